@@ -1,0 +1,29 @@
+"""Settings shared by every test."""
+
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "quick", derandomize=True, database=None, deadline=None, max_examples=200, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+
+def _fail_if_skipped(report):
+    """CI installs PyTorch and Chromium and sets this variable, so a skip there would hide a test that never ran."""
+    if report.skipped and os.environ.get("TENSORKIT_FORBID_SKIPS") == "1":
+        report.outcome = "failed"
+        report.longrepr = f"Skipping is forbidden here: {report.longrepr}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _fail_if_skipped((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _fail_if_skipped((yield))
