@@ -1,0 +1,7 @@
+"""Exercises that check themselves and predictions, for the lessons and for an instructor's own notebooks."""
+
+from .exercises import Exercise, exercise
+from .predictions import predict
+from .verdicts import Verdict
+
+__all__ = ["Exercise", "Verdict", "exercise", "predict"]

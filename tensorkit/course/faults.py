@@ -1,0 +1,121 @@
+"""Comparing the learner's trial with the solution's, and saying in a sentence how they differ."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..explain.wording import counted, kind_of, listed
+from .trials import Snapshot, Trial
+
+TOLERANCES = {"float16": 1e-2, "bfloat16": 5e-2}
+TOLERANCE = 1e-4  # Room for a different order of operations in float32.
+
+
+@dataclass(frozen=True)
+class Fault:
+    sentence: str
+    yours: Any = None
+    target: Any = None
+
+
+def faults(yours: Trial, target: Trial, check_sharing: bool) -> Iterator[Fault]:
+    """The differences, with the most basic first."""
+    yield from differences("your result", yours.result, target.result)
+    for name, wanted in target.after.items():
+        if fault := next(differences(f"`{name}`", yours.after[name], wanted), None):
+            if are_alike(target.before[name], wanted):
+                sentence = f"Your function changed its argument `{name}`, which should stay as it was."
+            elif are_alike(yours.before[name], yours.after[name]):
+                sentence = f"Your function should change `{name}` itself, but left it as it was."
+            else:
+                sentence = f"After the call, {fault.sentence[0].lower()}{fault.sentence[1:]}"
+            yield Fault(sentence, fault.yours, fault.target)
+    for mine, wanted in _paired(yours.result, target.result):
+        if check_sharing:
+            yield from _sharing_faults(mine, wanted)
+        if mine.requires_grad != wanted.requires_grad:
+            problem = "is cut off from the graph" if wanted.requires_grad else "should not require grad"
+            yield Fault(f"Right values, but your result {problem}.")
+    if yours.backward_error and not target.backward_error:
+        yield Fault(f"Right values, but `backward()` through your result fails: {yours.backward_error}")
+    for name, grad in target.grads_after.items():
+        yield from differences(f"`{name}.grad`", yours.grads_after[name], grad)
+    for name, gradient in target.gradients.items():
+        yield from differences(f"the gradient that reaches `{name}`", yours.gradients.get(name), gradient)
+
+
+def are_alike(first: Any, second: Any) -> bool:
+    return next(differences("", first, second), None) is None
+
+
+def differences(what: str, yours: Any, target: Any) -> Iterator[Fault]:
+    """How two frozen values differ in kind, shape, dtype or values. A shape that would broadcast is still wrong."""
+    subject = what[:1].upper() + what[1:]
+    if _kind(yours) != _kind(target):
+        advice = " Is a `return` missing?" if yours is None and what == "your result" else ""
+        yield Fault(f"{subject} is {_kind(yours)}, but should be {_kind(target)}.{advice}")
+    elif isinstance(target, tuple):
+        for position, (mine, wanted) in enumerate(zip(yours, target, strict=True)):
+            yield from differences(f"item {position} of {what}", mine, wanted)
+    elif isinstance(target, dict):
+        for key, wanted in target.items():
+            yield from differences(f"item {key!r} of {what}", yours[key], wanted)
+    elif isinstance(target, Snapshot):
+        if problem := _array_problem(yours, target):
+            yield Fault(f"{subject} {problem}.", yours, target)
+    elif not _same_number(yours, target):
+        yield Fault(f"{subject} is `{yours!r}`, but should be `{target!r}`.")
+
+
+def _array_problem(yours: Snapshot, target: Snapshot) -> str | None:
+    if yours.numbers.shape != target.numbers.shape:
+        return f"has shape {yours.numbers.shape}, but should have shape {target.numbers.shape}"
+    if yours.dtype != target.dtype:
+        return f"has dtype {yours.dtype}, but should have dtype {target.dtype}"
+    if target.numbers.dtype.kind in "fc":
+        tolerance = TOLERANCES.get(target.dtype, TOLERANCE)
+        scale = np.abs(target.numbers[np.isfinite(target.numbers)]).max(initial=0) or 1
+        right = np.isclose(yours.numbers, target.numbers, rtol=tolerance, atol=tolerance * scale / 100, equal_nan=True)
+    else:
+        right = yours.numbers == target.numbers
+    wrong = right.size - np.count_nonzero(right)
+    return f"has the right shape, but {counted(wrong, 'wrong value')}" if wrong else None
+
+
+def _same_number(yours: Any, target: Any) -> bool:
+    if isinstance(target, float):
+        both_nan = math.isnan(yours) and math.isnan(target)
+        return both_nan or math.isclose(yours, target, rel_tol=TOLERANCE, abs_tol=TOLERANCE / 100)
+    return bool(yours == target)
+
+
+def _kind(value: Any) -> str:
+    if isinstance(value, Snapshot):
+        return "a NumPy array" if value.is_numpy else "a tensor"
+    if isinstance(value, tuple):
+        return f"a sequence of {counted(len(value), 'item')}"
+    if isinstance(value, dict):
+        return f"a dict with the keys {sorted(map(str, value))}"
+    return "a number" if type(value) in (int, float) else kind_of(value)
+
+
+def _paired(yours: Any, target: Any) -> Iterator[tuple[Snapshot, Snapshot]]:
+    """The tensors and arrays that stand in the same place in two results."""
+    if isinstance(yours, Snapshot) and isinstance(target, Snapshot):
+        yield yours, target
+    elif isinstance(yours, tuple) and isinstance(target, tuple):
+        for mine, wanted in zip(yours, target, strict=False):
+            yield from _paired(mine, wanted)
+    elif isinstance(yours, dict) and isinstance(target, dict):
+        for key, wanted in target.items():
+            yield from _paired(yours.get(key), wanted)
+
+
+def _sharing_faults(yours: Snapshot, target: Snapshot) -> Iterator[Fault]:
+    if missing := [f"`{name}`" for name in target.shares_with if name not in yours.shares_with]:
+        yield Fault(f"Right values, but it is a copy. It should share memory with {listed(missing)}.")
+    if extra := [f"`{name}`" for name in yours.shares_with if name not in target.shares_with]:
+        yield Fault(f"Right values, but it shares memory with {listed(extra)}. It should have memory of its own.")

@@ -1,0 +1,45 @@
+"""Finding the lessons, and giving a learner copies of them."""
+
+import json
+from pathlib import Path
+
+
+def lesson_paths() -> list[Path]:
+    """The lessons in order. A wheel carries them inside the package, and a checkout keeps them beside it."""
+    package = Path(__file__).resolve().parents[1]
+    folder = package / "_lessons" if (package / "_lessons").is_dir() else package.parent / "notebooks"
+    lessons = sorted(folder.glob("*.ipynb"))
+    if not lessons:
+        raise FileNotFoundError(f"there are no lessons in {folder}; install tensorkit again")
+    return lessons
+
+
+def copy_lessons(folder: Path) -> dict[Path, bool]:
+    """Copy the lessons that `folder` lacks, and say of each lesson whether it was copied. Nothing is overwritten."""
+    if folder.exists() and not folder.is_dir():
+        raise NotADirectoryError("it is a file, not a folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    return {folder / lesson.name: _create(folder / lesson.name, _cleared(lesson)) for lesson in lesson_paths()}
+
+
+def _cleared(lesson: Path) -> str:
+    """The notebook without its outputs, which would give the predictions away."""
+    notebook = json.loads(lesson.read_text(encoding="utf-8"))
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            cell.update(outputs=[], execution_count=None)
+    return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
+
+
+def _create(path: Path, text: str) -> bool:
+    try:
+        file = path.open("x", encoding="utf-8", newline="\n")
+    except FileExistsError:
+        return False
+    try:
+        with file:
+            file.write(text)
+    except BaseException:
+        path.unlink()  # Half a lesson would pass for the learner's own work, and never be replaced.
+        raise
+    return True

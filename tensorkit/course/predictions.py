@@ -1,0 +1,75 @@
+"""A question that keeps its answer back until the learner has committed to a guess."""
+
+import math
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from ..explain.footprints import is_array
+from ..explain.wording import counted, kind_of
+from .verdicts import Verdict
+
+
+def predict(value: object, *, guess: object) -> Verdict:
+    """Compare a guess with `value`, which stays hidden while the guess is still `...`.
+
+    The value may be a tensor, an array, a shape, a number, a bool or any object that `==` can compare.
+    Numbers need to be right to about three figures.
+
+    >>> predict(2 + 2, guess=...)
+    ○ No prediction yet. Replace the `...` with your guess (a number) and run the cell again.
+    >>> predict(2 + 2, guess=5)
+    ✗ A surprise: you predicted `5`, but it is `4`. Read on to see why.
+    """
+    actual, guessed = _plain(value), _plain(guess)
+    if guess is ...:
+        advice = f"Replace the `...` with your guess ({_form(actual)}) and run the cell again."
+        return Verdict("blank", f"No prediction yet. {advice}")
+    if _category(guessed) != _category(actual):
+        return Verdict("blank", f"Your guess is {_form(guessed)}, but the answer is {_form(actual)}. Try again.")
+    if _agree(actual, guessed):
+        return Verdict("right", f"As you predicted, it is `{_written(actual)}`.")
+    surprise = f"you predicted `{_written(guessed)}`, but it is `{_written(actual)}`"
+    return Verdict("wrong", f"A surprise: {surprise}. Read on to see why.")
+
+
+def _plain(value: Any) -> Any:
+    """Python's own numbers and sequences, in place of tensors, arrays and shapes."""
+    if is_array(value) or isinstance(value, np.generic):
+        return value.tolist()
+    if isinstance(value, list | tuple):
+        items = [_plain(item) for item in value]
+        return items if isinstance(value, list) else tuple(items)
+    return value
+
+
+def _category(value: object) -> type:
+    if isinstance(value, list | tuple):
+        return list
+    return Real if isinstance(value, Real) and not isinstance(value, bool) else type(value)
+
+
+def _form(value: Any) -> str:
+    """What the value looks like, without giving it away. A tuple's length may be the very question."""
+    if isinstance(value, list) and value and _category(value[0]) in (Real, list):
+        return f"a list of {counted(len(value), 'number' if _category(value[0]) is Real else 'list')}"
+    forms: dict[type, str] = {Real: "a number", bool: "True or False", str: "a string"}
+    return forms.get(_category(value), kind_of(value))
+
+
+def _agree(actual: Any, guessed: Any) -> bool:
+    if _category(actual) != _category(guessed):
+        return False
+    if isinstance(actual, list | tuple):
+        return len(actual) == len(guessed) and all(map(_agree, actual, guessed))
+    if isinstance(actual, float):
+        return math.isclose(actual, guessed, rel_tol=5e-3) or (math.isnan(actual) and math.isnan(guessed))
+    return bool(actual == guessed)
+
+
+def _written(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        items = ", ".join(map(_written, value[:20])) + (", ..." if len(value) > 20 else "")
+        return f"[{items}]" if isinstance(value, list) else f"({items}{',' if len(value) == 1 else ''})"
+    return repr(float(f"{value:.6g}")) if isinstance(value, float) else repr(value)

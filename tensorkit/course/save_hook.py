@@ -1,0 +1,35 @@
+"""A Jupyter server extension that makes a saved lesson show its pictures when it is opened again.
+
+A widget's output refers to a live object in the kernel. Once that is gone, JupyterLab shows "model not found" and
+ignores the still picture stored beside the reference. So the reference is left out of the saved file.
+"""
+
+from typing import Any
+
+WIDGET_REFERENCE = "application/vnd.jupyter.widget-view+json"
+
+
+def drop_widget_references(notebook: dict[str, Any]) -> None:
+    """Leave tensorkit's widgets as still pictures. Other widgets are not touched."""
+    for cell in notebook.get("cells", ()):
+        for output in cell.get("outputs", ()):
+            data = output.get("data", {})
+            if 'class="tensorkit-picture"' in "".join(data.get("text/html", "")):
+                data.pop(WIDGET_REFERENCE, None)
+
+
+def _before_saving(model: dict[str, Any], **_: object) -> None:
+    if model.get("type") == "notebook" and model.get("content"):
+        drop_widget_references(model["content"])
+
+
+def add_save_hook(server: Any) -> None:
+    server.contents_manager.register_pre_save_hook(_before_saving)
+
+
+# The two names that Jupyter looks for in an extension.
+def _jupyter_server_extension_points() -> list[dict[str, str]]:
+    return [{"module": __name__}]
+
+
+_load_jupyter_server_extension = add_save_hook

@@ -1,0 +1,8 @@
+"""Facts about live tensors, as plain data. Nothing here needs Jupyter, and looking changes nothing.
+
+It reads tensorkit's tensors, PyTorch's tensors and NumPy's arrays alike, and never imports PyTorch.
+"""
+
+from .footprints import shares_memory
+
+__all__ = ["shares_memory"]

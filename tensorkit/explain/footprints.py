@@ -1,0 +1,126 @@
+"""Where an object's elements lie in memory.
+
+Sharing is a matter of addresses, not of who made what from whom, so one rule serves every library.
+"""
+
+import sys
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from .wording import kind_of
+
+# A tensorkit tensor, a PyTorch tensor or a NumPy array. They have no common type to name.
+Array: TypeAlias = Any
+
+Index: TypeAlias = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Footprint:
+    """The bytes that an object reads: element `index` starts at `address + sum(index * byte_strides)`."""
+
+    device: str
+    dtype: str
+    itemsize: int
+    shape: tuple[int, ...]
+    byte_strides: tuple[int, ...]
+    address: int
+    storage: range  # The addresses of the whole buffer, which may hold much more than this object reads.
+
+    def address_of(self, index: Index) -> int:
+        return self.address + sum(i * stride for i, stride in zip(index, self.byte_strides, strict=True))
+
+    def overlaps(self, other: "Footprint") -> bool:
+        """Whether the two have a byte in common."""
+        return self.device == other.device and np.shares_memory(self._outline(), other._outline())
+
+    def is_in_one_buffer_with(self, other: "Footprint") -> bool:
+        """Whether the storages meet. They need not be equal: `from_numpy(a[2:])` has a part of the buffer of `a`."""
+        start, stop = max(self.storage.start, other.storage.start), min(self.storage.stop, other.storage.stop)
+        return self.device == other.device and start < stop
+
+    def reads(self, addresses: range) -> bool:
+        """Whether any element lies on these consecutive bytes."""
+        return self.overlaps(Footprint(self.device, "bytes", len(addresses), (), (), addresses.start, addresses))
+
+    def _outline(self) -> Array:
+        """An array with these addresses, for NumPy's overlap solver. It is never read, so it may point at a GPU."""
+        interface = {
+            "version": 3,
+            "data": (self.address or 1, True),  # An empty tensor may have address 0, which NumPy refuses.
+            "typestr": f"|V{self.itemsize}",
+            "shape": self.shape,
+            "strides": self.byte_strides,
+        }
+        return np.asarray(SimpleNamespace(__array_interface__=interface))
+
+
+def shares_memory(a: Array, b: Array) -> bool:
+    """Whether two tensors or NumPy arrays have an element in common, so that a write to one can show in the other.
+
+    Lying in one storage is not enough:
+
+    >>> import tensorkit
+    >>> x = tensorkit.arange(6)
+    >>> shares_memory(x, x[::2]), shares_memory(x[::2], x[1::2]), shares_memory(x, x.clone())
+    (True, False, False)
+    """
+    return footprint(a, "the first argument").overlaps(footprint(b, "the second argument"))
+
+
+def is_tensor(value: object) -> bool:
+    # A library that was never imported cannot have made the value.
+    classes = (getattr(sys.modules.get(library), "Tensor", None) for library in ("tensorkit", "torch"))
+    return any(isinstance(cls, type) and isinstance(value, cls) for cls in classes)
+
+
+def is_array(value: object) -> bool:
+    """Whether this is a tensor or a NumPy array."""
+    return isinstance(value, np.ndarray) or is_tensor(value)
+
+
+def footprint(array: Array, name: str = "the value") -> Footprint:
+    """Locate `array` in memory. `name` is what an error will call it."""
+    if isinstance(array, np.ndarray):
+        storage = _buffer_behind(array)
+        return Footprint("cpu", array.dtype.name, array.itemsize, array.shape, array.strides, _address(array), storage)
+    if not is_tensor(array):
+        raise TypeError(f"Expected a tensor or a NumPy array, but {name} is {kind_of(array)}.")
+    if not str(array.layout).endswith(".strided") or getattr(array, "is_nested", False) or array.device.type == "meta":
+        raise TypeError(f"Expected an ordinary dense tensor, but {name} is sparse, nested or has no memory at all.")
+    itemsize, storage = array.element_size(), _storage_of(array)
+    return Footprint(
+        device=str(array.device),
+        dtype=str(array.dtype).rpartition(".")[2],
+        itemsize=itemsize,
+        shape=tuple(array.shape),
+        byte_strides=tuple(stride * itemsize for stride in array.stride()),
+        address=storage.start + array.storage_offset() * itemsize,
+        storage=storage,
+    )
+
+
+def _address(array: Array) -> int:
+    return int(array.__array_interface__["data"][0])
+
+
+def _storage_of(tensor: Array) -> range:
+    storage = tensor.untyped_storage()
+    return range(storage.data_ptr(), storage.data_ptr() + storage.nbytes())
+
+
+def _buffer_behind(array: Array) -> range:
+    """NumPy has no storage object. Its nearest kin is the last array or tensor along the chain of `.base`."""
+    owner, link = array, array.base
+    while link is not None:
+        if is_tensor(link):
+            return _storage_of(link)
+        if isinstance(link, np.ndarray):
+            owner = link
+        link = getattr(link, "base", None)
+    if owner.size == 0:
+        return range(_address(owner), _address(owner))
+    return range(*np.lib.array_utils.byte_bounds(owner))

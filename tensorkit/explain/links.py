@@ -1,0 +1,109 @@
+"""Two ties between tensors that memory does not show: a version counter, and a graph.
+
+             memory   version counter   graph
+a view        same         same          same
+clone()       new          new           same
+detach()      same         same          none
+.data         same         new           none
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any, TypeAlias
+
+from .footprints import Array, footprint
+from .wording import listed
+
+MOST_NODES = 200_000
+
+Groups: TypeAlias = tuple[tuple[str, ...], ...]
+
+
+@dataclass(frozen=True)
+class Links:
+    """The names of some tensors, grouped by each tie. `doubts` says what could not be found out."""
+
+    memory: Groups
+    counter: Groups
+    graph: Groups
+    doubts: tuple[str, ...]
+
+
+def find_links(tensors: Mapping[str, Array]) -> Links:
+    places = {name: footprint(tensor) for name, tensor in tensors.items()}
+    memory = grouped(tensors, lambda a, b: tensors[a] is tensors[b] or places[a].is_in_one_buffer_with(places[b]))
+    counter = grouped(tensors, lambda a, b: _counter_of(tensors[a]) is _counter_of(tensors[b]))
+    meetings, walked_it_all = _graph_meetings(tensors)
+    graph = grouped(tensors, lambda a, b: (a, b) in meetings or (b, a) in meetings)
+
+    doubts = []
+    unsure = {name for names in memory for name in _counters_in_doubt({name: tensors[name] for name in names})}
+    if unsure:
+        names = listed([name for name in tensors if name in unsure])
+        doubts.append(f"PyTorch does not tell whether {names} share a version counter until one is written to.")
+    if not walked_it_all:
+        doubts.append(f"Only {MOST_NODES:,} nodes of the graph were searched for links.")
+    return Links(memory, counter, graph, tuple(doubts))
+
+
+def grouped(names: Iterable[str], are_tied: Callable[[str, str], bool]) -> Groups:
+    """Gather the names that are tied, directly or through others, keeping their order."""
+    order = list(names)
+    group_of = {name: {name} for name in order}
+    for a, b in combinations(order, 2):
+        if group_of[a] is not group_of[b] and are_tied(a, b):
+            merged = group_of[a] | group_of[b]
+            group_of.update(dict.fromkeys(merged, merged))
+    return tuple(dict.fromkeys(tuple(other for other in order if other in group_of[name]) for name in order))
+
+
+def version_of(tensor: Array) -> int | None:
+    try:
+        return int(tensor._version)
+    except RuntimeError:  # A tensor made in inference mode counts no versions.
+        return None
+
+
+def node_of(tensor: Array) -> Any:
+    try:
+        return tensor.grad_fn
+    except RuntimeError:  # Some views refuse to give their history once their base has been written to.
+        return None
+
+
+def _counter_of(tensor: Array) -> object:
+    """The counter itself. PyTorch hides it, but there a view is known to use its base's."""
+    if hasattr(tensor, "_counter"):
+        return tensor._counter
+    return tensor if tensor._base is None else tensor._base
+
+
+def _counters_in_doubt(tensors: Mapping[str, Array]) -> set[str]:
+    """In PyTorch, `x.detach()` and `x.data` look alike for as long as their versions agree."""
+    hidden = {name: t for name, t in tensors.items() if not hasattr(t, "_counter") and version_of(t) is not None}
+    return {
+        name
+        for (a, first), (b, second) in combinations(hidden.items(), 2)
+        if _counter_of(first) is not _counter_of(second) and version_of(first) == version_of(second)
+        for name in (a, b)
+    }
+
+
+def _graph_meetings(tensors: Mapping[str, Array]) -> tuple[set[tuple[str, str]], bool]:
+    """Walk back from each tensor, and note whose trail it runs into. Also says whether the walk was finished."""
+    trails: dict[int, tuple[str, object]] = {}  # Holding each node keeps its id from being reused.
+    meetings: set[tuple[str, str]] = set()
+    for name, tensor in tensors.items():
+        waiting = [node_of(tensor) or tensor] if tensor.requires_grad else []
+        while waiting:
+            if len(trails) >= MOST_NODES:
+                return meetings, False
+            node = waiting.pop()
+            node = getattr(node, "variable", node)  # The node that fills a leaf's .grad stands for the leaf.
+            if id(node) in trails:
+                meetings.add((name, trails[id(node)][0]))
+                continue
+            trails[id(node)] = (name, node)
+            waiting.extend(earlier for earlier, _ in getattr(node, "next_functions", ()) if earlier is not None)
+    return meetings, True

@@ -1,0 +1,36 @@
+"""Small pieces of English that the explanations share."""
+
+from collections.abc import Sequence
+
+
+def listed(words: Sequence[str], most: int = 6) -> str:
+    """Join words as a sentence would.
+
+    >>> listed(["x", "y", "z"]), listed(list("abcde"), most=3)
+    ('x, y and z', 'a, b and 3 more')
+    """
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def counted(number: int, noun: str) -> str:
+    """Put a number before its noun: "1 byte", "4,096 bytes"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def subscripted(name: str, index: Sequence[int]) -> str:
+    """Name one element as code would: `x[1, 2]`, or plain `x` when it has no axes."""
+    return f"{name}[{', '.join(map(str, index))}]" if index else name
+
+
+def kind_of(value: object) -> str:
+    """Name a value's type, with its article: "a list", "an int"."""
+    if value is None:
+        return "None"
+    name = type(value).__name__
+    if type(value).__module__ == "numpy":
+        name = "NumPy array" if name == "ndarray" else f"NumPy scalar ({name})"
+    elif name == "Tensor":
+        name = "tensor"
+    return f"{'an' if name[0].lower() in 'aeio' else 'a'} {name}"

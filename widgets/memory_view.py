@@ -1,0 +1,123 @@
+"""MemoryView: which tensors and arrays read the same memory."""
+
+import json
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+import traitlets
+
+from tensorkit.explain.footprints import Array, Index, footprint, is_array
+from tensorkit.explain.memory import describe_memory, with_gradients
+from tensorkit.explain.memory_text import Detail, Narrator, plain_text, summary
+from tensorkit.explain.values import sample
+from tensorkit.explain.wording import listed, subscripted
+
+from .following import follow, notify_followers, unfollow
+from .memory_drawing import draw_memory
+from .picture import Picture, require_flag
+from .still import Frame
+from .writing import write
+
+
+class MemoryView(Picture):
+    """Draw tensors and NumPy arrays above the storages that they read: `MemoryView(x=x, col=x[:, 1])`.
+
+    Point at a cell to light it in every object that shares it. Click it to write to the real tensor.
+    With no objects, it shows all the tensors and arrays that have a name where it is called.
+
+    The picture shows the moment it was made, unless `live=True` makes it follow later writes.
+    `strides=False` hides strides and offsets, and `versions=False` hides version counters.
+    """
+
+    live = traitlets.Bool(False).tag(sync=True)
+
+    def __init__(
+        self, /, *unnamed: Array, live: bool = False, strides: bool = True, versions: bool = True, **objects: Array
+    ) -> None:
+        if unnamed:
+            raise TypeError("MemoryView needs a name for each object, as in MemoryView(x=x, row=x[0]).")
+        require_flag("live", live)
+        self._detail = Detail(require_flag("strides", strides), require_flag("versions", versions))
+        self._named: Mapping[str, Array] = objects
+        self._scope: Mapping[str, object] = {} if objects else sys._getframe(1).f_locals
+        self._look()  # Before the widget exists, so that a wrong argument leaves nothing behind.
+        super().__init__(_toggles={"live": "Follow later writes"})
+        self._draw()
+        self.live = live
+
+    def _objects(self) -> dict[str, Array]:
+        return with_gradients(self._named or _arrays_in(self._scope))
+
+    def _look(self) -> None:
+        objects = self._objects()
+        self._facts = describe_memory(objects)
+        self._places = {name: footprint(array) for name, array in objects.items()}
+
+    def _draw(self) -> None:
+        facts, detail = self._facts, self._detail
+        frame = Frame(draw_memory(facts, detail), summary(facts, detail))
+        self._show([frame], plain_text(facts, detail))
+
+    @traitlets.observe("live")
+    def _start_or_stop_following(self, _change: object) -> None:
+        if self.live and self.comm is not None:
+            follow(self._catch_up)
+            self._catch_up()
+        else:
+            unfollow(self._catch_up)
+
+    def _catch_up(self) -> None:
+        before = self._facts
+        try:
+            self._look()
+        except (TypeError, ValueError) as error:  # Raising would blame whichever cell happened to run last.
+            self._say(f"The picture is out of date. {error}")
+        if self._facts != before:
+            self._draw()
+
+    def _edit(self, target: str, typed: str) -> None:
+        name, position = json.loads(target)
+        try:
+            self._write(name, tuple(position), typed)
+        except (TypeError, ValueError) as error:
+            self._say(f"{error} Nothing was written.")
+        notify_followers()
+
+    def _write(self, name: str, index: Index, typed: str) -> None:
+        now = self._objects()
+        if name not in now or footprint(now[name]) != self._places.get(name):
+            self._catch_up()
+            raise ValueError(f"{name} has changed its shape or its memory since it was drawn, so here it is afresh.")
+        was_behind = describe_memory(now) != self._facts
+        write(now[name], index, typed)
+        self._catch_up()
+        self._say(self._report(name, index) + (" The picture has also caught up with your code." if was_behind else ""))
+
+    def _report(self, name: str, index: Index) -> str:
+        for storage in self._facts.storages:
+            for reader in storage.readers:
+                for cell in reader.values.cells():
+                    if (reader.name, cell.index) == (name, index):
+                        others = Narrator(storage, self._detail).sharers(reader, index)
+                        effect = f"{listed(others)} changed with it" if others else "Nothing else drawn here changed"
+                        return f"{subscripted(name, index)} is now {cell.exact}. {effect}."
+        return f"{subscripted(name, index)} was written."  # The longer number left no room for its cell.
+
+    def close(self) -> None:
+        """Take the widget off the page, and let go of the tensors."""
+        unfollow(self._catch_up)
+        self._named, self._scope = {}, {}
+        super().close()
+
+
+def _arrays_in(scope: Mapping[str, Any]) -> dict[str, Array]:
+    """The variables that can be drawn. Those that begin with an underscore are IPython's own."""
+    return {name: value for name, value in scope.items() if not name.startswith("_") and _can_draw(value)}
+
+
+def _can_draw(value: object) -> bool:
+    try:
+        return is_array(value) and bool(sample(value))
+    except (TypeError, ValueError):
+        return False

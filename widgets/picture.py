@@ -1,0 +1,77 @@
+"""The base of every widget. Python draws the frames once; the browser only lights, steps and takes edits."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import anywidget
+import traitlets
+
+from .still import Frame, image_html, standalone_svg, static_file, svg_element
+from .svg import Box
+
+_static = False
+
+
+def static_pictures(enabled: bool = True) -> None:
+    """From now on show every widget as a still picture, for front ends where widgets fail. Pass False to undo it."""
+    global _static
+    _static = require_flag("enabled", enabled)
+
+
+def require_flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise TypeError(f"{name}= is an option that takes True or False, not a value of type {type(value).__name__}.")
+    return value
+
+
+class Picture(anywidget.AnyWidget):
+    """A widget that also has a text form and a still picture. A subclass draws its frames and calls `_show`."""
+
+    # anywidget takes a single module, which cannot import its neighbours.
+    _esm = "\n".join(map(static_file, ["pointing.js", "editing.js", "controls.js", "picture.js"]))
+    _css = "\n".join(map(static_file, ["theme.css", "picture.css"]))
+
+    _scene = traitlets.Dict().tag(sync=True)
+    _toggles = traitlets.Dict().tag(sync=True)  # A button for each of these synced Bool traits: {name: label}.
+
+    def __init__(self, **traits: Any) -> None:
+        self._still = Frame(Box(0, 0))
+        self._text = ""
+        super().__init__(**traits)
+        self.on_msg(self._receive)
+
+    def _show(self, frames: Sequence[Frame], text: str, *, start: int = 0) -> None:
+        """Replace the picture. With several frames it gets a stepper, and frame `start` is also the still picture.
+
+        `text` is the form that nbval compares: it states the facts, and holds nothing that changes from run to run.
+        """
+        self._still, self._text = frames[start], text
+        drawn = [{"svg": str(svg_element(frame.drawing)), "sentence": frame.sentence} for frame in frames]
+        self._send_scene(frames=drawn, start=start % len(frames), notice="")
+
+    def _say(self, notice: str) -> None:
+        """Show a sentence under the picture, until the learner points at something else."""
+        self._send_scene(notice=notice)
+
+    def _send_scene(self, **changes: object) -> None:
+        # A trait is sent only when it changes, and the same mistake made twice deserves an answer twice.
+        self._scene = {**self._scene, **changes, "serial": self._scene.get("serial", 0) + 1}
+
+    def _edit(self, target: str, typed: str) -> None:
+        """The learner typed into the cell whose Behaviour has `edit=target`. Answer with `_show` or `_say`."""
+        self._say("This picture cannot be edited.")
+
+    def _receive(self, _widget: object, message: dict[str, str], _buffers: object) -> None:
+        self._edit(message["target"], message["typed"])
+
+    def to_svg(self) -> str:
+        """The picture as the text of an SVG file."""
+        return standalone_svg(self._still)
+
+    def __repr__(self) -> str:
+        return self._text
+
+    def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+        is_live = not _static and self.comm is not None
+        data, metadata = (super()._repr_mimebundle_(**options) if is_live else None) or ({}, {})
+        return {**data, "text/plain": self._text, "text/html": image_html(self._still, self._still.sentence)}, metadata
