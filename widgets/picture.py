@@ -31,6 +31,8 @@ class Picture(anywidget.AnyWidget):
     _esm = "\n".join(map(static_file, ["pointing.js", "editing.js", "controls.js", "picture.js"]))
     _css = "\n".join(map(static_file, ["theme.css", "picture.css"]))
 
+    _ipython_display_ = None  # ipywidgets 7 has one, which would leave out the still picture.
+
     _scene = traitlets.Dict().tag(sync=True)
     _toggles = traitlets.Dict().tag(sync=True)  # A button for each of these synced Bool traits: {name: label}.
 

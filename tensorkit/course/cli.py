@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote
 
+from . import save_hook
 from .lesson_files import copy_lessons
-from .save_hook import add_save_hook
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -53,15 +53,22 @@ def _print(line: str) -> None:
 
 def _open_in_lab(lesson: Path, for_jupyter: Sequence[str]) -> None:
     try:
+        from jupyter_server.serverapp import ServerApp
         from jupyterlab.labapp import LabApp
     except ImportError:
         sys.exit("tensorkit: JupyterLab is not installed. Add it with `python -m pip install jupyterlab`.")
+
+    class ServerWithSaveHook(ServerApp):
+        """An editable install lacks the configuration file that turns the hook on."""
+
+        def find_server_extensions(self) -> None:
+            super().find_server_extensions()
+            self.jpserver_extensions.setdefault(save_hook.__name__, True)
 
     ours = {"--ServerApp.root_dir": lesson.parent.resolve(), "--LabApp.default_url": f"/lab/tree/{quote(lesson.name)}"}
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # As is usual in a container.
         ours["--ServerApp.allow_root"] = True
     theirs = {word.partition("=")[0] for word in for_jupyter}
     defaults = [f"{name}={value}" for name, value in ours.items() if name not in theirs]
-    server = LabApp.initialize_server([*defaults, *for_jupyter])
-    add_save_hook(server)  # An editable install lacks the file that turns the extension on.
-    server.start()
+    LabApp.serverapp_class = ServerWithSaveHook
+    LabApp.launch_instance([*defaults, *for_jupyter])

@@ -106,7 +106,8 @@ class Exercise:
         calls = [case if isinstance(case, tuple) else (case,) for case in cases]
         for call in calls:
             signature.bind(*call)
-        return [dict(zip(signature.parameters, call, strict=False)) for call in calls]
+        names = [name for name, part in signature.parameters.items() if part.kind is not part.VAR_POSITIONAL]
+        return [{names[i] if i < len(names) else f"argument {i}": x for i, x in enumerate(call)} for call in calls]
 
     def _trials(self, function: Function) -> list[Trial]:
         library = library_of(function)

@@ -18,14 +18,13 @@ def predict(value: object, *, guess: object) -> Verdict:
     Numbers need to be right to about three figures.
 
     >>> predict(2 + 2, guess=...)
-    ○ No prediction yet. Replace the `...` with your guess (a number) and run the cell again.
+    ○ No prediction yet. Replace the `...` with a number and run the cell again.
     >>> predict(2 + 2, guess=5)
     ✗ A surprise: you predicted `5`, but it is `4`. Read on to see why.
     """
     actual, guessed = _plain(value), _plain(guess)
     if guess is ...:
-        advice = f"Replace the `...` with your guess ({_form(actual)}) and run the cell again."
-        return Verdict("blank", f"No prediction yet. {advice}")
+        return Verdict("blank", f"No prediction yet. Replace the `...` with {_form(actual)} and run the cell again.")
     if _category(guessed) != _category(actual):
         return Verdict("blank", f"Your guess is {_form(guessed)}, but the answer is {_form(actual)}. Try again.")
     if _agree(actual, guessed):

@@ -23,13 +23,9 @@ def _before_saving(model: dict[str, Any], **_: object) -> None:
         drop_widget_references(model["content"])
 
 
-def add_save_hook(server: Any) -> None:
-    server.contents_manager.register_pre_save_hook(_before_saving)
-
-
-# The two names that Jupyter looks for in an extension.
 def _jupyter_server_extension_points() -> list[dict[str, str]]:
     return [{"module": __name__}]
 
 
-_load_jupyter_server_extension = add_save_hook
+def _load_jupyter_server_extension(server: Any) -> None:
+    server.contents_manager.register_pre_save_hook(_before_saving)

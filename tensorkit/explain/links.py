@@ -41,7 +41,7 @@ def find_links(tensors: Mapping[str, Array]) -> Links:
     unsure = {name for names in memory for name in _counters_in_doubt({name: tensors[name] for name in names})}
     if unsure:
         names = listed([name for name in tensors if name in unsure])
-        doubts.append(f"PyTorch does not tell whether {names} share a version counter until one is written to.")
+        doubts.append(f"PyTorch does not tell whether {names} share a version counter.")
     if not walked_it_all:
         doubts.append(f"Only {MOST_NODES:,} nodes of the graph were searched for links.")
     return Links(memory, counter, graph, tuple(doubts))
@@ -65,11 +65,16 @@ def version_of(tensor: Array) -> int | None:
         return None
 
 
+class Unknown:
+    """Stands in for the grad_fn of a view that refuses to give it, as some do once their base has been written to."""
+
+
 def node_of(tensor: Array) -> Any:
+    """The tensor's grad_fn, which is None for a leaf."""
     try:
         return tensor.grad_fn
-    except RuntimeError:  # Some views refuse to give their history once their base has been written to.
-        return None
+    except RuntimeError:
+        return Unknown()
 
 
 def _counter_of(tensor: Array) -> object:

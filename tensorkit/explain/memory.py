@@ -14,6 +14,7 @@ from .links import Links, find_links, grouped, node_of, version_of
 from .values import Sample, decode, read_bytes, sample, short_text
 
 MOST_OBJECTS = 12
+MOST_CELLS = 1200  # In all the grids together.
 MOST_SLOTS = 48
 MOST_SLOTS_OF_A_BIG_STORAGE = 20
 
@@ -79,7 +80,7 @@ def with_gradients(objects: Mapping[str, Array]) -> dict[str, Array]:
     for name, array in objects.items():
         found[name] = array
         # Asking any other tensor for its .grad gives a warning.
-        if is_tensor(array) and (array.is_leaf or getattr(array, "retains_grad", False)):
+        if is_tensor(array) and (node_of(array) is None or getattr(array, "retains_grad", False)):
             grad = array.grad
             if grad is not None and not any(grad is other for other in (*objects.values(), *found.values())):
                 found.setdefault(f"{name}.grad", grad)
@@ -91,21 +92,23 @@ def describe_memory(objects: Mapping[str, Array]) -> MemoryFacts:
     places = {name: footprint(array, name) for name, array in objects.items()}
     names = tuple(objects)[:MOST_OBJECTS]
     groups = grouped(names, lambda a, b: objects[a] is objects[b] or places[a].is_in_one_buffer_with(places[b]))
+    values = {name: sample(objects[name], name, MOST_CELLS // len(names)) for name in names}
     storages = tuple(
-        _describe_storage(label, {name: objects[name] for name in group}, {name: places[name] for name in group})
+        _describe_storage(label, {name: objects[name] for name in group}, values)
         for label, group in zip(ascii_uppercase, groups, strict=False)
     )
     links = find_links({name: objects[name] for name in names if is_tensor(objects[name])})
     return MemoryFacts(names, storages, links, left_out=tuple(objects)[MOST_OBJECTS:])
 
 
-def _describe_storage(label: str, arrays: Mapping[str, Array], places: Mapping[str, Footprint]) -> StorageFacts:
+def _describe_storage(label: str, arrays: Mapping[str, Array], values: Mapping[str, Sample]) -> StorageFacts:
+    places = {name: footprint(array) for name, array in arrays.items()}
     start = min(place.storage.start for place in places.values())
     nbytes = max(place.storage.stop for place in places.values()) - start
     first_name, first = next(iter(places.items()))
     has_elements = all(_keeps_to_slots(place, start, first.itemsize) for place in places.values())
     slot_size = first.itemsize if has_elements else 1
-    readers = tuple(_describe_reader(name, arrays, places[name], start, slot_size) for name in arrays)
+    readers = tuple(_describe_reader(name, arrays, values[name], start, slot_size) for name in arrays)
 
     def addresses(position: int) -> range:
         return range(start + position * slot_size, start + (position + 1) * slot_size)
@@ -147,15 +150,15 @@ def _keeps_to_slots(place: Footprint, start: int, slot_size: int) -> bool:
     return place.itemsize == slot_size and math.gcd(*distances) % slot_size == 0
 
 
-def _describe_reader(name: str, arrays: Mapping[str, Array], place: Footprint, start: int, slot_size: int) -> Reader:
+def _describe_reader(name: str, arrays: Mapping[str, Array], values: Sample, start: int, slot_size: int) -> Reader:
     array = arrays[name]
-    tensor = is_tensor(array)
+    place, tensor = footprint(array), is_tensor(array)
     first_name = next(other for other in arrays if arrays[other] is array)
     return Reader(
         name=name,
         is_numpy=not tensor,
         dtype=place.dtype,
-        values=sample(array, name),
+        values=values,
         strides=tuple(stride // slot_size for stride in place.byte_strides),
         byte_strides=place.byte_strides,
         first_slot=(place.address - start) // slot_size,
@@ -170,10 +173,8 @@ def _describe_reader(name: str, arrays: Mapping[str, Array], place: Footprint, s
 def _history(tensor: Array) -> str | None:
     if not tensor.requires_grad:
         return None
-    if tensor.is_leaf:
-        return "leaf"
     node = node_of(tensor)
-    return "unknown" if node is None else type(node).__name__
+    return "leaf" if node is None else type(node).__name__
 
 
 def _slots_to_show(length: int, drawn: Sequence[set[int]]) -> list[int]:

@@ -146,15 +146,14 @@ def _sharing(storage: StorageFacts) -> Iterator[str]:
     elif storage.apart:
         yield f"These pairs have no element in common: {listed([f'({a}, {b})' for a, b in storage.apart], most=4)}."
     for reader in storage.readers:
-        if len(reader.drawn_slots()) < sum(1 for _ in reader.values.cells()):
+        if len(reader.drawn_slots()) < reader.values.drawn:
             yield f"The dashed cells of {reader.name} take no memory: they read a slot again."
 
 
 def _omissions(storage: StorageFacts) -> Iterator[str]:
     for reader in storage.readers:
         if not reader.values.is_whole:
-            drawn, total = sum(1 for _ in reader.values.cells()), math.prod(reader.values.shape)
-            yield f"{drawn} of the {total:,} elements of {reader.name}"
+            yield f"{reader.values.drawn} of the {math.prod(reader.values.shape):,} elements of {reader.name}"
     if None in storage.slots:
         drawn = sum(1 for slot in storage.slots if slot)
         yield f"{drawn} of the {storage.length:,} slots of storage {storage.label}"

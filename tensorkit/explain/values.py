@@ -44,22 +44,30 @@ class Sample:
         return (cell for block in self.blocks if block for row in block.rows if row for cell in row if cell)
 
     @property
+    def drawn(self) -> int:
+        return sum(1 for _ in self.cells())
+
+    @property
     def is_whole(self) -> bool:
-        return sum(1 for _ in self.cells()) == math.prod(self.shape)
+        return self.drawn == math.prod(self.shape)
 
 
-def sample(array: Array, name: str = "the value") -> Sample:
+def sample(array: Array, name: str = "the value", most_cells: float = math.inf) -> Sample:
     """Read as many of the values as a picture can hold. `name` is what an error will call the array."""
     place = footprint(array, name)
     _require_plain_numbers(array, place, name)
     if 0 in place.shape:
         return Sample(place.shape, ())
-    generous = _read(array, place, MOST_COLUMNS)
-    columns_that_fit = LINE_WIDTH // (max(len(cell.text) for cell in generous.cells()) + 2)
-    return generous if columns_that_fit >= MOST_COLUMNS else _read(array, place, columns_that_fit)
+    values = _read(array, place, MOST_BLOCKS, MOST_ROWS, MOST_COLUMNS)
+    columns_that_fit = LINE_WIDTH // (max(len(cell.text) for cell in values.cells()) + 2)
+    if values.drawn > most_cells:
+        return _read(array, place, 2, 4, min(4, columns_that_fit))
+    if columns_that_fit < MOST_COLUMNS:
+        return _read(array, place, MOST_BLOCKS, MOST_ROWS, columns_that_fit)
+    return values
 
 
-def _read(array: Array, place: Footprint, most_columns: int) -> Sample:
+def _read(array: Array, place: Footprint, most_blocks: int, most_rows: int, most_columns: int) -> Sample:
     *leading, height, width = (1,) * (2 - len(place.shape)) + place.shape
 
     def cell(index: Index) -> Cell:
@@ -72,9 +80,9 @@ def _read(array: Array, place: Footprint, most_columns: int) -> Sample:
 
     def block(position: int) -> Block:
         prefix = tuple(int(i) for i in np.unravel_index(position, leading))
-        return Block(prefix, tuple(None if i is None else row((*prefix, i)) for i in _ends(height, MOST_ROWS)))
+        return Block(prefix, tuple(None if i is None else row((*prefix, i)) for i in _ends(height, most_rows)))
 
-    positions = _ends(math.prod(leading), MOST_BLOCKS, keep=2)
+    positions = _ends(math.prod(leading), most_blocks, keep=2)
     return Sample(place.shape, tuple(None if position is None else block(position) for position in positions))
 
 

@@ -1,6 +1,6 @@
 // A text field over one cell. Enter hands its text to `submit`; Escape, or a click elsewhere, drops it.
 
-function openEditor(stage, cell, submit) {
+function openEditor(stage, cell, submit, cancel) {
   const editor = element("input", { class: "tensorkit-editor", "aria-label": "New value", spellcheck: "false" });
   const frame = stage.getBoundingClientRect();
   const box = cell.getBoundingClientRect();
@@ -21,6 +21,7 @@ function openEditor(stage, cell, submit) {
     event.preventDefault();
     stage.focus({ preventScroll: true });
     if (event.key === "Enter") submit(editor.value);
+    else cancel();
   });
   stage.append(editor);
   editor.focus({ preventScroll: true });

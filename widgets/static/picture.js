@@ -1,5 +1,9 @@
 // Shows the frames that Python drew. picture.py joins this file to the others in this folder.
 
+function isShortcut(event) {
+  return event.ctrlKey || event.metaKey || event.altKey || (event.shiftKey && event.key === "Enter");
+}
+
 function render({ model, el }) {
   const stage = element("div", {
     class: "tensorkit-stage",
@@ -13,9 +17,7 @@ function render({ model, el }) {
   const help = element("span", { class: "tensorkit-help" });
   const toggles = Object.entries(model.get("_toggles")).map(([trait, label]) => toggle(model, trait, label));
   const sentences = element("div", { class: "tensorkit-sentences" }, spacer, sentence);
-  // Without this attribute JupyterLab would take the arrow keys and Enter for itself.
-  const widget = element("div", { class: "tensorkit-widget", "data-lm-suppress-shortcuts": "true" });
-  widget.append(stage, sentences, controls);
+  const widget = element("div", { class: "tensorkit-widget" }, stage, sentences, controls);
   el.append(widget);
 
   let framesShown = null;
@@ -32,10 +34,16 @@ function render({ model, el }) {
     if (!cell?.dataset.edit) return;
     point(cell);
     sentence.textContent = "Type a new value and press Enter. Escape leaves it as it is.";
-    openEditor(stage, cell, (typed) => {
-      sentence.textContent = "Waiting for the kernel…";
-      model.send({ target: cell.dataset.edit, typed });
-    });
+    openEditor(stage, cell, (typed) => send(cell.dataset.edit, typed), () => point(cell));
+  }
+
+  function send(target, typed) {
+    sentence.textContent = "Waiting for the kernel… If it has been restarted, run the cell again.";
+    try {
+      model.send({ target, typed });
+    } catch {
+      sentence.textContent = "The kernel that drew this picture is gone, so nothing was written. Run the cell again.";
+    }
   }
 
   function showFrame(frame) {
@@ -44,7 +52,7 @@ function render({ model, el }) {
     stage.innerHTML = frame.svg; // svg.py has escaped every piece of text in it.
     spacer.textContent = frame.sentence;
     const editable = [...stage.querySelectorAll("[data-edit]")];
-    const advice = editable.length ? "Point at a cell, or click it to write to it." : "Point at a cell.";
+    const advice = editable.length ? "Point at a number, or click it to change it." : "Point at any part of the picture.";
     help.textContent = stage.querySelector(POINTABLE) ? advice : "";
     point(editable.find((cell) => cell.dataset.edit === target) ?? null);
   }
@@ -72,13 +80,15 @@ function render({ model, el }) {
   stage.addEventListener("focusout", (event) => stage.contains(event.relatedTarget) || point(null));
   stage.addEventListener("click", (event) => edit(event.target.closest(POINTABLE)));
   stage.addEventListener("keydown", (event) => {
+    if (isShortcut(event)) return;
     if (event.key in DIRECTIONS) point(neighbour(stage, pointed, DIRECTIONS[event.key]));
-    else if (event.key === "Enter" && !event.shiftKey) edit(pointed);
+    else if (event.key === "Enter") edit(pointed);
     else if (event.key === "Escape") point(null);
     else return;
     event.preventDefault();
-    event.stopPropagation();
   });
+  // To JupyterLab a bare key is a command: a stray "1" would turn the cell into a heading.
+  widget.addEventListener("keydown", (event) => isShortcut(event) || event.stopPropagation());
 
   model.on("change:_scene", showScene);
   showScene();

@@ -1,0 +1,160 @@
+import pytest
+from explain.libraries import import_pytorch, written_for
+
+import tensorkit
+from tensorkit.course import exercise
+
+
+@exercise(
+    inputs=lambda torch: [torch.tensor([[1.0, 2.0], [3.0, 4.0]]), torch.arange(6.0).reshape(3, 2)],
+    hints=["Think of <columns>.", "Use `[:, -1]`."],
+)
+def last_column(x):
+    return x[:, -1]
+
+
+@last_column.mistake("That is a row.")
+def _(x):
+    return x[-1]
+
+
+@exercise(inputs=lambda torch: [torch.tensor([1.0, 2.0, 3.0], requires_grad=True)])
+def square(w):
+    return w * w
+
+
+@exercise(inputs=lambda torch: [(torch.tensor([1, 2]), 3)])
+def add_in_place(x, amount):
+    x += amount
+
+
+@exercise(inputs=lambda torch: [torch.tensor([1.0, 5.0])])
+def top_and_copy(x):
+    return x.max().item(), x.clone()
+
+
+def overwrites_what_it_saved(w):
+    factor = w.clone()
+    result = w * factor
+    factor += 1
+    return result
+
+
+VERDICTS = [
+    (last_column, lambda x: x.t()[-1], "Right, on 2 inputs out of 2."),
+    (last_column, lambda x: x[:, -1].clone(), "Right values, but it is a copy. It should share memory with `x`."),
+    (last_column, lambda x: x[:, -1:], "Your result has shape (2, 1), but should have shape (2,)."),
+    (last_column, lambda x: x[:, -1].double(), "Your result has dtype float64, but should have dtype float32."),
+    (last_column, lambda x: x[:, 0], "Your result has the right shape, but 2 wrong values."),
+    (last_column, lambda x: x[-1, :], "Your result has the right shape, but 1 wrong value. That is a row."),
+    (last_column, lambda x: x[:2, 1], "It works on 1 input, but not on the next. Your result has shape (2,), but"),
+    (last_column, lambda x: x[:, -1].numpy(), "Your result is a NumPy array, but should be a tensor."),
+    (last_column, lambda x: print(end=""), "Your result is None, but should be a tensor. Is a `return` missing?"),
+    (last_column, lambda x: (x[:, 0].zero_(), x[:, 1])[1], "Your function changed its argument `x`, which should"),
+    (last_column, lambda: 1, "Your function could not be checked.\nTypeError: "),
+    (square, lambda w: w**2, "Right, on 1 input out of 1."),
+    (square, lambda w: (w * w).detach(), "Right values, but your result is cut off from the graph."),
+    (square, lambda w: w * w.detach(), "The gradient that reaches `w` has the right shape, but 3 wrong values."),
+    (square, lambda w: (w.sum().backward(), w * w)[1], "`w.grad` is a tensor, but should be None."),
+    (square, overwrites_what_it_saved, "Right values, but `backward()` through your result fails: one of the"),
+    (add_in_place, lambda x, n: (x.add_(n), None)[1], "Right, on 1 input out of 1."),
+    (add_in_place, lambda x, n: (x + n, None)[1], "Your function should change `x` itself, but left it as it was."),
+    (add_in_place, lambda x, n: (x.sub_(n), None)[1], "After the call, `x` has the right shape, but 2 wrong values."),
+    (top_and_copy, lambda x: [5, x + 0], "Right, on 1 input out of 1."),
+    (top_and_copy, lambda x: (1.0, x + 0), "Item 0 of your result is `1.0`, but should be `5.0`."),
+    (top_and_copy, lambda x: (5.0, x), "Right values, but it shares memory with `x`. It should have memory of its"),
+    (top_and_copy, lambda x: (5.0,), "Your result is a sequence of 1 item, but should be a sequence of 2 items."),
+]
+
+
+@pytest.mark.parametrize(("task", "answer", "opening"), VERDICTS, ids=[opening[:50] for *_, opening in VERDICTS])
+def test_a_verdict_says_what_is_wrong(torch, task, answer, opening):
+    verdict = task.check(written_for(torch, answer))
+    assert verdict.message.startswith(opening)
+    assert bool(verdict) == opening.startswith("Right,")
+
+
+def test_an_answer_gets_the_tensors_of_the_library_that_it_uses():
+    pytorch = import_pytorch()
+    for scope, library in [({"torch": pytorch}, pytorch), ({"th": pytorch}, pytorch), ({}, tensorkit)]:
+        scope["seen"] = []
+        assert last_column.check(eval("lambda x: seen.append(type(x)) or x[:, -1]", scope))
+        assert set(scope["seen"]) == {library.Tensor}
+
+
+@pytest.mark.parametrize("body", ["...", "pass", "return ...", '"""Words."""\n    ...'])
+def test_a_blank_answer_is_met_calmly(body):
+    scope = {}
+    exec(f"def answer(x, amount):\n    {body}", scope)
+    verdict = add_in_place.check(scope["answer"])
+    assert (verdict.status, bool(verdict)) == ("blank", False)
+    assert verdict.message.startswith("Not answered yet.")
+
+
+def test_an_error_is_reported_at_the_learners_line():
+    def answer(x):
+        return x[:, 7]
+
+    line = answer.__code__.co_firstlineno + 1
+    opening = f"Your code raised an error at line {line}, `return x[:, 7]`.\nIndexError: index 7 is out of bounds"
+    assert last_column.check(answer).message.startswith(opening)
+
+
+def test_a_result_in_place_of_a_function_is_explained():
+    assert last_column.check(tensorkit.ones(2)).message == (
+        "That is a tensor, not a function. Give `check` the function itself, as in `check(last_column)`."
+    )
+
+
+def test_a_wrong_result_is_shown_beside_the_target():
+    verdict = last_column.check(lambda x: x[:, 0])
+    assert repr(verdict).splitlines()[1:] == ["  x: [[1., 2.], [3., 4.]]", "  yours: [1., 3.]", "  target: [2., 4.]"]
+    assert '<img class="tensorkit-picture"' in verdict._repr_html_()
+
+
+def test_hints_come_one_at_a_time_and_the_solution_only_when_asked_for():
+    page = last_column.check(lambda x: ...)._repr_html_()
+    assert page.index("Hint 1 of 2") < page.index("&lt;columns&gt;") < page.index("Hint 2") < page.index("</details>")
+    assert "return" not in page
+    assert repr(last_column.hint()) == "Hint 1 of 2: Think of <columns>."
+    assert repr(last_column.hint(2)) == "Hint 2 of 2: Use `[:, -1]`."
+    assert repr(last_column.hint(3)).startswith("This exercise has 2 hints.")
+    assert repr(last_column.solution()) == "One solution:\n\ndef last_column(x):\n    return x[:, -1]"
+
+
+def test_a_solution_may_take_any_number_of_arguments():
+    total = exercise(inputs=lambda torch: [(1, 2, 3)])(lambda *numbers: sum(numbers))
+    assert total.check(lambda a, b, c: a + b).message == "Your result is `3`, but should be `6`."
+
+
+def test_sharing_can_be_left_unchecked():
+    either = exercise(inputs=lambda torch: [torch.ones(2, 2)], check_sharing=False)(lambda x: x.reshape(-1))
+    assert either.check(lambda x: x.clone().reshape(-1))
+
+
+def test_rounding_is_forgiven_but_small_numbers_still_count():
+    task = exercise(inputs=lambda torch: [torch.tensor([1.0, 3.0, 7.0])])(lambda x: x / 3e9)
+    assert task.check(lambda x: x * 0.1 / 3e8)
+    assert not task.check(lambda x: x * 0)
+
+
+def test_checking_leaves_the_random_state_alone():
+    before = tensorkit.get_rng_state()
+    assert square.check(lambda w: w * w)
+    assert tensorkit.equal(tensorkit.get_rng_state(), before)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"inputs": [1, 2]}, "inputs= must be a function"),
+        ({"inputs": lambda torch: [1], "hints": "Just one."}, "hints= must be a list"),
+        ({"inputs": lambda torch: []}, "must return a list"),
+        ({"inputs": lambda torch: torch.ones(2)}, "must return a list"),
+        ({"inputs": lambda torch: [(1, 2)]}, "too many positional arguments"),
+        ({"inputs": lambda torch: [torch.rand(3)]}, "different values on a second call"),
+    ],
+)
+def test_an_authors_error_is_raised_and_not_blamed_on_the_learner(options, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        exercise(**options)(lambda x: x).check(lambda x: x)

@@ -1,0 +1,18 @@
+"""Run after `make test`: says which tests were skipped for want of a big download, and how to add it."""
+
+import importlib.util
+import shutil
+import sys
+
+
+def find_chromium():
+    return next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+
+
+if __name__ == "__main__":
+    if importlib.util.find_spec("torch") is None:
+        print(f"The comparisons with PyTorch were skipped. To add them: {sys.executable} -m pip install torch==2.13.0")
+    if find_chromium() is None:
+        print(
+            "The browser tests were skipped. To add them, put chromium on the PATH (on Debian: apt install chromium)."
+        )

@@ -1,0 +1,101 @@
+"""The package as others get it: built, installed in a new environment, and used far from the checkout."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tomllib
+import venv
+from pathlib import Path
+
+import pytest
+from notebooks.running import outputs, read
+
+ROOT = Path(__file__).parents[2]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+LESSONS = sorted((ROOT / "notebooks").glob("*.ipynb"))
+
+
+def run(*command, cwd):
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    result = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, encoding="utf-8", errors="replace")
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout.strip()
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    """A copy of the project, so that building leaves nothing in the checkout."""
+    copy = tmp_path_factory.mktemp("source")
+    for folder in ("tensorkit", "widgets", "notebooks"):
+        shutil.copytree(ROOT / folder, copy / folder, ignore=shutil.ignore_patterns("__pycache__", ".*"))
+    for file in ("pyproject.toml", "README.md"):
+        shutil.copy(ROOT / file, copy)
+    return copy
+
+
+def install(requirement, home):
+    """Install into a new environment that borrows the dependencies from this one, and return its scripts' folder."""
+    venv.create(home, symlinks=os.name != "nt")
+    paths = sysconfig.get_paths("venv", vars={"base": home, "platbase": home})
+    Path(paths["purelib"], "borrowed.pth").write_text(sysconfig.get_path("purelib"), encoding="utf-8")
+    scripts = Path(paths["scripts"])
+    offline = ["--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed"]
+    run(scripts / "python", "-m", "pip", "install", *offline, requirement, cwd=home)
+    return scripts
+
+
+@pytest.fixture(scope="module")
+def from_wheel(source, tmp_path_factory):
+    dist = tmp_path_factory.mktemp("dist")
+    run(sys.executable, "-m", "build", "--no-isolation", "--outdir", dist, cwd=source)  # The sdist, then its wheel.
+    return install(next(dist.glob("*.whl")), tmp_path_factory.mktemp("environment"))
+
+
+def test_the_lessons_run_from_the_wheel(from_wheel, tmp_path):
+    where = "import tensorkit, tensorkit_widgets; print(tensorkit.__file__); print(tensorkit_widgets.__file__)"
+    for file in run(from_wheel / "python", "-c", where, cwd=tmp_path).splitlines():
+        assert Path(file).is_relative_to(from_wheel.parent)
+
+    run(from_wheel / "tensorkit", "copy", ".", cwd=tmp_path)
+    run(from_wheel / "python", "-m", "tensorkit.course.refresh", *(lesson.name for lesson in LESSONS), cwd=tmp_path)
+
+    for lesson in LESSONS:
+        assert outputs(read(tmp_path / lesson.name)) == outputs(read(lesson))
+
+
+def test_the_wheel_turns_on_the_save_hook_in_any_jupyter_server(from_wheel, tmp_path):
+    code = (
+        "from jupyter_server.serverapp import ServerApp\n"
+        "server = ServerApp()\n"
+        "server.initialize([], new_httpserver=False)\n"
+        "print(*(hook.__module__ for hook in server.contents_manager._pre_save_hooks))"
+    )
+    assert "tensorkit.course.save_hook" in run(from_wheel / "python", "-c", code, cwd=tmp_path)
+
+
+@pytest.mark.skipif(shutil.which("git") is None, reason="git is not installed")
+def test_it_installs_from_a_git_address(source, tmp_path):
+    repository = shutil.copytree(source, tmp_path / "repository", ignore=shutil.ignore_patterns("*.egg-info"))
+    anybody = ["-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false"]
+    for arguments in (["init"], ["add", "."], [*anybody, "commit", "--message", "All"]):
+        run("git", *arguments, cwd=repository)
+    scripts = install(f"git+{repository.as_uri()}", tmp_path / "environment")
+    run(scripts / "tensorkit", "copy", "mine", cwd=tmp_path)
+    assert sorted(path.name for path in (tmp_path / "mine").iterdir()) == [lesson.name for lesson in LESSONS]
+
+
+def test_every_folder_of_code_is_listed_as_a_package():
+    found = {"tensorkit._lessons"}
+    for folder, package in [("tensorkit", "tensorkit"), ("widgets", "tensorkit_widgets")]:
+        for file in (ROOT / folder).rglob("*.py"):
+            found.add(".".join([package, *file.parent.relative_to(ROOT / folder).parts]))
+    assert set(PROJECT["tool"]["setuptools"]["packages"]) == found
+
+
+def test_conda_is_asked_for_the_same_versions_as_pip():
+    conda = re.findall(r"^  - (\S+>=\S+)$", (ROOT / "environment.yml").read_text(encoding="utf-8"), re.MULTILINE)
+    pip = ["python" + PROJECT["project"]["requires-python"], *PROJECT["project"]["dependencies"]]
+    assert sorted(line.replace("matplotlib-base", "matplotlib") for line in conda) == sorted(pip)
