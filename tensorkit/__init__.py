@@ -1,1 +1,68 @@
-"""tensorkit."""
+"""Learn how tensors and autograd really work: PyTorch's API, on NumPy, in source that is meant to be read.
+
+Each module below lists its public names in `__all__`.
+"""
+
+# ruff: noqa: F403
+from ._tensor import Tensor as Tensor  # isort: skip (it has to be first, as it loads the operations)
+
+from math import e as e
+from math import inf as inf
+from math import nan as nan
+from math import pi as pi
+
+from . import autograd as autograd
+from . import cuda as cuda
+from . import linalg as linalg
+from . import missing as _missing
+from . import random as random
+from . import return_types as return_types
+from .autograd.grad_mode import *
+from .autograd.tracking import detach as detach
+from .autograd.tracking import detach_ as detach_
+from .devices import device as device
+from .dtype_names import *
+from .layouts import *
+from .ops.activations import *
+from .ops.advanced import *
+from .ops.arithmetic import *
+from .ops.axes import *
+from .ops.broadcasting import *
+from .ops.casts import *
+from .ops.choosing import *
+from .ops.comparisons import *
+from .ops.creation import *
+from .ops.decompositions import *
+from .ops.division import *
+from .ops.einstein import *
+from .ops.extremes import *
+from .ops.filling import *
+from .ops.from_data import *
+from .ops.gathering import *
+from .ops.interop import *
+from .ops.joining import *
+from .ops.legacy import *
+from .ops.logic import *
+from .ops.norms import *
+from .ops.parts import *
+from .ops.powers import *
+from .ops.products import *
+from .ops.ranges import *
+from .ops.rearranging import *
+from .ops.reductions import *
+from .ops.relayout import *
+from .ops.reshaping import *
+from .ops.rounding import *
+from .ops.sampling import *
+from .ops.scalars import *
+from .ops.sorting import *
+from .ops.spread import *
+from .ops.trigonometry import *
+from .printing import *
+from .promotion import *
+from .random import *
+from .shapes import Size as Size
+
+__version__ = "0.1.0"
+
+__getattr__ = _missing.module_getattr(globals(), lazy=("course", "explain", "testing"))

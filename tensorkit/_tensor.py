@@ -1,0 +1,538 @@
+"""A tensor is a way of reading a storage: a dtype, a shape, strides and an offset.
+
+This file says what a tensor holds, and lists its methods. What each method does is in `ops/`.
+"""
+
+from __future__ import annotations
+
+import weakref
+from typing import TYPE_CHECKING, Any, overload
+
+from . import copying, devices, dtypes, layouts, missing, printing, shapes, strides
+from .autograd import history, tracking, variable
+from .boundary import public
+from .hints import Array, Number, Shape
+from .ops import (
+    activations,
+    advanced,
+    arithmetic,
+    axes,
+    broadcasting,
+    casts,
+    choosing,
+    comparisons,
+    creation,
+    decompositions,
+    division,
+    extremes,
+    filling,
+    from_data,
+    gathering,
+    interop,
+    joining,
+    legacy,
+    logic,
+    norms,
+    operators,
+    parts,
+    powers,
+    products,
+    rearranging,
+    reductions,
+    relayout,
+    reshaping,
+    rounding,
+    sampling,
+    scalars,
+    sorting,
+    spread,
+    subscripts,
+    trigonometry,
+)  # fmt: skip
+from .ops.operators import method, reflected, swapped
+from .state import state
+from .storage import TypedStorage, UntypedStorage
+from .strides import Geometry
+
+if TYPE_CHECKING:
+    from .autograd.hooks import Hooks
+    from .autograd.leaves import AccumulateGrad
+    from .autograd.node import Edge, Node
+    from .versions import VersionCounter
+
+
+class Tensor:
+    """A grid of numbers of one dtype. Make one with `tensor(data)`, `zeros(shape)` and the like.
+
+    Calling the class is the old way to make a new tensor: `Tensor(2, 3)` is uninitialised, and a list is copied.
+
+    >>> Tensor([2, 3])
+    """
+
+    __module__ = "tensorkit"
+
+    # Memory. A fresh result sets only the first three, and makes its storage if it is ever asked for one.
+    _array: Array  # the device's array over exactly this tensor's elements
+    _dtype: dtypes.dtype
+    _counter: VersionCounter
+    _backend: devices.Backend = devices.CPU
+    _storage: UntypedStorage | None = None
+    _strides: Shape | None = None  # None: row by row, and not a view
+    _offset: int = 0
+
+    # Autograd.
+    _requires_grad: bool = False
+    _grad: Tensor | None = None
+    _edge: Edge | None = None  # leads to the grad_fn
+    _accumulator: weakref.ref[AccumulateGrad] | None = None  # a leaf's node, while some graph holds it
+    _hooks: dict[int, Hooks] | None = None  # a leaf's hooks
+
+    # Views.
+    _base: Tensor | None = None  # the tensor that this one is a view of, which is never itself a view
+    _origin: history.Origin = history.Origin.ORDINARY
+    _edge_version: int = 0  # the version at which `_edge` was right
+
+    @public
+    def __new__(cls, *args: Any, device: devices.DeviceLike = None) -> Tensor:
+        made = legacy.construct(dtypes.get_default_dtype(), args, device, any_tensor=True)
+        made.__class__ = cls
+        return made
+
+    # How it reads its storage
+
+    @property
+    def _geometry(self) -> Geometry:
+        shape = self._array.shape
+        return Geometry(shape, self._strides or strides.row_major(shape), self._offset)
+
+    def _point_at(self, storage: UntypedStorage, dtype: dtypes.dtype, geometry: Geometry) -> None:
+        self._array = storage.window(dtype, geometry)
+        self._dtype, self._backend, self._storage = dtype, storage._backend, storage
+        _, self._strides, self._offset = geometry
+        storage.add_reader(self)
+
+    def _alias(self, geometry: Geometry, dtype: dtypes.dtype | None = None) -> Tensor:
+        """Another tensor on this one's storage and version counter, with no history."""
+        alias = object.__new__(Tensor)
+        alias._point_at(self.untyped_storage(), dtype or self._dtype, geometry)
+        alias._counter = self._counter
+        return alias
+
+    def _blank_like(self) -> Tensor:
+        layout = self._strides and layouts.for_copy(self._geometry)
+        return allocate(self._array.shape, self._dtype, self._backend, layout)
+
+    @staticmethod
+    def _of_number(number: Number) -> Tensor:
+        """A 0-d tensor that loses none of a Python number's digits."""
+        return from_data.tensor(number, dtype=type(number))
+
+    @property
+    def shape(self) -> shapes.Size:
+        """The length of each axis.
+
+        >>> zeros(2, 3).shape
+        """
+        return tuple.__new__(shapes.Size, self._array.shape)
+
+    @overload
+    def size(self, dim: None = None) -> shapes.Size: ...
+    @overload
+    def size(self, dim: int) -> int: ...
+    @public
+    def size(self, dim: int | None = None) -> Any:
+        """The shape, or the length of one axis.
+
+        >>> zeros(2, 3).size(-1)
+        """
+        return self.shape if dim is None else self._array.shape[self._existing(dim)]
+
+    @overload
+    def stride(self, dim: None = None) -> Shape: ...
+    @overload
+    def stride(self, dim: int) -> int: ...
+    @public
+    def stride(self, dim: int | None = None) -> Any:
+        """How many elements of the storage one step along each axis, or along `dim`, passes.
+
+        >>> zeros(2, 3).stride()
+        """
+        return self._geometry.strides if dim is None else self._geometry.strides[self._existing(dim)]
+
+    def _existing(self, dim: int) -> int:
+        if not self.ndim:
+            raise IndexError(f"Dimension specified as {dim} but tensor has no dimensions")
+        return shapes.wrap_dim(dim, self.ndim)
+
+    def storage_offset(self) -> int:
+        """Where in the storage the first element is.
+
+        >>> zeros(2, 3)[1].storage_offset()
+        """
+        return self._offset
+
+    def dim(self) -> int:
+        """The number of axes.
+
+        >>> zeros(2, 3).dim(), tensor(7).ndim
+        """
+        return len(self._array.shape)
+
+    def is_contiguous(self, memory_format: layouts.memory_format = layouts.contiguous_format) -> bool:
+        """Whether reading row by row walks straight through memory.
+
+        >>> zeros(2, 3).t().is_contiguous()
+        """
+        if not isinstance(memory_format, layouts.memory_format):
+            raise TypeError(f"memory_format must be contiguous_format, not {memory_format!r}")
+        return self._strides is None or strides.is_contiguous(self._geometry)
+
+    def untyped_storage(self) -> UntypedStorage:
+        """The whole block of bytes that this tensor reads. Views share it.
+
+        >>> zeros(10)[:2].untyped_storage().nbytes()
+        """
+        if self._storage is None:
+            self._storage = UntypedStorage(self._backend.memory_under(self._array), self._backend)
+            self._storage.add_reader(self)
+        return self._storage
+
+    def storage(self) -> TypedStorage:
+        """The whole storage, read as elements of this dtype. It shares their memory.
+
+        >>> arange(4)[2:].storage().tolist()
+        """
+        return TypedStorage(self.untyped_storage(), self._dtype)
+
+    def data_ptr(self) -> int:
+        """The address of the first element.
+
+        >>> x = zeros(3)
+        >>> x[1:].data_ptr() - x.data_ptr()
+        """
+        return self._backend.address(self._array)
+
+    def element_size(self) -> int:
+        """The bytes in one element.
+
+        >>> zeros(3).element_size()
+        """
+        return self._dtype.itemsize
+
+    @property
+    def nbytes(self) -> int:
+        """The bytes that the elements would fill if they were copied.
+
+        >>> zeros(3).nbytes
+        """
+        return self.numel() * self._dtype.itemsize
+
+    @property
+    def dtype(self) -> dtypes.dtype:
+        """The type of the elements.
+
+        >>> tensor([1, 2]).dtype
+        """
+        return self._dtype
+
+    @property
+    def device(self) -> devices.device:
+        """Where the storage is.
+
+        >>> zeros(1).device
+        """
+        return self._backend.device
+
+    @property
+    def layout(self) -> layouts.layout:
+        """How elements are found in memory.
+
+        >>> zeros(1).layout
+        """
+        return layouts.strided
+
+    @property
+    def is_cuda(self) -> bool:
+        """Whether the storage is on a GPU.
+
+        >>> zeros(1).is_cuda
+        """
+        return self.device.type == "cuda"
+
+    def is_pinned(self) -> bool:
+        """Whether the storage is page-locked for a GPU, which without one it never is.
+
+        >>> zeros(1).is_pinned()
+        """
+        return False
+
+    # Its place in the graph
+
+    @property
+    def requires_grad(self) -> bool:
+        """Whether operations on this tensor are recorded.
+
+        >>> (ones(1, requires_grad=True) * 2).requires_grad
+        """
+        return self._requires_grad or (self._base is not None and self._base._requires_grad)
+
+    @requires_grad.setter
+    def requires_grad(self, value: bool) -> None:
+        tracking.set_requires_grad(self, value)
+
+    @property
+    def grad(self) -> Any:
+        """The sum of the gradients that backward has sent to this leaf, or None. It is no copy: backward adds to it.
+
+        >>> w = tensor(3.0, requires_grad=True)
+        >>> (w * w).backward()
+        >>> w.grad
+        """
+        return tracking.get_grad(self)
+
+    @grad.setter
+    def grad(self, value: Tensor | None) -> None:
+        tracking.set_grad(self, value)
+
+    @grad.deleter
+    def grad(self) -> None:
+        self._grad = None
+
+    @property
+    def grad_fn(self) -> Node | None:
+        """The recorded operation that made this tensor, or None for a leaf.
+
+        >>> (ones(1, requires_grad=True) * 2).grad_fn.name()
+        """
+        edge = history.current_edge(self)
+        return None if edge is None else edge.node
+
+    @property
+    def is_leaf(self) -> bool:
+        """Whether this tensor has no recorded history. Only leaves collect a `.grad`.
+
+        >>> ones(4, requires_grad=True).view(2, 2).is_leaf
+        """
+        return self.grad_fn is None
+
+    @property
+    def retains_grad(self) -> bool:
+        """Whether `retain_grad()` has been called on this non-leaf.
+
+        >>> ones(1).retains_grad
+        """
+        return self._edge is not None and self._edge.index in (self._edge.node.retainers or ())
+
+    @property
+    def data(self) -> Tensor:
+        """A view with no history and a version counter of its own, so autograd misses its writes. Prefer `detach()`.
+
+        >>> ones(2, requires_grad=True).data
+        """
+        return on_storage(self.untyped_storage(), self._dtype, self._geometry)
+
+    @data.setter
+    def data(self, value: Tensor) -> None:
+        tracking.set_data(self, value)
+
+    @property
+    def _version(self) -> int:
+        """How many in-place writes this tensor, its views and its `detach()`es have had.
+
+        >>> zeros(2).add_(1)._version
+        """
+        if self._counter.is_inference:
+            raise RuntimeError("Inference tensors do not track version counter.")
+        return self._counter.value
+
+    def is_inference(self) -> bool:
+        """Whether this tensor was made under `inference_mode`.
+
+        >>> zeros(1).is_inference()
+        """
+        return self._counter.is_inference
+
+    @property
+    def volatile(self) -> bool:
+        """Removed in PyTorch 0.4. It warns, and is always False."""
+        variable.warn_of_volatile()
+        return False
+
+    @volatile.setter
+    def volatile(self, value: bool) -> None:
+        variable.warn_of_volatile()
+
+    if not TYPE_CHECKING:  # so that editors still flag a misspelt name
+
+        def __getattr__(self, name):
+            raise missing.no_attribute("'Tensor' object", name, [] if name.startswith("_") else dir(self))
+
+    # Autograd
+    backward, requires_grad_ = tracking.backward, tracking.requires_grad_
+    detach, detach_, retain_grad = tracking.detach, tracking.detach_, tracking.retain_grad
+    register_hook = tracking.register_hook
+
+    # Views
+    view, view_as, reshape = reshaping.view, reshaping.view_as, reshaping.reshape
+    reshape_as, flatten, unflatten = reshaping.reshape_as, reshaping.flatten, reshaping.unflatten
+    ravel, squeeze, squeeze_ = reshaping.ravel, reshaping.squeeze, reshaping.squeeze_
+    unsqueeze, unsqueeze_ = reshaping.unsqueeze, reshaping.unsqueeze_
+    t, t_, transpose, transpose_ = axes.t, axes.t_, axes.transpose, axes.transpose_
+    permute, movedim, moveaxis, swapaxes = axes.permute, axes.movedim, axes.moveaxis, axes.swapaxes
+    expand, expand_as, broadcast_to = broadcasting.expand, broadcasting.expand_as, broadcasting.broadcast_to
+    sum_to_size = broadcasting.sum_to_size
+    select, narrow, diagonal, unfold = parts.select, parts.narrow, parts.diagonal, parts.unfold
+    split, chunk, unbind = parts.split, parts.chunk, parts.unbind
+    as_strided, as_strided_, resize_ = relayout.as_strided, relayout.as_strided_, relayout.resize_
+    resize_as_ = relayout.resize_as_
+    T, mT = property(axes.reversed_axes), property(axes.matrices_transposed)
+    ndim, itemsize, ndimension = property(dim), property(element_size), dim
+
+    # Picking, placing and joining
+    index_put, index_put_, masked_select = advanced.index_put, advanced.index_put_, advanced.masked_select
+    take, nonzero = advanced.take, advanced.nonzero
+    gather, index_select = gathering.gather, gathering.index_select
+    scatter, scatter_ = gathering.scatter, gathering.scatter_
+    scatter_add, scatter_add_ = gathering.scatter_add, gathering.scatter_add_
+    index_add, index_add_ = gathering.index_add, gathering.index_add_
+    copy_, fill_, zero_ = filling.copy_, filling.fill_, filling.zero_
+    masked_fill, masked_fill_ = filling.masked_fill, filling.masked_fill_
+    repeat, tile, repeat_interleave = joining.repeat, joining.tile, joining.repeat_interleave
+    flip, roll, diag = rearranging.flip, rearranging.roll, rearranging.diag
+    tril, tril_, triu, triu_ = rearranging.tril, rearranging.tril_, rearranging.triu, rearranging.triu_
+
+    # Element by element
+    add, add_, sub, sub_ = arithmetic.add, arithmetic.add_, arithmetic.sub, arithmetic.sub_
+    subtract, subtract_, mul, mul_ = arithmetic.subtract, arithmetic.subtract_, arithmetic.mul, arithmetic.mul_
+    multiply, multiply_, neg, neg_ = arithmetic.multiply, arithmetic.multiply_, arithmetic.neg, arithmetic.neg_
+    negative, negative_ = arithmetic.negative, arithmetic.negative_
+    addcmul, addcmul_ = arithmetic.addcmul, arithmetic.addcmul_
+    addcdiv, addcdiv_, lerp, lerp_ = arithmetic.addcdiv, arithmetic.addcdiv_, arithmetic.lerp, arithmetic.lerp_
+    div, div_, divide, divide_ = division.div, division.div_, division.divide, division.divide_
+    true_divide, true_divide_ = division.true_divide, division.true_divide_
+    floor_divide, floor_divide_ = division.floor_divide, division.floor_divide_
+    reciprocal, reciprocal_ = division.reciprocal, division.reciprocal_
+    remainder, remainder_, fmod, fmod_ = division.remainder, division.remainder_, division.fmod, division.fmod_
+    pow, pow_, square, square_ = powers.pow, powers.pow_, powers.square, powers.square_
+    sqrt, sqrt_, rsqrt, rsqrt_ = powers.sqrt, powers.sqrt_, powers.rsqrt, powers.rsqrt_
+    exp, exp_, expm1, expm1_ = powers.exp, powers.exp_, powers.expm1, powers.expm1_
+    log, log_, log2, log2_ = powers.log, powers.log_, powers.log2, powers.log2_
+    log10, log10_, log1p, log1p_ = powers.log10, powers.log10_, powers.log1p, powers.log1p_
+    sin, sin_, cos, cos_ = trigonometry.sin, trigonometry.sin_, trigonometry.cos, trigonometry.cos_
+    tan, tan_, asin, asin_ = trigonometry.tan, trigonometry.tan_, trigonometry.asin, trigonometry.asin_
+    acos, acos_, atan, atan_ = trigonometry.acos, trigonometry.acos_, trigonometry.atan, trigonometry.atan_
+    atan2, atan2_, sinh, sinh_ = trigonometry.atan2, trigonometry.atan2_, trigonometry.sinh, trigonometry.sinh_
+    cosh, cosh_ = trigonometry.cosh, trigonometry.cosh_
+    relu, relu_, tanh, tanh_ = activations.relu, activations.relu_, activations.tanh, activations.tanh_
+    sigmoid, sigmoid_, erf, erf_ = activations.sigmoid, activations.sigmoid_, activations.erf, activations.erf_
+    softmax, log_softmax = activations.softmax, activations.log_softmax
+    floor, floor_, ceil, ceil_ = rounding.floor, rounding.floor_, rounding.ceil, rounding.ceil_
+    trunc, trunc_, round, round_ = rounding.trunc, rounding.trunc_, rounding.round, rounding.round_
+    sign, sign_, abs, abs_ = rounding.sign, rounding.sign_, rounding.abs, rounding.abs_
+    clamp, clamp_, clip, clip_ = choosing.clamp, choosing.clamp_, choosing.clip, choosing.clip_
+    nan_to_num, nan_to_num_, maximum = choosing.nan_to_num, choosing.nan_to_num_, choosing.maximum
+    minimum, where = choosing.minimum, choosing.where_else
+    eq, eq_, ne, ne_ = comparisons.eq, comparisons.eq_, comparisons.ne, comparisons.ne_
+    lt, lt_, le, le_ = comparisons.lt, comparisons.lt_, comparisons.le, comparisons.le_
+    gt, gt_, ge, ge_ = comparisons.gt, comparisons.gt_, comparisons.ge, comparisons.ge_
+    isnan, isinf, isfinite = comparisons.isnan, comparisons.isinf, comparisons.isfinite
+    isclose, allclose, equal = comparisons.isclose, comparisons.allclose, comparisons.equal
+    logical_and, logical_and_ = logic.logical_and, logic.logical_and_
+    logical_or, logical_or_ = logic.logical_or, logic.logical_or_
+    logical_xor, logical_xor_ = logic.logical_xor, logic.logical_xor_
+    logical_not, logical_not_ = logic.logical_not, logic.logical_not_
+    bitwise_and, bitwise_and_ = logic.bitwise_and, logic.bitwise_and_
+    bitwise_or, bitwise_or_ = logic.bitwise_or, logic.bitwise_or_
+    bitwise_xor, bitwise_xor_ = logic.bitwise_xor, logic.bitwise_xor_
+    bitwise_not, bitwise_not_ = logic.bitwise_not, logic.bitwise_not_
+
+    # Reductions
+    sum, mean, prod, logsumexp = reductions.sum, reductions.mean, reductions.prod, reductions.logsumexp
+    all, any, count_nonzero = reductions.all, reductions.any, reductions.count_nonzero
+    cumsum, cumsum_ = reductions.cumsum, reductions.cumsum_
+    cumprod, cumprod_ = reductions.cumprod, reductions.cumprod_
+    max, min, amax, amin = extremes.max, extremes.min, extremes.amax, extremes.amin
+    argmax, argmin, median = extremes.argmax, extremes.argmin, extremes.median
+    sort, argsort, topk, unique = sorting.sort, sorting.argsort, sorting.topk, sorting.unique
+    bincount = sorting.bincount
+    var, std = spread.var, spread.std
+    norm = norms.norm
+
+    # Linear algebra
+    matmul, mm, bmm, mv = products.matmul, products.mm, products.bmm, products.mv
+    dot, outer, cross, trace = products.dot, products.outer, products.cross, products.trace
+    addmm, addmm_ = products.addmm, products.addmm_
+    inverse, det = decompositions.inverse, decompositions.det
+
+    # New tensors, and random values
+    new_empty, new_zeros, new_ones = creation.new_empty, creation.new_zeros, creation.new_ones
+    new_full = creation.new_full
+    new_tensor = from_data.new_tensor
+    new = legacy.new
+    uniform_, normal_, random_ = sampling.uniform_, sampling.normal_, sampling.random_
+    exponential_, bernoulli, bernoulli_ = sampling.exponential_, sampling.bernoulli, sampling.bernoulli_
+    multinomial = sampling.multinomial
+
+    # Operators
+    __add__, __radd__, __iadd__ = operators.family("+", operators.plus, add_, operators.plus)
+    __sub__, __rsub__, __isub__ = operators.family("-", operators.minus, sub_, operators.subtracted_from)
+    __mul__, __rmul__, __imul__ = operators.family("*", mul, mul_, mul)
+    __truediv__, __rtruediv__, __itruediv__ = operators.family("/", true_divide, div_, operators.dividing)
+    __floordiv__, __rfloordiv__, __ifloordiv__ = operators.family("//", floor_divide, floor_divide_)
+    __mod__, __rmod__, __imod__ = operators.family("%", remainder, remainder_)
+    __pow__, __rpow__, __ipow__ = operators.family("**", pow, pow_)
+    __and__, __rand__, __iand__ = operators.family("&", bitwise_and, bitwise_and_)
+    __or__, __ror__, __ior__ = operators.family("|", bitwise_or, bitwise_or_)
+    __xor__, __rxor__, __ixor__ = operators.family("^", bitwise_xor, bitwise_xor_)
+    __lshift__, __rlshift__, __ilshift__ = operators.family("<<", logic.bitwise_left_shift, logic.bitwise_left_shift_)
+    __rshift__, __rrshift__, __irshift__ = operators.family(">>", logic.bitwise_right_shift, logic.bitwise_right_shift_)
+    __matmul__, __rmatmul__ = method(matmul, "@"), reflected(swapped(matmul), "@")
+    __eq__, __ne__ = method(eq, "=="), method(ne, "!=")
+    __lt__, __le__, __gt__, __ge__ = method(lt, "<"), method(le, "<="), method(gt, ">"), method(ge, ">=")
+    __neg__, __pos__, __abs__, __invert__ = neg, operators.positive, abs, bitwise_not
+    __getitem__, __setitem__, __iter__ = subscripts.getitem, subscripts.setitem, parts.iterate
+    __hash__ = object.__hash__  # by identity, although == compares elements
+
+    # Python's and NumPy's protocols
+    __bool__, __float__, __int__, __index__ = scalars.truth, scalars.as_float, scalars.as_int, scalars.as_index
+    __len__, __format__, __contains__ = scalars.length, scalars.formatted, scalars.contains
+    __repr__ = printing.render
+    __copy__, __deepcopy__, __reduce__ = copying.shallow, copying.deep, copying.pickled
+    __array__, __array_wrap__, __dlpack__ = interop.to_array, interop.wrap_array, interop.to_dlpack
+    __dlpack_device__ = interop.dlpack_device
+    __array_priority__ = 1000  # so that `np.float64(2) * x` asks the tensor
+
+    # Conversions. These come last, as some hide the names of Python's own types.
+    item, tolist, numel, nelement = scalars.item, scalars.tolist, scalars.numel, scalars.numel
+    is_floating_point = scalars.is_floating_point
+    numpy = interop.numpy
+    clone, contiguous, to, type_as = casts.clone, casts.contiguous, casts.to, casts.type_as
+    cpu, cuda, pin_memory, bool = casts.cpu, casts.cuda, casts.pin_memory, casts.to_bool
+    byte, char, short, int = casts.to_uint8, casts.to_int8, casts.to_int16, casts.to_int32
+    long, half, bfloat16, float = casts.to_int64, casts.to_float16, casts.to_bfloat16, casts.to_float32
+    double = casts.to_float64
+    type = legacy.type_
+
+
+def wrap(array: Array, dtype: dtypes.dtype, backend: devices.Backend) -> Tensor:
+    """A tensor that takes over a fresh, row-major array."""
+    tensor = object.__new__(Tensor)
+    tensor._array, tensor._dtype, tensor._backend, tensor._counter = array, dtype, backend, state.new_counter()
+    return tensor
+
+
+def on_storage(storage: UntypedStorage, dtype: dtypes.dtype, geometry: Geometry) -> Tensor:
+    tensor = object.__new__(Tensor)
+    tensor._point_at(storage, dtype, geometry)
+    tensor._counter = state.new_counter()
+    return tensor
+
+
+def allocate(shape: Shape, dtype: dtypes.dtype, backend: devices.Backend, layout: Shape | None = None) -> Tensor:
+    """An uninitialised tensor, row-major unless `layout` gives its strides."""
+    shape = tuple(shape)
+    if layout is None or layout == strides.row_major(shape):
+        return wrap(backend.empty(shape, dtype), dtype, backend)
+    geometry = Geometry(shape, layout)
+    memory = backend.empty((strides.span(geometry) * dtype.itemsize,), dtypes.uint8)
+    return on_storage(UntypedStorage(memory, backend), dtype, geometry)

@@ -1,0 +1,125 @@
+"""Checking derivatives against slopes found by nudging each input."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from .. import _tensor, dtypes, strides
+from ..boundary import public
+from ..lines import warn
+from ..random import Generator
+from .functional import jacobian_blocks
+from .grad_mode import enable_grad
+from .gradients import as_tuple, grad
+
+if TYPE_CHECKING:
+    from .._tensor import Tensor
+
+
+class GradcheckError(RuntimeError):
+    """A derivative disagrees with the measured slope."""
+
+
+@public
+def gradcheck(
+    func: Callable[..., Any],
+    inputs: Tensor | Sequence[Any],
+    *,
+    eps: float = 1e-6,
+    atol: float = 1e-5,
+    rtol: float = 1e-3,
+    raise_exception: bool = True,
+) -> bool:
+    """Check autograd's derivatives of `func(*inputs)` against central differences. The inputs should be float64.
+
+    >>> autograd.gradcheck(sin, tensor([0.5, 2.0], dtype=float64, requires_grad=True))
+    """
+    args = _arguments(inputs)
+    varied = _varied(args)
+    if not varied:
+        raise ValueError("gradcheck expects at least one input tensor to require gradient, but none does")
+    if any(each.dtype is not dtypes.float64 for each in varied):
+        warn("An input requires gradient and is not a double precision floating point: rounding will swamp the nudge.")
+    if any(strides.repeats_elements(each._geometry) for each in varied):
+        raise RuntimeError("An input has a dimension with stride 0, so its elements cannot be nudged one at a time.")
+
+    def evaluate() -> list[Tensor]:
+        return [each for each in as_tuple(func(*args), "outputs") if each.is_floating_point()]
+
+    with enable_grad():
+        analytical = [jacobian_blocks(output, varied) for output in evaluate()]
+        for position, input in enumerate(varied):
+            for index, numerical in enumerate(_slopes(evaluate, input, eps)):
+                claimed = analytical[index][position].view(numerical.shape)
+                if claimed.double().allclose(numerical, rtol, atol):
+                    continue
+                if not raise_exception:
+                    return False
+                raise GradcheckError(
+                    f"Jacobian mismatch for output {index} with respect to input {position},\n"
+                    f"numerical:{numerical.t()}\nanalytical:{claimed.t()}\n"
+                    "Each row is one input element. The first matrix was measured, and the second came from backward."
+                )
+    return True
+
+
+@public
+def gradgradcheck(
+    func: Callable[..., Any],
+    inputs: Tensor | Sequence[Any],
+    grad_outputs: Tensor | Sequence[Tensor] | None = None,
+    *,
+    eps: float = 1e-6,
+    atol: float = 1e-5,
+    rtol: float = 1e-3,
+    raise_exception: bool = True,
+) -> bool:
+    """Check second derivatives, by running `gradcheck` on the backward pass of `func`.
+
+    >>> autograd.gradgradcheck(sin, tensor([0.5, 2.0], dtype=float64, requires_grad=True))
+    """
+    args = _arguments(inputs)
+
+    def differentiable_outputs() -> list[Tensor]:
+        with enable_grad():
+            return [each for each in as_tuple(func(*args), "outputs") if each.requires_grad]
+
+    if grad_outputs is None:
+        private = Generator()  # so that checking does not move the learner's random numbers
+        grad_outputs = [
+            each.new_empty(each.shape).uniform_(-1, 1, generator=private).requires_grad_()
+            for each in differentiable_outputs()
+        ]
+    seeds = as_tuple(grad_outputs, "grad_outputs")
+
+    def backward_pass(*nudged_in_place: Any) -> tuple[Tensor, ...]:
+        return grad(differentiable_outputs(), _varied(args), seeds, create_graph=True, materialize_grads=True)
+
+    return gradcheck(backward_pass, (*args, *seeds), eps=eps, atol=atol, rtol=rtol, raise_exception=raise_exception)
+
+
+def _arguments(inputs: Tensor | Sequence[Any]) -> tuple[Any, ...]:
+    return tuple(inputs) if isinstance(inputs, tuple | list) else (inputs,)
+
+
+def _varied(args: Sequence[Any]) -> list[Tensor]:
+    return [each for each in args if isinstance(each, _tensor.Tensor) and each.requires_grad]
+
+
+def _slopes(evaluate: Callable[[], list[Tensor]], input: Tensor, eps: float) -> list[Tensor]:
+    """For each output, a matrix with a row for each of its elements and a column for each of the input's."""
+    matrices = [each.new_zeros(each.numel(), input.numel(), dtype=dtypes.float64) for each in evaluate()]
+    values = input.data  # writes through .data leave the version alone
+    for column, index in enumerate(itertools.product(*map(range, input.shape))):
+        original, sides = values[index].item(), []
+        try:
+            for nudge in (eps, -eps):
+                values[index] = original + nudge
+                sides.append([each.detach().to(dtypes.float64, copy=True) for each in evaluate()])
+        finally:
+            values[index] = original
+        for matrix, above, below in zip(matrices, *sides, strict=True):
+            matrix[:, column] = (above - below).flatten() / (2 * eps)
+    return matrices

@@ -1,0 +1,93 @@
+"""Whole matrices of derivatives, built one row at a time with one backward pass for each row."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from .. import _tensor
+from ..boundary import public
+from ..missing import module_getattr
+from .grad_mode import enable_grad
+from .gradients import as_tuple, grad
+
+if TYPE_CHECKING:
+    from .._tensor import Tensor
+
+__all__ = ["hessian", "jacobian"]
+
+
+@public
+def jacobian(
+    func: Callable[..., Any],
+    inputs: Tensor | tuple[Tensor, ...],
+    create_graph: bool = False,
+    strict: bool = False,
+    vectorize: bool = False,
+    strategy: str = "reverse-mode",
+) -> Any:
+    """The derivative of each element of `func(*inputs)` with respect to each element of each input. New tensors.
+
+    `vectorize=True`, which in PyTorch changes only the speed, gives the same numbers.
+
+    >>> autograd.functional.jacobian(lambda v: v * v[0], tensor([2.0, 3.0]))
+    """
+    if strategy != "reverse-mode":
+        raise NotImplementedError(f"tensorkit does not offer the strategy {strategy!r}, only 'reverse-mode'")
+    if strict and vectorize:
+        raise RuntimeError("`strict=True` and `vectorized=True` cannot be used together")
+    with enable_grad():
+        fresh = [
+            each.view_as(each) if create_graph and each.requires_grad else each.detach().requires_grad_()
+            for each in as_tuple(inputs, "inputs")
+        ]
+        returned = func(*fresh)
+        blocks = [jacobian_blocks(each, fresh, create_graph, strict) for each in as_tuple(returned, "outputs")]
+    rows = [each[0] for each in blocks] if isinstance(inputs, _tensor.Tensor) else blocks
+    return rows[0] if isinstance(returned, _tensor.Tensor) else tuple(rows)
+
+
+def jacobian_blocks(
+    output: Tensor, inputs: Sequence[Tensor], create_graph: bool = False, strict: bool = False
+) -> tuple[Tensor, ...]:
+    """For each input, a tensor whose shape is the output's followed by the input's."""
+    blocks = [input.new_zeros(output.numel(), *input.shape) for input in inputs]
+    for row, element in enumerate(output.flatten()[index] for index in range(output.numel())):
+        grads: Sequence[Tensor | None] = [None] * len(inputs)
+        if element.requires_grad:
+            grads = grad(element, inputs, retain_graph=True, create_graph=create_graph, allow_unused=True)
+        for position, (block, each) in enumerate(zip(blocks, grads, strict=True)):
+            if each is not None:
+                block[row] = each
+            elif strict:
+                raise RuntimeError(
+                    f"The output is independent of input {position}, which is not allowed in strict mode."
+                )
+    return tuple(block.view((*output.shape, *input.shape)) for block, input in zip(blocks, inputs, strict=True))
+
+
+@public
+def hessian(
+    func: Callable[..., Tensor],
+    inputs: Tensor | tuple[Tensor, ...],
+    create_graph: bool = False,
+    strict: bool = False,
+    vectorize: bool = False,
+    outer_jacobian_strategy: str = "reverse-mode",
+) -> Any:
+    """All second derivatives of a function that gives one number: the Jacobian of its gradient. New tensors.
+
+    >>> autograd.functional.hessian(lambda v: (v**3).sum(), tensor([1.0, 2.0]))
+    """
+
+    def gradient(*args: Tensor) -> Any:
+        value = func(*args)
+        if not isinstance(value, _tensor.Tensor) or value.numel() != 1:
+            raise RuntimeError("The function given to hessian should return a Tensor that contains a single element")
+        blocks = jacobian_blocks(value.reshape(()), args, create_graph=True, strict=strict)
+        return blocks[0] if isinstance(inputs, _tensor.Tensor) else blocks
+
+    return jacobian(gradient, inputs, create_graph, strict, vectorize, outer_jacobian_strategy)
+
+
+__getattr__ = module_getattr(globals())

@@ -1,0 +1,148 @@
+"""The two ways to ask for gradients: `backward` adds them into `.grad`, and `grad` returns them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from .. import _tensor
+from ..boundary import public
+from ..lines import warn
+from . import complaints
+from .engine import run_backward
+from .grad_mode import set_grad_enabled
+from .history import edge_to
+from .node import Edge
+
+if TYPE_CHECKING:
+    from .._tensor import Tensor
+
+Tensors: TypeAlias = "Tensor | Iterable[Tensor]"
+Seeds: TypeAlias = "Tensor | Iterable[Tensor | None] | None"
+
+
+@public
+def backward(
+    tensors: Tensors,
+    grad_tensors: Seeds = None,
+    retain_graph: bool | None = None,
+    create_graph: bool = False,
+    *,
+    inputs: Tensors | None = None,
+) -> None:
+    """Add the gradient of `tensors` into the `.grad` of every leaf, or only of `inputs`.
+
+    >>> w = tensor(3.0, requires_grad=True)
+    >>> autograd.backward([w * w, w * 10])
+    >>> w.grad
+    """
+    outputs = as_tuple(tensors, "tensors")
+    seeds, roots = _seeds(outputs, grad_tensors), _roots(outputs)
+    targets = [] if inputs is None else _targets(chosen := as_tuple(inputs, "inputs"))
+    if inputs is not None:
+        for each in chosen:
+            each.retain_grad()
+    if create_graph:
+        _warn_of_cycle_once()
+    with set_grad_enabled(bool(create_graph)):
+        run_backward(roots, seeds, bool(create_graph if retain_graph is None else retain_graph), targets)
+
+
+@public
+def grad(
+    outputs: Tensors,
+    inputs: Tensors,
+    grad_outputs: Seeds = None,
+    retain_graph: bool | None = None,
+    create_graph: bool = False,
+    only_inputs: bool = True,
+    allow_unused: bool | None = None,
+    is_grads_batched: bool = False,
+    materialize_grads: bool = False,
+) -> tuple[Any, ...]:
+    """The gradient of `outputs` with respect to each of `inputs`, as a tuple. No leaf's `.grad` changes.
+
+    >>> x = tensor(2.0, requires_grad=True)
+    >>> (slope,) = autograd.grad(x**3, x, create_graph=True)
+    >>> slope.item(), autograd.grad(slope, x)
+    """
+    if is_grads_batched or not only_inputs:
+        raise NotImplementedError("tensorkit does not offer is_grads_batched=True or only_inputs=False")
+    if materialize_grads and allow_unused is False:
+        raise ValueError("Expected allow_unused to be True or not passed when materialize_grads=True")
+    outputs, inputs = as_tuple(outputs, "outputs"), as_tuple(inputs, "inputs")
+    seeds, roots, targets = _seeds(outputs, grad_outputs), _roots(outputs), _targets(inputs)
+    keep_graph = bool(create_graph if retain_graph is None else retain_graph)
+    with set_grad_enabled(bool(create_graph)):
+        captured = run_backward(roots, seeds, keep_graph, targets, capture=True)
+    results = [captured[edge.node][edge.index] if edge.node in captured else None for edge in targets]
+    for index, input in enumerate(inputs):
+        if results[index] is None and materialize_grads:
+            results[index] = input.new_zeros(input.shape, requires_grad=create_graph)
+        elif results[index] is None and not allow_unused:
+            raise RuntimeError(
+                f"The differentiated Tensor at index {index} appears to not have been used in the graph.\n"
+                "No recorded path leads from it to the outputs. "
+                "Pass allow_unused=True to get None for it, or materialize_grads=True to get zeros."
+            )
+    return tuple(results)
+
+
+def as_tuple(given: Any, name: str, allow_none: bool = False) -> tuple[Any, ...]:
+    """Read an argument that is one tensor or several."""
+    given = given.values() if isinstance(given, Mapping) else given
+    items = tuple(given) if isinstance(given, Iterable) and not isinstance(given, _tensor.Tensor) else (given,)
+    for item in items:
+        if not isinstance(item, _tensor.Tensor) and not (allow_none and item is None):
+            allowed = "either Tensors or None" if allow_none else "Tensors only"
+            raise TypeError(f"{name} can be {allowed}, but got {type(item).__name__}")
+    return items
+
+
+def _roots(outputs: tuple[Tensor, ...]) -> list[Edge]:
+    edges = [edge_to(each) for each in outputs]
+    if None in edges:
+        raise complaints.nothing_requires_grad(edges.index(None))
+    return [edge for edge in edges if edge]
+
+
+def _targets(inputs: tuple[Tensor, ...]) -> list[Edge]:
+    edges = [edge_to(each) for each in inputs]
+    if not edges:
+        raise RuntimeError("`inputs` argument cannot be empty: name the tensors whose gradients you want")
+    if None in edges:
+        raise RuntimeError(
+            f"One of the differentiated Tensors does not require grad: input {edges.index(None)}.\n"
+            "Call requires_grad_() on it before the forward pass."
+        )
+    return [edge for edge in edges if edge]
+
+
+def _seeds(outputs: tuple[Tensor, ...], given: Seeds) -> list[Tensor | None]:
+    """The gradient that each output starts with: the one given, or 1 for a single number."""
+    seeds = [None] * len(outputs) if given is None else list(as_tuple(given, "gradients", allow_none=True))
+    if len(seeds) != len(outputs):
+        raise RuntimeError(f"got {len(outputs)} tensors and {len(seeds)} gradients; give one gradient for each")
+    for index, (output, seed) in enumerate(zip(outputs, seeds, strict=True)):
+        if seed is None and output.requires_grad and output.numel() != 1:
+            raise complaints.needs_a_seed(output.shape)
+        if seed is not None and seed.shape != output.shape:
+            raise RuntimeError(
+                f"Mismatch in shape: grad_output[{index}] has a shape of {seed.shape} "
+                f"and output[{index}] has a shape of {output.shape}.\nIt needs one weight for each element."
+            )
+        seeds[index] = output.new_ones(output.shape) if seed is None else seed.to(output.dtype)
+    return seeds
+
+
+_warned_of_cycle = False
+
+
+def _warn_of_cycle_once() -> None:
+    global _warned_of_cycle
+    if not _warned_of_cycle:
+        _warned_of_cycle = True
+        warn(
+            "Using backward() with create_graph=True will create a reference cycle between a leaf and its .grad. "
+            "Prefer autograd.grad(), or set .grad to None afterwards."
+        )

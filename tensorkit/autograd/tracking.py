@@ -1,0 +1,168 @@
+"""The attributes and methods of a tensor that concern autograd."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from .. import _tensor
+from ..boundary import public
+from ..lines import warn
+from ..state import state
+from . import gradients
+from .history import current_edge
+from .hooks import Hooks, RemovableHandle
+
+if TYPE_CHECKING:
+    from .._tensor import Tensor
+
+
+@public
+def backward(
+    self: Tensor,
+    gradient: gradients.Seeds = None,
+    retain_graph: bool | None = None,
+    create_graph: bool = False,
+    inputs: gradients.Tensors | None = None,
+) -> None:
+    """Add this tensor's gradient into the `.grad` of every leaf that it was computed from.
+
+    >>> w = tensor([1.0, 2.0], requires_grad=True)
+    >>> (w * w).sum().backward()
+    >>> w.grad
+    """
+    gradients.backward(self, gradient, retain_graph, create_graph, inputs=inputs)
+
+
+@public
+def requires_grad_(self: Tensor, requires_grad: bool = True) -> Tensor:
+    """Start or stop recording what is done with this leaf, in place.
+
+    >>> ones(2).requires_grad_()
+    """
+    if not isinstance(requires_grad, bool):
+        raise TypeError(f"requires_grad must be a bool, not {type(requires_grad).__name__}")
+    if not self.is_leaf and not requires_grad:
+        raise _not_a_leaf()
+    if requires_grad and not self._dtype.is_floating_point:
+        raise RuntimeError(
+            "Only Tensors of floating point dtype can require gradients\n"
+            f"This one is {self._dtype._name}, which has no slopes. Write 1.0 for 1, or convert it with .float()."
+        )
+    if requires_grad and self._counter.is_inference and not state.new_counter.is_inference:
+        raise RuntimeError("Setting requires_grad=True on inference tensor outside InferenceMode is not allowed.")
+    self._requires_grad = requires_grad
+    return self
+
+
+def set_requires_grad(self: Tensor, value: bool) -> None:
+    if not isinstance(value, bool):
+        raise RuntimeError(f"requires_grad must be a bool, not {type(value).__name__}")
+    if not self.is_leaf:
+        raise _not_a_leaf()
+    self.requires_grad_(value)
+
+
+def _not_a_leaf() -> RuntimeError:
+    return RuntimeError(
+        "you can only change requires_grad flags of leaf variables.\n"
+        "This tensor was computed from one that requires grad. detach() gives its values without that history."
+    )
+
+
+def get_grad(self: Tensor) -> Tensor | None:
+    if self._grad is None and (node := self.grad_fn) is not None and not self.retains_grad:
+        warn(
+            "The .grad attribute of a Tensor that is not a leaf Tensor is being accessed. "
+            f"This one was computed ({node.name()}), so backward() passes its gradient on and keeps none. "
+            "Call retain_grad() on it first. If it was meant to be a leaf, make requires_grad_() the last step."
+        )
+    return self._grad
+
+
+def set_grad(self: Tensor, grad: Tensor | None) -> None:
+    if grad is not None:
+        if not isinstance(grad, _tensor.Tensor):
+            raise TypeError(
+                f"assigned grad expected to be a Tensor or None but got grad of type {type(grad).__name__}\n"
+                "To clear a gradient, set it to None or call .grad.zero_()."
+            )
+        if grad is self:
+            raise RuntimeError("can't assign Variable as its own grad")
+        for what, ours, theirs in (
+            ("dtype", self.dtype, grad.dtype),
+            ("device", self.device, grad.device),
+            ("size", list(self.shape), list(grad.shape)),
+        ):
+            if ours != theirs:
+                raise RuntimeError(
+                    f"attempting to assign a gradient of {what} '{theirs}' to a tensor of {what} '{ours}'"
+                )
+    self._grad = grad
+
+
+def set_data(self: Tensor, data: Tensor) -> None:
+    """Point the tensor at other memory. It keeps its place in the graph and its version counter."""
+    if not isinstance(data, _tensor.Tensor):
+        raise TypeError(f"Variable data has to be a tensor, but got {type(data).__name__}")
+    if self.requires_grad and not data._dtype.is_floating_point:
+        raise RuntimeError("data set to a tensor that requires gradients must be floating point")
+    if (data._dtype, data._backend) != (self._dtype, self._backend):
+        self._accumulator = None
+    self._point_at(data.untyped_storage(), data._dtype, data._geometry)
+
+
+@public
+def detach(input: Tensor) -> Tensor:
+    """A view with no history: it shares memory and the version counter, so autograd still notices its writes.
+
+    >>> w = tensor([1.0, 2.0], requires_grad=True)
+    >>> (w * 2).detach()
+    """
+    return input._alias(input._geometry)
+
+
+@public
+def detach_(input: Tensor) -> Tensor:
+    """Forget this tensor's history, in place.
+
+    >>> (ones(2, requires_grad=True) * 2).detach_()
+    """
+    if input._base is not None:
+        raise RuntimeError("Can't detach views in-place. Use detach() instead.")
+    input._edge, input._requires_grad = None, False
+    return input
+
+
+@public
+def retain_grad(self: Tensor) -> None:
+    """Have backward fill in `.grad` for this tensor although it is not a leaf.
+
+    >>> y = tensor(2.0, requires_grad=True) * 3
+    >>> y.retain_grad()
+    >>> (y * y).backward()
+    >>> y.grad
+    """
+    if not self.requires_grad:
+        raise RuntimeError("can't retain_grad on Tensor that has requires_grad=False")
+    if (edge := current_edge(self)) is not None:
+        edge.node.retainers = {**(edge.node.retainers or {}), edge.index: weakref.ref(self)}
+
+
+@public
+def register_hook(self: Tensor, hook: Callable[[Tensor], Any]) -> RemovableHandle:
+    """Call `hook(grad)` whenever the gradient of this tensor's present value is known. It may return a replacement.
+
+    >>> w = tensor(2.0, requires_grad=True)
+    >>> handle = w.register_hook(print)
+    >>> (w * 5).backward()
+    >>> handle.remove()
+    """
+    if not self.requires_grad:
+        raise RuntimeError("cannot register a hook on a tensor that doesn't require gradient")
+    if (edge := current_edge(self)) is None:
+        self._hooks = self._hooks or {0: Hooks()}
+        return self._hooks[0].add(hook)
+    edge.node.result_hooks = edge.node.result_hooks or {}
+    return edge.node.result_hooks.setdefault(edge.index, Hooks()).add(hook)

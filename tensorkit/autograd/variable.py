@@ -1,0 +1,38 @@
+"""`Variable`, which old code wraps its tensors in. Since PyTorch 0.4 a Tensor does the job itself."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from .. import _tensor
+from ..lines import warn
+
+if TYPE_CHECKING:
+    from .._tensor import Tensor
+
+
+class _EveryTensorIsOne(type):
+    def __instancecheck__(cls, instance: object) -> bool:
+        return isinstance(instance, _tensor.Tensor)
+
+
+class Variable(metaclass=_EveryTensorIsOne):
+    """Gives a plain Tensor: a view of `data` with no history.
+
+    >>> autograd.Variable(ones(2), requires_grad=True)
+    """
+
+    def __new__(cls, data: Tensor | None = None, requires_grad: bool = False, volatile: bool = False) -> Any:
+        if volatile:
+            warn_of_volatile()
+            if requires_grad:
+                raise ValueError("Variable can't be volatile and require_grad at the same time!")
+        if data is None:
+            data = _tensor.Tensor()
+        if not isinstance(data, _tensor.Tensor):
+            raise TypeError(f"Variable data has to be a tensor, but got {type(data).__name__}")
+        return data.detach().requires_grad_(requires_grad)
+
+
+def warn_of_volatile() -> None:
+    warn("volatile was removed and now has no effect. Use `with torch.no_grad():` instead.")

@@ -1,0 +1,130 @@
+"""The door between the learner's code and ours.
+
+On the way in, NumPy's spellings of arguments become PyTorch's. On the way out, an error loses the frames that
+are ours, so its traceback ends at the learner's line. Arguments are checked against their annotations only after
+something has failed, which costs correct calls nothing. Set TENSORKIT_FULL_TRACEBACKS=1 to see errors untouched.
+"""
+
+from __future__ import annotations
+
+import dis
+import functools
+import inspect
+import numbers
+import os
+import re
+from collections.abc import Callable
+from types import TracebackType
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from . import _tensor
+from .lines import PACKAGE_FOLDER
+from .missing import suggestion
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_NUMPY_SPELLINGS = {"axis": "dim", "keepdims": "keepdim"}
+_LIBRARY_FOLDERS = (PACKAGE_FOLDER, os.path.dirname(np.__file__) + os.sep)
+
+
+def public(function: Function) -> Function:
+    """Mark a function that learners call."""
+
+    @functools.wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        try:
+            return function(*args, **_respelled(kwargs)) if kwargs else function(*args)
+        except Exception as error:
+            raise for_learner(error, function, args, kwargs) from error.__cause__
+
+    return cast(Function, call)
+
+
+def _respelled(kwargs: dict[str, Any]) -> dict[str, Any]:
+    respelled = {_NUMPY_SPELLINGS.get(name, name): value for name, value in kwargs.items()}
+    if len(respelled) < len(kwargs):
+        raise TypeError("got one argument under two names: axis means dim, and keepdims means keepdim")
+    return respelled
+
+
+def for_learner(error: Exception, function: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> Exception:
+    """The error to raise in place of one that escaped from `function(*args, **kwargs)`."""
+    if os.environ.get("TENSORKIT_FULL_TRACEBACKS") == "1":
+        return error
+    entry = last = error.__traceback__
+    while entry is not None and entry.tb_frame.f_code.co_filename.startswith(_LIBRARY_FOLDERS):
+        last, entry = entry, entry.tb_next
+    if entry is not None:  # it came from the learner's own hook or Function
+        return error.with_traceback(entry)
+    if isinstance(error, TypeError) or not _raised_on_purpose(last):
+        error = _wrong_argument(function, args, kwargs) or (
+            error if _raised_on_purpose(last) else _reworded(error, function)
+        )
+    return error.with_traceback(None)
+
+
+def _raised_on_purpose(entry: TracebackType | None) -> bool:
+    if entry is None or not entry.tb_frame.f_code.co_filename.startswith(PACKAGE_FOLDER):
+        return False
+    return dis.opname[entry.tb_frame.f_code.co_code[entry.tb_lasti]] in ("RAISE_VARARGS", "RERAISE")
+
+
+def _reworded(error: Exception, function: Callable[..., Any]) -> Exception:
+    """Put an error from Python or NumPy into the terms of the call that the learner made."""
+    name = function.__name__
+    if isinstance(error, MemoryError):
+        shape = getattr(error, "shape", None)
+        wanted = "its result" if shape is None else f"a result of shape {list(shape)}"
+        return RuntimeError(f"can't allocate memory: {name}() needs more than there is for {wanted}")
+    if isinstance(error, Warning):  # the learner asked for warnings to be raised
+        return error
+    if keyword := re.search(r"unexpected keyword argument '(\w+)'", str(error)):
+        known = [*inspect.signature(function).parameters, "dtype", "device", "requires_grad"]
+        return TypeError(f"{name}() got an unexpected keyword argument '{keyword[1]}'.{suggestion(keyword[1], known)}")
+    if isinstance(error, TypeError) and str(error).startswith(f"{function.__qualname__}()"):
+        return error
+    kind = TypeError if isinstance(error, TypeError | AttributeError) else RuntimeError
+    return kind(f"{name}() cannot work with these arguments: {error}")
+
+
+def _wrong_argument(function: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> TypeError | None:
+    tensor, real = _tensor.Tensor, (numbers.Real, np.bool_)
+    accepted: dict[str, tuple[str, Any]] = {
+        "Tensor": ("Tensor", tensor),
+        "Operand": ("Tensor or Number", (tensor, *real)),
+        "Number": ("Number", (tensor, *real)),
+        "float": ("Number", (tensor, *real)),
+        "int": ("int", (tensor, numbers.Integral)),
+        "Sequence[Tensor]": ("tuple of Tensors", (list, tuple)),
+    }
+    signature = inspect.signature(function)
+    try:
+        arguments = signature.bind(*args, **kwargs).arguments
+    except TypeError:
+        return None
+    for name, value in arguments.items():
+        parameter = signature.parameters[name]
+        annotation = str(parameter.annotation).removesuffix(" | None") if value is not None else parameter.annotation
+        if annotation not in accepted or parameter.kind is parameter.VAR_KEYWORD:
+            continue
+        wanted, types = accepted[annotation]
+        for item in value if parameter.kind is parameter.VAR_POSITIONAL else [value]:
+            if not isinstance(item, types):
+                found = "numpy.ndarray" if isinstance(item, np.ndarray) else type(item).__name__
+                message = f"{function.__name__}(): argument '{name}' must be {wanted}, not {found}"
+                return TypeError(message + _conversion_hint(item, wanted))
+    return None
+
+
+def _conversion_hint(value: object, wanted: str) -> str:
+    if isinstance(value, complex):
+        return "\ntensorkit does not offer complex numbers."
+    if wanted == "tuple of Tensors":
+        return "\nPut the tensors in one list, as in cat([a, b])."
+    if wanted.startswith("Tensor") and isinstance(value, np.ndarray):
+        return "\nConvert the array first: from_numpy(array) shares its memory, and tensor(array) copies it."
+    if wanted.startswith("Tensor") and isinstance(value, list | tuple | numbers.Real):
+        return "\nMake a tensor of it first, with tensor(...)."
+    return ""

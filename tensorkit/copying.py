@@ -1,0 +1,57 @@
+"""`copy` and `pickle`. A deep copy keeps tensors that shared a storage together; pickle gives each its own."""
+
+from __future__ import annotations
+
+import copy
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from . import _tensor, devices, dtypes
+from .boundary import public
+from .storage import UntypedStorage
+from .strides import Geometry
+
+if TYPE_CHECKING:
+    from ._tensor import Tensor
+
+
+def _own_attributes(tensor: Tensor) -> dict[str, Any]:
+    """Those that the learner has set, such as `x.name = "bias"`."""
+    return {name: value for name, value in vars(tensor).items() if name not in _tensor.Tensor.__annotations__}
+
+
+def shallow(self: Tensor) -> Tensor:
+    twin = self.data
+    twin._requires_grad = self.requires_grad
+    vars(twin).update(_own_attributes(self))
+    return twin
+
+
+@public
+def deep(self: Tensor, memo: dict[int, Any]) -> Tensor:
+    if not self.is_leaf:
+        raise RuntimeError(
+            "Only Tensors created explicitly by the user (graph leaves) support the deepcopy protocol\n"
+            "This one has a history, which cannot be copied. For its values, use detach().clone()."
+        )
+    storage = self.untyped_storage()
+    if id(storage) not in memo:
+        memo[id(storage)] = UntypedStorage(storage._bytes.copy(), storage._backend)
+    twin = memo[id(self)] = _tensor.on_storage(memo[id(storage)], self.dtype, self._geometry)
+    twin._requires_grad, twin._grad = self.requires_grad, copy.deepcopy(self._grad, memo)
+    vars(twin).update(copy.deepcopy(_own_attributes(self), memo))
+    return twin
+
+
+def pickled(self: Tensor) -> tuple[Any, ...]:
+    memory = self._backend.to_host(self.untyped_storage()._bytes).tobytes()
+    geometry = tuple(self._geometry)
+    return unpickle, (memory, self.dtype._name, geometry, str(self.device), self.requires_grad), _own_attributes(self)
+
+
+def unpickle(memory: bytes, dtype: str, geometry: tuple[Any, ...], device: str, requires_grad: bool) -> Tensor:
+    """Pickles name this function, so its place and its arguments must stay as they are."""
+    backend = devices.backend_for(device)
+    storage = UntypedStorage(backend.from_host(np.frombuffer(memory, np.uint8)).copy(), backend)
+    return _tensor.on_storage(storage, dtypes.named(dtype), Geometry(*geometry)).requires_grad_(requires_grad)

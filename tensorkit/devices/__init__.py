@@ -1,0 +1,8 @@
+"""Where tensors live. Operations reach memory only through a `Backend`, so they are written once for all devices."""
+
+from .backend import Backend
+from .cpu import CPU
+from .naming import device
+from .registry import DeviceLike, backend_for
+
+__all__ = ["CPU", "Backend", "DeviceLike", "backend_for", "device"]

@@ -1,0 +1,38 @@
+"""What a device has to provide."""
+
+from __future__ import annotations
+
+from typing import Any, Protocol
+
+from numpy.typing import NDArray
+
+from ..dtypes import dtype
+from ..hints import Array, Namespace, Shape
+from ..strides import Geometry
+from .naming import device
+
+
+class Backend(Protocol):
+    device: device
+    xp: Namespace
+
+    def check_room(self, nbytes: int) -> None:
+        """Refuse an allocation that cannot succeed."""
+
+    def empty(self, shape: Shape, dtype: dtype) -> Array:
+        """A row-major array of uninitialised memory."""
+
+    def window(self, memory: Array, dtype: dtype, geometry: Geometry) -> Array:
+        """An array that reads the flat bytes `memory` through `geometry`."""
+
+    def memory_under(self, array: Array) -> Array:
+        """The flat bytes from an array's first element to its last."""
+
+    def address(self, array: Array) -> int:
+        """Where an array's first element is."""
+
+    def to_host(self, array: Array) -> NDArray[Any]:
+        """The values as a NumPy array, for reading only: it may or may not be a copy."""
+
+    def from_host(self, array: NDArray[Any]) -> Array:
+        """The values as one of this device's arrays, for reading only."""

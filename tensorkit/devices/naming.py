@@ -1,0 +1,55 @@
+"""The names of devices."""
+
+from __future__ import annotations
+
+import re
+
+_TYPES = ("cpu", "cuda", "mps", "xpu", "meta")
+
+
+class device:
+    """The name of a place where tensors live. Naming a device does not need it to exist.
+
+    >>> device("cuda:1")
+    """
+
+    __slots__ = ("_index", "_type")
+    __module__ = "tensorkit"
+    _type: str
+    _index: int | None
+
+    def __init__(self, type: str | int | device, index: int | None = None) -> None:
+        if isinstance(type, int):
+            type = f"cuda:{type}"
+        if not isinstance(type, str | device):
+            raise TypeError(f"a device is named by a string such as 'cpu' or 'cuda:0', not by {type!r}")
+        match = re.fullmatch(r"([A-Za-z_]+)(?::(0|[1-9]\d*))?", str(type))
+        if match is None:
+            raise RuntimeError(f"Invalid device string: '{type}'. Write it like 'cpu', 'cuda' or 'cuda:0'.")
+        if match[1] not in _TYPES:
+            raise RuntimeError(f"Expected one of {', '.join(_TYPES)} device type at start of device string: {type}")
+        if index is not None and match[2]:
+            raise RuntimeError(f"type (string) must not include an index because index was passed explicitly: {type}")
+        if index is not None and index < 0:
+            raise RuntimeError(f"Device index must not be negative, but it is {index}")
+        self._type, self._index = match[1], int(match[2]) if match[2] else index
+
+    @property
+    def type(self) -> str:
+        return self._type
+
+    @property
+    def index(self) -> int | None:
+        return self._index
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, device) and str(self) == str(other)
+
+    def __hash__(self) -> int:
+        return hash(str(self))
+
+    def __str__(self) -> str:
+        return self.type if self.index is None else f"{self.type}:{self.index}"
+
+    def __repr__(self) -> str:
+        return f"device(type='{self.type}'" + (")" if self.index is None else f", index={self.index})")

@@ -1,0 +1,52 @@
+"""Finding the learner's own line, for errors and warnings that point at it."""
+
+from __future__ import annotations
+
+import linecache
+import os
+import sys
+import warnings
+from types import CodeType, FrameType
+from typing import TypeAlias
+
+PACKAGE_FOLDER = os.path.dirname(__file__) + os.sep
+
+# Code and an offset into it. Keeping the frame would keep all its variables alive.
+Line: TypeAlias = tuple[CodeType, int]
+
+
+def learners_line() -> Line:
+    """The innermost running line that is not tensorkit's."""
+    frame = sys._getframe(2)
+    while frame.f_code.co_filename.startswith(PACKAGE_FOLDER) and frame.f_back:
+        frame = frame.f_back
+    return frame.f_code, frame.f_lasti
+
+
+def line_number(line: Line) -> int:
+    code, offset = line
+    return next((number or 0 for start, end, number in code.co_lines() if start <= offset < end), 0)
+
+
+def describe(line: Line) -> str:
+    """Such as "Cell In[3], line 2:  y += 1"."""
+    filename, number = line[0].co_filename, line_number(line)
+    place = f"{_cell_name(filename) or os.path.basename(filename)}, line {number}"
+    text = linecache.getline(filename, number).strip()
+    return f"{place}:  {text}" if text else place
+
+
+def _cell_name(filename: str) -> str | None:
+    ipython = sys.modules.get("IPython")
+    shell = ipython.get_ipython() if ipython else None
+    count = getattr(shell.compile, "_filename_map", {}).get(filename) if shell else None
+    return None if count is None else f"Cell In[{count}]"
+
+
+def warn(message: str, category: type[Warning] = UserWarning) -> None:
+    """Warn at the learner's line."""
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame and frame.f_code.co_filename.startswith(PACKAGE_FOLDER):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)

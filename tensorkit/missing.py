@@ -1,0 +1,76 @@
+"""What to say about a name that is not here: either PyTorch has it and tensorkit does not, or it is misspelt."""
+
+from __future__ import annotations
+
+import importlib
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+# Each feature, with a pattern for the names that belong to it.
+_NOT_OFFERED = {
+    "sparse tensors": r".*sparse.*|to_dense|coalesce",
+    "complex numbers": r"(is_|view_as_)?complex\d*|c(float|double|half)|real|imag|conj.*|angle|polar|view_as_real|i?fft.*",
+    "compilation and export": r"compile|compiler|jit|fx|export|onnx",
+    "quantization": r".*quantiz.*|qu?int\d+|ao",
+    "distributed training": r"distributed|multiprocessing|share_memory_",
+    "mixed-precision training": r"amp|autocast|GradScaler",
+    "function transforms and forward-mode differentiation": r"func|vmap|forward_ad|jvp",
+    "nested and named tensors": r"nested|jagged|names|rename_?|refine_names",
+    "further dtypes": r"uint(16|32|64)|float8.*",
+    "the channels-last memory format": r"channels_last.*",
+    "probability distributions": r"distributions",
+    "profiling": r"profiler",
+    "other accelerators": r"mps|xpu|accelerator",
+    "downloading models": r"hub",
+    "neural networks": r"nn|optim|utils|backends",
+    "saving to files": r"save|load",
+}
+
+# Names that PyTorch has. They must not be "corrected" to a neighbour that means something else.
+_ALSO_IN_PYTORCH = """
+    acosh addbmm addmv addr aminmax apply_ argwhere asinh atanh atleast_1d atleast_2d atleast_3d baddbmm block_diag
+    bucketize cartesian_prod cdist cholesky column_stack combinations copysign corrcoef cov cummax cummin deg2rad
+    diag_embed diagflat diff digamma dist dsplit dstack eig eigh eigvals eigvalsh erfc erfinv exp2 fill_diagonal_ fliplr
+    flipud fmax fmin frac frombuffer gcd gradient heaviside histc histogram hsplit hypot index_copy index_copy_
+    index_fill index_fill_ inner isin kron kthvalue lcm lgamma logaddexp logdet logit lstsq lu masked_scatter
+    masked_scatter_ matrix_exp matrix_norm matrix_power matrix_rank mode msort multi_dot nanmean nanmedian nansum pinv
+    pinverse poisson put_ qr quantile rad2deg renorm rot90 scatter_reduce scatter_reduce_ searchsorted set_ sgn signbit
+    sinc slogdet special std_mean svd take_along_dim tensor_split tensordot trapezoid tril_indices triu_indices
+    unique_consecutive unravel_index vander var_mean vdot vsplit xlogy
+"""
+
+_FROM_NUMPY = {"array": "tensor", "astype": "to", "copy": "clone", "expand_dims": "unsqueeze", "strides": "stride"}
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    import difflib
+
+    known = [each for each in known if not each.startswith("_") and each != name]
+    close = [_FROM_NUMPY[name]] if _FROM_NUMPY.get(name) in known else difflib.get_close_matches(name, known, 3, 0.7)
+    # Letters typed in the wrong order are the likeliest slip.
+    close.sort(key=lambda each: sorted(each) != sorted(name))
+    return f" Did you mean '{close[0]}'?" if close else ""
+
+
+def no_attribute(owner: str, name: str, known: Iterable[str]) -> AttributeError:
+    message = f"{owner} has no attribute '{name}'"
+    if name.startswith("_"):
+        return AttributeError(message)
+    for feature, pattern in _NOT_OFFERED.items():
+        if re.fullmatch(pattern, name):
+            return AttributeError(f"{message}. tensorkit does not offer {feature}; PyTorch does.")
+    if name in _ALSO_IN_PYTORCH.split():
+        return AttributeError(f"{message}. tensorkit does not offer {name}; PyTorch does.")
+    return AttributeError(f"{message}.{suggestion(name, known)}")
+
+
+def module_getattr(namespace: dict[str, Any], lazy: Iterable[str] = ()) -> Callable[[str], Any]:
+    """A module's `__getattr__`, which imports the `lazy` submodules on first use and explains any other name."""
+
+    def find(name: str) -> Any:
+        if name in lazy:
+            return importlib.import_module(f"{namespace['__name__']}.{name}")
+        raise no_attribute(f"module '{namespace['__name__']}'", name, [*namespace, *lazy])
+
+    return find

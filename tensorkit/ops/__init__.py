@@ -1,0 +1,1 @@
+"""The operations, one file for each family. Each operation stands beside its derivative."""

@@ -1,0 +1,227 @@
+"""The curves that neural networks bend their values with."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+from .. import dtypes, shapes
+from ..autograd.node import Node
+from ..boundary import public
+from ..dtypes import Kind
+from ..hints import Array, Namespace
+from . import checks
+from .apply import apply
+from .elementwise import Pointwise, pointwise, pointwise_, unary
+from .writes import deliver
+
+if TYPE_CHECKING:
+    from .._tensor import Tensor
+
+__all__ = ["erf", "erf_", "log_softmax", "relu", "relu_", "sigmoid", "sigmoid_", "softmax", "tanh", "tanh_"]
+
+
+class ReluBackward0(Pointwise):
+    """At the kink the gradient is 0."""
+
+    kinds = (Kind.INTEGER, Kind.FLOAT)
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.maximum(input, 0)
+
+    def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
+        return pointwise(ThresholdBackwardBackward0(), grad, result)
+
+
+class ThresholdBackwardBackward0(Pointwise):
+    """The derivative of relu as one operation."""
+
+    def forward(self, xp: Namespace, upstream: Array, output: Array) -> Array:
+        return xp.where(output <= 0, 0, upstream)
+
+    def grad_upstream(self, grad: Tensor, output: Tensor) -> Tensor:
+        return grad.masked_fill(output <= 0, 0)
+
+    def grad_output(self, grad: Tensor) -> Tensor:
+        return grad.new_zeros(grad.shape)
+
+
+@public
+def relu(input: Tensor) -> Tensor:
+    """Each element, or 0 where it is negative. A new tensor.
+
+    >>> relu(tensor([-1.0, 2.0]))
+    """
+    return unary(ReluBackward0(), input)
+
+
+@public
+def relu_(input: Tensor) -> Tensor:
+    """`relu`, in place.
+
+    >>> tensor([-1.0, 2.0]).relu_()
+    """
+    return pointwise_(ReluBackward0(), input)
+
+
+class TanhBackward0(Pointwise):
+    always_float = True
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.tanh(input)
+
+    def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
+        return pointwise(TanhBackwardBackward0(), grad, result)
+
+
+@public
+def tanh(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The hyperbolic tangent, which squeezes each element into (-1, 1). A new tensor.
+
+    >>> tanh(tensor([0.0, 1.0]))
+    """
+    return unary(TanhBackward0(), input, out)
+
+
+@public
+def tanh_(input: Tensor) -> Tensor:
+    """`tanh`, in place.
+
+    >>> tensor([0.0, 1.0]).tanh_()
+    """
+    return pointwise_(TanhBackward0(), input)
+
+
+class TanhBackwardBackward0(Pointwise):
+    """The derivative of tanh as one operation."""
+
+    def forward(self, xp: Namespace, upstream: Array, output: Array) -> Array:
+        return upstream * (1 - output * output)
+
+    def grad_upstream(self, grad: Tensor, output: Tensor) -> Tensor:
+        return grad * (1 - output * output)
+
+    def grad_output(self, grad: Tensor, upstream: Tensor, output: Tensor) -> Tensor:
+        return grad * upstream * -2 * output
+
+
+class SigmoidBackward0(Pointwise):
+    always_float = True
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return 1 / (1 + xp.exp(-input))
+
+    def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
+        return pointwise(SigmoidBackwardBackward0(), grad, result)
+
+
+@public
+def sigmoid(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """`1 / (1 + exp(-input))`, which squeezes each element into (0, 1). A new tensor.
+
+    >>> sigmoid(tensor([0.0, 2.0]))
+    """
+    return unary(SigmoidBackward0(), input, out)
+
+
+@public
+def sigmoid_(input: Tensor) -> Tensor:
+    """`sigmoid`, in place.
+
+    >>> tensor([0.0, 2.0]).sigmoid_()
+    """
+    return pointwise_(SigmoidBackward0(), input)
+
+
+class SigmoidBackwardBackward0(Pointwise):
+    """The derivative of sigmoid as one operation."""
+
+    def forward(self, xp: Namespace, upstream: Array, output: Array) -> Array:
+        return upstream * (1 - output) * output
+
+    def grad_upstream(self, grad: Tensor, output: Tensor) -> Tensor:
+        return grad * (1 - output) * output
+
+    def grad_output(self, grad: Tensor, upstream: Tensor, output: Tensor) -> Tensor:
+        return grad * upstream * (1 - 2 * output)
+
+
+class ErfBackward0(Pointwise):
+    always_float = True
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.erf(input)
+
+    def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
+        return 2 / math.sqrt(math.pi) * (-(input**2)).exp() * grad
+
+
+@public
+def erf(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The error function. A new tensor.
+
+    >>> erf(tensor([0.0, 1.0]))
+    """
+    return unary(ErfBackward0(), input, out)
+
+
+@public
+def erf_(input: Tensor) -> Tensor:
+    """`erf`, in place.
+
+    >>> tensor([0.0, 1.0]).erf_()
+    """
+    return pointwise_(ErfBackward0(), input)
+
+
+class Normalising(Node):
+    dim: int
+
+    def shifted(self, input: Array) -> tuple[Array, int | None]:
+        """Subtracting the largest score changes nothing in the result, and keeps `exp` from overflowing."""
+        axis = self.dim if input.ndim else None
+        return input - input.max(axis, keepdims=True) if input.size else input, axis
+
+
+class SoftmaxBackward0(Normalising):
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        scores, axis = self.shifted(input)
+        weights = xp.exp(scores)
+        return weights / weights.sum(axis, keepdims=True)
+
+    def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
+        return result * (grad - (grad * result).sum(self.dim, keepdim=True))
+
+
+class LogSoftmaxBackward0(Normalising):
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        scores, axis = self.shifted(input)
+        return scores - xp.log(xp.exp(scores).sum(axis, keepdims=True))
+
+    def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
+        return grad - result.exp() * grad.sum(self.dim, keepdim=True)
+
+
+def _normalise(node: type[Normalising], name: str, input: Tensor, dim: int, dtype: dtypes.dtype | None) -> Tensor:
+    input = input.to(dtypes.parse(dtype, input._dtype))
+    if not input.is_floating_point():
+        raise checks.not_implemented(name, input.dtype)
+    return apply(node(shapes.wrap_dim(dim, input.ndim)), input)
+
+
+@public
+def softmax(input: Tensor, dim: int, dtype: dtypes.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
+    """Turn scores into probabilities that add up to 1 along `dim`. A new tensor.
+
+    >>> softmax(tensor([1.0, 2.0, 3.0]), dim=0)
+    """
+    return deliver(_normalise(SoftmaxBackward0, "softmax", input, dim, dtype), out)
+
+
+@public
+def log_softmax(input: Tensor, dim: int, dtype: dtypes.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
+    """The logarithm of `softmax`, which stays finite where the probability itself would round to 0. A new tensor.
+
+    >>> log_softmax(tensor([0.0, 200.0]), dim=0)
+    """
+    return deliver(_normalise(LogSoftmaxBackward0, "log_softmax", input, dim, dtype), out)

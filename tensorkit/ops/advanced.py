@@ -1,0 +1,237 @@
+"""Reading and writing through index tensors and masks. A key has one entry for each axis it indexes; None is `:`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from .. import dtypes, shapes
+from ..autograd.node import Node
+from ..autograd.saved import SavedInput
+from ..boundary import public
+from ..hints import Array, Namespace, Shape
+from ..lines import warn
+from . import checks, writes
+from .apply import apply, compute
+from .writes import Overwrite, deliver, overwrite, overwrite_copy
+
+if TYPE_CHECKING:
+    from .._tensor import Tensor
+
+__all__ = ["index_put", "index_put_", "masked_select", "nonzero", "take"]
+
+MASKS = (dtypes.bool_, dtypes.uint8)
+
+Key = Sequence["Tensor | None"]
+
+
+def checked_dtype(index: Tensor) -> Tensor:
+    if index._dtype is dtypes.uint8:
+        warn("indexing with dtype uint8 is now deprecated, please use a dtype bool instead.")
+        return index.bool()
+    if index._dtype not in (dtypes.int64, dtypes.int32, dtypes.bool_):
+        raise IndexError(
+            "tensors used as indices must be long, int, byte or bool tensors\n"
+            f"This one is {index._dtype._name}. Convert it with .long()."
+        )
+    return index
+
+
+def _picked_shape(input: Tensor, key: Key) -> Shape:
+    """Check a key, and give the shape of what it picks."""
+    shape, dim = input._array.shape, 0
+    index_shapes: list[Shape] = []
+    whole_axes: list[int] = []
+    places: list[int] = []
+    for index in key:
+        used = index.ndim if index is not None and index.dtype is dtypes.bool_ else 1
+        if dim + used > len(shape):
+            raise IndexError(f"too many indices for tensor of dimension {len(shape)}")
+        if index is None:
+            whole_axes.append(shape[dim])
+        else:
+            places.append(len(whole_axes))
+            index_shapes.append(_checked_shape(index, shape, dim))
+        dim += used
+    try:
+        picked = shapes.broadcast(*index_shapes)
+    except RuntimeError:
+        raise IndexError(
+            f"shape mismatch: indexing tensors could not be broadcast together with shapes "
+            f"{', '.join(str(list(each)) for each in index_shapes)}\n"
+            "Index tensors are read in pairs: x[[0, 1], [2, 3]] is x[0, 2] and x[1, 3]. For a block, index twice."
+        ) from None
+    if math.prod(picked):
+        dim = 0
+        for index in key:
+            if index is not None and index.dtype is not dtypes.bool_:
+                checks.indices_within(index, shape[dim], dim, IndexError, allow_negative=True)
+            dim += index.ndim if index is not None and index.dtype is dtypes.bool_ else 1
+    # The picked axes stay where they were if the index tensors are neighbours, and otherwise go first.
+    place = places[0] if len(set(places)) == 1 else 0
+    return (*whole_axes[:place], *picked, *whole_axes[place:], *shape[dim:])
+
+
+def _checked_shape(index: Tensor, shape: Shape, dim: int) -> Shape:
+    if index.dtype is not dtypes.bool_:
+        return index.shape
+    for axis, (ours, theirs) in enumerate(zip(index.shape, shape[dim:], strict=False)):
+        if ours != theirs:
+            raise IndexError(
+                f"The shape of the mask {list(index.shape)} at index {axis} does not match the shape of the indexed "
+                f"tensor {list(shape)} at index {dim + axis}\nA mask is not broadcast: it needs one bool for each position."
+            )
+    return (int(index._array.sum()),)
+
+
+class Keyed(Node):
+    """A node that takes any number of index tensors after its other inputs, and saves them all."""
+
+    is_indexed: Sequence[bool]
+
+    def key(self, indices: Iterable[Any], whole_axis: slice | None) -> tuple[Any, ...]:
+        remaining = iter(indices)
+        return tuple(next(remaining) if each else whole_axis for each in self.is_indexed)
+
+    def save_inputs(self, inputs: Sequence[Any]) -> None:
+        self.saved = {f"index {n}": SavedInput(each) for n, each in enumerate(inputs[len(self.input_names) :])}
+
+    def saved_key(self) -> Key:
+        return self.key(self.unpack().values(), None)
+
+
+class IndexBackward0(Keyed):
+    """An element that was picked several times gets the sum of their gradients."""
+
+    def forward(self, xp: Namespace, input: Array, *indices: Array) -> Array:
+        return input[self.key(indices, slice(None))]
+
+    def grad_input(self, grad: Tensor) -> Tensor:
+        return index_put_(grad.new_zeros(self.input_shape), self.saved_key(), grad, accumulate=True)
+
+
+def pick(input: Tensor, key: Key) -> Tensor:
+    shape = _picked_shape(input, key)
+    input._backend.check_room(math.prod(shape) * input.element_size())
+    node = IndexBackward0([each is not None for each in key])
+    return apply(node, input, *[each for each in key if each is not None])
+
+
+class IndexPutBackward0(Keyed, Overwrite):
+    accumulate: bool
+    keeps_layout = True
+
+    def forward(self, xp: Namespace, input: Array, values: Array, *indices: Array) -> Array:
+        if self.accumulate:
+            xp.add.at(input, self.key(indices, slice(None)), values)
+        else:
+            input[self.key(indices, slice(None))] = values
+
+    def grad_input(self, grad: Tensor) -> Tensor:
+        return grad if self.accumulate else index_put(grad, self.saved_key(), grad.new_zeros(()))
+
+    def grad_values(self, grad: Tensor) -> Tensor:
+        return pick(grad, self.saved_key())
+
+
+def _putting(input: Tensor, indices: Key, values: Tensor, accumulate: bool) -> tuple[IndexPutBackward0, list[Tensor]]:
+    if not isinstance(indices, tuple | list) or all(each is None for each in indices):
+        raise TypeError("argument 'indices' must be a tuple of Tensors, one for each axis")
+    key = [None if each is None else checked_dtype(checks.tensor(each)) for each in indices]
+    shape = _picked_shape(input, key)
+    if not shapes.fits_into(values._array.shape, shape):
+        raise RuntimeError(
+            f"shape mismatch: value tensor of shape {list(values.shape)} cannot be broadcast to indexing result "
+            f"of shape {list(shape)}"
+        )
+    is_masked_fill = (
+        not accumulate and values.numel() == 1 and [each.dtype for each in key if each is not None] == [dtypes.bool_]
+    )
+    if values.dtype is not input.dtype and not is_masked_fill:
+        raise RuntimeError(
+            f"Index put requires the source and destination dtypes match, got {input.dtype._old_name} for the "
+            f"destination and {values.dtype._old_name} for the source.\nConvert the value with {checks.cast_to(input.dtype)}."
+        )
+    node = IndexPutBackward0([each is not None for each in key], accumulate)
+    return node, [values, *[each for each in key if each is not None]]
+
+
+@public
+def index_put(input: Tensor, indices: Key, values: Tensor, accumulate: bool = False) -> Tensor:
+    """A copy with `[indices] = values` done to it, or `+=` with `accumulate`.
+
+    >>> index_put(zeros(3), (tensor([0, 0, 2]),), tensor(1.0), accumulate=True)
+    """
+    node, others = _putting(input, indices, values, accumulate)
+    return overwrite_copy(node, input, *others)
+
+
+@public
+def index_put_(input: Tensor, indices: Key, values: Tensor, accumulate: bool = False) -> Tensor:
+    """`index_put`, in place.
+
+    >>> zeros(3).index_put_((tensor([0, 2]),), tensor([5.0, 7.0]))
+    """
+    node, others = _putting(input, indices, values, accumulate)
+    writes.warn_if_expanded("index_put_", input)
+    if values.numel() > 1 or accumulate or others[1].dtype is not dtypes.bool_ or len(others) > 2:
+        writes.check_not_read_from(input, others, same_is_safe=False)
+    return overwrite(node, input, *others)
+
+
+class MaskedSelectBackward0(Node):
+    def forward(self, xp: Namespace, input: Array, mask: Array) -> Array:
+        input, mask = xp.broadcast_arrays(input, mask)
+        return input[mask]
+
+    def grad_input(self, grad: Tensor, input: Tensor, mask: Tensor) -> Tensor:
+        shape = shapes.broadcast(input.shape, mask.shape)
+        return index_put(grad.new_zeros(math.prod(shape)), (mask.expand(shape).reshape(-1),), grad).view(shape)
+
+
+@public
+def masked_select(input: Tensor, mask: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """A copy of the elements where the mask is true, as one row. The mask is broadcast.
+
+    >>> x = tensor([[1, 5], [7, 2]])
+    >>> masked_select(x, x > 3)
+    """
+    if mask._dtype is not dtypes.bool_:
+        raise RuntimeError(f"masked_select: expected BoolTensor for mask, not {mask.dtype}. Make it with a comparison.")
+    shapes.broadcast(mask.shape, input._array.shape)
+    return deliver(apply(MaskedSelectBackward0(), input, mask), out)
+
+
+class TakeBackward0(Node):
+    def forward(self, xp: Namespace, input: Array, index: Array) -> Array:
+        return input.reshape(-1)[index]
+
+    def grad_input(self, grad: Tensor, input: Tensor, index: Tensor) -> Tensor:
+        return index_put(grad.new_zeros(input.numel()), (index,), grad, accumulate=True).view(input.shape)
+
+
+@public
+def take(input: Tensor, index: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """A copy of the elements at these positions of the flattened tensor, in the shape of `index`.
+
+    >>> take(tensor([[1, 2], [3, 4]]), tensor([3, 0]))
+    """
+    if index._dtype is not dtypes.int64:
+        raise RuntimeError(f"take(): Expected a long tensor for index, but got {index.dtype._old_name}")
+    checks.indices_within(index, input._array.size, 0, IndexError, allow_negative=True)
+    return deliver(apply(TakeBackward0(), input, index), out)
+
+
+@public
+def nonzero(input: Tensor, *, as_tuple: bool = False, out: Tensor | None = None) -> Any:
+    """The indices of the elements that are not 0: a row for each element, or a tensor for each axis. New tensors.
+
+    >>> nonzero(tensor([[0, 5], [7, 0]]))
+    """
+    if as_tuple and out is not None:
+        raise TypeError("nonzero does not support the out kwarg when as_tuple is True")
+    source = input.view(1) if as_tuple and not input.ndim else input
+    count = int((source != 0).sum())
+    found = compute(lambda xp, array: xp.argwhere(array), source, strides=(1, max(count, 1)))
+    return found.unbind(1) if as_tuple else deliver(found, out)

@@ -1,0 +1,105 @@
+"""Running an operation: compute on arrays, wrap the result as a tensor, and record the node if anything needs it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from .. import _tensor, dtypes
+from ..autograd.history import Origin, is_tracked, mark_as_view, record
+from ..autograd.node import Node
+from ..devices import Backend
+from ..hints import Array, Shape
+from ..state import state
+from ..strides import Geometry
+
+if TYPE_CHECKING:
+    from .._tensor import Tensor
+
+
+def apply(node: Node, *inputs: Tensor, dtype: dtypes.dtype | None = None, strides: Shape | None = None) -> Tensor:
+    """Run a node that gives one new tensor."""
+    result = compute(node.forward, *inputs, dtype=dtype, strides=strides)
+    if result._dtype.is_floating_point and is_tracked(*inputs):
+        remember(node, inputs, result)
+    return result
+
+
+def remember(node: Node, inputs: Sequence[Any], result: Tensor) -> None:
+    record(node, inputs)
+    node.attach(result)
+    node.save_result(result)
+
+
+def compute(
+    forward: Callable[..., Array], *inputs: Tensor, dtype: dtypes.dtype | None = None, strides: Shape | None = None
+) -> Tensor:
+    """Call `forward(xp, *arrays)` and make a tensor of its result. Nothing is recorded.
+
+    With `dtype`, the inputs are converted to it and the result has it. The result is row-major unless `strides` say
+    otherwise. 16-bit floats are computed in float32 and rounded once, at the end.
+    """
+    backend, arrays, half = common_backend(inputs), [], None
+    for each in inputs:
+        array = each._array
+        if dtype is not None and dtype is not each._dtype:
+            array = state.quietly(array.astype, dtype._numpy)
+        if (dtype or each._dtype)._is_half:
+            half, array = each._dtype, array.astype("float32")
+        arrays.append(array)
+    array = backend.xp.asarray(state.quietly(forward, backend.xp, *arrays))
+    if dtype is None:
+        dtype = half if half and array.dtype.kind == "f" else dtypes.of_numpy(array.dtype)
+    if any(array is each._array for each in inputs):
+        array = array.copy()
+    return as_result(array, dtype, backend, strides)
+
+
+def as_result(array: Array, dtype: dtypes.dtype, backend: Backend, strides: Shape | None = None) -> Tensor:
+    """A tensor with the strides that PyTorch would choose, whichever ones the array came with."""
+    if strides is not None:
+        result = _tensor.allocate(array.shape, dtype, backend, strides)
+        state.quietly(result._array.__setitem__, ..., array)
+        return result
+    if array.dtype != dtype._numpy or array.base is not None or not array.flags.c_contiguous:
+        array = state.quietly(array.astype, dtype._numpy, order="C")
+    return _tensor.wrap(array, dtype, backend)
+
+
+def common_backend(tensors: Sequence[Tensor]) -> Backend:
+    backend = tensors[0]._backend
+    for each in tensors:
+        if each._backend is not backend:
+            raise RuntimeError(
+                f"Expected all tensors to be on the same device, but found {backend.device} and {each.device}"
+            )
+    return backend
+
+
+class View(Node):
+    """An operation whose `forward` turns one geometry into another, and leaves memory alone."""
+
+    input_names = ("input",)
+
+
+def apply_view(node: Node, input: Tensor) -> Tensor:
+    view = input._alias(node.forward(input._geometry))
+    mark_as_view(view, input)
+    if is_tracked(input):
+        record(node, (input,))
+        node.attach(view)
+    return view
+
+
+def apply_views(node: Node, input: Tensor) -> tuple[Tensor, ...]:
+    """Run a node that gives several views at once."""
+    geometries: list[Geometry] = node.forward(input._geometry)
+    views = tuple(input._alias(each) for each in geometries)
+    if tracked := is_tracked(input):
+        record(node, (input,))
+        node.result_count = len(views)
+    for index, view in enumerate(views):
+        mark_as_view(view, input, Origin.ONE_OF_MANY)
+        if tracked:
+            node.attach(view, index)
+    return views

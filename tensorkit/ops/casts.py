@@ -1,0 +1,231 @@
+"""Copies: as they are, in row order, or in another dtype."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from .. import _tensor, dtypes, layouts
+from ..autograd.history import is_tracked
+from ..autograd.node import Node
+from ..boundary import public
+from ..devices import Backend, DeviceLike, backend_for
+from ..devices import device as Device
+from ..state import state
+from . import checks
+from .apply import remember
+
+if TYPE_CHECKING:
+    from .._tensor import Tensor
+
+__all__ = ["clone"]
+
+
+class CloneBackward0(Node):
+    input_names = ("input",)
+
+    def grad_input(self, grad: Tensor) -> Tensor:
+        return grad
+
+
+class ToCopyBackward0(CloneBackward0):
+    """The engine converts the gradient back to the input's dtype."""
+
+
+def _copy(
+    node: Node, input: Tensor, dtype: dtypes.dtype, backend: Backend, memory_format: layouts.memory_format | None
+) -> Tensor:
+    layout = (
+        None if input._strides is None and memory_format is None else layouts.for_copy(input._geometry, memory_format)
+    )
+    result = _tensor.allocate(input._array.shape, dtype, backend, layout)
+    state.quietly(result._array.__setitem__, ..., input._array)
+    if dtype.is_floating_point and is_tracked(input):
+        remember(node, (input,), result)
+    return result
+
+
+@public
+def clone(input: Tensor, *, memory_format: layouts.memory_format | None = None) -> Tensor:
+    """A copy in new memory that stays in the graph. It keeps the order of the strides, so it may not be contiguous.
+
+    >>> zeros(2, 3).t().clone().stride()
+    """
+    return _copy(CloneBackward0(), input, input._dtype, input._backend, memory_format)
+
+
+@public
+def contiguous(self: Tensor, *, memory_format: layouts.memory_format = layouts.contiguous_format) -> Tensor:
+    """This very tensor if its elements already lie row by row, and otherwise a copy in which they do.
+
+    >>> zeros(2, 3).t().contiguous().stride()
+    """
+    if self.is_contiguous(memory_format=memory_format):
+        return self
+    if memory_format is not layouts.contiguous_format:
+        raise RuntimeError("preserve memory format is unsupported by the contiguous operator")
+    return clone(self, memory_format=memory_format)
+
+
+@public
+def to(
+    self: Tensor,
+    *targets: Any,
+    device: DeviceLike = None,
+    dtype: dtypes.dtype | type | None = None,
+    non_blocking: bool = False,
+    copy: bool = False,
+    memory_format: layouts.memory_format | None = None,
+) -> Tensor:
+    """A copy in another dtype, on another device, or like another tensor. If nothing would change, this very tensor.
+
+    >>> tensor([1.9, -1.9]).to(int64)
+    """
+    flags = [each for each in targets if isinstance(each, bool)]  # non_blocking, then copy
+    for target in targets:
+        if isinstance(target, _tensor.Tensor) and device is None and dtype is None:
+            device, dtype = target.device, target.dtype
+        elif isinstance(target, dtypes.dtype | type) and dtype is None:
+            dtype = target
+        elif isinstance(target, str | int | Device) and not isinstance(target, bool) and device is None:
+            device = target
+        elif target is not None and not (isinstance(target, bool) and len(flags) <= 2):
+            raise TypeError(
+                f"to() received an invalid combination of arguments: it takes one device and one dtype, not {target!r}"
+            )
+    dtype, backend = dtypes.parse(dtype, self._dtype), backend_for(device, self._backend)
+    must_copy = (
+        copy
+        or flags[1:] == [True]
+        or (memory_format is not None and memory_format not in (layouts.preserve_format, layouts.contiguous_format))
+    )
+    if dtype is self._dtype and backend is self._backend and not must_copy:
+        return self
+    return _copy(ToCopyBackward0(), self, dtype, backend, memory_format)
+
+
+@public
+def type_as(self: Tensor, other: Tensor) -> Tensor:
+    """A copy with the dtype and device of `other`, or this very tensor if it has them already.
+
+    >>> tensor([1, 2]).type_as(zeros(1))
+    """
+    return to(self, checks.tensor(other))
+
+
+@public
+def cpu(self: Tensor, memory_format: layouts.memory_format | None = None) -> Tensor:
+    """A copy in the CPU's memory, or this very tensor if it is there already.
+
+    >>> zeros(1).cpu().device
+    """
+    return to(self, "cpu", memory_format=memory_format)
+
+
+@public
+def cuda(self: Tensor, device: DeviceLike = None, non_blocking: bool = False) -> Tensor:
+    """A copy in a GPU's memory. It raises where there is no GPU, so ask first.
+
+    >>> x = zeros(1).cuda() if cuda.is_available() else zeros(1)
+    """
+    if device is not None and Device(device).type != "cuda":
+        raise RuntimeError(f"Invalid device, must be cuda device, not {device}")
+    return to(self, "cuda" if device is None else device, non_blocking=non_blocking)
+
+
+@public
+def pin_memory(self: Tensor) -> Tensor:
+    """A copy in page-locked memory, from which a GPU reads faster. It raises where there is no GPU, so ask first.
+
+    >>> x = zeros(1).pin_memory() if cuda.is_available() else zeros(1)
+    """
+    raise checks.no_pinned_memory()
+
+
+@public
+def to_bool(self: Tensor, *, memory_format: layouts.memory_format | None = None) -> Tensor:
+    """A copy as bool, or this very tensor if it is that already.
+
+    >>> tensor([0, 2]).bool()
+    """
+    return to(self, dtype=dtypes.bool_, memory_format=memory_format)
+
+
+@public
+def to_uint8(self: Tensor, *, memory_format: layouts.memory_format | None = None) -> Tensor:
+    """A copy as uint8, or this very tensor if it is that already.
+
+    >>> tensor([1, 300]).byte()
+    """
+    return to(self, dtype=dtypes.uint8, memory_format=memory_format)
+
+
+@public
+def to_int8(self: Tensor, *, memory_format: layouts.memory_format | None = None) -> Tensor:
+    """A copy as int8, or this very tensor if it is that already.
+
+    >>> tensor([1, 200]).char()
+    """
+    return to(self, dtype=dtypes.int8, memory_format=memory_format)
+
+
+@public
+def to_int16(self: Tensor, *, memory_format: layouts.memory_format | None = None) -> Tensor:
+    """A copy as int16, or this very tensor if it is that already.
+
+    >>> tensor([1, 2]).short()
+    """
+    return to(self, dtype=dtypes.int16, memory_format=memory_format)
+
+
+@public
+def to_int32(self: Tensor, *, memory_format: layouts.memory_format | None = None) -> Tensor:
+    """A copy as int32, or this very tensor if it is that already.
+
+    >>> tensor([1.9, -1.9]).int()
+    """
+    return to(self, dtype=dtypes.int32, memory_format=memory_format)
+
+
+@public
+def to_int64(self: Tensor, *, memory_format: layouts.memory_format | None = None) -> Tensor:
+    """A copy as int64, or this very tensor if it is that already.
+
+    >>> tensor([1.9, -1.9]).long()
+    """
+    return to(self, dtype=dtypes.int64, memory_format=memory_format)
+
+
+@public
+def to_float16(self: Tensor, *, memory_format: layouts.memory_format | None = None) -> Tensor:
+    """A copy as float16, or this very tensor if it is that already.
+
+    >>> tensor([0.1, 1e5]).half()
+    """
+    return to(self, dtype=dtypes.float16, memory_format=memory_format)
+
+
+@public
+def to_bfloat16(self: Tensor, *, memory_format: layouts.memory_format | None = None) -> Tensor:
+    """A copy as bfloat16, or this very tensor if it is that already.
+
+    >>> tensor([0.1, 257.0]).bfloat16()
+    """
+    return to(self, dtype=dtypes.bfloat16, memory_format=memory_format)
+
+
+@public
+def to_float32(self: Tensor, *, memory_format: layouts.memory_format | None = None) -> Tensor:
+    """A copy as float32, or this very tensor if it is that already.
+
+    >>> tensor([1, 2]).float()
+    """
+    return to(self, dtype=dtypes.float32, memory_format=memory_format)
+
+
+@public
+def to_float64(self: Tensor, *, memory_format: layouts.memory_format | None = None) -> Tensor:
+    """A copy as float64, or this very tensor if it is that already.
+
+    >>> tensor([1, 2]).double()
+    """
+    return to(self, dtype=dtypes.float64, memory_format=memory_format)

@@ -1,0 +1,96 @@
+"""Checks that several families of operations share."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .. import _tensor, dtypes, promotion
+from ..dtypes import dtype
+from ..hints import Number
+
+if TYPE_CHECKING:
+    from .._tensor import Tensor
+
+
+def tensor(value: Any) -> Tensor:
+    if not isinstance(value, _tensor.Tensor):
+        raise TypeError(f"expected a Tensor, not {type(value).__name__}")
+    return value
+
+
+def number(value: Any) -> Number:
+    """Read an argument that has to be one number. A 0-d tensor will do, if no gradient would be lost."""
+    if isinstance(value, np.generic) or (
+        isinstance(value, _tensor.Tensor) and not value.ndim and not value.requires_grad
+    ):
+        value = value.item()
+    if not isinstance(value, int | float):
+        raise TypeError(f"expected a Number, not {type(value).__name__}")
+    return value
+
+
+def cast_to(target: dtype) -> str:
+    """The method call that converts to a dtype, such as ".float()"."""
+    return f".{target._old_name.lower()}()"
+
+
+def not_implemented(name: str, given: dtype) -> NotImplementedError:
+    cure = ".long() or .bool()" if given.is_floating_point else ".float()"
+    if given is dtypes.bool_:
+        cure = ".long() or .float()"
+    elif given._is_half:
+        cure = ".float()"
+    return NotImplementedError(
+        f"\"{name}\" not implemented for '{given._old_name}'\n"
+        f"{name} does not work on {given._name}. Convert the tensor first, with {cure}."
+    )
+
+
+def floating(input: Tensor, phrase: str) -> None:
+    if not input._dtype.is_floating_point:
+        raise RuntimeError(f"{phrase}\nThe tensor is {input._dtype._name}. Convert it first, with .float().")
+
+
+def same_dtype(phrase: str, **operands: Tensor) -> None:
+    """For operations that do not promote."""
+    found = {each._dtype for each in operands.values()}
+    if len(found) > 1:
+        widest = promotion.common_dtype(operands.values())
+        described = " and ".join(f"{name} is {each._dtype._name}" for name, each in operands.items())
+        odd = next(name for name, each in operands.items() if each._dtype is not widest)
+        raise RuntimeError(f"{phrase}\nThis operation does not mix dtypes: {described}. Use {odd}{cast_to(widest)}.")
+
+
+def can_store(result: dtype, target: dtype) -> None:
+    if result._kind > target._kind:
+        raise RuntimeError(
+            f"result type {result._old_name} can't be cast to the desired output type {target._old_name}\n"
+            f"The result is {result._name}, and the tensor that should hold it is {target._name}, which cannot change.\n"
+            f"Make a new tensor (a = a / 2 for a /= 2), or convert first with {cast_to(result)}."
+        )
+
+
+def indices_within(index: Tensor, size: int, dim: int, error: type[Exception], allow_negative: bool) -> None:
+    """Checked here because not every device's arrays check for themselves."""
+    if index._array.size:
+        for extreme in int(index._array.max()), int(index._array.min()):
+            if not (-size if allow_negative else 0) <= extreme < size:
+                raise out_of_bounds(extreme, size, dim, error)
+
+
+def out_of_bounds(index: int, size: int, dim: int, error: type[Exception] = IndexError) -> Exception:
+    valid = f"Its indices run from 0 to {size - 1}." if size else "That dimension is empty."
+    return error(f"index {index} is out of bounds for dimension {dim} with size {size}\n{valid}")
+
+
+def index_dtype(name: str, index: Tensor) -> None:
+    if index._dtype not in (dtypes.int64, dtypes.int32) and index._array.size:
+        raise RuntimeError(
+            f"{name}(): Expected dtype int32/int64 for index\nThe index is {index._dtype._name}. Convert it with .long()."
+        )
+
+
+def no_pinned_memory() -> RuntimeError:
+    return RuntimeError("Cannot access accelerator device when none is available.\nPinned memory exists to feed a GPU.")

@@ -1,0 +1,263 @@
+"""Comparing elements, and asking what they are."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ..boundary import public
+from ..hints import Array, Namespace, Operand
+from . import checks
+from .elementwise import Pointwise, pointwise, pointwise_, unary
+
+if TYPE_CHECKING:
+    from .._tensor import Tensor
+
+__all__ = [
+    "allclose",
+    "eq",
+    "equal",
+    "ge",
+    "greater",
+    "greater_equal",
+    "gt",
+    "isclose",
+    "isfinite",
+    "isinf",
+    "isnan",
+    "le",
+    "less",
+    "less_equal",
+    "lt",
+    "ne",
+    "not_equal",
+]
+
+
+class Comparison(Pointwise):
+    """Bools have no gradient, so a comparison is recorded only when it is written in place into floats."""
+
+    input_names = ("input", "other")
+    gives_bool = True
+
+    def grad_input(self, grad: Tensor) -> Tensor:
+        return grad.new_zeros(grad.shape)
+
+    grad_other = grad_input
+
+
+class EqBackward0(Comparison):
+    def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
+        return input == other
+
+
+@public
+def eq(input: Tensor, other: Operand, *, out: Tensor | None = None) -> Tensor:
+    """`input == other` for each element, as bools. A new tensor.
+
+    >>> eq(tensor([1, 2, 3]), 2)
+    """
+    return pointwise(EqBackward0(), checks.tensor(input), other, out=out)
+
+
+@public
+def eq_(input: Tensor, other: Operand) -> Tensor:
+    """`eq`, in place.
+
+    >>> tensor([1, 2, 3]).eq_(2)
+    """
+    return pointwise_(EqBackward0(), input, other)
+
+
+class NeBackward0(Comparison):
+    def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
+        return input != other
+
+
+@public
+def ne(input: Tensor, other: Operand, *, out: Tensor | None = None) -> Tensor:
+    """`input != other` for each element, as bools. A new tensor.
+
+    >>> ne(tensor([1, 2, 3]), 2)
+    """
+    return pointwise(NeBackward0(), checks.tensor(input), other, out=out)
+
+
+@public
+def ne_(input: Tensor, other: Operand) -> Tensor:
+    """`ne`, in place.
+
+    >>> tensor([1, 2, 3]).ne_(2)
+    """
+    return pointwise_(NeBackward0(), input, other)
+
+
+class LtBackward0(Comparison):
+    def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
+        return input < other
+
+
+@public
+def lt(input: Tensor, other: Operand, *, out: Tensor | None = None) -> Tensor:
+    """`input < other` for each element, as bools. A new tensor.
+
+    >>> lt(tensor([1, 2, 3]), 2)
+    """
+    return pointwise(LtBackward0(), checks.tensor(input), other, out=out)
+
+
+@public
+def lt_(input: Tensor, other: Operand) -> Tensor:
+    """`lt`, in place.
+
+    >>> tensor([1, 2, 3]).lt_(2)
+    """
+    return pointwise_(LtBackward0(), input, other)
+
+
+class LeBackward0(Comparison):
+    def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
+        return input <= other
+
+
+@public
+def le(input: Tensor, other: Operand, *, out: Tensor | None = None) -> Tensor:
+    """`input <= other` for each element, as bools. A new tensor.
+
+    >>> le(tensor([1, 2, 3]), 2)
+    """
+    return pointwise(LeBackward0(), checks.tensor(input), other, out=out)
+
+
+@public
+def le_(input: Tensor, other: Operand) -> Tensor:
+    """`le`, in place.
+
+    >>> tensor([1, 2, 3]).le_(2)
+    """
+    return pointwise_(LeBackward0(), input, other)
+
+
+class GtBackward0(Comparison):
+    def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
+        return input > other
+
+
+@public
+def gt(input: Tensor, other: Operand, *, out: Tensor | None = None) -> Tensor:
+    """`input > other` for each element, as bools. A new tensor.
+
+    >>> gt(tensor([1, 2, 3]), 2)
+    """
+    return pointwise(GtBackward0(), checks.tensor(input), other, out=out)
+
+
+@public
+def gt_(input: Tensor, other: Operand) -> Tensor:
+    """`gt`, in place.
+
+    >>> tensor([1, 2, 3]).gt_(2)
+    """
+    return pointwise_(GtBackward0(), input, other)
+
+
+class GeBackward0(Comparison):
+    def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
+        return input >= other
+
+
+@public
+def ge(input: Tensor, other: Operand, *, out: Tensor | None = None) -> Tensor:
+    """`input >= other` for each element, as bools. A new tensor.
+
+    >>> ge(tensor([1, 2, 3]), 2)
+    """
+    return pointwise(GeBackward0(), checks.tensor(input), other, out=out)
+
+
+@public
+def ge_(input: Tensor, other: Operand) -> Tensor:
+    """`ge`, in place.
+
+    >>> tensor([1, 2, 3]).ge_(2)
+    """
+    return pointwise_(GeBackward0(), input, other)
+
+
+not_equal, less, less_equal, greater, greater_equal = ne, lt, le, gt, ge
+
+
+class Test(Pointwise):
+    """Asks one question of each element, with the function of that name in `xp`."""
+
+    question: str
+    gives_bool = True
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return getattr(xp, self.question)(input)
+
+
+@public
+def isnan(input: Tensor) -> Tensor:
+    """Which elements are nan. Comparing cannot tell, as nan is unequal even to itself. A new tensor.
+
+    >>> isnan(tensor([1.0, nan, inf]))
+    """
+    return unary(Test("isnan"), input)
+
+
+@public
+def isinf(input: Tensor) -> Tensor:
+    """Which elements are inf or -inf. A new tensor.
+
+    >>> isinf(tensor([1.0, nan, inf]))
+    """
+    return unary(Test("isinf"), input)
+
+
+@public
+def isfinite(input: Tensor) -> Tensor:
+    """Which elements are neither infinite nor nan. A new tensor.
+
+    >>> isfinite(tensor([1.0, nan, inf]))
+    """
+    return unary(Test("isfinite"), input)
+
+
+class IsClose(Pointwise):
+    rtol: float
+    atol: float
+    equal_nan: bool
+    gives_bool = always_float = True
+
+    def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
+        return xp.isclose(input, other, self.rtol, self.atol, self.equal_nan)
+
+
+@public
+def isclose(input: Tensor, other: Tensor, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> Tensor:
+    """Where `|input - other| <= atol + rtol * |other|`. A new tensor.
+
+    >>> isclose(tensor([1.0, 1.0]), tensor([1.000001, 1.1]))
+    """
+    checks.same_dtype(f"{input._dtype._old_name} did not match {other._dtype._old_name}", input=input, other=other)
+    if rtol < 0 or atol < 0:
+        raise RuntimeError(f"rtol and atol must be greater than or equal to zero, but got {rtol} and {atol}")
+    return pointwise(IsClose(checks.number(rtol), checks.number(atol), equal_nan), input, other)
+
+
+@public
+def allclose(input: Tensor, other: Tensor, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> bool:
+    """Whether `isclose` holds everywhere. The shapes are broadcast, not compared.
+
+    >>> allclose(tensor([0.1]) * 3, tensor([0.3]))
+    """
+    return bool(isclose(input, other, rtol, atol, equal_nan).all())
+
+
+@public
+def equal(input: Tensor, other: Tensor) -> bool:
+    """Whether two tensors have the same shape and the same values.
+
+    >>> equal(tensor([1, 2]), tensor([1.0, 2.0])), equal(ones(2), ones(2, 1))
+    """
+    return checks.tensor(input).shape == checks.tensor(other).shape and bool(eq(input, other).all())

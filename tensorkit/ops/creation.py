@@ -1,0 +1,216 @@
+"""New tensors of a given shape, filled with one value or with nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+
+from .. import _tensor, dtypes, layouts, promotion, shapes
+from ..boundary import public
+from ..devices import CPU, Backend, DeviceLike, backend_for
+from ..hints import Ints, Number, Shape
+from ..state import state
+from . import checks
+from .writes import deliver
+
+if TYPE_CHECKING:
+    from .._tensor import Tensor
+
+__all__ = ["empty", "empty_like", "eye", "full", "full_like", "ones", "ones_like", "zeros", "zeros_like"]
+
+Fill = Callable[["Tensor"], object]
+
+
+class Options(TypedDict, total=False):
+    """The keywords that every function for making a tensor takes."""
+
+    dtype: dtypes.dtype | type | None
+    device: DeviceLike
+    layout: layouts.layout | None
+    requires_grad: bool
+    pin_memory: bool
+
+
+class OptionsWithOut(Options, total=False):
+    out: Tensor | None
+
+
+class OptionsWithFormat(Options, total=False):
+    memory_format: layouts.memory_format | None
+
+
+def create(
+    shape: Shape,
+    fill: Fill | None,
+    default_dtype: dtypes.dtype | None = None,
+    default_backend: Backend = CPU,
+    layout_strides: Shape | None = None,
+    /,
+    *,
+    dtype: dtypes.dtype | type | None = None,
+    device: DeviceLike = None,
+    layout: layouts.layout | None = None,
+    requires_grad: bool = False,
+    pin_memory: bool = False,
+    out: Tensor | None = None,
+) -> Tensor:
+    """Allocate a tensor as the options say, and have `fill` write its values."""
+    if layout not in (None, layouts.strided):
+        raise TypeError(f"argument 'layout' must be torch.strided, not {layout!r}")
+    if pin_memory:
+        raise checks.no_pinned_memory()
+    if out is not None:
+        default_dtype, default_backend = checks.tensor(out).dtype, out._backend
+    dtype = dtypes.parse(dtype, default_dtype or dtypes.get_default_dtype())
+    result = _tensor.allocate(shapes.check_sizes(shape), dtype, backend_for(device, default_backend), layout_strides)
+    if requires_grad is not False:
+        result.requires_grad_(requires_grad)  # before filling, so that a refusal draws no random numbers
+    if fill is not None:
+        state.quietly(fill, result)
+    if out is None:
+        return result
+    return deliver(result.detach(), out).requires_grad_() if requires_grad else deliver(result, out)
+
+
+def create_like(
+    input: Tensor, fill: Fill | None, memory_format: layouts.memory_format | None = None, **options: Unpack[Options]
+) -> Tensor:
+    geometry = input._geometry
+    return create(
+        geometry.shape, fill, input._dtype, input._backend, layouts.for_copy(geometry, memory_format), **options
+    )
+
+
+def constant(value: Any) -> Fill:
+    number = checks.number(value)
+    return lambda tensor: tensor._array.fill(dtypes.fitted(number, tensor._dtype))
+
+
+@public
+def empty(*sizes: Ints, size: Ints | None = None, **options: Unpack[OptionsWithOut]) -> Tensor:
+    """A new tensor of uninitialised memory: it holds whatever was there before, which is not the same as random.
+
+    >>> empty(2, 3).shape
+    """
+    return create(shapes.spread_or_packed(sizes, size), None, **options)
+
+
+@public
+def zeros(*sizes: Ints, size: Ints | None = None, **options: Unpack[OptionsWithOut]) -> Tensor:
+    """A new tensor of zeros.
+
+    >>> zeros(2, 3)
+    """
+    return create(shapes.spread_or_packed(sizes, size), constant(0), **options)
+
+
+@public
+def ones(*sizes: Ints, size: Ints | None = None, **options: Unpack[OptionsWithOut]) -> Tensor:
+    """A new tensor of ones.
+
+    >>> ones(3, dtype=int64)
+    """
+    return create(shapes.spread_or_packed(sizes, size), constant(1), **options)
+
+
+def size_argument(size: Sequence[int]) -> Shape:
+    if not isinstance(size, tuple | list):
+        raise TypeError(f"argument 'size' must be tuple of ints, not {type(size).__name__}\nA vector of n is (n,).")
+    return shapes.integers(size)
+
+
+@public
+def full(size: Sequence[int], fill_value: Number, **options: Unpack[OptionsWithOut]) -> Tensor:
+    """A new tensor with one value everywhere, which also decides the dtype.
+
+    >>> full((2, 2), 7)
+    """
+    return create(
+        size_argument(size), constant(fill_value), promotion.common_dtype([checks.number(fill_value)]), **options
+    )
+
+
+@public
+def eye(n: int, m: int | None = None, **options: Unpack[OptionsWithOut]) -> Tensor:
+    """A new matrix with ones on its diagonal and zeros elsewhere.
+
+    >>> eye(2)
+    """
+
+    def fill(tensor: Tensor) -> None:
+        tensor._array.fill(0)
+        tensor._backend.xp.fill_diagonal(tensor._array, 1)
+
+    return create(shapes.integers((n, n if m is None else m)), fill, **options)
+
+
+@public
+def empty_like(input: Tensor, **options: Unpack[OptionsWithFormat]) -> Tensor:
+    """A new, uninitialised tensor with the shape, dtype, device and order of strides of `input`.
+
+    >>> empty_like(zeros(2, 3).t()).stride()
+    """
+    return create_like(input, None, **options)
+
+
+@public
+def zeros_like(input: Tensor, **options: Unpack[OptionsWithFormat]) -> Tensor:
+    """A new tensor of zeros with the shape, dtype and device of `input`.
+
+    >>> zeros_like(tensor([4, 5]))
+    """
+    return create_like(input, constant(0), **options)
+
+
+@public
+def ones_like(input: Tensor, **options: Unpack[OptionsWithFormat]) -> Tensor:
+    """A new tensor of ones with the shape, dtype and device of `input`.
+
+    >>> ones_like(tensor([4.0, 5.0]))
+    """
+    return create_like(input, constant(1), **options)
+
+
+@public
+def full_like(input: Tensor, fill_value: Number, **options: Unpack[OptionsWithFormat]) -> Tensor:
+    """A new tensor of one value with the shape, dtype and device of `input`.
+
+    >>> full_like(tensor([4, 5]), 2.9)
+    """
+    return create_like(input, constant(fill_value), **options)
+
+
+@public
+def new_empty(self: Tensor, *sizes: Ints, size: Ints | None = None, **options: Unpack[Options]) -> Tensor:
+    """A new, uninitialised tensor of any shape, with this one's dtype and device.
+
+    >>> tensor([1]).new_empty(2, 3).dtype
+    """
+    return create(shapes.spread_or_packed(sizes, size), None, self._dtype, self._backend, **options)
+
+
+@public
+def new_zeros(self: Tensor, *sizes: Ints, size: Ints | None = None, **options: Unpack[Options]) -> Tensor:
+    """A new tensor of zeros of any shape, with this one's dtype and device.
+
+    >>> tensor([1]).new_zeros(3)
+    """
+    return create(shapes.spread_or_packed(sizes, size), constant(0), self._dtype, self._backend, **options)
+
+
+@public
+def new_ones(self: Tensor, *sizes: Ints, size: Ints | None = None, **options: Unpack[Options]) -> Tensor:
+    """A new tensor of ones of any shape, with this one's dtype and device.
+
+    >>> tensor([1]).new_ones(3)
+    """
+    return create(shapes.spread_or_packed(sizes, size), constant(1), self._dtype, self._backend, **options)
+
+
+@public
+def new_full(self: Tensor, size: Sequence[int], fill_value: Number, **options: Unpack[Options]) -> Tensor:
+    """A new tensor of one value and any shape, with this one's dtype and device.
+
+    >>> tensor([1.0]).new_full((3,), 7)
+    """
+    return create(size_argument(size), constant(fill_value), self._dtype, self._backend, **options)

@@ -1,0 +1,213 @@
+"""Inverting, solving and factorising matrices, or batches of them."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .. import dtypes, layouts, return_types, shapes
+from ..autograd.history import is_tracked, record
+from ..autograd.node import Gradients, Node
+from ..autograd.saved import SavedResult
+from ..boundary import public
+from ..hints import Array, Namespace
+from . import checks
+from .apply import apply, as_result
+from .writes import deliver, deliver_all
+
+if TYPE_CHECKING:
+    from .._tensor import Tensor
+
+__all__ = ["det", "inverse"]
+
+
+class LinAlgError(RuntimeError):
+    """A matrix is singular, or otherwise unfit for what was asked."""
+
+
+def _check(name: str, A: Tensor, square: bool = True) -> None:
+    if A._array.ndim < 2:
+        raise RuntimeError(f"linalg.{name}: The input tensor A must have at least 2 dimensions.")
+    if square and A.shape[-1] != A.shape[-2]:
+        raise RuntimeError(
+            f"linalg.{name}: A must be batches of square matrices, but they are {A.shape[-2]} by {A.shape[-1]} matrices"
+        )
+    checks.floating(A, f"linalg.{name}: Expected a floating point or complex tensor as input. Got {A.dtype._old_name}")
+    if A.dtype._is_half:
+        raise RuntimeError(f"linalg.{name}: Low precision dtypes not supported. Convert the tensor with .float().")
+
+
+@contextlib.contextmanager
+def _failing_with(message: str) -> Iterator[None]:
+    try:
+        yield
+    except np.linalg.LinAlgError:
+        raise LinAlgError(message) from None
+
+
+_SINGULAR = "because the input matrix is singular.\nSome row is a combination of the others, so the determinant is 0."
+
+
+class LinalgInvExBackward0(Node):
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.linalg.inv(input)
+
+    def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
+        return -result.mT @ grad @ result.mT
+
+
+@public
+def inverse(A: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The inverse of a square matrix. A new tensor.
+
+    >>> linalg.inv(tensor([[2.0, 0.0], [1.0, 4.0]]))
+    """
+    _check("inv", A)
+    with _failing_with(f"linalg.inv: the inversion could not be completed {_SINGULAR}"):
+        return deliver(apply(LinalgInvExBackward0(), A, strides=layouts.column_major(A.shape)), out)
+
+
+class LinalgDetBackward0(Node):
+    """Each element's slope is its cofactor."""
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.linalg.det(input)
+
+    def grad_input(self, grad: Tensor, input: Tensor, result: Tensor) -> Tensor:
+        if result.all():
+            return (grad * result)[..., None, None] * inverse(input).mT
+        # A singular matrix has no inverse to take the cofactors from, so work out each minor.
+        size = input.shape[-1]
+        others = input.new_tensor(
+            [[each for each in range(size) if each != out] for out in range(size)], dtype=dtypes.int64
+        )
+        minors = input[..., others[:, None, :, None], others[None, :, None, :]]
+        signs = input.new_tensor([(-1) ** each for each in range(size)])
+        return grad[..., None, None] * det(minors) * signs.outer(signs)
+
+
+@public
+def det(A: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The determinant of a square matrix. A new tensor.
+
+    >>> det(tensor([[2.0, 0.0], [1.0, 4.0]]))
+    """
+    _check("det", A)
+    return deliver(apply(LinalgDetBackward0(), A), out)
+
+
+class LinalgSolveExBackward0(Node):
+    is_vector: bool
+
+    def forward(self, xp: Namespace, A: Array, B: Array) -> Array:
+        return xp.linalg.solve(A, B[..., None])[..., 0] if self.is_vector else xp.linalg.solve(A, B)
+
+    def as_matrices(self, input: Tensor) -> Tensor:
+        return input.unsqueeze(-1) if self.is_vector else input
+
+    def grad_A(self, grad: Tensor, A: Tensor, result: Tensor) -> Tensor:
+        return -self.as_matrices(self.grad_B(grad, A)) @ self.as_matrices(result).mT
+
+    def grad_B(self, grad: Tensor, A: Tensor) -> Tensor:
+        return apply(LinalgSolveExBackward0(self.is_vector), A.mT, grad)
+
+
+@public
+def solve(A: Tensor, B: Tensor, *, left: bool = True, out: Tensor | None = None) -> Tensor:
+    """The X for which `A @ X` is B, or with `left=False` for which `X @ A` is. A new tensor.
+
+    >>> linalg.solve(tensor([[2.0, 0.0], [1.0, 4.0]]), tensor([2.0, 9.0]))
+    """
+    _check("solve", A)
+    checks.same_dtype("linalg.solve: Expected A and B to have the same dtype", A=A, B=checks.tensor(B))
+    is_vector = B.ndim == 1 or B.shape == A.shape[:-1]
+    if not left and not is_vector:
+        return deliver(solve(A.mT, B.mT).mT, out)
+    if not B.ndim or not left or B.shape[-1 if is_vector else -2] != A.shape[-1]:
+        equation = "AX = B" if left else "XA = B"
+        raise RuntimeError(
+            f"linalg.solve: Incompatible shapes of A and B for the equation {equation}: {list(A.shape)} and {list(B.shape)}"
+        )
+    layout = None if is_vector else layouts.column_major(shapes.broadcast(A.shape[:-2], B.shape[:-2]) + B.shape[-2:])
+    with _failing_with(f"linalg.solve: The solver failed {_SINGULAR}"):
+        return deliver(apply(LinalgSolveExBackward0(is_vector), A, B, strides=layout), out)
+
+
+class LinalgCholeskyExBackward0(Node):
+    upper: bool
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.linalg.cholesky(input, upper=self.upper)
+
+    def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
+        lower, grad = (result.mT, grad.mT) if self.upper else (result, grad)
+        inner = lower.mT @ grad
+        symmetric = (inner.tril() + inner.tril(-1).mT) / 2
+        undo = inverse(lower)
+        return undo.mT @ symmetric @ undo
+
+
+@public
+def cholesky(A: Tensor, *, upper: bool = False, out: Tensor | None = None) -> Tensor:
+    """The lower triangular L for which `L @ L.mT` is a symmetric, positive-definite matrix. A new tensor.
+
+    >>> linalg.cholesky(tensor([[4.0, 2.0], [2.0, 10.0]]))
+    """
+    _check("cholesky", A)
+    with _failing_with(
+        "linalg.cholesky: The factorization could not be completed because the input is not positive-definite"
+    ):
+        return deliver(apply(LinalgCholeskyExBackward0(upper), A, strides=layouts.column_major(A.shape)), out)
+
+
+class LinalgSvdBackward0(Node):
+    result_count = 3
+
+    def backward(self, grads: Gradients, wanted: Sequence[object]) -> Gradients:
+        U, S, Vh = self.unpack().values()
+        grad_U, grad_S, grad_Vh = grads
+        rank = S.shape[-1]
+        U, Vh = U[..., :rank], Vh[..., :rank, :]
+        total = U * (S.new_zeros(S.shape) if grad_S is None else grad_S).unsqueeze(-2) @ Vh
+        if grad_U is not None:
+            total = total + self.turning(U, grad_U[..., :rank], S) @ Vh
+        if grad_Vh is not None:
+            total = total + U @ self.turning(Vh.mT, grad_Vh[..., :rank, :].mT, S).mT
+        return [total]
+
+    @staticmethod
+    def turning(basis: Tensor, grad: Tensor, S: Tensor) -> Tensor:
+        """What turning one set of singular vectors contributes: among themselves, and out of the space they span."""
+        values = S.unsqueeze(-2)
+        gaps = values**2 - values.mT**2
+        gaps.diagonal(0, -2, -1).fill_(1)
+        along = basis.mT @ grad
+        within = basis @ ((along - along.mT) / gaps * values)
+        return within if basis.shape[-2] == basis.shape[-1] else within + (grad - basis @ along) / values
+
+
+@public
+def svd(A: Tensor, full_matrices: bool = True, *, out: Sequence[Tensor] | None = None) -> return_types.linalg_svd:
+    """The singular value decomposition `U @ diag(S) @ Vh`. New tensors.
+
+    >>> linalg.svd(tensor([[3.0, 0.0], [0.0, -4.0]])).S
+    """
+    _check("svd", A, square=False)
+    failure = "linalg.svd: The algorithm failed to converge because the input matrix contained non-finite values."
+    if not A.isfinite().all():
+        raise LinAlgError(failure)
+    arrays = A._backend.xp.linalg.svd(A._array, full_matrices)
+    results = [
+        as_result(each, A.dtype, A._backend, layouts.column_major(each.shape) if each.ndim == A.ndim else None)
+        for each in arrays
+    ]
+    if is_tracked(A):
+        node = LinalgSvdBackward0()
+        record(node, (A,))
+        for index, each in enumerate(results):
+            node.attach(each, index)
+        node.saved = {name: SavedResult(results[index], index) for index, name in enumerate(("U", "S", "Vh"))}
+    return return_types.linalg_svd(*deliver_all(results, out))

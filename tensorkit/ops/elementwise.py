@@ -1,0 +1,161 @@
+"""Running an operation that treats each element on its own: promotion, broadcasting, and the result's strides."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from .. import _tensor, dtypes, layouts, promotion, shapes, strides
+from ..autograd.history import is_tracked
+from ..autograd.node import Node
+from ..devices import Backend
+from ..dtypes import Kind, float32, float64
+from ..hints import Array, Operand, Shape
+from ..state import state
+from ..strides import Geometry
+from . import checks, writes
+from .apply import as_result, common_backend, remember
+
+if TYPE_CHECKING:
+    from .._tensor import Tensor
+
+_NUMBER = Geometry((), ())
+
+
+class Pointwise(Node):
+    kinds: ClassVar[tuple[Kind, ...]] = tuple(Kind)  # the kinds of dtype that it can compute in
+    always_float: ClassVar[bool] = False  # integers become floats first, as for / and sin
+    gives_bool: ClassVar[bool] = False
+    exact_numbers: ClassVar[bool] = False  # beside a 16-bit float, a Python number is not rounded to 16 bits
+    ufunc: ClassVar[str] = ""  # a function of xp that can write this result straight into existing memory
+
+    def dtype_for(self, operands: Sequence[Operand]) -> dtypes.dtype:
+        """The dtype that the operands are converted to before anything is computed."""
+        dtype = promotion.common_dtype(operands)
+        if self.always_float:
+            return promotion.floating(dtype)
+        if dtype._kind not in self.kinds:
+            raise checks.not_implemented(self.name().partition("Backward")[0].lower(), dtype)
+        return dtype
+
+
+def pointwise(node: Pointwise, *operands: Operand, out: Tensor | None = None) -> Tensor:
+    # Most calls have nothing to decide: row-major tensors of one float dtype, and perhaps a Python number.
+    first, tensor_type = operands[0], _tensor.Tensor
+    if out is None and isinstance(first, tensor_type) and Kind.FLOAT in node.kinds:
+        dtype, backend = first._dtype, first._backend
+        arrays, tracked = [], False
+        for each in operands:
+            if isinstance(each, tensor_type):
+                if each._dtype is not dtype or each._strides is not None or each._backend is not backend:
+                    break
+                arrays.append(each._array)
+                tracked = tracked or each._requires_grad
+            elif type(each) is float or (type(each) is int and abs(each) < 2**63):
+                arrays.append(each)
+            else:
+                break
+        else:
+            if dtype is float32 or dtype is float64:
+                try:
+                    array = backend.xp.asarray(state.quietly(node.forward, backend.xp, *arrays))
+                except ValueError:
+                    return _decide_and_run(node, operands, out)  # it will explain why the shapes clash
+                if node.gives_bool:
+                    return _tensor.wrap(array, dtypes.bool_, backend)
+                result = _tensor.wrap(array, dtype, backend)
+                if tracked and state.grad_enabled:
+                    remember(node, operands, result)
+                return result
+    return _decide_and_run(node, operands, out)
+
+
+def _decide_and_run(node: Pointwise, operands: Sequence[Operand], out: Tensor | None) -> Tensor:
+    call = _Call(node, operands)
+    geometries = tuple(each._geometry if isinstance(each, _tensor.Tensor) else _NUMBER for each in call.operands)
+    wanted = layouts.for_elementwise(call.shape, geometries)
+    if out is not None:
+        call.check_result_fits(out)
+        with writes.into_out(out, call.shape, call.tensors, wanted):
+            call.write_into(out)
+        return out
+    call.backend.check_room(math.prod(call.shape) * call.result_dtype.itemsize)
+    is_row_major = wanted == strides.row_major(call.shape)
+    result = as_result(call.run(), call.result_dtype, call.backend, None if is_row_major else wanted)
+    if call.result_dtype.is_floating_point and node.derivatives and is_tracked(*call.tensors):
+        remember(node, call.operands, result)
+    return result
+
+
+def pointwise_(node: Pointwise, target: Tensor, *others: Operand) -> Tensor:
+    """The in-place form. Everything is checked before anything is written."""
+    checks.tensor(target)
+    call = _Call(node, (target, *others))
+    if call.shape != target._array.shape:
+        raise RuntimeError(
+            f"output with shape {list(target.shape)} doesn't match the broadcast shape {list(call.shape)}\n"
+            "An in-place operation cannot make its tensor larger. Use the form that returns a new one: a = a + b."
+        )
+    call.check_result_fits(target)
+    writes.check_no_overlap(target, call.tensors[1:])
+    return writes.write(node, target, call.operands[1:], lambda: call.write_into(target))
+
+
+class _Call:
+    """What is decided about one operation before it runs."""
+
+    def __init__(self, node: Pointwise, operands: Sequence[Operand]) -> None:
+        self.node = node
+        self.operands = [as_operand(each) for each in operands]
+        self.dtype = node.dtype_for(self.operands)
+        self.result_dtype = dtypes.bool_ if node.gives_bool else self.dtype
+        self.tensors = [each for each in self.operands if isinstance(each, _tensor.Tensor)]
+        self.backend: Backend = common_backend(self.tensors or [_tensor.Tensor()])
+        self.shape: Shape = shapes.broadcast(*[each._array.shape for each in self.tensors])
+
+    def arrays(self) -> list[Array]:
+        """Every operand in the one dtype, so that NumPy's own rules of promotion never come into it."""
+        arrays = []
+        for each in self.operands:
+            is_scalar = not isinstance(each, _tensor.Tensor) or not each._array.ndim
+            dtype = float32 if self.dtype._is_half and self.node.exact_numbers and is_scalar else self.dtype
+            if isinstance(each, _tensor.Tensor):
+                array = each._array.astype(dtype._numpy, copy=False)
+            else:
+                number = dtypes.wrapped(each, dtype) if dtype._kind is Kind.INTEGER else each
+                array = self.backend.xp.asarray(number).astype(dtype._numpy)
+            arrays.append(array.astype("float32") if dtype._is_half else array)
+        return arrays
+
+    def run(self) -> Array:
+        xp = self.backend.xp
+        return xp.asarray(state.quietly(self.node.forward, xp, *state.quietly(self.arrays)))
+
+    def write_into(self, target: Tensor) -> None:
+        if self.node.ufunc and target._dtype is self.dtype and not self.dtype._is_half:
+            ufunc = getattr(self.backend.xp, self.node.ufunc)
+            state.quietly(ufunc, *state.quietly(self.arrays), out=target._array)
+        else:
+            result = state.quietly(self.run().astype, self.result_dtype._numpy, copy=False)
+            state.quietly(target._array.__setitem__, ..., result)
+
+    def check_result_fits(self, target: Tensor) -> None:
+        checks.can_store(self.result_dtype, target._dtype)
+
+
+def as_operand(value: Any) -> Operand:
+    if isinstance(value, _tensor.Tensor):
+        return value
+    number = value.item() if isinstance(value, np.generic) else value
+    if not isinstance(number, int | float):
+        raise TypeError(f"expected a tensor or a number, not {type(value).__name__}")
+    dtypes.check_int64(number)
+    return number
+
+
+def unary(node: Pointwise, input: Tensor, out: Tensor | None = None) -> Tensor:
+    """For functions of one tensor, which do not take a bare number."""
+    return pointwise(node, checks.tensor(input), out=out)

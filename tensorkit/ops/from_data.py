@@ -1,0 +1,186 @@
+"""New tensors from Python's numbers and nested lists."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+
+from .. import _tensor, dtypes, layouts, promotion, shapes
+from ..boundary import public
+from ..devices import CPU, DeviceLike
+from ..dtypes import Kind
+from ..hints import Array, Shape
+from ..lines import warn
+from . import interop
+from .creation import Options, create
+
+if TYPE_CHECKING:
+    from .._tensor import Tensor
+
+__all__ = ["as_tensor", "tensor"]
+
+_NESTS = (list, tuple, range, np.ndarray, Sequence)
+
+
+@public
+def tensor(
+    data: Any,
+    *,
+    dtype: dtypes.dtype | type | None = None,
+    device: DeviceLike = None,
+    requires_grad: bool = False,
+    pin_memory: bool = False,
+) -> Tensor:
+    """A new tensor holding a copy of a number, nested lists, an array or a tensor. It has no history.
+
+    >>> tensor([[1, 2], [3, 4]]), tensor(0.5)
+    """
+    if isinstance(data, _tensor.Tensor):
+        warn("To copy construct from a tensor, it is recommended to use x.detach().clone() rather than tensor(x).")
+    return copied(data, dtype=dtype, device=device, requires_grad=requires_grad, pin_memory=pin_memory)
+
+
+@public
+def new_tensor(
+    self: Tensor,
+    data: Any,
+    *,
+    dtype: dtypes.dtype | None = None,
+    device: DeviceLike = None,
+    requires_grad: bool = False,
+) -> Tensor:
+    """A new tensor holding a copy of `data`, with this one's dtype and device.
+
+    >>> zeros(1).new_tensor([1, 2])
+    """
+    return tensor(
+        data, dtype=dtype or self.dtype, device=self.device if device is None else device, requires_grad=requires_grad
+    )
+
+
+@public
+def as_tensor(data: Any, dtype: dtypes.dtype | type | None = None, device: DeviceLike = None) -> Tensor:
+    """A tensor that shares memory with an array or tensor where it can. Lists, and changes of dtype, need a copy.
+
+    >>> array = np.zeros(2)
+    >>> as_tensor(array)[0] = 5
+    >>> array
+    """
+    if isinstance(data, np.ndarray):
+        data = interop.from_numpy(data)
+    if isinstance(data, _tensor.Tensor):
+        return data.to(device=device, dtype=dtype)
+    return copied(data, dtype=dtype, device=device)
+
+
+def copied(data: Any, **options: Unpack[Options]) -> Tensor:
+    if isinstance(data, np.ndarray):
+        data = interop.around(data)
+    if isinstance(data, _tensor.Tensor):
+        layout, values = layouts.for_copy(data._geometry), data._array
+        return create(
+            data.shape, lambda new: new._array.__setitem__(..., values), data.dtype, data._backend, layout, **options
+        )
+    shape = _outline(data)
+    items = _flattened(data, shape)
+    dtype = dtypes.parse(options.get("dtype"), _inferred_dtype(items))
+
+    def fill(new: Tensor) -> None:
+        if new._array.size:
+            new._array[...] = new._backend.from_host(_converted(items, dtype).reshape(shape))
+
+    return create(shape, fill, dtype, **options)
+
+
+def _is_nest(item: Any) -> bool:
+    if isinstance(item, str | bytes):
+        raise (ValueError if item else TypeError)(
+            f"too many dimensions '{type(item).__name__}'\nA tensor holds numbers, not text such as {item!r:.30}. Give each word a number first."
+        )
+    return isinstance(item, _NESTS) and getattr(item, "ndim", 1) > 0
+
+
+def _outline(data: Any) -> Shape:
+    """The shape that the first item at each depth suggests."""
+    if isinstance(data, str | bytes):
+        raise TypeError(f"new(): invalid data type '{type(data).__name__}'\nA tensor holds numbers, not text.")
+    shape: list[int] = []
+    while _is_nest(data):
+        shape.append(len(data))
+        if len(shape) > shapes.MAX_DIMS:
+            raise ValueError(f"too many dimensions '{type(data).__name__}': a tensor can have {shapes.MAX_DIMS}")
+        if not len(data):
+            break
+        data = data[0]
+    CPU.check_room(8 * math.prod(size or 1 for size in shape))
+    return tuple(shape)
+
+
+def _flattened(data: Any, shape: Shape) -> list[Any]:
+    """The innermost items in order, once each list on the way has been seen to have the right length."""
+    level = [data]
+    for dim, size in enumerate(shape):
+        if all(isinstance(item, np.ndarray) and item.shape == shape[dim:] for item in level):
+            break  # NumPy joins these far faster
+        for item in level:
+            if type(item) is not list and not _is_nest(item) and not (isinstance(item, _tensor.Tensor) and item.ndim):
+                raise TypeError(
+                    f"not a sequence\nAt dim {dim} there is {item!r:.30}, where its neighbours have a list of {size}."
+                )
+            if len(item) != size:
+                raise ValueError(
+                    f"expected sequence of length {size} at dim {dim} (got {len(item)})\n"
+                    "A tensor is rectangular. Pad the rows to one length."
+                )
+        level = list(itertools.chain.from_iterable(level))
+    else:
+        if not set(map(type, level)) <= {bool, int, float}:
+            level = [_checked_element(item) for item in level]
+    return level
+
+
+def _checked_element(item: Any) -> Any:
+    if isinstance(item, _tensor.Tensor):
+        if item.numel() != 1:
+            raise ValueError(
+                "only one element tensors can be converted to Python scalars\nTo join tensors, use stack([...])."
+            )
+        return item._backend.to_host(item._array).reshape(())[()]
+    if _is_nest(item):
+        raise TypeError(
+            f"must be real number, not {type(item).__name__}\nA tensor is rectangular, but here is a list among numbers."
+        )
+    if isinstance(item, np.ndarray | np.generic):
+        return item[()]
+    if isinstance(item, int | float):
+        return item if type(item) is bool else int(item) if isinstance(item, int) else float(item)
+    cure = (
+        "tensorkit does not offer complex numbers."
+        if isinstance(item, complex)
+        else "A tensor is made of numbers, in lists or in an array."
+    )
+    raise RuntimeError(f"Could not infer dtype of {type(item).__name__}\n{cure}")
+
+
+def _inferred_dtype(items: list[Any]) -> dtypes.dtype:
+    samples = items if items and isinstance(items[0], np.ndarray) else {type(item): item for item in items}.values()
+    found = {
+        dtypes.of_numpy(each.dtype) if hasattr(each, "dtype") else promotion.common_dtype([each]) for each in samples
+    }
+    return functools.reduce(promotion.promote_types, found or [dtypes.get_default_dtype()])
+
+
+def _converted(items: list[Any], dtype: dtypes.dtype) -> Array:
+    if dtype._kind is not Kind.INTEGER or isinstance(items[0], np.ndarray):
+        return np.array(items, "float64" if dtype.is_floating_point else None)
+    numbers = [item.item() if isinstance(item, np.generic) else item for item in items]
+    for extreme in (min(numbers), max(numbers), *[each for each in numbers if each != each][:1]):
+        if isinstance(extreme, int) and not -(2**63) <= extreme < 2**63:
+            raise ValueError("Overflow when unpacking long long\nA tensor's integers have at most 64 bits.")
+        dtypes.fitted(extreme, dtype)
+    return np.array(numbers, "int64")

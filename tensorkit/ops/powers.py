@@ -1,0 +1,346 @@
+"""Powers, roots, exponentials and logarithms."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from .. import _tensor, dtypes
+from ..boundary import public
+from ..hints import Array, Namespace, Operand
+from . import checks
+from .elementwise import Pointwise, pointwise, pointwise_, unary
+
+if TYPE_CHECKING:
+    from .._tensor import Tensor
+
+__all__ = [
+    "exp",
+    "exp_",
+    "expm1",
+    "expm1_",
+    "log",
+    "log1p",
+    "log1p_",
+    "log2",
+    "log2_",
+    "log10",
+    "log10_",
+    "log_",
+    "pow",
+    "rsqrt",
+    "rsqrt_",
+    "sqrt",
+    "sqrt_",
+    "square",
+    "square_",
+]
+
+
+class Power(Pointwise):
+    def forward(self, xp: Namespace, input: Array, exponent: Array) -> Array:
+        if xp.result_type(input, exponent).kind != "i":
+            return input**exponent
+        # A negative power of an integer is a fraction, which rounds to 0 unless the base is 1 or -1.
+        return xp.where((exponent < 0) & (abs(input) != 1), 0, input ** xp.where(exponent < 0, exponent % 2, exponent))
+
+
+class PowBackward0(Power):
+    """A tensor to the power of a number."""
+
+    def dtype_for(self, operands: Sequence[Operand]) -> dtypes.dtype:
+        dtype = super().dtype_for(operands)
+        if not dtype.is_floating_point and operands[1] < 0:
+            raise RuntimeError(
+                "Integers to negative integer powers are not allowed.\nConvert the tensor with .float()."
+            )
+        return dtype
+
+    def grad_input(self, grad: Tensor, input: Tensor, exponent: Tensor) -> Tensor:
+        return grad * (exponent * input ** (exponent - 1)) if exponent != 0 else grad.new_zeros(grad.shape)
+
+
+class PowBackward1(Power):
+    """A tensor to the power of a tensor."""
+
+    def grad_input(self, grad: Tensor, input: Tensor, exponent: Tensor) -> Tensor:
+        return (grad * (exponent * input ** (exponent.to(grad.dtype) - 1))).where(exponent != 0, 0)
+
+    def grad_exponent(self, grad: Tensor, input: Tensor, exponent: Tensor, result: Tensor) -> Tensor:
+        return grad * (result * input.to(grad.dtype).log()).where((input != 0) | (exponent < 0), 0)
+
+
+class PowBackward2(Power):
+    """A number to the power of a tensor."""
+
+    def grad_exponent(self, grad: Tensor, input: Tensor, exponent: Tensor, result: Tensor) -> Tensor:
+        slope = result * grad.new_tensor(input).log()
+        return grad * (slope if input != 0 else slope.where(exponent < 0, 0))
+
+
+def _raising(input: Operand, exponent: Operand) -> Pointwise:
+    if not isinstance(exponent, _tensor.Tensor):
+        checks.tensor(input)
+        return PowBackward0()
+    return PowBackward1() if isinstance(input, _tensor.Tensor) else PowBackward2()
+
+
+@public
+def pow(input: Operand, exponent: Operand, *, out: Tensor | None = None) -> Tensor:
+    """`input ** exponent`. A new tensor.
+
+    >>> pow(tensor([2, 3]), 2), pow(10, tensor([1.0, -1.0]))
+    """
+    return pointwise(_raising(input, exponent), input, exponent, out=out)
+
+
+@public
+def pow_(input: Tensor, exponent: Operand) -> Tensor:
+    """`pow`, in place.
+
+    >>> tensor([2, 3]).pow_(3)
+    """
+    return pointwise_(_raising(input, exponent), input, exponent)
+
+
+@public
+def square(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """`input ** 2`. A new tensor.
+
+    >>> square(tensor([2, -3]))
+    """
+    return pow(input, 2, out=out)
+
+
+@public
+def square_(input: Tensor) -> Tensor:
+    """`square`, in place.
+
+    >>> tensor([2, -3]).square_()
+    """
+    return pow_(input, 2)
+
+
+class SqrtBackward0(Pointwise):
+    always_float = True
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.sqrt(input)
+
+    def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
+        return grad / (2 * result)
+
+
+@public
+def sqrt(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The square root of each element; nan below 0. A new tensor.
+
+    >>> sqrt(tensor([9.0, -1.0]))
+    """
+    return unary(SqrtBackward0(), input, out)
+
+
+@public
+def sqrt_(input: Tensor) -> Tensor:
+    """`sqrt`, in place.
+
+    >>> tensor([9.0, -1.0]).sqrt_()
+    """
+    return pointwise_(SqrtBackward0(), input)
+
+
+class RsqrtBackward0(Pointwise):
+    always_float = True
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return 1 / xp.sqrt(input)
+
+    def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
+        return -0.5 * grad * result**3
+
+
+@public
+def rsqrt(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """`1 / sqrt(input)`. A new tensor.
+
+    >>> rsqrt(tensor([4.0, 16.0]))
+    """
+    return unary(RsqrtBackward0(), input, out)
+
+
+@public
+def rsqrt_(input: Tensor) -> Tensor:
+    """`rsqrt`, in place.
+
+    >>> tensor([4.0, 16.0]).rsqrt_()
+    """
+    return pointwise_(RsqrtBackward0(), input)
+
+
+class ExpBackward0(Pointwise):
+    always_float = True
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.exp(input)
+
+    def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
+        return grad * result
+
+
+@public
+def exp(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """e to the power of each element. A new tensor.
+
+    >>> exp(tensor([0.0, 1.0]))
+    """
+    return unary(ExpBackward0(), input, out)
+
+
+@public
+def exp_(input: Tensor) -> Tensor:
+    """`exp`, in place.
+
+    >>> tensor([0.0, 1.0]).exp_()
+    """
+    return pointwise_(ExpBackward0(), input)
+
+
+class Expm1Backward0(Pointwise):
+    always_float = True
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.expm1(input)
+
+    def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
+        return grad * (result + 1)
+
+
+@public
+def expm1(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """`exp(input) - 1`, accurate near 0. A new tensor.
+
+    >>> expm1(tensor([1e-9]))
+    """
+    return unary(Expm1Backward0(), input, out)
+
+
+@public
+def expm1_(input: Tensor) -> Tensor:
+    """`expm1`, in place.
+
+    >>> tensor([1e-9]).expm1_()
+    """
+    return pointwise_(Expm1Backward0(), input)
+
+
+class LogBackward0(Pointwise):
+    always_float = True
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.log(input)
+
+    def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
+        return grad / input
+
+
+@public
+def log(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The natural logarithm of each element. A new tensor.
+
+    >>> log(tensor([1.0, 0.0, -1.0]))
+    """
+    return unary(LogBackward0(), input, out)
+
+
+@public
+def log_(input: Tensor) -> Tensor:
+    """`log`, in place.
+
+    >>> tensor([1.0, 0.0, -1.0]).log_()
+    """
+    return pointwise_(LogBackward0(), input)
+
+
+class Log2Backward0(Pointwise):
+    always_float = True
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.log2(input)
+
+    def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
+        return grad / (input * math.log(2))
+
+
+@public
+def log2(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The logarithm to base 2. A new tensor.
+
+    >>> log2(tensor([1.0, 8.0]))
+    """
+    return unary(Log2Backward0(), input, out)
+
+
+@public
+def log2_(input: Tensor) -> Tensor:
+    """`log2`, in place.
+
+    >>> tensor([1.0, 8.0]).log2_()
+    """
+    return pointwise_(Log2Backward0(), input)
+
+
+class Log10Backward0(Pointwise):
+    always_float = True
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.log10(input)
+
+    def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
+        return grad / (input * math.log(10))
+
+
+@public
+def log10(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The logarithm to base 10. A new tensor.
+
+    >>> log10(tensor([1.0, 100.0]))
+    """
+    return unary(Log10Backward0(), input, out)
+
+
+@public
+def log10_(input: Tensor) -> Tensor:
+    """`log10`, in place.
+
+    >>> tensor([1.0, 100.0]).log10_()
+    """
+    return pointwise_(Log10Backward0(), input)
+
+
+class Log1PBackward0(Pointwise):
+    always_float = True
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.log1p(input)
+
+    def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
+        return grad / (input + 1)
+
+
+@public
+def log1p(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """`log(1 + input)`, accurate near 0. A new tensor.
+
+    >>> log1p(tensor([1e-9]))
+    """
+    return unary(Log1PBackward0(), input, out)
+
+
+@public
+def log1p_(input: Tensor) -> Tensor:
+    """`log1p`, in place.
+
+    >>> tensor([1e-9]).log1p_()
+    """
+    return pointwise_(Log1PBackward0(), input)

@@ -1,0 +1,100 @@
+"""New tensors of evenly spaced values."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Unpack
+
+import numpy as np
+
+from .. import dtypes, shapes
+from ..boundary import public
+from ..hints import Array, Number
+from . import checks
+from .creation import Fill, OptionsWithOut, create
+
+if TYPE_CHECKING:
+    from .._tensor import Tensor
+
+__all__ = ["arange", "linspace", "logspace"]
+
+
+def _chosen_dtype(options: OptionsWithOut, default: dtypes.dtype) -> dtypes.dtype:
+    out = options.get("out")
+    dtype = dtypes.parse(options.get("dtype"), default if out is None else out.dtype)
+    if dtype is dtypes.bool_:
+        raise NotImplementedError("evenly spaced values are not implemented for 'Bool'")
+    return dtype
+
+
+def _filled(values: Callable[[Array], Array]) -> Fill:
+    """Fill a vector with a function of its positions."""
+    return lambda tensor: tensor._array.__setitem__(..., values(tensor._backend.xp.arange(len(tensor._array))))
+
+
+@public
+def arange(
+    start: Number | None = None, end: Number | None = None, step: Number = 1, **options: Unpack[OptionsWithOut]
+) -> Tensor:
+    """A new vector that counts from `start` up to but not including `end`. It is int64 if the arguments are integers.
+
+    >>> arange(4), arange(1, 2, 0.25)
+    """
+    if end is None:
+        start, end = 0, start
+    start, end, step = (checks.number(each) for each in (0 if start is None else start, end, step))
+    are_whole = not any(isinstance(each, float) for each in (start, end, step))
+    dtype = _chosen_dtype(options, dtypes.int64 if are_whole else dtypes.get_default_dtype())
+    if not (math.isfinite(start) and math.isfinite(end)):
+        raise RuntimeError(f"unsupported range: {start} -> {end}")
+    if not abs(step) > 0:
+        raise RuntimeError("step must be nonzero")
+    if (end - start) * step < 0:
+        raise RuntimeError(
+            f"upper bound and lower bound inconsistent with step sign\nSteps of {step} never get from {start} to {end}."
+        )
+    count = len(range(int(start), int(end), int(step))) if are_whole else math.ceil((end - start) / step)
+    first, stride = (start, step) if dtype.is_floating_point else (int(start), int(step))
+    return create((count,), _filled(lambda positions: first + positions * stride), dtype, **options)
+
+
+def _spaced(start: Number, end: Number, steps: int, dtype: dtypes.dtype) -> Callable[[Array], Array]:
+    start, end = checks.number(start), checks.number(end)
+    if shapes.whole(steps, "steps") < 0:
+        raise RuntimeError("number of steps must be non-negative")
+    if dtype is dtypes.float32:  # PyTorch rounds the ends and the step to the dtype, which shows around 0
+        start, end = float(np.float32(start)), float(np.float32(end))
+        step = float(np.float32(end - start) / np.float32(max(steps - 1, 1)))
+    else:
+        start, end = (start, end) if dtype.is_floating_point else (int(start), int(end))
+        step = (end - start) / max(steps - 1, 1)
+
+    def values(positions: Array) -> Array:
+        # The second half counts back from the end, so that both ends are exact.
+        result, half = start + positions * step, max(steps // 2, 1)
+        result[half:] = end - (steps - 1 - positions[half:]) * step
+        return result
+
+    return values
+
+
+@public
+def linspace(start: Number, end: Number, steps: int, **options: Unpack[OptionsWithOut]) -> Tensor:
+    """A new vector of `steps` evenly spaced values, with both ends included.
+
+    >>> linspace(0, 1, 5)
+    """
+    dtype = _chosen_dtype(options, dtypes.get_default_dtype())
+    return create((steps,), _filled(_spaced(start, end, steps, dtype)), dtype, **options)
+
+
+@public
+def logspace(start: Number, end: Number, steps: int, base: float = 10.0, **options: Unpack[OptionsWithOut]) -> Tensor:
+    """A new vector of `base` to the power of each value of `linspace(start, end, steps)`.
+
+    >>> logspace(0, 2, 3)
+    """
+    dtype = _chosen_dtype(options, dtypes.get_default_dtype())
+    exponents = _spaced(start, end, steps, dtypes.float64 if dtype.is_floating_point else dtype)
+    return create((steps,), _filled(lambda positions: float(base) ** exponents(positions)), dtype, **options)

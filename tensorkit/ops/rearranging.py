@@ -1,0 +1,156 @@
+"""Reversing, rotating, and keeping triangles and diagonals. All of these copy."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from .. import layouts, shapes
+from ..autograd.node import Node
+from ..boundary import public
+from ..hints import Array, Ints, Namespace, Shape
+from .apply import apply
+from .writes import Overwrite, deliver, overwrite, overwrite_copy
+
+if TYPE_CHECKING:
+    from .._tensor import Tensor
+
+__all__ = ["diag", "flip", "roll", "tril", "triu"]
+
+
+class FlipBackward0(Node):
+    dims: Shape
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.flip(input, self.dims) if input.ndim else input
+
+    def grad_input(self, grad: Tensor) -> Tensor:
+        return grad.flip(self.dims)
+
+
+@public
+def flip(input: Tensor, *axes: Ints, dims: Ints | None = None) -> Tensor:
+    """A copy with some axes reversed. It cannot be a view, as strides are never negative.
+
+    >>> flip(tensor([[1, 2], [3, 4]]), [1])
+    """
+    node = FlipBackward0(shapes.wrap_dims(shapes.spread_or_packed(axes, dims, "dims"), input._array.ndim))
+    return apply(node, input, strides=layouts.for_copy(input._geometry))
+
+
+class RollBackward0(Node):
+    shifts: Shape
+    dims: Shape
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.roll(input, self.shifts, self.dims or None) if input.ndim else input
+
+    def grad_input(self, grad: Tensor) -> Tensor:
+        return grad.roll([-shift for shift in self.shifts], self.dims)
+
+
+@public
+def roll(input: Tensor, shifts: Ints, dims: Ints = ()) -> Tensor:
+    """A copy with the elements moved along, and those that fall off the end brought round to the start.
+
+    >>> roll(arange(5), 2)
+    """
+    shifts, dims = shapes.integers(shifts, "shifts"), shapes.integers(dims, "dims")
+    if len(shifts) != (len(dims) or 1):
+        raise RuntimeError(f"shifts and dimensions must align. shifts: {len(shifts)}, dims: {len(dims)}")
+    return apply(RollBackward0(shifts, tuple(shapes.wrap_dim(dim, input._array.ndim) for dim in dims)), input)
+
+
+class TrilBackward0(Overwrite):
+    diagonal: int
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        input[...] = xp.tril(input, self.diagonal)
+
+    def grad_input(self, grad: Tensor) -> Tensor:
+        return grad.tril(self.diagonal)
+
+
+class TriuBackward0(Overwrite):
+    diagonal: int
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        input[...] = xp.triu(input, self.diagonal)
+
+    def grad_input(self, grad: Tensor) -> Tensor:
+        return grad.triu(self.diagonal)
+
+
+def _checked(input: Tensor, diagonal: int) -> int:
+    if input._array.ndim < 2:
+        raise RuntimeError(f"input tensor must have at least 2 dimensions, but its shape is {list(input.shape)}")
+    return shapes.whole(diagonal, "diagonal")
+
+
+@public
+def tril(input: Tensor, diagonal: int = 0, *, out: Tensor | None = None) -> Tensor:
+    """A copy of a matrix with zeros above a diagonal.
+
+    >>> tril(ones(3, 3))
+    """
+    return deliver(overwrite_copy(TrilBackward0(_checked(input, diagonal)), input), out)
+
+
+@public
+def tril_(input: Tensor, diagonal: int = 0) -> Tensor:
+    """`tril`, in place.
+
+    >>> ones(2, 2).tril_()
+    """
+    return overwrite(TrilBackward0(_checked(input, diagonal)), input)
+
+
+@public
+def triu(input: Tensor, diagonal: int = 0, *, out: Tensor | None = None) -> Tensor:
+    """A copy of a matrix with zeros below a diagonal.
+
+    >>> triu(ones(3, 3), diagonal=1)
+    """
+    return deliver(overwrite_copy(TriuBackward0(_checked(input, diagonal)), input), out)
+
+
+@public
+def triu_(input: Tensor, diagonal: int = 0) -> Tensor:
+    """`triu`, in place.
+
+    >>> ones(2, 2).triu_()
+    """
+    return overwrite(TriuBackward0(_checked(input, diagonal)), input)
+
+
+class DiagEmbedBackward0(Node):
+    offset: int
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.diag(input, self.offset)
+
+    def grad_input(self, grad: Tensor) -> Tensor:
+        return grad.diagonal(self.offset)
+
+
+class DiagonalBackward0_copy(Node):
+    offset: int
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.diagonal(input, self.offset)
+
+    def grad_input(self, grad: Tensor) -> Tensor:
+        whole = grad.new_zeros(self.input_shape)
+        whole.diagonal(self.offset).copy_(grad)
+        return whole
+
+
+@public
+def diag(input: Tensor, diagonal: int = 0, *, out: Tensor | None = None) -> Tensor:
+    """From a vector, a matrix with it on a diagonal. From a matrix, that diagonal. A copy either way.
+
+    >>> diag(tensor([1, 2]))
+    """
+    if input._array.ndim not in (1, 2):
+        raise RuntimeError(f"diag(): Supports 1D or 2D tensors. Got {input.ndim}D")
+    node = DiagEmbedBackward0 if input.ndim == 1 else DiagonalBackward0_copy
+    return deliver(apply(node(shapes.whole(diagonal, "diagonal")), input), out)

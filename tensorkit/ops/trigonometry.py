@@ -1,0 +1,302 @@
+"""Functions of angles, which are in radians, and their hyperbolic kin."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ..boundary import public
+from ..hints import Array, Namespace
+from . import checks
+from .elementwise import Pointwise, pointwise, pointwise_, unary
+
+if TYPE_CHECKING:
+    from .._tensor import Tensor
+
+__all__ = [
+    "acos",
+    "acos_",
+    "arccos",
+    "arcsin",
+    "arctan",
+    "arctan2",
+    "asin",
+    "asin_",
+    "atan",
+    "atan2",
+    "atan_",
+    "cos",
+    "cos_",
+    "cosh",
+    "cosh_",
+    "sin",
+    "sin_",
+    "sinh",
+    "sinh_",
+    "tan",
+    "tan_",
+]
+
+
+class SinBackward0(Pointwise):
+    always_float = True
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.sin(input)
+
+    def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
+        return grad * input.cos()
+
+
+@public
+def sin(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The sine of each element. A new tensor.
+
+    >>> sin(tensor([0.0, pi / 2]))
+    """
+    return unary(SinBackward0(), input, out)
+
+
+@public
+def sin_(input: Tensor) -> Tensor:
+    """`sin`, in place.
+
+    >>> tensor([0.0, pi / 2]).sin_()
+    """
+    return pointwise_(SinBackward0(), input)
+
+
+class CosBackward0(Pointwise):
+    always_float = True
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.cos(input)
+
+    def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
+        return grad * -input.sin()
+
+
+@public
+def cos(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The cosine of each element. A new tensor.
+
+    >>> cos(tensor([0.0, pi]))
+    """
+    return unary(CosBackward0(), input, out)
+
+
+@public
+def cos_(input: Tensor) -> Tensor:
+    """`cos`, in place.
+
+    >>> tensor([0.0, pi]).cos_()
+    """
+    return pointwise_(CosBackward0(), input)
+
+
+class TanBackward0(Pointwise):
+    always_float = True
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.tan(input)
+
+    def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
+        return grad * (1 + result**2)
+
+
+@public
+def tan(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The tangent of each element. A new tensor.
+
+    >>> tan(tensor([0.0, 1.0]))
+    """
+    return unary(TanBackward0(), input, out)
+
+
+@public
+def tan_(input: Tensor) -> Tensor:
+    """`tan`, in place.
+
+    >>> tensor([0.0, 1.0]).tan_()
+    """
+    return pointwise_(TanBackward0(), input)
+
+
+class AsinBackward0(Pointwise):
+    always_float = True
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.arcsin(input)
+
+    def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
+        return grad * (1 - input * input).rsqrt()
+
+
+@public
+def asin(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The angle whose sine is each element. A new tensor.
+
+    >>> asin(tensor([0.0, 1.0]))
+    """
+    return unary(AsinBackward0(), input, out)
+
+
+@public
+def asin_(input: Tensor) -> Tensor:
+    """`asin`, in place.
+
+    >>> tensor([0.0, 1.0]).asin_()
+    """
+    return pointwise_(AsinBackward0(), input)
+
+
+class AcosBackward0(Pointwise):
+    always_float = True
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.arccos(input)
+
+    def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
+        return grad * -(1 - input * input).rsqrt()
+
+
+@public
+def acos(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The angle whose cosine is each element. A new tensor.
+
+    >>> acos(tensor([0.0, 1.0]))
+    """
+    return unary(AcosBackward0(), input, out)
+
+
+@public
+def acos_(input: Tensor) -> Tensor:
+    """`acos`, in place.
+
+    >>> tensor([0.0, 1.0]).acos_()
+    """
+    return pointwise_(AcosBackward0(), input)
+
+
+class AtanBackward0(Pointwise):
+    always_float = True
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.arctan(input)
+
+    def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
+        return grad / (input * input + 1)
+
+
+@public
+def atan(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The angle whose tangent is each element. A new tensor.
+
+    >>> atan(tensor([0.0, 1.0]))
+    """
+    return unary(AtanBackward0(), input, out)
+
+
+@public
+def atan_(input: Tensor) -> Tensor:
+    """`atan`, in place.
+
+    >>> tensor([0.0, 1.0]).atan_()
+    """
+    return pointwise_(AtanBackward0(), input)
+
+
+class SinhBackward0(Pointwise):
+    always_float = True
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.sinh(input)
+
+    def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
+        return grad * input.cosh()
+
+
+@public
+def sinh(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The hyperbolic sine. A new tensor.
+
+    >>> sinh(tensor([0.0, 1.0]))
+    """
+    return unary(SinhBackward0(), input, out)
+
+
+@public
+def sinh_(input: Tensor) -> Tensor:
+    """`sinh`, in place.
+
+    >>> tensor([0.0, 1.0]).sinh_()
+    """
+    return pointwise_(SinhBackward0(), input)
+
+
+class CoshBackward0(Pointwise):
+    always_float = True
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.cosh(input)
+
+    def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
+        return grad * input.sinh()
+
+
+@public
+def cosh(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The hyperbolic cosine. A new tensor.
+
+    >>> cosh(tensor([0.0, 1.0]))
+    """
+    return unary(CoshBackward0(), input, out)
+
+
+@public
+def cosh_(input: Tensor) -> Tensor:
+    """`cosh`, in place.
+
+    >>> tensor([0.0, 1.0]).cosh_()
+    """
+    return pointwise_(CoshBackward0(), input)
+
+
+class Atan2Backward0(Pointwise):
+    """At the origin, where there is no angle, the gradient is 0."""
+
+    always_float = True
+
+    def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
+        return xp.arctan2(input, other)
+
+    def grad_input(self, grad: Tensor, input: Tensor, other: Tensor) -> Tensor:
+        return grad * other * _inverse_square_distance(input, other)
+
+    def grad_other(self, grad: Tensor, input: Tensor, other: Tensor) -> Tensor:
+        return grad * -input.to(grad.dtype) * _inverse_square_distance(input, other)
+
+
+def _inverse_square_distance(y: Tensor, x: Tensor) -> Tensor:
+    square = y * y + x * x
+    return square.reciprocal().where(square != 0, 0)
+
+
+@public
+def atan2(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The angle of the point whose y is `input` and whose x is `other`. A new tensor.
+
+    >>> atan2(tensor([1.0, -1.0]), tensor([0.0, -1.0]))
+    """
+    return pointwise(Atan2Backward0(), checks.tensor(input), checks.tensor(other), out=out)
+
+
+@public
+def atan2_(input: Tensor, other: Tensor) -> Tensor:
+    """`atan2`, in place.
+
+    >>> tensor([1.0, -1.0]).atan2_(tensor([0.0, -1.0]))
+    """
+    return pointwise_(Atan2Backward0(), input, checks.tensor(other))
+
+
+arcsin, arccos, arctan, arctan2 = asin, acos, atan, atan2

@@ -1,0 +1,189 @@
+"""The stream of random numbers. It is the Mersenne Twister, used just as PyTorch uses it on a CPU."""
+
+from __future__ import annotations
+
+import functools
+import math
+import os
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from . import _tensor, devices, dtypes
+from .hints import Array
+
+if TYPE_CHECKING:
+    from ._tensor import Tensor
+
+__all__ = ["Generator", "default_generator", "get_rng_state", "initial_seed", "manual_seed", "seed", "set_rng_state"]
+
+# The layout of PyTorch's state, so that a state can pass between the two libraries.
+_STATE = np.dtype(
+    {
+        "names": ["seed", "left", "seeded", "next", "words", "spare_normal", "has_spare"],
+        "formats": ["u8", "i4", "i4", "u8", "624u8", "f8", "i4"],
+        "offsets": [0, 8, 12, 16, 24, 5024, 5040],
+        "itemsize": 5056,
+    }
+)
+
+
+class Generator:
+    """A stream of random numbers of its own, to pass as `generator=`.
+
+    >>> rand(2, generator=Generator().manual_seed(7))
+    """
+
+    def __init__(self, device: devices.DeviceLike = "cpu") -> None:
+        self.device = devices.backend_for(device).device
+        self.manual_seed(67280421310721)
+
+    def manual_seed(self, seed: int) -> Generator:
+        """Start the stream again from a seed."""
+        if not -(2**63) <= seed < 2**64:
+            raise ValueError(f"Overflow when unpacking long long: a seed has at most 64 bits, unlike {seed}")
+        if not isinstance(seed, int | np.integer):
+            raise RuntimeError(f"manual_seed expected a long, but got {type(seed).__name__}")
+        self._seed = int(seed) % 2**64
+        self._spare_normal: float | None = None
+        vars(self).pop("_twister", None)
+        return self
+
+    def seed(self) -> int:
+        """Start the stream again from an unpredictable seed, and return it."""
+        return self.manual_seed(int.from_bytes(os.urandom(8))).initial_seed()
+
+    def initial_seed(self) -> int:
+        return self._seed
+
+    def get_state(self) -> Tensor:
+        """A copy of where the stream has got to, as bytes."""
+        twister = self._twister.get_state(legacy=False)["state"]
+        record = np.zeros(1, _STATE)
+        has_spare, position = self._spare_normal is not None, twister["pos"]
+        record[0] = self._seed, 625 - position, 1, position % 624, twister["key"], self._spare_normal or 0, has_spare
+        return _tensor.wrap(record.view(np.uint8), dtypes.uint8, devices.CPU)
+
+    def set_state(self, new_state: Tensor) -> Generator:
+        """Go back to a state from `get_state`."""
+        if not isinstance(new_state, _tensor.Tensor) or new_state.dtype is not dtypes.uint8:
+            raise TypeError("RNG state must be a ByteTensor, as get_state() returns")
+        if new_state.numel() != _STATE.itemsize:
+            raise RuntimeError(f"Expected an RNG state of size {_STATE.itemsize}, but found {new_state.numel()}")
+        record = new_state._array.flatten().view(_STATE)[0]
+        if not record["seeded"] or not 1 <= record["left"] <= 624:
+            raise RuntimeError("Invalid mt19937 state")
+        self._seed = int(record["seed"])
+        self._twister.set_state(("MT19937", record["words"].astype("uint32"), 625 - int(record["left"])))
+        self._spare_normal = float(record["spare_normal"]) if record["has_spare"] else None
+        return self
+
+    @functools.cached_property
+    def _twister(self) -> np.random.RandomState:
+        return np.random.RandomState(self._seed % 2**32)  # made on first use, as numpy.random is slow to import
+
+
+class Draws:
+    """PyTorch's recipes for turning a generator's 32-bit words into other distributions."""
+
+    def __init__(self, generator: Generator) -> None:
+        self.generator = generator
+
+    def words(self, count: int, wide: bool) -> Array:
+        """32-bit words, or 64-bit ones made of two each."""
+        words = self.generator._twister.randint(0, 2**32, count * (1 + wide), "uint32").astype("uint64")
+        return words[::2] << 32 | words[1::2] if wide else words
+
+    def uniforms(self, count: int, double: bool) -> Array:
+        """Keep as many bits as the float has digits, and read them as a fraction."""
+        digits, dtype = (53, "float64") if double else (24, "float32")
+        return (self.words(count, double) % 2**digits).astype(dtype) / 2**digits
+
+    def below(self, limit: int, count: int, wide: bool) -> Array:
+        return (self.words(count, wide) % limit).astype("int64")
+
+    def shuffled(self, count: int) -> Array:
+        order = list(range(count))
+        for position, word in enumerate(self.words(max(count - 1, 0), False).tolist()):
+            other = position + word % (count - position)
+            order[position], order[other] = order[other], order[position]
+        return np.array(order)
+
+    def normals_in_pairs(self, count: int) -> Array:
+        """The Box-Muller method: a random angle and radius give two normals. One left over is kept for next time."""
+        spare = self.generator._spare_normal
+        ready = [] if spare is None else [spare]
+        angles, radii = self.uniforms(2 * math.ceil(max(count - len(ready), 0) / 2), True).reshape(-1, 2).T
+        angles, radii = 2 * math.pi * angles, np.sqrt(-2 * np.log1p(-radii))
+        values = np.concatenate([ready, np.stack([radii * np.cos(angles), radii * np.sin(angles)], 1).reshape(-1)])
+        self.generator._spare_normal = float(values[count]) if len(values) > count else None
+        return values[:count]
+
+    def normals_in_blocks(self, count: int, dtype: dtypes.dtype) -> Array:
+        """The same method on 16 at a time. If some are left over, the last 16 are drawn afresh."""
+
+        def transformed(uniforms: Array) -> Array:
+            radii, angles = uniforms.reshape(-1, 2, 8).transpose(1, 0, 2)
+            angles, radii = 2 * math.pi * angles, np.sqrt(-2 * np.log(1 - radii))
+            return np.stack([radii * np.cos(angles), radii * np.sin(angles)], 1).reshape(-1)
+
+        double, whole = dtype is dtypes.float64, count - count % 16
+        values = np.resize(self.uniforms(whole if dtype._is_half else count, double), count)
+        values[:whole] = transformed(values[:whole])
+        if whole < count:
+            values[-16:] = transformed(self.uniforms(16, double))
+        return values
+
+
+default_generator = Generator()
+default_generator.seed()
+
+
+def chosen(generator: Generator | None) -> Draws:
+    if generator is not None and not isinstance(generator, Generator):
+        raise TypeError(f"argument 'generator' must be torch.Generator, not {type(generator).__name__}")
+    return Draws(generator or default_generator)
+
+
+def manual_seed(seed: int) -> Generator:
+    """Start the default stream again from a seed. That fixes the whole sequence of draws, not each one.
+
+    >>> _ = manual_seed(42)
+    >>> rand(2), rand(2)
+    """
+    return default_generator.manual_seed(int(seed))
+
+
+def seed() -> int:
+    """Start the default stream again from an unpredictable seed, and return it.
+
+    >>> seed() == initial_seed()
+    """
+    return default_generator.seed()
+
+
+def initial_seed() -> int:
+    """The seed that the default stream last started from.
+
+    >>> _ = manual_seed(42)
+    >>> initial_seed()
+    """
+    return default_generator.initial_seed()
+
+
+def get_rng_state() -> Tensor:
+    """A copy of the default stream's state, as bytes.
+
+    >>> get_rng_state().dtype
+    """
+    return default_generator.get_state()
+
+
+def set_rng_state(new_state: Tensor) -> None:
+    """Take the default stream back to a state from `get_rng_state`.
+
+    >>> before, first = get_rng_state(), rand(2)
+    >>> set_rng_state(before)
+    >>> equal(rand(2), first)
+    """
+    default_generator.set_state(new_state)

@@ -1,0 +1,50 @@
+"""The tuples with named parts that some operations return."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from ._tensor import Tensor
+
+
+def _shown(result: Any) -> str:
+    parts = ",\n".join(f"{name}={value!r}" for name, value in result._asdict().items())
+    return f"torch.return_types.{type(result).__name__}(\n{parts})"
+
+
+class _ValuesAndIndices(NamedTuple):
+    values: Tensor
+    indices: Tensor
+
+    def __repr__(self) -> str:
+        return _shown(self)
+
+
+class max(_ValuesAndIndices):
+    pass
+
+
+class min(_ValuesAndIndices):
+    pass
+
+
+class median(_ValuesAndIndices):
+    pass
+
+
+class sort(_ValuesAndIndices):
+    pass
+
+
+class topk(_ValuesAndIndices):
+    pass
+
+
+class linalg_svd(NamedTuple):
+    U: Tensor
+    S: Tensor
+    Vh: Tensor
+
+    def __repr__(self) -> str:
+        return _shown(self)

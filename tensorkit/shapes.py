@@ -1,0 +1,177 @@
+"""Shapes and dims: reading them from arguments, and broadcasting."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Iterable, Sequence
+from typing import Any, SupportsIndex, overload
+
+from .hints import Ints, Shape
+
+MAX_DIMS = 64  # NumPy's limit
+
+
+class Size(tuple[int, ...]):
+    """A tensor's shape: a tuple that can also count its elements.
+
+    >>> zeros(2, 3).shape, zeros(2, 3).shape.numel()
+    """
+
+    __slots__ = ()
+
+    def __new__(cls, sizes: Iterable[int] = ()) -> Size:
+        return tuple.__new__(cls, map(operator.index, sizes))
+
+    def numel(self) -> int:
+        return math.prod(self)
+
+    @overload
+    def __getitem__(self, index: SupportsIndex) -> int: ...
+    @overload
+    def __getitem__(self, index: slice) -> Size: ...
+    def __getitem__(self, index: SupportsIndex | slice) -> int | Size:
+        return Size(tuple(self)[index]) if isinstance(index, slice) else tuple.__getitem__(self, index)
+
+    def __add__(self, other: tuple[Any, ...]) -> Size:
+        return Size(tuple(self) + other)
+
+    def __radd__(self, other: tuple[int, ...]) -> Size:
+        return Size(other + tuple(self))
+
+    def __mul__(self, times: SupportsIndex) -> Size:
+        return Size(tuple(self) * times)
+
+    __rmul__ = __mul__
+
+    def __repr__(self) -> str:
+        return f"torch.Size({list(self)})"
+
+
+Size.__module__ = "tensorkit"
+
+
+def whole(value: Any, name: str) -> int:
+    """Read an argument that has to be an integer."""
+    if type(value) is int:
+        return value
+    try:
+        if not isinstance(value, bool):
+            return operator.index(value)
+    except TypeError:
+        pass
+    hint = "\nDividing with / always gives a float; // keeps integers." if isinstance(value, float) else ""
+    raise TypeError(f"argument '{name}' must be int, not {type(value).__name__}{hint}")
+
+
+def integers(given: Any, name: str = "size") -> Shape:
+    """Read one integer, or a sequence of them."""
+    items = given if isinstance(given, tuple | list) else (given,)
+    if len(items) > MAX_DIMS:
+        raise RuntimeError(f"too many dimensions: a tensor can have {MAX_DIMS}, and '{name}' names {len(items)}")
+    try:
+        return tuple([whole(item, name) for item in items])
+    except TypeError as error:
+        raise TypeError(str(error).replace("must be int, not", "must be tuple of ints, but found")) from None
+
+
+def spread_or_packed(spread: tuple[Ints, ...], by_keyword: Ints | None, name: str = "size") -> Shape:
+    """Read `f(2, 3)`, `f((2, 3))` and `f(size=(2, 3))` alike."""
+    if bool(spread) == (by_keyword is not None):
+        raise TypeError(f"give '{name}' exactly once, as in f(2, 3) or f((2, 3)); a 0-d tensor has the shape ()")
+    return integers(spread[0] if len(spread) == 1 else spread or by_keyword, name)
+
+
+def check_sizes(shape: Shape) -> Shape:
+    if min(shape, default=0) < 0:
+        raise RuntimeError(f"Trying to create tensor with negative dimension {min(shape)}: {list(shape)}")
+    if math.prod(size or 1 for size in shape) >= 2**60:
+        raise RuntimeError(f"Storage size calculation overflowed with sizes={list(shape)}")
+    return shape
+
+
+def wrap_dim(dim: int, ndim: int) -> int:
+    """Count a negative dim from the end. A 0-d tensor answers to 0 and -1."""
+    dim, count = whole(dim, "dim"), ndim or 1
+    if not -count <= dim < count:
+        raise IndexError(
+            f"Dimension out of range (expected to be in range of [{-count}, {count - 1}], but got {dim})\n"
+            "Dims count from 0, and -1 is the last. Print the tensor's shape: it has fewer axes than this call needs."
+        )
+    return dim % count
+
+
+def wrap_dims(dims: Ints, ndim: int) -> Shape:
+    wrapped = tuple([wrap_dim(dim, ndim) for dim in integers(dims, "dim")])
+    if len(set(wrapped)) < len(wrapped):
+        raise RuntimeError(f"dim {max(wrapped, key=wrapped.count)} appears multiple times in the list of dims")
+    return wrapped
+
+
+def resolve(wanted: Shape, old: Shape) -> Shape:
+    """Work out the -1 in a new shape for the elements of `old`."""
+    count = math.prod(old)
+    if wanted.count(-1) > 1:
+        raise RuntimeError(f"only one dimension can be inferred, but {list(wanted)} has -1 more than once")
+    if min(wanted, default=0) < -1:
+        raise RuntimeError(f"invalid shape dimension {min(wanted)} in {list(wanted)}")
+    known = math.prod(size for size in wanted if size != -1)
+    if -1 not in wanted and known == count:
+        return wanted
+    if -1 in wanted and known and count % known == 0:
+        return tuple(count // known if size == -1 else size for size in wanted)
+    if known == count == 0:
+        raise RuntimeError(f"cannot reshape tensor of 0 elements into shape {list(wanted)}: any size would fit the -1")
+    needs = f"a multiple of {known}" if -1 in wanted else known
+    raise RuntimeError(
+        f"shape '{list(wanted)}' is invalid for input of size {count}\n"
+        f"A new shape must keep every element. {list(old)} has {count}, and {list(wanted)} needs {needs}."
+    )
+
+
+def broadcast(*shapes: Sequence[int]) -> Shape:
+    """Line the shapes up from the right. In each column the sizes must be equal, or be 1 or missing."""
+    result = [1] * max(map(len, shapes), default=0)
+    for shape in shapes:
+        for dim in range(-1, -len(shape) - 1, -1):
+            if result[dim] == 1:
+                result[dim] = shape[dim]
+            elif shape[dim] not in (1, result[dim]):
+                raise RuntimeError(
+                    f"The size of tensor a ({result[dim]}) must match the size of tensor b ({shape[dim]}) "
+                    f"at non-singleton dimension {len(result) + dim}\n"
+                    f"{aligned(dict(zip('abcdefghijklmnopqrstuvwxyz', shapes, strict=False)), dim)}\n"
+                    f"Shapes line up from the right, and sizes must be equal or 1.{_unsqueeze_hint(shapes)}"
+                )
+    return tuple(result)
+
+
+def fits_into(shape: Sequence[int], target: Sequence[int]) -> bool:
+    """Whether `shape` broadcasts to `target` and leaves it as it is."""
+    pairs = zip(reversed(shape), reversed(target), strict=False)
+    return len(shape) <= len(target) and all(size in (1, full) for size, full in pairs)
+
+
+def aligned(shapes: dict[str, Sequence[int]], marked: int) -> str:
+    """Draw shapes one above another, flush right, with a mark under the (negative) dim `marked`."""
+    columns = max(map(len, shapes.values()))
+    width = 2 + max(len(str(size)) for shape in shapes.values() for size in shape)
+    margin = 3 + max(map(len, shapes))
+    rows = [
+        f"  {name}:".ljust(margin) + "".join(str(size).rjust(width) for size in shape).rjust(columns * width)
+        for name, shape in shapes.items()
+    ]
+    return "\n".join([*rows, "^".rjust(margin + (columns + marked + 1) * width)])
+
+
+def _unsqueeze_hint(shapes: Sequence[Sequence[int]]) -> str:
+    if len(shapes) != 2:
+        return ""
+    short, long = sorted(shapes, key=len)
+    missing = len(long) - len(short)
+    if not missing or not fits_into((*short, *[1] * missing), long):
+        return ""
+    name = "a" if short is shapes[0] else "b"
+    return (
+        f"\nTo line {name} up from the left, use {name}{'.unsqueeze(-1)' * missing}, or keepdim=True where it was made."
+    )

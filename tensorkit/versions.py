@@ -1,0 +1,50 @@
+"""Version counters: how autograd notices that a value it saved has been overwritten.
+
+A tensor shares its counter with its views and with `detach()`, and every in-place operation on any of them adds
+one. `.data` and NumPy reach the same memory without this counter, so their writes go unnoticed.
+"""
+
+from __future__ import annotations
+
+from .lines import Line, learners_line
+
+
+class Watch:
+    """Held by whoever saved one version of a tensor. The write that ends that version signs it."""
+
+    version: int
+    line: Line | None = None
+    writer_id = 0
+    through_view = False
+    in_grad_mode = True
+
+
+class VersionCounter:
+    value = 0
+    is_inference = False
+    _watch: Watch | None = None
+
+    def watch(self) -> Watch:
+        if self._watch is None:
+            self._watch = Watch()
+            self._watch.version = self.value
+        return self._watch
+
+    def bump(self, writer_id: int, through_view: bool, in_grad_mode: bool) -> None:
+        self.value += 1
+        if (watch := self._watch) is not None:
+            watch.line, watch.writer_id = learners_line(), writer_id
+            watch.through_view, watch.in_grad_mode = through_view, in_grad_mode
+            self._watch = None
+
+
+class InferenceCounter(VersionCounter):
+    """Given to tensors made in inference mode, which promise never to take part in a backward pass."""
+
+    is_inference = True
+
+    def watch(self) -> Watch:
+        raise RuntimeError(
+            "Inference tensors cannot be saved for backward.\n"
+            "One operand was made under inference_mode(). Use its clone(), or make it under no_grad() instead."
+        )
