@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tensorkit.explain.links import Groups
 from tensorkit.explain.memory import MemoryFacts, Reader, Slot, StorageFacts
@@ -110,6 +110,9 @@ def _strips(narrator: Narrator, hues: Mapping[str, str], room: float) -> list[Bo
 
 def _slot(slot: Slot, width: float, narrator: Narrator, hues: Mapping[str, str]) -> Box:
     behaviour = Behaviour(keys=(_key(narrator.storage, slot.position),), say=narrator.about_slot(slot.position))
+    if element := _element_in(narrator.storage, slot):
+        name, item = element
+        behaviour = replace(behaviour, edit=json.dumps([name, item.index, "in the storage"]), value=item.exact)
     position = tag("text", str(slot.position), style="small muted centred", x=width / 2, y=11)
     bars = [
         Box(width, BAR_HEIGHT, _bar(width, hues[reader.name]) if reader.name in slot.readers else Markup())
@@ -117,6 +120,16 @@ def _slot(slot: Slot, width: float, narrator: Narrator, hues: Mapping[str, str])
     ]
     whole = column([cell(slot.text, width, "slot", behaviour), Box(width, 15, position), *bars])
     return whole.anchored(slot.position, width / 2, -1)
+
+
+def _element_in(storage: StorageFacts, slot: Slot) -> tuple[str, Cell] | None:
+    """An element through which the slot can be written."""
+    for reader in storage.readers:
+        if reader.dtype == storage.dtype and reader.name in slot.readers:
+            for item in reader.values.cells():
+                if slot.position in reader.slots_of(item.index):
+                    return reader.name, item
+    return None
 
 
 def _bar(width: float, style: str) -> Markup:

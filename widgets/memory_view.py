@@ -77,7 +77,7 @@ class MemoryView(Picture):
             self._draw()
 
     def _edit(self, target: str, typed: str) -> None:
-        name, position = json.loads(target)
+        name, position, *_ = json.loads(target)
         try:
             self._write(name, tuple(position), typed)
         except (TypeError, ValueError) as error:

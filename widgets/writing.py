@@ -5,6 +5,7 @@ from decimal import Decimal
 import numpy as np
 
 from tensorkit.explain.footprints import Array, Index, footprint, is_tensor
+from tensorkit.explain.links import version_of
 from tensorkit.explain.values import number_type
 
 from .svg import shortened
@@ -15,6 +16,8 @@ BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 def write(array: Array, index: Index, typed: str) -> None:
     """Set one element, or raise a ValueError with a sentence for the learner and change nothing."""
     number = parse(typed.strip(), footprint(array).dtype)
+    if is_tensor(array) and version_of(array) is None:  # PyTorch would write first, and only then raise.
+        raise ValueError("A tensor that was made in inference mode cannot be changed outside it.")
     # As under no_grad: the version goes up, because detach() shares the counter, but the graph records nothing.
     target = array.detach() if is_tensor(array) else array
     try:

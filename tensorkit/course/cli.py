@@ -53,13 +53,13 @@ def _print(line: str) -> None:
 
 def _open_in_lab(lesson: Path, for_jupyter: Sequence[str]) -> None:
     try:
-        from jupyter_server.serverapp import ServerApp
+        from jupyter_server import serverapp
         from jupyterlab.labapp import LabApp
     except ImportError:
         sys.exit("tensorkit: JupyterLab is not installed. Add it with `python -m pip install jupyterlab`.")
 
-    class ServerWithSaveHook(ServerApp):
-        """An editable install lacks the configuration file that turns the hook on."""
+    class ServerApp(serverapp.ServerApp):
+        """The usual server, with the save hook. An editable install lacks the file that would turn it on."""
 
         def find_server_extensions(self) -> None:
             super().find_server_extensions()
@@ -70,5 +70,5 @@ def _open_in_lab(lesson: Path, for_jupyter: Sequence[str]) -> None:
         ours["--ServerApp.allow_root"] = True
     theirs = {word.partition("=")[0] for word in for_jupyter}
     defaults = [f"{name}={value}" for name, value in ours.items() if name not in theirs]
-    LabApp.serverapp_class = ServerWithSaveHook
+    LabApp.serverapp_class = ServerApp
     LabApp.launch_instance([*defaults, *for_jupyter])

@@ -23,7 +23,8 @@ class Fault:
 
 def faults(yours: Trial, target: Trial, check_sharing: bool) -> Iterator[Fault]:
     """The differences, with the most basic first."""
-    yield from differences("your result", yours.result, target.result)
+    if target.result is not None:
+        yield from differences("your result", yours.result, target.result)
     for name, wanted in target.after.items():
         if fault := next(differences(f"`{name}`", yours.after[name], wanted), None):
             if are_alike(target.before[name], wanted):
@@ -33,6 +34,8 @@ def faults(yours: Trial, target: Trial, check_sharing: bool) -> Iterator[Fault]:
             else:
                 sentence = f"After the call, {fault.sentence[0].lower()}{fault.sentence[1:]}"
             yield Fault(sentence, fault.yours, fault.target)
+    if target.result is None and yours.result is not None:
+        yield Fault(f"Your function returns {_kind(yours.result)}, but should return nothing.")
     for mine, wanted in _paired(yours.result, target.result):
         if check_sharing:
             yield from _sharing_faults(mine, wanted)

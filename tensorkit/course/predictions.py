@@ -23,9 +23,9 @@ def predict(value: object, *, guess: object) -> Verdict:
     ✗ A surprise: you predicted `5`, but it is `4`. Read on to see why.
     """
     actual, guessed = _plain(value), _plain(guess)
-    if guess is ...:
+    if any(item is ... for item in _leaves(guessed)):
         return Verdict("blank", f"No prediction yet. Replace the `...` with {_form(actual)} and run the cell again.")
-    if _category(guessed) != _category(actual):
+    if _category(guessed) != _category(actual) or _leaves_differ_in_kind(actual, guessed):
         return Verdict("blank", f"Your guess is {_form(guessed)}, but the answer is {_form(actual)}. Try again.")
     if _agree(actual, guessed):
         return Verdict("right", f"As you predicted, it is `{_written(actual)}`.")
@@ -49,10 +49,20 @@ def _category(value: object) -> type:
     return Real if isinstance(value, Real) and not isinstance(value, bool) else type(value)
 
 
+def _leaves(value: object) -> list[object]:
+    return [leaf for item in value for leaf in _leaves(item)] if isinstance(value, list | tuple) else [value]
+
+
+def _leaves_differ_in_kind(actual: object, guessed: object) -> bool:
+    first, second = ({_category(leaf) for leaf in _leaves(value)} for value in (actual, guessed))
+    return bool(first and second and first.isdisjoint(second))
+
+
 def _form(value: Any) -> str:
     """What the value looks like, without giving it away. A tuple's length may be the very question."""
-    if isinstance(value, list) and value and _category(value[0]) in (Real, list):
-        return f"a list of {counted(len(value), 'number' if _category(value[0]) is Real else 'list')}"
+    items: dict[type, str] = {Real: "number", bool: "bool", str: "string", list: "list"}
+    if isinstance(value, list) and value and _category(value[0]) in items:
+        return f"a list of {counted(len(value), items[_category(value[0])])}"
     forms: dict[type, str] = {Real: "a number", bool: "True or False", str: "a string"}
     return forms.get(_category(value), kind_of(value))
 

@@ -26,11 +26,12 @@ class Narrator:
     def __init__(self, storage: StorageFacts, detail: Detail) -> None:
         self.storage, self.detail = storage, detail
         self.unit = "slot" if storage.dtype else "byte"
-        self.drawn_on: defaultdict[int, list[tuple[str, Index]]] = defaultdict(list)
+        self.drawn_by = {reader.name: reader.drawn_slots() for reader in storage.readers}
+        self.drawn_on: defaultdict[int, list[str]] = defaultdict(list)
         for reader in storage.readers:
             for cell in reader.values.cells():
                 for slot in reader.slots_of(cell.index):
-                    self.drawn_on[slot].append((reader.name, cell.index))
+                    self.drawn_on[slot].append(subscripted(reader.name, cell.index))
 
     def about_element(self, reader: Reader, index: Index) -> str:
         slots, others = reader.slots_of(index), self.sharers(reader, index)
@@ -49,7 +50,7 @@ class Narrator:
             also = f"So {'are' if several else 'is'} {listed(others)}"
         else:
             also = f"It overlaps {listed(others)}"
-        return f"{where} {also}: a write to one shows in {'all of them' if several else 'both'}."
+        return f"{where} {also}: a write to one shows in {'all' if several else 'both'}."
 
     def about_slot(self, position: int) -> str:
         readers = self._elements_on(range(position, position + 1))
@@ -60,16 +61,14 @@ class Narrator:
 
     def sharers(self, reader: Reader, index: Index) -> list[str]:
         """The other elements that lie on the same memory as this one."""
-        return self._elements_on(reader.slots_of(index), but=(reader.name, index))
+        itself = subscripted(reader.name, index)
+        return [element for element in self._elements_on(reader.slots_of(index)) if element != itself]
 
-    def _elements_on(self, slots: range, but: tuple[str, Index] | None = None) -> list[str]:
+    def _elements_on(self, slots: range) -> list[str]:
         drawn = dict.fromkeys(element for slot in slots for element in self.drawn_on.get(slot, ()))
         names = dict.fromkeys(name for slot in slots for name in self.storage.readers_of[slot])
-        unseen = [name for name in names if all(name != owner for owner, _ in drawn)]
-        return [
-            *(subscripted(*element) for element in drawn if element != but),
-            *(f"an element of {name} that is not drawn" for name in unseen),
-        ]
+        unseen = [name for name in names if self.drawn_by[name].isdisjoint(slots)]
+        return [*drawn, *(f"an element of {name} that is not drawn" for name in unseen)]
 
 
 def reader_labels(reader: Reader, storage: StorageFacts, detail: Detail) -> list[str]:

@@ -145,7 +145,7 @@ def test_the_keyboard_bad_edits_and_the_follow_button(server, visit):
     notebook.ask_kernel("x[1, 0] = 60")
     expect(element(widget, "row", 0)).to_have_text("60")
 
-    element(widget, "row", 1).click()
+    widget.locator(".slot").nth(3).click()
     keyboard.type("7\n")
     expect(element(widget, "x", 1, 1)).to_have_text("7")
     keyboard.type("1dd")  # Outside the picture, these keys would make the cell a heading and delete it.

@@ -7,6 +7,8 @@ from tensorkit.course import predict
     ("value", "guess", "status", "words"),
     [
         ("torch.tensor([7, 8])", ..., "blank", "with a list of 2 numbers"),
+        ("torch.tensor([7, 8])", [...], "blank", "No prediction yet."),
+        ("torch.tensor([7, 8]) > 7", [0, 1], "blank", "a list of 2 numbers, but the answer is a list of 2 bools"),
         ("torch.tensor([7, 8])", 7, "blank", "Your guess is a number, but the answer is a list of 2 numbers."),
         ("torch.tensor([7, 8])", "7, 8", "blank", "Your guess is a string"),
         ("torch.tensor([7, 8])", [7, 8], "right", "As you predicted, it is `[7, 8]`."),

@@ -37,12 +37,13 @@ def test_a_learner_can_get_everything_right(torch):
     for cell in questions:
         cell.source = cell.source.replace("...", ANSWERS[cell.id])
     [bug_hunt] = [cell for cell in code_cells(notebook) if cell.id == "exercise-walk"]
-    assert shown(bug_hunt)[0]["text/plain"].startswith("✗")
+    assert shown(bug_hunt)[0] == "[tensor([4, 3]), tensor([4, 3]), tensor([4, 3])]\n"
+    assert shown(bug_hunt)[1]["text/plain"].startswith("✗")
     bug_hunt.source = bug_hunt.source.replace("position += move", "position = position + move")
     notebook.cells.append(nbformat.v4.new_code_cell(SUMMARY_TABLE))
 
     run(notebook, LESSON.parent, torch.__name__)
 
     for cell in [*questions, bug_hunt]:
-        assert shown(cell)[0]["text/plain"].startswith("✓"), cell.id
+        assert shown(cell)[-1]["text/plain"].startswith("✓"), cell.id
     assert shown(notebook.cells[-1]) == ["view refused\n"]

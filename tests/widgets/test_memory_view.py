@@ -168,6 +168,13 @@ def test_a_read_only_array_refuses_an_edit():
     assert "read-only. Nothing was written." in type_into(MemoryView(a=frozen), "a", [0, 0], "3")
 
 
+def test_an_inference_tensor_refuses_an_edit(torch):
+    with torch.inference_mode():
+        x = torch.ones(2)
+    assert "inference mode cannot be changed" in type_into(MemoryView(x=x), "x", [0], "3")
+    assert x.tolist() == [1, 1]
+
+
 def test_an_edit_aimed_at_an_outdated_shape_is_refused(torch):
     x = torch.arange(4).reshape(2, 2)
     view = MemoryView(x=x)

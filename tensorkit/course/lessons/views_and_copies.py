@@ -97,12 +97,17 @@ def _(readings: Tensor, limit: int) -> None:
     too_high[:] = limit
 
 
+@cap.mistake("You returned a capped copy, and the caller's tensor never saw it.")
+def _(readings: Tensor, limit: int) -> Tensor:
+    return readings.clamp(max=limit)
+
+
 @cap.mistake("That raises the low readings. It is the high ones that need changing.")
 def _(readings: Tensor, limit: int) -> None:
     readings[readings < limit] = limit
 
 
-@cap.mistake("Change `readings` itself, and leave out the `return`.")
+@cap.mistake("The readings are right, so just leave out the `return`.")
 def _(readings: Tensor, limit: int) -> Tensor:
     readings[readings > limit] = limit
     return readings
