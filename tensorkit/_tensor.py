@@ -49,16 +49,15 @@ from .ops import (
     subscripts,
     trigonometry,
 )  # fmt: skip
-from .ops.operators import method, reflected, swapped
+from .ops.operators import family, method, reflected, swapped
 from .state import state
 from .storage import TypedStorage, UntypedStorage
 from .strides import Geometry
+from .versions import InferenceCounter, VersionCounter, counter_on_demand
 
 if TYPE_CHECKING:
     from .autograd.hooks import Hooks
-    from .autograd.leaves import AccumulateGrad
     from .autograd.node import Edge, Node
-    from .versions import VersionCounter
 
 
 class Tensor:
@@ -71,11 +70,12 @@ class Tensor:
 
     __module__ = "tensorkit"
 
-    # Memory. A fresh result sets only the first three, and makes its storage if it is ever asked for one.
+    # Memory. A fresh result sets only the first three, and makes its counter and storage when first asked.
     _array: Array  # the device's array over exactly this tensor's elements
     _dtype: dtypes.dtype
-    _counter: VersionCounter
+    _plain_dtype: Any = None  # the dtype again, if the tensor is fit for `ops/shortcuts.py`
     _backend: devices.Backend = devices.CPU
+    _counter: VersionCounter = counter_on_demand
     _storage: UntypedStorage | None = None
     _strides: Shape | None = None  # None: row by row, and not a view
     _offset: int = 0
@@ -84,8 +84,9 @@ class Tensor:
     _requires_grad: bool = False
     _grad: Tensor | None = None
     _edge: Edge | None = None  # leads to the grad_fn
-    _accumulator: weakref.ref[AccumulateGrad] | None = None  # a leaf's node, while some graph holds it
+    _leaf_edge: weakref.ref[Edge] | None = None  # leads to a leaf's AccumulateGrad, while some graph holds it
     _hooks: dict[int, Hooks] | None = None  # a leaf's hooks
+    _stands_for: tuple[int, int] | None = None  # on the alias of a saved result: the original's id and index
 
     # Views.
     _base: Tensor | None = None  # the tensor that this one is a view of, which is never itself a view
@@ -109,6 +110,7 @@ class Tensor:
         self._array = storage.window(dtype, geometry)
         self._dtype, self._backend, self._storage = dtype, storage._backend, storage
         _, self._strides, self._offset = geometry
+        self._plain_dtype = None
         storage.add_reader(self)
 
     def _alias(self, geometry: Geometry, dtype: dtypes.dtype | None = None) -> Tensor:
@@ -474,18 +476,18 @@ class Tensor:
     multinomial = sampling.multinomial
 
     # Operators
-    __add__, __radd__, __iadd__ = operators.family("+", operators.plus, add_, operators.plus)
-    __sub__, __rsub__, __isub__ = operators.family("-", operators.minus, sub_, operators.subtracted_from)
-    __mul__, __rmul__, __imul__ = operators.family("*", mul, mul_, mul)
-    __truediv__, __rtruediv__, __itruediv__ = operators.family("/", true_divide, div_, operators.dividing)
-    __floordiv__, __rfloordiv__, __ifloordiv__ = operators.family("//", floor_divide, floor_divide_)
-    __mod__, __rmod__, __imod__ = operators.family("%", remainder, remainder_)
-    __pow__, __rpow__, __ipow__ = operators.family("**", pow, pow_)
-    __and__, __rand__, __iand__ = operators.family("&", bitwise_and, bitwise_and_)
-    __or__, __ror__, __ior__ = operators.family("|", bitwise_or, bitwise_or_)
-    __xor__, __rxor__, __ixor__ = operators.family("^", bitwise_xor, bitwise_xor_)
-    __lshift__, __rlshift__, __ilshift__ = operators.family("<<", logic.bitwise_left_shift, logic.bitwise_left_shift_)
-    __rshift__, __rrshift__, __irshift__ = operators.family(">>", logic.bitwise_right_shift, logic.bitwise_right_shift_)
+    __add__, __radd__, __iadd__ = family("+", arithmetic.AddBackward0, add_, arithmetic.AddBackward0)
+    __sub__, __rsub__, __isub__ = family("-", arithmetic.SubBackward0, sub_, arithmetic.RsubBackward1)
+    __mul__, __rmul__, __imul__ = family("*", arithmetic.MulBackward0, mul_, arithmetic.MulBackward0)
+    __truediv__, __rtruediv__, __itruediv__ = family("/", division.DivBackward0, div_, operators.dividing)
+    __floordiv__, __rfloordiv__, __ifloordiv__ = family("//", floor_divide, floor_divide_)
+    __mod__, __rmod__, __imod__ = family("%", remainder, remainder_)
+    __pow__, __rpow__, __ipow__ = family("**", pow, pow_)
+    __and__, __rand__, __iand__ = family("&", bitwise_and, bitwise_and_)
+    __or__, __ror__, __ior__ = family("|", bitwise_or, bitwise_or_)
+    __xor__, __rxor__, __ixor__ = family("^", bitwise_xor, bitwise_xor_)
+    __lshift__, __rlshift__, __ilshift__ = family("<<", logic.bitwise_left_shift, logic.bitwise_left_shift_)
+    __rshift__, __rrshift__, __irshift__ = family(">>", logic.bitwise_right_shift, logic.bitwise_right_shift_)
     __matmul__, __rmatmul__ = method(matmul, "@"), reflected(swapped(matmul), "@")
     __eq__, __ne__ = method(eq, "=="), method(ne, "!=")
     __lt__, __le__, __gt__, __ge__ = method(lt, "<"), method(le, "<="), method(gt, ">"), method(ge, ">=")
@@ -517,14 +519,21 @@ class Tensor:
 def wrap(array: Array, dtype: dtypes.dtype, backend: devices.Backend) -> Tensor:
     """A tensor that takes over a fresh, row-major array."""
     tensor = object.__new__(Tensor)
-    tensor._array, tensor._dtype, tensor._backend, tensor._counter = array, dtype, backend, state.new_counter()
+    tensor._array, tensor._dtype = array, dtype
+    if backend is devices.CPU:
+        tensor._plain_dtype = dtype
+    else:
+        tensor._backend = backend
+    if state.inference:
+        tensor._counter = InferenceCounter()
     return tensor
 
 
 def on_storage(storage: UntypedStorage, dtype: dtypes.dtype, geometry: Geometry) -> Tensor:
     tensor = object.__new__(Tensor)
     tensor._point_at(storage, dtype, geometry)
-    tensor._counter = state.new_counter()
+    if state.inference:
+        tensor._counter = InferenceCounter()
     return tensor
 
 

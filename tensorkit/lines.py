@@ -15,12 +15,12 @@ PACKAGE_FOLDER = os.path.dirname(__file__) + os.sep
 Line: TypeAlias = tuple[CodeType, int]
 
 
-def learners_line() -> Line:
-    """The innermost running line that is not tensorkit's."""
-    frame = sys._getframe(2)
-    while frame.f_code.co_filename.startswith(PACKAGE_FOLDER) and frame.f_back:
+def learners_line(skip: int = 2) -> Line:
+    """The innermost running line that is not tensorkit's. The caller knows that the first `skip` frames are."""
+    frame = sys._getframe(skip)
+    while (code := frame.f_code).co_filename.startswith(PACKAGE_FOLDER) and frame.f_back:
         frame = frame.f_back
-    return frame.f_code, frame.f_lasti
+    return code, frame.f_lasti
 
 
 def line_number(line: Line) -> int:

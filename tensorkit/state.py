@@ -7,13 +7,11 @@ import threading
 
 import numpy as np
 
-from .versions import VersionCounter
-
 
 class ThreadState(threading.local):
     def __init__(self) -> None:
         self.grad_enabled = True
-        self.new_counter = VersionCounter  # inference mode swaps in a counter that refuses to count
+        self.inference = False
         # NumPy warns of 1/0 and overflow, and PyTorch does not. `quietly(f, *args)` calls f in a context where the
         # warnings are off for good, which is much cheaper than turning them off for each operation.
         context = contextvars.Context()

@@ -6,6 +6,8 @@ one. `.data` and NumPy reach the same memory without this counter, so their writ
 
 from __future__ import annotations
 
+from typing import Any
+
 from .lines import Line, learners_line
 
 
@@ -48,3 +50,16 @@ class InferenceCounter(VersionCounter):
             "Inference tensors cannot be saved for backward.\n"
             "One operand was made under inference_mode(). Use its clone(), or make it under no_grad() instead."
         )
+
+
+class _OnDemand:
+    """Most tensors are never saved, viewed or written to, so a tensor gets its counter when it is first looked for."""
+
+    def __get__(self, tensor: Any, owner: type) -> Any:
+        if tensor is None:
+            return self
+        tensor._counter = counter = VersionCounter()
+        return counter
+
+
+counter_on_demand: Any = _OnDemand()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from .. import _tensor
@@ -28,14 +28,16 @@ def on_arrival(node: Node, grads: list[Tensor | None]) -> None:
                 tensor._grad = grad.contiguous().clone() if tensor._grad is None else tensor._grad + grad
 
 
-def before_node(node: Node, grads: Gradients) -> Gradients:
+def run_with_hooks(node: Node, grads: Gradients, wanted: Sequence[object]) -> Gradients:
     for hook in node.hooks_before or ():
         grads = _replaced(grads, hook(tuple(grads)), hook)
-    return grads
-
-
-def after_node(node: Node, results: Gradients, grads: Gradients) -> Gradients:
+    results = node.backward(grads, wanted)
     for hook in node.hooks_after or ():
+        # The hook sees the gradients as the inputs will get them.
+        results = [
+            None if edge is None or grad is None else edge.fit(grad, node)
+            for edge, grad in zip(node.edges, results, strict=True)
+        ]
         results = _replaced(results, hook(tuple(results), tuple(grads)), hook)
     return results
 

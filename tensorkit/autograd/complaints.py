@@ -20,9 +20,9 @@ def _lines(**labelled: Line | None) -> str:
     )
 
 
-def overwritten(node: Node, saved: Tensor, watch: Watch, saved_id: int) -> RuntimeError:
+def overwritten(node: Node, saved: Tensor, watch: Watch) -> RuntimeError:
     route = ""
-    if watch.writer_id != saved_id:
+    if watch.writer_id != (saved._stands_for[0] if saved._stands_for else id(saved)):
         if watch.through_view:
             route = "The write came through a view. "
         elif saved._base is not None and watch.writer_id == id(saved._base):

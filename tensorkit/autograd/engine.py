@@ -7,99 +7,96 @@ the nodes that are ready, the newest goes first. It is a loop and not a recursio
 
 from __future__ import annotations
 
-import heapq
 import itertools
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
+from heapq import heappop, heappush
 from typing import TYPE_CHECKING
 
-from .. import shapes
 from ..lines import learners_line
+from ..observer import Listener, listeners, tell
 from . import callbacks, complaints
 from .anomaly import set_detect_anomaly
 from .node import BackwardPass, Edge, Gradients, Node
 
 if TYPE_CHECKING:
-    from .._tensor import Tensor
-
-
-def walk(roots: Sequence[Edge], seeds: Gradients) -> Iterator[tuple[Node, list[Tensor | None], list[Tensor | None]]]:
-    """Yield each node when its gradients are complete, with those and an empty list for the gradients of its inputs.
-
-    What the caller puts into that list is sent along the node's edges.
-    """
-    waiting_for = count_uses(roots)
-    arrived: dict[Node, list[Tensor | None]] = {}
-    ready: list[tuple[int, int, Node]] = []
-    tickets = itertools.count()
-    edges: Sequence[Edge | None] = roots
-    outgoing = list(seeds)
-    while True:
-        for edge, grad in itertools.zip_longest(edges, outgoing):
-            if edge is None:
-                continue
-            node = edge.node
-            sums = arrived.get(node) or arrived.setdefault(node, [None] * node.result_count)
-            if grad is not None:
-                so_far = sums[edge.index]
-                sums[edge.index] = grad if so_far is None else so_far + grad
-            waiting_for[node] -= 1
-            if not waiting_for[node]:
-                heapq.heappush(ready, (-node.sequence_number, next(tickets), node))
-        if not ready:
-            return
-        node = heapq.heappop(ready)[2]
-        edges, outgoing = node.edges, []
-        yield node, arrived.pop(node), outgoing
+    pass
 
 
 def run_backward(
-    roots: Sequence[Edge], seeds: Gradients, keep_graph: bool, targets: Sequence[Edge] = (), capture: bool = False
+    roots: Sequence[Edge],
+    seeds: Gradients,
+    keep_graph: bool,
+    targets: Sequence[Edge] = (),
+    capture: bool = False,
+    stand_in: Callable[[Node, Gradients], Gradients] | None = None,
 ) -> dict[Node, Gradients]:
     """Send the `seeds` back from the `roots`, to every leaf or else only as far as the `targets`.
 
     With `capture`, the gradients that reach the targets are returned, and no leaf's `.grad` is touched.
+    A `stand_in` is called in place of each node, which makes a dry run: no hook is called and nothing is freed.
     """
+    if listeners and not stand_in:
+        tell(Listener.pass_begins, roots, seeds)
+    this_pass = BackwardPass(learners_line())
     goals = {edge.node for edge in targets}
     useful = leading_to(goals, roots) if goals else None
     captured: dict[Node, Gradients] = {}
-    this_pass = BackwardPass(learners_line())
-    for node, grads, outgoing in walk(roots, seeds):
-        if useful is not None and node not in useful:
+
+    waiting_for = count_uses(roots)
+    sums: dict[Node, Gradients] = {node: [None] * node.result_count for node in waiting_for}
+    ready: list[tuple[int, int, Node]] = []  # a heap: newest first, and among leaves first come first served
+    tickets = itertools.count()
+
+    node, edges, outgoing = Node(), roots, seeds
+    while True:
+        # Add each gradient to the running sum at the far end of its edge.
+        for edge, grad in zip(edges, outgoing):  # noqa: B905 (strict= would slow every step)
+            if edge is None:
+                continue
+            receiver = edge.node
+            if grad is not None:
+                if grad._dtype is not edge.dtype or grad._array.shape != edge.shape:
+                    grad = edge.fit(grad, node)
+                arrived = sums[receiver]
+                so_far = arrived[edge.index]
+                arrived[edge.index] = grad if so_far is None else so_far + grad
+            waiting_for[receiver] = remaining = waiting_for[receiver] - 1
+            if not remaining and (useful is None or receiver in useful):
+                heappush(ready, (-receiver.sequence_number, next(tickets), receiver))
+        if not ready:
+            return captured
+
+        # Run the newest node that has all of its gradient.
+        node = heappop(ready)[2]
+        grads, edges = sums.pop(node), node.edges
+        wanted = edges if useful is None else [edge is not None and edge.node in useful for edge in edges]
+        if stand_in:
+            outgoing = stand_in(node, grads)
             continue
-        callbacks.on_arrival(node, grads)
-        wanted: Sequence[object] = node.edges
-        if useful is not None:
-            wanted = [edge is not None and edge.node in useful for edge in node.edges]
-            if capture and node in goals:
-                captured[node] = list(grads)
-                if not any(wanted):
-                    continue
+        if has_hooks := node.has_hooks:
+            callbacks.on_arrival(node, grads)
+        if capture and node in goals:
+            captured[node] = grads
+            if not any(wanted):
+                outgoing = []
+                continue
+        if listeners:
+            tell(Listener.before_step, node, grads)
         if node.freed:
-            raise complaints.second_backward(node, count_uses(roots), this_pass)
-        outgoing += run_node(node, grads, wanted)
-        if not keep_graph and node.edges:
-            node.free()
-            node.spent_by = node.spent_by or this_pass
-    return captured
+            raise complaints.second_backward(node, waiting_for, this_pass)
+        outgoing = callbacks.run_with_hooks(node, grads, wanted) if has_hooks else node.backward(grads, wanted)
+        if set_detect_anomaly.checks_nan:
+            check_for_nan(node, outgoing)
+        if listeners:
+            tell(Listener.after_step, node, outgoing, not keep_graph)
+        if not keep_graph:
+            node.spend(this_pass)
 
 
-def run_node(node: Node, grads: Gradients, wanted: Sequence[object]) -> Gradients:
-    if node.hooks_before:
-        grads = callbacks.before_node(node, grads)
-    results = list(node.backward(grads, wanted))
-    for index, (edge, grad) in enumerate(zip(node.edges, results, strict=False)):
-        if edge is None or grad is None:
-            results[index] = None
-        elif grad._array.shape != edge.shape or grad._dtype is not edge.dtype or grad._backend is not edge.backend:
-            if not shapes.fits_into(edge.shape, grad.shape):
-                raise complaints.invalid_gradient(node, index, grad.shape, edge.shape)
-            # Undo broadcasting and promotion here, so that no derivative has to.
-            results[index] = grad.sum_to_size(edge.shape).to(edge.backend.device, edge.dtype)
-    if set_detect_anomaly.checks_nan:
-        for index, grad in enumerate(results):
-            if grad is not None and grad.isnan().any():
-                raise complaints.nan_gradient(node, index)
-    return callbacks.after_node(node, results, grads) if node.hooks_after else results
+def check_for_nan(node: Node, outgoing: Gradients) -> None:
+    for index, grad in enumerate(outgoing):
+        if grad is not None and grad.isnan().any():
+            raise complaints.nan_gradient(node, index)
 
 
 def count_uses(roots: Sequence[Edge]) -> dict[Node, int]:

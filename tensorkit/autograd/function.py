@@ -16,7 +16,6 @@ from ..lines import learners_line
 from . import complaints, history
 from .grad_mode import no_grad
 from .node import Gradients, Node
-from .saved import SavedInput, SavedResult
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -84,7 +83,8 @@ class FunctionNode(Node):
                 results[index] = self._adopt_one(result, index, _is_among(result, args))
                 self.result_forms[index] = result.shape, result.dtype, result.device
         if self.is_recorded:
-            self.saved = {str(index): self._saved_form(each) for index, each in enumerate(ctx._to_save)}
+            for number, each in enumerate(ctx._to_save):
+                self._keep(f"tensor {number}", each)
         ctx._to_save = ctx._dirty = ctx._non_differentiable = ()
         return results
 
@@ -106,10 +106,13 @@ class FunctionNode(Node):
         self.attach(result, index)
         return result
 
-    def _saved_form(self, tensor: Tensor | None) -> SavedInput | SavedResult | None:
-        if tensor is not None and tensor._edge is not None and tensor._edge.node is self:
-            return SavedResult(tensor, tensor._edge.index)
-        return None if tensor is None else SavedInput(tensor)
+    def _keep(self, name: str, tensor: Tensor | None) -> None:
+        if tensor is None:
+            self.saved = {**self.saved, name: None}
+        elif tensor._edge is not None and tensor._edge.node is self:
+            self.save_result(tensor, name, tensor._edge.index)
+        else:
+            self.save(name, tensor)
 
     def backward(self, grads: Gradients, wanted: Sequence[object]) -> Gradients:
         grads = list(grads)

@@ -8,7 +8,6 @@ from collections.abc import Callable, Generator
 from typing import Any, TypeVar, cast
 
 from ..state import state
-from ..versions import InferenceCounter, VersionCounter
 
 __all__ = [
     "enable_grad",
@@ -25,26 +24,27 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 class _GradMode:
     """Works in a `with` statement, and as a decorator with or without parentheses."""
 
-    def __new__(cls, mode: Any = None) -> Any:
+    def __new__(cls, mode: Any = None, *rest: Any) -> Any:
         return cls()(mode) if callable(mode) else super().__new__(cls)
 
-    def __init__(self, enabled: bool, counter: type[VersionCounter] | None = None) -> None:
+    def __init__(self, enabled: bool, inference: bool | None = None) -> None:
         if not isinstance(enabled, bool):
             raise TypeError(f"{type(self).__name__}(): argument 'mode' must be bool, not {type(enabled).__name__}")
-        self._enabled, self._counter = enabled, counter
-        self._outer: list[tuple[bool, type[VersionCounter]]] = []
+        self._enabled, self._inference = enabled, inference
+        self._outer: list[tuple[bool, bool]] = []
 
     def __enter__(self) -> None:
-        self._outer.append((state.grad_enabled, state.new_counter))
-        state.new_counter = self._counter or state.new_counter
-        state.grad_enabled = self._enabled and not state.new_counter.is_inference
+        self._outer.append((state.grad_enabled, state.inference))
+        if self._inference is not None:
+            state.inference = self._inference
+        state.grad_enabled = self._enabled and not state.inference
 
     def __exit__(self, *exception: object) -> None:
-        state.grad_enabled, state.new_counter = self._outer.pop()
+        state.grad_enabled, state.inference = self._outer.pop()
 
     def __call__(self, function: Function) -> Function:
         def call(*args: Any, **kwargs: Any) -> Any:
-            with _GradMode(self._enabled, self._counter):
+            with _GradMode(self._enabled, self._inference):
                 return function(*args, **kwargs)
 
         def generate(*args: Any, **kwargs: Any) -> Generator[Any, Any, Any]:
@@ -53,7 +53,7 @@ class _GradMode:
             resume, message = generator.send, None
             while True:
                 try:
-                    with _GradMode(self._enabled, self._counter):
+                    with _GradMode(self._enabled, self._inference):
                         item = resume(message)
                 except StopIteration as stop:
                     return stop.value
@@ -103,7 +103,7 @@ class set_grad_enabled(_GradMode):
 
     def __enter__(self) -> None:
         if self._outer:
-            state.grad_enabled = self._enabled and not state.new_counter.is_inference
+            state.grad_enabled = self._enabled and not state.inference
         else:
             super().__enter__()
 
@@ -121,7 +121,7 @@ class inference_mode(_GradMode):
     """
 
     def __init__(self, mode: bool = True) -> None:
-        super().__init__(not mode, InferenceCounter if mode else VersionCounter)
+        super().__init__(not mode, mode)
 
 
 def is_grad_enabled() -> bool:
@@ -137,4 +137,4 @@ def is_inference_mode_enabled() -> bool:
 
     >>> is_inference_mode_enabled()
     """
-    return state.new_counter.is_inference
+    return state.inference

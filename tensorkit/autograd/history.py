@@ -22,11 +22,12 @@ from typing import TYPE_CHECKING, Any
 
 from .. import _tensor, dtypes, strides
 from ..lines import learners_line
+from ..observer import Listener, listeners, tell
 from ..state import state
 from ..strides import Geometry
 from . import complaints
 from .leaves import edge_to_leaf
-from .node import Edge, Gradients, Node
+from .node import BackwardPass, Edge, Gradients, Node, clock
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -59,18 +60,27 @@ def edge_to(value: Any) -> Edge | None:
     return edge or (edge_to_leaf(value) if value._requires_grad else None)
 
 
-def record(node: Node, inputs: Sequence[Any]) -> None:
-    """Link a node to its inputs, and save what it needs of them."""
-    differentiable = [inputs[each.position] for each in node.derivatives] if node.derivatives else inputs
-    node.connect(list(map(edge_to, differentiable)), learners_line())
-    node.save_inputs(inputs)
+def record(node: Node, inputs: Sequence[Any], result: Tensor | None = None) -> None:
+    """Link a node to its inputs, and save what it needs. Given the `result`, the node also becomes its grad_fn."""
+    edges = []
+    for position in node.differentiable or range(len(inputs)):
+        edges.append(edge_to(inputs[position]))
+    node.edges, node.line, node.sequence_number = edges, learners_line(3), next(clock)
+    if listeners:
+        tell(Listener.operation, node, inputs)
+    if node.saves_inputs:
+        node.save_inputs(inputs)
+    if result is not None:
+        result._edge, result._requires_grad = node.edge_for(result), True
+        if node.needs_result:
+            node.save_result(result)
 
 
 def mark_as_view(view: Tensor, source: Tensor, origin: Origin = Origin.ORDINARY) -> None:
     if source._counter.is_inference:
         return
     if not state.grad_enabled:
-        origin = Origin.INFERENCE_MODE if state.new_counter.is_inference else Origin.NO_GRAD
+        origin = Origin.INFERENCE_MODE if state.inference else Origin.NO_GRAD
     view._base = source if source._base is None else source._base
     view._origin = source._origin if origin is Origin.ORDINARY else origin
     view._edge_version = view._counter.value
@@ -118,8 +128,8 @@ def _replace_grad_fn(tensor: Tensor, node: Node, index: int = 0) -> None:
     """Hooks stay with the old value. `retain_grad` follows the tensor."""
     old = tensor._edge
     node.attach(tensor, index)
-    if old is not None and old.node.retainers and old.index in old.node.retainers:
-        node.retainers = {**(node.retainers or {}), index: old.node.retainers.pop(old.index)}
+    if old is not None and old.node.retainers and old.node.retainers.pop(old.index, None):
+        node.retain_grad_of(tensor, index)
 
 
 class CopySlices(Node):
@@ -142,9 +152,9 @@ class CopySlices(Node):
         part.zero_() if first is None else part.copy_(first)
         return [whole, *others]
 
-    def free(self) -> None:
-        self.write.free()
-        self.freed = True
+    def spend(self, backward_pass: BackwardPass) -> None:
+        self.write.spend(backward_pass)
+        self.spent_by, self.freed = backward_pass, True
 
 
 class AsStridedBackward0(Node):

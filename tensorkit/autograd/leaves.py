@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from .. import strides
 from ..state import state
-from .node import Edge, Gradients, Node
+from .node import BackwardPass, Edge, Gradients, Node
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -19,6 +19,7 @@ class AccumulateGrad(Node):
     """Stands in the graph for a leaf: a tensor that requires grad and was not computed by a recorded operation."""
 
     sequence_number = sys.maxsize  # runs as soon as its gradient is complete
+    has_hooks = True  # they are kept on the leaf, and may be added at any time
 
     def __init__(self, variable: Tensor) -> None:
         self.variable = variable
@@ -26,19 +27,22 @@ class AccumulateGrad(Node):
     def backward(self, grads: Gradients, wanted: Sequence[object]) -> Gradients:
         if grads[0] is not None and self.variable._requires_grad:
             accumulate(self.variable, grads[0])
-        return ()
+        return []
+
+    def spend(self, backward_pass: BackwardPass) -> None:
+        """A leaf is used again and again."""
 
     def name(self) -> str:
         return "torch::autograd::AccumulateGrad"
 
 
 def edge_to_leaf(leaf: Tensor) -> Edge:
-    """The graph holds the leaf, and the leaf holds its node only weakly, so neither keeps a dropped graph alive."""
-    node = leaf._accumulator and leaf._accumulator()
-    if node is None:
-        node = AccumulateGrad(leaf)
-        leaf._accumulator = weakref.ref(node)
-    return Edge(node, 0, leaf)
+    """The graph holds the leaf, and the leaf holds its edge only weakly, so a dropped graph is freed at once."""
+    edge = leaf._leaf_edge and leaf._leaf_edge()
+    if edge is None:
+        edge = AccumulateGrad(leaf).edge_for(leaf)
+        leaf._leaf_edge = weakref.ref(edge)
+    return edge
 
 
 def accumulate(leaf: Tensor, grad: Tensor) -> None:

@@ -20,46 +20,56 @@ saved only if `input` needs a gradient. Annotated attributes, such as `dim: int`
 from __future__ import annotations
 
 import dataclasses
+import inspect
 import itertools
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias, dataclass_transform
 
-from .. import _tensor
+from .. import _tensor, shapes
+from ..dtypes import dtype
 from ..hints import Shape
 from ..lines import Line
+from ..observer import Listener, listeners, tell
+from ..state import state
+from ..versions import Watch
 from . import complaints
 from .hooks import Hooks, RemovableHandle
-from .saved import SavedInput, SavedResult
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
 
-Gradients: TypeAlias = "Sequence[Tensor | None]"
+Gradients: TypeAlias = "list[Tensor | None]"
 
-_clock = itertools.count()
+_NOTHING: Mapping[str, Any] = {}
+clock = itertools.count()
 
 
 class Edge:
     """Where a tensor's gradient goes (result number `index` of `node`), and the form that it must arrive in."""
 
-    __slots__ = ("backend", "dtype", "index", "node", "shape")
+    __slots__ = ("__weakref__", "dtype", "index", "node", "shape")
 
-    def __init__(self, node: Node, index: int, tensor: Tensor) -> None:
-        self.node, self.index = node, index
-        self.shape: Shape = tensor._array.shape
-        self.dtype, self.backend = tensor._dtype, tensor._backend
+    node: Node
+    index: int
+    shape: Shape
+    dtype: dtype
+
+    def fit(self, grad: Tensor, sender: Node) -> Tensor:
+        """Undo broadcasting and promotion, so that no derivative has to."""
+        if not shapes.fits_into(self.shape, grad.shape):
+            raise complaints.invalid_gradient(sender, sender.edges.index(self), grad.shape, self.shape)
+        return grad.sum_to_size(self.shape).to(self.dtype)
 
 
 class BackwardPass:
     """When and where the learner called backward."""
 
     def __init__(self, line: Line) -> None:
-        self.line, self.sequence_number = line, next(_clock)
+        self.line, self.sequence_number = line, next(clock)
 
 
 class Derivative(NamedTuple):
-    position: int  # of the input, among all of forward's
     formula: Callable[..., Tensor | None]
     needs: tuple[str, ...]
 
@@ -72,30 +82,43 @@ def _parameters(method: Callable[..., Any]) -> tuple[str, ...]:
 @dataclass_transform()
 class Node:
     input_names: ClassVar[tuple[str, ...]] = ()
+    differentiable: ClassVar[tuple[int, ...]] = ()  # the positions of the inputs that have a derivative
     derivatives: ClassVar[tuple[Derivative, ...]] = ()
+    needed_inputs: ClassVar[tuple[tuple[int, str, int], ...]] = ()  # (which derivative, name, position)
+    saves_inputs: ClassVar[bool] = False
+    needs_result: ClassVar[bool] = False
 
     edges: Sequence[Edge | None] = ()  # one for each differentiable input; None where no gradient is wanted
     result_count = 1
-    saved: dict[str, Any] | None = None
+    saved: Mapping[str, Any] = _NOTHING
+    watches: Mapping[str, Watch] = _NOTHING
     freed = False
     sequence_number = -1
     line: Line | None = None  # the learner's line that ran the operation
     spent_by: BackwardPass | None = None  # the first pass that went through here without retain_graph
 
     # Rarely used, so made on demand.
+    has_hooks = False
     result_hooks: dict[int, Hooks] | None = None
     retainers: dict[int, weakref.ref[Tensor]] | None = None
     hooks_before: Hooks | None = None
     hooks_after: Hooks | None = None
 
     def __init_subclass__(cls) -> None:
-        if cls.__dict__.get("__annotations__"):
+        if any(not each.startswith("ClassVar") for each in inspect.get_annotations(cls).values()):
             cls.__doc__ = cls.__doc__ or cls.__name__  # spares dataclass the slow job of writing one
             dataclasses.dataclass(cls, eq=False, repr=False)
         cls.input_names = cls.__dict__.get("input_names") or _parameters(cls.forward) or cls.input_names
-        formulas = [getattr(cls, f"grad_{name}", None) for name in cls.input_names]
-        cls.derivatives = tuple(Derivative(i, each, _parameters(each)) for i, each in enumerate(formulas) if each)
-        for name in {name for each in cls.derivatives for name in each.needs}:
+        formulas = {index: getattr(cls, f"grad_{name}", None) for index, name in enumerate(cls.input_names)}
+        cls.differentiable = tuple(index for index, formula in formulas.items() if formula)
+        cls.derivatives = tuple(Derivative(formula, _parameters(formula)) for formula in formulas.values() if formula)
+        needs = [(index, name) for index, each in enumerate(cls.derivatives) for name in each.needs]
+        cls.needed_inputs = tuple(
+            (index, name, cls.input_names.index(name)) for index, name in needs if name != "result"
+        )
+        cls.needs_result = len(cls.needed_inputs) < len(needs)
+        for _, name in needs:
+            cls.saves_inputs |= name != "result"
             setattr(cls, "_saved_self" if name == "input" else f"_saved_{name}", _saved_property(name))
 
     def forward(self, *args: Any, **kwargs: Any) -> Any:
@@ -104,27 +127,38 @@ class Node:
     # Recording
 
     def connect(self, edges: Sequence[Edge | None], line: Line | None) -> None:
-        self.edges, self.line, self.sequence_number = edges, line, next(_clock)
+        self.edges, self.line, self.sequence_number = edges, line, next(clock)
 
     def save_inputs(self, inputs: Sequence[Any]) -> None:
-        """Keep what the wanted derivatives need. The result does not exist yet, so it gets an empty place."""
+        """Keep what the wanted derivatives need. No copy is made, so each tensor's version is watched."""
         saved: dict[str, Any] = {}
-        for derivative, edge in zip(self.derivatives, self.edges, strict=False):
-            if edge is not None:
-                for name in derivative.needs:
-                    value = None if name == "result" else inputs[self.input_names.index(name)]
-                    saved[name] = SavedInput(value) if isinstance(value, _tensor.Tensor) else value
-        if saved:
-            self.saved = saved
+        watches = {}
+        for index, name, position in self.needed_inputs:
+            if self.edges[index] is not None:
+                value = saved[name] = inputs[position]
+                if isinstance(value, _tensor.Tensor):
+                    watches[name] = value._counter.watch()
+        self.saved, self.watches = saved, watches
 
-    def save_result(self, result: Tensor) -> None:
-        if self.saved and "result" in self.saved:
-            self.saved["result"] = SavedResult(result)
+    def save(self, name: str, tensor: Tensor) -> None:
+        self.saved, self.watches = {**self.saved, name: tensor}, {**self.watches, name: tensor._counter.watch()}
+
+    def save_result(self, result: Tensor, name: str = "result", index: int = 0) -> None:
+        """A result points at its node, so a node that held its result would never be freed. It holds an alias."""
+        alias = result.detach() if result._strides else _tensor.wrap(result._array, result._dtype, result._backend)
+        alias._counter, alias._stands_for = result._counter, (id(result), index)
+        self.save(name, alias)
+
+    def edge_for(self, result: Tensor, index: int = 0) -> Edge:
+        edge = Edge()
+        edge.node, edge.index, edge.shape, edge.dtype = self, index, result._array.shape, result._dtype
+        if listeners:
+            tell(Listener.result, edge, result)
+        return edge
 
     def attach(self, result: Tensor, index: int = 0) -> None:
         """Become the `grad_fn` of a tensor."""
-        result._edge = Edge(self, index, result)
-        result._requires_grad = True
+        result._edge, result._requires_grad = self.edge_for(result, index), True
 
     # Going backward
 
@@ -135,28 +169,42 @@ class Node:
         assert edge is not None
         return edge.shape
 
-    def unpack(self) -> dict[str, Any]:
+    def unpack(self) -> Mapping[str, Any]:
         """The saved values, checked to be neither freed nor overwritten."""
         if self.freed:
             raise complaints.second_backward(self)
-        values = dict(self.saved or ())
-        for name, value in values.items():
-            if isinstance(value, (SavedInput, SavedResult)):
-                values[name] = value.unpack(self)
-        return values
+        for name, watch in self.watches.items():
+            if watch.line is not None:
+                raise complaints.overwritten(self, self.saved[name], watch)
+        if state.grad_enabled:
+            return {name: self._with_history(value) for name, value in self.saved.items()}
+        return self.saved
+
+    def _with_history(self, value: Any) -> Any:
+        """A higher derivative that uses a saved result has to pass through this node again."""
+        if not isinstance(value, _tensor.Tensor) or value._stands_for is None:
+            return value
+        self.attach(result := value.detach(), value._stands_for[1])
+        return result
 
     def backward(self, grads: Gradients, wanted: Sequence[object]) -> Gradients:
         """From the gradient of each result, the gradient of each input for which `wanted` is true."""
-        values, grad = self.unpack(), grads[0]
-        results = []
-        for (_, formula, needs), is_wanted in zip(self.derivatives, wanted, strict=False):
-            results.append(formula(self, grad, *map(values.get, needs)) if is_wanted and grad is not None else None)
+        values = self.saved and self.unpack()
+        grad, results = grads[0], []
+        for formula, needs in self.derivatives:
+            if grad is None or not wanted[len(results)]:
+                results.append(None)
+            elif len(needs) == 1:
+                results.append(formula(self, grad, values[needs[0]]))
+            else:
+                results.append(formula(self, grad, *map(values.get, needs)) if needs else formula(self, grad))
         return results
 
-    def free(self) -> None:
+    def spend(self, backward_pass: BackwardPass) -> None:
         """Let go of the saved values. A node that saved nothing can be used any number of times."""
+        self.spent_by = self.spent_by or backward_pass
         if self.saved:
-            self.saved, self.freed = None, True
+            self.saved, self.freed = _NOTHING, True
 
     # What PyTorch shows of a grad_fn
 
@@ -169,16 +217,23 @@ class Node:
 
     def register_prehook(self, hook: Callable[..., Any]) -> RemovableHandle:
         """Call `hook(grad_outputs)` before this node runs. It may return replacements."""
-        self.hooks_before = self.hooks_before or Hooks()
+        self.hooks_before, self.has_hooks = self.hooks_before or Hooks(), True
         return self.hooks_before.add(hook)
 
     def register_hook(self, hook: Callable[..., Any]) -> RemovableHandle:
         """Call `hook(grad_inputs, grad_outputs)` after this node has run. It may return new `grad_inputs`."""
-        self.hooks_after = self.hooks_after or Hooks()
+        self.hooks_after, self.has_hooks = self.hooks_after or Hooks(), True
         return self.hooks_after.add(hook)
 
+    def retain_grad_of(self, tensor: Tensor, index: int) -> None:
+        self.retainers, self.has_hooks = {**(self.retainers or {}), index: weakref.ref(tensor)}, True
+
+    def hooks_of_result(self, index: int) -> Hooks:
+        self.result_hooks, self.has_hooks = self.result_hooks or {}, True
+        return self.result_hooks.setdefault(index, Hooks())
+
     def __call__(self, *grads: Tensor | None) -> Any:
-        results = tuple(self.backward(grads, self.edges))
+        results = tuple(self.backward(list(grads), self.edges))
         return results[0] if len(results) == 1 else results or ()
 
     def __repr__(self) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import weakref
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -50,7 +49,7 @@ def requires_grad_(self: Tensor, requires_grad: bool = True) -> Tensor:
             "Only Tensors of floating point dtype can require gradients\n"
             f"This one is {self._dtype._name}, which has no slopes. Write 1.0 for 1, or convert it with .float()."
         )
-    if requires_grad and self._counter.is_inference and not state.new_counter.is_inference:
+    if requires_grad and self._counter.is_inference and not state.inference:
         raise RuntimeError("Setting requires_grad=True on inference tensor outside InferenceMode is not allowed.")
     self._requires_grad = requires_grad
     return self
@@ -108,8 +107,8 @@ def set_data(self: Tensor, data: Tensor) -> None:
         raise TypeError(f"Variable data has to be a tensor, but got {type(data).__name__}")
     if self.requires_grad and not data._dtype.is_floating_point:
         raise RuntimeError("data set to a tensor that requires gradients must be floating point")
-    if (data._dtype, data._backend) != (self._dtype, self._backend):
-        self._accumulator = None
+    if (data.shape, data.dtype, data.device) != (self.shape, self.dtype, self.device):
+        self._leaf_edge = None
     self._point_at(data.untyped_storage(), data._dtype, data._geometry)
 
 
@@ -147,7 +146,7 @@ def retain_grad(self: Tensor) -> None:
     if not self.requires_grad:
         raise RuntimeError("can't retain_grad on Tensor that has requires_grad=False")
     if (edge := current_edge(self)) is not None:
-        edge.node.retainers = {**(edge.node.retainers or {}), edge.index: weakref.ref(self)}
+        edge.node.retain_grad_of(self, edge.index)
 
 
 @public
@@ -164,5 +163,4 @@ def register_hook(self: Tensor, hook: Callable[[Tensor], Any]) -> RemovableHandl
     if (edge := current_edge(self)) is None:
         self._hooks = self._hooks or {0: Hooks()}
         return self._hooks[0].add(hook)
-    edge.node.result_hooks = edge.node.result_hooks or {}
-    return edge.node.result_hooks.setdefault(edge.index, Hooks()).add(hook)
+    return edge.node.hooks_of_result(edge.index).add(hook)

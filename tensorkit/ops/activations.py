@@ -12,7 +12,8 @@ from ..dtypes import Kind
 from ..hints import Array, Namespace
 from . import checks
 from .apply import apply
-from .elementwise import Pointwise, pointwise, pointwise_, unary
+from .elementwise import Pointwise, pointwise_
+from .shortcuts import binary, unary
 from .writes import deliver
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ class ReluBackward0(Pointwise):
         return xp.maximum(input, 0)
 
     def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
-        return pointwise(ThresholdBackwardBackward0(), grad, result)
+        return binary(ThresholdBackwardBackward0(), grad, result)
 
 
 class ThresholdBackwardBackward0(Pointwise):
@@ -71,7 +72,7 @@ class TanhBackward0(Pointwise):
         return xp.tanh(input)
 
     def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
-        return pointwise(TanhBackwardBackward0(), grad, result)
+        return binary(TanhBackwardBackward0(), grad, result)
 
 
 @public
@@ -112,7 +113,7 @@ class SigmoidBackward0(Pointwise):
         return 1 / (1 + xp.exp(-input))
 
     def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
-        return pointwise(SigmoidBackwardBackward0(), grad, result)
+        return binary(SigmoidBackwardBackward0(), grad, result)
 
 
 @public

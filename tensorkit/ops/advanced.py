@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from .. import dtypes, shapes
 from ..autograd.node import Node
-from ..autograd.saved import SavedInput
 from ..boundary import public
 from ..hints import Array, Namespace, Shape
 from ..lines import warn
@@ -89,13 +88,15 @@ class Keyed(Node):
     """A node that takes any number of index tensors after its other inputs, and saves them all."""
 
     is_indexed: Sequence[bool]
+    saves_inputs = True
 
     def key(self, indices: Iterable[Any], whole_axis: slice | None) -> tuple[Any, ...]:
         remaining = iter(indices)
         return tuple(next(remaining) if each else whole_axis for each in self.is_indexed)
 
     def save_inputs(self, inputs: Sequence[Any]) -> None:
-        self.saved = {f"index {n}": SavedInput(each) for n, each in enumerate(inputs[len(self.input_names) :])}
+        for number, index in enumerate(inputs[len(self.input_names) :]):
+            self.save(f"index {number}", index)
 
     def saved_key(self) -> Key:
         return self.key(self.unpack().values(), None)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from .. import _tensor, dtypes
 from ..autograd.history import Origin, is_tracked, mark_as_view, record
@@ -21,14 +21,8 @@ def apply(node: Node, *inputs: Tensor, dtype: dtypes.dtype | None = None, stride
     """Run a node that gives one new tensor."""
     result = compute(node.forward, *inputs, dtype=dtype, strides=strides)
     if result._dtype.is_floating_point and is_tracked(*inputs):
-        remember(node, inputs, result)
+        record(node, inputs, result)
     return result
-
-
-def remember(node: Node, inputs: Sequence[Any], result: Tensor) -> None:
-    record(node, inputs)
-    node.attach(result)
-    node.save_result(result)
 
 
 def compute(
@@ -86,8 +80,7 @@ def apply_view(node: Node, input: Tensor) -> Tensor:
     view = input._alias(node.forward(input._geometry))
     mark_as_view(view, input)
     if is_tracked(input):
-        record(node, (input,))
-        node.attach(view)
+        record(node, (input,), view)
     return view
 
 

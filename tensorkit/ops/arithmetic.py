@@ -10,7 +10,8 @@ from ..boundary import public
 from ..dtypes import Kind
 from ..hints import Array, Namespace, Number, Operand
 from . import checks
-from .elementwise import Pointwise, pointwise, pointwise_, unary
+from .elementwise import Pointwise, pointwise, pointwise_
+from .shortcuts import binary, unary
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -109,7 +110,7 @@ def add(input: Operand, other: Operand, *, alpha: Number = 1, out: Tensor | None
 
     >>> add(tensor([[10], [20]]), tensor([1, 2, 3]))
     """
-    return pointwise(_adding(alpha), input, other, out=out)
+    return binary(_adding(alpha), input, other, out)
 
 
 @public
@@ -127,7 +128,7 @@ def sub(input: Operand, other: Operand, *, alpha: Number = 1, out: Tensor | None
 
     >>> sub(3.14, tensor(3))
     """
-    return pointwise(_subtracting(alpha), input, other, out=out)
+    return binary(_subtracting(alpha), input, other, out)
 
 
 @public
@@ -159,7 +160,7 @@ def mul(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
 
     >>> mul(tensor([1, 2]), tensor([10, 100]))
     """
-    return pointwise(MulBackward0(), input, other, out=out)
+    return binary(MulBackward0(), input, other, out)
 
 
 @public

@@ -5,14 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from .. import _tensor, dtypes, layouts
-from ..autograd.history import is_tracked
+from ..autograd.history import is_tracked, record
 from ..autograd.node import Node
 from ..boundary import public
 from ..devices import Backend, DeviceLike, backend_for
 from ..devices import device as Device
 from ..state import state
 from . import checks
-from .apply import remember
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -40,7 +39,7 @@ def _copy(
     result = _tensor.allocate(input._array.shape, dtype, backend, layout)
     state.quietly(result._array.__setitem__, ..., input._array)
     if dtype.is_floating_point and is_tracked(input):
-        remember(node, (input,), result)
+        record(node, (input,), result)
     return result
 
 

@@ -12,7 +12,8 @@ from ..dtypes import Kind
 from ..hints import Array, Namespace, Operand
 from ..lines import warn
 from . import checks
-from .elementwise import Pointwise, as_operand, pointwise, pointwise_, unary
+from .elementwise import Pointwise, as_operand, pointwise, pointwise_
+from .shortcuts import binary, unary
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -95,7 +96,7 @@ def maximum(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tenso
 
     >>> maximum(tensor([1, 5]), tensor([3, 3]))
     """
-    return pointwise(MaximumBackward0(), checks.tensor(input), checks.tensor(other), out=out)
+    return binary(MaximumBackward0(), checks.tensor(input), checks.tensor(other), out)
 
 
 class MinimumBackward0(Pointwise):
@@ -117,7 +118,7 @@ def minimum(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tenso
 
     >>> minimum(tensor([1, 5]), tensor([3, 3]))
     """
-    return pointwise(MinimumBackward0(), checks.tensor(input), checks.tensor(other), out=out)
+    return binary(MinimumBackward0(), checks.tensor(input), checks.tensor(other), out)
 
 
 class ClampBackward1(Pointwise):

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from ..boundary import public
 from ..hints import Array, Namespace, Operand
 from . import checks
-from .elementwise import Pointwise, pointwise, pointwise_, unary
+from .elementwise import Pointwise, pointwise, pointwise_
+from .shortcuts import binary, unary
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -56,7 +57,7 @@ def eq(input: Tensor, other: Operand, *, out: Tensor | None = None) -> Tensor:
 
     >>> eq(tensor([1, 2, 3]), 2)
     """
-    return pointwise(EqBackward0(), checks.tensor(input), other, out=out)
+    return binary(EqBackward0(), checks.tensor(input), other, out)
 
 
 @public
@@ -79,7 +80,7 @@ def ne(input: Tensor, other: Operand, *, out: Tensor | None = None) -> Tensor:
 
     >>> ne(tensor([1, 2, 3]), 2)
     """
-    return pointwise(NeBackward0(), checks.tensor(input), other, out=out)
+    return binary(NeBackward0(), checks.tensor(input), other, out)
 
 
 @public
@@ -102,7 +103,7 @@ def lt(input: Tensor, other: Operand, *, out: Tensor | None = None) -> Tensor:
 
     >>> lt(tensor([1, 2, 3]), 2)
     """
-    return pointwise(LtBackward0(), checks.tensor(input), other, out=out)
+    return binary(LtBackward0(), checks.tensor(input), other, out)
 
 
 @public
@@ -125,7 +126,7 @@ def le(input: Tensor, other: Operand, *, out: Tensor | None = None) -> Tensor:
 
     >>> le(tensor([1, 2, 3]), 2)
     """
-    return pointwise(LeBackward0(), checks.tensor(input), other, out=out)
+    return binary(LeBackward0(), checks.tensor(input), other, out)
 
 
 @public
@@ -148,7 +149,7 @@ def gt(input: Tensor, other: Operand, *, out: Tensor | None = None) -> Tensor:
 
     >>> gt(tensor([1, 2, 3]), 2)
     """
-    return pointwise(GtBackward0(), checks.tensor(input), other, out=out)
+    return binary(GtBackward0(), checks.tensor(input), other, out)
 
 
 @public
@@ -171,7 +172,7 @@ def ge(input: Tensor, other: Operand, *, out: Tensor | None = None) -> Tensor:
 
     >>> ge(tensor([1, 2, 3]), 2)
     """
-    return pointwise(GeBackward0(), checks.tensor(input), other, out=out)
+    return binary(GeBackward0(), checks.tensor(input), other, out)
 
 
 @public

@@ -11,7 +11,6 @@ import numpy as np
 from .. import dtypes, layouts, return_types, shapes
 from ..autograd.history import is_tracked, record
 from ..autograd.node import Gradients, Node
-from ..autograd.saved import SavedResult
 from ..boundary import public
 from ..hints import Array, Namespace
 from . import checks
@@ -209,5 +208,5 @@ def svd(A: Tensor, full_matrices: bool = True, *, out: Sequence[Tensor] | None =
         record(node, (A,))
         for index, each in enumerate(results):
             node.attach(each, index)
-        node.saved = {name: SavedResult(results[index], index) for index, name in enumerate(("U", "S", "Vh"))}
+            node.save_result(each, ("U", "S", "Vh")[index], index)
     return return_types.linalg_svd(*deliver_all(results, out))

@@ -9,7 +9,8 @@ from ..boundary import public
 from ..dtypes import Kind
 from ..hints import Array, Namespace, Operand
 from . import checks
-from .elementwise import Pointwise, pointwise, pointwise_, unary
+from .elementwise import Pointwise, pointwise_
+from .shortcuts import binary, unary
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -70,7 +71,7 @@ def div(input: Operand, other: Operand, *, rounding_mode: str | None = None, out
 
     >>> div(tensor([7, -7]), 2), div(tensor([7, -7]), 2, rounding_mode="trunc")
     """
-    return pointwise(_dividing(rounding_mode), input, other, out=out)
+    return binary(_dividing(rounding_mode), input, other, out)
 
 
 @public
@@ -91,7 +92,7 @@ def true_divide(input: Operand, other: Operand, *, out: Tensor | None = None) ->
 
     >>> true_divide(tensor([7.0, 1.0]), 2)
     """
-    return pointwise(DivBackward0(), input, other, out=out)
+    return binary(DivBackward0(), input, other, out)
 
 
 @public
@@ -156,7 +157,7 @@ def floor_divide(input: Operand, other: Operand, *, out: Tensor | None = None) -
 
     >>> floor_divide(tensor([7, -7]), 2)
     """
-    return pointwise(FloorDivide(), input, other, out=out)
+    return binary(FloorDivide(), input, other, out)
 
 
 @public
@@ -207,7 +208,7 @@ def remainder(input: Operand, other: Operand, *, out: Tensor | None = None) -> T
 
     >>> remainder(tensor([7, -7]), 3)
     """
-    return pointwise(_taking_remainder(input, other), input, other, out=out)
+    return binary(_taking_remainder(input, other), input, other, out)
 
 
 @public
@@ -245,7 +246,7 @@ def fmod(input: Tensor, other: Operand, *, out: Tensor | None = None) -> Tensor:
 
     >>> fmod(tensor([7, -7]), 3)
     """
-    return pointwise(_taking_fmod(other), checks.tensor(input), other, out=out)
+    return binary(_taking_fmod(other), checks.tensor(input), other, out)
 
 
 @public

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from .. import _tensor, dtypes, layouts, promotion, shapes, strides
-from ..autograd.history import is_tracked
+from ..autograd.history import is_tracked, record
 from ..autograd.node import Node
 from ..devices import Backend
 from ..dtypes import Kind, float32, float64
@@ -17,7 +17,7 @@ from ..hints import Array, Operand, Shape
 from ..state import state
 from ..strides import Geometry
 from . import checks, writes
-from .apply import as_result, common_backend, remember
+from .apply import as_result, common_backend
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -31,6 +31,11 @@ class Pointwise(Node):
     gives_bool: ClassVar[bool] = False
     exact_numbers: ClassVar[bool] = False  # beside a 16-bit float, a Python number is not rounded to 16 bits
     ufunc: ClassVar[str] = ""  # a function of xp that can write this result straight into existing memory
+    plain_dtypes: ClassVar[tuple[dtypes.dtype, ...]]  # those that go in and come out with no conversion
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        cls.plain_dtypes = (float32, float64) if Kind.FLOAT in cls.kinds and not cls.gives_bool else ()
 
     def dtype_for(self, operands: Sequence[Operand]) -> dtypes.dtype:
         """The dtype that the operands are converted to before anything is computed."""
@@ -43,37 +48,6 @@ class Pointwise(Node):
 
 
 def pointwise(node: Pointwise, *operands: Operand, out: Tensor | None = None) -> Tensor:
-    # Most calls have nothing to decide: row-major tensors of one float dtype, and perhaps a Python number.
-    first, tensor_type = operands[0], _tensor.Tensor
-    if out is None and isinstance(first, tensor_type) and Kind.FLOAT in node.kinds:
-        dtype, backend = first._dtype, first._backend
-        arrays, tracked = [], False
-        for each in operands:
-            if isinstance(each, tensor_type):
-                if each._dtype is not dtype or each._strides is not None or each._backend is not backend:
-                    break
-                arrays.append(each._array)
-                tracked = tracked or each._requires_grad
-            elif type(each) is float or (type(each) is int and abs(each) < 2**63):
-                arrays.append(each)
-            else:
-                break
-        else:
-            if dtype is float32 or dtype is float64:
-                try:
-                    array = backend.xp.asarray(state.quietly(node.forward, backend.xp, *arrays))
-                except ValueError:
-                    return _decide_and_run(node, operands, out)  # it will explain why the shapes clash
-                if node.gives_bool:
-                    return _tensor.wrap(array, dtypes.bool_, backend)
-                result = _tensor.wrap(array, dtype, backend)
-                if tracked and state.grad_enabled:
-                    remember(node, operands, result)
-                return result
-    return _decide_and_run(node, operands, out)
-
-
-def _decide_and_run(node: Pointwise, operands: Sequence[Operand], out: Tensor | None) -> Tensor:
     call = _Call(node, operands)
     geometries = tuple(each._geometry if isinstance(each, _tensor.Tensor) else _NUMBER for each in call.operands)
     wanted = layouts.for_elementwise(call.shape, geometries)
@@ -86,13 +60,16 @@ def _decide_and_run(node: Pointwise, operands: Sequence[Operand], out: Tensor | 
     is_row_major = wanted == strides.row_major(call.shape)
     result = as_result(call.run(), call.result_dtype, call.backend, None if is_row_major else wanted)
     if call.result_dtype.is_floating_point and node.derivatives and is_tracked(*call.tensors):
-        remember(node, call.operands, result)
+        record(node, call.operands, result)
     return result
 
 
 def pointwise_(node: Pointwise, target: Tensor, *others: Operand) -> Tensor:
     """The in-place form. Everything is checked before anything is written."""
     checks.tensor(target)
+    if node.ufunc and target._dtype in node.plain_dtypes and _is_like(others[0], target):
+        ufunc, second = getattr(target._backend.xp, node.ufunc), getattr(others[0], "_array", others[0])
+        return writes.write(node, target, others, lambda: state.quietly(ufunc, target._array, second, target._array))
     call = _Call(node, (target, *others))
     if call.shape != target._array.shape:
         raise RuntimeError(
@@ -102,6 +79,17 @@ def pointwise_(node: Pointwise, target: Tensor, *others: Operand) -> Tensor:
     call.check_result_fits(target)
     writes.check_no_overlap(target, call.tensors[1:])
     return writes.write(node, target, call.operands[1:], lambda: call.write_into(target))
+
+
+def _is_like(other: Operand, target: Tensor) -> bool:
+    """Whether an operand needs no conversion or broadcasting, and cannot overlap the target."""
+    if not isinstance(other, _tensor.Tensor):
+        return target._strides is None and type(other) is float
+    return target._strides is other._strides is None and (target._array.shape, target._dtype, target._backend) == (
+        other._array.shape,
+        other._dtype,
+        other._backend,
+    )
 
 
 class _Call:
@@ -154,8 +142,3 @@ def as_operand(value: Any) -> Operand:
         raise TypeError(f"expected a tensor or a number, not {type(value).__name__}")
     dtypes.check_int64(number)
     return number
-
-
-def unary(node: Pointwise, input: Tensor, out: Tensor | None = None) -> Tensor:
-    """For functions of one tensor, which do not take a bare number."""
-    return pointwise(node, checks.tensor(input), out=out)

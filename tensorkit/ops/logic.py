@@ -10,7 +10,8 @@ from ..boundary import public
 from ..dtypes import Kind
 from ..hints import Array, Namespace, Operand
 from . import checks
-from .elementwise import Pointwise, pointwise, pointwise_, unary
+from .elementwise import Pointwise, pointwise_
+from .shortcuts import binary, unary
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -58,7 +59,7 @@ def logical_and(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> T
 
     >>> logical_and(tensor([True, True, False]), tensor([5, 0, 0]))
     """
-    return pointwise(LogicalAnd(), checks.tensor(input), checks.tensor(other), out=out)
+    return binary(LogicalAnd(), checks.tensor(input), checks.tensor(other), out)
 
 
 @public
@@ -81,7 +82,7 @@ def logical_or(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Te
 
     >>> logical_or(tensor([True, True, False]), tensor([5, 0, 0]))
     """
-    return pointwise(LogicalOr(), checks.tensor(input), checks.tensor(other), out=out)
+    return binary(LogicalOr(), checks.tensor(input), checks.tensor(other), out)
 
 
 @public
@@ -104,7 +105,7 @@ def logical_xor(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> T
 
     >>> logical_xor(tensor([True, True, False]), tensor([5, 0, 0]))
     """
-    return pointwise(LogicalXor(), checks.tensor(input), checks.tensor(other), out=out)
+    return binary(LogicalXor(), checks.tensor(input), checks.tensor(other), out)
 
 
 @public
@@ -149,7 +150,7 @@ def bitwise_and(input: Operand, other: Operand, *, out: Tensor | None = None) ->
 
     >>> bitwise_and(tensor([0b1100]), 0b1010)
     """
-    return pointwise(BitwiseAnd(), input, other, out=out)
+    return binary(BitwiseAnd(), input, other, out)
 
 
 @public
@@ -171,7 +172,7 @@ def bitwise_or(input: Operand, other: Operand, *, out: Tensor | None = None) -> 
 
     >>> bitwise_or(tensor([0b1100]), 0b1010)
     """
-    return pointwise(BitwiseOr(), input, other, out=out)
+    return binary(BitwiseOr(), input, other, out)
 
 
 @public
@@ -193,7 +194,7 @@ def bitwise_xor(input: Operand, other: Operand, *, out: Tensor | None = None) ->
 
     >>> bitwise_xor(tensor([0b1100]), 0b1010)
     """
-    return pointwise(BitwiseXor(), input, other, out=out)
+    return binary(BitwiseXor(), input, other, out)
 
 
 @public
@@ -215,7 +216,7 @@ def bitwise_left_shift(input: Operand, other: Operand, *, out: Tensor | None = N
 
     >>> bitwise_left_shift(tensor([0b1100]), 1)
     """
-    return pointwise(LeftShift(), input, other, out=out)
+    return binary(LeftShift(), input, other, out)
 
 
 @public
@@ -237,7 +238,7 @@ def bitwise_right_shift(input: Operand, other: Operand, *, out: Tensor | None = 
 
     >>> bitwise_right_shift(tensor([0b1100]), 1)
     """
-    return pointwise(RightShift(), input, other, out=out)
+    return binary(RightShift(), input, other, out)
 
 
 @public

@@ -11,33 +11,36 @@ from .. import _tensor, dtypes
 from ..boundary import for_learner, public
 from ..hints import Operand
 from . import arithmetic, division
-from .elementwise import pointwise
+from .shortcuts import binary, infix
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
 
 
+Operation = Callable[..., Any]
 Operator = Callable[["Tensor", Any], "Tensor"]
 
 
-def method(function: Callable[..., Tensor], symbol: str) -> Operator:
-    """Make an operator of a function. It declines operands that are neither tensors nor numbers."""
-    run = getattr(function, "__wrapped__", function)
+def method(function: Operation, symbol: str) -> Operator:
+    """Make an operator of a function, or straight from a node. It declines what is neither a tensor nor a number."""
+    run: Any = getattr(function, "__wrapped__", function)
+    is_node = isinstance(function, type)
 
-    def call(self: Tensor, other: Any) -> Tensor:
+    def call(self: Tensor, other: Any) -> Any:
         try:
-            return run(self, other)
+            return binary(run(), self, other) if is_node else run(self, other)
         except Exception as error:
-            if isinstance(other, _tensor.Tensor | int | float | np.number | np.bool_):
-                raise for_learner(error, run, (self, other), {}) from None
+            if isinstance(other, _tensor.Tensor | int | float | np.integer | np.floating | np.bool_):
+                raise for_learner(error, call, (), {}) from None
             if isinstance(other, list | tuple | complex) and symbol not in ("==", "!=", "*"):
                 raise _unsupported(symbol, other) from None
             return NotImplemented  # NumPy may know what to do, through `__array__`
 
+    call.__name__ = symbol
     return call
 
 
-def reflected(function: Callable[..., Tensor], symbol: str) -> Operator:
+def reflected(function: Operation, symbol: str) -> Operator:
     """The same, for when the tensor is on the right. `function` takes the tensor first."""
     forward = method(function, symbol)
 
@@ -58,34 +61,22 @@ def _unsupported(symbol: str, other: object) -> TypeError:
     return TypeError(f"unsupported operand type(s) for {symbol}: 'Tensor' and '{kind}'\n{cure}")
 
 
-def swapped(function: Callable[..., Tensor]) -> Operator:
+def swapped(function: Operation) -> Operator:
     return lambda self, other: function(other, self)
 
 
 def family(
-    symbol: str,
-    plain: Callable[..., Tensor],
-    in_place: Callable[..., Tensor],
-    on_the_right: Callable[..., Tensor] | None = None,
+    symbol: str, plain: Operation, in_place: Operation, on_the_right: Operation | None = None
 ) -> tuple[Operator, Operator, Operator]:
     """The methods for `x + y`, `2 + x` and `x += y`."""
-    return method(plain, symbol), reflected(on_the_right or swapped(plain), symbol), method(in_place, symbol + "=")
-
-
-def plus(self: Tensor, other: Operand) -> Tensor:
-    return pointwise(arithmetic.AddBackward0(), self, other)
-
-
-def minus(self: Tensor, other: Operand) -> Tensor:
-    return pointwise(arithmetic.SubBackward0(), self, other)
-
-
-def subtracted_from(self: Tensor, other: Operand) -> Tensor:
-    return pointwise(arithmetic.RsubBackward1(), self, other)
+    on_the_left = method(plain, symbol)
+    if isinstance(plain, type):
+        on_the_left = infix(plain, on_the_left)
+    return on_the_left, reflected(on_the_right or swapped(plain), symbol), method(in_place, symbol + "=")
 
 
 def dividing(self: Tensor, other: Operand) -> Tensor:
-    return pointwise(arithmetic.MulBackward0(), division.reciprocal(self), other)
+    return binary(arithmetic.MulBackward0(), division.reciprocal(self), other)
 
 
 @public

@@ -10,7 +10,8 @@ from .. import _tensor, dtypes
 from ..boundary import public
 from ..hints import Array, Namespace, Operand
 from . import checks
-from .elementwise import Pointwise, pointwise, pointwise_, unary
+from .elementwise import Pointwise, pointwise_
+from .shortcuts import binary, unary
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -92,7 +93,7 @@ def pow(input: Operand, exponent: Operand, *, out: Tensor | None = None) -> Tens
 
     >>> pow(tensor([2, 3]), 2), pow(10, tensor([1.0, -1.0]))
     """
-    return pointwise(_raising(input, exponent), input, exponent, out=out)
+    return binary(_raising(input, exponent), input, exponent, out)
 
 
 @public

@@ -54,7 +54,8 @@ def arange(
         raise RuntimeError(
             f"upper bound and lower bound inconsistent with step sign\nSteps of {step} never get from {start} to {end}."
         )
-    count = len(range(int(start), int(end), int(step))) if are_whole else math.ceil((end - start) / step)
+    is_exact = (are_whole or dtype is dtypes.int64) and int(step)
+    count = len(range(int(start), int(end), int(step))) if is_exact else math.ceil((end - start) / step)
     first, stride = (start, step) if dtype.is_floating_point else (int(start), int(step))
     return create((count,), _filled(lambda positions: first + positions * stride), dtype, **options)
 

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from .. import dtypes, shapes, strides
-from ..autograd.history import is_tracked
+from ..autograd.history import is_tracked, record
 from ..boundary import public
 from ..hints import Ints, Shape
 from ..strides import Geometry
 from . import checks
-from .apply import View, apply_view, remember
+from .apply import View, apply_view
 from .relayout import change_geometry
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def reshape_temporary(temporary: Tensor, shape: Shape) -> Tensor:
     node = UnsafeViewBackward0(Geometry(shape, strides.row_major(shape)))
     result = temporary._alias(node.geometry)
     if is_tracked(temporary):
-        remember(node, (temporary,), result)
+        record(node, (temporary,), result)
     return result
 
 

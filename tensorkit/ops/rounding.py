@@ -8,7 +8,8 @@ from .. import shapes
 from ..boundary import public
 from ..dtypes import Kind
 from ..hints import Array, Namespace
-from .elementwise import Pointwise, pointwise_, unary
+from .elementwise import Pointwise, pointwise_
+from .shortcuts import unary
 
 if TYPE_CHECKING:
     from .._tensor import Tensor

@@ -9,14 +9,13 @@ import numpy as np
 
 from .. import _tensor, dtypes, shapes, strides
 from ..autograd.grad_mode import no_grad
-from ..autograd.history import is_tracked
+from ..autograd.history import is_tracked, record
 from ..autograd.node import Node
 from ..boundary import public
 from ..hints import Array, Ints, Operand, Shape
 from ..random import Generator, chosen
 from ..state import state
 from . import checks, writes
-from .apply import remember
 from .creation import Fill, OptionsWithFormat, OptionsWithOut, create, create_like, size_argument
 from .filling import Erasing
 from .writes import deliver
@@ -292,7 +291,7 @@ def _coins(p: Operand, shape: Shape, generator: Generator | None) -> Fill:
 def _untraceable(node: Node, result: Tensor, *parameters: Operand) -> Tensor:
     """A draw stays in the graph, but passes back a gradient of 0."""
     if is_tracked(*parameters):
-        remember(node, parameters, result)
+        record(node, parameters, result)
     return result
 
 

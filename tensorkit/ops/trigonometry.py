@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from ..boundary import public
 from ..hints import Array, Namespace
 from . import checks
-from .elementwise import Pointwise, pointwise, pointwise_, unary
+from .elementwise import Pointwise, pointwise_
+from .shortcuts import binary, unary
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -287,7 +288,7 @@ def atan2(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tensor:
 
     >>> atan2(tensor([1.0, -1.0]), tensor([0.0, -1.0]))
     """
-    return pointwise(Atan2Backward0(), checks.tensor(input), checks.tensor(other), out=out)
+    return binary(Atan2Backward0(), checks.tensor(input), checks.tensor(other), out)
 
 
 @public

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from .. import strides
 from ..autograd import history
+from ..autograd.history import record
 from ..autograd.node import Node
-from ..autograd.saved import SavedInput
 from ..hints import Shape
 from ..lines import warn
 from ..state import state
 from ..strides import Geometry
 from . import checks
-from .apply import common_backend, remember
+from .apply import common_backend
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -28,14 +28,15 @@ def write(node: Node, target: Tensor, others: Sequence[Any], perform: Callable[[
     if tracked:
         history.check_write_is_recordable(target)
         history.record(node, (target, *others))
-        if node.saved and "input" in node.saved:  # the derivative needs the values that are about to go
-            node.saved["input"] = SavedInput(target.clone())
+        if "input" in node.saved:  # the derivative needs the values that are about to go
+            node.save("input", target.clone())
             node.connect(node.edges, node.line)  # a node must be newer than anything that it uses
     perform()
     history.count_write(target)
     if tracked:
         history.rewrite(target, node)
-        node.save_result(target)
+        if node.needs_result:
+            node.save_result(target)
     return target
 
 
@@ -58,12 +59,12 @@ def overwrite_copy(node: Overwrite, input: Tensor, *others: Tensor) -> Tensor:
     result._array[...] = input._array
     node.run(result, others)
     if result._dtype.is_floating_point and history.is_tracked(input, *others):
-        remember(node, (input, *others), result)
+        record(node, (input, *others), result)
     return result
 
 
 def check_writable(target: Tensor) -> None:
-    if target._counter.is_inference and not state.new_counter.is_inference:
+    if target._counter.is_inference and not state.inference:
         raise RuntimeError(
             "Inplace update to inference tensor outside InferenceMode is not allowed.\nUpdate a clone()."
         )

@@ -1,0 +1,37 @@
+"""How `explain/` hears what autograd does. When nobody listens, it costs one check."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ._tensor import Tensor
+    from .autograd.node import Edge, Gradients, Node
+
+
+class Listener:
+    """Subclass this and put an instance in `listeners`. It hears every thread, and must change nothing."""
+
+    def operation(self, node: Node, inputs: Sequence[Any]) -> None:
+        """An operation is being recorded. If it works in place, it has not written yet."""
+
+    def result(self, edge: Edge, tensor: Tensor) -> None:
+        """From now on `edge` stands for this tensor's present value: a node's result, or a leaf."""
+
+    def pass_begins(self, roots: Sequence[Edge], seeds: Gradients) -> None:
+        """A real backward pass is about to start."""
+
+    def before_step(self, node: Node, grads: Gradients) -> None:
+        """A node is about to run, after its hooks. If no `after_step` follows, this is where the pass failed."""
+
+    def after_step(self, node: Node, outgoing: Gradients, frees: bool) -> None:
+        """A node has given one gradient for each edge, not yet fitted to it. It still holds its saved values."""
+
+
+listeners: list[Listener] = []
+
+
+def tell(event: Callable[..., None], *facts: Any) -> None:
+    for listener in tuple(listeners):
+        getattr(listener, event.__name__)(*facts)
