@@ -31,6 +31,8 @@ class Picture(anywidget.AnyWidget):
     _esm = "\n".join(map(static_file, ["pointing.js", "editing.js", "controls.js", "picture.js"]))
     _css = "\n".join(map(static_file, ["theme.css", "picture.css"]))
 
+    _stylesheets: tuple[str, ...] = ()  # The files in static/ that a subclass needs besides, live and still.
+
     _ipython_display_ = None  # ipywidgets 7 has one, which would leave out the still picture.
 
     _scene = traitlets.Dict().tag(sync=True)
@@ -39,6 +41,7 @@ class Picture(anywidget.AnyWidget):
     def __init__(self, **traits: Any) -> None:
         self._still = Frame(Box(0, 0))
         self._text = ""
+        self._css = "\n".join([self._css, *map(static_file, self._stylesheets)])
         super().__init__(**traits)
         self.on_msg(self._receive)
 
@@ -68,7 +71,7 @@ class Picture(anywidget.AnyWidget):
 
     def to_svg(self) -> str:
         """The picture as the text of an SVG file."""
-        return standalone_svg(self._still)
+        return standalone_svg(self._still, self._stylesheets)
 
     def __repr__(self) -> str:
         return self._text
@@ -76,4 +79,5 @@ class Picture(anywidget.AnyWidget):
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         is_live = not _static and self.comm is not None
         data, metadata = (super()._repr_mimebundle_(**options) if is_live else None) or ({}, {})
-        return {**data, "text/plain": self._text, "text/html": image_html(self._still, self._still.sentence)}, metadata
+        image = image_html(self._still, self._still.sentence, self._stylesheets)
+        return {**data, "text/plain": self._text, "text/html": image}, metadata

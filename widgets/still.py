@@ -4,6 +4,7 @@ import base64
 import html
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -40,24 +41,24 @@ def svg_element(drawing: Box, *backdrop: Markup, margin: float = 2) -> Markup:
     )
 
 
-def standalone_svg(frame: Frame) -> str:
-    """The frame as an SVG file, with its own styles, background and sentence."""
+def standalone_svg(frame: Frame, stylesheets: Sequence[str] = ()) -> str:
+    """The frame as an SVG file, with its background, its sentence, and the styles of theme.css and `stylesheets`."""
     drawing = frame.drawing
     if frame.sentence:
         width = min(WIDTH, max(drawing.width, 420))
         drawing = column([drawing, framed(paragraph(frame.sentence, width - 20), "note", least_width=width)], gap=14)
     background = tag("rect", style="paper", width="100%", height="100%", rx=6)
-    svg = svg_element(drawing, tag("style", _light_theme()), background, margin=MARGIN)
+    svg = svg_element(drawing, tag("style", _light_theme(stylesheets)), background, margin=MARGIN)
     return re.sub(r' data-\w+="[^"]*"', "", svg)  # Only the live widget has a use for these.
 
 
-def image_html(frame: Frame, description: str) -> str:
+def image_html(frame: Frame, description: str, stylesheets: Sequence[str] = ()) -> str:
     """The frame as an `<img>`, the one form of SVG that JupyterLab shows in a notebook that it does not trust."""
-    source = "data:image/svg+xml;base64," + base64.b64encode(standalone_svg(frame).encode()).decode()
+    source = "data:image/svg+xml;base64," + base64.b64encode(standalone_svg(frame, stylesheets).encode()).decode()
     return f'<img class="tensorkit-picture" alt="{html.escape(description)}" src="{source}">'
 
 
-def _light_theme() -> str:
+def _light_theme(stylesheets: Sequence[str]) -> str:
     """An image cannot see JupyterLab's variables, so each one gives way to its fallback."""
-    css = re.sub(r"/\*.*?\*/", "", static_file("theme.css"), flags=re.DOTALL)
+    css = re.sub(r"/\*.*?\*/", "", "\n".join(map(static_file, ["theme.css", *stylesheets])), flags=re.DOTALL)
     return " ".join(re.sub(r"var\(--[\w-]+, ([^)]+)\)", r"\1", css).split())
