@@ -3,55 +3,24 @@
 This file says what a tensor holds, and lists its methods. What each method does is in `ops/`.
 """
 
-from __future__ import annotations
+from __future__ import annotations  # noqa: I001 (sorting would give each family of operations a line)
 
 import weakref
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any
 
 from . import copying, devices, dtypes, layouts, missing, printing, shapes, strides
 from .autograd import history, tracking, variable
 from .boundary import public
-from .hints import Array, Number, Shape
+from .hints import Array, Number, Shape, typed_property
 from .ops import (
-    activations,
-    advanced,
-    arithmetic,
-    axes,
-    broadcasting,
-    casts,
-    choosing,
-    comparisons,
-    creation,
-    decompositions,
-    division,
-    extremes,
-    filling,
-    from_data,
-    gathering,
-    interop,
-    joining,
-    legacy,
-    logic,
-    norms,
-    operators,
-    parts,
-    powers,
-    products,
-    rearranging,
-    reductions,
-    relayout,
-    reshaping,
-    rounding,
-    sampling,
-    scalars,
-    sorting,
-    spread,
-    subscripts,
-    trigonometry,
+    activations, advanced, arithmetic, axes, broadcasting, casts, choosing, comparisons, creation, decompositions,
+    division, extremes, filling, from_data, gathering, interop, joining, legacy, logic, norms, operators, parts, powers,
+    products, queries, rearranging, reductions, relayout, reshaping, rounding, sampling, scalars, sorting, spread,
+    subscripts, trigonometry,
 )  # fmt: skip
 from .ops.operators import family, method, reflected, swapped
 from .state import state
-from .storage import TypedStorage, UntypedStorage
+from .storage import UntypedStorage
 from .strides import Geometry
 from .versions import InferenceCounter, VersionCounter, counter_on_demand
 
@@ -66,6 +35,7 @@ class Tensor:
     Calling the class is the old way to make a new tensor: `Tensor(2, 3)` is uninitialised, and a list is copied.
 
     >>> Tensor([2, 3])
+    tensor([2., 3.])
     """
 
     __module__ = "tensorkit"
@@ -134,106 +104,36 @@ class Tensor:
         """The length of each axis.
 
         >>> zeros(2, 3).shape
+        torch.Size([2, 3])
         """
         return tuple.__new__(shapes.Size, self._array.shape)
-
-    @overload
-    def size(self, dim: None = None) -> shapes.Size: ...
-    @overload
-    def size(self, dim: int) -> int: ...
-    @public
-    def size(self, dim: int | None = None) -> Any:
-        """The shape, or the length of one axis.
-
-        >>> zeros(2, 3).size(-1)
-        """
-        return self.shape if dim is None else self._array.shape[self._existing(dim)]
-
-    @overload
-    def stride(self, dim: None = None) -> Shape: ...
-    @overload
-    def stride(self, dim: int) -> int: ...
-    @public
-    def stride(self, dim: int | None = None) -> Any:
-        """How many elements of the storage one step along each axis, or along `dim`, passes.
-
-        >>> zeros(2, 3).stride()
-        """
-        return self._geometry.strides if dim is None else self._geometry.strides[self._existing(dim)]
-
-    def _existing(self, dim: int) -> int:
-        if not self.ndim:
-            raise IndexError(f"Dimension specified as {dim} but tensor has no dimensions")
-        return shapes.wrap_dim(dim, self.ndim)
-
-    def storage_offset(self) -> int:
-        """Where in the storage the first element is.
-
-        >>> zeros(2, 3)[1].storage_offset()
-        """
-        return self._offset
-
-    def dim(self) -> int:
-        """The number of axes.
-
-        >>> zeros(2, 3).dim(), tensor(7).ndim
-        """
-        return len(self._array.shape)
-
-    def is_contiguous(self, memory_format: layouts.memory_format = layouts.contiguous_format) -> bool:
-        """Whether reading row by row walks straight through memory.
-
-        >>> zeros(2, 3).t().is_contiguous()
-        """
-        if not isinstance(memory_format, layouts.memory_format):
-            raise TypeError(f"memory_format must be contiguous_format, not {memory_format!r}")
-        return self._strides is None or strides.is_contiguous(self._geometry)
 
     def untyped_storage(self) -> UntypedStorage:
         """The whole block of bytes that this tensor reads. Views share it.
 
         >>> zeros(10)[:2].untyped_storage().nbytes()
+        40
         """
         if self._storage is None:
             self._storage = UntypedStorage(self._backend.memory_under(self._array), self._backend)
             self._storage.add_reader(self)
         return self._storage
 
-    def storage(self) -> TypedStorage:
-        """The whole storage, read as elements of this dtype. It shares their memory.
-
-        >>> arange(4)[2:].storage().tolist()
-        """
-        return TypedStorage(self.untyped_storage(), self._dtype)
-
-    def data_ptr(self) -> int:
-        """The address of the first element.
-
-        >>> x = zeros(3)
-        >>> x[1:].data_ptr() - x.data_ptr()
-        """
-        return self._backend.address(self._array)
-
-    def element_size(self) -> int:
-        """The bytes in one element.
-
-        >>> zeros(3).element_size()
-        """
-        return self._dtype.itemsize
-
     @property
-    def nbytes(self) -> int:
-        """The bytes that the elements would fill if they were copied.
+    def ndim(self) -> int:
+        """The number of axes.
 
-        >>> zeros(3).nbytes
+        >>> tensor(7).ndim
+        0
         """
-        return self.numel() * self._dtype.itemsize
+        return len(self._array.shape)
 
     @property
     def dtype(self) -> dtypes.dtype:
         """The type of the elements.
 
         >>> tensor([1, 2]).dtype
+        torch.int64
         """
         return self._dtype
 
@@ -242,31 +142,9 @@ class Tensor:
         """Where the storage is.
 
         >>> zeros(1).device
+        device(type='cpu')
         """
         return self._backend.device
-
-    @property
-    def layout(self) -> layouts.layout:
-        """How elements are found in memory.
-
-        >>> zeros(1).layout
-        """
-        return layouts.strided
-
-    @property
-    def is_cuda(self) -> bool:
-        """Whether the storage is on a GPU.
-
-        >>> zeros(1).is_cuda
-        """
-        return self.device.type == "cuda"
-
-    def is_pinned(self) -> bool:
-        """Whether the storage is page-locked for a GPU, which without one it never is.
-
-        >>> zeros(1).is_pinned()
-        """
-        return False
 
     # Its place in the graph
 
@@ -275,6 +153,7 @@ class Tensor:
         """Whether operations on this tensor are recorded.
 
         >>> (ones(1, requires_grad=True) * 2).requires_grad
+        True
         """
         return self._requires_grad or (self._base is not None and self._base._requires_grad)
 
@@ -289,6 +168,7 @@ class Tensor:
         >>> w = tensor(3.0, requires_grad=True)
         >>> (w * w).backward()
         >>> w.grad
+        tensor(6.)
         """
         return tracking.get_grad(self)
 
@@ -305,6 +185,7 @@ class Tensor:
         """The recorded operation that made this tensor, or None for a leaf.
 
         >>> (ones(1, requires_grad=True) * 2).grad_fn.name()
+        'MulBackward0'
         """
         edge = history.current_edge(self)
         return None if edge is None else edge.node
@@ -314,6 +195,7 @@ class Tensor:
         """Whether this tensor has no recorded history. Only leaves collect a `.grad`.
 
         >>> ones(4, requires_grad=True).view(2, 2).is_leaf
+        False
         """
         return self.grad_fn is None
 
@@ -322,6 +204,7 @@ class Tensor:
         """Whether `retain_grad()` has been called on this non-leaf.
 
         >>> ones(1).retains_grad
+        False
         """
         return self._edge is not None and self._edge.index in (self._edge.node.retainers or ())
 
@@ -330,6 +213,7 @@ class Tensor:
         """A view with no history and a version counter of its own, so autograd misses its writes. Prefer `detach()`.
 
         >>> ones(2, requires_grad=True).data
+        tensor([1., 1.])
         """
         return on_storage(self.untyped_storage(), self._dtype, self._geometry)
 
@@ -342,17 +226,11 @@ class Tensor:
         """How many in-place writes this tensor, its views and its `detach()`es have had.
 
         >>> zeros(2).add_(1)._version
+        1
         """
         if self._counter.is_inference:
             raise RuntimeError("Inference tensors do not track version counter.")
         return self._counter.value
-
-    def is_inference(self) -> bool:
-        """Whether this tensor was made under `inference_mode`.
-
-        >>> zeros(1).is_inference()
-        """
-        return self._counter.is_inference
 
     @property
     def volatile(self) -> bool:
@@ -369,26 +247,33 @@ class Tensor:
         def __getattr__(self, name):
             raise missing.no_attribute("'Tensor' object", name, [] if name.startswith("_") else dir(self))
 
+    # Asking about memory
+    size, stride, storage_offset, dim = queries.size, queries.stride, queries.storage_offset, queries.dim
+    is_contiguous, storage, data_ptr = queries.is_contiguous, queries.storage, queries.data_ptr
+    element_size, is_pinned, is_inference = queries.element_size, queries.is_pinned, queries.is_inference
+    nbytes, itemsize = typed_property(queries.nbytes), typed_property(element_size)
+    layout, is_cuda = typed_property(queries.layout), typed_property(queries.is_cuda)
+    ndimension = dim
+
     # Autograd
     backward, requires_grad_ = tracking.backward, tracking.requires_grad_
     detach, detach_, retain_grad = tracking.detach, tracking.detach_, tracking.retain_grad
     register_hook = tracking.register_hook
 
     # Views
-    view, view_as, reshape = reshaping.view, reshaping.view_as, reshaping.reshape
+    view, view_as, reshape = reshaping.view, reshaping.view_as, reshaping.reshape_method
     reshape_as, flatten, unflatten = reshaping.reshape_as, reshaping.flatten, reshaping.unflatten
     ravel, squeeze, squeeze_ = reshaping.ravel, reshaping.squeeze, reshaping.squeeze_
     unsqueeze, unsqueeze_ = reshaping.unsqueeze, reshaping.unsqueeze_
     t, t_, transpose, transpose_ = axes.t, axes.t_, axes.transpose, axes.transpose_
-    permute, movedim, moveaxis, swapaxes = axes.permute, axes.movedim, axes.moveaxis, axes.swapaxes
+    permute, movedim, moveaxis, swapaxes = axes.permute_method, axes.movedim, axes.moveaxis, axes.swapaxes
     expand, expand_as, broadcast_to = broadcasting.expand, broadcasting.expand_as, broadcasting.broadcast_to
     sum_to_size = broadcasting.sum_to_size
     select, narrow, diagonal, unfold = parts.select, parts.narrow, parts.diagonal, parts.unfold
     split, chunk, unbind = parts.split, parts.chunk, parts.unbind
     as_strided, as_strided_, resize_ = relayout.as_strided, relayout.as_strided_, relayout.resize_
     resize_as_ = relayout.resize_as_
-    T, mT = property(axes.reversed_axes), property(axes.matrices_transposed)
-    ndim, itemsize, ndimension = property(dim), property(element_size), dim
+    T, mT = typed_property(axes.reversed_axes), typed_property(axes.matrices_transposed)
 
     # Picking, placing and joining
     index_put, index_put_, masked_select = advanced.index_put, advanced.index_put_, advanced.masked_select
@@ -399,8 +284,8 @@ class Tensor:
     index_add, index_add_ = gathering.index_add, gathering.index_add_
     copy_, fill_, zero_ = filling.copy_, filling.fill_, filling.zero_
     masked_fill, masked_fill_ = filling.masked_fill, filling.masked_fill_
-    repeat, tile, repeat_interleave = joining.repeat, joining.tile, joining.repeat_interleave
-    flip, roll, diag = rearranging.flip, rearranging.roll, rearranging.diag
+    repeat, tile, repeat_interleave = joining.repeat, joining.tile_method, joining.repeat_interleave
+    flip, roll, diag = rearranging.flip_method, rearranging.roll, rearranging.diag
     tril, tril_, triu, triu_ = rearranging.tril, rearranging.tril_, rearranging.triu, rearranging.triu_
 
     # Element by element
@@ -447,6 +332,8 @@ class Tensor:
     bitwise_or, bitwise_or_ = logic.bitwise_or, logic.bitwise_or_
     bitwise_xor, bitwise_xor_ = logic.bitwise_xor, logic.bitwise_xor_
     bitwise_not, bitwise_not_ = logic.bitwise_not, logic.bitwise_not_
+    bitwise_left_shift, bitwise_left_shift_ = logic.bitwise_left_shift, logic.bitwise_left_shift_
+    bitwise_right_shift, bitwise_right_shift_ = logic.bitwise_right_shift, logic.bitwise_right_shift_
 
     # Reductions
     sum, mean, prod, logsumexp = reductions.sum, reductions.mean, reductions.prod, reductions.logsumexp
@@ -489,10 +376,11 @@ class Tensor:
     __lshift__, __rlshift__, __ilshift__ = family("<<", logic.bitwise_left_shift, logic.bitwise_left_shift_)
     __rshift__, __rrshift__, __irshift__ = family(">>", logic.bitwise_right_shift, logic.bitwise_right_shift_)
     __matmul__, __rmatmul__ = method(matmul, "@"), reflected(swapped(matmul), "@")
-    __eq__, __ne__ = method(eq, "=="), method(ne, "!=")
+    __eq__, __ne__ = method(operators.equal_to, "=="), method(ne, "!=")  # type: ignore[assignment]
     __lt__, __le__, __gt__, __ge__ = method(lt, "<"), method(le, "<="), method(gt, ">"), method(ge, ">=")
-    __neg__, __pos__, __abs__, __invert__ = neg, operators.positive, abs, bitwise_not
+    __neg__, __pos__, __abs__, __invert__ = neg, operators.positive, abs, operators.inverted
     __getitem__, __setitem__, __iter__ = subscripts.getitem, subscripts.setitem, parts.iterate
+    __delitem__ = subscripts.delitem
     __hash__ = object.__hash__  # by identity, although == compares elements
 
     # Python's and NumPy's protocols

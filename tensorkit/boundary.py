@@ -44,6 +44,11 @@ def public(function: Function) -> Function:
 
 def _respelled(kwargs: dict[str, Any]) -> dict[str, Any]:
     respelled = {_NUMPY_SPELLINGS.get(name, name): value for name, value in kwargs.items()}
+    if "axis" in kwargs and kwargs.get("out", ...) is None:  # how np.sum(x) and its kin call x.sum()
+        raise TypeError(
+            "received an invalid combination of arguments from NumPy: got an unexpected keyword argument 'axis'\n"
+            "Use the tensor's own method, as in x.mean(), or hand NumPy an array: np.mean(x.numpy())."
+        )
     if len(respelled) < len(kwargs):
         raise TypeError("got one argument under two names: axis means dim, and keepdims means keepdim")
     return respelled
@@ -62,7 +67,13 @@ def for_learner(error: Exception, function: Callable[..., Any], args: Any, kwarg
         error = _wrong_argument(function, args, kwargs) or (
             error if _raised_on_purpose(last) else _reworded(error, function)
         )
+    if isinstance(error, TypeError) and str(error).startswith("argument '"):
+        error = TypeError(f"{_name(function)}(): {error}")
     return error.with_traceback(None)
+
+
+def _name(function: Callable[..., Any]) -> str:
+    return function.__name__.removesuffix("_method")
 
 
 def _raised_on_purpose(entry: TracebackType | None) -> bool:
@@ -73,7 +84,7 @@ def _raised_on_purpose(entry: TracebackType | None) -> bool:
 
 def _reworded(error: Exception, function: Callable[..., Any]) -> Exception:
     """Put an error from Python or NumPy into the terms of the call that the learner made."""
-    name = function.__name__
+    name = _name(function)
     if isinstance(error, MemoryError):
         shape = getattr(error, "shape", None)
         wanted = "its result" if shape is None else f"a result of shape {list(shape)}"
@@ -113,7 +124,7 @@ def _wrong_argument(function: Callable[..., Any], args: Any, kwargs: dict[str, A
         for item in value if parameter.kind is parameter.VAR_POSITIONAL else [value]:
             if not isinstance(item, types):
                 found = "numpy.ndarray" if isinstance(item, np.ndarray) else type(item).__name__
-                message = f"{function.__name__}(): argument '{name}' must be {wanted}, not {found}"
+                message = f"{_name(function)}(): argument '{name}' must be {wanted}, not {found}"
                 return TypeError(message + _conversion_hint(item, wanted))
     return None
 

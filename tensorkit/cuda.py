@@ -7,6 +7,7 @@ def is_available() -> bool:
     """Whether tensors can be put on a GPU.
 
     >>> "cuda" if cuda.is_available() else "cpu"
+    'cpu'
     """
     return False
 

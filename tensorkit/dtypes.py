@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 import functools
+import importlib
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ class dtype:
     """The type of a tensor's elements.
 
     >>> float32.itemsize, int64.is_floating_point
+    (4, False)
     """
 
     def __init__(self, name: str, kind: Kind, itemsize: int, old_name: str) -> None:
@@ -38,9 +40,7 @@ class dtype:
     @functools.cached_property
     def _numpy(self) -> np.dtype[Any]:
         if self._name == "bfloat16":
-            import ml_dtypes  # slow to import, and most programs never need it
-
-            return np.dtype(ml_dtypes.bfloat16)
+            importlib.import_module("ml_dtypes")  # teaches NumPy the name. It is slow, and seldom needed.
         return np.dtype(self._name)
 
     def __repr__(self) -> str:
@@ -131,6 +131,7 @@ def get_default_dtype() -> dtype:
     """The dtype that Python floats become.
 
     >>> get_default_dtype()
+    torch.float32
     """
     return _default
 
@@ -140,6 +141,7 @@ def set_default_dtype(d: dtype) -> None:
 
     >>> set_default_dtype(float64)
     >>> tensor([0.5]).dtype
+    torch.float64
     >>> set_default_dtype(float32)
     """
     global _default
@@ -152,6 +154,7 @@ class finfo:
     """The limits of a floating-point dtype.
 
     >>> finfo(float16).max
+    65504.0
     """
 
     def __init__(self, type: dtype | None = None) -> None:
@@ -176,6 +179,7 @@ class iinfo:
     """The limits of an integer dtype.
 
     >>> iinfo(int8).min, iinfo(int8).max
+    (-128, 127)
     """
 
     def __init__(self, type: dtype) -> None:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast
 
 if TYPE_CHECKING:
     from ._tensor import Tensor
@@ -14,3 +14,10 @@ Shape: TypeAlias = tuple[int, ...]
 Number: TypeAlias = bool | int | float
 Ints: TypeAlias = int | Sequence[int]
 Operand: TypeAlias = "Tensor | Number"
+
+Value = TypeVar("Value")
+
+
+def typed_property(getter: Callable[[Tensor], Value]) -> Value:
+    """`property(getter)`, which type checkers would otherwise read as Any."""
+    return cast(Value, property(getter))

@@ -26,6 +26,7 @@ class layout(_Constant):
     """How elements are found in memory. Here that is always by strides.
 
     >>> zeros(2).layout
+    torch.strided
     """
 
 
@@ -33,6 +34,7 @@ class memory_format(_Constant):
     """Which strides a copy gets: row by row (`contiguous_format`) or like the original (`preserve_format`).
 
     >>> zeros(2, 3).t().clone(memory_format=contiguous_format).stride()
+    (2, 1)
     """
 
 

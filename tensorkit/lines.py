@@ -14,6 +14,8 @@ PACKAGE_FOLDER = os.path.dirname(__file__) + os.sep
 # Code and an offset into it. Keeping the frame would keep all its variables alive.
 Line: TypeAlias = tuple[CodeType, int]
 
+_said: set[str] = set()
+
 
 def learners_line(skip: int = 2) -> Line:
     """The innermost running line that is not tensorkit's. The caller knows that the first `skip` frames are."""
@@ -43,10 +45,14 @@ def _cell_name(filename: str) -> str | None:
     return None if count is None else f"Cell In[{count}]"
 
 
-def warn(message: str, category: type[Warning] = UserWarning) -> None:
+def warn(message: str, once: bool = False) -> None:
     """Warn at the learner's line."""
+    if once and message in _said:
+        return
+    if once:
+        _said.add(message)
     frame: FrameType | None = sys._getframe()
     level = 1
     while frame and frame.f_code.co_filename.startswith(PACKAGE_FOLDER):
         frame, level = frame.f_back, level + 1
-    warnings.warn(message, category, stacklevel=level)
+    warnings.warn(message, stacklevel=level)

@@ -10,7 +10,7 @@ from typing import Any
 # Each feature, with a pattern for the names that belong to it.
 _NOT_OFFERED = {
     "sparse tensors": r".*sparse.*|to_dense|coalesce",
-    "complex numbers": r"(is_|view_as_)?complex\d*|c(float|double|half)|real|imag|conj.*|angle|polar|view_as_real|i?fft.*",
+    "complex numbers": r"(is_|view_as_)?complex\d*|c(float|double|half)|real|imag|conj.*|angle|polar|i?fft.*",
     "compilation and export": r"compile|compiler|jit|fx|export|onnx",
     "quantization": r".*quantiz.*|qu?int\d+|ao",
     "distributed training": r"distributed|multiprocessing|share_memory_",

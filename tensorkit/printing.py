@@ -45,6 +45,7 @@ def set_printoptions(
 
     >>> set_printoptions(precision=2)
     >>> tensor([pi])
+    tensor([3.14])
     >>> set_printoptions(profile="default")
     """
     global _options
@@ -77,7 +78,8 @@ class _Style:
         if telling.size:
             smallest, largest = float(abs(telling).min()), float(abs(telling).max())
             scientific = largest / smallest > 1000 or largest > 1e8 or smallest < 1e-4
-        self._choose(scientific if _options.sci_mode is None else _options.sci_mode, are_whole)
+            scientific = scientific if _options.sci_mode is None else _options.sci_mode
+        self._choose(scientific, are_whole)
         self.width = self._widest(telling)
 
     def _choose(self, scientific: bool, are_whole: bool) -> None:
@@ -141,7 +143,8 @@ def _notes(tensor: Tensor) -> list[str]:
         notes.append(f"device='{tensor.device}'")
     if tensor.numel():
         obvious += [dtypes.int64, dtypes.bool_]
-    elif tensor.ndim != 1:
+    all_elided = tensor.numel() > _options.threshold and not _options.edgeitems
+    if all_elided or (not tensor.numel() and tensor.ndim != 1):
         notes.append(f"size={tuple(tensor.shape)}")
     if tensor.dtype not in obvious:
         notes.append(f"dtype={tensor.dtype}")

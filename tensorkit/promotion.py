@@ -47,6 +47,7 @@ def result_type(tensor: Operand, other: Operand) -> dtype:
     """The dtype of `tensor + other`.
 
     >>> result_type(tensor([1, 2]), 0.5)
+    torch.float32
     """
     for operand in (tensor, other):
         if not isinstance(operand, int | float) and not hasattr(operand, "_dtype"):
@@ -58,6 +59,7 @@ def promote_types(type1: dtype, type2: dtype) -> dtype:
     """The dtype that tensors of these two dtypes give when they have equal rank.
 
     >>> promote_types(uint8, int8)
+    torch.int16
     """
     low, high = sorted(map(dtypes.parse, (type1, type2)), key=lambda each: (each._kind, each.itemsize))
     if low is high or (low._kind, low.itemsize) != (high._kind, high.itemsize):
@@ -70,5 +72,6 @@ def can_cast(from_: dtype, to: dtype) -> bool:
     """Whether a result of dtype `from_` may be written into a tensor of dtype `to`: never down the ladder of kinds.
 
     >>> can_cast(float64, float16), can_cast(float32, int64)
+    (True, False)
     """
     return dtypes.parse(from_)._kind <= dtypes.parse(to)._kind

@@ -32,6 +32,7 @@ class Generator:
     """A stream of random numbers of its own, to pass as `generator=`.
 
     >>> rand(2, generator=Generator().manual_seed(7))
+    tensor([0.5349, 0.1988])
     """
 
     def __init__(self, device: devices.DeviceLike = "cpu") -> None:
@@ -74,7 +75,7 @@ class Generator:
         if not record["seeded"] or not 1 <= record["left"] <= 624:
             raise RuntimeError("Invalid mt19937 state")
         self._seed = int(record["seed"])
-        self._twister.set_state(("MT19937", record["words"].astype("uint32"), 625 - int(record["left"])))
+        self._twister.set_state(("MT19937", record["words"].astype("uint32"), 625 - int(record["left"]), 0, 0.0))
         self._spare_normal = float(record["spare_normal"]) if record["has_spare"] else None
         return self
 
@@ -150,6 +151,7 @@ def manual_seed(seed: int) -> Generator:
 
     >>> _ = manual_seed(42)
     >>> rand(2), rand(2)
+    (tensor([0.8823, 0.9150]), tensor([0.3829, 0.9593]))
     """
     return default_generator.manual_seed(int(seed))
 
@@ -158,6 +160,7 @@ def seed() -> int:
     """Start the default stream again from an unpredictable seed, and return it.
 
     >>> seed() == initial_seed()
+    True
     """
     return default_generator.seed()
 
@@ -167,6 +170,7 @@ def initial_seed() -> int:
 
     >>> _ = manual_seed(42)
     >>> initial_seed()
+    42
     """
     return default_generator.initial_seed()
 
@@ -175,6 +179,7 @@ def get_rng_state() -> Tensor:
     """A copy of the default stream's state, as bytes.
 
     >>> get_rng_state().dtype
+    torch.uint8
     """
     return default_generator.get_state()
 
@@ -185,5 +190,6 @@ def set_rng_state(new_state: Tensor) -> None:
     >>> before, first = get_rng_state(), rand(2)
     >>> set_rng_state(before)
     >>> equal(rand(2), first)
+    True
     """
     default_generator.set_state(new_state)

@@ -16,6 +16,7 @@ class Size(tuple[int, ...]):
     """A tensor's shape: a tuple that can also count its elements.
 
     >>> zeros(2, 3).shape, zeros(2, 3).shape.numel()
+    (torch.Size([2, 3]), 6)
     """
 
     __slots__ = ()
@@ -75,16 +76,28 @@ def integers(given: Any, name: str = "size") -> Shape:
         raise TypeError(str(error).replace("must be int, not", "must be tuple of ints, but found")) from None
 
 
+def sequence(given: Any, name: str = "size") -> Shape:
+    """Read an argument for which one bare integer will not do."""
+    if not isinstance(given, tuple | list):
+        raise TypeError(
+            f"argument '{name}' must be tuple of ints, not {type(given).__name__}\nFor just one, write (n,)."
+        )
+    return integers(given, name)
+
+
 def spread_or_packed(spread: tuple[Ints, ...], by_keyword: Ints | None, name: str = "size") -> Shape:
     """Read `f(2, 3)`, `f((2, 3))` and `f(size=(2, 3))` alike."""
     if bool(spread) == (by_keyword is not None):
-        raise TypeError(f"give '{name}' exactly once, as in f(2, 3) or f((2, 3)); a 0-d tensor has the shape ()")
+        raise TypeError(f"argument '{name}' must be given exactly once, as in (2, 3) or ((2, 3)). A 0-d shape is ().")
     return integers(spread[0] if len(spread) == 1 else spread or by_keyword, name)
 
 
 def check_sizes(shape: Shape) -> Shape:
     if min(shape, default=0) < 0:
-        raise RuntimeError(f"Trying to create tensor with negative dimension {min(shape)}: {list(shape)}")
+        raise RuntimeError(
+            f"Trying to create tensor with negative dimension {min(shape)}: {list(shape)}\n"
+            "Dimension size must be non-negative. Only view(), reshape() and expand() give -1 a meaning."
+        )
     if math.prod(size or 1 for size in shape) >= 2**60:
         raise RuntimeError(f"Storage size calculation overflowed with sizes={list(shape)}")
     return shape

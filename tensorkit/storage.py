@@ -72,6 +72,7 @@ class UntypedStorage(_Elements):
     """The bytes under a tensor, from `Tensor.untyped_storage()`. They are freed when their last user goes.
 
     >>> tensor([1, 2], dtype=int16).untyped_storage().tolist()
+    [1, 0, 2, 0]
     """
 
     dtype = dtypes.uint8
@@ -120,6 +121,7 @@ class TypedStorage(_Elements):
     """The same memory read as elements, from `Tensor.storage()`.
 
     >>> tensor([[1, 2], [3, 4]]).t().storage().tolist()
+    [1, 2, 3, 4]
     """
 
     def __init__(self, storage: UntypedStorage, dtype: dtypes.dtype) -> None:

@@ -10,6 +10,7 @@ class set_detect_anomaly:
 
     >>> with autograd.set_detect_anomaly(True):
     ...     autograd.is_anomaly_enabled()
+    True
     """
 
     enabled = False
@@ -51,5 +52,6 @@ def is_anomaly_enabled() -> bool:
     """Whether anomaly detection is on.
 
     >>> autograd.is_anomaly_enabled()
+    False
     """
     return set_detect_anomaly.enabled

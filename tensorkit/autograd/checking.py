@@ -35,6 +35,7 @@ def gradcheck(
     """Check autograd's derivatives of `func(*inputs)` against central differences. The inputs should be float64.
 
     >>> autograd.gradcheck(sin, tensor([0.5, 2.0], dtype=float64, requires_grad=True))
+    True
     """
     args = _arguments(inputs)
     varied = _varied(args)
@@ -79,6 +80,7 @@ def gradgradcheck(
     """Check second derivatives, by running `gradcheck` on the backward pass of `func`.
 
     >>> autograd.gradgradcheck(sin, tensor([0.5, 2.0], dtype=float64, requires_grad=True))
+    True
     """
     args = _arguments(inputs)
 

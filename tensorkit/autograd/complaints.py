@@ -32,7 +32,10 @@ def overwritten(node: Node, saved: Tensor, watch: Watch) -> RuntimeError:
         route += "They share one version counter, so a write to any element counts.\n"
     cure = "Make a new tensor instead (y = y + 1 for y += 1), or clone() the value before one of these lines uses it."
     if not watch.in_grad_mode:
-        cure = "no_grad() does not make a write safe. Call backward() before this update, or redo the forward pass after it."
+        cure = (
+            "no_grad() does not make a write safe. Call backward() before this update, "
+            "or redo the forward pass after it."
+        )
     return RuntimeError(
         "one of the variables needed for gradient computation has been modified by an inplace operation: "
         f"[{saved.type()} {list(saved.shape)}] is at version {saved._counter.value}; "
@@ -54,7 +57,7 @@ def second_backward(node: Node, graph: Collection[Node] = (), this_pass: Backwar
     return RuntimeError(
         "Trying to backward through the graph a second time.\n"
         f"A backward pass frees the saved values that it has used, and those of {node.name()} are gone."
-        f"{_lines(saved_by=node.line, freed_by=earlier and earlier.line, reached_from=join)}\n{cure}"
+        f"{_lines(saved_by=node.line, freed_by=earlier.line if earlier else None, reached_from=join)}\n{cure}"
     )
 
 
@@ -71,7 +74,8 @@ def _joins_old_step(graph: Collection[Node], earlier: BackwardPass) -> Line | No
 
 def write_to_leaf(through_view: bool) -> RuntimeError:
     return RuntimeError(
-        f"{'a view of ' if through_view else ''}a leaf Variable that requires grad is being used in an in-place operation.\n"
+        f"{'a view of ' if through_view else ''}a leaf Variable that requires grad is being used in an "
+        "in-place operation.\n"
         "A leaf is where gradients are collected, so autograd cannot let a recorded step overwrite it.\n"
         "To update it, write inside `with torch.no_grad():`. To compute with it, work on a clone()."
     )
@@ -107,9 +111,17 @@ def view_cannot_follow(view: Tensor, is_being_written: bool) -> RuntimeError:
 def nothing_requires_grad(index: int) -> RuntimeError:
     return RuntimeError(
         f"element {index} of tensors does not require grad and does not have a grad_fn\n"
-        "Nothing was recorded on the way to this tensor. Either no input has requires_grad=True, or the graph was cut:\n"
+        "Nothing was recorded on the way to this tensor. Either no input has requires_grad=True, "
+        "or the graph was cut:\n"
         "by no_grad(), detach(), item(), numpy(), tensor(...) around a tensor, or an integer result such as argmax().\n"
         "If it is itself a gradient, it needs create_graph=True, and must not be a constant."
+    )
+
+
+def not_floating(opening: str, tensor: Tensor) -> RuntimeError:
+    return RuntimeError(
+        f"{opening} dtype can require gradients\n"
+        f"This one is {tensor._dtype._name}, which has no slopes. Write 1.0 for 1, or convert it with .float()."
     )
 
 
@@ -133,5 +145,6 @@ def nan_gradient(node: Node, index: int) -> RuntimeError:
     return RuntimeError(
         f"Function '{node.name()}' returned nan values in its {index}th output.\n"
         f"This is the first derivative in the backward pass to give nan.{_lines(forward=node.line)}\n"
-        "Look for 0/0, 0*inf, or the root or log of a number that is not positive, even in a branch that where() discards."
+        "Look for 0/0, 0*inf, or the root or log of a number that is not positive, "
+        "even in a branch that where() discards."
     )

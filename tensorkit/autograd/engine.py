@@ -47,7 +47,8 @@ def run_backward(
     ready: list[tuple[int, int, Node]] = []  # a heap: newest first, and among leaves first come first served
     tickets = itertools.count()
 
-    node, edges, outgoing = Node(), roots, seeds
+    edges: Sequence[Edge | None] = roots
+    node, outgoing = Node(), seeds
     while True:
         # Add each gradient to the running sum at the far end of its edge.
         for edge, grad in zip(edges, outgoing):  # noqa: B905 (strict= would slow every step)

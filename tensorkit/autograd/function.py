@@ -15,7 +15,7 @@ from ..hints import Shape
 from ..lines import learners_line
 from . import complaints, history
 from .grad_mode import no_grad
-from .node import Gradients, Node
+from .node import BackwardPass, Gradients, Node
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -26,7 +26,7 @@ class FunctionCtx:
 
     def __init__(self, node: FunctionNode, needs_input_grad: tuple[bool, ...]) -> None:
         self.needs_input_grad = needs_input_grad
-        self._node = weakref.proxy(node)  # the node holds this object
+        self._node: Any = weakref.proxy(node)  # the node holds this object
         self._to_save: tuple[Tensor | None, ...] = ()
         self._dirty: tuple[Tensor, ...] = ()
         self._non_differentiable: tuple[Tensor, ...] = ()
@@ -37,13 +37,16 @@ class FunctionCtx:
         for index, each in enumerate(tensors):
             if each is not None and not isinstance(each, _tensor.Tensor):
                 raise TypeError(
-                    f"save_for_backward can only save variables, but argument {index} is of type {type(each).__name__}\n"
+                    f"save_for_backward can only save variables, but argument {index} is of type "
+                    f"{type(each).__name__}\n"
                     "Keep other values as attributes, as in ctx.scale = scale."
                 )
         self._to_save = tensors
 
     @property
     def saved_tensors(self) -> tuple[Any, ...]:
+        if self._node.spent_by:
+            raise complaints.second_backward(self._node)
         return tuple(self._node.unpack().values())
 
     def mark_dirty(self, *tensors: Tensor) -> None:
@@ -124,7 +127,8 @@ class FunctionNode(Node):
         expected = len(self.takes_tensor)
         if len(results) < expected or any(each is not None for each in results[expected:]):
             raise RuntimeError(
-                f"function {self.name()} returned an incorrect number of gradients (expected {expected}, got {len(results)})\n"
+                f"function {self.name()} returned an incorrect number of gradients (expected {expected}, "
+                f"got {len(results)})\n"
                 "backward() returns one value for each argument of forward(): its gradient, or None."
             )
         for position, (result, is_tensor) in enumerate(zip(results, self.takes_tensor, strict=False), 1):
@@ -134,12 +138,16 @@ class FunctionNode(Node):
                     "but the corresponding forward input was not a Variable"
                 )
             if result is not None and not isinstance(result, _tensor.Tensor):
-                raise TypeError(f"expected Variable or None (got {type(result).__name__}) from {self.name()}")
+                raise RuntimeError(f"expected Variable or None (got {type(result).__name__}) from {self.name()}")
         return list(itertools.compress(results, self.takes_tensor))
 
-    @property
-    def saved_tensors(self) -> tuple[Any, ...]:
-        return self.ctx.saved_tensors
+    def spend(self, backward_pass: BackwardPass) -> None:
+        """The node stays usable: only reading `ctx.saved_tensors` again is refused."""
+        self.saved, self.spent_by = {}, self.spent_by or backward_pass
+
+    def __getattr__(self, name: str) -> Any:
+        """In PyTorch the grad_fn is the ctx."""
+        return getattr(object.__getattribute__(self, "ctx"), name)
 
 
 def _is_among(tensor: Tensor, others: Sequence[Any]) -> bool:
@@ -162,6 +170,7 @@ class Function:
     >>> x = tensor(2.0, requires_grad=True)
     >>> Cube.apply(x).backward()
     >>> x.grad
+    tensor(12.)
     """
 
     _node_class: ClassVar[type[FunctionNode]]

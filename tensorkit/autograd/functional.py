@@ -31,6 +31,8 @@ def jacobian(
     `vectorize=True`, which in PyTorch changes only the speed, gives the same numbers.
 
     >>> autograd.functional.jacobian(lambda v: v * v[0], tensor([2.0, 3.0]))
+    tensor([[4., 0.],
+            [3., 2.]])
     """
     if strategy != "reverse-mode":
         raise NotImplementedError(f"tensorkit does not offer the strategy {strategy!r}, only 'reverse-mode'")
@@ -78,12 +80,14 @@ def hessian(
     """All second derivatives of a function that gives one number: the Jacobian of its gradient. New tensors.
 
     >>> autograd.functional.hessian(lambda v: (v**3).sum(), tensor([1.0, 2.0]))
+    tensor([[ 6.,  0.],
+            [ 0., 12.]])
     """
 
     def gradient(*args: Tensor) -> Any:
         value = func(*args)
         if not isinstance(value, _tensor.Tensor) or value.numel() != 1:
-            raise RuntimeError("The function given to hessian should return a Tensor that contains a single element")
+            raise RuntimeError("What the function returns to hessian should contain a single element")
         blocks = jacobian_blocks(value.reshape(()), args, create_graph=True, strict=strict)
         return blocks[0] if isinstance(inputs, _tensor.Tensor) else blocks
 

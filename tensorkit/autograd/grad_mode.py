@@ -25,7 +25,8 @@ class _GradMode:
     """Works in a `with` statement, and as a decorator with or without parentheses."""
 
     def __new__(cls, mode: Any = None, *rest: Any) -> Any:
-        return cls()(mode) if callable(mode) else super().__new__(cls)
+        default: Any = cls
+        return default()(mode) if callable(mode) else super().__new__(cls)
 
     def __init__(self, enabled: bool, inference: bool | None = None) -> None:
         if not isinstance(enabled, bool):
@@ -72,6 +73,7 @@ class no_grad(_GradMode):
     >>> with no_grad():
     ...     w -= 0.5
     >>> w
+    tensor([0.5000, 1.5000], requires_grad=True)
     """
 
     def __init__(self) -> None:
@@ -84,6 +86,7 @@ class enable_grad(_GradMode):
     >>> w = tensor(1.0, requires_grad=True)
     >>> with no_grad(), enable_grad():
     ...     print(w * 2)
+    tensor(2., grad_fn=<MulBackward0>)
     """
 
     def __init__(self) -> None:
@@ -95,6 +98,7 @@ class set_grad_enabled(_GradMode):
 
     >>> with set_grad_enabled(False):
     ...     is_grad_enabled()
+    False
     """
 
     def __init__(self, mode: bool) -> None:
@@ -112,12 +116,16 @@ class set_grad_enabled(_GradMode):
             self.__exit__()  # it was a decorator after all
         return super().__call__(function)
 
+    def __repr__(self) -> str:
+        return f"torch.autograd.grad_mode.set_grad_enabled(mode={self._enabled})"
+
 
 class inference_mode(_GradMode):
     """A stricter `no_grad`: tensors made here can never be saved for a backward pass.
 
     >>> with inference_mode():
     ...     ones(2).is_inference()
+    True
     """
 
     def __init__(self, mode: bool = True) -> None:
@@ -128,6 +136,7 @@ def is_grad_enabled() -> bool:
     """Whether operations are being recorded.
 
     >>> is_grad_enabled()
+    True
     """
     return state.grad_enabled
 
@@ -136,5 +145,6 @@ def is_inference_mode_enabled() -> bool:
     """Whether this code runs under `inference_mode`.
 
     >>> is_inference_mode_enabled()
+    False
     """
     return state.inference

@@ -35,6 +35,7 @@ def backward(
     >>> w = tensor(3.0, requires_grad=True)
     >>> autograd.backward([w * w, w * 10])
     >>> w.grad
+    tensor(16.)
     """
     outputs = as_tuple(tensors, "tensors")
     seeds, roots = _seeds(outputs, grad_tensors), _roots(outputs)
@@ -43,7 +44,11 @@ def backward(
         for each in chosen:
             each.retain_grad()
     if create_graph:
-        _warn_of_cycle_once()
+        warn(
+            "Using backward() with create_graph=True will create a reference cycle between a leaf and its .grad. "
+            "Prefer autograd.grad(), or set .grad to None afterwards.",
+            once=True,
+        )
     with set_grad_enabled(bool(create_graph)):
         run_backward(roots, seeds, bool(create_graph if retain_graph is None else retain_graph), targets)
 
@@ -65,6 +70,7 @@ def grad(
     >>> x = tensor(2.0, requires_grad=True)
     >>> (slope,) = autograd.grad(x**3, x, create_graph=True)
     >>> slope.item(), autograd.grad(slope, x)
+    (12.0, (tensor(12.),))
     """
     if is_grads_batched or not only_inputs:
         raise NotImplementedError("tensorkit does not offer is_grads_batched=True or only_inputs=False")
@@ -133,16 +139,3 @@ def _seeds(outputs: tuple[Tensor, ...], given: Seeds) -> list[Tensor | None]:
             )
         seeds[index] = output.new_ones(output.shape) if seed is None else seed.to(output.dtype)
     return seeds
-
-
-_warned_of_cycle = False
-
-
-def _warn_of_cycle_once() -> None:
-    global _warned_of_cycle
-    if not _warned_of_cycle:
-        _warned_of_cycle = True
-        warn(
-            "Using backward() with create_graph=True will create a reference cycle between a leaf and its .grad. "
-            "Prefer autograd.grad(), or set .grad to None afterwards."
-        )

@@ -38,7 +38,7 @@ class AccumulateGrad(Node):
 
 def edge_to_leaf(leaf: Tensor) -> Edge:
     """The graph holds the leaf, and the leaf holds its edge only weakly, so a dropped graph is freed at once."""
-    edge = leaf._leaf_edge and leaf._leaf_edge()
+    edge = leaf._leaf_edge() if leaf._leaf_edge else None
     if edge is None:
         edge = AccumulateGrad(leaf).edge_for(leaf)
         leaf._leaf_edge = weakref.ref(edge)

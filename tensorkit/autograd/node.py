@@ -190,7 +190,8 @@ class Node:
     def backward(self, grads: Gradients, wanted: Sequence[object]) -> Gradients:
         """From the gradient of each result, the gradient of each input for which `wanted` is true."""
         values = self.saved and self.unpack()
-        grad, results = grads[0], []
+        grad = grads[0]
+        results: Gradients = []
         for formula, needs in self.derivatives:
             if grad is None or not wanted[len(results)]:
                 results.append(None)

@@ -9,7 +9,7 @@ from .. import _tensor
 from ..boundary import public
 from ..lines import warn
 from ..state import state
-from . import gradients
+from . import complaints, gradients
 from .history import current_edge
 from .hooks import Hooks, RemovableHandle
 
@@ -30,6 +30,7 @@ def backward(
     >>> w = tensor([1.0, 2.0], requires_grad=True)
     >>> (w * w).sum().backward()
     >>> w.grad
+    tensor([2., 4.])
     """
     gradients.backward(self, gradient, retain_graph, create_graph, inputs=inputs)
 
@@ -39,16 +40,14 @@ def requires_grad_(self: Tensor, requires_grad: bool = True) -> Tensor:
     """Start or stop recording what is done with this leaf, in place.
 
     >>> ones(2).requires_grad_()
+    tensor([1., 1.], requires_grad=True)
     """
     if not isinstance(requires_grad, bool):
         raise TypeError(f"requires_grad must be a bool, not {type(requires_grad).__name__}")
     if not self.is_leaf and not requires_grad:
         raise _not_a_leaf()
     if requires_grad and not self._dtype.is_floating_point:
-        raise RuntimeError(
-            "Only Tensors of floating point dtype can require gradients\n"
-            f"This one is {self._dtype._name}, which has no slopes. Write 1.0 for 1, or convert it with .float()."
-        )
+        raise complaints.not_floating("only Tensors of floating point", self)
     if requires_grad and self._counter.is_inference and not state.inference:
         raise RuntimeError("Setting requires_grad=True on inference tensor outside InferenceMode is not allowed.")
     self._requires_grad = requires_grad
@@ -60,6 +59,8 @@ def set_requires_grad(self: Tensor, value: bool) -> None:
         raise RuntimeError(f"requires_grad must be a bool, not {type(value).__name__}")
     if not self.is_leaf:
         raise _not_a_leaf()
+    if value and not self._dtype.is_floating_point:
+        raise complaints.not_floating("only Tensors of floating point and complex", self)
     self.requires_grad_(value)
 
 
@@ -118,6 +119,7 @@ def detach(input: Tensor) -> Tensor:
 
     >>> w = tensor([1.0, 2.0], requires_grad=True)
     >>> (w * 2).detach()
+    tensor([2., 4.])
     """
     return input._alias(input._geometry)
 
@@ -127,6 +129,7 @@ def detach_(input: Tensor) -> Tensor:
     """Forget this tensor's history, in place.
 
     >>> (ones(2, requires_grad=True) * 2).detach_()
+    tensor([2., 2.])
     """
     if input._base is not None:
         raise RuntimeError("Can't detach views in-place. Use detach() instead.")
@@ -142,6 +145,7 @@ def retain_grad(self: Tensor) -> None:
     >>> y.retain_grad()
     >>> (y * y).backward()
     >>> y.grad
+    tensor(12.)
     """
     if not self.requires_grad:
         raise RuntimeError("can't retain_grad on Tensor that has requires_grad=False")
@@ -156,6 +160,7 @@ def register_hook(self: Tensor, hook: Callable[[Tensor], Any]) -> RemovableHandl
     >>> w = tensor(2.0, requires_grad=True)
     >>> handle = w.register_hook(print)
     >>> (w * 5).backward()
+    tensor(5.)
     >>> handle.remove()
     """
     if not self.requires_grad:

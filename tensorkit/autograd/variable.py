@@ -20,6 +20,7 @@ class Variable(metaclass=_EveryTensorIsOne):
     """Gives a plain Tensor: a view of `data` with no history.
 
     >>> autograd.Variable(ones(2), requires_grad=True)
+    tensor([1., 1.], requires_grad=True)
     """
 
     def __new__(cls, data: Tensor | None = None, requires_grad: bool = False, volatile: bool = False) -> Any:

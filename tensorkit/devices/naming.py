@@ -11,6 +11,7 @@ class device:
     """The name of a place where tensors live. Naming a device does not need it to exist.
 
     >>> device("cuda:1")
+    device(type='cuda', index=1)
     """
 
     __slots__ = ("_index", "_type")

@@ -52,7 +52,10 @@ def relu(input: Tensor) -> Tensor:
     """Each element, or 0 where it is negative. A new tensor.
 
     >>> relu(tensor([-1.0, 2.0]))
+    tensor([0., 2.])
     """
+    if input._dtype is dtypes.bool_:
+        raise RuntimeError("Boolean inputs not supported for relu\nConvert the mask first, with .float().")
     return unary(ReluBackward0(), input)
 
 
@@ -61,6 +64,7 @@ def relu_(input: Tensor) -> Tensor:
     """`relu`, in place.
 
     >>> tensor([-1.0, 2.0]).relu_()
+    tensor([0., 2.])
     """
     return pointwise_(ReluBackward0(), input)
 
@@ -80,6 +84,7 @@ def tanh(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The hyperbolic tangent, which squeezes each element into (-1, 1). A new tensor.
 
     >>> tanh(tensor([0.0, 1.0]))
+    tensor([0.0000, 0.7616])
     """
     return unary(TanhBackward0(), input, out)
 
@@ -89,6 +94,7 @@ def tanh_(input: Tensor) -> Tensor:
     """`tanh`, in place.
 
     >>> tensor([0.0, 1.0]).tanh_()
+    tensor([0.0000, 0.7616])
     """
     return pointwise_(TanhBackward0(), input)
 
@@ -121,6 +127,7 @@ def sigmoid(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """`1 / (1 + exp(-input))`, which squeezes each element into (0, 1). A new tensor.
 
     >>> sigmoid(tensor([0.0, 2.0]))
+    tensor([0.5000, 0.8808])
     """
     return unary(SigmoidBackward0(), input, out)
 
@@ -130,6 +137,7 @@ def sigmoid_(input: Tensor) -> Tensor:
     """`sigmoid`, in place.
 
     >>> tensor([0.0, 2.0]).sigmoid_()
+    tensor([0.5000, 0.8808])
     """
     return pointwise_(SigmoidBackward0(), input)
 
@@ -162,6 +170,7 @@ def erf(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The error function. A new tensor.
 
     >>> erf(tensor([0.0, 1.0]))
+    tensor([0.0000, 0.8427])
     """
     return unary(ErfBackward0(), input, out)
 
@@ -171,6 +180,7 @@ def erf_(input: Tensor) -> Tensor:
     """`erf`, in place.
 
     >>> tensor([0.0, 1.0]).erf_()
+    tensor([0.0000, 0.8427])
     """
     return pointwise_(ErfBackward0(), input)
 
@@ -215,6 +225,7 @@ def softmax(input: Tensor, dim: int, dtype: dtypes.dtype | None = None, *, out: 
     """Turn scores into probabilities that add up to 1 along `dim`. A new tensor.
 
     >>> softmax(tensor([1.0, 2.0, 3.0]), dim=0)
+    tensor([0.0900, 0.2447, 0.6652])
     """
     return deliver(_normalise(SoftmaxBackward0, "softmax", input, dim, dtype), out)
 
@@ -224,5 +235,6 @@ def log_softmax(input: Tensor, dim: int, dtype: dtypes.dtype | None = None, *, o
     """The logarithm of `softmax`, which stays finite where the probability itself would round to 0. A new tensor.
 
     >>> log_softmax(tensor([0.0, 200.0]), dim=0)
+    tensor([-200.,    0.])
     """
     return deliver(_normalise(LogSoftmaxBackward0, "log_softmax", input, dim, dtype), out)

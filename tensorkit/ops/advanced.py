@@ -6,11 +6,12 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from .. import dtypes, shapes
+from .. import dtypes, layouts, shapes, strides
 from ..autograd.node import Node
 from ..boundary import public
 from ..hints import Array, Namespace, Shape
 from ..lines import warn
+from ..strides import Geometry
 from . import checks, writes
 from .apply import apply, compute
 from .writes import Overwrite, deliver, overwrite, overwrite_copy
@@ -37,39 +38,59 @@ def checked_dtype(index: Tensor) -> Tensor:
     return index
 
 
-def _picked_shape(input: Tensor, key: Key) -> Shape:
-    """Check a key, and give the shape of what it picks."""
-    shape, dim = input._array.shape, 0
-    index_shapes: list[Shape] = []
-    whole_axes: list[int] = []
-    places: list[int] = []
-    for index in key:
-        used = index.ndim if index is not None and index.dtype is dtypes.bool_ else 1
-        if dim + used > len(shape):
+class Selection:
+    """A checked key, and the shape of what it picks."""
+
+    def __init__(self, input: Tensor, key: Key) -> None:
+        shape, dim = input._array.shape, 0
+        self.whole_dims: list[int] = []
+        self.indices: dict[int, Tensor] = {}
+        places = []
+        for index in key:
+            if index is None:
+                self.whole_dims.append(dim)
+            else:
+                self.indices[dim] = index
+                places.append(len(self.whole_dims))
+            dim += index.ndim if index is not None and index.dtype is dtypes.bool_ else 1
+        if dim > len(shape):
             raise IndexError(f"too many indices for tensor of dimension {len(shape)}")
-        if index is None:
-            whole_axes.append(shape[dim])
-        else:
-            places.append(len(whole_axes))
-            index_shapes.append(_checked_shape(index, shape, dim))
-        dim += used
+        self.whole_dims += range(dim, len(shape))
+        self.picked = _paired([_checked_shape(index, shape, dim) for dim, index in self.indices.items()])
+        for dim, index in self.indices.items():
+            if index.dtype is not dtypes.bool_ and 0 not in self.picked:
+                checks.indices_within(index, shape[dim], dim, IndexError, allow_negative=True)
+        # The picked axes stay where they were if the index tensors are neighbours, and otherwise go first.
+        self.place = places[0] if len(set(places)) == 1 else 0
+        self.shape = self._merged([shape[dim] for dim in self.whole_dims], self.picked)
+
+    def _merged(self, whole: Sequence[int], picked: Sequence[int]) -> Shape:
+        return (*whole[: self.place], *picked, *whole[self.place :])
+
+    def result_strides(self, input: Tensor) -> Shape | None:
+        """As for an element-wise operation between the input and the indices."""
+        indices = [each for each in self.indices.values() if each.ndim > 1 and each.dtype is not dtypes.bool_]
+        if input.is_contiguous() and all(each.is_contiguous() for each in indices):
+            return None
+        examples = [self._merged([input.stride(dim) for dim in self.whole_dims], [0] * len(self.picked))]
+        for each in indices:
+            examples.append(
+                self._merged([0] * len(self.whole_dims), strides.expand(each._geometry, self.picked).strides)
+            )
+        return layouts.for_elementwise(
+            self.shape, (*[Geometry(self.shape, each) for each in examples], Geometry((), ()))
+        )
+
+
+def _paired(index_shapes: list[Shape]) -> Shape:
     try:
-        picked = shapes.broadcast(*index_shapes)
+        return shapes.broadcast(*index_shapes)
     except RuntimeError:
         raise IndexError(
             f"shape mismatch: indexing tensors could not be broadcast together with shapes "
             f"{', '.join(str(list(each)) for each in index_shapes)}\n"
             "Index tensors are read in pairs: x[[0, 1], [2, 3]] is x[0, 2] and x[1, 3]. For a block, index twice."
         ) from None
-    if math.prod(picked):
-        dim = 0
-        for index in key:
-            if index is not None and index.dtype is not dtypes.bool_:
-                checks.indices_within(index, shape[dim], dim, IndexError, allow_negative=True)
-            dim += index.ndim if index is not None and index.dtype is dtypes.bool_ else 1
-    # The picked axes stay where they were if the index tensors are neighbours, and otherwise go first.
-    place = places[0] if len(set(places)) == 1 else 0
-    return (*whole_axes[:place], *picked, *whole_axes[place:], *shape[dim:])
 
 
 def _checked_shape(index: Tensor, shape: Shape, dim: int) -> Shape:
@@ -79,7 +100,8 @@ def _checked_shape(index: Tensor, shape: Shape, dim: int) -> Shape:
         if ours != theirs:
             raise IndexError(
                 f"The shape of the mask {list(index.shape)} at index {axis} does not match the shape of the indexed "
-                f"tensor {list(shape)} at index {dim + axis}\nA mask is not broadcast: it needs one bool for each position."
+                f"tensor {list(shape)} at index {dim + axis}\n"
+                "A mask is not broadcast: it needs one bool for each position."
             )
     return (int(index._array.sum()),)
 
@@ -113,10 +135,10 @@ class IndexBackward0(Keyed):
 
 
 def pick(input: Tensor, key: Key) -> Tensor:
-    shape = _picked_shape(input, key)
-    input._backend.check_room(math.prod(shape) * input.element_size())
+    selection = Selection(input, key)
+    input._backend.check_room(math.prod(selection.shape) * input.element_size())
     node = IndexBackward0([each is not None for each in key])
-    return apply(node, input, *[each for each in key if each is not None])
+    return apply(node, input, *selection.indices.values(), strides=selection.result_strides(input))
 
 
 class IndexPutBackward0(Keyed, Overwrite):
@@ -140,7 +162,7 @@ def _putting(input: Tensor, indices: Key, values: Tensor, accumulate: bool) -> t
     if not isinstance(indices, tuple | list) or all(each is None for each in indices):
         raise TypeError("argument 'indices' must be a tuple of Tensors, one for each axis")
     key = [None if each is None else checked_dtype(checks.tensor(each)) for each in indices]
-    shape = _picked_shape(input, key)
+    shape = Selection(input, key).shape
     if not shapes.fits_into(values._array.shape, shape):
         raise RuntimeError(
             f"shape mismatch: value tensor of shape {list(values.shape)} cannot be broadcast to indexing result "
@@ -152,7 +174,8 @@ def _putting(input: Tensor, indices: Key, values: Tensor, accumulate: bool) -> t
     if values.dtype is not input.dtype and not is_masked_fill:
         raise RuntimeError(
             f"Index put requires the source and destination dtypes match, got {input.dtype._old_name} for the "
-            f"destination and {values.dtype._old_name} for the source.\nConvert the value with {checks.cast_to(input.dtype)}."
+            f"destination and {values.dtype._old_name} for the source.\n"
+            f"Convert the value with {checks.cast_to(input.dtype)}."
         )
     node = IndexPutBackward0([each is not None for each in key], accumulate)
     return node, [values, *[each for each in key if each is not None]]
@@ -163,6 +186,7 @@ def index_put(input: Tensor, indices: Key, values: Tensor, accumulate: bool = Fa
     """A copy with `[indices] = values` done to it, or `+=` with `accumulate`.
 
     >>> index_put(zeros(3), (tensor([0, 0, 2]),), tensor(1.0), accumulate=True)
+    tensor([2., 0., 1.])
     """
     node, others = _putting(input, indices, values, accumulate)
     return overwrite_copy(node, input, *others)
@@ -173,6 +197,7 @@ def index_put_(input: Tensor, indices: Key, values: Tensor, accumulate: bool = F
     """`index_put`, in place.
 
     >>> zeros(3).index_put_((tensor([0, 2]),), tensor([5.0, 7.0]))
+    tensor([5., 0., 7.])
     """
     node, others = _putting(input, indices, values, accumulate)
     writes.warn_if_expanded("index_put_", input)
@@ -197,6 +222,7 @@ def masked_select(input: Tensor, mask: Tensor, *, out: Tensor | None = None) -> 
 
     >>> x = tensor([[1, 5], [7, 2]])
     >>> masked_select(x, x > 3)
+    tensor([5, 7])
     """
     if mask._dtype is not dtypes.bool_:
         raise RuntimeError(f"masked_select: expected BoolTensor for mask, not {mask.dtype}. Make it with a comparison.")
@@ -217,6 +243,7 @@ def take(input: Tensor, index: Tensor, *, out: Tensor | None = None) -> Tensor:
     """A copy of the elements at these positions of the flattened tensor, in the shape of `index`.
 
     >>> take(tensor([[1, 2], [3, 4]]), tensor([3, 0]))
+    tensor([4, 1])
     """
     if index._dtype is not dtypes.int64:
         raise RuntimeError(f"take(): Expected a long tensor for index, but got {index.dtype._old_name}")
@@ -229,6 +256,8 @@ def nonzero(input: Tensor, *, as_tuple: bool = False, out: Tensor | None = None)
     """The indices of the elements that are not 0: a row for each element, or a tensor for each axis. New tensors.
 
     >>> nonzero(tensor([[0, 5], [7, 0]]))
+    tensor([[0, 1],
+            [1, 0]])
     """
     if as_tuple and out is not None:
         raise TypeError("nonzero does not support the out kwarg when as_tuple is True")

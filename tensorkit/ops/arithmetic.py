@@ -109,6 +109,8 @@ def add(input: Operand, other: Operand, *, alpha: Number = 1, out: Tensor | None
     """`input + alpha * other`, with broadcasting. A new tensor.
 
     >>> add(tensor([[10], [20]]), tensor([1, 2, 3]))
+    tensor([[11, 12, 13],
+            [21, 22, 23]])
     """
     return binary(_adding(alpha), input, other, out)
 
@@ -118,6 +120,7 @@ def add_(input: Tensor, other: Operand, *, alpha: Number = 1) -> Tensor:
     """`add`, in place.
 
     >>> tensor([1, 2]).add_(10)
+    tensor([11, 12])
     """
     return pointwise_(_adding(alpha), input, other)
 
@@ -127,6 +130,7 @@ def sub(input: Operand, other: Operand, *, alpha: Number = 1, out: Tensor | None
     """`input - alpha * other`, with broadcasting. A new tensor.
 
     >>> sub(3.14, tensor(3))
+    tensor(0.1400)
     """
     return binary(_subtracting(alpha), input, other, out)
 
@@ -136,6 +140,7 @@ def sub_(input: Tensor, other: Operand, *, alpha: Number = 1) -> Tensor:
     """`sub`, in place.
 
     >>> tensor([1.0, 2.0]).sub_(tensor([4.0, 8.0]), alpha=0.1)
+    tensor([0.6000, 1.2000])
     """
     return pointwise_(_subtracting(alpha), input, other)
 
@@ -159,6 +164,7 @@ def mul(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
     """`input * other`, element by element, with broadcasting. A new tensor.
 
     >>> mul(tensor([1, 2]), tensor([10, 100]))
+    tensor([ 10, 200])
     """
     return binary(MulBackward0(), input, other, out)
 
@@ -168,6 +174,7 @@ def mul_(input: Tensor, other: Operand) -> Tensor:
     """`mul`, in place.
 
     >>> tensor([1, 2]).mul_(tensor([10, 100]))
+    tensor([ 10, 200])
     """
     return pointwise_(MulBackward0(), input, other)
 
@@ -192,6 +199,7 @@ def neg(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """`-input`. A new tensor.
 
     >>> neg(tensor([1, -2]))
+    tensor([-1,  2])
     """
     return unary(NegBackward0(), input, out)
 
@@ -201,6 +209,7 @@ def neg_(input: Tensor) -> Tensor:
     """`neg`, in place.
 
     >>> tensor([1, -2]).neg_()
+    tensor([-1,  2])
     """
     return pointwise_(NegBackward0(), input)
 
@@ -230,6 +239,7 @@ def addcmul(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 
     """`input + value * tensor1 * tensor2`. A new tensor.
 
     >>> addcmul(ones(2), tensor([1.0, 2.0]), tensor([3.0, 4.0]), value=10)
+    tensor([31., 81.])
     """
     return pointwise(AddcmulBackward0(checks.number(value)), *map(checks.tensor, (input, tensor1, tensor2)), out=out)
 
@@ -239,6 +249,7 @@ def addcmul_(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number =
     """`addcmul`, in place.
 
     >>> ones(2).addcmul_(tensor([1.0, 2.0]), tensor([3.0, 4.0]))
+    tensor([4., 9.])
     """
     return pointwise_(AddcmulBackward0(checks.number(value)), input, *map(checks.tensor, (tensor1, tensor2)))
 
@@ -269,6 +280,7 @@ def addcdiv(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 
     """`input + value * tensor1 / tensor2`. A new tensor.
 
     >>> addcdiv(ones(2), tensor([1.0, 2.0]), tensor([4.0, 4.0]), value=10)
+    tensor([3.5000, 6.0000])
     """
     return pointwise(AddcdivBackward0(checks.number(value)), *map(checks.tensor, (input, tensor1, tensor2)), out=out)
 
@@ -278,6 +290,7 @@ def addcdiv_(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number =
     """`addcdiv`, in place.
 
     >>> ones(2).addcdiv_(tensor([1.0, 2.0]), tensor([4.0, 4.0]))
+    tensor([1.2500, 1.5000])
     """
     return pointwise_(AddcdivBackward0(checks.number(value)), input, *map(checks.tensor, (tensor1, tensor2)))
 
@@ -333,6 +346,7 @@ def lerp(input: Tensor, end: Tensor, weight: Operand, *, out: Tensor | None = No
     """The point that is `weight` of the way from `input` to `end`. A new tensor.
 
     >>> lerp(zeros(2), tensor([4.0, 8.0]), 0.25)
+    tensor([1., 2.])
     """
     return pointwise(_interpolating(input, end, weight), input, end, weight, out=out)
 
@@ -342,5 +356,6 @@ def lerp_(input: Tensor, end: Tensor, weight: Operand) -> Tensor:
     """`lerp`, in place.
 
     >>> zeros(2).lerp_(tensor([4.0, 8.0]), 0.25)
+    tensor([1., 2.])
     """
     return pointwise_(_interpolating(input, end, weight), input, end, weight)

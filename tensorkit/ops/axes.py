@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from .. import shapes, strides
@@ -29,10 +30,11 @@ class PermuteBackward0(View):
 
 
 @public
-def permute(input: Tensor, *order: Ints, dims: Ints | None = None) -> Tensor:
+def permute_method(input: Tensor, *order: Ints, dims: Ints | None = None) -> Tensor:
     """A view whose axis i is the input's axis `dims[i]`.
 
     >>> zeros(3, 32, 48).permute(1, 2, 0).shape
+    torch.Size([32, 48, 3])
     """
     dims, ndim = shapes.spread_or_packed(order, dims, "dims"), input._array.ndim
     if len(dims) != ndim:
@@ -71,6 +73,7 @@ def transpose(input: Tensor, dim0: int, dim1: int) -> Tensor:
     """A view with two axes swapped.
 
     >>> zeros(2, 3, 4).transpose(0, 2).stride()
+    (1, 4, 12)
     """
     return apply_view(TransposeBackward0(*_both(input, dim0, dim1)), input)
 
@@ -80,6 +83,7 @@ def transpose_(input: Tensor, dim0: int, dim1: int) -> Tensor:
     """`transpose`, in place: only the shape and strides change.
 
     >>> zeros(2, 3).transpose_(0, 1).stride()
+    (1, 3)
     """
     return change_geometry(TransposeBackward1(*_both(input, dim0, dim1)), input)
 
@@ -110,6 +114,9 @@ def t(input: Tensor) -> Tensor:
     """A view of a matrix with rows and columns swapped. A vector stays as it is.
 
     >>> tensor([[1, 2, 3], [4, 5, 6]]).t()
+    tensor([[1, 4],
+            [2, 5],
+            [3, 6]])
     """
     return apply_view(TBackward0(), _at_most_a_matrix(input))
 
@@ -119,6 +126,9 @@ def t_(input: Tensor) -> Tensor:
     """`t`, in place: only the shape and strides change.
 
     >>> tensor([[1, 2, 3]]).t_()
+    tensor([[1],
+            [2],
+            [3]])
     """
     return change_geometry(TBackward1(), _at_most_a_matrix(input))
 
@@ -128,10 +138,14 @@ def reversed_axes(self: Tensor) -> Tensor:
     """A view with the axes in reverse order: for a matrix, its transpose.
 
     >>> zeros(2, 3).T.shape
+    torch.Size([3, 2])
     """
-    if self.ndim not in (1, 2):
-        warn("The use of `x.T` on tensors of dimension other than 2 is deprecated. Use x.mT or x.permute(...).")
-    return permute(self, tuple(reversed(range(self.ndim))))
+    if self.ndim != 2:
+        warn(
+            "The use of `x.T` on tensors of dimension other than 2 is deprecated. Use x.mT or x.permute(...).",
+            once=True,
+        )
+    return permute_method(self, tuple(reversed(range(self.ndim))))
 
 
 @public
@@ -139,6 +153,7 @@ def matrices_transposed(self: Tensor) -> Tensor:
     """A view with the last two axes swapped.
 
     >>> zeros(5, 2, 3).mT.shape
+    torch.Size([5, 3, 2])
     """
     if self.ndim == 1:
         raise RuntimeError("tensor.mT is only supported on matrices or batches of matrices. Got 1-D tensor.")
@@ -150,6 +165,7 @@ def movedim(input: Tensor, source: Ints, destination: Ints) -> Tensor:
     """A view with some axes moved to new places, and the rest in their old order.
 
     >>> zeros(3, 32, 48).movedim(0, -1).shape
+    torch.Size([32, 48, 3])
     """
     moved, places = (shapes.wrap_dims(dims, input._array.ndim) for dims in (source, destination))
     if len(moved) != len(places):
@@ -159,7 +175,17 @@ def movedim(input: Tensor, source: Ints, destination: Ints) -> Tensor:
     order = [dim for dim in range(input.ndim) if dim not in moved]
     for place, dim in sorted(zip(places, moved, strict=True)):
         order.insert(place, dim)
-    return permute(input, order[: input.ndim])
+    return permute_method(input, order[: input.ndim])
 
 
 moveaxis, swapaxes = movedim, transpose
+
+
+@public
+def permute(input: Tensor, dims: Sequence[int]) -> Tensor:
+    """A view with the axes reordered. See `Tensor.permute`, which also takes the numbers one by one.
+
+    >>> permute(zeros(2, 3, 4), (2, 0, 1)).shape
+    torch.Size([4, 2, 3])
+    """
+    return permute_method(input, shapes.sequence(dims, "dims"))

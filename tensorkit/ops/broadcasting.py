@@ -36,6 +36,7 @@ def expand(self: Tensor, *sizes: Ints, size: Ints | None = None) -> Tensor:
     """A view in which axes of size 1 look longer, by having stride 0. A size of -1 leaves an axis as it is.
 
     >>> tensor([1, 2, 3]).expand(2, -1).stride()
+    (0, 1)
     """
     wanted, shape = list(shapes.spread_or_packed(sizes, size)), self._array.shape
     if len(wanted) < len(shape):
@@ -49,7 +50,8 @@ def expand(self: Tensor, *sizes: Ints, size: Ints | None = None) -> Tensor:
         elif shape[dim] not in (1, wanted[dim]):
             raise RuntimeError(
                 f"The expanded size of the tensor ({wanted[dim]}) must match the existing size ({shape[dim]}) "
-                f"at non-singleton dimension {len(wanted) + dim}.\n{shapes.aligned({'from': shape, 'to': wanted}, dim)}\n"
+                f"at non-singleton dimension {len(wanted) + dim}.\n"
+                f"{shapes.aligned({'from': shape, 'to': wanted}, dim)}\n"
                 "Shapes line up from the right, and only a size of 1 can stretch."
             )
     if -1 in wanted:
@@ -62,6 +64,8 @@ def expand_as(self: Tensor, other: Tensor) -> Tensor:
     """A view expanded to the shape of `other`.
 
     >>> tensor([1, 2]).expand_as(zeros(2, 2))
+    tensor([[1, 2],
+            [1, 2]])
     """
     return expand(self, checks.tensor(other).shape)
 
@@ -71,6 +75,8 @@ def broadcast_to(input: Tensor, size: Ints) -> Tensor:
     """`expand` under NumPy's name: a view.
 
     >>> broadcast_to(tensor([1, 2]), (2, 2))
+    tensor([[1, 2],
+            [1, 2]])
     """
     return expand(input, size)
 
@@ -80,6 +86,7 @@ def broadcast_shapes(*sizes: Ints) -> shapes.Size:
     """The shape that tensors of these shapes broadcast to.
 
     >>> broadcast_shapes((4, 1), (3,))
+    torch.Size([4, 3])
     """
     return shapes.Size(shapes.broadcast(*[shapes.check_sizes(shapes.integers(each)) for each in sizes]))
 
@@ -89,6 +96,7 @@ def broadcast_tensors(*tensors: Tensor) -> tuple[Tensor, ...]:
     """Views of the tensors, all expanded to their common shape.
 
     >>> broadcast_tensors(tensor([1, 2]), tensor(0))
+    (tensor([1, 2]), tensor([0, 0]))
     """
     shape = shapes.broadcast(*[each._array.shape for each in tensors])
     return tuple(each if each.shape == shape else expand(each, shape) for each in tensors)
@@ -99,6 +107,7 @@ def sum_to_size(self: Tensor, *sizes: Ints, size: Ints | None = None) -> Tensor:
     """Undo broadcasting, by summing over the axes that it would add or stretch. A new tensor, if there are any.
 
     >>> ones(4, 3).sum_to_size(1, 3)
+    tensor([[4., 4., 4.]])
     """
     wanted, shape = shapes.spread_or_packed(sizes, size), self._array.shape
     if not shapes.fits_into(wanted, shape):
@@ -118,6 +127,8 @@ def meshgrid(*tensors: Tensor | Sequence[Tensor], indexing: str | None = None) -
     """Views of each vector spread over the grid that they all span. With `indexing="xy"` the first two axes swap.
 
     >>> meshgrid(tensor([1, 2]), tensor([7, 8, 9]), indexing="ij")[0]
+    tensor([[1, 1, 1],
+            [2, 2, 2]])
     """
     vectors = list(
         map(checks.tensor, tensors[0] if len(tensors) == 1 and isinstance(tensors[0], Sequence) else tensors)

@@ -48,6 +48,7 @@ def clone(input: Tensor, *, memory_format: layouts.memory_format | None = None) 
     """A copy in new memory that stays in the graph. It keeps the order of the strides, so it may not be contiguous.
 
     >>> zeros(2, 3).t().clone().stride()
+    (1, 3)
     """
     return _copy(CloneBackward0(), input, input._dtype, input._backend, memory_format)
 
@@ -57,6 +58,7 @@ def contiguous(self: Tensor, *, memory_format: layouts.memory_format = layouts.c
     """This very tensor if its elements already lie row by row, and otherwise a copy in which they do.
 
     >>> zeros(2, 3).t().contiguous().stride()
+    (2, 1)
     """
     if self.is_contiguous(memory_format=memory_format):
         return self
@@ -78,6 +80,7 @@ def to(
     """A copy in another dtype, on another device, or like another tensor. If nothing would change, this very tensor.
 
     >>> tensor([1.9, -1.9]).to(int64)
+    tensor([ 1, -1])
     """
     flags = [each for each in targets if isinstance(each, bool)]  # non_blocking, then copy
     for target in targets:
@@ -107,6 +110,7 @@ def type_as(self: Tensor, other: Tensor) -> Tensor:
     """A copy with the dtype and device of `other`, or this very tensor if it has them already.
 
     >>> tensor([1, 2]).type_as(zeros(1))
+    tensor([1., 2.])
     """
     return to(self, checks.tensor(other))
 
@@ -116,6 +120,7 @@ def cpu(self: Tensor, memory_format: layouts.memory_format | None = None) -> Ten
     """A copy in the CPU's memory, or this very tensor if it is there already.
 
     >>> zeros(1).cpu().device
+    device(type='cpu')
     """
     return to(self, "cpu", memory_format=memory_format)
 
@@ -145,6 +150,7 @@ def to_bool(self: Tensor, *, memory_format: layouts.memory_format | None = None)
     """A copy as bool, or this very tensor if it is that already.
 
     >>> tensor([0, 2]).bool()
+    tensor([False,  True])
     """
     return to(self, dtype=dtypes.bool_, memory_format=memory_format)
 
@@ -154,6 +160,7 @@ def to_uint8(self: Tensor, *, memory_format: layouts.memory_format | None = None
     """A copy as uint8, or this very tensor if it is that already.
 
     >>> tensor([1, 300]).byte()
+    tensor([ 1, 44], dtype=torch.uint8)
     """
     return to(self, dtype=dtypes.uint8, memory_format=memory_format)
 
@@ -163,6 +170,7 @@ def to_int8(self: Tensor, *, memory_format: layouts.memory_format | None = None)
     """A copy as int8, or this very tensor if it is that already.
 
     >>> tensor([1, 200]).char()
+    tensor([  1, -56], dtype=torch.int8)
     """
     return to(self, dtype=dtypes.int8, memory_format=memory_format)
 
@@ -172,6 +180,7 @@ def to_int16(self: Tensor, *, memory_format: layouts.memory_format | None = None
     """A copy as int16, or this very tensor if it is that already.
 
     >>> tensor([1, 2]).short()
+    tensor([1, 2], dtype=torch.int16)
     """
     return to(self, dtype=dtypes.int16, memory_format=memory_format)
 
@@ -181,6 +190,7 @@ def to_int32(self: Tensor, *, memory_format: layouts.memory_format | None = None
     """A copy as int32, or this very tensor if it is that already.
 
     >>> tensor([1.9, -1.9]).int()
+    tensor([ 1, -1], dtype=torch.int32)
     """
     return to(self, dtype=dtypes.int32, memory_format=memory_format)
 
@@ -190,6 +200,7 @@ def to_int64(self: Tensor, *, memory_format: layouts.memory_format | None = None
     """A copy as int64, or this very tensor if it is that already.
 
     >>> tensor([1.9, -1.9]).long()
+    tensor([ 1, -1])
     """
     return to(self, dtype=dtypes.int64, memory_format=memory_format)
 
@@ -199,6 +210,7 @@ def to_float16(self: Tensor, *, memory_format: layouts.memory_format | None = No
     """A copy as float16, or this very tensor if it is that already.
 
     >>> tensor([0.1, 1e5]).half()
+    tensor([0.1000,    inf], dtype=torch.float16)
     """
     return to(self, dtype=dtypes.float16, memory_format=memory_format)
 
@@ -208,6 +220,7 @@ def to_bfloat16(self: Tensor, *, memory_format: layouts.memory_format | None = N
     """A copy as bfloat16, or this very tensor if it is that already.
 
     >>> tensor([0.1, 257.0]).bfloat16()
+    tensor([1.0010e-01, 2.5600e+02], dtype=torch.bfloat16)
     """
     return to(self, dtype=dtypes.bfloat16, memory_format=memory_format)
 
@@ -217,6 +230,7 @@ def to_float32(self: Tensor, *, memory_format: layouts.memory_format | None = No
     """A copy as float32, or this very tensor if it is that already.
 
     >>> tensor([1, 2]).float()
+    tensor([1., 2.])
     """
     return to(self, dtype=dtypes.float32, memory_format=memory_format)
 
@@ -226,5 +240,6 @@ def to_float64(self: Tensor, *, memory_format: layouts.memory_format | None = No
     """A copy as float64, or this very tensor if it is that already.
 
     >>> tensor([1, 2]).double()
+    tensor([1., 2.], dtype=torch.float64)
     """
     return to(self, dtype=dtypes.float64, memory_format=memory_format)

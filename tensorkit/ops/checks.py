@@ -67,7 +67,8 @@ def can_store(result: dtype, target: dtype) -> None:
     if result._kind > target._kind:
         raise RuntimeError(
             f"result type {result._old_name} can't be cast to the desired output type {target._old_name}\n"
-            f"The result is {result._name}, and the tensor that should hold it is {target._name}, which cannot change.\n"
+            f"The result is {result._name}, and the tensor that should hold it is {target._name}, "
+            "which cannot change.\n"
             f"Make a new tensor (a = a / 2 for a /= 2), or convert first with {cast_to(result)}."
         )
 
@@ -88,7 +89,8 @@ def out_of_bounds(index: int, size: int, dim: int, error: type[Exception] = Inde
 def index_dtype(name: str, index: Tensor) -> None:
     if index._dtype not in (dtypes.int64, dtypes.int32) and index._array.size:
         raise RuntimeError(
-            f"{name}(): Expected dtype int32/int64 for index\nThe index is {index._dtype._name}. Convert it with .long()."
+            f"{name}(): Expected dtype int32/int64 for index\n"
+            f"The index is {index._dtype._name}. Convert it with .long()."
         )
 
 

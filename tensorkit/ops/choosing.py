@@ -53,6 +53,7 @@ def where(
 
     >>> x = tensor([-1.0, 2.0])
     >>> where(x > 0, x, 0), where(x > 0)
+    (tensor([0., 2.]), (tensor([1]),))
     """
     if input is None and other is None and out is None:
         return checks.tensor(condition).nonzero(as_tuple=True)
@@ -62,7 +63,8 @@ def where(
         warn("where received a uint8 condition tensor. This is deprecated; use a bool one.")
     elif condition._dtype is not dtypes.bool_:
         raise RuntimeError(
-            f"where expected condition to be a boolean tensor, but got a tensor with dtype {condition._dtype._old_name}\n"
+            "where expected condition to be a boolean tensor, "
+            f"but got a tensor with dtype {condition._dtype._old_name}\n"
             "Make the condition with a comparison, such as x > 0."
         )
     return pointwise(WhereBackward0(), condition, input, other, out=out)
@@ -73,6 +75,7 @@ def where_else(self: Tensor, condition: Tensor, other: Operand) -> Tensor:
     """This tensor where the condition holds, and `other` elsewhere. A new tensor.
 
     >>> tensor([1, 2]).where(tensor([True, False]), 0)
+    tensor([1, 0])
     """
     return where(condition, self, other)
 
@@ -95,6 +98,7 @@ def maximum(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tenso
     """The larger of each pair of elements. A new tensor.
 
     >>> maximum(tensor([1, 5]), tensor([3, 3]))
+    tensor([3, 5])
     """
     return binary(MaximumBackward0(), checks.tensor(input), checks.tensor(other), out)
 
@@ -117,6 +121,7 @@ def minimum(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tenso
     """The smaller of each pair of elements. A new tensor.
 
     >>> minimum(tensor([1, 5]), tensor([3, 3]))
+    tensor([1, 3])
     """
     return binary(MinimumBackward0(), checks.tensor(input), checks.tensor(other), out)
 
@@ -145,7 +150,7 @@ def _clamping(input: Tensor, min: Operand | None, max: Operand | None) -> tuple[
     """The node and its operands. A missing bound becomes one that nothing can exceed."""
     bounds = [as_operand(each) for each in (min, max) if each is not None]
     if not bounds:
-        raise RuntimeError("clamp: At least one of 'min' or 'max' must not be None")
+        raise RuntimeError("torch.clamp: At least one of 'min' or 'max' must not be None")
     dtype = promotion.common_dtype([checks.tensor(input), *bounds])
     lowest, highest = (-math.inf, math.inf) if dtype.is_floating_point else (False, True)
     if dtype._kind is Kind.INTEGER:
@@ -162,6 +167,7 @@ def clamp(
     """Raise what is below `min`, and lower what is above `max`. A new tensor.
 
     >>> clamp(tensor([-2, 1, 7]), 0, 5)
+    tensor([0, 1, 5])
     """
     return pointwise(*_clamping(input, min, max), out=out)
 
@@ -171,6 +177,7 @@ def clamp_(input: Tensor, min: Operand | None = None, max: Operand | None = None
     """`clamp`, in place.
 
     >>> tensor([-2, 1, 7]).clamp_(min=0)
+    tensor([0, 1, 7])
     """
     return pointwise_(*_clamping(input, min, max))
 
@@ -208,6 +215,7 @@ def nan_to_num(
     """Replace nan with 0, and each infinity with the dtype's limit, or with the values given. A new tensor.
 
     >>> nan_to_num(tensor([nan, inf, 1.0]), posinf=99)
+    tensor([ 0., 99.,  1.])
     """
     return unary(_replacing(input, nan, posinf, neginf), input, out)
 
@@ -219,5 +227,6 @@ def nan_to_num_(
     """`nan_to_num`, in place.
 
     >>> tensor([nan, 1.0]).nan_to_num_()
+    tensor([0., 1.])
     """
     return pointwise_(_replacing(input, nan, posinf, neginf), input)

@@ -56,6 +56,7 @@ def eq(input: Tensor, other: Operand, *, out: Tensor | None = None) -> Tensor:
     """`input == other` for each element, as bools. A new tensor.
 
     >>> eq(tensor([1, 2, 3]), 2)
+    tensor([False,  True, False])
     """
     return binary(EqBackward0(), checks.tensor(input), other, out)
 
@@ -65,6 +66,7 @@ def eq_(input: Tensor, other: Operand) -> Tensor:
     """`eq`, in place.
 
     >>> tensor([1, 2, 3]).eq_(2)
+    tensor([0, 1, 0])
     """
     return pointwise_(EqBackward0(), input, other)
 
@@ -79,6 +81,7 @@ def ne(input: Tensor, other: Operand, *, out: Tensor | None = None) -> Tensor:
     """`input != other` for each element, as bools. A new tensor.
 
     >>> ne(tensor([1, 2, 3]), 2)
+    tensor([ True, False,  True])
     """
     return binary(NeBackward0(), checks.tensor(input), other, out)
 
@@ -88,6 +91,7 @@ def ne_(input: Tensor, other: Operand) -> Tensor:
     """`ne`, in place.
 
     >>> tensor([1, 2, 3]).ne_(2)
+    tensor([1, 0, 1])
     """
     return pointwise_(NeBackward0(), input, other)
 
@@ -102,6 +106,7 @@ def lt(input: Tensor, other: Operand, *, out: Tensor | None = None) -> Tensor:
     """`input < other` for each element, as bools. A new tensor.
 
     >>> lt(tensor([1, 2, 3]), 2)
+    tensor([ True, False, False])
     """
     return binary(LtBackward0(), checks.tensor(input), other, out)
 
@@ -111,6 +116,7 @@ def lt_(input: Tensor, other: Operand) -> Tensor:
     """`lt`, in place.
 
     >>> tensor([1, 2, 3]).lt_(2)
+    tensor([1, 0, 0])
     """
     return pointwise_(LtBackward0(), input, other)
 
@@ -125,6 +131,7 @@ def le(input: Tensor, other: Operand, *, out: Tensor | None = None) -> Tensor:
     """`input <= other` for each element, as bools. A new tensor.
 
     >>> le(tensor([1, 2, 3]), 2)
+    tensor([ True,  True, False])
     """
     return binary(LeBackward0(), checks.tensor(input), other, out)
 
@@ -134,6 +141,7 @@ def le_(input: Tensor, other: Operand) -> Tensor:
     """`le`, in place.
 
     >>> tensor([1, 2, 3]).le_(2)
+    tensor([1, 1, 0])
     """
     return pointwise_(LeBackward0(), input, other)
 
@@ -148,6 +156,7 @@ def gt(input: Tensor, other: Operand, *, out: Tensor | None = None) -> Tensor:
     """`input > other` for each element, as bools. A new tensor.
 
     >>> gt(tensor([1, 2, 3]), 2)
+    tensor([False, False,  True])
     """
     return binary(GtBackward0(), checks.tensor(input), other, out)
 
@@ -157,6 +166,7 @@ def gt_(input: Tensor, other: Operand) -> Tensor:
     """`gt`, in place.
 
     >>> tensor([1, 2, 3]).gt_(2)
+    tensor([0, 0, 1])
     """
     return pointwise_(GtBackward0(), input, other)
 
@@ -171,6 +181,7 @@ def ge(input: Tensor, other: Operand, *, out: Tensor | None = None) -> Tensor:
     """`input >= other` for each element, as bools. A new tensor.
 
     >>> ge(tensor([1, 2, 3]), 2)
+    tensor([False,  True,  True])
     """
     return binary(GeBackward0(), checks.tensor(input), other, out)
 
@@ -180,6 +191,7 @@ def ge_(input: Tensor, other: Operand) -> Tensor:
     """`ge`, in place.
 
     >>> tensor([1, 2, 3]).ge_(2)
+    tensor([0, 1, 1])
     """
     return pointwise_(GeBackward0(), input, other)
 
@@ -202,6 +214,7 @@ def isnan(input: Tensor) -> Tensor:
     """Which elements are nan. Comparing cannot tell, as nan is unequal even to itself. A new tensor.
 
     >>> isnan(tensor([1.0, nan, inf]))
+    tensor([False,  True, False])
     """
     return unary(Test("isnan"), input)
 
@@ -211,6 +224,7 @@ def isinf(input: Tensor) -> Tensor:
     """Which elements are inf or -inf. A new tensor.
 
     >>> isinf(tensor([1.0, nan, inf]))
+    tensor([False, False,  True])
     """
     return unary(Test("isinf"), input)
 
@@ -220,6 +234,7 @@ def isfinite(input: Tensor) -> Tensor:
     """Which elements are neither infinite nor nan. A new tensor.
 
     >>> isfinite(tensor([1.0, nan, inf]))
+    tensor([ True, False, False])
     """
     return unary(Test("isfinite"), input)
 
@@ -239,6 +254,7 @@ def isclose(input: Tensor, other: Tensor, rtol: float = 1e-5, atol: float = 1e-8
     """Where `|input - other| <= atol + rtol * |other|`. A new tensor.
 
     >>> isclose(tensor([1.0, 1.0]), tensor([1.000001, 1.1]))
+    tensor([ True, False])
     """
     checks.same_dtype(f"{input._dtype._old_name} did not match {other._dtype._old_name}", input=input, other=other)
     if rtol < 0 or atol < 0:
@@ -251,6 +267,7 @@ def allclose(input: Tensor, other: Tensor, rtol: float = 1e-5, atol: float = 1e-
     """Whether `isclose` holds everywhere. The shapes are broadcast, not compared.
 
     >>> allclose(tensor([0.1]) * 3, tensor([0.3]))
+    True
     """
     return bool(isclose(input, other, rtol, atol, equal_nan).all())
 
@@ -260,5 +277,6 @@ def equal(input: Tensor, other: Tensor) -> bool:
     """Whether two tensors have the same shape and the same values.
 
     >>> equal(tensor([1, 2]), tensor([1.0, 2.0])), equal(ones(2), ones(2, 1))
+    (True, False)
     """
     return checks.tensor(input).shape == checks.tensor(other).shape and bool(eq(input, other).all())

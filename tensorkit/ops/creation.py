@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from .. import _tensor, dtypes, layouts, promotion, shapes
+from ..autograd import complaints
 from ..boundary import public
 from ..devices import CPU, Backend, DeviceLike, backend_for
 from ..hints import Ints, Number, Shape
@@ -63,6 +64,8 @@ def create(
         default_dtype, default_backend = checks.tensor(out).dtype, out._backend
     dtype = dtypes.parse(dtype, default_dtype or dtypes.get_default_dtype())
     result = _tensor.allocate(shapes.check_sizes(shape), dtype, backend_for(device, default_backend), layout_strides)
+    if requires_grad is True and not dtype.is_floating_point:
+        raise complaints.not_floating("Only Tensors of floating point and complex", result)
     if requires_grad is not False:
         result.requires_grad_(requires_grad)  # before filling, so that a refusal draws no random numbers
     if fill is not None:
@@ -91,6 +94,7 @@ def empty(*sizes: Ints, size: Ints | None = None, **options: Unpack[OptionsWithO
     """A new tensor of uninitialised memory: it holds whatever was there before, which is not the same as random.
 
     >>> empty(2, 3).shape
+    torch.Size([2, 3])
     """
     return create(shapes.spread_or_packed(sizes, size), None, **options)
 
@@ -100,6 +104,8 @@ def zeros(*sizes: Ints, size: Ints | None = None, **options: Unpack[OptionsWithO
     """A new tensor of zeros.
 
     >>> zeros(2, 3)
+    tensor([[0., 0., 0.],
+            [0., 0., 0.]])
     """
     return create(shapes.spread_or_packed(sizes, size), constant(0), **options)
 
@@ -109,14 +115,9 @@ def ones(*sizes: Ints, size: Ints | None = None, **options: Unpack[OptionsWithOu
     """A new tensor of ones.
 
     >>> ones(3, dtype=int64)
+    tensor([1, 1, 1])
     """
     return create(shapes.spread_or_packed(sizes, size), constant(1), **options)
-
-
-def size_argument(size: Sequence[int]) -> Shape:
-    if not isinstance(size, tuple | list):
-        raise TypeError(f"argument 'size' must be tuple of ints, not {type(size).__name__}\nA vector of n is (n,).")
-    return shapes.integers(size)
 
 
 @public
@@ -124,9 +125,11 @@ def full(size: Sequence[int], fill_value: Number, **options: Unpack[OptionsWithO
     """A new tensor with one value everywhere, which also decides the dtype.
 
     >>> full((2, 2), 7)
+    tensor([[7, 7],
+            [7, 7]])
     """
     return create(
-        size_argument(size), constant(fill_value), promotion.common_dtype([checks.number(fill_value)]), **options
+        shapes.sequence(size), constant(fill_value), promotion.common_dtype([checks.number(fill_value)]), **options
     )
 
 
@@ -135,6 +138,8 @@ def eye(n: int, m: int | None = None, **options: Unpack[OptionsWithOut]) -> Tens
     """A new matrix with ones on its diagonal and zeros elsewhere.
 
     >>> eye(2)
+    tensor([[1., 0.],
+            [0., 1.]])
     """
 
     def fill(tensor: Tensor) -> None:
@@ -149,6 +154,7 @@ def empty_like(input: Tensor, **options: Unpack[OptionsWithFormat]) -> Tensor:
     """A new, uninitialised tensor with the shape, dtype, device and order of strides of `input`.
 
     >>> empty_like(zeros(2, 3).t()).stride()
+    (1, 3)
     """
     return create_like(input, None, **options)
 
@@ -158,6 +164,7 @@ def zeros_like(input: Tensor, **options: Unpack[OptionsWithFormat]) -> Tensor:
     """A new tensor of zeros with the shape, dtype and device of `input`.
 
     >>> zeros_like(tensor([4, 5]))
+    tensor([0, 0])
     """
     return create_like(input, constant(0), **options)
 
@@ -167,6 +174,7 @@ def ones_like(input: Tensor, **options: Unpack[OptionsWithFormat]) -> Tensor:
     """A new tensor of ones with the shape, dtype and device of `input`.
 
     >>> ones_like(tensor([4.0, 5.0]))
+    tensor([1., 1.])
     """
     return create_like(input, constant(1), **options)
 
@@ -176,6 +184,7 @@ def full_like(input: Tensor, fill_value: Number, **options: Unpack[OptionsWithFo
     """A new tensor of one value with the shape, dtype and device of `input`.
 
     >>> full_like(tensor([4, 5]), 2.9)
+    tensor([2, 2])
     """
     return create_like(input, constant(fill_value), **options)
 
@@ -185,6 +194,7 @@ def new_empty(self: Tensor, *sizes: Ints, size: Ints | None = None, **options: U
     """A new, uninitialised tensor of any shape, with this one's dtype and device.
 
     >>> tensor([1]).new_empty(2, 3).dtype
+    torch.int64
     """
     return create(shapes.spread_or_packed(sizes, size), None, self._dtype, self._backend, **options)
 
@@ -194,6 +204,7 @@ def new_zeros(self: Tensor, *sizes: Ints, size: Ints | None = None, **options: U
     """A new tensor of zeros of any shape, with this one's dtype and device.
 
     >>> tensor([1]).new_zeros(3)
+    tensor([0, 0, 0])
     """
     return create(shapes.spread_or_packed(sizes, size), constant(0), self._dtype, self._backend, **options)
 
@@ -203,6 +214,7 @@ def new_ones(self: Tensor, *sizes: Ints, size: Ints | None = None, **options: Un
     """A new tensor of ones of any shape, with this one's dtype and device.
 
     >>> tensor([1]).new_ones(3)
+    tensor([1, 1, 1])
     """
     return create(shapes.spread_or_packed(sizes, size), constant(1), self._dtype, self._backend, **options)
 
@@ -212,5 +224,6 @@ def new_full(self: Tensor, size: Sequence[int], fill_value: Number, **options: U
     """A new tensor of one value and any shape, with this one's dtype and device.
 
     >>> tensor([1.0]).new_full((3,), 7)
+    tensor([7., 7., 7.])
     """
-    return create(size_argument(size), constant(fill_value), self._dtype, self._backend, **options)
+    return create(shapes.sequence(size), constant(fill_value), self._dtype, self._backend, **options)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .. import dtypes, layouts, return_types, shapes
+from .. import layouts, return_types, shapes
 from ..autograd.history import is_tracked, record
 from ..autograd.node import Gradients, Node
 from ..boundary import public
@@ -63,6 +63,8 @@ def inverse(A: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The inverse of a square matrix. A new tensor.
 
     >>> linalg.inv(tensor([[2.0, 0.0], [1.0, 4.0]]))
+    tensor([[ 0.5000,  0.0000],
+            [-0.1250,  0.2500]])
     """
     _check("inv", A)
     with _failing_with(f"linalg.inv: the inversion could not be completed {_SINGULAR}"):
@@ -70,22 +72,16 @@ def inverse(A: Tensor, *, out: Tensor | None = None) -> Tensor:
 
 
 class LinalgDetBackward0(Node):
-    """Each element's slope is its cofactor."""
+    """As in PyTorch, an exactly singular matrix gets a gradient of 0, although its cofactors need not be."""
 
     def forward(self, xp: Namespace, input: Array) -> Array:
         return xp.linalg.det(input)
 
     def grad_input(self, grad: Tensor, input: Tensor, result: Tensor) -> Tensor:
-        if result.all():
-            return (grad * result)[..., None, None] * inverse(input).mT
-        # A singular matrix has no inverse to take the cofactors from, so work out each minor.
-        size = input.shape[-1]
-        others = input.new_tensor(
-            [[each for each in range(size) if each != out] for out in range(size)], dtype=dtypes.int64
-        )
-        minors = input[..., others[:, None, :, None], others[None, :, None, :]]
-        signs = input.new_tensor([(-1) ** each for each in range(size)])
-        return grad[..., None, None] * det(minors) * signs.outer(signs)
+        if input.shape[-1] == 1:
+            return grad[..., None, None]
+        invertible = input.where(result[..., None, None] != 0, input.new_ones(input.shape[-1]).diag())
+        return (grad * result)[..., None, None] * inverse(invertible).mT
 
 
 @public
@@ -93,6 +89,7 @@ def det(A: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The determinant of a square matrix. A new tensor.
 
     >>> det(tensor([[2.0, 0.0], [1.0, 4.0]]))
+    tensor(8.)
     """
     _check("det", A)
     return deliver(apply(LinalgDetBackward0(), A), out)
@@ -119,6 +116,7 @@ def solve(A: Tensor, B: Tensor, *, left: bool = True, out: Tensor | None = None)
     """The X for which `A @ X` is B, or with `left=False` for which `X @ A` is. A new tensor.
 
     >>> linalg.solve(tensor([[2.0, 0.0], [1.0, 4.0]]), tensor([2.0, 9.0]))
+    tensor([1., 2.])
     """
     _check("solve", A)
     checks.same_dtype("linalg.solve: Expected A and B to have the same dtype", A=A, B=checks.tensor(B))
@@ -128,7 +126,8 @@ def solve(A: Tensor, B: Tensor, *, left: bool = True, out: Tensor | None = None)
     if not B.ndim or not left or B.shape[-1 if is_vector else -2] != A.shape[-1]:
         equation = "AX = B" if left else "XA = B"
         raise RuntimeError(
-            f"linalg.solve: Incompatible shapes of A and B for the equation {equation}: {list(A.shape)} and {list(B.shape)}"
+            f"linalg.solve: Incompatible shapes of A and B for the equation {equation}: "
+            f"{list(A.shape)} and {list(B.shape)}"
         )
     layout = None if is_vector else layouts.column_major(shapes.broadcast(A.shape[:-2], B.shape[:-2]) + B.shape[-2:])
     with _failing_with(f"linalg.solve: The solver failed {_SINGULAR}"):
@@ -154,6 +153,8 @@ def cholesky(A: Tensor, *, upper: bool = False, out: Tensor | None = None) -> Te
     """The lower triangular L for which `L @ L.mT` is a symmetric, positive-definite matrix. A new tensor.
 
     >>> linalg.cholesky(tensor([[4.0, 2.0], [2.0, 10.0]]))
+    tensor([[2., 0.],
+            [1., 3.]])
     """
     _check("cholesky", A)
     with _failing_with(
@@ -193,6 +194,7 @@ def svd(A: Tensor, full_matrices: bool = True, *, out: Sequence[Tensor] | None =
     """The singular value decomposition `U @ diag(S) @ Vh`. New tensors.
 
     >>> linalg.svd(tensor([[3.0, 0.0], [0.0, -4.0]])).S
+    tensor([4., 3.])
     """
     _check("svd", A, square=False)
     failure = "linalg.svd: The algorithm failed to converge because the input matrix contained non-finite values."

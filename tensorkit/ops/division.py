@@ -70,6 +70,7 @@ def div(input: Operand, other: Operand, *, rounding_mode: str | None = None, out
     """`input / other`, a float even for integers, unless `rounding_mode` is "floor" or "trunc". A new tensor.
 
     >>> div(tensor([7, -7]), 2), div(tensor([7, -7]), 2, rounding_mode="trunc")
+    (tensor([ 3.5000, -3.5000]), tensor([ 3, -3]))
     """
     return binary(_dividing(rounding_mode), input, other, out)
 
@@ -79,6 +80,7 @@ def div_(input: Tensor, other: Operand, *, rounding_mode: str | None = None) -> 
     """`div`, in place.
 
     >>> tensor([7.0, 1.0]).div_(2)
+    tensor([3.5000, 0.5000])
     """
     return pointwise_(_dividing(rounding_mode), input, other)
 
@@ -91,6 +93,7 @@ def true_divide(input: Operand, other: Operand, *, out: Tensor | None = None) ->
     """`input / other`, never rounded. A new tensor.
 
     >>> true_divide(tensor([7.0, 1.0]), 2)
+    tensor([3.5000, 0.5000])
     """
     return binary(DivBackward0(), input, other, out)
 
@@ -100,6 +103,7 @@ def true_divide_(input: Tensor, other: Operand) -> Tensor:
     """`true_divide`, in place.
 
     >>> tensor([7.0, 1.0]).true_divide_(2)
+    tensor([3.5000, 0.5000])
     """
     return pointwise_(DivBackward0(), input, other)
 
@@ -119,6 +123,7 @@ def reciprocal(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """`1 / input`. A new tensor.
 
     >>> reciprocal(tensor([4.0, 0.0]))
+    tensor([0.2500,    inf])
     """
     return unary(ReciprocalBackward0(), input, out)
 
@@ -128,6 +133,7 @@ def reciprocal_(input: Tensor) -> Tensor:
     """`reciprocal`, in place.
 
     >>> tensor([4.0, 0.0]).reciprocal_()
+    tensor([0.2500,    inf])
     """
     return pointwise_(ReciprocalBackward0(), input)
 
@@ -156,6 +162,7 @@ def floor_divide(input: Operand, other: Operand, *, out: Tensor | None = None) -
     """`input // other`, rounded down as in Python. A new tensor.
 
     >>> floor_divide(tensor([7, -7]), 2)
+    tensor([ 3, -4])
     """
     return binary(FloorDivide(), input, other, out)
 
@@ -165,6 +172,7 @@ def floor_divide_(input: Tensor, other: Operand) -> Tensor:
     """`floor_divide`, in place.
 
     >>> tensor([7, -7]).floor_divide_(2)
+    tensor([ 3, -4])
     """
     return pointwise_(FloorDivide(), input, other)
 
@@ -207,6 +215,7 @@ def remainder(input: Operand, other: Operand, *, out: Tensor | None = None) -> T
     """`input % other`, with the sign of `other` as in Python. A new tensor.
 
     >>> remainder(tensor([7, -7]), 3)
+    tensor([1, 2])
     """
     return binary(_taking_remainder(input, other), input, other, out)
 
@@ -216,6 +225,7 @@ def remainder_(input: Tensor, other: Operand) -> Tensor:
     """`remainder`, in place.
 
     >>> tensor([7, -7]).remainder_(3)
+    tensor([1, 2])
     """
     return pointwise_(_taking_remainder(input, other), input, other)
 
@@ -245,6 +255,7 @@ def fmod(input: Tensor, other: Operand, *, out: Tensor | None = None) -> Tensor:
     """The remainder with the sign of `input`, as in C. A new tensor.
 
     >>> fmod(tensor([7, -7]), 3)
+    tensor([ 1, -1])
     """
     return binary(_taking_fmod(other), checks.tensor(input), other, out)
 
@@ -254,5 +265,6 @@ def fmod_(input: Tensor, other: Operand) -> Tensor:
     """`fmod`, in place.
 
     >>> tensor([7, -7]).fmod_(3)
+    tensor([ 1, -1])
     """
     return pointwise_(_taking_fmod(other), input, other)

@@ -28,6 +28,7 @@ def einsum(equation: str, *operands: Tensor | Sequence[Tensor]) -> Tensor:
     The result is a new tensor, or a view if one operand's axes are only rearranged.
 
     >>> einsum("ij,j->i", tensor([[1, 2], [3, 4]]), tensor([10, 1]))
+    tensor([12, 34])
     """
     if not isinstance(equation, str):
         raise TypeError("einsum() takes the equation first, as a string. tensorkit does not offer the sublist format.")

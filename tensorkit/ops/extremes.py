@@ -25,10 +25,13 @@ class SharedAmongTies(Reduction):
     """The result is one of the elements. If several are equal to it, they share the gradient evenly."""
 
     input_names = ("input",)
+    nan_can_win = False
 
     def grad_input(self, grad: Tensor, input: Tensor, result: Tensor) -> Tensor:
         result = self.restored(result)
-        winners = (input == result) | (input.isnan() & result.isnan())
+        winners = input == result
+        if self.nan_can_win:
+            winners = winners | (input.isnan() & result.isnan())
         return self.restored(grad) / winners.sum(self.dims, keepdim=True) * winners
 
 
@@ -45,12 +48,18 @@ class AminBackward0(SharedAmongTies):
 class MaxBackward1(AmaxBackward0):
     """Over everything."""
 
+    nan_can_win = True
+
 
 class MinBackward1(AminBackward0):
     """Over everything."""
 
+    nan_can_win = True
+
 
 class MedianBackward0(SharedAmongTies):
+    nan_can_win = True
+
     def forward(self, xp: Namespace, input: Array) -> Array:
         ordered = xp.sort(input, axis=None)
         if not input.size:
@@ -86,6 +95,7 @@ def amax(input: Tensor, dim: Ints | None = (), keepdim: bool = False, *, out: Te
     """The largest values along any number of axes, without their indices. A new tensor.
 
     >>> amax(tensor([[1, 7], [4, 2]]), dim=1)
+    tensor([7, 4])
     """
     return deliver(apply(AmaxBackward0(_nonempty_dims("amax", input, dim, keepdim), keepdim), input), out)
 
@@ -95,6 +105,7 @@ def amin(input: Tensor, dim: Ints | None = (), keepdim: bool = False, *, out: Te
     """The smallest values along any number of axes, without their indices. A new tensor.
 
     >>> amin(tensor([[1, 7], [4, 2]]), dim=1)
+    tensor([1, 2])
     """
     return deliver(apply(AminBackward0(_nonempty_dims("amin", input, dim, keepdim), keepdim), input), out)
 
@@ -117,6 +128,7 @@ def argmax(input: Tensor, dim: int | None = None, keepdim: bool = False, *, out:
     """The index of the first largest element along `dim`, or else in the flattened tensor. A new tensor.
 
     >>> argmax(tensor([[1, 7], [4, 2]]), dim=1)
+    tensor([1, 0])
     """
     return deliver(_position("argmax", _no_bools("argmax", input), dim, keepdim), out)
 
@@ -126,6 +138,7 @@ def argmin(input: Tensor, dim: int | None = None, keepdim: bool = False, *, out:
     """The index of the first smallest element along `dim`, or else in the flattened tensor. A new tensor.
 
     >>> argmin(tensor([[1, 7], [4, 2]]), dim=1)
+    tensor([0, 1])
     """
     return deliver(_position("argmin", _no_bools("argmin", input), dim, keepdim), out)
 
@@ -153,6 +166,9 @@ def max(input: Tensor, dim: Any = None, keepdim: bool = False, *, other: Tensor 
     The results are new tensors.
 
     >>> tensor([[1, 7], [4, 2]]).max(dim=1)
+    torch.return_types.max(
+    values=tensor([7, 4]),
+    indices=tensor([1, 0]))
     """
     if other is not None or isinstance(dim, _tensor.Tensor):
         return choosing.maximum(input, dim if other is None else other, out=out)
@@ -174,6 +190,7 @@ def min(input: Tensor, dim: Any = None, keepdim: bool = False, *, other: Tensor 
     The results are new tensors.
 
     >>> tensor([[1, 7], [4, 2]]).min()
+    tensor(1)
     """
     if other is not None or isinstance(dim, _tensor.Tensor):
         return choosing.minimum(input, dim if other is None else other, out=out)
@@ -191,6 +208,7 @@ def median(input: Tensor, dim: int | None = None, keepdim: bool = False, *, out:
     """The middle element, and of two the lower; with `dim`, the values and their indices. New tensors.
 
     >>> median(tensor([4, 1, 3, 2]))
+    tensor(2)
     """
     if input._dtype is dtypes.bool_:
         raise checks.not_implemented("median", input.dtype)

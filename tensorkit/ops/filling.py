@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from .. import _tensor, dtypes, shapes
 from ..boundary import public
@@ -19,7 +19,7 @@ __all__ = ["fill_", "masked_fill", "zero_"]
 class Erasing(Overwrite):
     """The old values have no effect on the new ones, so their gradient is 0."""
 
-    input_names = ("input",)
+    input_names: ClassVar[tuple[str, ...]] = ("input",)
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return grad.new_zeros(grad.shape)
@@ -38,6 +38,8 @@ def copy_(self: Tensor, other: Operand, non_blocking: bool = False) -> Tensor:
     """Copy another tensor's values into this one, in place. They are broadcast and converted to fit.
 
     >>> zeros(2, 2).copy_(tensor([1, 2]))
+    tensor([[1., 2.],
+            [1., 2.]])
     """
     if not isinstance(other, _tensor.Tensor):
         other = _tensor.Tensor._of_number(checks.number(other))
@@ -79,8 +81,11 @@ def fill_(input: Tensor, value: Operand) -> Tensor:
     """Set every element to one value, in place.
 
     >>> empty(2).fill_(7)
+    tensor([7., 7.])
     """
     node = FillBackward3() if isinstance(value, _tensor.Tensor) else FillBackward2()
+    if isinstance(node, FillBackward3):
+        writes.check_no_overlap(input)
     return overwrite(node, input, _as_filling("fill_", checks.tensor(input), value))
 
 
@@ -94,6 +99,7 @@ def zero_(input: Tensor) -> Tensor:
     """Set every element to 0, in place.
 
     >>> ones(2).zero_()
+    tensor([0., 0.])
     """
     return overwrite(ZeroBackward0(), input)
 
@@ -130,6 +136,7 @@ def masked_fill(input: Tensor, mask: Tensor, value: Operand) -> Tensor:
     """A copy with one value wherever the mask is true. The mask is broadcast.
 
     >>> masked_fill(ones(3), tensor([True, False, True]), -inf)
+    tensor([-inf, 1., -inf])
     """
     node, shape, filling = _masking(input, mask, value)
     return overwrite_copy(node, input if shape == input.shape else input.expand(shape), mask, filling)
@@ -140,6 +147,7 @@ def masked_fill_(input: Tensor, mask: Tensor, value: Operand) -> Tensor:
     """`masked_fill`, in place.
 
     >>> ones(3).masked_fill_(tensor([True, False, True]), 0)
+    tensor([0., 1., 0.])
     """
     node, shape, filling = _masking(input, mask, value)
     if shape != input.shape:

@@ -39,6 +39,8 @@ def tensor(
     """A new tensor holding a copy of a number, nested lists, an array or a tensor. It has no history.
 
     >>> tensor([[1, 2], [3, 4]]), tensor(0.5)
+    (tensor([[1, 2],
+            [3, 4]]), tensor(0.5000))
     """
     if isinstance(data, _tensor.Tensor):
         warn("To copy construct from a tensor, it is recommended to use x.detach().clone() rather than tensor(x).")
@@ -57,6 +59,7 @@ def new_tensor(
     """A new tensor holding a copy of `data`, with this one's dtype and device.
 
     >>> zeros(1).new_tensor([1, 2])
+    tensor([1., 2.])
     """
     return tensor(
         data, dtype=dtype or self.dtype, device=self.device if device is None else device, requires_grad=requires_grad
@@ -70,6 +73,7 @@ def as_tensor(data: Any, dtype: dtypes.dtype | type | None = None, device: Devic
     >>> array = np.zeros(2)
     >>> as_tensor(array)[0] = 5
     >>> array
+    array([5., 0.])
     """
     if isinstance(data, np.ndarray):
         data = interop.from_numpy(data)
@@ -100,7 +104,8 @@ def copied(data: Any, **options: Unpack[Options]) -> Tensor:
 def _is_nest(item: Any) -> bool:
     if isinstance(item, str | bytes):
         raise (ValueError if item else TypeError)(
-            f"too many dimensions '{type(item).__name__}'\nA tensor holds numbers, not text such as {item!r:.30}. Give each word a number first."
+            f"too many dimensions '{type(item).__name__}'\n"
+            f"A tensor holds numbers, not text such as {item!r:.30}. Give each word a number first."
         )
     return isinstance(item, _NESTS) and getattr(item, "ndim", 1) > 0
 
@@ -153,10 +158,11 @@ def _checked_element(item: Any) -> Any:
         return item._backend.to_host(item._array).reshape(())[()]
     if _is_nest(item):
         raise TypeError(
-            f"must be real number, not {type(item).__name__}\nA tensor is rectangular, but here is a list among numbers."
+            f"must be real number, not {type(item).__name__}\n"
+            "A tensor is rectangular, but here is a list among numbers."
         )
     if isinstance(item, np.ndarray | np.generic):
-        return item[()]
+        return np.asarray(item)[()]
     if isinstance(item, int | float):
         return item if type(item) is bool else int(item) if isinstance(item, int) else float(item)
     cure = (

@@ -73,6 +73,8 @@ def gather(input: Tensor, dim: int, index: Tensor, *, out: Tensor | None = None)
     """A copy in the shape of `index`. For a matrix and `dim=1`, `result[i, j] = input[i, index[i, j]]`.
 
     >>> gather(tensor([[10, 20], [30, 40]]), 1, tensor([[1], [0]]))
+    tensor([[20],
+            [30]])
     """
     return deliver(apply(GatherBackward0(_check_index("gather", input, dim, index)), input, index), out)
 
@@ -156,6 +158,8 @@ def scatter(
     """A copy with `src` written where `gather` would read. For `dim=1`, `result[i, index[i, j]] = src[i, j]`.
 
     >>> scatter(zeros(2, 3), 1, tensor([[2], [0]]), 1.0)
+    tensor([[0., 0., 1.],
+            [1., 0., 0.]])
     """
     return deliver(overwrite_copy(*_scattering(input, dim, index, src, value, reduce)), out)
 
@@ -173,6 +177,7 @@ def scatter_(
     """`scatter`, in place.
 
     >>> zeros(3).scatter_(0, tensor([2, 0]), tensor([5.0, 7.0]))
+    tensor([7., 0., 5.])
     """
     return _in_place(*_scattering(input, dim, index, src, value, reduce))
 
@@ -182,6 +187,7 @@ def scatter_add(input: Tensor, dim: int, index: Tensor, src: Tensor, *, out: Ten
     """Like `scatter`, but adding, so that repeated indices all count. A copy.
 
     >>> scatter_add(zeros(2), 0, tensor([1, 1, 0]), tensor([1.0, 2.0, 4.0]))
+    tensor([4., 3.])
     """
     return scatter(input, dim, index, checks.tensor(src), reduce="add", out=out)
 
@@ -191,6 +197,7 @@ def scatter_add_(input: Tensor, dim: int, index: Tensor, src: Tensor) -> Tensor:
     """`scatter_add`, in place.
 
     >>> zeros(2).scatter_add_(0, tensor([1, 1]), ones(2))
+    tensor([0., 2.])
     """
     return scatter_(input, dim, index, checks.tensor(src), reduce="add")
 
@@ -201,7 +208,10 @@ def _check_positions(name: str, input: Tensor, dim: int, index: Tensor) -> int:
         raise IndexError(f"{name}(): Index is supposed to be a vector, but its shape is {list(index.shape)}")
     if index.dtype not in (dtypes.int64, dtypes.int32):
         raise RuntimeError(f"{name}(): Expected dtype int32 or int64 for index\nConvert it with .long().")
-    checks.indices_within(index, (input.shape or (1,))[dim], dim, IndexError, allow_negative=False)
+    try:
+        checks.indices_within(index, (input.shape or (1,))[dim], dim, IndexError, allow_negative=False)
+    except IndexError as error:
+        raise IndexError(f"index out of range in self: {error}") from None
     return dim
 
 
@@ -220,6 +230,9 @@ def index_select(input: Tensor, dim: int, index: Tensor, *, out: Tensor | None =
     """A copy of whole rows, or columns, or slices along any `dim`, in the order given.
 
     >>> index_select(tensor([[1, 2], [3, 4]]), 0, tensor([1, 1, 0]))
+    tensor([[3, 4],
+            [3, 4],
+            [1, 2]])
     """
     dim = _check_positions("index_select", input, dim, index)
     if not input.ndim and index.numel() != 1:
@@ -261,6 +274,7 @@ def index_add(
     """A copy with slice i of `source` added to slice `index[i]`, along `dim`.
 
     >>> index_add(zeros(2), 0, tensor([1, 1, 0]), tensor([1.0, 2.0, 4.0]))
+    tensor([4., 3.])
     """
     return deliver(overwrite_copy(_adding(input, dim, index, source, alpha), input, index, source), out)
 
@@ -270,5 +284,6 @@ def index_add_(input: Tensor, dim: int, index: Tensor, source: Tensor, *, alpha:
     """`index_add`, in place.
 
     >>> zeros(2).index_add_(0, tensor([1, 1]), ones(2))
+    tensor([0., 2.])
     """
     return _in_place(_adding(input, dim, index, source, alpha), input, index, source)

@@ -50,6 +50,7 @@ def from_numpy(ndarray: NDArray[Any]) -> Tensor:
     >>> shared = from_numpy(array)
     >>> array[0] = 5
     >>> shared
+    tensor([5., 0.])
     """
     if not isinstance(ndarray, np.ndarray):
         raise TypeError(f"expected np.ndarray (got {type(ndarray).__name__})\nFor other data, use tensor(...).")
@@ -66,11 +67,13 @@ def numpy(self: Tensor, *, force: bool = False) -> NDArray[Any]:
     >>> x = zeros(2)
     >>> x.numpy()[0] = 5
     >>> x
+    tensor([5., 0.])
     """
     if self.requires_grad and state.grad_enabled and not force:
         raise RuntimeError(
             "Can't call numpy() on Tensor that requires grad. Use tensor.detach().numpy() instead.\n"
-            "Autograd cannot follow what NumPy does, so you have to leave the graph on purpose. Plotting needs this too."
+            "Autograd cannot follow what NumPy does, so you have to leave the graph on purpose. "
+            "Plotting needs this too."
         )
     if self._dtype is dtypes.bfloat16:
         raise TypeError(
@@ -108,6 +111,7 @@ def from_dlpack(ext_tensor: Any) -> Tensor:
     """A view of the memory of any object that supports DLPack, such as an array or a tensor of PyTorch's.
 
     >>> from_dlpack(np.arange(3))
+    tensor([0, 1, 2])
     """
     if not hasattr(ext_tensor, "__dlpack__"):
         raise TypeError(f"from_dlpack() needs an object with a __dlpack__ method, not {type(ext_tensor).__name__}")

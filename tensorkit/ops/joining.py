@@ -48,11 +48,14 @@ def _listed(name: str, tensors: Sequence[Tensor]) -> dtypes.dtype:
     if not isinstance(tensors, tuple | list):
         raise TypeError(f"{name}() takes a list of tensors")
     if not tensors:
-        raise (ValueError if name == "cat" else RuntimeError)(f"{name} expected a non-empty list of Tensors")
+        if name == "cat":
+            raise ValueError("torch.cat(): expected a non-empty list of Tensors")
+        raise RuntimeError(f"{name} expects a non-empty TensorList")
     for position, each in enumerate(tensors):
         if not isinstance(each, _tensor.Tensor):
             raise TypeError(f"expected Tensor as element {position} in argument 0, but got {type(each).__name__}")
-    return functools.reduce(promotion.promote_types, {each._dtype for each in tensors})
+    found: set[dtypes.dtype] = {each._dtype for each in tensors}
+    return functools.reduce(promotion.promote_types, found)
 
 
 @public
@@ -60,6 +63,7 @@ def cat(tensors: Sequence[Tensor], dim: int = 0, *, out: Tensor | None = None) -
     """A copy of the tensors joined along an axis that they already have. Their other sizes must agree.
 
     >>> cat([tensor([1, 2]), tensor([3])])
+    tensor([1, 2, 3])
     """
     dtype = _listed("cat", tensors)
     # A tensor([]) joins anything, so that it can start off a loop.
@@ -108,6 +112,8 @@ def stack(tensors: Sequence[Tensor], dim: int = 0, *, out: Tensor | None = None)
     """A copy of the tensors joined along a new axis. They must all have one shape.
 
     >>> stack([tensor([1, 2]), tensor([3, 4])])
+    tensor([[1, 2],
+            [3, 4]])
     """
     dtype, first = _listed("stack", tensors), tensors[0]._array.shape
     for position, each in enumerate(tensors):
@@ -129,6 +135,8 @@ def hstack(tensors: Sequence[Tensor], *, out: Tensor | None = None) -> Tensor:
     """A copy of the tensors side by side: vectors end to end, and matrices column after column.
 
     >>> hstack([zeros(2, 1), ones(2, 2)])
+    tensor([[0., 1., 1.],
+            [0., 1., 1.]])
     """
     _listed("hstack", tensors)
     return cat([_with_at_least(1, each) for each in tensors], 1 if tensors[0].ndim > 1 else 0, out=out)
@@ -139,6 +147,8 @@ def vstack(tensors: Sequence[Tensor], *, out: Tensor | None = None) -> Tensor:
     """A copy of the tensors one above another. A vector counts as one row.
 
     >>> vstack([tensor([1, 2]), tensor([3, 4])])
+    tensor([[1, 2],
+            [3, 4]])
     """
     _listed("vstack", tensors)
     return cat([_with_at_least(2, each) for each in tensors], out=out)
@@ -161,6 +171,8 @@ def repeat(self: Tensor, *counts: Ints, repeats: Ints | None = None) -> Tensor:
     """A copy of the whole tensor laid out several times along each axis. `expand` shares memory instead.
 
     >>> tensor([1, 2]).repeat(2, 2)
+    tensor([[1, 2, 1, 2],
+            [1, 2, 1, 2]])
     """
     repeats = shapes.check_sizes(shapes.spread_or_packed(counts, repeats, "repeats"))
     if len(repeats) < self.ndim:
@@ -170,10 +182,12 @@ def repeat(self: Tensor, *counts: Ints, repeats: Ints | None = None) -> Tensor:
 
 
 @public
-def tile(input: Tensor, *counts: Ints, dims: Ints | None = None) -> Tensor:
+def tile_method(input: Tensor, *counts: Ints, dims: Ints | None = None) -> Tensor:
     """Like `repeat`, but leading axes that are not mentioned appear once. A copy.
 
-    >>> tile(tensor([[1], [2]]), (3,))
+    >>> tensor([[1], [2]]).tile(3)
+    tensor([[1, 1, 1],
+            [2, 2, 2]])
     """
     repeats = shapes.spread_or_packed(counts, dims, "dims")
     return repeat(input, (1,) * (input._array.ndim - len(repeats)) + repeats)
@@ -186,6 +200,7 @@ def repeat_interleave(
     """A copy with each element, or each slice along `dim`, repeated where it stands.
 
     >>> repeat_interleave(tensor([1, 2]), 3)
+    tensor([1, 1, 1, 2, 2, 2])
     """
     if repeats is None:  # the input is the counts, and what is repeated is their positions
         input, repeats = compute(lambda xp, counts: xp.arange(counts.size), input, dtype=input._dtype), input
@@ -211,3 +226,13 @@ def repeat_interleave(
         )
     copies = input.unsqueeze(dim + 1).expand(*input.shape[: dim + 1], int(counts), *input.shape[dim + 1 :])
     return copies.clone(memory_format=layouts.contiguous_format).flatten(dim, dim + 1)
+
+
+@public
+def tile(input: Tensor, dims: Sequence[int]) -> Tensor:
+    """A copy laid out several times. See `Tensor.tile`, which also takes the numbers one by one.
+
+    >>> tile(arange(2), (2,))
+    tensor([0, 1, 0, 1])
+    """
+    return tile_method(input, shapes.sequence(dims, "dims"))

@@ -37,6 +37,7 @@ def new(self: Tensor, *args: Any, device: DeviceLike = None, size: Ints | None =
     """A new tensor with this one's dtype and device. Integers are a shape to leave uninitialised; a list is copied.
 
     >>> tensor([1.0]).new([2, 3]), tensor([1.0]).new(2, 3).shape
+    (tensor([2., 3.]), torch.Size([2, 3]))
     """
     return construct(self.dtype, args, self.device if device is None else device, size)
 
@@ -119,6 +120,7 @@ def type_(self: Tensor, dtype: Any = None, non_blocking: bool = False) -> Any:
     """The old name of this tensor's type. Given a dtype or such a name, a copy in it, unless nothing would change.
 
     >>> zeros(1).type(), zeros(1).type(LongTensor)
+    ('torch.FloatTensor', tensor([0]))
     """
     if dtype is None:
         return f"torch.{self.dtype._old_name}Tensor"
@@ -130,6 +132,7 @@ def set_default_tensor_type(t: Any) -> None:
     """The old form of `set_default_dtype`.
 
     >>> set_default_tensor_type(FloatTensor)
+    (warns)
     """
     if not isinstance(t, TensorType | str):
         raise TypeError(f"invalid type object: only floating-point types such as FloatTensor are supported, not {t!r}")

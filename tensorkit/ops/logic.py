@@ -58,6 +58,7 @@ def logical_and(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> T
     """Where both elements are true, that is, not 0. A new tensor.
 
     >>> logical_and(tensor([True, True, False]), tensor([5, 0, 0]))
+    tensor([ True, False, False])
     """
     return binary(LogicalAnd(), checks.tensor(input), checks.tensor(other), out)
 
@@ -67,6 +68,7 @@ def logical_and_(input: Tensor, other: Tensor) -> Tensor:
     """`logical_and`, in place.
 
     >>> tensor([True, True, False]).logical_and_(tensor([5, 0, 0]))
+    tensor([ True, False, False])
     """
     return pointwise_(LogicalAnd(), input, checks.tensor(other))
 
@@ -81,6 +83,7 @@ def logical_or(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Te
     """Where either element is true, that is, not 0. A new tensor.
 
     >>> logical_or(tensor([True, True, False]), tensor([5, 0, 0]))
+    tensor([ True,  True, False])
     """
     return binary(LogicalOr(), checks.tensor(input), checks.tensor(other), out)
 
@@ -90,6 +93,7 @@ def logical_or_(input: Tensor, other: Tensor) -> Tensor:
     """`logical_or`, in place.
 
     >>> tensor([True, True, False]).logical_or_(tensor([5, 0, 0]))
+    tensor([ True,  True, False])
     """
     return pointwise_(LogicalOr(), input, checks.tensor(other))
 
@@ -104,6 +108,7 @@ def logical_xor(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> T
     """Where exactly one element is true, that is, not 0. A new tensor.
 
     >>> logical_xor(tensor([True, True, False]), tensor([5, 0, 0]))
+    tensor([False,  True, False])
     """
     return binary(LogicalXor(), checks.tensor(input), checks.tensor(other), out)
 
@@ -113,6 +118,7 @@ def logical_xor_(input: Tensor, other: Tensor) -> Tensor:
     """`logical_xor`, in place.
 
     >>> tensor([True, True, False]).logical_xor_(tensor([5, 0, 0]))
+    tensor([False,  True, False])
     """
     return pointwise_(LogicalXor(), input, checks.tensor(other))
 
@@ -127,6 +133,7 @@ def logical_not(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """Where an element is false, that is, 0. A new tensor.
 
     >>> logical_not(tensor([5, 0]))
+    tensor([False,  True])
     """
     return unary(LogicalNot(), input, out)
 
@@ -136,6 +143,7 @@ def logical_not_(input: Tensor) -> Tensor:
     """`logical_not`, in place.
 
     >>> tensor([5, 0]).logical_not_()
+    tensor([0, 1])
     """
     return pointwise_(LogicalNot(), input)
 
@@ -149,6 +157,7 @@ def bitwise_and(input: Operand, other: Operand, *, out: Tensor | None = None) ->
     """`input & other`. A new tensor.
 
     >>> bitwise_and(tensor([0b1100]), 0b1010)
+    tensor([8])
     """
     return binary(BitwiseAnd(), input, other, out)
 
@@ -158,6 +167,7 @@ def bitwise_and_(input: Tensor, other: Operand) -> Tensor:
     """`bitwise_and`, in place.
 
     >>> tensor([0b1100]).bitwise_and_(0b1010)
+    tensor([8])
     """
     return pointwise_(BitwiseAnd(), input, other)
 
@@ -171,6 +181,7 @@ def bitwise_or(input: Operand, other: Operand, *, out: Tensor | None = None) -> 
     """`input | other`. A new tensor.
 
     >>> bitwise_or(tensor([0b1100]), 0b1010)
+    tensor([14])
     """
     return binary(BitwiseOr(), input, other, out)
 
@@ -180,6 +191,7 @@ def bitwise_or_(input: Tensor, other: Operand) -> Tensor:
     """`bitwise_or`, in place.
 
     >>> tensor([0b1100]).bitwise_or_(0b1010)
+    tensor([14])
     """
     return pointwise_(BitwiseOr(), input, other)
 
@@ -193,6 +205,7 @@ def bitwise_xor(input: Operand, other: Operand, *, out: Tensor | None = None) ->
     """`input ^ other`. A new tensor.
 
     >>> bitwise_xor(tensor([0b1100]), 0b1010)
+    tensor([6])
     """
     return binary(BitwiseXor(), input, other, out)
 
@@ -202,6 +215,7 @@ def bitwise_xor_(input: Tensor, other: Operand) -> Tensor:
     """`bitwise_xor`, in place.
 
     >>> tensor([0b1100]).bitwise_xor_(0b1010)
+    tensor([6])
     """
     return pointwise_(BitwiseXor(), input, other)
 
@@ -215,6 +229,7 @@ def bitwise_left_shift(input: Operand, other: Operand, *, out: Tensor | None = N
     """`input << other`. A new tensor.
 
     >>> bitwise_left_shift(tensor([0b1100]), 1)
+    tensor([24])
     """
     return binary(LeftShift(), input, other, out)
 
@@ -224,6 +239,7 @@ def bitwise_left_shift_(input: Tensor, other: Operand) -> Tensor:
     """`bitwise_left_shift`, in place.
 
     >>> tensor([0b1100]).bitwise_left_shift_(1)
+    tensor([24])
     """
     return pointwise_(LeftShift(), input, other)
 
@@ -237,6 +253,7 @@ def bitwise_right_shift(input: Operand, other: Operand, *, out: Tensor | None = 
     """`input >> other`. A new tensor.
 
     >>> bitwise_right_shift(tensor([0b1100]), 1)
+    tensor([6])
     """
     return binary(RightShift(), input, other, out)
 
@@ -246,6 +263,7 @@ def bitwise_right_shift_(input: Tensor, other: Operand) -> Tensor:
     """`bitwise_right_shift`, in place.
 
     >>> tensor([0b1100]).bitwise_right_shift_(1)
+    tensor([6])
     """
     return pointwise_(RightShift(), input, other)
 
@@ -259,6 +277,7 @@ def bitwise_not(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """`~input`, which inverts a mask. A new tensor.
 
     >>> bitwise_not(tensor([True, False]))
+    tensor([False,  True])
     """
     return unary(BitwiseNot(), input, out)
 
@@ -268,5 +287,6 @@ def bitwise_not_(input: Tensor) -> Tensor:
     """`bitwise_not`, in place.
 
     >>> tensor([True, False]).bitwise_not_()
+    tensor([False,  True])
     """
     return pointwise_(BitwiseNot(), input)

@@ -96,6 +96,7 @@ def norm(
     """The p-norm of all the elements, or along `dim`; by default their Euclidean length. A new tensor.
 
     >>> norm(tensor([3.0, 4.0]))
+    tensor(5.)
     """
     input = _in_dtype(input, dtype)
     if isinstance(p, str) and p != "fro":
@@ -116,6 +117,7 @@ def vector_or_matrix_norm(
     """A vector norm over one axis, or a matrix norm over two. By default, the Euclidean length. A new tensor.
 
     >>> linalg.norm(tensor([[1.0, -2.0], [3.0, 4.0]]), ord=1)
+    tensor(6.)
     """
     A = _in_dtype(A, dtype)
     count = len(reduced_dims(A, dim))

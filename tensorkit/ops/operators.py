@@ -10,7 +10,7 @@ import numpy as np
 from .. import _tensor, dtypes
 from ..boundary import for_learner, public
 from ..hints import Operand
-from . import arithmetic, division
+from . import arithmetic, comparisons, division, interop, logic
 from .shortcuts import binary, infix
 
 if TYPE_CHECKING:
@@ -30,10 +30,11 @@ def method(function: Operation, symbol: str) -> Operator:
         try:
             return binary(run(), self, other) if is_node else run(self, other)
         except Exception as error:
-            if isinstance(other, _tensor.Tensor | int | float | np.integer | np.floating | np.bool_):
+            is_number = isinstance(other, int | float | np.integer | np.floating | np.bool_)
+            if isinstance(other, _tensor.Tensor) or (is_number and symbol != "@"):
                 raise for_learner(error, call, (), {}) from None
             if isinstance(other, list | tuple | complex) and symbol not in ("==", "!=", "*"):
-                raise _unsupported(symbol, other) from None
+                raise _unsupported(symbol, other, f"'Tensor' and '{type(other).__name__}'") from None
             return NotImplemented  # NumPy may know what to do, through `__array__`
 
     call.__name__ = symbol
@@ -46,19 +47,19 @@ def reflected(function: Operation, symbol: str) -> Operator:
 
     def call(self: Tensor, other: Any) -> Tensor:
         if isinstance(other, np.ndarray):
-            raise _unsupported(symbol, other)
+            raise _unsupported(symbol, other, "'numpy.ndarray' and 'Tensor'")
         return forward(self, other)
 
     return call
 
 
-def _unsupported(symbol: str, other: object) -> TypeError:
-    kind, cure = type(other).__name__, "Make a tensor of it first, with tensor(...)."
+def _unsupported(symbol: str, other: object, types: str) -> TypeError:
+    cure = "Make a tensor of it first, with tensor(...)."
     if isinstance(other, np.ndarray):
-        kind, cure = "numpy.ndarray", "Convert the array first, with from_numpy(array)."
+        cure = "Convert the array first, with from_numpy(array)."
     elif isinstance(other, complex):
         cure = "tensorkit does not offer complex numbers."
-    return TypeError(f"unsupported operand type(s) for {symbol}: 'Tensor' and '{kind}'\n{cure}")
+    return TypeError(f"unsupported operand type(s) for {symbol}: {types}\n{cure}")
 
 
 def swapped(function: Operation) -> Operator:
@@ -75,6 +76,18 @@ def family(
     return on_the_left, reflected(on_the_right or swapped(plain), symbol), method(in_place, symbol + "=")
 
 
+def equal_to(self: Tensor, other: Any) -> Tensor:
+    """Alone among the comparisons, `==` also takes a NumPy array."""
+    return comparisons.eq(self, interop.around(other) if isinstance(other, np.ndarray) else other)
+
+
+@public
+def inverted(self: Tensor) -> Tensor:
+    if self._dtype.is_floating_point:
+        raise TypeError("~ (operator.invert) is only implemented on integer and Boolean-type tensors\nTry ~(x > 0).")
+    return logic.bitwise_not(self)
+
+
 def dividing(self: Tensor, other: Operand) -> Tensor:
     return binary(arithmetic.MulBackward0(), division.reciprocal(self), other)
 
@@ -84,6 +97,7 @@ def positive(input: Tensor) -> Tensor:
     """`+input`, which is the tensor itself and no copy.
 
     >>> +tensor([1, -2])
+    tensor([ 1, -2])
     """
     if input._dtype is dtypes.bool_:
         raise RuntimeError("The `+` operator, on a bool tensor is not supported.")

@@ -65,6 +65,7 @@ def select(input: Tensor, dim: int, index: int) -> Tensor:
     """A view of one position along `dim`, without that axis. `select(x, 1, i)` is `x[:, i]`.
 
     >>> select(tensor([[1, 2], [3, 4]]), 1, 0)
+    tensor([1, 3])
     """
     (dim, size), index = _axis("select", input, dim, IndexError), shapes.whole(index, "index")
     if not -size <= index < size:
@@ -79,6 +80,7 @@ def narrow(input: Tensor, dim: int, start: int, length: int) -> Tensor:
     """A view of `length` positions along `dim`, from `start`.
 
     >>> narrow(arange(5), 0, 1, 3)
+    tensor([1, 2, 3])
     """
     (dim, size), start, length = (
         _axis("narrow", input, dim),
@@ -100,6 +102,7 @@ def diagonal(input: Tensor, offset: int = 0, dim1: int = 0, dim2: int = 1) -> Te
     """A view of a diagonal, as the last axis. A positive `offset` is above the main one.
 
     >>> diagonal(tensor([[1, 2], [3, 4]]))
+    tensor([1, 4])
     """
     first, second = (shapes.wrap_dim(dim, input._array.ndim) for dim in (dim1, dim2))
     if first == second:
@@ -127,6 +130,8 @@ def unfold(self: Tensor, dimension: int, size: int, step: int) -> Tensor:
     """A view of all the windows of `size` elements along an axis, `step` apart.
 
     >>> arange(5).unfold(0, 3, 2)
+    tensor([[0, 1, 2],
+            [2, 3, 4]])
     """
     dim, size, step = shapes.wrap_dim(dimension, self.ndim), shapes.whole(size, "size"), shapes.whole(step, "step")
     length = self.shape[dim] if self.ndim else 1
@@ -172,6 +177,7 @@ def split(
     """Views of consecutive pieces along `dim`: all of one size (but perhaps the last), or of the sizes listed.
 
     >>> split(arange(5), 2)
+    (tensor([0, 1]), tensor([2, 3]), tensor([4]))
     """
     if (split_size is None) == (split_size_or_sections is None):
         raise TypeError("split() needs the size of the pieces, or a list of their sizes")
@@ -194,6 +200,7 @@ def chunk(input: Tensor, chunks: int, dim: int = 0) -> tuple[Tensor, ...]:
     """Views of at most `chunks` pieces along `dim`, of equal size but for the last.
 
     >>> chunk(arange(5), 2)
+    (tensor([0, 1, 2]), tensor([3, 4]))
     """
     dim, size = _axis("chunk", input, dim)
     if shapes.whole(chunks, "chunks") <= 0:
@@ -206,6 +213,7 @@ def unbind(input: Tensor, dim: int = 0) -> tuple[Tensor, ...]:
     """A view of each position along `dim`, without that axis.
 
     >>> unbind(tensor([[1, 2], [3, 4]]))
+    (tensor([1, 2]), tensor([3, 4]))
     """
     dim, _ = _axis("unbind", input, dim, IndexError)
     return apply_views(UnbindBackward0(dim, ()), input)

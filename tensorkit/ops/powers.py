@@ -92,6 +92,7 @@ def pow(input: Operand, exponent: Operand, *, out: Tensor | None = None) -> Tens
     """`input ** exponent`. A new tensor.
 
     >>> pow(tensor([2, 3]), 2), pow(10, tensor([1.0, -1.0]))
+    (tensor([4, 9]), tensor([10.0000,  0.1000]))
     """
     return binary(_raising(input, exponent), input, exponent, out)
 
@@ -101,6 +102,7 @@ def pow_(input: Tensor, exponent: Operand) -> Tensor:
     """`pow`, in place.
 
     >>> tensor([2, 3]).pow_(3)
+    tensor([ 8, 27])
     """
     return pointwise_(_raising(input, exponent), input, exponent)
 
@@ -110,6 +112,7 @@ def square(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """`input ** 2`. A new tensor.
 
     >>> square(tensor([2, -3]))
+    tensor([4, 9])
     """
     return pow(input, 2, out=out)
 
@@ -119,6 +122,7 @@ def square_(input: Tensor) -> Tensor:
     """`square`, in place.
 
     >>> tensor([2, -3]).square_()
+    tensor([4, 9])
     """
     return pow_(input, 2)
 
@@ -138,6 +142,7 @@ def sqrt(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The square root of each element; nan below 0. A new tensor.
 
     >>> sqrt(tensor([9.0, -1.0]))
+    tensor([3., nan])
     """
     return unary(SqrtBackward0(), input, out)
 
@@ -147,6 +152,7 @@ def sqrt_(input: Tensor) -> Tensor:
     """`sqrt`, in place.
 
     >>> tensor([9.0, -1.0]).sqrt_()
+    tensor([3., nan])
     """
     return pointwise_(SqrtBackward0(), input)
 
@@ -166,6 +172,7 @@ def rsqrt(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """`1 / sqrt(input)`. A new tensor.
 
     >>> rsqrt(tensor([4.0, 16.0]))
+    tensor([0.5000, 0.2500])
     """
     return unary(RsqrtBackward0(), input, out)
 
@@ -175,6 +182,7 @@ def rsqrt_(input: Tensor) -> Tensor:
     """`rsqrt`, in place.
 
     >>> tensor([4.0, 16.0]).rsqrt_()
+    tensor([0.5000, 0.2500])
     """
     return pointwise_(RsqrtBackward0(), input)
 
@@ -194,6 +202,7 @@ def exp(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """e to the power of each element. A new tensor.
 
     >>> exp(tensor([0.0, 1.0]))
+    tensor([1.0000, 2.7183])
     """
     return unary(ExpBackward0(), input, out)
 
@@ -203,6 +212,7 @@ def exp_(input: Tensor) -> Tensor:
     """`exp`, in place.
 
     >>> tensor([0.0, 1.0]).exp_()
+    tensor([1.0000, 2.7183])
     """
     return pointwise_(ExpBackward0(), input)
 
@@ -222,6 +232,7 @@ def expm1(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """`exp(input) - 1`, accurate near 0. A new tensor.
 
     >>> expm1(tensor([1e-9]))
+    tensor([1.0000e-09])
     """
     return unary(Expm1Backward0(), input, out)
 
@@ -231,6 +242,7 @@ def expm1_(input: Tensor) -> Tensor:
     """`expm1`, in place.
 
     >>> tensor([1e-9]).expm1_()
+    tensor([1.0000e-09])
     """
     return pointwise_(Expm1Backward0(), input)
 
@@ -250,6 +262,7 @@ def log(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The natural logarithm of each element. A new tensor.
 
     >>> log(tensor([1.0, 0.0, -1.0]))
+    tensor([0., -inf, nan])
     """
     return unary(LogBackward0(), input, out)
 
@@ -259,6 +272,7 @@ def log_(input: Tensor) -> Tensor:
     """`log`, in place.
 
     >>> tensor([1.0, 0.0, -1.0]).log_()
+    tensor([0., -inf, nan])
     """
     return pointwise_(LogBackward0(), input)
 
@@ -278,6 +292,7 @@ def log2(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The logarithm to base 2. A new tensor.
 
     >>> log2(tensor([1.0, 8.0]))
+    tensor([0., 3.])
     """
     return unary(Log2Backward0(), input, out)
 
@@ -287,6 +302,7 @@ def log2_(input: Tensor) -> Tensor:
     """`log2`, in place.
 
     >>> tensor([1.0, 8.0]).log2_()
+    tensor([0., 3.])
     """
     return pointwise_(Log2Backward0(), input)
 
@@ -306,6 +322,7 @@ def log10(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The logarithm to base 10. A new tensor.
 
     >>> log10(tensor([1.0, 100.0]))
+    tensor([0.0000, 2.0000])
     """
     return unary(Log10Backward0(), input, out)
 
@@ -315,6 +332,7 @@ def log10_(input: Tensor) -> Tensor:
     """`log10`, in place.
 
     >>> tensor([1.0, 100.0]).log10_()
+    tensor([0.0000, 2.0000])
     """
     return pointwise_(Log10Backward0(), input)
 
@@ -334,6 +352,7 @@ def log1p(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """`log(1 + input)`, accurate near 0. A new tensor.
 
     >>> log1p(tensor([1e-9]))
+    tensor([1.0000e-09])
     """
     return unary(Log1PBackward0(), input, out)
 
@@ -343,5 +362,6 @@ def log1p_(input: Tensor) -> Tensor:
     """`log1p`, in place.
 
     >>> tensor([1e-9]).log1p_()
+    tensor([1.0000e-09])
     """
     return pointwise_(Log1PBackward0(), input)

@@ -103,6 +103,7 @@ def dot(input: Tensor, tensor: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The sum of the products of two vectors' elements. A new 0-d tensor.
 
     >>> dot(tensor([1, 2]), tensor([10, 100]))
+    tensor(210)
     """
     _check("dot", input, tensor, (1, 1), "1D tensors expected", "dot : expected both vectors to have same dtype")
     if input.shape != tensor.shape:
@@ -115,6 +116,7 @@ def mv(input: Tensor, vec: Tensor, *, out: Tensor | None = None) -> Tensor:
     """A matrix times a vector. A new tensor.
 
     >>> mv(tensor([[1, 2], [3, 4]]), tensor([10, 1]))
+    tensor([12, 34])
     """
     _check(
         "mv", input, vec, (2, 1), "vector + matrix @ vector expected", "addmv input tensors must have the same dtype"
@@ -131,6 +133,7 @@ def mm(input: Tensor, mat2: Tensor, *, out: Tensor | None = None) -> Tensor:
     """A matrix times a matrix, with no broadcasting. A new tensor.
 
     >>> mm(tensor([[1, 2]]), tensor([[10, 0], [1, 1]]))
+    tensor([[12,  2]])
     """
     _check_matrices("mm", input, mat2)
     return deliver(apply(MmBackward0(), input, mat2), out)
@@ -141,12 +144,16 @@ def bmm(input: Tensor, mat2: Tensor, *, out: Tensor | None = None) -> Tensor:
     """Each matrix of one batch times the matching matrix of another. A new tensor.
 
     >>> bmm(ones(5, 2, 3), ones(5, 3, 4)).shape
+    torch.Size([5, 2, 4])
     """
     wrong_dtype = f"expected scalar type {input._dtype._old_name} but found {mat2._dtype._old_name}"
     _check("bmm", input, mat2, (3, 3), f"batch{1 + (input.ndim == 3)} must be a 3D tensor", wrong_dtype)
     expected = [input.shape[0], input.shape[2]]
     if list(mat2.shape[:2]) != expected:
-        phrase = f"Expected size for first two dimensions of batch2 tensor to be: {expected} but got: {list(mat2.shape[:2])}."
+        phrase = (
+            f"Expected size for first two dimensions of batch2 tensor to be: {expected} but got: "
+            f"{list(mat2.shape[:2])}."
+        )
         raise _mismatch(phrase, input.shape, mat2.shape) if len(input) == len(mat2) else RuntimeError(phrase)
     return deliver(apply(BmmBackward0(), input, mat2), out)
 
@@ -158,6 +165,7 @@ def matmul(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tensor
     A vector counts as a row on the left and a column on the right. The result is a new tensor.
 
     >>> (ones(5, 2, 3) @ ones(3, 4)).shape
+    torch.Size([5, 2, 4])
     """
     ndims = input._array.ndim, other._array.ndim
     if 0 in ndims:
@@ -224,6 +232,7 @@ def addmm(
     """`beta * input + alpha * (mat1 @ mat2)`, which is what a linear layer computes. A new tensor.
 
     >>> addmm(tensor([10.0, 20.0]), ones(1, 3), ones(3, 2))
+    tensor([[13., 23.]])
     """
     return deliver(apply(_multiply_adding(input, mat1, mat2, beta, alpha), input, mat1, mat2), out)
 
@@ -233,12 +242,14 @@ def addmm_(input: Tensor, mat1: Tensor, mat2: Tensor, *, beta: Number = 1, alpha
     """`addmm`, in place.
 
     >>> ones(1, 2).addmm_(ones(1, 3), ones(3, 2))
+    tensor([[4., 4.]])
     """
     node = _multiply_adding(input, mat1, mat2, beta, alpha)
     result = compute(node.forward, input, mat1, mat2)
     if result.shape != input.shape:
         raise RuntimeError(
-            f"Bad in-place call: input tensor size {list(input.shape)} and output tensor size {list(result.shape)} should match"
+            f"Bad in-place call: input tensor size {list(input.shape)} and output tensor size "
+            f"{list(result.shape)} should match"
         )
     writes.check_no_overlap(input)
     return writes.write(node, input, (mat1, mat2), lambda: input._array.__setitem__(..., result._array))
@@ -249,6 +260,8 @@ def outer(input: Tensor, vec2: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The table of every element of one vector times every element of another. A new tensor.
 
     >>> outer(tensor([1, 2]), tensor([1, 10, 100]))
+    tensor([[  1,  10, 100],
+            [  2,  20, 200]])
     """
     if (input._array.ndim, vec2._array.ndim) != (1, 1):
         raise RuntimeError(f"outer: Expected 1-D arguments, but got {input.ndim}-D and {vec2.ndim}-D")
@@ -270,6 +283,7 @@ def trace(input: Tensor) -> Tensor:
     """The sum of a matrix's diagonal. A new 0-d tensor.
 
     >>> trace(tensor([[1, 2], [3, 4]]))
+    tensor(5)
     """
     if input._array.ndim != 2:
         raise RuntimeError(f"trace: expected a matrix, but got tensor with dim {input.ndim}")
@@ -296,6 +310,7 @@ def cross_along(input: Tensor, other: Tensor, *, dim: int = -1, out: Tensor | No
     """The cross product of vectors of three elements that lie along `dim`. A new tensor.
 
     >>> linalg.cross(tensor([1, 0, 0]), tensor([0, 1, 0]))
+    tensor([0, 0, 1])
     """
     ndim = input._array.ndim
     wrong_dtype = f"Found dtype {other._dtype._old_name} but expected {input.dtype._old_name}"
@@ -322,11 +337,14 @@ def cross(input: Tensor, other: Tensor, dim: int | None = None, *, out: Tensor |
     The result is a new tensor.
 
     >>> cross(tensor([1, 0, 0]), tensor([0, 1, 0]), dim=0)
+    tensor([0, 0, 1])
     """
     if dim is None:
         if 3 not in input._array.shape:
             raise RuntimeError(f"no dimension of size 3 in input, whose shape is {list(input.shape)}")
         dim = input.shape.index(3)
-        if dim != input.ndim - 1:
-            warn("Using cross without specifying the dim arg is deprecated: it takes the first axis of size 3.")
+        warn(
+            "Using torch.cross without specifying the dim arg is deprecated: it takes the first axis of size 3.",
+            once=True,
+        )
     return cross_along(input, other, dim=dim, out=out)

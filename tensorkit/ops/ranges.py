@@ -40,6 +40,7 @@ def arange(
     """A new vector that counts from `start` up to but not including `end`. It is int64 if the arguments are integers.
 
     >>> arange(4), arange(1, 2, 0.25)
+    (tensor([0, 1, 2, 3]), tensor([1.0000, 1.2500, 1.5000, 1.7500]))
     """
     if end is None:
         start, end = 0, start
@@ -57,7 +58,16 @@ def arange(
     is_exact = (are_whole or dtype is dtypes.int64) and int(step)
     count = len(range(int(start), int(end), int(step))) if is_exact else math.ceil((end - start) / step)
     first, stride = (start, step) if dtype.is_floating_point else (int(start), int(step))
-    return create((count,), _filled(lambda positions: first + positions * stride), dtype, **options)
+
+    def values(positions: Array) -> Array:
+        result = first + positions * stride
+        if dtype is dtypes.float32 and not are_whole:
+            # On x86, PyTorch counts on from a rounded value in runs of 8. That is why it prints -2.9802e-09 for 0.
+            runs = result[: count - count % 16].reshape(-1, 8)
+            runs[...] = runs[:, :1].astype("float32") + positions[:8] * stride if len(runs) else 0
+        return result
+
+    return create((count,), _filled(values), dtype, **options)
 
 
 def _spaced(start: Number, end: Number, steps: int, dtype: dtypes.dtype) -> Callable[[Array], Array]:
@@ -85,6 +95,7 @@ def linspace(start: Number, end: Number, steps: int, **options: Unpack[OptionsWi
     """A new vector of `steps` evenly spaced values, with both ends included.
 
     >>> linspace(0, 1, 5)
+    tensor([0.0000, 0.2500, 0.5000, 0.7500, 1.0000])
     """
     dtype = _chosen_dtype(options, dtypes.get_default_dtype())
     return create((steps,), _filled(_spaced(start, end, steps, dtype)), dtype, **options)
@@ -95,6 +106,7 @@ def logspace(start: Number, end: Number, steps: int, base: float = 10.0, **optio
     """A new vector of `base` to the power of each value of `linspace(start, end, steps)`.
 
     >>> logspace(0, 2, 3)
+    tensor([  1.,  10., 100.])
     """
     dtype = _chosen_dtype(options, dtypes.get_default_dtype())
     exponents = _spaced(start, end, steps, dtypes.float64 if dtype.is_floating_point else dtype)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from .. import layouts, shapes
@@ -28,10 +29,12 @@ class FlipBackward0(Node):
 
 
 @public
-def flip(input: Tensor, *axes: Ints, dims: Ints | None = None) -> Tensor:
+def flip_method(input: Tensor, *axes: Ints, dims: Ints | None = None) -> Tensor:
     """A copy with some axes reversed. It cannot be a view, as strides are never negative.
 
-    >>> flip(tensor([[1, 2], [3, 4]]), [1])
+    >>> tensor([[1, 2], [3, 4]]).flip(1)
+    tensor([[2, 1],
+            [4, 3]])
     """
     node = FlipBackward0(shapes.wrap_dims(shapes.spread_or_packed(axes, dims, "dims"), input._array.ndim))
     return apply(node, input, strides=layouts.for_copy(input._geometry))
@@ -53,6 +56,7 @@ def roll(input: Tensor, shifts: Ints, dims: Ints = ()) -> Tensor:
     """A copy with the elements moved along, and those that fall off the end brought round to the start.
 
     >>> roll(arange(5), 2)
+    tensor([3, 4, 0, 1, 2])
     """
     shifts, dims = shapes.integers(shifts, "shifts"), shapes.integers(dims, "dims")
     if len(shifts) != (len(dims) or 1):
@@ -91,6 +95,9 @@ def tril(input: Tensor, diagonal: int = 0, *, out: Tensor | None = None) -> Tens
     """A copy of a matrix with zeros above a diagonal.
 
     >>> tril(ones(3, 3))
+    tensor([[1., 0., 0.],
+            [1., 1., 0.],
+            [1., 1., 1.]])
     """
     return deliver(overwrite_copy(TrilBackward0(_checked(input, diagonal)), input), out)
 
@@ -100,6 +107,8 @@ def tril_(input: Tensor, diagonal: int = 0) -> Tensor:
     """`tril`, in place.
 
     >>> ones(2, 2).tril_()
+    tensor([[1., 0.],
+            [1., 1.]])
     """
     return overwrite(TrilBackward0(_checked(input, diagonal)), input)
 
@@ -109,6 +118,9 @@ def triu(input: Tensor, diagonal: int = 0, *, out: Tensor | None = None) -> Tens
     """A copy of a matrix with zeros below a diagonal.
 
     >>> triu(ones(3, 3), diagonal=1)
+    tensor([[0., 1., 1.],
+            [0., 0., 1.],
+            [0., 0., 0.]])
     """
     return deliver(overwrite_copy(TriuBackward0(_checked(input, diagonal)), input), out)
 
@@ -118,6 +130,8 @@ def triu_(input: Tensor, diagonal: int = 0) -> Tensor:
     """`triu`, in place.
 
     >>> ones(2, 2).triu_()
+    tensor([[1., 1.],
+            [0., 1.]])
     """
     return overwrite(TriuBackward0(_checked(input, diagonal)), input)
 
@@ -149,8 +163,20 @@ def diag(input: Tensor, diagonal: int = 0, *, out: Tensor | None = None) -> Tens
     """From a vector, a matrix with it on a diagonal. From a matrix, that diagonal. A copy either way.
 
     >>> diag(tensor([1, 2]))
+    tensor([[1, 0],
+            [0, 2]])
     """
     if input._array.ndim not in (1, 2):
         raise RuntimeError(f"diag(): Supports 1D or 2D tensors. Got {input.ndim}D")
     node = DiagEmbedBackward0 if input.ndim == 1 else DiagonalBackward0_copy
     return deliver(apply(node(shapes.whole(diagonal, "diagonal")), input), out)
+
+
+@public
+def flip(input: Tensor, dims: Sequence[int]) -> Tensor:
+    """A copy with some axes reversed. See `Tensor.flip`, which also takes the numbers one by one.
+
+    >>> flip(arange(3), [0])
+    tensor([2, 1, 0])
+    """
+    return flip_method(input, shapes.sequence(dims, "dims"))

@@ -83,6 +83,7 @@ def sum(
     """Add up everything, or along `dim`, which then disappears. Integers and bools give int64. A new tensor.
 
     >>> tensor([[1, 2], [3, 4]]).sum(dim=0)
+    tensor([4, 6])
     """
     node = (SumBackward0 if dim is None else SumBackward1)(reduced_dims(input, dim, keepdim), keepdim)
     return deliver(apply(node, input, dtype=_total_dtype(input, dtype, out)), out)
@@ -112,6 +113,8 @@ def mean(
     """The average of everything, or along `dim`. It needs floats. A new tensor.
 
     >>> tensor([[1.0, 2.0], [3.0, 5.0]]).mean(dim=1, keepdim=True)
+    tensor([[1.5000],
+            [4.0000]])
     """
     if not dtypes.parse(dtype, input._dtype).is_floating_point:
         raise RuntimeError(
@@ -160,6 +163,7 @@ def prod(
     """Multiply everything together, or along `dim`. A new tensor.
 
     >>> tensor([2, 3, 4]).prod()
+    tensor(24)
     """
     dims = reduced_dims(input, None if dim is None else shapes.whole(dim, "dim"), keepdim)
     node = (ProdBackward0 if dim is None else ProdBackward1)(dims, keepdim)
@@ -182,6 +186,7 @@ def logsumexp(input: Tensor, dim: Ints, keepdim: bool = False, *, out: Tensor | 
     """`log(sum(exp(input)))` along `dim`, without overflowing. A new tensor.
 
     >>> logsumexp(tensor([1000.0, 1000.0]), dim=0)
+    tensor(1000.6932)
     """
     node = LogsumexpBackward0(reduced_dims(input, dim, keepdim), keepdim)
     return deliver(apply(node, input, dtype=promotion.floating(input.dtype)), out, may_cast=True)
@@ -199,6 +204,7 @@ def all(input: Tensor, dim: Ints | None = None, keepdim: bool = False, *, out: T
     """Whether every element is true, overall or along `dim`. A new tensor.
 
     >>> (tensor([1, 2]) > 1).all()
+    tensor(False)
     """
     return _ask("all", input, dim, keepdim, out)
 
@@ -208,6 +214,7 @@ def any(input: Tensor, dim: Ints | None = None, keepdim: bool = False, *, out: T
     """Whether some element is true, overall or along `dim`. A new tensor.
 
     >>> (tensor([1, 2]) > 1).any()
+    tensor(True)
     """
     return _ask("any", input, dim, keepdim, out)
 
@@ -217,6 +224,7 @@ def count_nonzero(input: Tensor, dim: Ints | None = None) -> Tensor:
     """How many elements are not 0, overall or along `dim`. A new tensor.
 
     >>> count_nonzero(tensor([3, 0, 1]))
+    tensor(2)
     """
     return sum(checks.tensor(input) != 0, dim)
 
@@ -273,6 +281,7 @@ def cumsum(input: Tensor, dim: int, *, dtype: dtypes.dtype | None = None, out: T
     """The running total along `dim`. A new tensor.
 
     >>> cumsum(tensor([1, 2, 3, 4]), dim=0)
+    tensor([ 1,  3,  6, 10])
     """
     return _run(CumsumBackward0, input, dim, dtype, out)
 
@@ -282,6 +291,7 @@ def cumsum_(input: Tensor, dim: int, *, dtype: dtypes.dtype | None = None) -> Te
     """`cumsum`, in place.
 
     >>> tensor([1, 2, 3, 4]).cumsum_(0)
+    tensor([ 1,  3,  6, 10])
     """
     return _run_in_place(CumsumBackward0, input, dim, dtype)
 
@@ -291,6 +301,7 @@ def cumprod(input: Tensor, dim: int, *, dtype: dtypes.dtype | None = None, out: 
     """The running product along `dim`. A new tensor.
 
     >>> cumprod(tensor([1, 2, 3, 4]), dim=0)
+    tensor([ 1,  2,  6, 24])
     """
     return _run(CumprodBackward0, input, dim, dtype, out)
 
@@ -300,5 +311,6 @@ def cumprod_(input: Tensor, dim: int, *, dtype: dtypes.dtype | None = None) -> T
     """`cumprod`, in place.
 
     >>> tensor([1, 2, 3, 4]).cumprod_(0)
+    tensor([ 1,  2,  6, 24])
     """
     return _run_in_place(CumprodBackward0, input, dim, dtype)

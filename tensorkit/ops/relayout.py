@@ -23,7 +23,18 @@ __all__ = ["as_strided", "as_strided_"]
 def change_geometry(node: Node, input: Tensor) -> Tensor:
     """Do a view operation in place. No element is written, but autograd treats it as a write."""
     geometry = node.forward(input._geometry)
-    return writes.write(node, input, (), lambda: input._point_at(input.untyped_storage(), input._dtype, geometry))
+
+    def change() -> None:
+        input._point_at(input.untyped_storage(), input._dtype, geometry)
+
+    if input._base is None:
+        return writes.write(node, input, (), change)
+    # The base has not changed. The view rebuilds its own history when it sees the new version.
+    if history.is_tracked(input):
+        history.check_write_is_recordable(input)
+    change()
+    history.count_write(input)
+    return input
 
 
 def _checked(input: Tensor, size: Ints, stride: Ints, storage_offset: int | None) -> Node:
@@ -53,6 +64,9 @@ def as_strided(input: Tensor, size: Ints, stride: Ints, storage_offset: int | No
     """A view of the tensor's storage with any shape, strides and offset that stay inside it.
 
     >>> arange(5).as_strided((3, 3), (1, 1))
+    tensor([[0, 1, 2],
+            [1, 2, 3],
+            [2, 3, 4]])
     """
     return apply_view(_checked(input, size, stride, storage_offset), input)
 
@@ -62,6 +76,7 @@ def as_strided_(input: Tensor, size: Ints, stride: Ints, storage_offset: int | N
     """`as_strided`, in place.
 
     >>> arange(5).as_strided_((2,), (2,), 1)
+    tensor([1, 3])
     """
     return change_geometry(_checked(input, size, stride, storage_offset), input)
 
@@ -75,6 +90,8 @@ def resize_(
     If the storage is too small it grows, with uninitialised elements, and views of it follow.
 
     >>> arange(6).resize_(2, 2)
+    tensor([[0, 1],
+            [2, 3]])
     """
     shape = shapes.check_sizes(shapes.spread_or_packed(sizes, size))
     if memory_format not in (None, layouts.contiguous_format):
@@ -95,5 +112,6 @@ def resize_as_(self: Tensor, other: Tensor) -> Tensor:
     """`resize_` to the shape of `other`, in place.
 
     >>> arange(6).resize_as_(arange(4))
+    tensor([0, 1, 2, 3])
     """
     return resize_(self, checks.tensor(other).shape)

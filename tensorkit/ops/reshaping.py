@@ -62,6 +62,8 @@ def view(
     Given a dtype instead, it reads the same bytes as that dtype.
 
     >>> arange(6).view(2, -1)
+    tensor([[0, 1, 2],
+            [3, 4, 5]])
     """
     given: tuple[Any, ...] = shape
     if dtype is not None or (len(shape) == 1 and isinstance(shape[0], dtypes.dtype)):
@@ -82,7 +84,8 @@ def _cannot_view(geometry: Geometry, wanted: Shape) -> RuntimeError:
     positions = ", ".join(str(geometry.offset + each) for each in walk[:8]) + (", ..." if len(walk) > 8 else "")
     return RuntimeError(
         "view size is not compatible with input tensor's size and stride\n"
-        f"With shape {list(geometry.shape)} and strides {geometry.strides}, reading in order visits positions {positions}.\n"
+        f"With shape {list(geometry.shape)} and strides {geometry.strides}, "
+        f"reading in order visits positions {positions}.\n"
         f"A view of shape {list(wanted)} would need one fixed step for each axis, and no steps give that walk.\n"
         "Use .reshape(...), which will copy, or call .contiguous() first."
     )
@@ -108,15 +111,18 @@ def view_as(self: Tensor, other: Tensor) -> Tensor:
     """A view in the shape of `other`.
 
     >>> arange(4).view_as(zeros(2, 2))
+    tensor([[0, 1],
+            [2, 3]])
     """
     return view(self, checks.tensor(other).shape)
 
 
 @public
-def reshape(input: Tensor, *sizes: Ints, shape: Ints | None = None) -> Tensor:
+def reshape_method(input: Tensor, *sizes: Ints, shape: Ints | None = None) -> Tensor:
     """The same elements in another shape: a view if the strides allow it, and otherwise a copy.
 
     >>> arange(6).reshape(2, 3).t().reshape(6)
+    tensor([0, 3, 1, 4, 2, 5])
     """
     wanted = shapes.resolve(shapes.spread_or_packed(sizes, shape, "shape"), input._array.shape)
     geometry = strides.view(input._geometry, wanted)
@@ -130,8 +136,10 @@ def reshape_as(self: Tensor, other: Tensor) -> Tensor:
     """`reshape` to the shape of `other`: a view if possible, and otherwise a copy.
 
     >>> arange(4).reshape_as(zeros(2, 2))
+    tensor([[0, 1],
+            [2, 3]])
     """
-    return reshape(self, checks.tensor(other).shape)
+    return reshape_method(self, checks.tensor(other).shape)
 
 
 @public
@@ -139,6 +147,7 @@ def flatten(input: Tensor, start_dim: int = 0, end_dim: int = -1) -> Tensor:
     """Merge the axes from `start_dim` to `end_dim` into one: a view if possible, and otherwise a copy.
 
     >>> zeros(2, 3, 4).flatten(1).shape
+    torch.Size([2, 12])
     """
     shape = input._array.shape
     start, end = shapes.wrap_dim(start_dim, len(shape)), shapes.wrap_dim(end_dim, len(shape))
@@ -146,7 +155,7 @@ def flatten(input: Tensor, start_dim: int = 0, end_dim: int = -1) -> Tensor:
         raise RuntimeError("flatten() has invalid args: start_dim cannot come after end_dim")
     if start == end and shape:
         return input
-    return reshape(input, (*shape[:start], math.prod(shape[start : end + 1]), *shape[end + 1 :]))
+    return reshape_method(input, (*shape[:start], math.prod(shape[start : end + 1]), *shape[end + 1 :]))
 
 
 @public
@@ -154,6 +163,7 @@ def ravel(input: Tensor) -> Tensor:
     """All the elements in one contiguous row: a view of a contiguous tensor, and a copy of any other.
 
     >>> ravel(tensor([[1, 2], [3, 4]]))
+    tensor([1, 2, 3, 4])
     """
     return view(checks.tensor(input).contiguous(), -1)
 
@@ -163,6 +173,7 @@ def unflatten(input: Tensor, dim: int, sizes: Ints) -> Tensor:
     """A view with one axis cut into several.
 
     >>> zeros(2, 12).unflatten(1, (3, -1)).shape
+    torch.Size([2, 3, 4])
     """
     shape, parts = input._array.shape, shapes.integers(sizes, "sizes")
     dim = shapes.wrap_dim(dim, len(shape))
@@ -206,6 +217,7 @@ def squeeze(input: Tensor, *dims: Ints, dim: Ints | None = None) -> Tensor:
     """A view without the axes of size 1: those in `dim`, or else all of them, even a batch of one.
 
     >>> zeros(1, 3, 1).squeeze().shape, zeros(1, 3, 1).squeeze(-1).shape
+    (torch.Size([3]), torch.Size([1, 3]))
     """
     given = dims[0] if len(dims) == 1 else dims or dim
     node = SqueezeBackward0 if given is None else SqueezeBackward2 if isinstance(given, Sequence) else SqueezeBackward1
@@ -217,6 +229,7 @@ def squeeze_(input: Tensor, *dims: Ints, dim: Ints | None = None) -> Tensor:
     """`squeeze`, in place: only the shape and strides change.
 
     >>> zeros(1, 3).squeeze_().shape
+    torch.Size([3])
     """
     node = SqueezeBackward3 if not dims and dim is None else SqueezeBackward4
     return change_geometry(node(_squeezed(input, dims, dim)), input)
@@ -246,6 +259,8 @@ def unsqueeze(input: Tensor, dim: int) -> Tensor:
     """A view with a new axis of size 1 at `dim`.
 
     >>> tensor([1, 2]).unsqueeze(1)
+    tensor([[1],
+            [2]])
     """
     return apply_view(UnsqueezeBackward0(_new_dim(input, dim)), input)
 
@@ -255,5 +270,17 @@ def unsqueeze_(input: Tensor, dim: int) -> Tensor:
     """`unsqueeze`, in place: only the shape and strides change.
 
     >>> tensor([1, 2]).unsqueeze_(0)
+    tensor([[1, 2]])
     """
     return change_geometry(UnsqueezeBackward1(_new_dim(input, dim)), input)
+
+
+@public
+def reshape(input: Tensor, shape: Sequence[int]) -> Tensor:
+    """A view in another shape, or else a copy. See `Tensor.reshape`, which also takes the numbers one by one.
+
+    >>> reshape(arange(4), (2, 2))
+    tensor([[0, 1],
+            [2, 3]])
+    """
+    return reshape_method(input, shapes.sequence(shape, "shape"))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from .. import shapes
 from ..boundary import public
@@ -21,7 +21,7 @@ class Staircase(Pointwise):
     """Flat between its steps. The gradient is 0 everywhere, on the steps too."""
 
     input_names = ("input",)
-    kinds = (Kind.INTEGER, Kind.FLOAT)
+    kinds: ClassVar[tuple[Kind, ...]] = (Kind.INTEGER, Kind.FLOAT)
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return grad.new_zeros(grad.shape)
@@ -37,6 +37,7 @@ def floor(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """Round down. A new tensor.
 
     >>> floor(tensor([1.7, -1.7]))
+    tensor([ 1., -2.])
     """
     return unary(FloorBackward0(), input, out)
 
@@ -46,6 +47,7 @@ def floor_(input: Tensor) -> Tensor:
     """`floor`, in place.
 
     >>> tensor([1.7, -1.7]).floor_()
+    tensor([ 1., -2.])
     """
     return pointwise_(FloorBackward0(), input)
 
@@ -60,6 +62,7 @@ def ceil(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """Round up. A new tensor.
 
     >>> ceil(tensor([1.2, -1.2]))
+    tensor([ 2., -1.])
     """
     return unary(CeilBackward0(), input, out)
 
@@ -69,6 +72,7 @@ def ceil_(input: Tensor) -> Tensor:
     """`ceil`, in place.
 
     >>> tensor([1.2, -1.2]).ceil_()
+    tensor([ 2., -1.])
     """
     return pointwise_(CeilBackward0(), input)
 
@@ -83,6 +87,7 @@ def trunc(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """Round towards 0. A new tensor.
 
     >>> trunc(tensor([1.7, -1.7]))
+    tensor([ 1., -1.])
     """
     return unary(TruncBackward0(), input, out)
 
@@ -92,6 +97,7 @@ def trunc_(input: Tensor) -> Tensor:
     """`trunc`, in place.
 
     >>> tensor([1.7, -1.7]).trunc_()
+    tensor([ 1., -1.])
     """
     return pointwise_(TruncBackward0(), input)
 
@@ -120,6 +126,7 @@ def round(input: Tensor, *, decimals: int | None = None, out: Tensor | None = No
     """Round to the nearest whole number, or to some `decimals`. Halves go to the even neighbour. A new tensor.
 
     >>> round(tensor([0.5, 1.5, 2.5]))
+    tensor([0., 2., 2.])
     """
     return unary(_rounding(input, decimals), input, out)
 
@@ -129,6 +136,7 @@ def round_(input: Tensor, *, decimals: int | None = None) -> Tensor:
     """`round`, in place.
 
     >>> tensor([3.14159]).round_(decimals=2)
+    tensor([3.1400])
     """
     return pointwise_(_rounding(input, decimals), input)
 
@@ -145,6 +153,7 @@ def sign(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """-1, 0 or 1 for each element. A new tensor.
 
     >>> sign(tensor([-3.0, 0.0, 2.0]))
+    tensor([-1.,  0.,  1.])
     """
     return unary(SignBackward0(), input, out)
 
@@ -154,6 +163,7 @@ def sign_(input: Tensor) -> Tensor:
     """`sign`, in place.
 
     >>> tensor([-3.0, 0.0, 2.0]).sign_()
+    tensor([-1.,  0.,  1.])
     """
     return pointwise_(SignBackward0(), input)
 
@@ -175,6 +185,7 @@ def abs(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The absolute value of each element. A new tensor.
 
     >>> abs(tensor([-3, 2]))
+    tensor([3, 2])
     """
     return unary(AbsBackward0(), input, out)
 
@@ -184,6 +195,7 @@ def abs_(input: Tensor) -> Tensor:
     """`abs`, in place.
 
     >>> tensor([-3, 2]).abs_()
+    tensor([3, 2])
     """
     return pointwise_(AbsBackward0(), input)
 

@@ -16,7 +16,7 @@ from ..hints import Array, Ints, Operand, Shape
 from ..random import Generator, chosen
 from ..state import state
 from . import checks, writes
-from .creation import Fill, OptionsWithFormat, OptionsWithOut, create, create_like, size_argument
+from .creation import Fill, OptionsWithFormat, OptionsWithOut, create, create_like
 from .filling import Erasing
 from .writes import deliver
 
@@ -113,6 +113,7 @@ def rand(
     """A new tensor of numbers spread evenly from 0 up to, but not including, 1.
 
     >>> rand(3, generator=manual_seed(42))
+    tensor([0.8823, 0.9150, 0.3829])
     """
     return create(shapes.spread_or_packed(sizes, size), _uniform(0, 1, generator), **options)
 
@@ -124,6 +125,7 @@ def randn(
     """A new tensor from the bell curve with mean 0 and standard deviation 1.
 
     >>> randn(3, generator=manual_seed(42))
+    tensor([0.3367, 0.1288, 0.2345])
     """
     return create(shapes.spread_or_packed(sizes, size), _normal(0, 1, generator), **options)
 
@@ -148,10 +150,10 @@ def randint(
     """A new tensor of integers from `low` (0 if left out) up to, but not including, `high`.
 
     >>> randint(1, 7, (5,), generator=manual_seed(42))
+    tensor([1, 6, 5, 5, 1])
     """
     *bounds, shape = [each for each in (low, high, size) if each is not None] or [None]
-    fill = _integers(*_bounds(bounds), generator)
-    return create(size_argument(shape), fill, dtypes.int64, **options)
+    return create(shapes.sequence(shape), _integers(*_bounds(bounds), generator), dtypes.int64, **options)
 
 
 @public
@@ -159,6 +161,7 @@ def randperm(n: int, *, generator: Generator | None = None, **options: Unpack[Op
     """A new vector of 0 to n - 1, shuffled.
 
     >>> randperm(5, generator=manual_seed(42))
+    tensor([2, 4, 3, 0, 1])
     """
     return create(
         (shapes.whole(n, "n"),), _drawing(lambda new: chosen(generator).shuffled(len(new))), dtypes.int64, **options
@@ -170,6 +173,7 @@ def rand_like(input: Tensor, *, generator: Generator | None = None, **options: U
     """A new tensor from `rand`, with the shape, dtype and device of `input`.
 
     >>> rand_like(zeros(2, 3)).shape
+    torch.Size([2, 3])
     """
     return create_like(input, _uniform(0, 1, generator), **options)
 
@@ -179,6 +183,7 @@ def randn_like(input: Tensor, *, generator: Generator | None = None, **options: 
     """A new tensor from `randn`, with the shape, dtype and device of `input`.
 
     >>> randn_like(zeros(2, 3)).shape
+    torch.Size([2, 3])
     """
     return create_like(input, _normal(0, 1, generator), **options)
 
@@ -195,6 +200,7 @@ def randint_like(
     """A new tensor from `randint`, with the shape, dtype and device of `input`.
 
     >>> randint_like(zeros(4), 10, generator=manual_seed(42))
+    tensor([2., 7., 6., 4.])
     """
     return create_like(
         input, _integers(*_bounds([each for each in (low, high) if each is not None]), generator), **options
@@ -231,6 +237,7 @@ def uniform_(self: Tensor, low: float = 0, to: float = 1, *, generator: Generato
     """Fill with numbers spread evenly from `low` up to `to`, in place.
 
     >>> empty(3).uniform_(-1, 1, generator=manual_seed(42))
+    tensor([ 0.7645,  0.8300, -0.2343])
     """
     return _redraw(UniformBackward0(), self, _uniform(low, to, generator))
 
@@ -240,6 +247,7 @@ def normal_(self: Tensor, mean: float = 0, std: float = 1, *, generator: Generat
     """Fill from a bell curve, in place.
 
     >>> empty(3).normal_(100, 15, generator=manual_seed(42))
+    tensor([105.0504, 101.9321, 103.5169])
     """
     return _redraw(NormalBackward0(), self, _normal(mean, std, generator))
 
@@ -249,6 +257,7 @@ def random_(self: Tensor, *bounds: int | None, to: int | None = None, generator:
     """Fill with integers, in place: `random_(high)`, `random_(low, high)`, or any that the dtype holds exactly.
 
     >>> empty(4).random_(10, generator=manual_seed(42))
+    tensor([2., 7., 6., 4.])
     """
     given = [*bounds] if to is None else [*bounds, to]
     return _redraw(RandomBackward0(), self, _integers(*_bounds(given or [None]), generator))
@@ -259,6 +268,7 @@ def exponential_(self: Tensor, lambd: float = 1, *, generator: Generator | None 
     """Fill with waiting times for events that come at the rate `lambd`, in place.
 
     >>> empty(3).exponential_(generator=manual_seed(42))
+    tensor([0.0599, 0.0650, 0.1319])
     """
     if not checks.number(lambd) > 0:
         raise RuntimeError(f"exponential_ expects lambda > 0.0, but found lambda={lambd}")
@@ -302,6 +312,7 @@ def bernoulli(
     """A new tensor of coin flips: each element is 1 with the probability in `input`, or with `p`, and otherwise 0.
 
     >>> bernoulli(tensor([0.0, 0.5, 1.0]), generator=manual_seed(42))
+    tensor([0., 0., 1.])
     """
     fill = _coins(input if p is None else p, input._array.shape, generator)
     result = create(input.shape, fill, input.dtype if out is None else out.dtype, input._backend)
@@ -313,6 +324,7 @@ def bernoulli_(self: Tensor, p: Operand = 0.5, *, generator: Generator | None = 
     """Fill with coin flips that give 1 with probability `p`, in place.
 
     >>> empty(4).bernoulli_(tensor([0.0, 1.0, 1.0, 0.0]))
+    tensor([0., 1., 1., 0.])
     """
     return _redraw(BernoulliBackward0(), self, _coins(p, self.shape, generator))
 
@@ -336,10 +348,11 @@ def normal(
     """A new tensor from bell curves. `mean` and `std` are numbers, with a `size`, or tensors that give the shape.
 
     >>> normal(tensor([0.0, 100.0]), 1.0, generator=manual_seed(42))
+    tensor([  0.3367, 100.1288])
     """
     tensors = [each for each in (mean, std) if isinstance(each, _tensor.Tensor)]
     if size is not None:
-        return create(size_argument(size), _normal(checks.number(mean), checks.number(std), generator), **options)
+        return create(shapes.sequence(size), _normal(checks.number(mean), checks.number(std), generator), **options)
     out = options.pop("out", None)
     if not tensors or options:
         raise TypeError(
@@ -367,6 +380,7 @@ def multinomial(
     """A new tensor of indices, drawn from each row in proportion to its weights.
 
     >>> multinomial(tensor([0.1, 0.0, 0.9]), 5, replacement=True, generator=manual_seed(42))
+    tensor([0, 0, 2, 0, 2])
     """
     weights = checks.tensor(input).detach()
     checks.floating(weights, "multinomial only supports floating-point dtypes for input")
@@ -378,7 +392,8 @@ def multinomial(
         raise RuntimeError("cannot sample n_sample > prob_dist.size(-1) samples without replacement")
     if not (weights.isfinite() & (weights >= 0)).all():
         raise RuntimeError(
-            "probability tensor contains either `inf`, `nan` or element < 0\nTurn scores into probabilities with softmax()."
+            "probability tensor contains either `inf`, `nan` or element < 0\n"
+            "Turn scores into probabilities with softmax()."
         )
     if not weights.sum(-1).all():
         raise RuntimeError("invalid multinomial distribution (sum of probabilities <= 0)")

@@ -21,6 +21,7 @@ def item(self: Tensor) -> Any:
     """A copy of the only element, as a Python number.
 
     >>> tensor([[2.5]]).item()
+    2.5
     """
     if self._array.size != 1:
         raise RuntimeError(
@@ -34,6 +35,7 @@ def tolist(self: Tensor) -> Any:
     """A copy of the elements, as nested lists of Python numbers.
 
     >>> eye(2).tolist()
+    [[1.0, 0.0], [0.0, 1.0]]
     """
     return self._array.tolist()
 
@@ -103,6 +105,7 @@ def numel(input: Tensor) -> int:
     """How many elements the tensor has.
 
     >>> numel(zeros(2, 3))
+    6
     """
     return int(input._array.size)
 
@@ -112,6 +115,7 @@ def is_floating_point(input: Tensor) -> bool:
     """Whether the dtype is one of the four floating-point ones.
 
     >>> is_floating_point(tensor([1, 2]))
+    False
     """
     return input._dtype.is_floating_point
 
@@ -120,5 +124,6 @@ def is_tensor(obj: object) -> bool:
     """Whether something is a Tensor.
 
     >>> is_tensor([1, 2])
+    False
     """
     return isinstance(obj, _tensor.Tensor)

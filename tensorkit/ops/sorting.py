@@ -57,6 +57,7 @@ def argsort(
     """The indices that would sort the tensor along `dim`. The order is always stable. A new tensor.
 
     >>> argsort(tensor([30, 10, 20]))
+    tensor([1, 2, 0])
     """
     dim = shapes.wrap_dim(dim, input._array.ndim)
 
@@ -83,6 +84,9 @@ def sort(
     """The values in order along `dim`, and the indices that they came from. New tensors.
 
     >>> sort(tensor([30, 10, 20]))
+    torch.return_types.sort(
+    values=tensor([10, 20, 30]),
+    indices=tensor([1, 2, 0]))
     """
     indices = argsort(input, dim, descending)
     node = (SortBackward0 if stable is None else SortBackward1)(shapes.wrap_dim(dim, input.ndim), True)
@@ -102,6 +106,9 @@ def topk(
     """The `k` largest values along `dim`, or the smallest, and their indices. They always come sorted. New tensors.
 
     >>> topk(tensor([3, 9, 1, 7]), 2)
+    torch.return_types.topk(
+    values=tensor([9, 7]),
+    indices=tensor([1, 3]))
     """
     indices, dim = argsort(input, dim, largest), shapes.wrap_dim(dim, input.ndim)
     size = input.size(dim) if input.ndim else 1
@@ -135,6 +142,7 @@ def unique(
     The results are new tensors.
 
     >>> unique(tensor([3, 1, 3]), return_counts=True)
+    (tensor([1, 3]), tensor([1, 2]))
     """
     backend = input._backend
     axis = None if dim is None else shapes.wrap_dim(dim, input.ndim)
@@ -150,6 +158,7 @@ def bincount(input: Tensor, weights: Tensor | None = None, minlength: int = 0) -
     """How often each of 0, 1, 2, ... occurs, or the sum of its weights. A new tensor.
 
     >>> bincount(tensor([0, 2, 2]))
+    tensor([1, 0, 2])
     """
     if input._dtype._kind is not Kind.INTEGER:
         raise checks.not_implemented("bincount", input.dtype)

@@ -81,6 +81,7 @@ def var(
     """The variance. It divides by n - 1 unless `correction` says otherwise, where NumPy divides by n. A new tensor.
 
     >>> var(tensor([1.0, 2.0, 3.0]))
+    tensor(1.)
     """
     return deliver(_measure(VarBackward0, input, dim, unbiased, keepdim, correction), out, may_cast=True)
 
@@ -98,5 +99,6 @@ def std(
     """The standard deviation: the square root of `var`. A new tensor.
 
     >>> std(tensor([1.0, 3.0]), correction=0)
+    tensor(1.)
     """
     return deliver(_measure(StdBackward0, input, dim, unbiased, keepdim, correction), out, may_cast=True)

@@ -45,10 +45,12 @@ def getitem(self: Tensor, index: Any) -> Tensor:
 @public
 def setitem(self: Tensor, index: Any, value: Any) -> None:
     if not isinstance(value, _tensor.Tensor):
-        if not isinstance(value, int | float | np.number | np.bool_):
-            kind = "numpy.ndarray" if isinstance(value, np.ndarray) else type(value).__name__
-            raise TypeError(f"can't assign a {kind} to a {self.type()}\nThe value must be a number or a tensor(...).")
-        value = self.new_full((), value)
+        if not isinstance(value, int | float | np.integer):
+            kind = ("numpy." if isinstance(value, np.ndarray | np.generic) else "") + type(value).__name__
+            raise TypeError(
+                f"can't assign a {kind} to a {self.type()}\nThe value must be a Python number or a tensor(...)."
+            )
+        value = self.new_full((), checks.number(value))
     view, key = _resolve(self, index)
     if not key and value.shape == view.shape:
         view.copy_(value)
@@ -61,6 +63,10 @@ def setitem(self: Tensor, index: Any, value: Any) -> None:
             advanced.index_put_(view, key, value)
         else:
             view.copy_(value.expand(view.shape))
+
+
+def delitem(self: Tensor, index: Any) -> None:
+    raise TypeError("Tensor does not support deleting items\nPick the elements to keep instead, with a mask or cat().")
 
 
 def _resolve(input: Tensor, index: Any) -> tuple[Tensor, list[Tensor | None]]:
@@ -109,7 +115,7 @@ def _resolve(input: Tensor, index: Any) -> tuple[Tensor, list[Tensor | None]]:
 def _as_tuple(index: Any) -> Sequence[Any]:
     if isinstance(index, tuple):
         return index
-    nested = _tensor.Tensor | Sequence | np.ndarray | slice | None
+    nested = (_tensor.Tensor, Sequence, np.ndarray, slice, type(None))
     if isinstance(index, list) and len(index) < 32 and any(isinstance(item, nested) or item is ... for item in index):
         warn("Using a non-tuple sequence for multidimensional indexing is deprecated: x[[a, b]] is read as x[a, b].")
         return index
@@ -148,6 +154,9 @@ def _kept(everything: range, item: slice) -> range:
             return everything[item]
     except TypeError:
         raise TypeError(f"slice indices must be integers or None or have an __index__ method, unlike {item}") from None
+    if item.step == 0:
+        raise ValueError("slice step cannot be zero")
     raise ValueError(
-        "step must be greater than zero\nStrides cannot be negative, so no view runs backwards. flip() gives a reversed copy."
+        "step must be greater than zero\n"
+        "Strides cannot be negative, so no view runs backwards. flip() gives a reversed copy."
     )

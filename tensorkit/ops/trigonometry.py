@@ -53,6 +53,7 @@ def sin(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The sine of each element. A new tensor.
 
     >>> sin(tensor([0.0, pi / 2]))
+    tensor([0., 1.])
     """
     return unary(SinBackward0(), input, out)
 
@@ -62,6 +63,7 @@ def sin_(input: Tensor) -> Tensor:
     """`sin`, in place.
 
     >>> tensor([0.0, pi / 2]).sin_()
+    tensor([0., 1.])
     """
     return pointwise_(SinBackward0(), input)
 
@@ -81,6 +83,7 @@ def cos(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The cosine of each element. A new tensor.
 
     >>> cos(tensor([0.0, pi]))
+    tensor([ 1., -1.])
     """
     return unary(CosBackward0(), input, out)
 
@@ -90,6 +93,7 @@ def cos_(input: Tensor) -> Tensor:
     """`cos`, in place.
 
     >>> tensor([0.0, pi]).cos_()
+    tensor([ 1., -1.])
     """
     return pointwise_(CosBackward0(), input)
 
@@ -109,6 +113,7 @@ def tan(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The tangent of each element. A new tensor.
 
     >>> tan(tensor([0.0, 1.0]))
+    tensor([0.0000, 1.5574])
     """
     return unary(TanBackward0(), input, out)
 
@@ -118,6 +123,7 @@ def tan_(input: Tensor) -> Tensor:
     """`tan`, in place.
 
     >>> tensor([0.0, 1.0]).tan_()
+    tensor([0.0000, 1.5574])
     """
     return pointwise_(TanBackward0(), input)
 
@@ -137,6 +143,7 @@ def asin(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The angle whose sine is each element. A new tensor.
 
     >>> asin(tensor([0.0, 1.0]))
+    tensor([0.0000, 1.5708])
     """
     return unary(AsinBackward0(), input, out)
 
@@ -146,6 +153,7 @@ def asin_(input: Tensor) -> Tensor:
     """`asin`, in place.
 
     >>> tensor([0.0, 1.0]).asin_()
+    tensor([0.0000, 1.5708])
     """
     return pointwise_(AsinBackward0(), input)
 
@@ -165,6 +173,7 @@ def acos(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The angle whose cosine is each element. A new tensor.
 
     >>> acos(tensor([0.0, 1.0]))
+    tensor([1.5708, 0.0000])
     """
     return unary(AcosBackward0(), input, out)
 
@@ -174,6 +183,7 @@ def acos_(input: Tensor) -> Tensor:
     """`acos`, in place.
 
     >>> tensor([0.0, 1.0]).acos_()
+    tensor([1.5708, 0.0000])
     """
     return pointwise_(AcosBackward0(), input)
 
@@ -193,6 +203,7 @@ def atan(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The angle whose tangent is each element. A new tensor.
 
     >>> atan(tensor([0.0, 1.0]))
+    tensor([0.0000, 0.7854])
     """
     return unary(AtanBackward0(), input, out)
 
@@ -202,6 +213,7 @@ def atan_(input: Tensor) -> Tensor:
     """`atan`, in place.
 
     >>> tensor([0.0, 1.0]).atan_()
+    tensor([0.0000, 0.7854])
     """
     return pointwise_(AtanBackward0(), input)
 
@@ -221,6 +233,7 @@ def sinh(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The hyperbolic sine. A new tensor.
 
     >>> sinh(tensor([0.0, 1.0]))
+    tensor([0.0000, 1.1752])
     """
     return unary(SinhBackward0(), input, out)
 
@@ -230,6 +243,7 @@ def sinh_(input: Tensor) -> Tensor:
     """`sinh`, in place.
 
     >>> tensor([0.0, 1.0]).sinh_()
+    tensor([0.0000, 1.1752])
     """
     return pointwise_(SinhBackward0(), input)
 
@@ -249,6 +263,7 @@ def cosh(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The hyperbolic cosine. A new tensor.
 
     >>> cosh(tensor([0.0, 1.0]))
+    tensor([1.0000, 1.5431])
     """
     return unary(CoshBackward0(), input, out)
 
@@ -258,6 +273,7 @@ def cosh_(input: Tensor) -> Tensor:
     """`cosh`, in place.
 
     >>> tensor([0.0, 1.0]).cosh_()
+    tensor([1.0000, 1.5431])
     """
     return pointwise_(CoshBackward0(), input)
 
@@ -287,6 +303,7 @@ def atan2(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The angle of the point whose y is `input` and whose x is `other`. A new tensor.
 
     >>> atan2(tensor([1.0, -1.0]), tensor([0.0, -1.0]))
+    tensor([ 1.5708, -2.3562])
     """
     return binary(Atan2Backward0(), checks.tensor(input), checks.tensor(other), out)
 
@@ -296,6 +313,7 @@ def atan2_(input: Tensor, other: Tensor) -> Tensor:
     """`atan2`, in place.
 
     >>> tensor([1.0, -1.0]).atan2_(tensor([0.0, -1.0]))
+    tensor([ 1.5708, -2.3562])
     """
     return pointwise_(Atan2Backward0(), input, checks.tensor(other))
 

@@ -76,8 +76,10 @@ def check_no_overlap(target: Tensor, sources: Sequence[Tensor] = (), same_is_saf
     """Refuse a write whose result would depend on the order in which elements are written."""
     if target._strides is not None and strides.repeats_elements(target._geometry):
         raise RuntimeError(
-            "unsupported operation: more than one element of the written-to tensor refers to a single memory location.\n"
-            f"Its strides are {target.stride()}: along a stride of 0, as from expand(), all elements are the same one.\n"
+            "unsupported operation: more than one element of the written-to tensor refers to a single "
+            "memory location.\n"
+            f"Its strides are {target.stride()}: along a stride of 0, as from expand(), "
+            "all elements are the same one.\n"
             "Write to a clone(), or make it with repeat()."
         )
     check_not_read_from(target, sources, same_is_safe)

@@ -1,0 +1,151 @@
+"""Asking a tensor how it reads its storage."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, overload
+
+from .. import layouts, shapes, strides
+from ..boundary import public
+from ..hints import Shape
+from ..lines import warn
+from ..storage import TypedStorage
+
+if TYPE_CHECKING:
+    from .._tensor import Tensor
+
+
+@overload
+def size(self: Tensor, dim: None = None) -> shapes.Size: ...
+@overload
+def size(self: Tensor, dim: int) -> int: ...
+@public
+def size(self: Tensor, dim: int | None = None) -> Any:
+    """The shape, or the length of one axis.
+
+    >>> zeros(2, 3).size(-1)
+    3
+    """
+    return self.shape if dim is None else self._array.shape[_existing(self, dim)]
+
+
+@overload
+def stride(self: Tensor, dim: None = None) -> Shape: ...
+@overload
+def stride(self: Tensor, dim: int) -> int: ...
+@public
+def stride(self: Tensor, dim: int | None = None) -> Any:
+    """How many elements of the storage one step along each axis, or along `dim`, passes.
+
+    >>> zeros(2, 3).stride()
+    (3, 1)
+    """
+    return self._geometry.strides if dim is None else self._geometry.strides[_existing(self, dim)]
+
+
+def _existing(self: Tensor, dim: int) -> int:
+    if not self.ndim:
+        raise IndexError(f"Dimension specified as {dim} but tensor has no dimensions")
+    return shapes.wrap_dim(dim, self.ndim)
+
+
+def storage_offset(self: Tensor) -> int:
+    """Where in the storage the first element is.
+
+    >>> zeros(2, 3)[1].storage_offset()
+    3
+    """
+    return self._offset
+
+
+def dim(self: Tensor) -> int:
+    """The number of axes.
+
+    >>> zeros(2, 3).dim(), tensor(7).ndim
+    (2, 0)
+    """
+    return len(self._array.shape)
+
+
+def is_contiguous(self: Tensor, memory_format: layouts.memory_format = layouts.contiguous_format) -> bool:
+    """Whether reading row by row walks straight through memory.
+
+    >>> zeros(2, 3).t().is_contiguous()
+    False
+    """
+    if not isinstance(memory_format, layouts.memory_format):
+        raise TypeError(f"memory_format must be contiguous_format, not {memory_format!r}")
+    return self._strides is None or strides.is_contiguous(self._geometry)
+
+
+def storage(self: Tensor) -> TypedStorage:
+    """The whole storage, read as elements of this dtype. It shares their memory.
+
+    >>> arange(4)[2:].storage().tolist()
+    [0, 1, 2, 3]
+    """
+    warn("TypedStorage is deprecated. Use untyped_storage() for the bytes.", once=True)
+    return TypedStorage(self.untyped_storage(), self._dtype)
+
+
+def data_ptr(self: Tensor) -> int:
+    """The address of the first element.
+
+    >>> x = zeros(3)
+    >>> x[1:].data_ptr() - x.data_ptr()
+    4
+    """
+    return self._backend.address(self._array)
+
+
+def element_size(self: Tensor) -> int:
+    """The bytes in one element.
+
+    >>> zeros(3).element_size()
+    4
+    """
+    return self._dtype.itemsize
+
+
+def is_pinned(self: Tensor) -> bool:
+    """Whether the storage is page-locked for a GPU, which without one it never is.
+
+    >>> zeros(1).is_pinned()
+    False
+    """
+    return False
+
+
+def is_inference(self: Tensor) -> bool:
+    """Whether this tensor was made under `inference_mode`.
+
+    >>> zeros(1).is_inference()
+    False
+    """
+    return self._counter.is_inference
+
+
+def nbytes(self: Tensor) -> int:
+    """The bytes that the elements would fill if they were copied.
+
+    >>> zeros(3).nbytes
+    12
+    """
+    return self.numel() * self._dtype.itemsize
+
+
+def layout(self: Tensor) -> layouts.layout:
+    """How elements are found in memory.
+
+    >>> zeros(1).layout
+    torch.strided
+    """
+    return layouts.strided
+
+
+def is_cuda(self: Tensor) -> bool:
+    """Whether the storage is on a GPU.
+
+    >>> zeros(1).is_cuda
+    False
+    """
+    return self.device.type == "cuda"
