@@ -17,6 +17,7 @@ from . import linalg as linalg
 from . import missing as _missing
 from . import random as random
 from . import return_types as return_types
+from .autograd.anomaly import is_anomaly_enabled as is_anomaly_enabled
 from .autograd.grad_mode import *
 from .autograd.tracking import detach as detach
 from .autograd.tracking import detach_ as detach_

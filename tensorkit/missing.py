@@ -47,7 +47,7 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     import difflib
 
     known = [each for each in known if not each.startswith("_") and each != name]
-    close = [_FROM_NUMPY[name]] if _FROM_NUMPY.get(name) in known else difflib.get_close_matches(name, known, 3, 0.7)
+    close = [_FROM_NUMPY[name]] if _FROM_NUMPY.get(name) in known else difflib.get_close_matches(name, known, 3, 0.65)
     # Letters typed in the wrong order are the likeliest slip.
     close.sort(key=lambda each: sorted(each) != sorted(name))
     return f" Did you mean '{close[0]}'?" if close else ""

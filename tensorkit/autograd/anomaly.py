@@ -9,7 +9,7 @@ class set_detect_anomaly:
     """Have backward raise where a derivative first gives nan: for a block or, as a plain call, from now on.
 
     >>> with autograd.set_detect_anomaly(True):
-    ...     autograd.is_anomaly_enabled()
+    ...     is_anomaly_enabled()
     True
     """
 
@@ -51,7 +51,7 @@ class detect_anomaly:
 def is_anomaly_enabled() -> bool:
     """Whether anomaly detection is on.
 
-    >>> autograd.is_anomaly_enabled()
+    >>> is_anomaly_enabled()
     False
     """
     return set_detect_anomaly.enabled

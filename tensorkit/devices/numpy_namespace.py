@@ -1,6 +1,7 @@
 """The CPU's `xp`: all of NumPy, and what operations need that NumPy lacks."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,16 @@ from ..hints import Array
 
 def erf(array: Array) -> Array:
     return np.asarray(np.frompyfunc(math.erf, 1, 1)(array), dtype=array.dtype)
+
+
+def _rounded_once(function: np.ufunc) -> Callable[[Array], Array]:
+    """NumPy's float32 versions can miss by a digit or two: its log10(100) is 1.9999999, which would show in print."""
+    return lambda array: function(array, dtype="float64").astype(array.dtype, copy=False)
+
+
+expm1, log, log2, log10, log1p = map(_rounded_once, (np.expm1, np.log, np.log2, np.log10, np.log1p))
+sin, cos, tan, sinh, cosh = map(_rounded_once, (np.sin, np.cos, np.tan, np.sinh, np.cosh))
+arcsin, arccos, arctan = map(_rounded_once, (np.arcsin, np.arccos, np.arctan))
 
 
 def __getattr__(name: str) -> Any:

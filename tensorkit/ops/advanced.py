@@ -69,17 +69,16 @@ class Selection:
 
     def result_strides(self, input: Tensor) -> Shape | None:
         """As for an element-wise operation between the input and the indices."""
-        indices = [each for each in self.indices.values() if each.ndim > 1 and each.dtype is not dtypes.bool_]
-        if input.is_contiguous() and all(each.is_contiguous() for each in indices):
+        if input.is_contiguous() and all(each.is_contiguous() for each in self.indices.values()):
             return None
-        examples = [self._merged([input.stride(dim) for dim in self.whole_dims], [0] * len(self.picked))]
-        for each in indices:
-            examples.append(
-                self._merged([0] * len(self.whole_dims), strides.expand(each._geometry, self.picked).strides)
-            )
-        return layouts.for_elementwise(
-            self.shape, (*[Geometry(self.shape, each) for each in examples], Geometry((), ()))
+        source = Geometry(
+            self.shape, self._merged([input.stride(dim) for dim in self.whole_dims], [0] * len(self.picked))
         )
+        operands, padded = [source], self._merged([1] * len(self.whole_dims), self.picked)
+        for each in self.indices.values():
+            index = Geometry(self.picked[-1:], (1,)) if each.dtype is dtypes.bool_ else each._geometry
+            operands.append(strides.view(strides.expand(index, self.picked), padded) or source)
+        return layouts.for_elementwise(self.shape, tuple(operands))
 
 
 def _paired(index_shapes: list[Shape]) -> Shape:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +11,7 @@ from .. import layouts, return_types, shapes
 from ..autograd.history import is_tracked, record
 from ..autograd.node import Gradients, Node
 from ..boundary import public
-from ..hints import Array, Namespace
+from ..hints import Array, Namespace, Shape
 from . import checks
 from .apply import apply, as_result
 from .writes import deliver, deliver_all
@@ -39,12 +38,11 @@ def _check(name: str, A: Tensor, square: bool = True) -> None:
         raise RuntimeError(f"linalg.{name}: Low precision dtypes not supported. Convert the tensor with .float().")
 
 
-@contextlib.contextmanager
-def _failing_with(message: str) -> Iterator[None]:
+def _factorise(failure: str, node: Node, *inputs: Tensor, strides: Shape | None) -> Tensor:
     try:
-        yield
+        return apply(node, *inputs, strides=strides)
     except np.linalg.LinAlgError:
-        raise LinAlgError(message) from None
+        raise LinAlgError(failure) from None
 
 
 _SINGULAR = "because the input matrix is singular.\nSome row is a combination of the others, so the determinant is 0."
@@ -67,8 +65,8 @@ def inverse(A: Tensor, *, out: Tensor | None = None) -> Tensor:
             [-0.1250,  0.2500]])
     """
     _check("inv", A)
-    with _failing_with(f"linalg.inv: the inversion could not be completed {_SINGULAR}"):
-        return deliver(apply(LinalgInvExBackward0(), A, strides=layouts.column_major(A.shape)), out)
+    failure = f"linalg.inv: the inversion could not be completed {_SINGULAR}"
+    return deliver(_factorise(failure, LinalgInvExBackward0(), A, strides=layouts.column_major(A.shape)), out)
 
 
 class LinalgDetBackward0(Node):
@@ -130,8 +128,8 @@ def solve(A: Tensor, B: Tensor, *, left: bool = True, out: Tensor | None = None)
             f"{list(A.shape)} and {list(B.shape)}"
         )
     layout = None if is_vector else layouts.column_major(shapes.broadcast(A.shape[:-2], B.shape[:-2]) + B.shape[-2:])
-    with _failing_with(f"linalg.solve: The solver failed {_SINGULAR}"):
-        return deliver(apply(LinalgSolveExBackward0(is_vector), A, B, strides=layout), out)
+    failure = f"linalg.solve: The solver failed {_SINGULAR}"
+    return deliver(_factorise(failure, LinalgSolveExBackward0(is_vector), A, B, strides=layout), out)
 
 
 class LinalgCholeskyExBackward0(Node):
@@ -157,10 +155,8 @@ def cholesky(A: Tensor, *, upper: bool = False, out: Tensor | None = None) -> Te
             [1., 3.]])
     """
     _check("cholesky", A)
-    with _failing_with(
-        "linalg.cholesky: The factorization could not be completed because the input is not positive-definite"
-    ):
-        return deliver(apply(LinalgCholeskyExBackward0(upper), A, strides=layouts.column_major(A.shape)), out)
+    failure = "linalg.cholesky: The factorization could not be completed because the input is not positive-definite"
+    return deliver(_factorise(failure, LinalgCholeskyExBackward0(upper), A, strides=layouts.column_major(A.shape)), out)
 
 
 class LinalgSvdBackward0(Node):

@@ -53,9 +53,9 @@ def pointwise(node: Pointwise, *operands: Operand, out: Tensor | None = None) ->
     wanted = layouts.for_elementwise(call.shape, geometries)
     if out is not None:
         call.check_result_fits(out)
-        with writes.into_out(out, call.shape, call.tensors, wanted):
-            call.write_into(out)
-        return out
+        if out.shape != call.shape:
+            call.run()  # a rehearsal, so that a division by zero does not leave `out` resized
+        return writes.into_out(out, call.shape, call.tensors, lambda: call.write_into(out), wanted)
     call.backend.check_room(math.prod(call.shape) * call.result_dtype.itemsize)
     is_row_major = wanted == strides.row_major(call.shape)
     result = as_result(call.run(), call.result_dtype, call.backend, None if is_row_major else wanted)
@@ -70,6 +70,8 @@ def pointwise_(node: Pointwise, target: Tensor, *others: Operand) -> Tensor:
     if node.ufunc and target._dtype in node.plain_dtypes and _is_like(others[0], target):
         ufunc, second = getattr(target._backend.xp, node.ufunc), getattr(others[0], "_array", others[0])
         return writes.write(node, target, others, lambda: state.quietly(ufunc, target._array, second, target._array))
+    writes.check_allowed(target, others)
+    writes.check_no_overlap(target, [each for each in others if isinstance(each, _tensor.Tensor)])
     call = _Call(node, (target, *others))
     if call.shape != target._array.shape:
         raise RuntimeError(
@@ -77,7 +79,6 @@ def pointwise_(node: Pointwise, target: Tensor, *others: Operand) -> Tensor:
             "An in-place operation cannot make its tensor larger. Use the form that returns a new one: a = a + b."
         )
     call.check_result_fits(target)
-    writes.check_no_overlap(target, call.tensors[1:])
     return writes.write(node, target, call.operands[1:], lambda: call.write_into(target))
 
 

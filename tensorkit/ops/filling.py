@@ -43,11 +43,12 @@ def copy_(self: Tensor, other: Operand, non_blocking: bool = False) -> Tensor:
     """
     if not isinstance(other, _tensor.Tensor):
         other = _tensor.Tensor._of_number(checks.number(other))
-    if other._array.shape != self._array.shape and (shape := shapes.broadcast(self.shape, other.shape)) != self.shape:
-        raise RuntimeError(f"output with shape {list(self.shape)} doesn't match the broadcast shape {list(shape)}")
+    writes.check_allowed(self, [other])
     is_same = other._storage is self._storage is not None and other._geometry == self._geometry
     if not is_same:  # which `x[i] += 1` ends with
         writes.check_no_overlap(self, [other])
+    if other._array.shape != self._array.shape and (shape := shapes.broadcast(self.shape, other.shape)) != self.shape:
+        raise RuntimeError(f"output with shape {list(self.shape)} doesn't match the broadcast shape {list(shape)}")
     return overwrite(CopyBackwards(), self, other)
 
 

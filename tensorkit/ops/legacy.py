@@ -132,7 +132,6 @@ def set_default_tensor_type(t: Any) -> None:
     """The old form of `set_default_dtype`.
 
     >>> set_default_tensor_type(FloatTensor)
-    (warns)
     """
     if not isinstance(t, TensorType | str):
         raise TypeError(f"invalid type object: only floating-point types such as FloatTensor are supported, not {t!r}")

@@ -40,6 +40,8 @@ class Bitwise(Pointwise):
         if dtype.is_floating_point:
             error = checks.not_implemented(self.ufunc, dtype)
             raise type(error)(f"{error}\nTo join comparisons, put each in parentheses: (x > 0) & (x < 5).")
+        if dtype is dtypes.bool_ and self.ufunc.endswith("shift"):
+            raise checks.not_implemented(self.ufunc, dtype)
         return dtype
 
     def forward(self, xp: Namespace, *operands: Array) -> Array:

@@ -33,7 +33,7 @@ def method(function: Operation, symbol: str) -> Operator:
             is_number = isinstance(other, int | float | np.integer | np.floating | np.bool_)
             if isinstance(other, _tensor.Tensor) or (is_number and symbol != "@"):
                 raise for_learner(error, call, (), {}) from None
-            if isinstance(other, list | tuple | complex) and symbol not in ("==", "!=", "*"):
+            if isinstance(other, complex) or (isinstance(other, list | tuple) and symbol not in ("==", "!=", "*")):
                 raise _unsupported(symbol, other, f"'Tensor' and '{type(other).__name__}'") from None
             return NotImplemented  # NumPy may know what to do, through `__array__`
 

@@ -322,7 +322,7 @@ def log10(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The logarithm to base 10. A new tensor.
 
     >>> log10(tensor([1.0, 100.0]))
-    tensor([0.0000, 2.0000])
+    tensor([0., 2.])
     """
     return unary(Log10Backward0(), input, out)
 
@@ -332,7 +332,7 @@ def log10_(input: Tensor) -> Tensor:
     """`log10`, in place.
 
     >>> tensor([1.0, 100.0]).log10_()
-    tensor([0.0000, 2.0000])
+    tensor([0., 2.])
     """
     return pointwise_(Log10Backward0(), input)
 

@@ -30,8 +30,7 @@ def change_geometry(node: Node, input: Tensor) -> Tensor:
     if input._base is None:
         return writes.write(node, input, (), change)
     # The base has not changed. The view rebuilds its own history when it sees the new version.
-    if history.is_tracked(input):
-        history.check_write_is_recordable(input)
+    writes.check_allowed(input, ())
     change()
     history.count_write(input)
     return input

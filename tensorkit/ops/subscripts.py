@@ -85,6 +85,8 @@ def _resolve(input: Tensor, index: Any) -> tuple[Tensor, list[Tensor | None]]:
     key: list[Tensor | None] = []
     key_dim = 0  # how many of the view's axes the key accounts for
     for item in items:
+        if dim + _axes_used(item) > view._array.ndim and item is not ...:
+            raise IndexError("too many indices: each `...` stands for all the axes not mentioned, so use only one")
         if type(item) is int:
             size = view._array.shape[dim]
             if not -size <= item < size:
@@ -97,7 +99,7 @@ def _resolve(input: Tensor, index: Any) -> tuple[Tensor, list[Tensor | None]]:
                 view = apply_view(SliceBackward0(dim, kept), view)
             dim += 1
         elif item is ...:
-            dim, source_dim, spare = dim + spare, source_dim + spare, 0
+            dim, source_dim = dim + spare, source_dim + spare
         elif item is None:
             view = view.unsqueeze(dim)
             dim += 1

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from .. import strides
@@ -23,10 +22,7 @@ if TYPE_CHECKING:
 
 def write(node: Node, target: Tensor, others: Sequence[Any], perform: Callable[[], object]) -> Tensor:
     """Have `perform` change the target's memory, and do autograd's bookkeeping around it."""
-    check_writable(target)
-    tracked = target._dtype.is_floating_point and history.is_tracked(target, *others)
-    if tracked:
-        history.check_write_is_recordable(target)
+    if tracked := check_allowed(target, others):
         history.record(node, (target, *others))
         if "input" in node.saved:  # the derivative needs the values that are about to go
             node.save("input", target.clone())
@@ -61,6 +57,15 @@ def overwrite_copy(node: Overwrite, input: Tensor, *others: Tensor) -> Tensor:
     if result._dtype.is_floating_point and history.is_tracked(input, *others):
         record(node, (input, *others), result)
     return result
+
+
+def check_allowed(target: Tensor, others: Sequence[Any]) -> bool:
+    """Refuse a write that autograd could not follow. Returns whether it has to be recorded."""
+    check_writable(target)
+    tracked = target._dtype.is_floating_point and history.is_tracked(target, *others)
+    if tracked:
+        history.check_write_is_recordable(target)
+    return tracked
 
 
 def check_writable(target: Tensor) -> None:
@@ -114,9 +119,10 @@ def _overlap(target: Tensor, source: Tensor, same_is_safe: bool) -> bool:
     return start < other_end and other_start < end
 
 
-@contextlib.contextmanager
-def into_out(out: Tensor, shape: Shape, inputs: Sequence[Tensor], layout: Shape | None = None) -> Iterator[None]:
-    """Check an `out=` tensor and give it the result's shape. The body then writes to it."""
+def into_out(
+    out: Tensor, shape: Shape, inputs: Sequence[Tensor], perform: Callable[[], object], layout: Shape | None = None
+) -> Tensor:
+    """Check an `out=` tensor and give it the result's shape, then have `perform` write to it."""
     if history.is_tracked(checks.tensor(out), *inputs):
         raise RuntimeError(
             "functions with out=... arguments don't support automatic differentiation, "
@@ -133,8 +139,9 @@ def into_out(out: Tensor, shape: Shape, inputs: Sequence[Tensor], layout: Shape 
                 f"result has shape {list(shape)}. This is deprecated: pass a tensor of that shape, or an empty one."
             )
         reshape_in_storage(out, Geometry(shape, layout or strides.row_major(shape), out._offset))
-    yield
+    perform()
     history.count_write(out)
+    return out
 
 
 def deliver(result: Tensor, out: Tensor | None, may_cast: bool = False) -> Tensor:
@@ -145,9 +152,7 @@ def deliver(result: Tensor, out: Tensor | None, may_cast: bool = False) -> Tenso
         checks.can_store(result._dtype, checks.tensor(out)._dtype)
     elif checks.tensor(out)._dtype is not result._dtype:
         raise RuntimeError(f"Expected out tensor to have dtype {result.dtype}, but got {out.dtype} instead")
-    with into_out(out, result.shape, [result]):
-        state.quietly(out._array.__setitem__, ..., result._array)
-    return out
+    return into_out(out, result.shape, [result], lambda: state.quietly(out._array.__setitem__, ..., result._array))
 
 
 def deliver_all(results: Sequence[Tensor], out: Sequence[Tensor] | None) -> Sequence[Tensor]:
