@@ -28,7 +28,7 @@ class Picture(anywidget.AnyWidget):
     """A widget that also has a text form and a still picture. A subclass draws its frames and calls `_show`."""
 
     # anywidget takes a single module, which cannot import its neighbours.
-    _esm = "\n".join(map(static_file, ["pointing.js", "editing.js", "controls.js", "picture.js"]))
+    _esm = "\n".join(map(static_file, ["pointing.js", "editing.js", "controls.js", "camera.js", "picture.js"]))
     _css = "\n".join(map(static_file, ["theme.css", "picture.css"]))
 
     _stylesheets: tuple[str, ...] = ()  # The files in static/ that a subclass needs besides, live and still.

@@ -20,8 +20,39 @@ function toggle(model, trait, label) {
   return button;
 }
 
+function pushButton(label, symbol, act) {
+  const button = element("button", { type: "button", "aria-label": label }, symbol);
+  button.addEventListener("click", act);
+  return button;
+}
+
+const PLAY_INTERVAL = 1500; // Milliseconds.
+
+// Steps forward by itself, from the start if it is at the end, until the end or until the learner takes a step.
+function player(slider, go) {
+  let timer = null;
+  const isAtEnd = () => slider.value === slider.max;
+  const pause = () => {
+    clearInterval(timer);
+    timer = null;
+    button.textContent = "Play";
+  };
+  const advance = () => {
+    go(isAtEnd() ? 0 : slider.valueAsNumber + 1);
+    if (isAtEnd() || !button.isConnected) pause();
+  };
+  const button = element("button", { type: "button", class: "tensorkit-play" }, "Play");
+  button.addEventListener("click", () => {
+    if (timer) return pause();
+    timer = setInterval(advance, PLAY_INTERVAL);
+    button.textContent = "Pause";
+    advance();
+  });
+  return { button, pause };
+}
+
 // Back, forward and a slider. The frames are all in the browser already, so stepping needs no kernel.
-function stepper(count, start, show) {
+function stepper(count, start, show, canPlay = false) {
   const slider = element("input", { type: "range", min: 0, max: count - 1, value: start, "aria-label": "Step" });
   const position = element("span");
   const go = (step) => {
@@ -29,12 +60,13 @@ function stepper(count, start, show) {
     position.textContent = `step ${slider.valueAsNumber + 1} of ${count}`;
     show(slider.valueAsNumber);
   };
-  const button = (label, symbol, change) => {
-    const made = element("button", { type: "button", "aria-label": label }, symbol);
-    made.addEventListener("click", () => go(slider.valueAsNumber + change));
-    return made;
+  const play = player(slider, go);
+  const take = (change) => {
+    play.pause();
+    go(slider.valueAsNumber + change);
   };
-  slider.addEventListener("input", () => go(slider.valueAsNumber));
+  slider.addEventListener("input", () => take(0));
   go(start);
-  return [button("Previous step", "◀", -1), button("Next step", "▶", 1), slider, position];
+  const arrows = [pushButton("Previous step", "◀", () => take(-1)), pushButton("Next step", "▶", () => take(1))];
+  return [...arrows, ...(canPlay ? [play.button] : []), slider, position];
 }

@@ -20,6 +20,15 @@ function render({ model, el }) {
   const widget = element("div", { class: "tensorkit-widget" }, stage, sentences, controls);
   el.append(widget);
 
+  // A scene with a canvas is explored through a camera, and each of its frames is a list of shared pieces.
+  const { canvas, pieces } = model.get("_scene");
+  const lens = canvas && camera(stage, canvas);
+  if (lens) {
+    widget.classList.add("tensorkit-explorable");
+    widget.append(sentences); // They vary in length, so the buttons stay above them.
+    toggles.push(...lens.buttons);
+  }
+
   let framesShown = null;
   let pointed = null;
   const isEditing = () => document.activeElement?.parentElement === stage;
@@ -49,11 +58,14 @@ function render({ model, el }) {
   function showFrame(frame) {
     const target = pointed?.dataset.edit;
     if (isEditing()) stage.focus({ preventScroll: true });
-    stage.innerHTML = frame.svg; // svg.py has escaped every piece of text in it.
+    // svg.py has escaped every piece of text in these.
+    if (lens) lens.svg.innerHTML = frame.pieces.map((number) => pieces[number]).join("");
+    else stage.innerHTML = frame.svg;
+    lens?.reveal(frame.focus);
     spacer.textContent = frame.sentence;
     const editable = [...stage.querySelectorAll("[data-edit]")];
     const advice = editable.length ? "Point at a number, or click it to change it." : "Point at any part of the picture.";
-    help.textContent = stage.querySelector(POINTABLE) ? advice : "";
+    help.textContent = lens ? "Point, or drag." : stage.querySelector(POINTABLE) ? advice : "";
     point(editable.find((cell) => cell.dataset.edit === target) ?? null);
   }
 
@@ -62,7 +74,8 @@ function render({ model, el }) {
     if (!frames) return;
     if (JSON.stringify(frames) !== framesShown) {
       framesShown = JSON.stringify(frames);
-      const steps = frames.length > 1 ? stepper(frames.length, start, (step) => showFrame(frames[step])) : [];
+      const show = (step) => showFrame(frames[step]);
+      const steps = frames.length > 1 ? stepper(frames.length, start, show, Boolean(lens)) : [];
       if (frames.length === 1) showFrame(frames[0]);
       if (!controls.contains(help)) controls.append(help, ...toggles);
       while (controls.firstChild !== help) controls.firstChild.remove();
@@ -85,6 +98,7 @@ function render({ model, el }) {
     else if (event.key === "Enter") edit(pointed);
     else if (event.key === "Escape") point(null);
     else return;
+    if (pointed) lens?.revealElement(pointed);
     event.preventDefault();
   });
   // To JupyterLab a bare key is a command: a stray "1" would turn the cell into a heading.

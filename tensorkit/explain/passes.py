@@ -1,0 +1,108 @@
+"""Notes on a backward pass, real or dry. They point at nodes and tensors only weakly, so they keep no graph alive."""
+
+import weakref
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from .._tensor import Tensor
+from ..autograd.grad_mode import no_grad
+from ..autograd.history import CopySlices
+from ..autograd.leaves import AccumulateGrad
+from ..autograd.node import Edge, Gradients, Node
+from ..lines import Line
+from ..shapes import fits_into
+from .readings import Reading, read, read_gradient
+
+
+class Operand(NamedTuple):
+    """Something that a node took or saved."""
+
+    name: str  # The parameter that it filled, or "result".
+    reading: Reading | None  # None if it has been overwritten.
+    tensor: weakref.ref[Tensor] | None = None  # None for a Python number.
+    version: int | None = None
+    version_now: int | None = None
+    overwritten_by: Line | None = None
+
+
+@dataclass(slots=True)
+class Step:
+    """One node's turn. None stands for a gradient that does not exist or, if `unknown` says why, is not known."""
+
+    arrived: Sequence[Reading | None]  # One for each result.
+    saved: Sequence[Operand]
+    was_freed: bool
+    has_hooks: bool
+    grad_before: Reading | None  # A leaf's `.grad`.
+    grad_after: Reading | None = None
+    sent: Sequence[Reading | None] = ()  # One for each edge, as the derivative gave it.
+    fitted: Sequence[Reading | None] = ()  # The same, summed over the axes that were broadcast.
+    finished: bool = False
+    frees: bool = False
+    unknown: str = ""
+    error: str = ""
+
+
+@dataclass
+class Pass:
+    seeds: Sequence[Reading | None]
+    is_dry: bool = False
+    steps: dict[weakref.ref[Node], Step] = field(default_factory=dict)
+    first_nan: weakref.ref[Node] | None = None
+    cut_short: bool = False  # The recording was full before the pass ended.
+
+    def step_of(self, node: Node) -> Step | None:
+        return self.steps.get(weakref.ref(node))
+
+    def begin(self, node: Node, grads: Gradients) -> Step:
+        is_leaf = isinstance(node, AccumulateGrad)
+        before = read_gradient(node.variable._grad) if isinstance(node, AccumulateGrad) else None
+        saved = () if is_leaf else saved_by(node)
+        step = Step([read_gradient(grad) for grad in grads], saved, node.freed, has_hooks(node), before)
+        self.steps[weakref.ref(node)] = step
+        return step
+
+    def finish(self, node: Node, step: Step, outgoing: Gradients, frees: bool) -> None:
+        step.finished, step.frees = True, frees
+        pairs = list(zip(node.edges, outgoing, strict=False))
+        step.sent = [None if edge is None else read_gradient(grad) for edge, grad in pairs]
+        step.fitted = [_fitted(edge, grad, sent) for (edge, grad), sent in zip(pairs, step.sent, strict=True)]
+        if self.first_nan is None and any(each and each.flaw == "nan" for each in step.sent):
+            self.first_nan = weakref.ref(node)
+
+    def trouble(self) -> list[Node]:
+        """The node that gave the first nan, and the one where the pass stopped."""
+        stops = [reference for reference, step in self.steps.items() if not step.finished]
+        return [node for reference in (self.first_nan, *stops) if reference and (node := reference())]
+
+
+def _fitted(edge: Edge | None, grad: Tensor | None, sent: Reading | None) -> Reading | None:
+    if edge is None or grad is None or sent is None or sent.shape == edge.shape:
+        return sent
+    with no_grad():
+        return read_gradient(grad.sum_to_size(edge.shape)) if fits_into(edge.shape, sent.shape) else None
+
+
+def worker(node: Node) -> Node:
+    """The node that saves values and has the derivative: itself, unless it stands for a write through a view."""
+    return node.write if isinstance(node, CopySlices) else node
+
+
+def saved_by(node: Node) -> list[Operand]:
+    node, saved = worker(node), []
+    for name, value in node.saved.items():
+        if (watch := node.watches.get(name)) is not None:
+            reading = None if watch.line else read(value)
+            saved.append(Operand(name, reading, weakref.ref(value), watch.version, value._counter.value, watch.line))
+        elif isinstance(value, int | float):
+            saved.append(Operand(name, read(value)))
+    return saved
+
+
+def has_hooks(node: Node) -> bool:
+    """Whether the learner's own code may change a gradient here."""
+    if not node.has_hooks:
+        return False
+    on_results = node.variable._hooks if isinstance(node, AccumulateGrad) else node.result_hooks
+    return any(list(hooks or ()) for hooks in (*(on_results or {}).values(), node.hooks_before, node.hooks_after))

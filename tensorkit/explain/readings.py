@@ -1,0 +1,78 @@
+"""A tensor's first few numbers at one moment: quick enough to take at every operation, and holding no tensor."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._tensor import Tensor
+from .footprints import Array
+from .values import sample, short_text
+
+MOST_NUMBERS = 9
+
+
+class Reading(NamedTuple):
+    shape: tuple[int, ...]
+    first: Sequence[Any]  # Row by row.
+    flaw: str = ""  # "nan" or "inf" if a gradient has one anywhere, even beyond the first numbers.
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.first) == math.prod(self.shape)
+
+    def __str__(self) -> str:
+        """
+        >>> print(Reading((2, 2), [1.0, 2.0, 3.0, 0.25]), Reading((50,), [1.0, 2.0, 3.0, 4.0], "nan"))
+        [[1, 2], [3, 0.25]] [1, 2, 3, …] with nan
+        """
+        words = [_number_text(number) for number in self.first]
+        if not self.is_whole:
+            return f"[{', '.join([*words[:3], '…'])}]" + (f" with {self.flaw}" if self.flaw else "")
+        if not words:
+            return "[]"
+        for length in reversed(self.shape):
+            words = [f"[{', '.join(words[start : start + length])}]" for start in range(0, len(words), length)]
+        return words[0]
+
+
+def _number_text(number: Any) -> str:
+    if not isinstance(number, float):
+        return str(number)
+    return short_text(np.float64(number + 0.0)).removesuffix(".")  # Adding 0.0 turns -0.0 into 0.0.
+
+
+def read(value: Array) -> Reading | None:
+    """Read a tensor of either library, or a Python number. Anything else, such as a sparse tensor, gives None."""
+    if isinstance(value, Tensor):
+        array = value._array
+        return Reading(array.shape, array.flat[:MOST_NUMBERS].tolist() if array.ndim else [array.item()])
+    if isinstance(value, int | float):
+        return Reading((), [value])
+    try:
+        values = sample(value)
+    except (TypeError, ValueError, RuntimeError):
+        return None
+    cells = list(values.cells())[:MOST_NUMBERS]
+    leading = [cell for place, cell in enumerate(cells) if cell.index == np.unravel_index(place, values.shape)]
+    return Reading(values.shape, [float(cell.exact) if "." in cell.text else cell.text for cell in leading])
+
+
+def read_gradient(grad: Tensor | None) -> Reading | None:
+    reading = None if grad is None else read(grad)
+    return reading._replace(flaw=flaw) if reading and grad is not None and (flaw := flaw_in(grad)) else reading
+
+
+def flaw_in(tensor: Tensor) -> str:
+    array, xp = tensor._array, tensor._backend.xp
+    if math.isfinite(array.item()) if array.size == 1 else xp.isfinite(array).all():
+        return ""
+    return "nan" if xp.isnan(array).any() else "inf"
+
+
+def added(readings: Sequence[Reading]) -> Reading:
+    """The sum of readings of one shape."""
+    flaws = {each.flaw for each in readings}
+    first = [sum(column) for column in zip(*(each.first for each in readings), strict=True)]
+    return Reading(readings[0].shape, first, max(flaws))
