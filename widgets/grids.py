@@ -67,7 +67,7 @@ def ellipsis(width: float = ELLIPSIS_WIDTH, height: float = CELL_HEIGHT, down: b
     return Box(width, height, tag("g", *dots, style="dots"))
 
 
-def grid(values: Sample, style: str, behave: Callable[[Cell], Behaviour] = lambda _: PLAIN) -> Box:
+def grid(values: Sample, style: str, behave: Callable[[Cell], Behaviour] = lambda _: PLAIN, room: float = WIDTH) -> Box:
     """A tensor's values. Beyond two axes they are matrices, each under its index, in a line for each batch item."""
     if not values.blocks:
         return cell("empty", cell_width(["empty"]), f"{style} ghost")
@@ -88,4 +88,4 @@ def grid(values: Sample, style: str, behave: Callable[[Cell], Behaviour] = lambd
         return block.prefix[:-1] if block and None not in values.blocks else None
 
     lines = [[matrix(block) for block in blocks] for _, blocks in groupby(values.blocks, batch_item)]
-    return column([flow(matrices, WIDTH, gap=10, align=0.5) for matrices in lines], gap=6)
+    return column([flow(matrices, room, gap=10, align=0.5) for matrices in lines], gap=6)

@@ -1,0 +1,111 @@
+"""The operands of a calculation, read without disturbing them, and small copies of them to calculate with."""
+
+import math
+import sys
+from collections.abc import Callable, Sequence
+from types import SimpleNamespace
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from .. import dtypes
+from .footprints import Array, Index, footprint, is_array, is_tensor
+from .values import Block, Cell, Sample, _ends, sample, short_text
+from .wording import kind_of
+
+Numbers: TypeAlias = np.ndarray[Any, np.dtype[Any]]
+
+
+def as_operand(value: object, name: str) -> Any:
+    """A tensor, a NumPy array or a Python number. `name` is what an error will call anything else."""
+    if is_array(value):
+        sample(value, name, most_cells=0)  # It refuses whatever cannot be read.
+        return value
+    number = value.item() if isinstance(value, np.generic) else value
+    if not isinstance(number, int | float):
+        raise TypeError(f"Expected a tensor, an array or a number, but {name} is {kind_of(value)}.")
+    if isinstance(number, int) and not -(2**63) <= number < 2**63:
+        raise ValueError(f"{name} does not fit in 64 bits. Write it as a float.")
+    return number
+
+
+def numbers_of(operand: Any) -> Numbers:
+    """The values, as a NumPy array that is only for reading. On the CPU nothing is copied."""
+    if not is_tensor(operand):
+        return np.asarray(operand)
+    if operand.device.type != "cpu":
+        operand = operand.detach().cpu()
+    place = footprint(operand)
+    dtype = dtypes.bfloat16._numpy if place.dtype == "bfloat16" else np.dtype(place.dtype)
+    if 0 in place.shape:
+        return np.empty(place.shape, dtype)
+    # By address, because numpy() would stop the storage from ever growing.
+    memory = {"data": (place.address, True), "typestr": f"|V{place.itemsize}", "strides": place.byte_strides}
+    holder = SimpleNamespace(__array_interface__={"version": 3, "shape": place.shape, **memory}, owner=operand)
+    return np.asarray(holder).view(dtype)
+
+
+def library_of(*operands: object) -> Any:
+    """The module that the first tensor comes from, or NumPy if there is no tensor."""
+    for operand in filter(is_tensor, operands):
+        return sys.modules["tensorkit" if isinstance(operand, sys.modules["tensorkit"].Tensor) else "torch"]
+    return np
+
+
+def copy_into(library: Any, numbers: Numbers) -> Array:
+    """A new tensor or array of this library, with these values and their dtype."""
+    if library is np:
+        return np.array(numbers)
+    if numbers.dtype.name == "bfloat16":
+        return library.from_numpy(numbers.astype("float32", order="C")).to(library.bfloat16)
+    return library.from_numpy(numbers.astype(numbers.dtype.name, order="C"))
+
+
+def pick(numbers: Numbers, indices: Sequence[Index]) -> Numbers:
+    """The entries at these indices of the leading axes, stacked along a new first axis."""
+    return np.stack([numbers[index] for index in indices]) if indices else np.empty(0, numbers.dtype)
+
+
+def excerpt(
+    shape: tuple[int, ...], read: Callable[[list[Index]], Sequence[Any] | Numbers], most: tuple[int, int, int]
+) -> Sample:
+    """A sample of values that are in no memory, with at `most` so many matrices, rows and columns.
+
+    `read` is asked once, for just the elements that are drawn.
+    """
+    if 0 in shape:
+        return Sample(shape, ())
+    *leading, height, width = (1,) * (2 - len(shape)) + shape
+    positions = _ends(math.prod(leading), most[0], keep=2)
+    prefixes = [None if at is None else unravel(at, tuple(leading)) for at in positions]
+    rows, columns = _ends(height, most[1]), _ends(width, most[2])
+
+    def index(prefix: Index, i: int, j: int) -> Index:
+        return (*prefix, i, j)[max(0, 2 - len(shape)) :]
+
+    indices = [
+        index(prefix, i, j)
+        for prefix in prefixes
+        for i in rows
+        for j in columns
+        if prefix is not None and i is not None and j is not None
+    ]
+    cells = {at: Cell(at, number_text(n), str(n)) for at, n in zip(indices, read(indices), strict=True)}
+
+    def block(prefix: Index) -> Block:
+        def row(i: int) -> tuple[Cell | None, ...]:
+            return tuple(None if j is None else cells[index(prefix, i, j)] for j in columns)
+
+        return Block(prefix, tuple(None if i is None else row(i) for i in rows))
+
+    return Sample(shape, tuple(None if prefix is None else block(prefix) for prefix in prefixes))
+
+
+def unravel(position: int, shape: tuple[int, ...]) -> Index:
+    """The index of the element that is read after `position` others."""
+    return tuple(position // math.prod(shape[dim + 1 :]) % size for dim, size in enumerate(shape))
+
+
+def number_text(number: Any) -> str:
+    is_bfloat16 = getattr(number, "dtype", None) is not None and number.dtype.name == "bfloat16"
+    return short_text(np.float32(number) if is_bfloat16 else number)

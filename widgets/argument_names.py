@@ -1,0 +1,54 @@
+"""The learner's own words for the arguments of a widget, so that `BroadcastView(pred, y)` speaks of pred and y."""
+
+import ast
+import inspect
+import linecache
+from collections.abc import Mapping
+from types import FrameType
+
+from tensorkit.explain.footprints import is_array
+
+LONGEST_EXPRESSION = 14
+
+
+def argument_names(caller: FrameType, widget: str, arguments: Mapping[str, object]) -> dict[str, str | None]:
+    """For each parameter, in order: the short expression that was passed, or a variable that holds it, or None."""
+    call = _call_in_progress(caller, widget)
+    written = dict(zip(arguments, call.args, strict=False)) if call else {}
+    written |= {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg} if call else {}
+    return {name: _as_name(written.get(name)) or _variable_for(value, caller) for name, value in arguments.items()}
+
+
+def operand_names(first: str | None, second: str | None) -> tuple[str, str]:
+    """Two operands' names, with stand-ins that cannot be mistaken for the other one."""
+    a, b = ("left", "right") if first == "b" or second == "a" else ("a", "b")
+    return first or a, second or b
+
+
+def _call_in_progress(caller: FrameType, widget: str) -> ast.Call | None:
+    at = inspect.getframeinfo(caller, context=0).positions
+    if at is None or at.lineno is None:
+        return None
+    lines = [line.encode() for line in linecache.getlines(caller.f_code.co_filename)[at.lineno - 1 : at.end_lineno]]
+    try:
+        lines[-1] = lines[-1][: at.end_col_offset]
+        call = ast.parse(b"".join(lines)[at.col_offset :], mode="eval").body
+    except (IndexError, SyntaxError, ValueError):  # There is no source, or it has changed.
+        return None
+    is_ours = isinstance(call, ast.Call) and ast.unparse(call.func).endswith(widget)
+    return (
+        call if isinstance(call, ast.Call) and is_ours and "*" not in [ast.unparse(a)[0] for a in call.args] else None
+    )
+
+
+def _as_name(node: ast.expr | None) -> str | None:
+    if not isinstance(node, ast.Name | ast.Attribute | ast.Subscript | ast.Call):
+        return None
+    code = ast.unparse(node)
+    is_brief = len(code) <= LONGEST_EXPRESSION and not code.startswith(("torch.", "np."))
+    return code if is_brief or isinstance(node, ast.Name) else None
+
+
+def _variable_for(value: object, caller: FrameType) -> str | None:
+    names = (name for name, each in caller.f_locals.items() if each is value and not name.startswith("_"))
+    return next(names, None) if is_array(value) else None

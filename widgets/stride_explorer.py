@@ -1,0 +1,120 @@
+"""StrideExplorer: change a tensor's shape, strides and offset, and watch how it reads its storage."""
+
+import functools
+import json
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from tensorkit import shapes
+from tensorkit.explain import stride_text, view_steps
+from tensorkit.explain.footprints import Array, footprint, is_tensor
+from tensorkit.explain.operands import excerpt
+from tensorkit.explain.values import LINE_WIDTH, Sample, decode, read_bytes, sample, short_text, values_text
+from tensorkit.explain.view_steps import MOST_AXES, State
+from tensorkit.explain.wording import kind_of
+from tensorkit.hints import Shape
+from tensorkit.strides import Geometry
+
+from .argument_names import argument_names
+from .panelled import PanelledPicture
+from .still import Frame
+from .stride_drawing import draw_strides
+
+
+class StrideExplorer(PanelledPicture):
+    """Try view operations on a tensor, or type a shape, strides and an offset, and see the order in which it is read.
+
+    The tensor itself never changes. `view` is the shape that the picture first asks about: could `view()` give it?
+    """
+
+    _stylesheets = ("strides.css",)
+
+    def __init__(self, x: Array, *, view: int | Sequence[int] = -1) -> None:
+        if not is_tensor(x):
+            raise TypeError(f"StrideExplorer needs a tensor, not {kind_of(x)}. Make one with tensor() or from_numpy().")
+        sample(x, "the tensor", most_cells=0)  # It refuses whatever cannot be read.
+        self._view = shapes.integers(view, "view")
+        if max(x.ndim, len(self._view)) > MOST_AXES:
+            raise ValueError(f"At most {MOST_AXES} axes can be explored.")
+        self._source = argument_names(sys._getframe(1), "StrideExplorer", {"x": x})["x"] or "x"
+        self._tensor: Array = x.detach()  # It keeps to this storage, whatever becomes of x.
+        geometry = Geometry(tuple(x.shape), tuple(x.stride()), x.storage_offset())
+        self._states = [State(geometry, len(footprint(x).storage) // x.element_size())]
+        super().__init__()
+        self._move_to(self._states, self._view)
+
+    @property
+    def code(self) -> str:
+        """An expression that makes the present tensor from the one that was given."""
+        return self._source + "".join(self._states[-1].steps)
+
+    def apply(self, operation: str) -> "StrideExplorer":
+        """Apply an operation such as "t()" or "[1:, ::2]", as the Apply button does. Returns the widget."""
+        if not isinstance(operation, str):
+            raise TypeError(f'An operation is text, such as "t()", not {kind_of(operation)}.')
+        self._move_to([*self._states, view_steps.after(self._states[-1], operation)], self._view)
+        return self
+
+    def undo(self) -> "StrideExplorer":
+        """Take back the last change. Returns the widget."""
+        if len(self._states) == 1:
+            raise ValueError("There is nothing to undo.")
+        self._move_to(self._states[:-1], self._view)
+        return self
+
+    def _edit(self, target: str, typed: str) -> None:
+        try:
+            if target == "apply":
+                self.apply(typed)
+            elif target == "undo":
+                self.undo()
+            elif target == "view":
+                self._move_to(self._states, view_steps.read_integers(typed, "shape"))
+                verdict = stride_text.view_verdict(self._states[-1], self._view)
+                self._say(f"{verdict.headline}. {verdict.reason}")  # A screen reader hears only the sentence.
+            else:
+                state = view_steps.with_geometry(self._states[-1], *json.loads(typed))
+                self._move_to(self._states if state is self._states[-1] else [*self._states, state], self._view)
+        except ValueError as error:
+            self._say(f"{error} Nothing was changed.")
+
+    def _move_to(self, states: list[State], view: Shape) -> None:
+        """Draw the last of these states and, only if that works, make them the widget's own."""
+        if self._tensor is None:
+            raise ValueError("This StrideExplorer has been closed. Make a new one.")
+        state, place = states[-1], footprint(self._tensor)
+        name = self._source if not state.steps else "z" if self._source.startswith("y") else "y"
+
+        @functools.cache
+        def number_at(slot: int) -> Any:
+            address = place.storage.start + state.original_slot(slot) * place.itemsize
+            return decode(read_bytes(self._tensor, place, address, place.itemsize), self._tensor, place)
+
+        def values_in(columns: int) -> Sample:
+            return excerpt(state.geometry.shape, lambda at: [number_at(state.slot_of(i)) for i in at], (6, 8, columns))
+
+        longest = max((len(cell.text) for cell in values_in(16).cells()), default=1)
+        values, verdict = values_in(min(16, LINE_WIDTH // (longest + 2))), stride_text.view_verdict(state, view)
+        drawing = draw_strides(state, (self._source, name), values, lambda slot: short_text(number_at(slot)), verdict)
+        self._states, self._view = states, view
+        self._panel = _panel_for(state, view)
+        text = stride_text.plain_text(state, self._source, name, values_text(values), verdict)
+        self._show([Frame(drawing, stride_text.summary(state, self._source, name))], text)
+
+    def close(self) -> None:
+        """Take the widget off the page, and let go of the tensor."""
+        self._tensor = None
+        super().close()
+
+
+def _panel_for(state: State, view: Shape) -> dict[str, object]:
+    fields = {"shape": state.geometry.shape, "strides": state.geometry.strides, "view": view}
+    return {
+        "kind": "strides",
+        **{name: ", ".join(map(str, numbers)) for name, numbers in fields.items()},
+        "offset": state.geometry.offset,
+        "examples": view_steps.examples(state.geometry),
+        "can_undo": bool(state.steps),
+        "steps": len(state.steps),  # So that the fields are reset even by a step that leaves the geometry as it was.
+    }
