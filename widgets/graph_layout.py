@@ -53,9 +53,12 @@ def lay_out(sizes: Sequence[tuple[float, float]], links: Sequence[tuple[int, int
     for (_, height), depth in zip(sizes, depths, strict=True):
         heights[depth] = max(heights[depth], height)
     tops = [sum(heights[depth + 1 :]) + ROW_GAP * (len(rows) - depth - 1) for depth in range(len(rows))]
-    corners = [(round(card.x - card.width / 2), tops[depth]) for card, depth in zip(cards, depths, strict=True)]
+    corners: list[Point] = [
+        (round(card.x - card.width / 2), tops[depth]) for card, depth in zip(cards, depths, strict=True)
+    ]
 
-    routes, rooms = [], []
+    routes: list[list[Point]] = []
+    rooms = []
     for number, ((source, user), chain) in enumerate(zip(links, chains, strict=True)):
         siblings = sorted((each for each, link in enumerate(links) if link[1] == user), key=lambda n: chains[n][-2].x)
         room = cards[user].width / len(siblings)

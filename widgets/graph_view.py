@@ -16,7 +16,7 @@ from .still import Frame, svg_element
 from .svg import Box, Markup
 
 MOST_ROOTS = 8
-HIGHEST_LIMIT = 100
+HIGHEST_LIMIT = 80
 
 
 class GraphView(Picture):
@@ -71,7 +71,7 @@ class GraphView(Picture):
         ]
         # A still picture cannot be stepped, so it shows how the pass ends.
         still = moments[-1 if chosen is None else chosen]
-        sentences = still.sentences + (moments[0].sentences if still is not moments[0] and chosen is None else ())
+        sentences = (moments[0].sentences if chosen is None else ()) + still.sentences
         self._still = Frame(
             Box(width, height, Markup("".join(drawing.pieces(still)))), " ".join(dict.fromkeys(sentences))
         )

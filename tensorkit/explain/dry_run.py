@@ -15,18 +15,18 @@ from .passes import Pass, Step, worker
 from .readings import flaw_in, read_gradient
 
 # Work is counted and not timed, so that a graph gives the same picture on every machine.
-MOST_WORK = 120_000_000  # In elements handled.
-WORK_OF_A_NODE = 1_000
+MOST_WORK = 60_000_000  # In elements handled.
+WORK_OF_AN_EDGE = 2_000
 PRODUCTS_PER_ELEMENT = 100  # A matrix product multiplies this many pairs in the time that one element takes.
 
-TOO_BIG = "this much arithmetic is too slow for a dry run"
+TOO_BIG = "the graph has too much arithmetic for a dry run"
 
 
 class _Stopped(Exception):
     """The real pass would have raised here."""
 
 
-def dry_run(roots: Sequence[Edge], seeds: Gradients, watched: Collection[Node]) -> Pass:
+def dry_run(roots: Sequence[Edge], seeds: Gradients, watched: Collection[object]) -> Pass:
     """Take notes at the `watched` nodes, at the first nan and where the pass stops."""
     rehearsal = _Rehearsal(Pass([read_gradient(seed) for seed in seeds], is_dry=True), set(watched))
     try:
@@ -38,7 +38,7 @@ def dry_run(roots: Sequence[Edge], seeds: Gradients, watched: Collection[Node]) 
 
 
 class _Rehearsal:
-    def __init__(self, notes: Pass, watched: set[Node]) -> None:
+    def __init__(self, notes: Pass, watched: set[object]) -> None:
         self.notes, self.watched = notes, watched
         self.unknown: dict[Node, str] = {}  # The nodes that miss a part of their gradient, and why.
         self.work = 0.0
@@ -46,15 +46,13 @@ class _Rehearsal:
     def run(self, node: Node, grads: Gradients) -> Gradients:
         if node in self.unknown:
             grads = [None] * len(grads)  # A part of a sum must not pass for the sum.
-        if isinstance(node, AccumulateGrad):
+        if type(node) is AccumulateGrad:
             if node in self.watched:
                 self.reach_leaf(node, grads)
             return []
         unknown = self.unknown.get(node) or self.reason_not_to_run(node, grads)
         try:
-            worker(node).unpack()
-            if node.freed:
-                node.unpack()
+            (node if node.freed else worker(node)).unpack()
             outgoing: Gradients = [None] * len(node.edges) if unknown else node.backward(grads, node.edges)
             if set_detect_anomaly.checks_nan:
                 check_for_nan(node, outgoing)
@@ -62,8 +60,9 @@ class _Rehearsal:
             self.begin(node, grads, unknown).error = str(error).partition("\n")[0] or type(error).__name__
             raise _Stopped from None
         if unknown:
-            self.unknown.update({edge.node: unknown for edge in node.edges if edge})
-        if self.notes.first_nan is None:
+            for edge in filter(None, node.edges):
+                self.unknown[edge.node] = unknown
+        elif self.notes.first_nan is None:
             for grad in outgoing:
                 if grad is not None and flaw_in(grad) == "nan":
                     self.watched.update([node, *(edge.node for edge in node.edges if edge)])
@@ -87,8 +86,10 @@ class _Rehearsal:
         actor = worker(node)
         if isinstance(actor, FunctionNode) or not type(actor).__module__.startswith("tensorkit."):
             return f"a dry run does not call your own backward in {actor.name()}"
-        size = 0 if grads[0] is None else grads[0]._array.size
-        self.work += WORK_OF_A_NODE + (size if isinstance(node, Pointwise) else _work(node, size))
+        self.work += WORK_OF_AN_EDGE * len(node.edges)
+        if self.work <= MOST_WORK:
+            size = 0 if grads[0] is None else grads[0]._array.size
+            self.work += size if isinstance(node, Pointwise) else _work(node, size)
         return TOO_BIG if self.work > MOST_WORK else ""
 
 

@@ -20,6 +20,7 @@ from .wording import counted, listed
 
 MOST_CONSTANTS = 3  # For one operation.
 MOST_PARALLEL_LINKS = 4
+LONGEST_NAME = 60
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
@@ -37,6 +38,8 @@ def describe_graph(
 class _Survey:
     def __init__(self, roots: Sequence[Array], names: list[tuple[str, Array]], gradient: Array | None, limit: int):
         self.roots, self.names, self.limit = roots, names, limit
+        # A leaf keeps its node only while something holds the edge to it.
+        self.edges = [edge for root in roots if isinstance(root, Tensor) and (edge := edge_to(root))]
         self.ends = [readers.end_of_root(root) for root in roots]
         self.operations, self.leaves = readers.backward_order([end.node for end in self.ends if end])
         self.named = {id(tensor) for _, tensor in names}
@@ -54,8 +57,7 @@ class _Survey:
     # The pass
 
     def find_pass(self, gradient: Array | None) -> Pass | None:
-        tracked = [root for root in self.roots if isinstance(root, Tensor) and edge_to(root)]
-        edges = [edge for root in tracked if (edge := edge_to(root))]
+        edges, tracked = self.edges, [root for root, end in zip(self.roots, self.ends, strict=True) if end]
         can_run = bool(edges) and not any(edge.node.spent_by for edge in edges)
         if gradient is not None and not can_run:
             raise ValueError(
@@ -97,6 +99,11 @@ class _Survey:
             tensors = [each for each in self.saved[number] if each.tensor or not each.reading]
             pins = [self.pin(number, each) for each in tensors or self.saved[number]]
             self.cards[number].pins = list({(pin.label, pin.version): pin for pin in pins}.values())
+        cut = [
+            self.cards[card].label for (card, _), root in zip(roots, self.roots, strict=True) if not root.requires_grad
+        ]
+        if 0 < len(cut) < len(roots):
+            self.notices.append(f"There is no graph behind {listed(cut)}.")
         first_nan = self.notes and self.notes.first_nan and self.notes.first_nan()
         return Graph(
             cards=self.cards,
@@ -108,7 +115,7 @@ class _Survey:
             leaf_count=sum(card.kind == "leaf" for card in self.cards) if not any(self.ends) else len(self.leaves),
             first_nan=self.card_of.get(first_nan),
             is_cut_short=bool(self.notes and self.notes.cut_short),
-            notices=self.notices,
+            notices=list(dict.fromkeys(self.notices)),
         )
 
     def source(self) -> Source:
@@ -146,7 +153,7 @@ class _Survey:
         card.has_run = card.step is not None
         if isinstance(node, Node):
             card.line = quoted(node.line)
-            card.freed_by = quoted(node.spent_by and node.spent_by.line)
+            card.freed_by = quoted(node.spent_by.line if node.spent_by else None)
             card.retains_grad = bool(node.retainers)
         self.card_of[node] = self.add(card)
         return self.card_of[node]
@@ -163,11 +170,11 @@ class _Survey:
         """Find the card of each input, add cards for those that need no gradient, and note what was saved."""
         card, inputs = self.cards[number], self.inputs.setdefault(number, {})
         for position, (source, place) in enumerate(node.next_functions):
-            if source is not None and self.cards[self.card_of[source]].kind != "fold":
-                value = self.value_at(End(source, place))
-                value.shape = readers.shape_at(node, position)
-                inputs[_parameter(node, position)] = self.card_of[source], place
-            elif source is not None:
+            if source is None:
+                continue
+            if is_drawn := self.cards[self.card_of[source]].kind != "fold":
+                self.value_at(End(source, place)).shape = readers.shape_at(node, position)
+            if is_drawn or position < MOST_PARALLEL_LINKS:
                 inputs[_parameter(node, position)] = self.card_of[source], place
         if card.step and not card.step.was_freed:
             self.saved[number] = card.step.saved
@@ -180,7 +187,7 @@ class _Survey:
             self.place_operand(number, node, each)
 
     def place_operand(self, number: int, node: AnyNode, operand: Operand) -> None:
-        inputs, tensor = self.inputs[number], operand.tensor and operand.tensor()
+        inputs, tensor = self.inputs[number], operand.tensor() if operand.tensor else None
         if operand.name == "result" and not isinstance(node, CopySlices):
             inputs["result"] = number, 0
         elif operand.name not in inputs and operand.tensor is not None:
@@ -239,17 +246,15 @@ class _Survey:
                     value = self.cards[card].values.setdefault(place, Value())
                     _learn(value, tensor)
                     if not value.label:
-                        value.label = name
-                    elif name != value.label and name not in value.aliases:
-                        value.aliases.append(name)
+                        value.label = _clipped(name)
+                    elif _clipped(name) not in (value.label, *value.aliases):
+                        value.aliases.append(_clipped(name))
         if absent := [name for name, tensor in given.items() if not self.find(tensor)]:
             self.notices.append(f"No drawn edge leads to {listed(absent)}.")
         origins = {number: self.origin(node) for number, node in self.drawn.items()}
         self.label_the_rest(origins)
-        for number, card in enumerate(self.cards):
-            origin = origins.get(number, Origin())
-            joint = " = " if origin.is_expression else " after "
-            card.title = f"{card.label}{joint}{origin.code}" if origin.code else card.label
+        for number, each in enumerate(self.cards):
+            each.title = _title(each.label, origins.get(number, Origin()))
 
     def origin(self, node: AnyNode) -> Origin:
         """One call can make several nodes, as `2 / w` does. Its code and its variable belong to the last."""
@@ -308,12 +313,11 @@ class _Survey:
 
     def links_of(self, number: int, node: AnyNode) -> Iterator[Link]:
         step = self.cards[number].step
-        ends = [(position, End(*pair)) for position, pair in enumerate(node.next_functions) if pair[0] is not None]
-        uses = Counter(self.card_of[end.node] for _, end in ends)
-        for position, end in ends:
-            source = self.card_of[end.node]
-            if source not in uses:
+        uses = Counter(map(self.card_of.get, readers.inputs_of(node)))
+        for position, pair in enumerate(node.next_functions):
+            if (source := self.card_of.get(pair[0])) is None or source not in uses:
                 continue
+            end = End(*pair)
             if uses[source] > (1 if self.cards[source].kind == "fold" else MOST_PARALLEL_LINKS):
                 yield Link(source, number, end.place, uses.pop(source))
                 continue
@@ -358,6 +362,20 @@ class _Survey:
                     if source != number:
                         links.append(Link(source, number, next(iter(self.cards[source].values), 0), count))
         return links
+
+
+def _title(label: str, origin: Origin) -> str:
+    """Such as "h = w * x", "total₂ += loss" or "base after row.sin_()"."""
+    code, target = _clipped(origin.code), origin.assigned_to
+    if origin.is_expression or not code:
+        return f"{label} = {code}" if code else label
+    if target and code.startswith(target) and label.startswith(target):
+        return label + code.removeprefix(target)
+    return f"{label} after {code}"
+
+
+def _clipped(words: str) -> str:
+    return words if len(words) <= LONGEST_NAME else f"{words[: LONGEST_NAME - 13]}…{words[-12:]}"
 
 
 def _parameter(node: AnyNode, position: int) -> str:

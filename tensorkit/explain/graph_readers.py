@@ -8,7 +8,6 @@ from typing import Any, NamedTuple, TypeAlias
 
 from .._tensor import Tensor
 from ..autograd.history import edge_to
-from ..autograd.leaves import AccumulateGrad
 from ..autograd.node import Node
 from .footprints import Array
 from .passes import Operand, saved_by, worker
@@ -28,7 +27,7 @@ def end_of_root(tensor: Array) -> End | None:
     """Where a backward pass from this tensor would start."""
     if isinstance(tensor, Tensor):
         edge = edge_to(tensor)
-        return edge and End(edge.node, edge.index)
+        return End(edge.node, edge.index) if edge else None
     return None if tensor.grad_fn is None else End(tensor.grad_fn, tensor.output_nr)
 
 
@@ -50,7 +49,7 @@ def inputs_of(node: AnyNode) -> list[AnyNode]:
 
 
 def is_leaf(node: AnyNode) -> bool:
-    return type(node).__name__ == AccumulateGrad.__name__
+    return type(node).__name__ == "AccumulateGrad"
 
 
 def backward_order(roots: Sequence[AnyNode]) -> tuple[list[AnyNode], list[AnyNode]]:
@@ -64,7 +63,10 @@ def backward_order(roots: Sequence[AnyNode]) -> tuple[list[AnyNode], list[AnyNod
             else:
                 uses[each] = 1
                 unseen.append(each)
-    operations, leaves = [node for node in uses if not is_leaf(node)], [node for node in uses if is_leaf(node)]
+    operations: list[AnyNode] = []
+    leaves: list[AnyNode] = []
+    for node in uses:
+        (leaves if is_leaf(node) else operations).append(node)
     if all(isinstance(root, Node) for root in roots):  # A node is always newer than its inputs.
         return sorted(operations, key=lambda node: -node.sequence_number), leaves
     return _newest_ready_first(operations, uses), leaves
@@ -86,7 +88,7 @@ def shape_at(node: AnyNode, number: int) -> tuple[int, ...] | None:
     """The shape of the input on edge `number`."""
     if isinstance(node, Node):
         edge = node.edges[number]
-        return edge and edge.shape
+        return edge.shape if edge else None
     source, place = node.next_functions[number]
     try:
         return tuple(source._input_metadata[place].shape)
@@ -109,7 +111,7 @@ def version_of(tensor: Array) -> int | None:
 
 
 def has_overwritten_value(node: AnyNode) -> bool:
-    return isinstance(node, Node) and any(watch.line for watch in worker(node).watches.values())
+    return isinstance(node, Node) and any(watch.line for watch in worker(node).watches.values() if not node.freed)
 
 
 def what_it_saved(node: AnyNode) -> tuple[list[Operand], bool]:

@@ -79,7 +79,7 @@ class _Story:
         grads = [value.grad for value in card.values.values()]
         if card.kind == "leaf":
             return str(card.step.grad_before if card.step else grads[0])
-        return "" if self.graph.seeds else ", ".join(str(grad) for grad in grads if grad)
+        return "" if self.graph.source == "recording" else ", ".join(str(grad) for grad in grads if grad)
 
     def told(self) -> list[Moment]:
         graph = self.graph
@@ -108,7 +108,7 @@ class _Story:
 
     def opening(self) -> list[str]:
         graph = self.graph
-        root = listed([graph.cards[number].label for number, _ in graph.roots])
+        root = listed(list(dict.fromkeys(self.label(*root) for root in graph.roots)))
         if graph.source == "no graph":
             return [
                 f"{root} has no graph, so backward() would raise. Either no input requires grad, or the graph was "
@@ -194,6 +194,8 @@ class _Story:
             ]
         elif step.has_hooks:
             sentences.append(f"A hook here {'is skipped' if self.is_dry else 'ran, and may have changed this'}.")
+        if card.retains_grad:
+            sentences.append(f"After retain_grad(), {card.label} also adds its gradient into {card.label}.grad.")
         if number == self.graph.first_nan:
             self.change(number, mood="wrong")
             sentences.append("This is the first nan. It spreads to all that follows, and detect_anomaly() raises here.")

@@ -22,7 +22,8 @@ def named_tensors(scope: Mapping[str, object]) -> list[tuple[str, Array]]:
     Only plain attributes are read, so no property or other code of the learner's runs.
     """
     level = [(name, value) for name, value in scope.items() if not name.startswith("_") and name not in ("In", "Out")]
-    found, seen = [], set()
+    found = []
+    seen: set[int] = set()
     for _ in range(MOST_DEPTH):
         inner: list[tuple[str, object]] = []
         for name, value in level:

@@ -65,7 +65,7 @@ class Pass:
 
     def finish(self, node: Node, step: Step, outgoing: Gradients, frees: bool) -> None:
         step.finished, step.frees = True, frees
-        pairs = list(zip(node.edges, outgoing, strict=False))
+        pairs = [] if step.unknown else list(zip(node.edges, outgoing, strict=False))
         step.sent = [None if edge is None else read_gradient(grad) for edge, grad in pairs]
         step.fitted = [_fitted(edge, grad, sent) for (edge, grad), sent in zip(pairs, step.sent, strict=True)]
         if self.first_nan is None and any(each and each.flaw == "nan" for each in step.sent):

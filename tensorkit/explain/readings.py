@@ -56,7 +56,7 @@ def read(value: Array) -> Reading | None:
         return None
     cells = list(values.cells())[:MOST_NUMBERS]
     leading = [cell for place, cell in enumerate(cells) if cell.index == np.unravel_index(place, values.shape)]
-    return Reading(values.shape, [float(cell.exact) if "." in cell.text else cell.text for cell in leading])
+    return Reading(values.shape, [cell.text.removesuffix(".") for cell in leading])
 
 
 def read_gradient(grad: Tensor | None) -> Reading | None:
