@@ -50,5 +50,6 @@ def _as_name(node: ast.expr | None) -> str | None:
 
 
 def _variable_for(value: object, caller: FrameType) -> str | None:
-    names = (name for name, each in caller.f_locals.items() if each is value and not name.startswith("_"))
+    # Not f_locals: in a function, that leaves behind a copy which keeps deleted tensors alive.
+    names = (name for name, each in caller.f_globals.items() if each is value and not name.startswith("_"))
     return next(names, None) if is_array(value) else None

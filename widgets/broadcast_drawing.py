@@ -146,16 +146,16 @@ def _gradient(sentences: CellSentences, side: int, gradient: Gradient) -> Box:
 
     def share(each: Cell) -> Behaviour:
         key = _key(f"g{side}_", alignment.source(side, each.index))
-        ghost = "ghost" if alignment.is_ghost(side, each.index) else ""
-        return Behaviour((key,), sentences.of_share(side, each), style=ghost)
+        return Behaviour((key,), sentences.of_share(side, each))
 
     def total(each: Cell) -> Behaviour:
         return Behaviour((_key(f"g{side}_", each.index),), sentences.of_gradient(side, gradient, each))
 
     name = alignment.names[side]
-    grids = [_titled(f"{name}.grad", style, gradient.summed, total)]
+    grids = [_titled(f"grad({name})", style, gradient.summed, total)]
     if gradient.dims:
         grids.insert(0, _titled("shares", style, gradient.shares, share))
     shapes = f"{gradient.shares.shape} → {summing(gradient)} → {gradient.summed.shape}"
-    heading = f"Each reading of {name} gets {gradient.formula}.  {shapes if gradient.dims else 'Nothing to sum.'}"
+    sequel = shapes if gradient.dims else "Its shape was not stretched."
+    heading = f"Each reading of {name} gets {gradient.formula}.  {sequel}"
     return column([paragraph(heading), _equation(grids, ["→"])], gap=6)

@@ -32,5 +32,6 @@ class BroadcastView(PanelledPicture):
         elif backward:
             frames = [Frame(frames[0].drawing, f"{facts.problem} With no result, there is no backward pass.")]
         has_tabs = len(frames) > 1
-        super().__init__(_panel={"kind": "tabs", "labels": ["forward", "backward"]} if has_tabs else {})
+        tabs = {"kind": "tabs", "labels": ["forward", "backward"]} if has_tabs else {}
+        super().__init__(_panel={**tabs, "description": facts.advice})
         self._show(frames, plain_text(facts, backward and has_tabs), start=int(backward and has_tabs))

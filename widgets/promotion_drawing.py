@@ -4,7 +4,7 @@ from tensorkit.explain.promotion_history import Answer, History, Trial, era_name
 from tensorkit.explain.promotion_rules import KINDS, RANKS, RECORDED, release_name
 
 from .grids import Behaviour, cell, hue
-from .svg import WIDTH, Box, column, framed, paragraph, place, row, shortened, tag, text
+from .svg import WIDTH, Box, column, framed, paragraph, place, row, shortened, tag, text, text_width
 
 RUNG_HEIGHT, LADDER_WIDTH, LABEL_WIDTH = 62, 394, 62
 CARD_WIDTH = WIDTH - LADDER_WIDTH - 14
@@ -17,7 +17,7 @@ def draw_promotion(history: History, trial: Trial, names: tuple[str, str]) -> Bo
     def line(side: int) -> Box:
         return paragraph(f"{names[side]} = {history.values[side]}", WIDTH, "code", "muted")
 
-    heading = paragraph(f"{names[0]} {history.symbol} {names[1]}", WIDTH, "code", "bold")
+    heading = paragraph(history.template.format(*names), WIDTH, "code", "bold")
     values = [line(side) for side in (0, 1) if names[side] != history.values[side]]
     steps = f"in {trial.working._name}: {trial.conversion}" if trial.working and trial.conversion else ""
     cards = [_card(f"PyTorch {release_name(trial.release)}", trial.answer, steps), _card("NumPy 2", history.numpy)]
@@ -48,7 +48,7 @@ def _chip(history: History, side: int, name: str) -> Box:
     operand = history.operands[side]
     width, height = CHIP_SIZES[operand.rank]
     ending = f": {operand.dtype._name}" if operand.rank else ""
-    title = shortened(name, width - 8 - 7.3 * len(ending)) + ending
+    title = shortened(name, width - 8 - text_width(ending)) + ending
     say = f"{name} is {RANKS[operand.rank]}, of the {KINDS[operand.kind]} kind. The bigger a box, the higher its rank."
     chip = tag(
         "g",

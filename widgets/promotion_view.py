@@ -33,7 +33,7 @@ class PromotionView(PanelledPicture):
         ]
         releases = [trial.release for trial in history.trials]
         start = releases.index(opening)
-        expression = f"{names[0]} {history.symbol} {names[1]}"
+        expression = history.template.format(*names)
         lines = [
             f"{expression} in PyTorch {release_name(opening)}: {history.trials[start].answer}",
             frames[start].sentence,

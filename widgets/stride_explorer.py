@@ -37,7 +37,9 @@ class StrideExplorer(PanelledPicture):
         self._view = shapes.integers(view, "view")
         if max(x.ndim, len(self._view)) > MOST_AXES:
             raise ValueError(f"At most {MOST_AXES} axes can be explored.")
-        self._source = argument_names(sys._getframe(1), "StrideExplorer", {"x": x})["x"] or "x"
+        caller = sys._getframe(1)
+        stand_in = "given" if "x" in caller.f_globals else "x"
+        self._source = argument_names(caller, "StrideExplorer", {"x": x})["x"] or stand_in
         self._tensor: Array = x.detach()  # It keeps to this storage, whatever becomes of x.
         geometry = Geometry(tuple(x.shape), tuple(x.stride()), x.storage_offset())
         self._states = [State(geometry, len(footprint(x).storage) // x.element_size())]
@@ -53,6 +55,9 @@ class StrideExplorer(PanelledPicture):
         """Apply an operation such as "t()" or "[1:, ::2]", as the Apply button does. Returns the widget."""
         if not isinstance(operation, str):
             raise TypeError(f'An operation is text, such as "t()", not {kind_of(operation)}.')
+        name = self._name_of(self._states[-1])
+        if operation.startswith((f"{name}.", f"{name}[")):
+            operation = operation.removeprefix(name)
         self._move_to([*self._states, view_steps.after(self._states[-1], operation)], self._view)
         return self
 
@@ -71,20 +76,24 @@ class StrideExplorer(PanelledPicture):
                 self.undo()
             elif target == "view":
                 self._move_to(self._states, view_steps.read_integers(typed, "shape"))
-                verdict = stride_text.view_verdict(self._states[-1], self._view)
-                self._say(f"{verdict.headline}. {verdict.reason}")  # A screen reader hears only the sentence.
+                self._say(self._panel["description"])  # The verdict again, so that a screen reader announces it.
             else:
                 state = view_steps.with_geometry(self._states[-1], *json.loads(typed))
                 self._move_to(self._states if state is self._states[-1] else [*self._states, state], self._view)
         except ValueError as error:
             self._say(f"{error} Nothing was changed.")
 
+    def _name_of(self, state: State) -> str:
+        if not state.steps:
+            return self._source
+        return "z" if self._source.startswith("y") else "y"
+
     def _move_to(self, states: list[State], view: Shape) -> None:
         """Draw the last of these states and, only if that works, make them the widget's own."""
         if self._tensor is None:
             raise ValueError("This StrideExplorer has been closed. Make a new one.")
         state, place = states[-1], footprint(self._tensor)
-        name = self._source if not state.steps else "z" if self._source.startswith("y") else "y"
+        name = self._name_of(state)
 
         @functools.cache
         def number_at(slot: int) -> Any:
@@ -98,7 +107,7 @@ class StrideExplorer(PanelledPicture):
         values, verdict = values_in(min(16, LINE_WIDTH // (longest + 2))), stride_text.view_verdict(state, view)
         drawing = draw_strides(state, (self._source, name), values, lambda slot: short_text(number_at(slot)), verdict)
         self._states, self._view = states, view
-        self._panel = _panel_for(state, view)
+        self._panel = {**_panel_for(state, view), "description": str(verdict)}
         text = stride_text.plain_text(state, self._source, name, values_text(values), verdict)
         self._show([Frame(drawing, stride_text.summary(state, self._source, name))], text)
 

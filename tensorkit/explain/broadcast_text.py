@@ -13,7 +13,7 @@ MOST_TERMS_SPELT_OUT = 6
 def forward_summary(facts: BroadcastFacts) -> str:
     alignment = facts.alignment
     if facts.result is None:
-        return facts.problem
+        return " ".join([facts.problem, *_left_out(facts.grids())])
     sentences = []
     if alignment.is_product:
         a, b = alignment.names
@@ -23,10 +23,8 @@ def forward_summary(facts: BroadcastFacts) -> str:
         sentences.append(f"Each element of the result is {row} times {column}: a sum of {terms}.")
     for side, name in enumerate(alignment.names):
         if alignment.stretched(side) != alignment.shapes[side]:
-            before = "the number " if facts.inputs[side].is_number else ""
-            sentences.append(
-                f"{before}{name} is read as {alignment.stretched(side)}.".replace("the", "The", bool(before))
-            )
+            subject = f"The number {name}" if facts.inputs[side].is_number else name
+            sentences.append(f"{subject} is read as {alignment.stretched(side)}.")
     if any(column.stretches(side) for column in alignment.columns for side in (0, 1)) and facts.result.blocks:
         sentences.append("Dashed cells take no memory: stride 0 reads the solid cell again.")
     elif not alignment.is_product and not sentences:
@@ -48,8 +46,8 @@ def backward_summary(facts: BroadcastFacts) -> str:
     sides = zip(facts.alignment.names, facts.inputs, facts.gradients, strict=True)
     if idle := [name for name, each, gradient in sides if gradient and not each.requires_grad]:
         names = listed(list(dict.fromkeys(idle)))
-        sentences.append(f"To really get this, {names} must be floating point with requires_grad=True.")
-    if len(set(facts.alignment.names)) == 1:
+        sentences.append(f"Autograd does this only for floating-point tensors that require grad, unlike {names}.")
+    if len(set(facts.alignment.names)) == 1 and facts.alignment.names[0].isidentifier():
         sentences.append("One tensor is on both sides, so its .grad is the two gradients added up.")
     return " ".join(sentences + _left_out([grid for each in gradients for grid in (each.shares, each.summed)]))
 
@@ -66,7 +64,7 @@ def _left_out(grids: list[Sample]) -> list[str]:
 
 def summing(gradient: Gradient) -> str:
     dims = gradient.dims
-    return f"sum over {'dim' if len(dims) == 1 else 'dims'} {', '.join(map(str, dims))}" if dims else "nothing to sum"
+    return f"sum over {'dim' if len(dims) == 1 else 'dims'} {', '.join(map(str, dims))}" if dims else "not stretched"
 
 
 class CellSentences:
@@ -84,6 +82,7 @@ class CellSentences:
         if self.alignment.is_product:
             (row, xs), (column, ys) = self._line(0, cell.index), self._line(1, cell.index)
             terms = [f"{_bracketed(x)}×{_bracketed(y)}" if x and y else "…" for x, y in zip(xs, ys, strict=True)]
+            terms = [term for i, term in enumerate(terms) if terms[i : i + 2] != ["…", "…"]]
             return f"{name} = {row} · {column} = {' + '.join(terms) or 'an empty sum'} = {cell.text}"
         x, y = (_bracketed(texts[cell.index]) for texts in self.texts)
         sources = f"{self.element(0, cell.index)} {op} {self.element(1, cell.index)}"
@@ -115,7 +114,7 @@ class CellSentences:
         return f"This reading of {self.element(side, cell.index)} adds {cell.text} to its gradient."
 
     def of_gradient(self, side: int, gradient: Gradient, cell: Cell) -> str:
-        name, count = subscripted(f"{self.alignment.names[side]}.grad", cell.index), self._readings(side)
+        name, count = subscripted(f"grad({self.alignment.names[side]})", cell.index), self._readings(side)
         shares = [
             each.text for each in gradient.shares.cells() if self.alignment.source(side, each.index) == cell.index
         ]
@@ -139,6 +138,6 @@ def plain_text(facts: BroadcastFacts, backward: bool) -> str:
         lines.append(f"  result = {values_text(facts.result)}")
     for name, gradient in zip(alignment.names, facts.gradients, strict=True):
         if backward and gradient:
-            lines.append(f"  {name}.grad = {values_text(gradient.summed)} ({summing(gradient)})")
+            lines.append(f"  grad({name}) = {values_text(gradient.summed)} ({summing(gradient)})")
     summary = backward_summary(facts) if backward else forward_summary(facts)
     return "\n".join(filter(None, [*lines, summary, facts.advice]))

@@ -15,7 +15,7 @@ from ..hints import Shape
 from .alignment import Alignment, align, clash, cure, notice
 from .footprints import Index, footprint, is_array, is_tensor
 from .operands import Numbers, as_operand, copy_into, excerpt, library_of, numbers_of, pick
-from .values import Sample
+from .values import LINE_WIDTH, Sample
 
 MOST_AXES = 8
 MOST_TERMS = 2**25  # For the sums in one grid. Past this, a value is shown as unknown.
@@ -73,6 +73,10 @@ class BroadcastFacts:
     advice: str = ""
     gradients: tuple[Gradient | None, Gradient | None] = (None, None)
 
+    def grids(self) -> list[Sample]:
+        backward = [grid for each in self.gradients if each for grid in (each.shares, each.summed)]
+        return [each.values for each in self.inputs] + ([self.result] if self.result else []) + backward
+
 
 def describe_broadcast(a: Any, b: Any, op: str = "+", names: tuple[str, str] = ("a", "b")) -> BroadcastFacts:
     if not isinstance(op, str) or op not in FUNCTIONS:
@@ -82,16 +86,13 @@ def describe_broadcast(a: Any, b: Any, op: str = "+", names: tuple[str, str] = (
     if not any(map(is_array, operands)):
         raise TypeError("Two numbers have no shapes to line up. At least one operand must be a tensor or an array.")
     calculation = _Calculation(op, operands, names)
-    if not calculation.alignment.fits:
-        return calculation.failure(clash(calculation.alignment), calculation.advice_for_clash())
-    places = {str(each.device) for each in operands if is_tensor(each) and (each.ndim or each.device.type != "cpu")}
-    if len(places) > 1:
-        return calculation.failure(f"The shapes fit, but the devices differ: {' and '.join(sorted(places))}.")
-    try:
-        with np.errstate(all="ignore"):
-            return calculation.success()
-    except _Refusal as refusal:
-        return calculation.failure(f"The shapes fit, but {names[0]} {op} {names[1]} raises {refusal}")
+    facts = calculation.facts()
+    longest = max((len(cell.text) for grid in facts.grids() for cell in grid.cells()), default=0)
+    blocks, rows, columns = calculation.most
+    if columns * (longest + 2) <= LINE_WIDTH:
+        return facts
+    calculation.most = blocks, rows, LINE_WIDTH // (longest + 2)  # Long numbers leave room for fewer columns.
+    return calculation.facts()
 
 
 class _Refusal(Exception):
@@ -109,19 +110,32 @@ class _Calculation:
         shapes = [each.shape for each in self.numbers] + ([self.alignment.result] if self.alignment.fits else [])
         # One limit for every grid, so that an element drawn in one has its partners drawn in the others.
         is_small = all(max(shape[-2:], default=0) <= 8 and math.prod(shape[:-2]) <= 6 for shape in shapes)
-        self.most = (6, 8, 8) if is_small else (2, 4, 4) if max(map(len, shapes)) > 2 else (1, 5, 5)
+        self.most = (6, 8, 8) if is_small else (3, 4, 4) if max(map(len, shapes)) > 2 else (1, 5, 5)
 
-    def failure(self, problem: str, advice: str = "") -> BroadcastFacts:
+    def facts(self) -> BroadcastFacts:
+        if not self.alignment.fits:
+            return self._failure(clash(self.alignment), self._advice_for_clash())
+        tensors = filter(is_tensor, self.operands)
+        places = {str(each.device) for each in tensors if each.ndim or each.device.type != "cpu"}
+        if len(places) > 1:
+            return self._failure(f"The shapes fit, but the devices differ: {' and '.join(sorted(places))}.")
+        try:
+            with np.errstate(all="ignore"):
+                return self._success()
+        except _Refusal as refusal:
+            return self._failure(f"The shapes fit, but {f' {self.op} '.join(self.alignment.names)} raises {refusal}")
+
+    def _failure(self, problem: str, advice: str = "") -> BroadcastFacts:
         a, b = (self._input(side, self.numbers[side], None) for side in (0, 1))
         return BroadcastFacts(self.op, self.alignment, (a, b), problem=problem, advice=advice)
 
-    def advice_for_clash(self) -> str:
+    def _advice_for_clash(self) -> str:
         a, b = (isinstance(each, np.ndarray) for each in self.operands)
         if found := cure(self.alignment, (a, b)):
             return f"{found.code} has shape {found.shape}, which fits and gives {found.result}."
         return "No unsqueeze or transpose makes them fit. Look at where the two were made."
 
-    def success(self) -> BroadcastFacts:
+    def _success(self) -> BroadcastFacts:
         shape = self.alignment.result
         result = excerpt(shape, self._results, self.most)
         dtype = self._run([] if 0 in shape or self._is_too_long(1) else [(0,) * len(shape)]).dtype

@@ -36,7 +36,7 @@ class Trial:
 
 @dataclass(frozen=True)
 class History:
-    symbol: str
+    template: str  # The operation as code, with a {} for each operand.
     operands: tuple[Operand, Operand]
     values: tuple[str, str]
     trials: tuple[Trial, ...]
@@ -84,4 +84,6 @@ def describe_history(mixture: Mixture, also: Release) -> History:
     left_out = f"Only the first {MOST_VALUES} of {count:,} elements were tried." if count > MOST_VALUES else ""
     trials = tuple(map(trial, sorted({*RECORDED, also})))
     values = shown(x), shown(y)
-    return History(SYMBOLS[mixture.op], mixture.operands, values, trials, answer(*mixture.in_numpy(x, y)), left_out)
+    out = mixture.target._name if mixture.target and mixture.op == "add" else None
+    template = f"add({{}}, {{}}, out=a tensor of {out})" if out else f"{{}} {SYMBOLS[mixture.op]} {{}}"
+    return History(template, mixture.operands, values, trials, answer(*mixture.in_numpy(x, y)), left_out)

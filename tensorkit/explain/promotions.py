@@ -99,6 +99,10 @@ class Mixture:
             if self.op == "div" and ruling.working._kind < Kind.FLOAT and not converted(y, ruling.working).all():
                 return None, f"{ruling.reason} But the divisor is then 0, and integers have no inf to give."
             numbers = self._today(x, y) if release == LATEST else self._in_the_past(x, y, ruling.working)
+            floats = (each for each in (x, y) if each.dtype.kind == "f" and ruling.working._kind is Kind.INTEGER)
+            if not all(np.array_equal(converted(each, ruling.working), np.trunc(each)) for each in floats):
+                doubt = f"A float here does not fit in {ruling.working._name}, so the value is a guess."
+                return converted(numbers, ruling.result), f"{ruling.reason} {doubt}"
             return converted(numbers, ruling.result), ruling.reason
 
     def _today(self, x: Numbers, y: Numbers) -> Numbers:

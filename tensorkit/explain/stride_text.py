@@ -17,6 +17,9 @@ class Verdict:
     headline: str
     reason: str
 
+    def __str__(self) -> str:
+        return f"{self.headline}. {self.reason}"
+
 
 def arithmetic(state: State, name: str, index: Index) -> str:
     terms = "".join(f" + {i}×{stride}" for i, stride in zip(index, state.geometry.strides, strict=True))
@@ -115,6 +118,6 @@ def plain_text(state: State, source: str, name: str, values: str, verdict: Verdi
             f"  values {values}",
             f"  reads slots {', '.join(order) or '(none)'}",
             summary(state, source, name),
-            f"{verdict.headline}. {verdict.reason}",
+            str(verdict),
         ]
     )

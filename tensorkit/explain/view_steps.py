@@ -136,7 +136,7 @@ def _take(state: State, step: ast.expr) -> State:
         result = getattr(stand_in, name)(*arguments, **options)
     else:
         offered = ", ".join([*(f"{name}()" for name in METHODS), *PROPERTIES])
-        raise ValueError(f"{_code_of(step)[1:]} is not offered here. These are: indexing, {offered}.")
+        raise ValueError(f"{_code_of(step)[1:]} is not an operation on offer. Begin with [ or with one of {offered}.")
     geometry = Geometry(tuple(result.shape), tuple(result.stride()), result.storage_offset())
     return State(geometry, state.length, steps, state.copied_from)
 

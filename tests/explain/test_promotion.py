@@ -78,6 +78,7 @@ def test_other_values_and_bfloat16_agree_with_pytorch(op):
         ("div", [7], 0.5, "1.2", "error", "divisor is then 0"),
         ("add_", [3], 3.14, "1.2", "int64 6", "lost its fraction"),
         ("add_", [3], 3.14, "1.3", "error", "lower kind"),
+        ("mul", [0], float("nan"), "1.2", "int64 0", "is a guess"),
         ("<", [3], 3.14, "1.1", "uint8 0", "gives uint8"),
         ("mul", [3], 0.5, "2.4.1", "float32 1.5", "not recorded"),
     ],

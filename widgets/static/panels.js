@@ -116,6 +116,11 @@ function renderWithPanel({ model, el, ...rest }) {
     const rows = PANELS[panel.kind]({ model, panel, start, choose, ask });
     el.querySelector(".tensorkit-widget").prepend(element("div", { class: "tensorkit-panel" }, ...rows));
   }
+  // Advice that is drawn inside the picture would otherwise be lost on a screen reader.
+  const stage = el.querySelector(".tensorkit-stage");
+  const describe = () => stage.setAttribute("aria-description", model.get("_panel").description ?? "");
+  model.on("change:_panel", describe);
+  describe();
   return cleanUp;
 }
 
