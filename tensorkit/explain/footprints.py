@@ -89,7 +89,8 @@ def footprint(array: Array, name: str = "the value") -> Footprint:
         return Footprint("cpu", array.dtype.name, array.itemsize, array.shape, array.strides, _address(array), storage)
     if not is_tensor(array):
         raise TypeError(f"Expected a tensor or a NumPy array, but {name} is {kind_of(array)}.")
-    if not str(array.layout).endswith(".strided") or getattr(array, "is_nested", False) or array.device.type == "meta":
+    is_nested = hasattr(type(array), "is_nested") and array.is_nested
+    if not str(array.layout).endswith(".strided") or is_nested or array.device.type == "meta":
         raise TypeError(f"Expected an ordinary dense tensor, but {name} is sparse, nested or has no memory at all.")
     itemsize, storage = array.element_size(), _storage_of(array)
     return Footprint(

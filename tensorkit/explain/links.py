@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, TypeAlias
 
-from .footprints import Array, footprint
+from .footprints import Array, footprint, is_tensor
 from .wording import listed
 
 MOST_NODES = 200_000
@@ -105,10 +105,12 @@ def _graph_meetings(tensors: Mapping[str, Array]) -> tuple[set[tuple[str, str]],
             if len(trails) >= MOST_NODES:
                 return meetings, False
             node = waiting.pop()
-            node = getattr(node, "variable", node)  # The node that fills a leaf's .grad stands for the leaf.
+            if type(node).__name__ == "AccumulateGrad":  # The node that fills a leaf's .grad stands for the leaf.
+                node = node.variable
             if id(node) in trails:
                 meetings.add((name, trails[id(node)][0]))
                 continue
             trails[id(node)] = (name, node)
-            waiting.extend(earlier for earlier, _ in getattr(node, "next_functions", ()) if earlier is not None)
+            edges = () if is_tensor(node) else getattr(node, "next_functions", ())
+            waiting.extend(earlier for earlier, _ in edges if earlier is not None)
     return meetings, True

@@ -94,14 +94,15 @@ def describe_memory(objects: Mapping[str, Array]) -> MemoryFacts:
     groups = grouped(names, lambda a, b: objects[a] is objects[b] or places[a].is_in_one_buffer_with(places[b]))
     values = {name: sample(objects[name], name, MOST_CELLS // len(names)) for name in names}
     storages = tuple(
-        _describe_storage(label, {name: objects[name] for name in group}, values)
+        describe_storage(label, {name: objects[name] for name in group}, values)
         for label, group in zip(ascii_uppercase, groups, strict=False)
     )
     links = find_links({name: objects[name] for name in names if is_tensor(objects[name])})
     return MemoryFacts(names, storages, links, left_out=tuple(objects)[MOST_OBJECTS:])
 
 
-def _describe_storage(label: str, arrays: Mapping[str, Array], values: Mapping[str, Sample]) -> StorageFacts:
+def describe_storage(label: str, arrays: Mapping[str, Array], values: Mapping[str, Sample]) -> StorageFacts:
+    """The facts of the one buffer that all these objects read, given the values that are drawn of each."""
     places = {name: footprint(array) for name, array in arrays.items()}
     start = min(place.storage.start for place in places.values())
     nbytes = max(place.storage.stop for place in places.values()) - start

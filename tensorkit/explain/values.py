@@ -55,7 +55,7 @@ class Sample:
 def sample(array: Array, name: str = "the value", most_cells: float = math.inf) -> Sample:
     """Read as many of the values as a picture can hold. `name` is what an error will call the array."""
     place = footprint(array, name)
-    _require_plain_numbers(array, place, name)
+    require_plain_numbers(array, place, name)
     if 0 in place.shape:
         return Sample(place.shape, ())
     values = _read(array, place, MOST_BLOCKS, MOST_ROWS, MOST_COLUMNS)
@@ -65,6 +65,12 @@ def sample(array: Array, name: str = "the value", most_cells: float = math.inf) 
     if columns_that_fit < MOST_COLUMNS:
         return _read(array, place, MOST_BLOCKS, MOST_ROWS, columns_that_fit)
     return values
+
+
+def glimpse(array: Array, most_cells: int = 36) -> Sample:
+    """Like `sample`, for a picture with little room: a tensor of more than `most_cells` is cut to its corners."""
+    place = footprint(array)
+    return sample(array) if math.prod(place.shape) <= most_cells else _read(array, place, 2, 3, 3)
 
 
 def _read(array: Array, place: Footprint, most_blocks: int, most_rows: int, most_columns: int) -> Sample:
@@ -146,7 +152,7 @@ def values_text(values: Sample) -> str:
     return ", ".join(matrices) or "[]"
 
 
-def _require_plain_numbers(array: Array, place: Footprint, name: str) -> None:
+def require_plain_numbers(array: Array, place: Footprint, name: str) -> None:
     try:
         is_numeric = number_type(place.dtype).kind in "biufc"
     except TypeError:
@@ -154,5 +160,5 @@ def _require_plain_numbers(array: Array, place: Footprint, name: str) -> None:
     if not is_numeric:
         raise TypeError(f"Only booleans and ordinary numbers can be shown, but {name} has dtype {array.dtype}.")
     for flag in ("conj", "neg"):  # PyTorch can put off these two operations, and then memory holds the wrong sign.
-        if hasattr(array, f"is_{flag}") and getattr(array, f"is_{flag}")():
+        if hasattr(type(array), f"is_{flag}") and getattr(array, f"is_{flag}")():
             raise TypeError(f"The values of {name} are not yet in memory. Call .resolve_{flag}() on it first.")

@@ -19,6 +19,11 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def clipped(words: str, most: int) -> str:
+    """At most this many characters, ending in an ellipsis if some were cut off."""
+    return words if len(words) <= most else words[: most - 1] + "…"
+
+
 def subscripted(name: str, index: Sequence[int]) -> str:
     """Name one element as code would: `x[1, 2]`, or plain `x` when it has no axes."""
     return f"{name}[{', '.join(map(str, index))}]" if index else name
