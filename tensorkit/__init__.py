@@ -10,6 +10,7 @@ from math import e as e
 from math import inf as inf
 from math import nan as nan
 from math import pi as pi
+from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from . import autograd as autograd
 from . import cuda as cuda
@@ -64,6 +65,19 @@ from .promotion import *
 from .random import *
 from .shapes import Size as Size
 
+if _TYPE_CHECKING:  # these load on first use, which editors cannot see
+    from . import backends as backends
+    from . import nn as nn
+    from . import optim as optim
+    from . import testing as testing
+    from . import utils as utils
+    from .serialization import load as load
+    from .serialization import save as save
+
 __version__ = "0.1.0"
 
-__getattr__ = _missing.module_getattr(globals(), lazy=("course", "explain", "testing"))
+__getattr__ = _missing.module_getattr(
+    globals(),
+    lazy=("backends", "course", "explain", "nn", "optim", "testing", "utils"),
+    lazy_names={"load": "serialization", "save": "serialization"},
+)

@@ -80,7 +80,10 @@ class Tensor:
         self._array = storage.window(dtype, geometry)
         self._dtype, self._backend, self._storage = dtype, storage._backend, storage
         _, self._strides, self._offset = geometry
-        self._plain_dtype = None
+        is_plain = (
+            self._base is None and self._backend is devices.CPU and self._strides == strides.row_major(geometry.shape)
+        )
+        self._plain_dtype = dtype if is_plain else None
         storage.add_reader(self)
 
     def _alias(self, geometry: Geometry, dtype: dtypes.dtype | None = None) -> Tensor:
@@ -245,7 +248,7 @@ class Tensor:
     if not TYPE_CHECKING:  # so that editors still flag a misspelt name
 
         def __getattr__(self, name):
-            raise missing.no_attribute("'Tensor' object", name, [] if name.startswith("_") else dir(self))
+            raise missing.on_tensor(name, type(self))
 
     # Asking about memory
     size, stride, storage_offset, dim = queries.size, queries.stride, queries.storage_offset, queries.dim

@@ -89,7 +89,7 @@ def _reworded(error: Exception, function: Callable[..., Any]) -> Exception:
         shape = getattr(error, "shape", None)
         wanted = "its result" if shape is None else f"a result of shape {list(shape)}"
         return RuntimeError(f"can't allocate memory: {name}() needs more than there is for {wanted}")
-    if isinstance(error, Warning):  # the learner asked for warnings to be raised
+    if isinstance(error, Warning | OSError):  # the learner asked for warnings to be raised, or named a missing file
         return error
     if keyword := re.search(r"unexpected keyword argument '(\w+)'", str(error)):
         known = [*inspect.signature(function).parameters, "dtype", "device", "requires_grad"]

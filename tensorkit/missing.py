@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 # Each feature, with a pattern for the names that belong to it.
@@ -23,8 +24,8 @@ _NOT_OFFERED = {
     "profiling": r"profiler",
     "other accelerators": r"mps|xpu|accelerator",
     "downloading models": r"hub",
-    "neural networks": r"nn|optim|utils|backends",
-    "saving to files": r"save|load",
+    "training on several GPUs": r"DataParallel|parallel",
+    "TensorBoard": r"tensorboard",
 }
 
 # Names that PyTorch has. They must not be "corrected" to a neighbour that means something else.
@@ -62,15 +63,34 @@ def no_attribute(owner: str, name: str, known: Iterable[str]) -> AttributeError:
             return AttributeError(f"{message}. tensorkit does not offer {feature}; PyTorch does.")
     if name in _ALSO_IN_PYTORCH.split():
         return AttributeError(f"{message}. tensorkit does not offer {name}; PyTorch does.")
-    return AttributeError(f"{message}.{suggestion(name, known)}")
+    return misspelt(owner, name, known)
 
 
-def module_getattr(namespace: dict[str, Any], lazy: Iterable[str] = ()) -> Callable[[str], Any]:
-    """A module's `__getattr__`, which imports the `lazy` submodules on first use and explains any other name."""
+def on_tensor(name: str, kind: type) -> AttributeError:
+    return AttributeError(_tensor_message(name, kind))
+
+
+@functools.lru_cache(maxsize=256)  # libraries probe the same few names with hasattr, again and again
+def _tensor_message(name: str, kind: type) -> str:
+    return str(no_attribute(f"'{kind.__name__}' object", name, dir(kind)))
+
+
+def misspelt(owner: str, name: str, known: Iterable[str]) -> AttributeError:
+    return AttributeError(f"{owner} has no attribute '{name}'.{suggestion(name, known)}")
+
+
+def module_getattr(
+    namespace: dict[str, Any], lazy: Collection[str] = (), lazy_names: Mapping[str, str] = {}
+) -> Callable[[str], Any]:
+    """A module's `__getattr__`. It explains a missing name, and imports the `lazy` submodules on first use.
+
+    `lazy_names` says which submodule holds each further name.
+    """
 
     def find(name: str) -> Any:
-        if name in lazy:
-            return importlib.import_module(f"{namespace['__name__']}.{name}")
-        raise no_attribute(f"module '{namespace['__name__']}'", name, [*namespace, *lazy])
+        if name in lazy or name in lazy_names:
+            module = importlib.import_module(f"{namespace['__name__']}.{lazy_names.get(name, name)}")
+            return module if name in lazy else getattr(module, name)
+        raise no_attribute(f"module '{namespace['__name__']}'", name, [*namespace, *lazy, *lazy_names])
 
     return find

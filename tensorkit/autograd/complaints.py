@@ -81,6 +81,13 @@ def write_to_leaf(through_view: bool) -> RuntimeError:
     )
 
 
+def view_older_than_history() -> RuntimeError:
+    return RuntimeError(
+        "a leaf Variable that requires grad is being used in an in-place operation.\n"
+        "This view was taken before its base required grad, so it has no history. Take the view again."
+    )
+
+
 def view_cannot_follow(view: Tensor, is_being_written: bool) -> RuntimeError:
     event = (
         "is being modified inplace"

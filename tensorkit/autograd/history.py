@@ -81,6 +81,7 @@ def mark_as_view(view: Tensor, source: Tensor, origin: Origin = Origin.ORDINARY)
         return
     if not state.grad_enabled:
         origin = Origin.INFERENCE_MODE if state.inference else Origin.NO_GRAD
+    view._plain_dtype = None  # its base may come to require grad, which the short cuts would miss
     view._base = source if source._base is None else source._base
     view._origin = source._origin if origin is Origin.ORDINARY else origin
     view._edge_version = view._counter.value
@@ -107,6 +108,9 @@ def check_write_is_recordable(target: Tensor) -> None:
         raise complaints.view_cannot_follow(target, is_being_written=True)
     if target.requires_grad and (target if base is None else base)._edge is None:
         raise complaints.write_to_leaf(through_view=base is not None)
+    if target.requires_grad and target._edge is None:
+        # A view from before its base had a history. PyTorch takes it for a leaf until its grad_fn is next needed.
+        raise complaints.view_older_than_history()
 
 
 def count_write(target: Tensor) -> None:

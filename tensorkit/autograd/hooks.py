@@ -19,6 +19,9 @@ class Hooks:
         self._by_token[token] = hook
         return RemovableHandle(self._by_token, token)
 
+    def __len__(self) -> int:
+        return len(self._by_token)
+
     def __iter__(self) -> Iterator[Callable[..., Any]]:
         return iter(list(self._by_token.values()))  # a hook may remove itself
 

@@ -175,6 +175,7 @@ class Node:
             raise complaints.second_backward(self)
         for name, watch in self.watches.items():
             if watch.line is not None:
+                self.saved[name].grad_fn  # noqa: B018 (a view that cannot follow the write has its own complaint)
                 raise complaints.overwritten(self, self.saved[name], watch)
         if state.grad_enabled:
             return {name: self._with_history(value) for name, value in self.saved.items()}
@@ -218,12 +219,12 @@ class Node:
 
     def register_prehook(self, hook: Callable[..., Any]) -> RemovableHandle:
         """Call `hook(grad_outputs)` before this node runs. It may return replacements."""
-        self.hooks_before, self.has_hooks = self.hooks_before or Hooks(), True
+        self.hooks_before, self.has_hooks = Hooks() if self.hooks_before is None else self.hooks_before, True
         return self.hooks_before.add(hook)
 
     def register_hook(self, hook: Callable[..., Any]) -> RemovableHandle:
         """Call `hook(grad_inputs, grad_outputs)` after this node has run. It may return new `grad_inputs`."""
-        self.hooks_after, self.has_hooks = self.hooks_after or Hooks(), True
+        self.hooks_after, self.has_hooks = Hooks() if self.hooks_after is None else self.hooks_after, True
         return self.hooks_after.add(hook)
 
     def retain_grad_of(self, tensor: Tensor, index: int) -> None:

@@ -9,10 +9,13 @@ from urllib.parse import quote
 
 from . import save_hook
 from .lesson_files import copy_lessons
+from .scripts import run_script
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     words = list(sys.argv[1:] if arguments is None else arguments)
+    if words[:1] == ["run"] and words[1:] and not words[1].startswith("-"):
+        return run_script(words[1], words[2:])  # Whatever follows the script is its own, even --help.
     split = words.index("--") if "--" in words else len(words)
     for_jupyter = words[split + 1 :]
     parser = _parser()
@@ -42,6 +45,10 @@ def _parser() -> argparse.ArgumentParser:
     lab.add_argument("folder", metavar="FOLDER", type=Path, nargs="?", default="my-lessons", help="default: my-lessons")
     summary = "only copy the lessons that FOLDER lacks"
     commands.add_parser("copy", help=summary, description=summary).add_argument("folder", metavar="FOLDER", type=Path)
+    summary = "run a PyTorch script, with tensorkit answering to `import torch`"
+    run = commands.add_parser("run", help=summary, description=summary)
+    run.add_argument("script", metavar="SCRIPT")
+    run.add_argument("arguments", metavar="ARGS", nargs="*", default=[], help="passed on to the script")
     return parser
 
 

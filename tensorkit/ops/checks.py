@@ -81,6 +81,13 @@ def indices_within(index: Tensor, size: int, dim: int, error: type[Exception], a
                 raise out_of_bounds(extreme, size, dim, error)
 
 
+def rows_within(index: Tensor, size: int, dim: int) -> None:
+    try:
+        indices_within(index, size, dim, IndexError, allow_negative=False)
+    except IndexError as error:
+        raise IndexError(f"index out of range in self: {error}") from None
+
+
 def out_of_bounds(index: int, size: int, dim: int, error: type[Exception] = IndexError) -> Exception:
     valid = f"Its indices run from 0 to {size - 1}." if size else "That dimension is empty."
     return error(f"index {index} is out of bounds for dimension {dim} with size {size}\n{valid}")

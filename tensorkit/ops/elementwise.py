@@ -67,7 +67,7 @@ def pointwise(node: Pointwise, *operands: Operand, out: Tensor | None = None) ->
 def pointwise_(node: Pointwise, target: Tensor, *others: Operand) -> Tensor:
     """The in-place form. Everything is checked before anything is written."""
     checks.tensor(target)
-    if node.ufunc and target._dtype in node.plain_dtypes and _is_like(others[0], target):
+    if node.ufunc and target._plain_dtype in node.plain_dtypes and _is_like(others[0], target):
         ufunc, second = getattr(target._backend.xp, node.ufunc), getattr(others[0], "_array", others[0])
         return writes.write(node, target, others, lambda: state.quietly(ufunc, target._array, second, target._array))
     writes.check_allowed(target, others)
@@ -85,12 +85,9 @@ def pointwise_(node: Pointwise, target: Tensor, *others: Operand) -> Tensor:
 def _is_like(other: Operand, target: Tensor) -> bool:
     """Whether an operand needs no conversion or broadcasting, and cannot overlap the target."""
     if not isinstance(other, _tensor.Tensor):
-        return target._strides is None and type(other) is float
-    return target._strides is other._strides is None and (target._array.shape, target._dtype, target._backend) == (
-        other._array.shape,
-        other._dtype,
-        other._backend,
-    )
+        return type(other) is float
+    are_apart = other._storage is None or other._storage is not target._storage
+    return are_apart and other._plain_dtype is target._plain_dtype and other._array.shape == target._array.shape
 
 
 class _Call:

@@ -208,10 +208,7 @@ def _check_positions(name: str, input: Tensor, dim: int, index: Tensor) -> int:
         raise IndexError(f"{name}(): Index is supposed to be a vector, but its shape is {list(index.shape)}")
     if index.dtype not in (dtypes.int64, dtypes.int32):
         raise RuntimeError(f"{name}(): Expected dtype int32 or int64 for index\nConvert it with .long().")
-    try:
-        checks.indices_within(index, (input.shape or (1,))[dim], dim, IndexError, allow_negative=False)
-    except IndexError as error:
-        raise IndexError(f"index out of range in self: {error}") from None
+    checks.rows_within(index, (input.shape or (1,))[dim], dim)
     return dim
 
 

@@ -152,7 +152,7 @@ class SplitWithSizesBackward0(Node):
 
     def backward(self, grads: Gradients, wanted: Sequence[object]) -> Gradients:
         some = next((grad for grad in grads if grad is not None), None)
-        if some is None:
+        if some is None or not wanted[0]:
             return [None]
         whole = some.new_zeros(self.input_shape)
         for geometry, grad in zip(self.forward(whole._geometry), grads, strict=True):

@@ -32,10 +32,10 @@ def unary(node: Pointwise, input: Tensor, out: Tensor | None = None) -> Tensor:
 
 
 def binary(node: Pointwise, input: Any, other: Any, out: Tensor | None = None) -> Tensor:
-    dtype = input._plain_dtype if type(input) is _tensor.Tensor else None
+    dtype = input._plain_dtype if isinstance(input, _tensor.Tensor) else None
     if out is not None or dtype not in node.plain_dtypes:
         return pointwise(node, input, other, out=out)
-    if type(other) is _tensor.Tensor and other._plain_dtype is dtype:
+    if isinstance(other, _tensor.Tensor) and other._plain_dtype is dtype:
         second, is_tracked = other._array, other._requires_grad
     elif type(other) is float or (type(other) is int and abs(other) < 2**63):
         second, is_tracked = other, False
@@ -59,7 +59,7 @@ def infix(node_class: type[Pointwise], long_way: Callable[[Tensor, Any], Tensor]
 
     def operator(self: Tensor, other: Any) -> Tensor:
         dtype = self._plain_dtype
-        if type(other) is not _tensor.Tensor or other._plain_dtype is not dtype or dtype not in plain_dtypes:
+        if not isinstance(other, _tensor.Tensor) or other._plain_dtype is not dtype or dtype not in plain_dtypes:
             return long_way(self, other)
         try:
             array = asarray(state.quietly(ufunc, self._array, other._array))

@@ -65,6 +65,8 @@ def check_allowed(target: Tensor, others: Sequence[Any]) -> bool:
     tracked = target._dtype.is_floating_point and history.is_tracked(target, *others)
     if tracked:
         history.check_write_is_recordable(target)
+        for each in others:
+            history.edge_to(each)  # raises for a view whose history cannot be rebuilt
     return tracked
 
 

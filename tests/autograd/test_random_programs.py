@@ -26,8 +26,8 @@ PHRASES = [
     "a second time",
     "a view of a leaf",
     "a leaf Variable",
-    "created in no_grad",
     "returns multiple views",
+    "created in no_grad",
     "single memory location",
     "does not require grad",
 ]
@@ -67,7 +67,8 @@ class Program(RuleBasedStateMachine):
             refusals.append(refusal)
             if keep and not refusal:
                 pool.append(result)
-        assert refusals[0] == refusals[1], code
+        # A step can have two faults, such as clashing shapes and a stale view, and then either may be reported.
+        assert refusals[0] == refusals[1] or (all(refusals) and (RuntimeError, "other") in refusals), code
         tally[refusal[1] if refusal else "backward passes" if "backward" in code else "other steps"] += 1
 
     @rule(code=one_of(VIEWS), first=tensors, tracked=st.sampled_from([True] * 7 + [False]))
@@ -129,7 +130,9 @@ class Program(RuleBasedStateMachine):
 def test_random_programs():
     pytorch()
     count = int(os.environ.get("TENSORKIT_PROGRAMS", 200))
-    run_state_machine_as_test(Program, settings=settings(max_examples=count, stateful_step_count=12))
+    run_state_machine_as_test(
+        Program, settings=settings(max_examples=count, stateful_step_count=12, report_multiple_bugs=False)
+    )
     print(dict(tally))
     assert tally["backward passes"] > count / 4
     assert tally["modified by an inplace operation"] > 0

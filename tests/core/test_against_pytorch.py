@@ -61,7 +61,7 @@ def test_chains_of_views(chain):
 def test_reading_with_any_key(layout, key):
     assert_agrees(f"z = leaf(2, 3, 3); y = z{layout}{key}; (y * y).sum().backward(); y, y._base is z, z.grad")
     assert_agrees(
-        f"y = counting(2, 3, 3){layout}{key}; [step for step, size in zip(y.stride(), y.shape) if size > 1 and y.numel()]"
+        f"y = counting(2, 3, 3){layout}{key}; [s for s, n in zip(y.stride(), y.shape) if n > 1 and y.numel()]"
     )
 
 

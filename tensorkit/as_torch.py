@@ -1,0 +1,51 @@
+"""Import this, and from then on `import torch` gives tensorkit.
+
+import tensorkit.as_torch
+import torch.nn.functional as F
+"""
+
+from __future__ import annotations
+
+import importlib
+import importlib.abc
+import importlib.machinery
+import importlib.util
+import sys
+from types import ModuleType
+from typing import Any
+
+import tensorkit
+
+from . import missing
+
+PYTORCH_VERSION = "2.13.0"  # the one that tensorkit follows
+
+
+class _Alias(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+    """Answers an import of `torch.anything` with the very module `tensorkit.anything`, so nothing is loaded twice."""
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> importlib.machinery.ModuleSpec | None:
+        if not name.startswith("torch."):
+            return None
+        if importlib.util.find_spec(_ours(name)) is None:
+            parent, _, last = name.rpartition(".")
+            reason = missing.no_attribute("", last, dir(sys.modules[parent])).args[0].partition(f"'{last}'")[2]
+            raise ModuleNotFoundError(f"No module named '{name}'{reason}", name=name)
+        return importlib.machinery.ModuleSpec(name, self)
+
+    def exec_module(self, module: ModuleType) -> None:
+        sys.modules[module.__name__] = importlib.import_module(_ours(module.__name__))
+
+
+def _ours(name: str) -> str:
+    return "tensorkit" + name.removeprefix("torch")
+
+
+if sys.modules.get("torch") not in (None, tensorkit):
+    raise ImportError(
+        "PyTorch is already loaded, so tensorkit cannot answer to `import torch`.\n"
+        "Restart the kernel, and put `import tensorkit.as_torch` before any other import."
+    )
+sys.modules["torch"] = tensorkit
+sys.meta_path.insert(0, _Alias())
+tensorkit.__version__ = f"{PYTORCH_VERSION}+tensorkit.{tensorkit.__version__}"  # scripts compare it with PyTorch's

@@ -1,0 +1,163 @@
+"""Filling weights with starting values. Each function works in place, outside the graph, and returns its tensor."""
+
+from __future__ import annotations
+
+import math
+
+from .._tensor import Tensor
+from ..boundary import public
+from ..missing import module_getattr
+from ..random import Generator
+
+__all__ = [
+    "calculate_gain",
+    "constant_",
+    "kaiming_normal_",
+    "kaiming_uniform_",
+    "normal_",
+    "ones_",
+    "uniform_",
+    "xavier_normal_",
+    "xavier_uniform_",
+    "zeros_",
+]
+
+
+@public
+def constant_(tensor: Tensor, val: float) -> Tensor:
+    """Fill with one value, in place.
+
+    >>> nn.init.constant_(empty(2), 0.5)
+    tensor([0.5000, 0.5000])
+    """
+    tensor.detach().fill_(val)
+    return tensor
+
+
+def zeros_(tensor: Tensor) -> Tensor:
+    """Fill with zeros, in place.
+
+    >>> nn.init.zeros_(empty(2))
+    tensor([0., 0.])
+    """
+    return constant_(tensor, 0)
+
+
+def ones_(tensor: Tensor) -> Tensor:
+    """Fill with ones, in place.
+
+    >>> nn.init.ones_(empty(2))
+    tensor([1., 1.])
+    """
+    return constant_(tensor, 1)
+
+
+@public
+def uniform_(tensor: Tensor, a: float = 0.0, b: float = 1.0, generator: Generator | None = None) -> Tensor:
+    """Fill evenly between `a` and `b`, in place.
+
+    >>> nn.init.uniform_(empty(2), -1, 1, manual_seed(0))
+    tensor([-0.0075,  0.5364])
+    """
+    tensor.detach().uniform_(a, b, generator=generator)
+    return tensor
+
+
+@public
+def normal_(tensor: Tensor, mean: float = 0.0, std: float = 1.0, generator: Generator | None = None) -> Tensor:
+    """Fill from a bell curve, in place.
+
+    >>> nn.init.normal_(empty(2), 0, 0.02, manual_seed(0))
+    tensor([ 0.0308, -0.0059])
+    """
+    tensor.detach().normal_(mean, std, generator=generator)
+    return tensor
+
+
+def calculate_gain(nonlinearity: str, param: float | None = None) -> float:
+    """How much larger weights should be to make up for what an activation takes away.
+
+    >>> nn.init.calculate_gain("relu")
+    1.4142135623730951
+    """
+    slope = 0.01 if param is None else param
+    gains = {"tanh": 5 / 3, "relu": math.sqrt(2), "leaky_relu": math.sqrt(2 / (1 + slope**2)), "selu": 3 / 4}
+    if nonlinearity not in gains and not nonlinearity.startswith(("linear", "conv", "sigmoid")):
+        raise ValueError(f"Unsupported nonlinearity {nonlinearity}")
+    return gains.get(nonlinearity, 1)
+
+
+def _calculate_fan_in_and_fan_out(tensor: Tensor) -> tuple[int, int]:
+    """How many inputs feed one output, and how many outputs one input feeds. Custom layers call it by this name."""
+    if tensor.ndim < 2:
+        raise ValueError(
+            "Fan in and fan out can not be computed for tensor with fewer than 2 dimensions, such as a bias"
+        )
+    return math.prod(tensor.shape[1:]), len(tensor) * math.prod(tensor.shape[2:])
+
+
+def _xavier_std(tensor: Tensor, gain: float) -> float:
+    return gain * math.sqrt(2 / (sum(_calculate_fan_in_and_fan_out(tensor)) or 1))
+
+
+def _kaiming_std(tensor: Tensor, a: float, mode: str, nonlinearity: str) -> float:
+    if mode not in ("fan_in", "fan_out"):
+        raise ValueError(f"Mode {mode} not supported, please use fan_in or fan_out")
+    return calculate_gain(nonlinearity, a) / math.sqrt(_calculate_fan_in_and_fan_out(tensor)[mode == "fan_out"] or 1)
+
+
+@public
+def xavier_uniform_(tensor: Tensor, gain: float = 1.0, generator: Generator | None = None) -> Tensor:
+    """Fill evenly, in place, at a scale that suits both the inputs and the outputs.
+
+    >>> nn.init.xavier_uniform_(empty(1, 2), generator=manual_seed(0))
+    tensor([[-0.0106,  0.7586]])
+    """
+    bound = math.sqrt(3) * _xavier_std(tensor, gain)
+    return uniform_(tensor, -bound, bound, generator)
+
+
+@public
+def xavier_normal_(tensor: Tensor, gain: float = 1.0, generator: Generator | None = None) -> Tensor:
+    """Fill from a bell curve, in place, at a scale that suits both the inputs and the outputs.
+
+    >>> nn.init.xavier_normal_(empty(1, 2), generator=manual_seed(0))
+    tensor([[ 1.2582, -0.2396]])
+    """
+    return normal_(tensor, 0, _xavier_std(tensor, gain), generator)
+
+
+@public
+def kaiming_uniform_(
+    tensor: Tensor,
+    a: float = 0,
+    mode: str = "fan_in",
+    nonlinearity: str = "leaky_relu",
+    generator: Generator | None = None,
+) -> Tensor:
+    """Fill evenly, in place, at a scale that keeps the variance steady through a relu.
+
+    >>> nn.init.kaiming_uniform_(empty(1, 2), generator=manual_seed(0))
+    tensor([[-0.0130,  0.9291]])
+    """
+    bound = math.sqrt(3) * _kaiming_std(tensor, a, mode, nonlinearity)
+    return uniform_(tensor, -bound, bound, generator)
+
+
+@public
+def kaiming_normal_(
+    tensor: Tensor,
+    a: float = 0,
+    mode: str = "fan_in",
+    nonlinearity: str = "leaky_relu",
+    generator: Generator | None = None,
+) -> Tensor:
+    """Fill from a bell curve, in place, at a scale that keeps the variance steady through a relu.
+
+    >>> nn.init.kaiming_normal_(empty(1, 2), generator=manual_seed(0))
+    tensor([[ 1.5410, -0.2934]])
+    """
+    return normal_(tensor, 0, _kaiming_std(tensor, a, mode, nonlinearity), generator)
+
+
+__getattr__ = module_getattr(globals())

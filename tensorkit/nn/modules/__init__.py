@@ -1,0 +1,1 @@
+"""`Module`, and the layers and losses that are built on it."""

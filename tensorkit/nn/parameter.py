@@ -1,0 +1,34 @@
+"""The tensors that a module learns."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .._tensor import Tensor
+from ..boundary import public
+
+
+class Parameter(Tensor):
+    """A leaf that a Module registers when it is assigned as an attribute. It is a view of `data`, with no history.
+
+    >>> nn.Parameter(ones(2))
+    Parameter containing:
+    tensor([1., 1.], requires_grad=True)
+    """
+
+    @public
+    def __new__(cls, data: Tensor | None = None, requires_grad: bool = True) -> Any:
+        if data is not None and not isinstance(data, Tensor):
+            raise TypeError(f"argument 'data' must be Tensor, not {type(data).__name__}")
+        parameter = (Tensor() if data is None else data.detach()).requires_grad_(requires_grad)
+        parameter.__class__ = cls
+        return parameter
+
+    def __repr__(self) -> str:
+        return f"Parameter containing:\n{super().__repr__()}"
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Any:
+        return type(self)(self.detach().clone(), self.requires_grad)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Parameter, (self.data, self.requires_grad)

@@ -1,0 +1,149 @@
+"""Losses for picking one class out of several. The classes lie along axis 1, or axis 0 for a single example."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+from .. import dtypes
+from ..autograd.node import Node
+from ..boundary import public
+from ..hints import Array, Namespace
+from . import checks
+from .apply import apply
+from .losses import chosen_reduction, reduce_losses
+
+if TYPE_CHECKING:
+    from .._tensor import Tensor
+
+
+class NllLossBackward0(Node):
+    """Picks each example's log-probability of its true class, times a factor. Nothing else gets a gradient."""
+
+    adds_up: bool
+
+    def forward(self, xp: Namespace, input: Array, target: Array, factors: Array) -> Array:
+        axis = min(input.ndim - 1, 1)
+        picked = xp.take_along_axis(input, xp.expand_dims(target, axis), axis).squeeze(axis)
+        losses = xp.where(factors != 0, -picked * factors, 0)
+        return losses.sum(dtype="float64").astype(input.dtype) if self.adds_up else losses
+
+    def grad_input(self, grad: Tensor, input: Tensor, target: Tensor, factors: Tensor) -> Tensor:
+        axis = min(input.ndim - 1, 1)
+        return grad.new_zeros(input.shape).scatter(axis, target.unsqueeze(axis), (-grad * factors).unsqueeze(axis))
+
+
+class NllLoss2DBackward0(NllLossBackward0):
+    """With a class for each pixel."""
+
+
+def _check(input: Tensor, target: Tensor, weight: Tensor | None) -> int:
+    """Gives the number of classes."""
+    if not input.ndim:
+        raise ValueError("Expected 1 or more dimensions (got 0)")
+    axis = min(input.ndim - 1, 1)
+    expected = (*input.shape[:axis], *input.shape[axis + 1 :])
+    if input.ndim > 1 and input.shape[:1] != target.shape[:1]:
+        count = len(target) if target.ndim else 0
+        raise ValueError(f"Expected input batch_size ({len(input)}) to match target batch_size ({count}).")
+    if target.shape != expected:
+        phrase = (
+            "0D or 1D target tensor expected, multi-target not supported"
+            if input.ndim <= 2
+            else f"Expected target size {list(expected)}"
+        )
+        raise RuntimeError(
+            f"{phrase}\nScores of shape {list(input.shape)} have their classes along axis {axis}, so the target "
+            f"needs shape {list(expected)}, with one class number each. It has {list(target.shape)}."
+        )
+    if target.dtype not in (dtypes.int64, dtypes.uint8):
+        raise RuntimeError(
+            f"expected target dtype to be Long or Byte, but got {target.dtype._old_name}\n"
+            "That is: expected scalar type Long. The targets are class numbers, so convert them with .long()."
+        )
+    if not input.is_floating_point():
+        raise checks.not_implemented("nll_loss", input.dtype)
+    _check_weight(weight, input.shape[axis])
+    return input.shape[axis]
+
+
+def _check_weight(weight: Tensor | None, classes: int) -> None:
+    if weight is not None and weight.shape != (classes,):
+        raise RuntimeError(
+            f"weight tensor should be defined either for all {classes} classes or no classes, "
+            f"but its shape is {list(weight.shape)}"
+        )
+
+
+@public
+def nll_loss(
+    input: Tensor,
+    target: Tensor,
+    weight: Tensor | None = None,
+    size_average: bool | None = None,
+    ignore_index: int = -100,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+) -> Tensor:
+    """Minus the log-probability of the true class, averaged. `input` comes from `log_softmax`. A new tensor.
+
+    >>> F.nll_loss(tensor([[-0.1, -2.4], [-3.0, -0.05]]), tensor([0, 0]), reduction="none")
+    tensor([0.1000, 3.0000])
+    """
+    reduction = chosen_reduction(reduction, size_average, reduce)
+    classes = _check(checks.tensor(input), checks.tensor(target), weight)
+    counted = target != ignore_index
+    target = target.long() if counted.all() else target.long().where(counted, 0)
+    for extreme in (int(target.max()), int(target.min())) if target.numel() else ():
+        if not 0 <= extreme < classes:
+            raise IndexError(
+                f"Target {extreme} is out of bounds.\n"
+                f"With {classes} scores for each example, the classes are 0 to {classes - 1}."
+            )
+    factors = counted.to(input.dtype) if weight is None else (weight.detach()[target] * counted).to(input.dtype)
+    node = (NllLossBackward0 if input.ndim <= 2 else NllLoss2DBackward0)(reduction != "none")
+    if reduction == "mean" and not factors.any():  # the mean of nothing
+        return apply(node, input, target, factors) + math.nan
+    return apply(node, input, target, factors / factors.sum() if reduction == "mean" else factors)
+
+
+@public
+def cross_entropy(
+    input: Tensor,
+    target: Tensor,
+    weight: Tensor | None = None,
+    size_average: bool | None = None,
+    ignore_index: int = -100,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+    label_smoothing: float = 0.0,
+) -> Tensor:
+    """`log_softmax` and then `nll_loss`, so give it raw scores. The target may also be probabilities. A new tensor.
+
+    >>> F.cross_entropy(tensor([[2.0, 0.0, 0.0]]), tensor([0]))
+    tensor(0.2395)
+    """
+    reduction = chosen_reduction(reduction, size_average, reduce)
+    if not 0 <= label_smoothing <= 1:
+        raise RuntimeError(f"label_smoothing must be between 0.0 and 1.0. Got: {label_smoothing}")
+    axis = 1 if checks.tensor(input).ndim > 1 else 0
+    logs, classes = input.log_softmax(axis), input.size(axis)
+    _check_weight(weight, classes)
+    if input.shape != checks.tensor(target).shape and not label_smoothing:
+        return nll_loss(logs, target, weight, ignore_index=ignore_index, reduction=reduction)
+    weighted = logs if weight is None else logs * weight.view(classes, *[1] * (input.ndim - 2))
+    if input.shape == target.shape:
+        checks.floating(target, "Expected floating point type for target with class probabilities")
+        if ignore_index >= 0:
+            raise RuntimeError("ignore_index is not supported for floating point target")
+        losses = -(weighted * (target * (1 - label_smoothing) + label_smoothing / classes)).sum(axis)
+        return losses.sum() / losses.numel() if reduction == "mean" else reduce_losses(losses, reduction)
+    # Smoothing mixes in the loss against a target that is spread evenly over the classes.
+    sharp, counted = (
+        nll_loss(logs, target, weight, ignore_index=ignore_index, reduction=reduction),
+        target != ignore_index,
+    )
+    even = -weighted.sum(axis).where(counted, 0) / classes
+    total = counted.sum() if weight is None else weight[target[counted]].sum()
+    even = even.sum() / total if reduction == "mean" else reduce_losses(even, reduction)
+    return (1 - label_smoothing) * sharp + label_smoothing * even

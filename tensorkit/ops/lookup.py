@@ -1,0 +1,92 @@
+"""Turning the numbers of words or classes into vectors."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from .. import dtypes
+from ..autograd.grad_mode import no_grad
+from ..autograd.node import Node
+from ..boundary import public
+from ..hints import Array, Namespace
+from . import checks
+from .apply import apply
+
+if TYPE_CHECKING:
+    from .._tensor import Tensor
+
+
+class EmbeddingBackward0(Node):
+    padding_idx: int | None
+    scale_grad_by_freq: bool
+
+    def forward(self, xp: Namespace, weight: Array, indices: Array) -> Array:
+        return weight[indices]
+
+    def grad_weight(self, grad: Tensor, indices: Tensor) -> Tensor:
+        rows, flat = grad.reshape(indices.numel(), *self.input_shape[1:]), indices.reshape(-1)
+        if self.scale_grad_by_freq:
+            rows = rows / flat.bincount()[flat].unsqueeze(1)
+        if self.padding_idx is not None:
+            rows = rows.masked_fill((flat == self.padding_idx).unsqueeze(1), 0)
+        return grad.new_zeros(self.input_shape).index_add_(0, flat, rows)
+
+
+@public
+def embedding(
+    input: Tensor,
+    weight: Tensor,
+    padding_idx: int | None = None,
+    max_norm: float | None = None,
+    norm_type: float = 2.0,
+    scale_grad_by_freq: bool = False,
+    sparse: bool = False,
+) -> Tensor:
+    """A copy of the row of `weight` for each index. The row `padding_idx` gets no gradient.
+
+    >>> F.embedding(tensor([1, 1, 0]), tensor([[0.0, 1.0], [2.0, 3.0]]))
+    tensor([[2., 3.],
+            [2., 3.],
+            [0., 1.]])
+    """
+    if sparse:
+        raise NotImplementedError("tensorkit does not offer sparse tensors, so leave sparse=False")
+    if input._dtype not in (dtypes.int64, dtypes.int32):
+        raise RuntimeError(
+            "Expected tensor for argument #1 'indices' to have one of the following scalar types: Long, Int; "
+            f"but got {input.type()} instead\nAn embedding takes the numbers of rows. Convert them with .long()."
+        )
+    if weight._array.ndim != 2:
+        raise RuntimeError(f"'weight' must be 2-D, not {list(weight.shape)}")
+    if padding_idx is not None and not -len(weight) <= padding_idx < len(weight):
+        raise AssertionError("Padding_idx must be within num_embeddings")
+    checks.rows_within(input, len(weight), 0)
+    if max_norm is not None:
+        with no_grad():
+            used = input.unique()
+            lengths = weight[used].norm(norm_type, dim=1, keepdim=True)
+            weight[used] *= (max_norm / (lengths + 1e-7)).where(lengths > max_norm, 1)
+    node = EmbeddingBackward0(None if padding_idx is None else padding_idx % len(weight), scale_grad_by_freq)
+    return apply(node, weight, input)
+
+
+@public
+def one_hot(tensor: Tensor, num_classes: int = -1) -> Tensor:
+    """A new int64 tensor with a last axis of zeros that has a 1 at each class's number.
+
+    >>> F.one_hot(tensor([2, 0]))
+    tensor([[0, 0, 1],
+            [1, 0, 0]])
+    """
+    if tensor._dtype is not dtypes.int64:
+        raise RuntimeError("one_hot is only applicable to index tensor of type LongTensor.\nConvert it with .long().")
+    if not tensor.numel() and num_classes < 1:
+        raise RuntimeError("Can not infer total number of classes from empty tensor.")
+    smallest, largest = (int(tensor.min()), int(tensor.max())) if tensor.numel() else (0, -1)
+    if smallest < 0:
+        raise RuntimeError(f"Class values must be non-negative. One of them is {smallest}.")
+    if num_classes != -1 and largest >= num_classes:
+        raise RuntimeError(
+            f"Class values must be smaller than num_classes. One is {largest}, and there are {num_classes}."
+        )
+    return tensor.new_zeros(*tensor.shape, max(num_classes, largest + 1)).scatter(-1, tensor.unsqueeze(-1), 1)

@@ -1,0 +1,82 @@
+"""A window that slides over the last axes of an array, which is what convolution and pooling have in common."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import itertools
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from .. import shapes
+from ..hints import Array, Ints, Namespace, Number, Shape
+
+if TYPE_CHECKING:
+    pass
+
+
+def per_axis(given: Ints, count: int, name: str) -> Shape:
+    """Read an argument such as `stride`, which is one number for all axes or one for each."""
+    numbers = shapes.integers(given, name)
+    if len(numbers) not in (1, count):
+        raise RuntimeError(
+            f"expected {name} to be a single integer value or a list of {count} values, but got {list(numbers)}"
+        )
+    return numbers * (count // len(numbers))
+
+
+@dataclasses.dataclass(frozen=True)
+class Window:
+    size: Shape  # of the input's last axes, before padding
+    kernel: Shape
+    stride: Shape
+    padding: Shape
+    dilation: Shape
+    ceil_mode: bool = False  # whether a last window may hang over the far edge
+
+    def __post_init__(self) -> None:
+        if min(*self.kernel, *self.stride, *self.dilation) <= 0 or min(self.padding) < 0:
+            raise RuntimeError("kernel size, stride and dilation should be greater than zero, and padding not negative")
+
+    @functools.cached_property
+    def reach(self) -> Shape:
+        """How far a window stretches, gaps included."""
+        return tuple((length - 1) * gap + 1 for length, gap in zip(self.kernel, self.dilation, strict=True))
+
+    @functools.cached_property
+    def positions(self) -> Shape:
+        """How many windows fit along each axis."""
+        counts = []
+        for size, reach, stride, padding in zip(self.size, self.reach, self.stride, self.padding, strict=True):
+            count = (size + 2 * padding - reach + (stride - 1) * self.ceil_mode) // stride + 1
+            counts.append(count - (self.ceil_mode and (count - 1) * stride >= size + padding))
+        return tuple(counts)
+
+    def _padded(self, xp: Namespace, like: Array, front: Shape, filler: Number) -> tuple[Array, tuple[Any, ...]]:
+        """An array of filler with room for every window, and the key for the part that the input takes up."""
+        ends = zip(self.positions, self.stride, self.reach, self.size, self.padding, strict=True)
+        lengths = [max((count - 1) * stride + reach, size + padding) for count, stride, reach, size, padding in ends]
+        inside = [slice(start, start + size) for start, size in zip(self.padding, self.size, strict=True)]
+        return xp.full((*front, *lengths), filler, like.dtype), (..., *inside)
+
+    def _taps(self) -> Iterator[tuple[Any, ...]]:
+        """For each element of the kernel, the key for what it sees as the window slides."""
+        for tap in itertools.product(*map(range, self.kernel)):
+            axes = zip(tap, self.dilation, self.positions, self.stride, strict=True)
+            yield (
+                ...,
+                *[slice(index * gap, index * gap + (count - 1) * step + 1, step) for index, gap, count, step in axes],
+            )
+
+    def gather(self, xp: Namespace, input: Array, filler: Number = 0) -> Array:
+        """From (batch, channel, *size) to (batch, channel, tap, *positions)."""
+        padded, inside = self._padded(xp, input, input.shape[:2], filler)
+        padded[inside] = input
+        return xp.stack([padded[key] for key in self._taps()], 2)
+
+    def scatter(self, xp: Namespace, taps: Array) -> Array:
+        """The other way. Where windows overlap, their values add up."""
+        padded, inside = self._padded(xp, taps, taps.shape[:2], 0)
+        for index, key in enumerate(self._taps()):
+            padded[key] += taps[:, :, index]
+        return padded[inside]

@@ -1,0 +1,11 @@
+"""Optimisers, which turn gradients into updates."""
+
+from ..missing import module_getattr
+from . import lr_scheduler
+from .adaptive import Adagrad, Adam, AdamW, RMSprop
+from .optimizer import Optimizer
+from .sgd import SGD
+
+__all__ = ["SGD", "Adagrad", "Adam", "AdamW", "Optimizer", "RMSprop", "lr_scheduler"]
+
+__getattr__ = module_getattr(globals())

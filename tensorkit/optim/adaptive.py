@@ -1,0 +1,150 @@
+"""Optimisers that give each element its own step size, by dividing by how large its gradients have been."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from .._tensor import Tensor
+from ..ops.creation import zeros, zeros_like
+from .optimizer import Optimizer, Parameters, Settings, checked
+
+
+class _Adaptive(Optimizer):
+    def _next_step(self, param: Tensor, **averages: object) -> tuple[dict[str, Any], float]:
+        """The parameter's state and the number of this step. Those of the `averages` that are wanted start at 0."""
+        state = self.state[param]
+        if not state:
+            state.update(step=zeros(()), **{name: zeros_like(param) for name, wanted in averages.items() if wanted})
+        return state, state["step"].add_(1.0).item()
+
+
+class Adam(_Adaptive):
+    """Steps by the running average of the gradient over the root of the running average of its square.
+
+    So the first step is `lr` long, however large the gradient.
+
+    >>> w = tensor([1.0], requires_grad=True)
+    >>> (w * 300).backward()
+    >>> optim.Adam([w], lr=0.1).step()
+    >>> w
+    tensor([0.9000], requires_grad=True)
+    """
+
+    def __init__(
+        self,
+        params: Parameters,
+        lr: float = 1e-3,
+        betas: tuple[float, float] = (0.9, 0.999),
+        eps: float = 1e-8,
+        weight_decay: float = 0,
+        amsgrad: bool = False,
+        *,
+        maximize: bool = False,
+        decoupled_weight_decay: bool = False,
+    ) -> None:
+        for index, beta in enumerate(betas):
+            if not 0 <= beta < 1:
+                raise ValueError(f"Invalid beta parameter at index {index}: {beta}")
+        settings = checked(
+            lr=lr, betas=tuple(betas), eps=eps, weight_decay=weight_decay, amsgrad=amsgrad, maximize=maximize
+        )
+        settings |= {"foreach": None, "capturable": False, "differentiable": False, "fused": None}
+        super().__init__(params, settings | {"decoupled_weight_decay": decoupled_weight_decay})
+
+    def _update(self, param: Tensor, grad: Tensor, group: Settings) -> None:
+        state, step = self._next_step(param, exp_avg=True, exp_avg_sq=True, max_exp_avg_sq=group["amsgrad"])
+        (beta1, beta2), lr, decay = group["betas"], group["lr"], group["weight_decay"]
+        if decay and group["decoupled_weight_decay"]:
+            param.mul_(1 - lr * decay)
+        elif decay:
+            grad = grad + decay * param
+        mean = state["exp_avg"].add_((1 - beta1) * (grad - state["exp_avg"]))
+        square = state["exp_avg_sq"].mul_(beta2).add_((1 - beta2) * grad * grad)
+        if group["amsgrad"]:
+            square = state["max_exp_avg_sq"].clamp_(min=square)
+        # Both averages began at 0, so early on they are too small, by the factor 1 - beta**step.
+        size = square.sqrt() / math.sqrt(1 - beta2**step) + group["eps"]
+        param.sub_(lr / (1 - beta1**step) * mean / size)
+
+
+class AdamW(Adam):
+    """Adam, with weight decay that shrinks the parameters directly instead of passing through the gradient.
+
+    >>> optim.AdamW([zeros(1, requires_grad=True)]).defaults["weight_decay"]
+    0.01
+    """
+
+    def __init__(
+        self,
+        params: Parameters,
+        lr: float = 1e-3,
+        betas: tuple[float, float] = (0.9, 0.999),
+        eps: float = 1e-8,
+        weight_decay: float = 1e-2,
+        amsgrad: bool = False,
+        *,
+        maximize: bool = False,
+    ) -> None:
+        super().__init__(params, lr, betas, eps, weight_decay, amsgrad, maximize=maximize, decoupled_weight_decay=True)
+
+
+class RMSprop(_Adaptive):
+    """Steps by the gradient over the root of the running average of its square.
+
+    >>> optim.RMSprop([zeros(1, requires_grad=True)]).defaults["alpha"]
+    0.99
+    """
+
+    def __init__(
+        self,
+        params: Parameters,
+        lr: float = 1e-2,
+        alpha: float = 0.99,
+        eps: float = 1e-8,
+        weight_decay: float = 0,
+        momentum: float = 0,
+        centered: bool = False,
+        *,
+        maximize: bool = False,
+    ) -> None:
+        if alpha < 0:
+            raise ValueError(f"Invalid alpha value: {alpha}")
+        settings = checked(lr=lr, momentum=momentum, alpha=alpha, eps=eps, centered=centered, weight_decay=weight_decay)
+        super().__init__(
+            params, settings | {"capturable": False, "foreach": None, "maximize": maximize, "differentiable": False}
+        )
+
+    def _update(self, param: Tensor, grad: Tensor, group: Settings) -> None:
+        state, _ = self._next_step(
+            param, square_avg=True, momentum_buffer=group["momentum"], grad_avg=group["centered"]
+        )
+        if group["weight_decay"]:
+            grad = grad + group["weight_decay"] * param
+        square = state["square_avg"].mul_(group["alpha"]).add_((1 - group["alpha"]) * grad * grad)
+        if group["centered"]:
+            square = square - state["grad_avg"].lerp_(grad, 1 - group["alpha"]) ** 2
+        direction = grad / (square.sqrt() + group["eps"])
+        if group["momentum"]:
+            direction = state["momentum_buffer"].mul_(group["momentum"]).add_(direction)
+        param.sub_(group["lr"] * direction)
+
+
+class Adagrad(_Adaptive):
+    """Steps by the gradient over the root of the sum of all its squares so far, so the steps keep shrinking.
+
+    >>> optim.Adagrad([zeros(1, requires_grad=True)]).defaults["lr"]
+    0.01
+    """
+
+    def __init__(
+        self, params: Parameters, lr: float = 1e-2, lr_decay: float = 0, weight_decay: float = 0, *, eps: float = 1e-10
+    ) -> None:
+        super().__init__(params, checked(lr=lr, lr_decay=lr_decay, eps=eps, weight_decay=weight_decay))
+
+    def _update(self, param: Tensor, grad: Tensor, group: Settings) -> None:
+        state, step = self._next_step(param, sum=True)
+        if group["weight_decay"]:
+            grad = grad + group["weight_decay"] * param
+        lr = group["lr"] / (1 + (step - 1) * group["lr_decay"])
+        param.sub_(lr * grad / (state["sum"].add_(grad * grad).sqrt() + group["eps"]))

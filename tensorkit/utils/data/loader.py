@@ -1,0 +1,85 @@
+"""Serving a data set in batches."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Generic
+
+from ...lines import warn
+from ...random import Generator
+from .collate import default_collate
+from .datasets import Item, IterableDataset, TensorDataset
+from .samplers import RandomSampler, SequentialSampler, draw_seed
+
+
+class DataLoader(Generic[Item]):
+    """Loop over it to get batches, which are copies. With `shuffle`, each loop has a new order.
+
+    Items are always loaded in this process. `num_workers` changes only the speed in PyTorch, not the batches.
+
+    >>> list(utils.data.DataLoader(arange(5), batch_size=2))
+    [tensor([0, 1]), tensor([2, 3]), tensor([4])]
+    """
+
+    def __init__(
+        self,
+        dataset: Any,
+        batch_size: int | None = 1,
+        shuffle: bool | None = None,
+        sampler: Any = None,
+        batch_sampler: Any = None,
+        num_workers: int = 0,
+        collate_fn: Callable[[Any], Any] | None = None,
+        pin_memory: bool = False,
+        drop_last: bool = False,
+        *,
+        generator: Generator | None = None,
+    ) -> None:
+        if batch_size is not None and (type(batch_size) is not int or batch_size <= 0):
+            raise ValueError(f"batch_size should be a positive integer value, but got batch_size={batch_size}")
+        if num_workers < 0:
+            raise ValueError("num_workers option should be non-negative")
+        if sampler is not None and shuffle:
+            raise ValueError("sampler option is mutually exclusive with shuffle")
+        if batch_sampler is not None and (batch_size != 1 or shuffle or sampler is not None or drop_last):
+            raise ValueError(
+                "batch_sampler option is mutually exclusive with batch_size, shuffle, sampler, and drop_last"
+            )
+        if isinstance(dataset, IterableDataset) and (shuffle or sampler is not None or batch_sampler is not None):
+            raise ValueError("DataLoader with IterableDataset: a stream has no indices to shuffle or sample")
+        if sampler is None:
+            sampler = RandomSampler(dataset, generator=generator) if shuffle else SequentialSampler(dataset)
+        self.dataset, self.sampler, self.batch_sampler, self.generator = dataset, sampler, batch_sampler, generator
+        self.batch_size, self.drop_last = batch_size if batch_sampler is None else None, drop_last
+        self.collate_fn, self.num_workers, self.pin_memory = collate_fn, num_workers, pin_memory
+
+    def __len__(self) -> int:
+        if self.batch_size is None:
+            return len(self.sampler if self.batch_sampler is None else self.batch_sampler)
+        return len(self.sampler) // self.batch_size if self.drop_last else -(-len(self.sampler) // self.batch_size)
+
+    def __iter__(self) -> Iterator[Any]:
+        draw_seed(self.generator)  # PyTorch draws one for its workers, even if there are none
+        if self.pin_memory:
+            warn("'pin_memory' argument is set as true but no accelerator is found, so memory won't be pinned.")
+        is_stream = isinstance(self.dataset, IterableDataset)
+        if self.batch_sampler is not None:
+            return map(self._fetch, self.batch_sampler)
+        if self.batch_size is None:
+            items = iter(self.dataset) if is_stream else (self.dataset[index] for index in self.sampler)
+            return map(self.collate_fn, items) if self.collate_fn else items
+        if is_stream:
+            return map(self.collate_fn or default_collate, self._in_batches(self.dataset))
+        return map(self._fetch, self._in_batches(self.sampler))
+
+    def _in_batches(self, items: Iterable[Any]) -> Iterator[list[Any]]:
+        remaining = iter(items)
+        while batch := list(itertools.islice(remaining, self.batch_size)):
+            if len(batch) == self.batch_size or not self.drop_last:
+                yield batch
+
+    def _fetch(self, indices: list[int]) -> Any:
+        if type(self.dataset) is TensorDataset and self.collate_fn is None:  # the same batch, in one step
+            return [each.contiguous() for each in self.dataset[list(map(int, indices))]]
+        return (self.collate_fn or default_collate)([self.dataset[index] for index in indices])

@@ -1,0 +1,104 @@
+"""A sampler gives the order in which a data set's indices are visited."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence, Sized
+from typing import Generic, TypeVar
+
+from ... import dtypes
+from ...ops.creation import empty
+from ...ops.from_data import as_tensor
+from ...ops.sampling import randperm
+from ...random import Generator
+
+Index = TypeVar("Index")
+
+
+def draw_seed(generator: Generator | None = None) -> int:
+    return int(empty((), dtype=dtypes.int64).random_(generator=generator))
+
+
+class Sampler(Generic[Index]):
+    """Subclass this with `__iter__` and `__len__`.
+
+    >>> issubclass(utils.data.RandomSampler, utils.data.Sampler)
+    True
+    """
+
+
+class SequentialSampler(Sampler[int]):
+    """Each index in order.
+
+    >>> list(utils.data.SequentialSampler("abc"))
+    [0, 1, 2]
+    """
+
+    def __init__(self, data_source: Sized) -> None:
+        self.data_source = data_source
+
+    def __len__(self) -> int:
+        return len(self.data_source)
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(range(len(self)))
+
+
+class RandomSampler(Sampler[int]):
+    """Each index once, in a new order every time.
+
+    >>> list(utils.data.RandomSampler("abcde", generator=manual_seed(0)))
+    [4, 0, 1, 3, 2]
+    """
+
+    def __init__(self, data_source: Sized, *, generator: Generator | None = None) -> None:
+        if not len(data_source):
+            raise ValueError(
+                "num_samples should be a positive integer value, but got num_samples=0\nThe data set is empty."
+            )
+        self.data_source, self.generator = data_source, generator
+
+    def __len__(self) -> int:
+        return len(self.data_source)
+
+    def __iter__(self) -> Iterator[int]:
+        generator = self.generator or Generator().manual_seed(draw_seed())
+        yield from randperm(len(self), generator=generator).tolist()
+        if self.generator:
+            randperm(len(self), generator=generator)  # PyTorch draws one more, which moves the stream on
+
+
+class SubsetRandomSampler(Sampler[int]):
+    """The given indices, in a new order every time.
+
+    >>> list(utils.data.SubsetRandomSampler([10, 20, 30], manual_seed(0)))
+    [30, 10, 20]
+    """
+
+    def __init__(self, indices: Sequence[int], generator: Generator | None = None) -> None:
+        self.indices, self.generator = indices, generator
+
+    def __len__(self) -> int:
+        return len(self.indices)
+
+    def __iter__(self) -> Iterator[int]:
+        yield from (self.indices[each] for each in randperm(len(self), generator=self.generator).tolist())
+
+
+class WeightedRandomSampler(Sampler[int]):
+    """Indices drawn in proportion to their weights.
+
+    >>> list(utils.data.WeightedRandomSampler([0.1, 0.0, 0.9], 4, generator=manual_seed(0)))
+    [2, 2, 2, 2]
+    """
+
+    def __init__(
+        self, weights: Sequence[float], num_samples: int, replacement: bool = True, generator: Generator | None = None
+    ) -> None:
+        self.weights, self.num_samples = as_tensor(weights, dtypes.float64), num_samples
+        self.replacement, self.generator = replacement, generator
+
+    def __len__(self) -> int:
+        return self.num_samples
+
+    def __iter__(self) -> Iterator[int]:
+        yield from self.weights.multinomial(self.num_samples, self.replacement, generator=self.generator).tolist()
