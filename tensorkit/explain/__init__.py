@@ -4,5 +4,8 @@ It reads tensorkit's tensors, PyTorch's tensors and NumPy's arrays alike, and ne
 """
 
 from .footprints import shares_memory
+from .promotions import promotion
+from .recording import record
+from .tracing import trace
 
-__all__ = ["shares_memory"]
+__all__ = ["promotion", "record", "shares_memory", "trace"]
