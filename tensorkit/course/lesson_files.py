@@ -14,6 +14,16 @@ def lesson_paths() -> list[Path]:
     return lessons
 
 
+def find_lesson(name: str) -> Path:
+    """The one lesson whose file name contains `name`, such as "05" or "views"."""
+    lessons = lesson_paths()
+    found = [lesson for lesson in lessons if name in lesson.name]
+    if len(found) != 1:
+        choices = ", ".join(lesson.stem for lesson in found or lessons)
+        raise FileNotFoundError(f"{'several lessons are' if found else 'no lesson is'} called {name!r}: try {choices}")
+    return found[0]
+
+
 def copy_lessons(folder: Path) -> dict[Path, bool]:
     """Copy the lessons that `folder` lacks, and say of each lesson whether it was copied. Nothing is overwritten."""
     if folder.exists() and not folder.is_dir():

@@ -1,6 +1,7 @@
 """Run notebooks and store their outputs: `python -m tensorkit.course.refresh [NOTEBOOK ...]`.
 
-With no arguments it refreshes the lessons. A notebook in which a cell fails is left as it was.
+A NOTEBOOK is a path, or part of a lesson's name, such as 05 or views. With none, every lesson is refreshed.
+A notebook in which a cell fails is left as it was.
 """
 
 import argparse
@@ -12,7 +13,7 @@ import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
-from .lesson_files import lesson_paths
+from .lesson_files import find_lesson, lesson_paths
 from .save_hook import drop_widget_references
 
 
@@ -44,6 +45,8 @@ def main() -> None:
     parser.add_argument("notebooks", metavar="NOTEBOOK", type=Path, nargs="*")
     for path in parser.parse_args().notebooks or lesson_paths():
         try:
+            if not path.is_file() and path.suffix != ".ipynb":
+                path = find_lesson(str(path))
             refresh(path)
         except (OSError, ValueError, nbformat.ValidationError, CellExecutionError) as error:
             sys.exit(f"{path} was left as it was: {error}")

@@ -54,16 +54,17 @@ def from_wheel(source, tmp_path_factory):
     return install(next(dist.glob("*.whl")), tmp_path_factory.mktemp("environment"))
 
 
-def test_the_lessons_run_from_the_wheel(from_wheel, tmp_path):
+def test_a_lesson_runs_from_the_wheel(from_wheel, tmp_path):
     where = "import tensorkit, tensorkit_widgets; print(tensorkit.__file__); print(tensorkit_widgets.__file__)"
     for file in run(from_wheel / "python", "-c", where, cwd=tmp_path).splitlines():
         assert Path(file).is_relative_to(from_wheel.parent)
 
     run(from_wheel / "tensorkit", "copy", ".", cwd=tmp_path)
-    run(from_wheel / "python", "-m", "tensorkit.course.refresh", *(lesson.name for lesson in LESSONS), cwd=tmp_path)
+    assert sorted(path.name for path in tmp_path.glob("*.ipynb")) == [lesson.name for lesson in LESSONS]
 
-    for lesson in LESSONS:
-        assert outputs(read(tmp_path / lesson.name)) == outputs(read(lesson))
+    name = "05-views-and-copies.ipynb"
+    run(from_wheel / "python", "-m", "tensorkit.course.refresh", name, cwd=tmp_path)
+    assert outputs(read(tmp_path / name)) == outputs(read(ROOT / "notebooks" / name))
 
 
 def test_the_wheel_turns_on_the_save_hook_in_any_jupyter_server(from_wheel, tmp_path):

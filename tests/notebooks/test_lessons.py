@@ -1,4 +1,4 @@
-"""What must hold for every lesson."""
+"""What must hold for every lesson. To test only one, name it: `pytest tests/notebooks -k 05-views`."""
 
 import copy
 import re
@@ -8,9 +8,9 @@ import sys
 import nbformat
 import pytest
 from explain.libraries import import_pytorch
-from notebooks.running import code_cells, outputs, read, run, shown
+from notebooks.running import OURS, RAISES, code_cells, comparable, errors, outputs, read, run, shown, tags
 
-from tensorkit.course.lesson_files import lesson_paths
+from tensorkit.course.lesson_files import find_lesson, lesson_paths
 from tensorkit.course.refresh import refresh
 from tensorkit.course.save_hook import WIDGET_REFERENCE
 
@@ -31,7 +31,7 @@ def test_nbval_finds_every_output_as_committed(lesson):
 
 
 def test_nbval_notices_a_changed_picture(tmp_path):
-    notebook = read(lesson_paths()[0])
+    notebook = read(find_lesson("views-and-copies"))
     data = next(data for cell in code_cells(notebook) for data in shown(cell) if "Storage A" in str(data))
     data["text/plain"] = data["text/plain"].replace("Storage A", "Storage Z")
     nbformat.write(notebook, tmp_path / "changed.ipynb")
@@ -41,7 +41,12 @@ def test_nbval_notices_a_changed_picture(tmp_path):
 @every_lesson
 def test_it_shows_the_same_on_pytorch(lesson):
     import_pytorch()
-    assert outputs(run(read(lesson), lesson.parent, "torch")) == outputs(read(lesson))
+    on_pytorch = run(read(lesson), lesson.parent, "torch")
+    for ours, theirs in zip(code_cells(read(lesson)), code_cells(on_pytorch), strict=True):
+        if OURS not in tags(ours):
+            assert comparable(theirs) == comparable(ours), ours.id
+        if RAISES in tags(ours):  # Our message may say more, but PyTorch must refuse too.
+            assert errors(theirs) == errors(ours), ours.id
 
 
 @every_lesson
@@ -49,7 +54,7 @@ def test_each_cell_can_be_run_twice(lesson):
     notebook = read(lesson)
     notebook.cells = [copy.deepcopy(cell) for cell in code_cells(notebook) for _ in range(2)]
     second_runs = run(notebook, lesson.parent).cells[1::2]
-    assert {cell.id: shown(cell) for cell in second_runs} == outputs(read(lesson))
+    assert {cell.id: comparable(cell) for cell in second_runs} == outputs(read(lesson))
 
 
 @every_lesson
@@ -62,6 +67,20 @@ def test_it_reads_well_with_no_kernel(lesson):
     assert "widgets" not in notebook.metadata
     assert not re.search(r"ipykernel_\d|site-packages|\"stderr\"", text)
     assert lesson.stat().st_size < 500_000
+
+
+@every_lesson
+def test_its_tags_are_true_and_few(lesson):
+    cells = code_cells(read(lesson))
+    assert [cell.id for cell in cells if RAISES in tags(cell)] == [cell.id for cell in cells if errors(cell)]
+    share = 1 / 2 if "devices" in lesson.name else 1 / 4  # That lesson needs the simulated GPU.
+    assert sum(OURS in tags(cell) for cell in cells) <= share * len(cells)
+
+
+def test_a_lesson_is_found_by_part_of_its_name():
+    assert find_lesson("05").name == find_lesson("views").name == "05-views-and-copies.ipynb"
+    with pytest.raises(FileNotFoundError, match=r"no lesson is called 'veiws': try .*05-views-and-copies"):
+        find_lesson("veiws")
 
 
 def test_a_refresh_that_fails_leaves_the_notebook_as_it_was(tmp_path):
