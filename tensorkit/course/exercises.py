@@ -90,7 +90,8 @@ class Exercise:
         try:
             trials = self._trials(answer)
         except Exception as error:
-            return Verdict("wrong", _blame(error, answer), hints=self._hints)
+            message = "\n".join([_blame(error, answer), *self._advice_for_error(error)])
+            return Verdict("wrong", message, hints=self._hints)
         for passed, (trial, target) in enumerate(zip(trials, targets, strict=True)):
             if fault := self._first_fault(trial, target):
                 opening = f"It works on {counted(passed, 'input')}, but not on the next. " if passed else ""
@@ -126,9 +127,29 @@ class Exercise:
     def _advice_for(self, trials: Sequence[Trial]) -> list[str]:
         """The advice for the first known mistake that does just what the learner's answer does."""
         for wrong_answer, advice in self._mistakes:
-            if not any(map(self._first_fault, trials, self._trials(wrong_answer))):
+            known = self._outcome(wrong_answer)
+            if not isinstance(known, Exception) and not any(map(self._first_fault, trials, known)):
                 return [advice]
         return []
+
+    def _advice_for_error(self, error: Exception) -> list[str]:
+        """The advice for the first known mistake that raises the same error."""
+        for wrong_answer, advice in self._mistakes:
+            known = self._outcome(wrong_answer)
+            if isinstance(known, Exception) and _same_error(error, known):
+                return [advice]
+        return []
+
+    def _outcome(self, wrong_answer: Function) -> list[Trial] | Exception:
+        try:
+            return self._trials(wrong_answer)
+        except Exception as error:
+            return error
+
+
+def _same_error(error: Exception, known: Exception) -> bool:
+    """tensorkit's messages open with PyTorch's words, so the first line serves for both libraries."""
+    return type(error) is type(known) and str(error).startswith(str(known).partition("\n")[0])
 
 
 def _is_blank(answer: object) -> bool:

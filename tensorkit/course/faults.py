@@ -42,6 +42,14 @@ def faults(yours: Trial, target: Trial, check_sharing: bool) -> Iterator[Fault]:
         if mine.requires_grad != wanted.requires_grad:
             problem = "is cut off from the graph" if wanted.requires_grad else "should not require grad"
             yield Fault(f"Right values, but your result {problem}.")
+        if wanted.requires_grad and wanted.is_leaf and not mine.is_leaf:
+            yield Fault("Right values, but your result is not a leaf, so it would never get a `.grad`.")
+    for name, argument in target.after.items():
+        for mine, wanted in _paired(yours.after[name], argument):
+            if mine.requires_grad != wanted.requires_grad:
+                yield Fault(f"After the call, `{name}` should {'' if wanted.requires_grad else 'not '}require grad.")
+    if yours.left_grad_off and not target.left_grad_off:
+        yield Fault("Your function leaves the recording of gradients switched off.")
     if yours.backward_error and not target.backward_error:
         yield Fault(f"Right values, but `backward()` through your result fails: {yours.backward_error}")
     for name, grad in target.grads_after.items():
@@ -78,6 +86,8 @@ def _array_problem(yours: Snapshot, target: Snapshot) -> str | None:
         return f"has shape {yours.numbers.shape}, but should have shape {target.numbers.shape}"
     if yours.dtype != target.dtype:
         return f"has dtype {yours.dtype}, but should have dtype {target.dtype}"
+    if yours.device != target.device:
+        return f"is on {yours.device}, but should be on {target.device}"
     if target.numbers.dtype.kind in "fc":
         tolerance = TOLERANCES.get(target.dtype, TOLERANCE)
         scale = np.abs(target.numbers[np.isfinite(target.numbers)]).max(initial=0) or 1

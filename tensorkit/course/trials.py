@@ -20,9 +20,11 @@ class Snapshot:
 
     is_numpy: bool
     dtype: str
+    device: str
     numbers: np.ndarray[Any, Any]
     drawn: Sample
     requires_grad: bool
+    is_leaf: bool
     shares_with: tuple[str, ...]  # The arguments that it has memory in common with.
 
 
@@ -36,6 +38,7 @@ class Trial:
     grads_after: Mapping[str, Snapshot | None]  # The .grad that the call left on its arguments.
     gradients: Mapping[str, Snapshot | None]  # Those of the result with respect to the arguments.
     backward_error: str | None
+    left_grad_off: bool
 
 
 def library_of(function: Function) -> ModuleType:
@@ -52,7 +55,9 @@ def library_of(function: Function) -> ModuleType:
 def run_trial(function: Function, arguments: Mapping[str, Any], library: ModuleType) -> Trial:
     before = {name: freeze(value) for name, value in arguments.items()}
     leaves = {name: x for name, x in arguments.items() if is_tensor(x) and x.requires_grad and x.is_leaf}
-    result = function(*arguments.values())
+    with library.enable_grad():  # An answer that switches recording off must not leave it off for the notebook.
+        result = function(*arguments.values())
+        left_grad_off = not library.is_grad_enabled()
     frozen = freeze(result, arguments)
     after = {name: freeze(value) for name, value in arguments.items()}
     grads_after = {name: freeze(leaf.grad) for name, leaf in leaves.items()}
@@ -60,7 +65,7 @@ def run_trial(function: Function, arguments: Mapping[str, Any], library: ModuleT
         gradients, backward_error = _gradients(result, leaves, library), None
     except RuntimeError as error:
         gradients, backward_error = {}, str(error).splitlines()[0]
-    return Trial(before, frozen, after, grads_after, gradients, backward_error)
+    return Trial(before, frozen, after, grads_after, gradients, backward_error, left_grad_off)
 
 
 def freeze(value: Any, arguments: Mapping[str, Any] | None = None) -> Any:
@@ -77,9 +82,11 @@ def freeze(value: Any, arguments: Mapping[str, Any] | None = None) -> Any:
     return Snapshot(
         is_numpy=not is_tensor(value),
         dtype=place.dtype,
+        device=place.device,
         numbers=np.array(value.tolist(), number_type(place.dtype)).reshape(place.shape),
         drawn=drawn,
         requires_grad=is_tensor(value) and value.requires_grad,
+        is_leaf=not is_tensor(value) or value.is_leaf,
         shares_with=tuple(name for name, x in (arguments or {}).items() if is_array(x) and shares_memory(value, x)),
     )
 

@@ -101,6 +101,32 @@ def test_an_error_is_reported_at_the_learners_line():
     assert last_column.check(answer).message.startswith(opening)
 
 
+def test_a_mistake_that_raises_gives_its_advice_to_the_same_error_only(torch):
+    task = exercise(inputs=lambda torch: [torch.tensor([1, 2])])(lambda x: x.float().mean())
+    task.mistake("Cast first.")(lambda x: x.mean())
+    assert task.check(written_for(torch, lambda x: x.flip(0).mean())).message.endswith("\nCast first.")
+    for other in (lambda x: x.view(3), lambda x: x.sum()):
+        assert "Cast first." not in task.check(written_for(torch, other)).message
+
+
+def test_a_result_may_have_to_be_a_leaf(torch):
+    task = exercise(inputs=lambda torch: [torch.ones(2)])(lambda x: (x * 2).requires_grad_())
+    assert task.check(written_for(torch, lambda x: (x + x).requires_grad_()))
+    assert "is not a leaf" in task.check(written_for(torch, lambda x: x.clone().requires_grad_() * 2)).message
+
+
+def test_an_argument_must_keep_its_flag(torch):
+    verdict = last_column.check(written_for(torch, lambda x: x.requires_grad_().detach()[:, -1]))
+    assert verdict.message == "After the call, `x` should not require grad."
+
+
+def test_an_answer_cannot_leave_recording_off(torch):
+    scope = {"torch": torch}
+    verdict = last_column.check(eval("lambda x: (torch.set_grad_enabled(False), x[:, -1])[1]", scope))
+    assert verdict.message == "Your function leaves the recording of gradients switched off."
+    assert torch.is_grad_enabled()
+
+
 def test_a_result_in_place_of_a_function_is_explained():
     assert last_column.check(tensorkit.ones(2)).message == (
         "That is a tensor, not a function. Give `check` the function itself, as in `check(last_column)`."
