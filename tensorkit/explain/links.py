@@ -7,6 +7,7 @@ detach()      same         same          none
 .data         same         new           none
 """
 
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import combinations
@@ -33,7 +34,7 @@ class Links:
 def find_links(tensors: Mapping[str, Array]) -> Links:
     places = {name: footprint(tensor) for name, tensor in tensors.items()}
     memory = grouped(tensors, lambda a, b: tensors[a] is tensors[b] or places[a].is_in_one_buffer_with(places[b]))
-    counter = grouped(tensors, lambda a, b: _counter_of(tensors[a]) is _counter_of(tensors[b]))
+    counter = grouped(tensors, lambda a, b: bool(_share_a_counter(tensors[a], tensors[b])))
     meetings, walked_it_all = _graph_meetings(tensors)
     graph = grouped(tensors, lambda a, b: (a, b) in meetings or (b, a) in meetings)
 
@@ -77,22 +78,27 @@ def node_of(tensor: Array) -> Any:
         return Unknown()
 
 
-def _counter_of(tensor: Array) -> object:
-    """The counter itself. PyTorch hides it, but there a view is known to use its base's."""
-    if hasattr(tensor, "_counter"):
-        return tensor._counter
-    return tensor if tensor._base is None else tensor._base
+def _share_a_counter(a: Array, b: Array) -> bool | None:
+    """None if there is no way to find out."""
+    if hasattr(a, "_counter") or hasattr(b, "_counter"):
+        return getattr(a, "_counter", None) is getattr(b, "_counter", None)
+    if (a if a._base is None else a._base) is (b if b._base is None else b._base):
+        return True
+    version = version_of(a)
+    if version is None or version != version_of(b):
+        return False
+    # PyTorch hides its counters, so `x.detach()` and `x.data` look alike. Move one, watch the other, and put it back.
+    autograd = sys.modules["torch"].autograd
+    if not hasattr(autograd, "_unsafe_preserve_version_counter"):
+        return None
+    with autograd._unsafe_preserve_version_counter(a):
+        autograd.graph.increment_version(a)
+        return version_of(b) != version
 
 
 def _counters_in_doubt(tensors: Mapping[str, Array]) -> set[str]:
-    """In PyTorch, `x.detach()` and `x.data` look alike for as long as their versions agree."""
-    hidden = {name: t for name, t in tensors.items() if not hasattr(t, "_counter") and version_of(t) is not None}
-    return {
-        name
-        for (a, first), (b, second) in combinations(hidden.items(), 2)
-        if _counter_of(first) is not _counter_of(second) and version_of(first) == version_of(second)
-        for name in (a, b)
-    }
+    pairs = combinations(tensors, 2)
+    return {name for a, b in pairs if _share_a_counter(tensors[a], tensors[b]) is None for name in (a, b)}
 
 
 def _graph_meetings(tensors: Mapping[str, Array]) -> tuple[set[tuple[str, str]], bool]:

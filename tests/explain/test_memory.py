@@ -174,7 +174,18 @@ def test_the_counter_link_says_whose_version_a_write_moves_in_pytorch():
     assert moved == links.find_links(relatives(tensorkit)).counter[0]
 
 
-def test_what_pytorch_hides_is_called_unknown():
+def test_pytorch_has_the_same_links_and_finding_them_leaves_no_mark():
+    tensors = relatives(import_pytorch())
+    loss, node = (tensors["w"] * tensors["w"]).sum(), tensors["view"].grad_fn
+    assert links.find_links(tensors) == links.find_links(relatives(tensorkit))
+    assert [tensor._version for tensor in tensors.values()] == [0] * 5
+    assert tensors["view"].grad_fn is node
+    loss.backward()
+    assert tensors["w"].grad.tolist() == [2, 2, 2]
+
+
+def test_what_pytorch_hides_is_called_unknown(monkeypatch):
+    monkeypatch.delattr(import_pytorch().autograd, "_unsafe_preserve_version_counter")
     tensors = relatives(import_pytorch())
     found = links.find_links(tensors)
     assert found.graph == (("w", "view", "clone"), ("detach",), ("data",))
