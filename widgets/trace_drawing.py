@@ -21,6 +21,7 @@ CARD_GAP = 18
 SHELF_GAP = 20
 PADDING = 8
 NAME_ARROW, STORAGE_ARROW = 18, 28
+NAME_HUES = (0, 3, 2, 6, 4)  # Orange is kept for what changed, and grey for what has no name.
 BADGE_STYLES = {"view": "hue0", "alias": "hue6", "copy": "hue3", "new": "hue2", "write": "hue1", "other": "hue7"}
 
 
@@ -121,7 +122,7 @@ class _ShelfDrawer:
     def _style(self, thing: Thing, name: str | None = None) -> str:
         if thing.role != "named":
             return f"hue7 {thing.role}"
-        return self.hues.setdefault(name or thing.names[0], hue(len(self.hues) % 7))  # Grey is kept for the nameless.
+        return self.hues.setdefault(name or thing.names[0], hue(NAME_HUES[len(self.hues) % len(NAME_HUES)]))
 
     def _card(self, thing: Thing) -> Box:
         names = thing.names[:MOST_NAMES]

@@ -97,6 +97,8 @@ class Watcher:
             require_plain_numbers(value, place, "it")
         except (TypeError, RuntimeError):
             return None
+        if _reaches_outside(place):
+            return None
         known = self._objects.get(id(value))
         if known is None or not known.is_alive:
             known = self._objects[id(value)] = self._remember(value, next(self._numbers), place)
@@ -173,6 +175,14 @@ def root_of(name: str) -> str:
 
 def _still_named(known: Mapping[int, _Known], named: set[int]) -> dict[int, _Known]:
     return {key: each for key, each in known.items() if each.number in named and each.is_alive}
+
+
+def _reaches_outside(place: Footprint) -> bool:
+    """Whether some element lies outside the storage, as one of NumPy's `as_strided` may."""
+    reaches = [(size - 1) * stride for size, stride in zip(place.shape, place.byte_strides, strict=True)]
+    first = place.address + sum(min(reach, 0) for reach in reaches)
+    last = place.address + sum(max(reach, 0) for reach in reaches) + place.itemsize - 1
+    return 0 not in place.shape and not (first in place.storage and last in place.storage)
 
 
 def _is_array(value: object) -> bool:

@@ -63,14 +63,23 @@ class Evidence:
         self.statement, self.values, self.before, self.scope = statement, values, before, watcher.scope
         self.seen = {node: seen for node, value in values.items() if (seen := watcher.see(value))}
         self._results = {node: list(filter(None, map(watcher.see, _items(value)))) for node, value in values.items()}
+        self._item = watcher.see(self._augmented_item())
         self.after, self.arrays = watcher.snapshot()
-        fetched = [seen for node, seen in self.seen.items() if self._is_lookup(node)]
+        fetched = [seen for node, seen in self.seen.items() if self._is_lookup(node) and not self._has_moved(seen)]
         fetched += self._taken_from_a_list()
+        fetched += [self._item] if self._item and self.after.name_of(self._item.number) is None else []
         self._old = {number for seen in fetched for number in (seen.number, seen.buffer)}
 
     def is_old(self, number: int) -> bool:
         """Whether this object or buffer was there before the statement."""
         return number < self.before.newest or number in self._old
+
+    def _has_moved(self, now: Sighting) -> bool:
+        return any(was.number == now.number and was.buffer != now.buffer for was in self.before.names.values())
+
+    def moved(self) -> list[str]:
+        """The names whose object is the same but reads other memory, as after `w.data = t`."""
+        return [name for name, now in self.after.names.items() if self._has_moved(now)]
 
     def _is_lookup(self, node: ast.AST) -> bool:
         """Whether the expression only fetches what is stored somewhere, as `data[50]` and `model.weight` do."""
@@ -82,6 +91,17 @@ class Evidence:
         if isinstance(node, ast.Attribute):
             return node.attr == "grad" if is_array(holder) else node.attr in attributes(holder)
         return isinstance(holder, list | tuple | dict)
+
+    def _augmented_item(self) -> object:
+        """What `items[i]` holds after `items[i] += 1`, when that can be looked up without running any code."""
+        node = self.statement.node
+        if not isinstance(node, ast.AugAssign) or not isinstance(node.target, ast.Subscript):
+            return None
+        holder, index = self.values.get(node.target.value), node.target.slice
+        key = index.value if isinstance(index, ast.Constant) else self.values.get(index)
+        if type(holder) is list and type(key) is int:
+            return holder[key] if -len(holder) <= key < len(holder) else None
+        return holder.get(key) if type(holder) is dict and type(key) in (int, str) else None
 
     def _taken_from_a_list(self) -> list[Sighting]:
         """What a loop took out of a list that it names. A snapshot holds only the start of a long one."""
@@ -141,25 +161,26 @@ class Evidence:
         return sums is not None and sums.whole is not None and sums in self.before.contents.values()
 
     def bound(self) -> dict[str, Sighting]:
-        """The names that the statement assigned, or that now lead to another object or other memory."""
+        """The names that the statement assigned, or that now lead to another object."""
         stores = (node for node in self.statement.walk() if isinstance(getattr(node, "ctx", None), ast.Store))
         assigned = {ast.unparse(node) for node in stores}
 
-        def has_moved(name: str, now: Sighting) -> bool:
+        def is_rebound(name: str, now: Sighting) -> bool:
             if was := self.before.names.get(name):
-                return (was.number, was.buffer) != (now.number, now.buffer)
+                return was.number != now.number
             return self.before.is_complete or self.expression_for(now) is not None
 
-        names = [name for name, now in self.after.names.items() if name in assigned or has_moved(name, now)]
+        names = [name for name, now in self.after.names.items() if name in assigned or is_rebound(name, now)]
         return {name: self.after.names[name] for name in sorted(names, key=lambda name: name not in assigned)}
 
     def relaid(self) -> list[str]:
-        """The names whose object reads the same memory in another way, as after `x.t_()`."""
+        """The names whose object reads its storage in another way, as after `x.t_()`, or has grown it."""
+        is_resize = any(called(node) in ("resize_", "resize_as_") for node in self.statement.walk())
         pairs = ((name, was, self.after.names.get(name)) for name, was in self.before.names.items())
         return [
             name
             for name, was, now in pairs
-            if now and (was.number, was.buffer) == (now.number, now.buffer) and was.place != now.place
+            if now and was.number == now.number and was.place != now.place and (is_resize or was.buffer == now.buffer)
         ]
 
     def changed_buffers(self) -> list[int]:
@@ -197,6 +218,8 @@ class Evidence:
         node = self.statement.node
         if not isinstance(node, ast.AugAssign):
             return None
+        if self._item:
+            return self._item
         name = ast.unparse(node.target).removesuffix(".data")
         was, now = self.before.names.get(name), self.after.names.get(name)
         return now if was and now and was.buffer == now.buffer else None

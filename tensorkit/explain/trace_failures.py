@@ -51,7 +51,7 @@ def explain_failure(evidence: Evidence, error: BaseException | None, place: Trac
     remark = ""
     if called(culprit) == "view" and places and "stride" in message:
         rows, remark = _reading_order(*places[0])
-    elif len(places) == 2 and not isinstance(culprit, ast.Subscript) and _is_about_shapes(message):
+    elif len(places) == 2 and not isinstance(culprit, ast.Subscript | ast.Assign) and _is_about_shapes(message):
         is_product = isinstance(getattr(culprit, "op", None), ast.MatMult) or called(culprit) in ("matmul", "mm", "dot")
         is_pointwise = not isinstance(culprit, ast.Call) or "must match the size" in message or "broadcast" in message
         rows, remark = _inner_sizes(*places) if is_product else _clash(*places) if is_pointwise else ((), "")

@@ -39,7 +39,7 @@ class Judge:
 
     def verdict(self, heading: str = "") -> Verdict:
         """`heading` is what a loop or a branch did, if the statement is one."""
-        found = self._write() or self._lost_write() or self._binding() or self._unnamed_result()
+        found = self._write() or self._lost_write() or self._move() or self._binding() or self._unnamed_result()
         if found is None:
             return Verdict("other", f"{heading or self._other()} {self._doubt()}".strip())
         return Verdict(found.kind, f"{heading} {found.reason}".strip(), found.temporaries, found.written, found.is_lost)
@@ -88,6 +88,18 @@ class Judge:
         shown = maker if maker in self.evidence.seen else target
         return Verdict("other", reason, (shown,), (seen.buffer,), is_lost=True)
 
+    def _move(self) -> Verdict | None:
+        names = self.evidence.moved()
+        if not names or names == self.evidence.relaid():
+            return None
+        buffer = self.after.names[names[0]].buffer
+        value = self.node.value if isinstance(self.node, ast.Assign) else None
+        seen = self.evidence.seen.get(value) if value else None
+        kind = "view" if self.evidence.is_old(buffer) else self.evidence.origin(seen, value).kind if seen else "copy"
+        storages = listed([self.storage(self.after.names[name].buffer) for name in names], 4)
+        reason = f"{self._subject()} moved {listed(names, 4)} to {storages}. No new object was made."
+        return Verdict(kind, reason)
+
     def _binding(self) -> Verdict | None:
         bound = self.evidence.bound()
         if not bound:
@@ -121,7 +133,10 @@ class Judge:
         if seen is None or isinstance(value, ast.Name) or called(value).endswith("_"):
             return None
         origin = self.evidence.origin(seen, value)
-        return Verdict(origin.kind, self._about({RESULT: seen}, origin), () if origin.kind == "alias" else (value,))
+        reason = self._about({RESULT: seen}, origin)
+        if isinstance(self.node, ast.Expr) and origin.kind in ("new", "copy"):
+            reason += " The line gives it no name."
+        return Verdict(origin.kind, reason, () if origin.kind == "alias" else (value,))
 
     def _about(self, results: Mapping[str, Sighting], origin: Origin) -> str:
         """A sentence about names whose objects came about in one way."""
@@ -185,7 +200,7 @@ class Judge:
         if was is None or was.buffer == now.buffer:
             return ""
         stayers = self.after.names_on(was.buffer)
-        moved = f"The name {name} moved" if was.number != now.number else f"The object {name} moved"
+        moved = f"The name {name} moved"
         if not stayers:
             return f"{moved}, and nothing was overwritten."
         verb = "reads" if len(stayers) == 1 else "read"

@@ -92,6 +92,8 @@ write | poke(x)
 write | lib.add(x, 0, out=x)
 write | data[1] += 1
 write | data[50][0] = 0
+write | data[50] += 1
+other new write | sums = [0]\nsums[0] += x\nsums[0] += x
 other | x[mask][0] = 1
 other | x[[0]][0] += 1
 other | (x + 1)[0] = 1
@@ -177,7 +179,10 @@ write | x.data += 1
 write | x.data.zero_()
 write | x.numpy()[0] = 5
 write | x.numpy().fill(1)
+new | x.data = x + 1
+copy view | y = x.clone(); x.data = y
 other | x.t_()
+other | x.resize_(9)
 other | x.unsqueeze_(0)
 other | x.requires_grad_()
 other | x[mask].zero_()
@@ -207,5 +212,5 @@ new | y = np.sort(v)
 write | v.sort()
 write | np.copyto(x, x)
 write | np.add.at(v, [0], 1)
-other | x.shape = (3, 2)
+other | y = np.lib.stride_tricks.as_strided(v, (9,), (8,))
 """)
