@@ -23,6 +23,8 @@ from .autograd.grad_mode import *
 from .autograd.tracking import detach as detach
 from .autograd.tracking import detach_ as detach_
 from .devices import device as device
+from .devices.registry import get_default_device as get_default_device
+from .devices.registry import set_default_device as set_default_device
 from .dtype_names import *
 from .layouts import *
 from .ops.activations import *

@@ -100,7 +100,7 @@ class Tensor:
     @staticmethod
     def _of_number(number: Number) -> Tensor:
         """A 0-d tensor that loses none of a Python number's digits."""
-        return from_data.tensor(number, dtype=type(number))
+        return from_data.tensor(number, dtype=type(number), device="cpu")
 
     @property
     def shape(self) -> shapes.Size:
@@ -256,7 +256,7 @@ class Tensor:
     element_size, is_pinned, is_inference = queries.element_size, queries.is_pinned, queries.is_inference
     nbytes, itemsize = typed_property(queries.nbytes), typed_property(element_size)
     layout, is_cuda = typed_property(queries.layout), typed_property(queries.is_cuda)
-    ndimension = dim
+    ndimension, get_device = dim, queries.get_device
 
     # Autograd
     backward, requires_grad_ = tracking.backward, tracking.requires_grad_

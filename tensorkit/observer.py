@@ -1,4 +1,4 @@
-"""How `explain/` hears what autograd does. When nobody listens, it costs one check."""
+"""How `explain/` hears what autograd and the devices do. When nobody listens, it costs one check."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ._tensor import Tensor
     from .autograd.node import Edge, Gradients, Node
+    from .devices import device
 
 
 class Listener:
@@ -27,6 +28,13 @@ class Listener:
 
     def after_step(self, node: Node, outgoing: Gradients, frees: bool) -> None:
         """A node has given one gradient for each edge, not yet fitted to it. It still holds its saved values."""
+
+    def transfer(self, tensor: Tensor | None, target: device, nbytes: int, cause: str) -> None:
+        """Data is about to cross between the host and a GPU. `tensor` is None for data from a list or an array.
+
+        The cause is "to", "copy_", "tensor", "index" or "backward", or else one of the hidden ones: "item", "tolist",
+        "print", "if", "number" or "numpy".
+        """
 
 
 listeners: list[Listener] = []

@@ -36,7 +36,7 @@ class Generator:
     """
 
     def __init__(self, device: devices.DeviceLike = "cpu") -> None:
-        self.device = devices.backend_for(device).device
+        self.device = devices.device(devices.backend_for(device, devices.CPU).device.type)
         self.manual_seed(67280421310721)
 
     def manual_seed(self, seed: int) -> Generator:
@@ -67,7 +67,7 @@ class Generator:
 
     def set_state(self, new_state: Tensor) -> Generator:
         """Go back to a state from `get_state`."""
-        if not isinstance(new_state, _tensor.Tensor) or new_state.dtype is not dtypes.uint8:
+        if not isinstance(new_state, _tensor.Tensor) or new_state.dtype is not dtypes.uint8 or new_state.is_cuda:
             raise TypeError("RNG state must be a ByteTensor, as get_state() returns")
         if new_state.numel() != _STATE.itemsize:
             raise RuntimeError(f"Expected an RNG state of size {_STATE.itemsize}, but found {new_state.numel()}")
@@ -81,7 +81,8 @@ class Generator:
 
     @functools.cached_property
     def _twister(self) -> np.random.RandomState:
-        return np.random.RandomState(self._seed % 2**32)  # made on first use, as numpy.random is slow to import
+        """Made on first use, as numpy.random is slow to import. As in PyTorch, a GPU's numbers are not the CPU's."""
+        return np.random.RandomState(self._seed % 2**32 if self.device.type == "cpu" else divmod(self._seed, 2**32))
 
 
 class Draws:
@@ -136,14 +137,20 @@ class Draws:
         return values
 
 
-default_generator = Generator()
-default_generator.seed()
+default_generator, gpu_generator = Generator(), Generator()
+gpu_generator.device = devices.device("cuda")  # set by hand, so that no GPU is looked for yet
+gpu_generator.manual_seed(default_generator.seed())
 
 
-def chosen(generator: Generator | None) -> Draws:
+def chosen(generator: Generator | None, target: Tensor) -> Draws:
     if generator is not None and not isinstance(generator, Generator):
         raise TypeError(f"argument 'generator' must be torch.Generator, not {type(generator).__name__}")
-    return Draws(generator or default_generator)
+    if generator is not None and generator.device.type != target.device.type:
+        raise RuntimeError(
+            f"Expected a '{target.device.type}' device type for generator but found '{generator.device.type}'\n"
+            f"Make it with Generator(device='{target.device.type}')."
+        )
+    return Draws(generator or (gpu_generator if target.is_cuda else default_generator))
 
 
 def manual_seed(seed: int) -> Generator:
@@ -153,6 +160,7 @@ def manual_seed(seed: int) -> Generator:
     >>> rand(2), rand(2)
     (tensor([0.8823, 0.9150]), tensor([0.3829, 0.9593]))
     """
+    gpu_generator.manual_seed(int(seed))
     return default_generator.manual_seed(int(seed))
 
 
@@ -162,7 +170,7 @@ def seed() -> int:
     >>> seed() == initial_seed()
     True
     """
-    return default_generator.seed()
+    return gpu_generator.manual_seed(default_generator.seed()).initial_seed()
 
 
 def initial_seed() -> int:

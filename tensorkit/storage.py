@@ -81,7 +81,7 @@ class UntypedStorage(_Elements):
         self._bytes = memory
         self._backend = backend
         self._shared_outside = False  # once NumPy can see the bytes, they have to stay where they are
-        self._read_only = False
+        self._read_only = self._pinned = False
         self._readers: list[weakref.ref[Tensor]] = []
         self._sweep_at = 32
 
@@ -111,7 +111,7 @@ class UntypedStorage(_Elements):
             )
         larger = self._backend.empty((nbytes,), dtypes.uint8)
         larger[: len(self._bytes)] = self._bytes
-        self._bytes = larger
+        self._bytes, self._pinned = larger, False
         for reference in self._readers:
             if (tensor := reference()) is not None and tensor._storage is self:
                 tensor._array = self.window(tensor._dtype, tensor._geometry)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from .. import _tensor
 from ..boundary import public
 from ..lines import warn
+from ..ops.transfers import common_backend
 from . import complaints
 from .engine import run_backward
 from .grad_mode import set_grad_enabled
@@ -137,5 +138,7 @@ def _seeds(outputs: tuple[Tensor, ...], given: Seeds) -> list[Tensor | None]:
                 f"Mismatch in shape: grad_output[{index}] has a shape of {seed.shape} "
                 f"and output[{index}] has a shape of {output.shape}.\nIt needs one weight for each element."
             )
+        if seed is not None:
+            common_backend([output, seed])
         seeds[index] = output.new_ones(output.shape) if seed is None else seed.to(output.dtype)
     return seeds

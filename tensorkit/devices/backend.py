@@ -15,6 +15,7 @@ from .naming import device
 class Backend(Protocol):
     device: device
     xp: Namespace
+    is_simulated: bool
 
     def check_room(self, nbytes: int) -> None:
         """Refuse an allocation that cannot succeed."""
@@ -34,5 +35,5 @@ class Backend(Protocol):
     def to_host(self, array: Array) -> NDArray[Any]:
         """The values as a NumPy array, for reading only: it may or may not be a copy."""
 
-    def from_host(self, array: NDArray[Any]) -> Array:
+    def from_host(self, array: NDArray[Any], non_blocking: bool = False) -> Array:
         """The values as one of this device's arrays, for reading only."""

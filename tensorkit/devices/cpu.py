@@ -25,6 +25,7 @@ def _installed_memory() -> int:
 class CpuBackend:
     device = naming.device("cpu")
     xp: Namespace = numpy_namespace
+    is_simulated = False
     capacity = _installed_memory()
 
     def check_room(self, nbytes: int) -> None:
@@ -57,7 +58,7 @@ class CpuBackend:
     def to_host(self, array: Array) -> NDArray[Any]:
         return np.asarray(array)
 
-    def from_host(self, array: NDArray[Any]) -> Array:
+    def from_host(self, array: NDArray[Any], non_blocking: bool = False) -> Array:
         return array
 
 

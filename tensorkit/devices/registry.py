@@ -2,25 +2,71 @@
 
 from __future__ import annotations
 
-from typing import TypeAlias
+import os
+from typing import TYPE_CHECKING, TypeAlias
 
 from .backend import Backend
 from .cpu import CPU
 from .naming import device
 
+if TYPE_CHECKING:
+    from .nvidia import CupyBackend
+    from .simulated import SimulatedBackend
+
 DeviceLike: TypeAlias = device | str | int | None
 
+simulating = os.environ.get("TENSORKIT_SIMULATE_GPU") == "1"
+default: Backend = CPU
 
-def backend_for(given: DeviceLike, default: Backend = CPU) -> Backend:
+
+def find_gpu() -> SimulatedBackend | CupyBackend | str:
+    """The simulated GPU if that was asked for, or else the real one, or else what is missing."""
+    if simulating:
+        from .simulated import SIMULATED
+
+        return SIMULATED
+    from . import nvidia
+
+    return nvidia.find()
+
+
+def gpu() -> SimulatedBackend | CupyBackend:
+    if isinstance(found := find_gpu(), str):
+        raise AssertionError(
+            f"Torch not compiled with CUDA enabled\n{found}\n"
+            "To learn the rules without a GPU, simulate one: call tensorkit.cuda.simulate().\n"
+            "For code that runs anywhere, use device = 'cuda' if torch.cuda.is_available() else 'cpu'."
+        )
+    return found
+
+
+def backend_for(given: DeviceLike, fallback: Backend | None = None) -> Backend:
     if given is None:
-        return default
+        return fallback or default
     named = device(given)
     if named.type == "cpu":
         return CPU
-    if named.type == "cuda":
-        raise AssertionError(
-            "Torch not compiled with CUDA enabled\n"
-            "tensorkit runs on the CPU. For code that runs anywhere, choose the device like this:\n"
-            "  device = 'cuda' if torch.cuda.is_available() else 'cpu'"
-        )
-    raise RuntimeError(f"tensorkit does not offer PyTorch's '{named.type}' device. Use 'cpu'.")
+    if named.type != "cuda":
+        raise RuntimeError(f"tensorkit does not offer PyTorch's '{named.type}' device. Use 'cpu' or 'cuda'.")
+    backend = gpu()
+    if named.index:
+        raise RuntimeError(f"CUDA error: invalid device ordinal\nThere is no {named}: tensorkit uses one GPU, cuda:0.")
+    return backend
+
+
+def set_default_device(device: DeviceLike) -> None:
+    """Choose where new tensors are made when no `device=` is given.
+
+    >>> set_default_device("cpu")
+    """
+    global default
+    default = backend_for(device, CPU)
+
+
+def get_default_device() -> device:
+    """Where new tensors are made when no `device=` is given.
+
+    >>> get_default_device()
+    device(type='cpu')
+    """
+    return default.device

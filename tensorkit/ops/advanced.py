@@ -9,11 +9,14 @@ from typing import TYPE_CHECKING, Any
 from .. import dtypes, layouts, shapes, strides
 from ..autograd.node import Node
 from ..boundary import public
+from ..devices import CPU
 from ..hints import Array, Namespace, Shape
 from ..lines import warn
 from ..strides import Geometry
 from . import checks, writes
 from .apply import apply, compute
+from .casts import moved
+from .transfers import beside
 from .writes import Overwrite, deliver, overwrite, overwrite_copy
 
 if TYPE_CHECKING:
@@ -81,6 +84,16 @@ class Selection:
         return layouts.for_elementwise(self.shape, tuple(operands))
 
 
+def _on_device(input: Tensor, key: Key) -> Key:
+    """Indices on the CPU follow the tensor to a GPU, but not the other way round."""
+    if input._backend is CPU and any(each is not None and each._backend is not CPU for each in key):
+        raise RuntimeError(
+            "indices should be either on cpu or on the same device as the indexed tensor (cpu)\n"
+            "The index is on the GPU. Use index.cpu(), or move the tensor there too."
+        )
+    return [None if each is None else moved(each, input._backend, "index") for each in key]
+
+
 def _paired(index_shapes: list[Shape]) -> Shape:
     try:
         return shapes.broadcast(*index_shapes)
@@ -134,7 +147,7 @@ class IndexBackward0(Keyed):
 
 
 def pick(input: Tensor, key: Key) -> Tensor:
-    selection = Selection(input, key)
+    selection = Selection(input, _on_device(input, key))
     input._backend.check_room(math.prod(selection.shape) * input.element_size())
     node = IndexBackward0([each is not None for each in key])
     return apply(node, input, *selection.indices.values(), strides=selection.result_strides(input))
@@ -160,7 +173,7 @@ class IndexPutBackward0(Keyed, Overwrite):
 def _putting(input: Tensor, indices: Key, values: Tensor, accumulate: bool) -> tuple[IndexPutBackward0, list[Tensor]]:
     if not isinstance(indices, tuple | list) or all(each is None for each in indices):
         raise TypeError("argument 'indices' must be a tuple of Tensors, one for each axis")
-    key = [None if each is None else checked_dtype(checks.tensor(each)) for each in indices]
+    key = _on_device(input, [None if each is None else checked_dtype(checks.tensor(each)) for each in indices])
     shape = Selection(input, key).shape
     if not shapes.fits_into(values._array.shape, shape):
         raise RuntimeError(
@@ -177,7 +190,7 @@ def _putting(input: Tensor, indices: Key, values: Tensor, accumulate: bool) -> t
             f"Convert the value with {checks.cast_to(input.dtype)}."
         )
     node = IndexPutBackward0([each is not None for each in key], accumulate)
-    return node, [values, *[each for each in key if each is not None]]
+    return node, [beside(values, input), *[each for each in key if each is not None]]
 
 
 @public

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from .. import _tensor, dtypes
@@ -12,6 +12,7 @@ from ..devices import Backend
 from ..hints import Array, Shape
 from ..state import state
 from ..strides import Geometry
+from .transfers import common_backend
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -58,16 +59,6 @@ def as_result(array: Array, dtype: dtypes.dtype, backend: Backend, strides: Shap
     if array.dtype != dtype._numpy or array.base is not None or not array.flags.c_contiguous:
         array = state.quietly(array.astype, dtype._numpy, order="C")
     return _tensor.wrap(array, dtype, backend)
-
-
-def common_backend(tensors: Sequence[Tensor]) -> Backend:
-    backend = tensors[0]._backend
-    for each in tensors:
-        if each._backend is not backend:
-            raise RuntimeError(
-                f"Expected all tensors to be on the same device, but found {backend.device} and {each.device}"
-            )
-    return backend
 
 
 class View(Node):

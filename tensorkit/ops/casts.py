@@ -8,10 +8,13 @@ from .. import _tensor, dtypes, layouts
 from ..autograd.history import is_tracked, record
 from ..autograd.node import Node
 from ..boundary import public
-from ..devices import Backend, DeviceLike, backend_for
+from ..devices import CPU, Backend, DeviceLike, backend_for
 from ..devices import device as Device
 from ..state import state
 from . import checks
+from .apply import as_result
+from .creation import allocate_pinned
+from .transfers import values_on
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -26,21 +29,42 @@ class CloneBackward0(Node):
         return grad
 
 
-class ToCopyBackward0(CloneBackward0):
-    """The engine converts the gradient back to the input's dtype."""
+class ToCopyBackward0(Node):
+    """The gradient goes back to the input's device. The engine converts it to the input's dtype."""
+
+    input_names = ("input",)
+    source: Backend
+
+    def grad_input(self, grad: Tensor) -> Tensor:
+        return moved(grad, self.source, "backward")
 
 
 def _copy(
-    node: Node, input: Tensor, dtype: dtypes.dtype, backend: Backend, memory_format: layouts.memory_format | None
+    node: Node,
+    input: Tensor,
+    dtype: dtypes.dtype,
+    backend: Backend,
+    memory_format: layouts.memory_format | None,
+    cause: str = "to",
+    non_blocking: bool = False,
 ) -> Tensor:
-    layout = (
-        None if input._strides is None and memory_format is None else layouts.for_copy(input._geometry, memory_format)
-    )
-    result = _tensor.allocate(input._array.shape, dtype, backend, layout)
-    state.quietly(result._array.__setitem__, ..., input._array)
+    is_row_major = input._strides is None and memory_format is None
+    layout = None if is_row_major else layouts.for_copy(input._geometry, memory_format)
+    if is_row_major and input._backend is not backend:  # what arrives is a copy already
+        result = as_result(values_on(backend, input, cause, non_blocking), dtype, backend)
+    else:
+        result = _tensor.allocate(input._array.shape, dtype, backend, layout)
+        state.quietly(result._array.__setitem__, ..., values_on(backend, input, cause, non_blocking))
     if dtype.is_floating_point and is_tracked(input):
         record(node, (input,), result)
     return result
+
+
+def moved(input: Tensor, backend: Backend, cause: str) -> Tensor:
+    """`to`, for a move that the learner did not spell out."""
+    if input._backend is backend:
+        return input
+    return _copy(ToCopyBackward0(input._backend), input, input._dtype, backend, None, cause)
 
 
 @public
@@ -102,7 +126,9 @@ def to(
     )
     if dtype is self._dtype and backend is self._backend and not must_copy:
         return self
-    return _copy(ToCopyBackward0(), self, dtype, backend, memory_format)
+    return _copy(
+        ToCopyBackward0(self._backend), self, dtype, backend, memory_format, "to", non_blocking or flags[:1] == [True]
+    )
 
 
 @public
@@ -142,7 +168,15 @@ def pin_memory(self: Tensor) -> Tensor:
 
     >>> x = zeros(1).pin_memory() if cuda.is_available() else zeros(1)
     """
-    raise checks.no_pinned_memory()
+    if self._backend is not CPU:
+        raise RuntimeError(f"cannot pin '{self.type()}' only dense CPU tensors can be pinned")
+    if self.is_pinned():
+        return self
+    pinned = allocate_pinned(self._array.shape, self._dtype, layouts.for_copy(self._geometry))
+    pinned._array[...] = self._array
+    if is_tracked(self):
+        record(CloneBackward0(), (self,), pinned)
+    return pinned
 
 
 @public

@@ -99,7 +99,3 @@ def index_dtype(name: str, index: Tensor) -> None:
             f"{name}(): Expected dtype int32/int64 for index\n"
             f"The index is {index._dtype._name}. Convert it with .long()."
         )
-
-
-def no_pinned_memory() -> RuntimeError:
-    return RuntimeError("Cannot access accelerator device when none is available.\nPinned memory exists to feed a GPU.")

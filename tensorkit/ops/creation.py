@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
-from .. import _tensor, dtypes, layouts, promotion, shapes
+from .. import _tensor, dtypes, layouts, promotion, shapes, strides
 from ..autograd import complaints
 from ..boundary import public
-from ..devices import CPU, Backend, DeviceLike, backend_for
+from ..devices import CPU, Backend, DeviceLike, backend_for, registry
 from ..hints import Ints, Number, Shape
 from ..state import state
+from ..storage import UntypedStorage
+from ..strides import Geometry
 from . import checks
 from .writes import deliver
 
@@ -44,7 +46,7 @@ def create(
     shape: Shape,
     fill: Fill | None,
     default_dtype: dtypes.dtype | None = None,
-    default_backend: Backend = CPU,
+    default_backend: Backend | None = None,
     layout_strides: Shape | None = None,
     /,
     *,
@@ -58,12 +60,17 @@ def create(
     """Allocate a tensor as the options say, and have `fill` write its values."""
     if layout not in (None, layouts.strided):
         raise TypeError(f"argument 'layout' must be torch.strided, not {layout!r}")
-    if pin_memory:
-        raise checks.no_pinned_memory()
     if out is not None:
         default_dtype, default_backend = checks.tensor(out).dtype, out._backend
     dtype = dtypes.parse(dtype, default_dtype or dtypes.get_default_dtype())
-    result = _tensor.allocate(shapes.check_sizes(shape), dtype, backend_for(device, default_backend), layout_strides)
+    shape, backend = shapes.check_sizes(shape), backend_for(device, default_backend)
+    if pin_memory and backend is not CPU:
+        raise RuntimeError("Only dense CPU tensors can be pinned")
+    result = (
+        allocate_pinned(shape, dtype, layout_strides)
+        if pin_memory
+        else _tensor.allocate(shape, dtype, backend, layout_strides)
+    )
     if requires_grad is True and not dtype.is_floating_point:
         raise complaints.not_floating("Only Tensors of floating point and complex", result)
     if requires_grad is not False:
@@ -73,6 +80,19 @@ def create(
     if out is None:
         return result
     return deliver(result.detach(), out).requires_grad_() if requires_grad else deliver(result, out)
+
+
+def allocate_pinned(shape: Shape, dtype: dtypes.dtype, layout: Shape | None) -> Tensor:
+    if isinstance(gpu := registry.find_gpu(), str):
+        raise RuntimeError(
+            f"Cannot access accelerator device when none is available.\nPinned memory exists to feed a GPU. {gpu}\n"
+            "tensorkit.cuda.simulate() gives you a simulated one."
+        )
+    geometry = Geometry(tuple(shape), layout or strides.row_major(tuple(shape)))
+    CPU.check_room(nbytes := strides.span(geometry) * dtype.itemsize)
+    storage = UntypedStorage(gpu.pinned_bytes(nbytes), CPU)
+    storage._pinned = True
+    return _tensor.on_storage(storage, dtype, geometry)
 
 
 def create_like(

@@ -11,13 +11,14 @@ import numpy as np
 from .. import _tensor, dtypes, layouts, promotion, shapes, strides
 from ..autograd.history import is_tracked, record
 from ..autograd.node import Node
-from ..devices import Backend
+from ..devices import CPU, Backend, backend_for
 from ..dtypes import Kind, float32, float64
 from ..hints import Array, Operand, Shape
 from ..state import state
 from ..strides import Geometry
 from . import checks, writes
-from .apply import as_result, common_backend
+from .apply import as_result
+from .transfers import beside, common_backend
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -96,10 +97,15 @@ class _Call:
     def __init__(self, node: Pointwise, operands: Sequence[Operand]) -> None:
         self.node = node
         self.operands = [as_operand(each) for each in operands]
+        on_gpu = [each for each in self.operands if isinstance(each, _tensor.Tensor) and each._backend is not CPU]
+        if on_gpu:
+            self.operands = [
+                beside(each, on_gpu[0]) if isinstance(each, _tensor.Tensor) else each for each in self.operands
+            ]
         self.dtype = node.dtype_for(self.operands)
         self.result_dtype = dtypes.bool_ if node.gives_bool else self.dtype
         self.tensors = [each for each in self.operands if isinstance(each, _tensor.Tensor)]
-        self.backend: Backend = common_backend(self.tensors or [_tensor.Tensor()])
+        self.backend: Backend = common_backend(self.tensors) if self.tensors else backend_for(None)
         self.shape: Shape = shapes.broadcast(*[each._array.shape for each in self.tensors])
 
     def arrays(self) -> list[Array]:
@@ -130,6 +136,7 @@ class _Call:
 
     def check_result_fits(self, target: Tensor) -> None:
         checks.can_store(self.result_dtype, target._dtype)
+        common_backend([target, *self.tensors])
 
 
 def as_operand(value: Any) -> Operand:

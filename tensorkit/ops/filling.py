@@ -8,6 +8,7 @@ from .. import _tensor, dtypes, shapes
 from ..boundary import public
 from ..hints import Array, Namespace, Operand, Shape
 from . import checks, writes
+from .casts import moved
 from .writes import Overwrite, overwrite, overwrite_copy
 
 if TYPE_CHECKING:
@@ -42,14 +43,14 @@ def copy_(self: Tensor, other: Operand, non_blocking: bool = False) -> Tensor:
             [1., 2.]])
     """
     if not isinstance(other, _tensor.Tensor):
-        other = _tensor.Tensor._of_number(checks.number(other))
+        other = self.new_full((), other)
     writes.check_allowed(self, [other])
     is_same = other._storage is self._storage is not None and other._geometry == self._geometry
     if not is_same:  # which `x[i] += 1` ends with
         writes.check_no_overlap(self, [other])
     if other._array.shape != self._array.shape and (shape := shapes.broadcast(self.shape, other.shape)) != self.shape:
         raise RuntimeError(f"output with shape {list(self.shape)} doesn't match the broadcast shape {list(shape)}")
-    return overwrite(CopyBackwards(), self, other)
+    return overwrite(CopyBackwards(), self, moved(other, self._backend, "copy_"))
 
 
 class FillBackward2(Erasing):
@@ -74,7 +75,7 @@ def _as_filling(name: str, input: Tensor, value: Operand) -> Tensor:
             f"{name} only supports a 0-dimensional value tensor, but got tensor with {value.ndim} dimension(s).\n"
             "To write several values, use copy_() or assign through an index."
         )
-    return value
+    return moved(value, input._backend, "copy_")
 
 
 @public

@@ -16,8 +16,10 @@ from ..devices import CPU, DeviceLike
 from ..dtypes import Kind
 from ..hints import Array, Shape
 from ..lines import warn
+from ..observer import Listener, listeners, tell
 from . import interop
 from .creation import Options, create
+from .transfers import values_on
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -83,20 +85,27 @@ def as_tensor(data: Any, dtype: dtypes.dtype | type | None = None, device: Devic
 
 
 def copied(data: Any, **options: Unpack[Options]) -> Tensor:
+    is_tensor = isinstance(data, _tensor.Tensor)
     if isinstance(data, np.ndarray):
         data = interop.around(data)
     if isinstance(data, _tensor.Tensor):
-        layout, values = layouts.for_copy(data._geometry), data._array
-        return create(
-            data.shape, lambda new: new._array.__setitem__(..., values), data.dtype, data._backend, layout, **options
-        )
+        source, layout = data, layouts.for_copy(data._geometry)
+
+        def copy(new: Tensor) -> None:
+            new._array[...] = values_on(new._backend, source, "tensor")
+
+        return create(data.shape, copy, data.dtype, data._backend if is_tensor else None, layout, **options)
     shape = _outline(data)
     items = _flattened(data, shape)
     dtype = dtypes.parse(options.get("dtype"), _inferred_dtype(items))
 
     def fill(new: Tensor) -> None:
+        if listeners and new._backend is not CPU:
+            tell(Listener.transfer, None, new.device, new.nbytes, "tensor")
         if new._array.size:
-            new._array[...] = new._backend.from_host(_converted(items, dtype).reshape(shape))
+            new._array[...] = new._backend.from_host(
+                _converted(items, dtype).reshape(shape).astype(dtype._numpy, copy=False)
+            )
 
     return create(shape, fill, dtype, **options)
 
@@ -155,7 +164,7 @@ def _checked_element(item: Any) -> Any:
             raise ValueError(
                 "only one element tensors can be converted to Python scalars\nTo join tensors, use stack([...])."
             )
-        return item._backend.to_host(item._array).reshape(())[()]
+        return values_on(CPU, item, "number").reshape(())[()]
     if _is_nest(item):
         raise TypeError(
             f"must be real number, not {type(item).__name__}\n"

@@ -9,19 +9,23 @@ from numpy.typing import NDArray
 
 from .. import _tensor, dtypes
 from ..boundary import public
-from ..devices import CPU
+from ..devices import CPU, Backend, registry
+from ..hints import Array
 from ..lines import warn
 from ..state import state
 from ..storage import UntypedStorage
 from ..strides import Geometry
+from .transfers import values_on
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
 
 __all__ = ["from_dlpack", "from_numpy"]
 
+_DLPACK_CPU, _DLPACK_CUDA = 1, 2
 
-def around(array: NDArray[Any]) -> Tensor:
+
+def around(array: Array, backend: Backend = CPU) -> Tensor:
     """A tensor on an array's own memory. Its storage runs from the array's first element to its last."""
     dtype = dtypes.of_numpy(array.dtype)
     if any(step < 0 for step in array.strides):
@@ -35,8 +39,8 @@ def around(array: NDArray[Any]) -> Tensor:
         raise ValueError(
             "given numpy array has byte order different from the native byte order. Convert it with astype()."
         )
-    storage = UntypedStorage(CPU.memory_under(np.asarray(array)), CPU)
-    storage._shared_outside, storage._read_only = True, not array.flags.writeable
+    storage = UntypedStorage(backend.memory_under(backend.xp.asarray(array)), backend)
+    storage._shared_outside, storage._read_only = True, backend is CPU and not array.flags.writeable
     return _tensor.on_storage(
         storage, dtype, Geometry(array.shape, tuple(step // array.itemsize for step in array.strides))
     )
@@ -62,13 +66,19 @@ def from_numpy(ndarray: NDArray[Any]) -> Tensor:
 
 @public
 def numpy(self: Tensor, *, force: bool = False) -> NDArray[Any]:
-    """A NumPy view of the tensor's memory: a write to either shows in both. `force=True` detaches first.
+    """A NumPy view of the tensor's memory: a write to either shows in both. `force=True` detaches and leaves the GPU.
 
     >>> x = zeros(2)
     >>> x.numpy()[0] = 5
     >>> x
     tensor([5., 0.])
     """
+    if self._backend is not CPU and not force:
+        raise TypeError(
+            f"can't convert {self.device} device type tensor to numpy. "
+            "Use Tensor.cpu() to copy the tensor to host memory first.\n"
+            "NumPy and matplotlib cannot see the GPU's memory."
+        )
     if self.requires_grad and state.grad_enabled and not force:
         raise RuntimeError(
             "Can't call numpy() on Tensor that requires grad. Use tensor.detach().numpy() instead.\n"
@@ -79,6 +89,8 @@ def numpy(self: Tensor, *, force: bool = False) -> NDArray[Any]:
         raise TypeError(
             "Got unsupported ScalarType BFloat16\nNumPy has no such dtype. Convert it first, with .float()."
         )
+    if self._backend is not CPU:
+        return CPU.to_host(values_on(CPU, self, "numpy"))
     self.untyped_storage()._shared_outside = True
     return CPU.to_host(self._array).view()
 
@@ -99,11 +111,13 @@ def to_dlpack(self: Tensor, **options: Any) -> Any:
         raise BufferError("Can't export tensors that require gradient, use tensor.detach()")
     if self._dtype is dtypes.bfloat16:
         raise BufferError("tensorkit does not offer bfloat16 through DLPack. Convert it first, with .float().")
+    if self._backend.is_simulated:
+        raise BufferError("The simulated GPU has no memory that another library could share. Use .cpu() first.")
     return self._array.__dlpack__(**options)
 
 
 def dlpack_device(self: Tensor) -> Any:
-    return self._array.__dlpack_device__()
+    return (_DLPACK_CPU if self._backend is CPU else _DLPACK_CUDA), 0
 
 
 @public
@@ -115,4 +129,6 @@ def from_dlpack(ext_tensor: Any) -> Tensor:
     """
     if not hasattr(ext_tensor, "__dlpack__"):
         raise TypeError(f"from_dlpack() needs an object with a __dlpack__ method, not {type(ext_tensor).__name__}")
+    if ext_tensor.__dlpack_device__()[0] == _DLPACK_CUDA:
+        return around(registry.gpu().from_dlpack(ext_tensor), registry.gpu())
     return around(np.from_dlpack(ext_tensor))

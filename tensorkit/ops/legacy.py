@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +10,8 @@ import numpy as np
 
 from .. import _tensor, dtypes, shapes
 from ..boundary import public
-from ..devices import DeviceLike
+from ..devices import DeviceLike, backend_for, registry
+from ..devices import device as Device
 from ..hints import Ints
 from ..lines import warn
 from . import checks, creation, from_data, interop
@@ -70,24 +72,34 @@ class TensorType(type):
     """No tensor is really of these classes. Calling one gives a plain Tensor, and `isinstance` looks at the dtype."""
 
     dtype: dtypes.dtype
-    is_cuda = False
+    is_cuda: bool
 
     def __instancecheck__(cls, instance: object) -> bool:
-        return isinstance(instance, _tensor.Tensor) and instance.dtype is cls.dtype
+        return isinstance(instance, _tensor.Tensor) and (instance.dtype, instance.is_cuda) == (cls.dtype, cls.is_cuda)
 
     @public
     def __call__(cls, *args: Any, device: DeviceLike = None, size: Ints | None = None) -> Tensor:
-        return construct(cls.dtype, args, device, size)
+        if device is not None and (Device(device).type == "cuda") != cls.is_cuda:
+            raise RuntimeError(
+                f"legacy constructor expects device type: {cls.place} but device type: {device} was passed"
+            )
+        return construct(cls.dtype, args, cls.place if device is None else device, size)
+
+    @property
+    def place(cls) -> str:
+        return "cuda" if cls.is_cuda else "cpu"
 
 
-def _tensor_type(dtype: dtypes.dtype) -> TensorType:
+def _tensor_type(dtype: dtypes.dtype, is_cuda: bool = False) -> TensorType:
     name = f"{dtype._old_name}Tensor"
     doc = f"""A new {dtype._name} tensor. Integers are a shape to leave uninitialised; a list is copied.
 
     >>> {name}(2, 3).shape, {name}([2, 3]).shape
     (torch.Size([2, 3]), torch.Size([2]))
     """
-    return TensorType(name, (), {"dtype": dtype, "__module__": "tensorkit", "__doc__": doc})
+    return TensorType(
+        name, (), {"dtype": dtype, "is_cuda": is_cuda, "__module__": "tensorkit" + ".cuda" * is_cuda, "__doc__": doc}
+    )
 
 
 BoolTensor = _tensor_type(dtypes.bool_)
@@ -102,16 +114,24 @@ FloatTensor = _tensor_type(dtypes.float32)
 DoubleTensor = _tensor_type(dtypes.float64)
 
 
-def _dtype_of(given: Any) -> dtypes.dtype:
+CUDA_TYPES = [_tensor_type(each, is_cuda=True) for each in dtypes.ALL]
+
+
+def _name(dtype: dtypes.dtype, is_cuda: bool) -> str:
+    return f"torch{'.cuda' * is_cuda}.{dtype._old_name}Tensor"
+
+
+def _meaning(given: Any) -> tuple[str | None, dtypes.dtype]:
+    """The device, if any is implied, and the dtype."""
     if isinstance(given, TensorType):
-        return given.dtype
+        return given.place, given.dtype
     if given is _tensor.Tensor:
-        return dtypes.get_default_dtype()
+        return "cpu", dtypes.get_default_dtype()
     if not isinstance(given, str):
-        return dtypes.parse(given)
-    for each in dtypes.ALL:
-        if given in (f"torch.{each._old_name}Tensor", f"tensorkit.{each._old_name}Tensor"):
-            return each
+        return None, dtypes.parse(given)
+    for dtype, place in itertools.product(dtypes.ALL, ("cpu", "cuda")):
+        if given.replace("tensorkit", "torch") == _name(dtype, place == "cuda"):
+            return place, dtype
     raise ValueError(f"invalid type: '{given}'. Write it like 'torch.FloatTensor'.")
 
 
@@ -123,8 +143,8 @@ def type_(self: Tensor, dtype: Any = None, non_blocking: bool = False) -> Any:
     ('torch.FloatTensor', tensor([0]))
     """
     if dtype is None:
-        return f"torch.{self.dtype._old_name}Tensor"
-    return self.to(_dtype_of(dtype), non_blocking=non_blocking)
+        return _name(self.dtype, self.is_cuda)
+    return self.to(*_meaning(dtype), non_blocking=non_blocking)
 
 
 @public
@@ -135,5 +155,8 @@ def set_default_tensor_type(t: Any) -> None:
     """
     if not isinstance(t, TensorType | str):
         raise TypeError(f"invalid type object: only floating-point types such as FloatTensor are supported, not {t!r}")
-    dtypes.set_default_dtype(_dtype_of(t))
+    place, dtype = _meaning(t)
+    backend_for(place)
+    dtypes.set_default_dtype(dtype)
+    registry.set_default_device(place)
     warn("set_default_tensor_type() is deprecated. Use set_default_dtype().")

@@ -107,12 +107,12 @@ def element_size(self: Tensor) -> int:
 
 
 def is_pinned(self: Tensor) -> bool:
-    """Whether the storage is page-locked for a GPU, which without one it never is.
+    """Whether the storage is page-locked for a GPU.
 
     >>> zeros(1).is_pinned()
     False
     """
-    return False
+    return self._storage is not None and self._storage._pinned
 
 
 def is_inference(self: Tensor) -> bool:
@@ -149,3 +149,12 @@ def is_cuda(self: Tensor) -> bool:
     False
     """
     return self.device.type == "cuda"
+
+
+def get_device(self: Tensor) -> int:
+    """The number of the GPU that holds the storage, or -1 for the CPU.
+
+    >>> zeros(1).get_device()
+    -1
+    """
+    return -1 if self.device.index is None else self.device.index

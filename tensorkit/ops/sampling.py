@@ -42,7 +42,7 @@ def _drawing(draw: Callable[[Tensor], Array]) -> Fill:
 
     def fill(tensor: Tensor) -> None:
         in_order = tensor._array.transpose(strides.memory_order(tensor._geometry))
-        in_order[...] = tensor._backend.from_host(draw(tensor).reshape(in_order.shape))
+        in_order[...] = tensor._backend.from_host(draw(tensor).reshape(in_order.shape).astype(in_order.dtype))
 
     return fill
 
@@ -61,7 +61,7 @@ def _uniform(low: float, high: float, generator: Generator | None) -> Fill:
 
     def draw(tensor: Tensor) -> Array:
         _floats_only("uniform", tensor.dtype)
-        fractions = chosen(generator).uniforms(tensor.numel(), tensor.dtype is dtypes.float64)
+        fractions = chosen(generator, tensor).uniforms(tensor.numel(), tensor.dtype is dtypes.float64)
         start, stop = np.array([low, high], fractions.dtype)
         values = (fractions.astype("float64") * (stop - start) + start).astype(tensor.dtype._numpy)
         return np.where(
@@ -79,8 +79,8 @@ def _normal(mean: float, std: float, generator: Generator | None) -> Fill:
     def draw(tensor: Tensor) -> Array:
         _floats_only("normal", tensor.dtype)
         if tensor.numel() >= 16 and tensor.is_contiguous():
-            return chosen(generator).normals_in_blocks(tensor.numel(), tensor.dtype) * std + mean
-        return chosen(generator).normals_in_pairs(tensor.numel()) * std + mean
+            return chosen(generator, tensor).normals_in_blocks(tensor.numel(), tensor.dtype) * std + mean
+        return chosen(generator, tensor).normals_in_pairs(tensor.numel()) * std + mean
 
     return _drawing(draw)
 
@@ -101,7 +101,7 @@ def _integers(low: int, high: int | None, generator: Generator | None) -> Fill:
         if low < lowest or (end - 1 > highest and not dtype.is_floating_point):
             raise RuntimeError(f"the range {low} to {end - 1} is out of bounds for {dtype._name}")
         is_wide = dtype.itemsize == 8 if high is None and not low else end - low >= 2**28
-        return chosen(generator).below(end - low, tensor.numel(), is_wide) + low
+        return chosen(generator, tensor).below(end - low, tensor.numel(), is_wide) + low
 
     return _drawing(draw)
 
@@ -164,7 +164,10 @@ def randperm(n: int, *, generator: Generator | None = None, **options: Unpack[Op
     tensor([2, 4, 3, 0, 1])
     """
     return create(
-        (shapes.whole(n, "n"),), _drawing(lambda new: chosen(generator).shuffled(len(new))), dtypes.int64, **options
+        (shapes.whole(n, "n"),),
+        _drawing(lambda new: chosen(generator, new).shuffled(len(new))),
+        dtypes.int64,
+        **options,
     )
 
 
@@ -275,7 +278,7 @@ def exponential_(self: Tensor, lambd: float = 1, *, generator: Generator | None 
     checks.floating(
         self, "Exponential distribution is a continuous probability distribution. dtype must be a floating point"
     )
-    fill = _drawing(lambda target: -np.log1p(-chosen(generator).uniforms(target.numel(), True)) / float(lambd))
+    fill = _drawing(lambda target: -np.log1p(-chosen(generator, target).uniforms(target.numel(), True)) / float(lambd))
     return _redraw(ExponentialBackward0(), self, fill)
 
 
@@ -293,7 +296,7 @@ def _coins(p: Operand, shape: Shape, generator: Generator | None) -> Fill:
 
     def draw(target: Tensor) -> Array:
         in_order = np.broadcast_to(values, shape).transpose(strides.memory_order(target._geometry))
-        return chosen(generator).uniforms(in_order.size, is_double) < in_order.reshape(-1)
+        return chosen(generator, target).uniforms(in_order.size, is_double) < in_order.reshape(-1)
 
     return _drawing(draw)
 
@@ -404,6 +407,8 @@ def multinomial(
 
     def draw(result: Tensor) -> Array:
         rows = np.atleast_2d(weights._backend.to_host(weights._array)).cumsum(-1)
-        return np.array([np.searchsorted(row / row[-1], chosen(generator).uniforms(num_samples, True)) for row in rows])
+        return np.array(
+            [np.searchsorted(row / row[-1], chosen(generator, result).uniforms(num_samples, True)) for row in rows]
+        )
 
     return create((*weights.shape[:-1], num_samples), _drawing(draw), dtypes.int64, weights._backend, out=out)

@@ -9,6 +9,7 @@ import numpy as np
 
 from .. import _tensor
 from ..boundary import public
+from .transfers import note_reading
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -28,6 +29,7 @@ def item(self: Tensor) -> Any:
             f"a Tensor with {self.numel()} elements cannot be converted to Scalar\n"
             "Reduce it to one number first, with sum() or mean(), or get them all with tolist()."
         )
+    note_reading(self, "item")
     return self._array.item()
 
 
@@ -37,6 +39,7 @@ def tolist(self: Tensor) -> Any:
     >>> eye(2).tolist()
     [[1.0, 0.0], [0.0, 1.0]]
     """
+    note_reading(self, "tolist")
     return self._array.tolist()
 
 
@@ -47,6 +50,7 @@ def truth(self: Tensor) -> bool:
             f"Boolean value of Tensor with {'more than one value' if self.numel() else 'no values'} is ambiguous\n"
             "`if`, `and`, `or` and `in` need one truth value. Use .any() or .all(), or & and | between masks."
         )
+    note_reading(self, "if")
     return bool(self._array.item())
 
 
@@ -55,6 +59,7 @@ def _number(input: Tensor) -> Any:
         raise ValueError(
             f"only one element tensors can be converted to Python scalars\nThis one has shape {list(input.shape)}."
         )
+    note_reading(input, "number")
     return input._array.item()
 
 
@@ -74,6 +79,7 @@ def as_int(self: Tensor) -> int:
 def as_index(self: Tensor) -> int:
     if self._array.size != 1 or self._dtype.is_floating_point:
         raise TypeError("only integer tensors of a single element can be converted to an index")
+    note_reading(self, "number")
     return int(self._array.item())
 
 
@@ -85,7 +91,8 @@ def length(self: Tensor) -> int:
 
 def formatted(self: Tensor, spec: str) -> str:
     if not self._array.ndim:
-        return format(self.item(), spec)
+        note_reading(self, "print")
+        return format(self._array.item(), spec)
     if spec:
         raise TypeError(
             "unsupported format string passed to Tensor.__format__\n"

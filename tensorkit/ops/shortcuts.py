@@ -58,6 +58,7 @@ def infix(node_class: type[Pointwise], long_way: Callable[[Tensor, Any], Tensor]
     ufunc, plain_dtypes, new = getattr(CPU.xp, node_class.ufunc), node_class.plain_dtypes, object.__new__
 
     def operator(self: Tensor, other: Any) -> Tensor:
+        __tracebackhide__ = True  # IPython then leaves this frame out of a traceback
         dtype = self._plain_dtype
         if not isinstance(other, _tensor.Tensor) or other._plain_dtype is not dtype or dtype not in plain_dtypes:
             return long_way(self, other)

@@ -131,7 +131,7 @@ def _normalised(item: Any) -> Any:
     if isinstance(item, np.integer | np.bool_):
         return item.item()
     if isinstance(item, list | tuple | range | np.ndarray):
-        item = from_data.tensor(item)
+        item = from_data.tensor(item, device="cpu")
         item = item.long() if item.is_floating_point() or (item.dtype not in advanced.MASKS) else item
     if not isinstance(item, _tensor.Tensor):
         hint = "\nDividing with / always gives a float; // keeps integers." if isinstance(item, float) else ""

@@ -14,7 +14,7 @@ from ..lines import warn
 from ..state import state
 from ..strides import Geometry
 from . import checks
-from .apply import common_backend
+from .transfers import common_backend
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -43,10 +43,15 @@ class Overwrite(Node):
 
     def run(self, target: Tensor, others: Sequence[Tensor]) -> None:
         xp = common_backend([target, *others]).xp
-        state.quietly(self.forward, xp, target._array, *[each._array for each in others])
+        # A GPU writes many elements at once, so it must not be reading them at the same time.
+        arrays = [
+            each._array.copy() if each._storage is target._storage is not None else each._array for each in others
+        ]
+        state.quietly(self.forward, xp, target._array, *arrays)
 
 
 def overwrite(node: Overwrite, target: Tensor, *others: Tensor) -> Tensor:
+    common_backend([target, *others])
     return write(node, target, others, lambda: node.run(target, others))
 
 
@@ -130,6 +135,7 @@ def into_out(
             "functions with out=... arguments don't support automatic differentiation, "
             "but one of the arguments requires grad.\nUse the returned tensor instead, or work under no_grad()."
         )
+    common_backend([out, *inputs])
     check_writable(out)
     check_no_overlap(out, inputs)
     if out.shape != shape:

@@ -40,3 +40,13 @@ def default_collate(batch: Sequence[Any]) -> Any:
         )
     parts = [default_collate(each) for each in zip(*batch, strict=True)]
     return type(first)(*parts) if hasattr(first, "_fields") else parts
+
+
+def pinned(batch: Any) -> Any:
+    """The batch with each of its tensors in pinned memory."""
+    if isinstance(batch, Mapping):
+        return {key: pinned(each) for key, each in batch.items()}
+    if isinstance(batch, tuple | list):
+        parts = [pinned(each) for each in batch]
+        return type(batch)(*parts) if hasattr(batch, "_fields") else parts
+    return batch.pin_memory() if isinstance(batch, Tensor) else batch

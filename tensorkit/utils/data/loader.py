@@ -6,9 +6,10 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic
 
+from ... import cuda
 from ...lines import warn
 from ...random import Generator
-from .collate import default_collate
+from .collate import default_collate, pinned
 from .datasets import Item, IterableDataset, TensorDataset
 from .samplers import RandomSampler, SequentialSampler, draw_seed
 
@@ -61,8 +62,11 @@ class DataLoader(Generic[Item]):
 
     def __iter__(self) -> Iterator[Any]:
         draw_seed(self.generator)  # PyTorch draws one for its workers, even if there are none
-        if self.pin_memory:
+        if self.pin_memory and not cuda.is_available():
             warn("'pin_memory' argument is set as true but no accelerator is found, so memory won't be pinned.")
+        return map(pinned, self._batches()) if self.pin_memory and cuda.is_available() else self._batches()
+
+    def _batches(self) -> Iterator[Any]:
         is_stream = isinstance(self.dataset, IterableDataset)
         if self.batch_sampler is not None:
             return map(self._fetch, self.batch_sampler)

@@ -1,0 +1,33 @@
+"""The GPU: a real one through CuPy, or a simulated one."""
+
+from ..devices.gpu import OutOfMemoryError
+from ..missing import module_getattr
+from ..ops.legacy import CUDA_TYPES
+from .device_info import current_device, device_count, get_device_name, get_device_properties, is_available, simulate
+from .memory import empty_cache, max_memory_allocated, memory_allocated, memory_reserved, reset_peak_memory_stats
+from .seeds import manual_seed, manual_seed_all
+from .timing import Event, synchronize
+
+BoolTensor, ByteTensor, CharTensor, ShortTensor, IntTensor, LongTensor = CUDA_TYPES[:6]
+HalfTensor, BFloat16Tensor, FloatTensor, DoubleTensor = CUDA_TYPES[6:]
+
+__all__ = [
+    "Event",
+    "OutOfMemoryError",
+    "current_device",
+    "device_count",
+    "empty_cache",
+    "get_device_name",
+    "get_device_properties",
+    "is_available",
+    "manual_seed",
+    "manual_seed_all",
+    "max_memory_allocated",
+    "memory_allocated",
+    "memory_reserved",
+    "reset_peak_memory_stats",
+    "simulate",
+    "synchronize",
+]
+
+__getattr__ = module_getattr(globals())
