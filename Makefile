@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: lab test lint lessons pictures
+.PHONY: lab test lint lessons pictures benchmark gpu
 
 # Open the lessons. ARGS go to JupyterLab, as in: make lab ARGS="--port 9000"
 lab: .venv/.installed
@@ -24,6 +24,17 @@ lessons: .venv/.installed
 # Remake the pictures in docs/images. This needs Chromium.
 pictures: .venv/.installed-for-tests
 	PYTHONPATH=tests $(BIN)/python docs/images/remake.py
+
+# Time tensorkit beside PyTorch, which has to be installed in .venv.
+benchmark: .venv/.installed
+	$(BIN)/python benchmarks/compare.py
+
+# Test and time on a real GPU. For a CUDA 12 driver: make gpu CUDA=12
+CUDA ?= 13
+gpu: .venv/.installed-for-tests
+	$(BIN)/python -m pip install --editable ".[cuda$(CUDA)]" "torch>=2.11"
+	TENSORKIT_REQUIRE_GPU=1 $(BIN)/python -m pytest tests/devices
+	$(BIN)/python benchmarks/compare.py --gpu
 
 .venv/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("tensorkit needs Python 3.11 or later. Name one, as in: make lab PYTHON=python3.12")'

@@ -91,7 +91,7 @@ def gradgradcheck(
     if grad_outputs is None:
         private = Generator()  # so that checking does not move the learner's random numbers
         grad_outputs = [
-            each.new_empty(each.shape).uniform_(-1, 1, generator=private).requires_grad_()
+            each.new_empty(each.shape, device="cpu").uniform_(-1, 1, generator=private).to(each).requires_grad_()
             for each in differentiable_outputs()
         ]
     seeds = as_tuple(grad_outputs, "grad_outputs")

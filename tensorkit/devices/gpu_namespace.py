@@ -45,9 +45,6 @@ class GpuNamespace:
         ends = self._cupy.broadcast_to(counts, vector.shape).cumsum()
         return vector[self._cupy.searchsorted(ends, self._cupy.arange(int(ends[-1]) if ends.size else 0), "right")]
 
-    def bincount(self, array: Array, weights: Array = None, minlength: int = 0) -> Array:
-        return self._cupy.bincount(array, weights, minlength) if array.size else self._cupy.zeros(minlength, "int64")
-
 
 def _with_at(ufunc: Any, at: Callable[..., None]) -> Any:
     call: Any = functools.partial(ufunc)

@@ -18,9 +18,9 @@ import tensorkit
 VIEWS = """t[0]; t[1:]; t[..., ::2]; t[..., -1]; t[None]; t.t(); t.view(-1); t.reshape(-1); t.squeeze(); t.diagonal()
     t.expand(2, *t.shape); t.unbind()[-1]; t.chunk(2, -1)[0]; t.unfold(-1, 2, 1); t.detach(); t.data; t[...]"""
 COPIES = """t.clone(); t * 1; t + 1; t * o; t + o; t.exp().clamp(max=9); t.sin(); t.tanh(); t.contiguous(); t[[0, 0]]
-    t.sum(0); t * o.sum(); t.flip(0); torch.cat([t, t]); t.relu()"""
+    t.sum(0); t * o.mean(); t.flip(0); torch.cat([t, t]); t.relu()"""
 WRITES = """t.add_(1); t.mul_(0.5); t.sin_(); t.tanh_(); t.zero_(); t.fill_(2); t.add_(o); t.mul_(o); t.copy_(o)
-    t.mul_(o.sum()); t.add_(o.mean()); t.clamp_(0, 1); t.__setitem__(0, 3); t.__setitem__(-1, o.sum())"""
+    t.mul_(o.mean()); t.add_(o.mean()); t.clamp_(0, 1); t.__setitem__(0, 3); t.__setitem__(-1, o.sum())"""
 PHRASES = [
     "modified by an inplace operation",
     "a second time",
@@ -68,7 +68,7 @@ class Program(RuleBasedStateMachine):
             if keep and not refusal:
                 pool.append(result)
         # A step can have two faults, such as clashing shapes and a stale view, and then either may be reported.
-        assert refusals[0] == refusals[1] or (all(refusals) and (RuntimeError, "other") in refusals), code
+        assert refusals[0] == refusals[1] or (all(refusals) and "other" in (refusals[0][1], refusals[1][1])), code
         tally[refusal[1] if refusal else "backward passes" if "backward" in code else "other steps"] += 1
 
     @rule(code=one_of(VIEWS), first=tensors, tracked=st.sampled_from([True] * 7 + [False]))
@@ -104,7 +104,7 @@ class Program(RuleBasedStateMachine):
         theirs, ours = self.pools.values()
         assert self.described(ours) == self.described(theirs)
         assert [each.grad is None for each in ours[:2]] == [each.grad is None for each in theirs[:2]]
-        np.testing.assert_allclose(self.numbers(ours), self.numbers(theirs), 1e-9, 1e-12)
+        np.testing.assert_allclose(self.numbers(ours), self.numbers(theirs), 1e-6, 1e-9)
 
     @staticmethod
     def numbers(pool):

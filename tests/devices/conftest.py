@@ -1,0 +1,1 @@
+from devices.gpus import gpu, simulated  # noqa: F401
