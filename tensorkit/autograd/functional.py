@@ -9,12 +9,12 @@ from .. import _tensor
 from ..boundary import public
 from ..missing import module_getattr
 from .grad_mode import enable_grad
-from .gradients import as_tuple, grad
+from .gradients import Seeds, as_tuple, grad
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
 
-__all__ = ["hessian", "jacobian"]
+__all__ = ["hessian", "jacobian", "vjp"]
 
 
 @public
@@ -39,14 +39,37 @@ def jacobian(
     if strict and vectorize:
         raise RuntimeError("`strict=True` and `vectorized=True` cannot be used together")
     with enable_grad():
-        fresh = [
-            each.view_as(each) if create_graph and each.requires_grad else each.detach().requires_grad_()
-            for each in as_tuple(inputs, "inputs")
-        ]
+        fresh = _tracked(inputs, create_graph)
         returned = func(*fresh)
         blocks = [jacobian_blocks(each, fresh, create_graph, strict) for each in as_tuple(returned, "outputs")]
     rows = [each[0] for each in blocks] if isinstance(inputs, _tensor.Tensor) else blocks
     return rows[0] if isinstance(returned, _tensor.Tensor) else tuple(rows)
+
+
+def _tracked(inputs: Tensor | tuple[Tensor, ...], create_graph: bool) -> list[Tensor]:
+    """Stand-ins for the inputs that require grad, so that the caller's own tensors are left as they are."""
+    return [
+        each.view_as(each) if create_graph and each.requires_grad else each.detach().requires_grad_()
+        for each in as_tuple(inputs, "inputs")
+    ]
+
+
+@public
+def vjp(
+    func: Callable[..., Any], inputs: Tensor | tuple[Tensor, ...], v: Seeds = None, create_graph: bool = False
+) -> tuple[Any, Any]:
+    """The result of `func(*inputs)`, and the weights `v` times its Jacobian, from one backward pass. New tensors.
+
+    >>> autograd.functional.vjp(lambda p: p**3, tensor([1.0, 2.0]), ones(2))
+    (tensor([1., 8.]), tensor([ 3., 12.]))
+    """
+    with enable_grad():
+        returned = func(*(fresh := _tracked(inputs, create_graph)))
+        grads = grad(returned, fresh, v, create_graph=create_graph, materialize_grads=True)
+    outputs = tuple(each if create_graph else each.detach() for each in as_tuple(returned, "outputs"))
+    return outputs[0] if isinstance(returned, _tensor.Tensor) else outputs, grads[0] if isinstance(
+        inputs, _tensor.Tensor
+    ) else grads
 
 
 def jacobian_blocks(
