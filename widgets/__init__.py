@@ -1,6 +1,7 @@
 """Pictures of what your own code did, for JupyterLab. They read tensorkit, PyTorch and NumPy alike."""
 
 from .broadcast_view import BroadcastView
+from .device_view import DeviceView
 from .graph_view import GraphView
 from .memory_view import MemoryView
 from .picture import static_pictures
@@ -8,6 +9,14 @@ from .promotion_view import PromotionView
 from .stride_explorer import StrideExplorer
 from .trace_magic import register_trace_magic as _register_trace_magic
 
-__all__ = ["BroadcastView", "GraphView", "MemoryView", "PromotionView", "StrideExplorer", "static_pictures"]
+__all__ = [
+    "BroadcastView",
+    "DeviceView",
+    "GraphView",
+    "MemoryView",
+    "PromotionView",
+    "StrideExplorer",
+    "static_pictures",
+]
 
 _register_trace_magic()

@@ -5,6 +5,7 @@ from typing import Any
 
 from tensorkit.explain.broadcast_text import backward_summary, forward_summary, plain_text
 from tensorkit.explain.broadcasts import describe_broadcast
+from tensorkit.explain.footprints import gpu_note
 
 from .argument_names import argument_names, operand_names
 from .broadcast_drawing import draw_backward, draw_forward
@@ -34,4 +35,5 @@ class BroadcastView(PanelledPicture):
         has_tabs = len(frames) > 1
         tabs = {"kind": "tabs", "labels": ["forward", "backward"]} if has_tabs else {}
         super().__init__(_panel={**tabs, "description": facts.advice})
+        self._gpu_note = gpu_note(a, b)
         self._show(frames, plain_text(facts, backward and has_tabs), start=int(backward and has_tabs))

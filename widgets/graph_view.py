@@ -4,7 +4,7 @@ import sys
 from collections.abc import Mapping, Sequence
 
 from tensorkit import Tensor
-from tensorkit.explain.footprints import Array, is_tensor
+from tensorkit.explain.footprints import Array, device_name, is_tensor, note_on
 from tensorkit.explain.graph import describe_graph
 from tensorkit.explain.graph_story import Moment, tell_story
 from tensorkit.explain.graph_text import plain_text
@@ -13,7 +13,7 @@ from tensorkit.explain.wording import kind_of
 from .graph_drawing import GraphDrawing
 from .picture import Picture
 from .still import Frame, svg_element
-from .svg import Box, Markup
+from .svg import Box, Markup, footnoted
 
 MOST_ROOTS = 8
 HIGHEST_LIMIT = 80
@@ -54,7 +54,8 @@ class GraphView(Picture):
             raise ValueError(f"This picture has steps 1 to {len(moments)}, so it cannot show step={step}.")
         super().__init__()
         chosen = None if step is None else step - 1 if step > 0 else len(moments) + step
-        self._text = plain_text(graph, moments)
+        self._gpu_note = note_on([*graph.devices(), *map(device_name, roots)])
+        self._text = f"{plain_text(graph, moments)}\n{self._gpu_note}".strip()
         self._show_moments(GraphDrawing(graph, moments), moments, chosen)
 
     def _show_moments(self, drawing: GraphDrawing, moments: list[Moment], chosen: int | None) -> None:
@@ -64,7 +65,7 @@ class GraphView(Picture):
         frames = [
             {
                 "pieces": [numbers.setdefault(piece, len(numbers)) for piece in drawing.pieces(moment)],
-                "sentence": "\n".join(moment.sentences),
+                "sentence": "\n".join([*moment.sentences, self._gpu_note]).strip(),
                 "focus": drawing.centre_of(moment.focus),
             }
             for moment in moments
@@ -72,9 +73,8 @@ class GraphView(Picture):
         # A still picture cannot be stepped, so it shows how the pass ends.
         still = moments[-1 if chosen is None else chosen]
         sentences = (moments[0].sentences if chosen is None else ()) + still.sentences
-        self._still = Frame(
-            Box(width, height, Markup("".join(drawing.pieces(still)))), " ".join(dict.fromkeys(sentences))
-        )
+        whole = Box(width, height, Markup("".join(drawing.pieces(still))))
+        self._still = Frame(footnoted(whole, self._gpu_note), " ".join(dict.fromkeys(sentences)))
         canvas = svg_element(Box(width + 4, height + 4))
         self._send_scene(
             frames=frames, pieces=list(map(str, numbers)), canvas=str(canvas), start=chosen or 0, notice=""

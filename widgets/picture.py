@@ -7,7 +7,7 @@ import anywidget
 import traitlets
 
 from .still import Frame, image_html, standalone_svg, static_file, svg_element
-from .svg import Box
+from .svg import Box, footnoted
 
 _static = False
 
@@ -33,6 +33,8 @@ class Picture(anywidget.AnyWidget):
 
     _stylesheets: tuple[str, ...] = ()  # The files in static/ that a subclass needs besides, live and still.
 
+    _gpu_note = ""  # Goes under every frame of a picture that does not otherwise say where its tensors are.
+
     _ipython_display_ = None  # ipywidgets 7 has one, which would leave out the still picture.
 
     _scene = traitlets.Dict().tag(sync=True)
@@ -50,6 +52,9 @@ class Picture(anywidget.AnyWidget):
 
         `text` is the form that nbval compares: it states the facts, and holds nothing that changes from run to run.
         """
+        if self._gpu_note:
+            frames = [Frame(footnoted(frame.drawing, self._gpu_note), frame.sentence) for frame in frames]
+            text += f"\n{self._gpu_note}"
         self._still, self._text = frames[start], text
         drawn = [{"svg": str(svg_element(frame.drawing)), "sentence": frame.sentence} for frame in frames]
         self._send_scene(frames=drawn, start=start % len(frames), notice="")

@@ -3,6 +3,7 @@
 import sys
 from typing import Any
 
+from tensorkit.explain.footprints import gpu_note
 from tensorkit.explain.promotion_history import describe_history, era_name
 from tensorkit.explain.promotion_rules import parse_release, release_name
 from tensorkit.explain.promotions import Mixture
@@ -41,4 +42,5 @@ class PromotionView(PanelledPicture):
             f"  NumPy: {history.numpy}",
         ]
         super().__init__(_panel={"kind": "slider", "title": "PyTorch", "labels": list(map(release_name, releases))})
+        self._gpu_note = gpu_note(a, b)
         self._show(frames, "\n".join(lines), start=start)

@@ -6,12 +6,12 @@ from tensorkit.explain.values import Cell, Sample
 
 from .grids import Behaviour, grid, hue, name_tag
 from .still import Frame, image_html
-from .svg import Box, column, flow, paragraph, text
+from .svg import Box, column, flow, footnoted, paragraph, text
 
 GIVEN, YOURS, TARGET = hue(7), hue(1), hue(2)
 
 
-def side_by_side(given: Sequence[tuple[str, Sample | str]], yours: Sample, target: Sample) -> str:
+def side_by_side(given: Sequence[tuple[str, Sample | str]], yours: Sample, target: Sample, note: str = "") -> str:
     """An `<img>` in which the cells that differ from the target's stand out."""
     wanted = {cell.index: cell.text for cell in target.cells()} if yours.shape == target.shape else {}
 
@@ -28,7 +28,8 @@ def side_by_side(given: Sequence[tuple[str, Sample | str]], yours: Sample, targe
         _card("yours", YOURS, yours, grid(yours, YOURS, mark)),
         _card("target", TARGET, target, grid(target, TARGET)),
     ]
-    return image_html(Frame(flow([*arguments, flow(results, gap=22)], gap=36)), "Your result beside the target.")
+    drawing = footnoted(flow([*arguments, flow(results, gap=22)], gap=36), note)
+    return image_html(Frame(drawing), "Your result beside the target.")
 
 
 def _card(name: str, style: str, values: Sample, cells: Box) -> Box:

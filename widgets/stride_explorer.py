@@ -8,7 +8,7 @@ from typing import Any
 
 from tensorkit import shapes
 from tensorkit.explain import stride_text, view_steps
-from tensorkit.explain.footprints import Array, footprint, is_tensor
+from tensorkit.explain.footprints import Array, footprint, gpu_note, is_tensor
 from tensorkit.explain.operands import excerpt
 from tensorkit.explain.values import LINE_WIDTH, Sample, decode, read_bytes, sample, short_text, values_text
 from tensorkit.explain.view_steps import MOST_AXES, State
@@ -44,6 +44,7 @@ class StrideExplorer(PanelledPicture):
         geometry = Geometry(tuple(x.shape), tuple(x.stride()), x.storage_offset())
         self._states = [State(geometry, len(footprint(x).storage) // x.element_size())]
         super().__init__()
+        self._gpu_note = gpu_note(x)
         self._move_to(self._states, self._view)
 
     @property

@@ -146,6 +146,10 @@ def framed(box: Box, style: str = "panel", padding: float = 10, least_width: flo
     return place([(frame, 0, 0), (box, padding, padding)])
 
 
+def footnoted(box: Box, note: str) -> Box:
+    return column([box, text(note, "small", "bold")], gap=10) if note else box
+
+
 def arrow(start: Point, end: Point, style: str, bend_from: float) -> Markup:
     """An arrow that points down at `end`. It runs straight as far as the height `bend_from`, and then curves."""
     (x0, y0), (x1, y1) = start, end

@@ -9,6 +9,8 @@ from collections.abc import Callable, Sequence
 from types import ModuleType
 from typing import Any, TypeAlias
 
+from ..explain.footprints import note_on
+from ..explain.transfers import uncounted
 from ..explain.values import values_text
 from ..explain.wording import counted, kind_of
 from .faults import Fault, are_alike, faults
@@ -78,6 +80,7 @@ class Exercise:
         below_decorators = source.splitlines()[ast.parse(source).body[0].lineno - 1 :]
         return Note("One solution:", "\n".join(below_decorators))
 
+    @uncounted()
     def check(self, answer: Function) -> Verdict:
         """Try the learner's function on every input. A wrong answer gives a verdict, never an exception."""
         if _is_blank(answer):
@@ -178,7 +181,8 @@ def _comparison(fault: Fault, trial: Trial) -> Comparison | None:
     if fault.yours is None:
         return None
     given = tuple((name, x.drawn if isinstance(x, Snapshot) else _in_brief(x)) for name, x in trial.before.items())
-    return Comparison(given, fault.yours.drawn, fault.target.drawn)
+    drawn = [fault.yours, fault.target, *(x for x in trial.before.values() if isinstance(x, Snapshot))]
+    return Comparison(given, fault.yours.drawn, fault.target.drawn, note_on(x.device for x in drawn))
 
 
 def _in_brief(value: Any) -> str:

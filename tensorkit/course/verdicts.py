@@ -21,6 +21,7 @@ class Comparison:
     given: tuple[tuple[str, Sample | str], ...]
     yours: Sample
     target: Sample
+    gpu_note: str = ""
 
 
 @dataclass(frozen=True, repr=False)
@@ -44,10 +45,10 @@ class Verdict:
 
     def _repr_html_(self) -> str:
         parts = [f"<div><b>{MARKS[self.status]}</b> {_marked_up(self.message)}</div>"]
-        if self.comparison:
+        if pair := self.comparison:
             from tensorkit_widgets.side_by_side import side_by_side  # Here, so that checking needs no Jupyter.
 
-            picture = side_by_side(self.comparison.given, self.comparison.yours, self.comparison.target)
+            picture = side_by_side(pair.given, pair.yours, pair.target, pair.gpu_note)
             parts.append(f'<div style="margin-top: 8px">{picture}</div>')
         if self.hints:
             parts.append(_one_at_a_time(self.hints))

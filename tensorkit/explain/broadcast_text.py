@@ -2,7 +2,7 @@
 
 import math
 
-from .broadcasts import MOST_TERMS, SLOPES, UNKNOWN, BroadcastFacts, Gradient
+from .broadcasts import SLOPES, UNKNOWN, BroadcastFacts, Gradient
 from .footprints import Index
 from .values import Cell, Sample, values_text
 from .wording import counted, listed, subscripted
@@ -13,7 +13,7 @@ MOST_TERMS_SPELT_OUT = 6
 def forward_summary(facts: BroadcastFacts) -> str:
     alignment = facts.alignment
     if facts.result is None:
-        return " ".join([facts.problem, *_left_out(facts.grids())])
+        return " ".join([facts.problem, *_left_out(facts.grids(), facts.most_terms)])
     sentences = []
     if alignment.is_product:
         a, b = alignment.names
@@ -29,7 +29,7 @@ def forward_summary(facts: BroadcastFacts) -> str:
         sentences.append("Dashed cells take no memory: stride 0 reads the solid cell again.")
     elif not alignment.is_product and not sentences:
         sentences.append("The shapes are equal, so nothing is stretched.")
-    return " ".join(sentences + _left_out([facts.result, *(each.values for each in facts.inputs)]))
+    return " ".join(sentences + _left_out([facts.result, *(each.values for each in facts.inputs)], facts.most_terms))
 
 
 def backward_summary(facts: BroadcastFacts) -> str:
@@ -49,16 +49,17 @@ def backward_summary(facts: BroadcastFacts) -> str:
         sentences.append(f"Autograd does this only for floating-point tensors that require grad, unlike {names}.")
     if len(set(facts.alignment.names)) == 1 and facts.alignment.names[0].isidentifier():
         sentences.append("One tensor is on both sides, so its .grad is the two gradients added up.")
-    return " ".join(sentences + _left_out([grid for each in gradients for grid in (each.shares, each.summed)]))
+    grids = [grid for each in gradients for grid in (each.shares, each.summed)]
+    return " ".join(sentences + _left_out(grids, facts.most_terms))
 
 
-def _left_out(grids: list[Sample]) -> list[str]:
+def _left_out(grids: list[Sample], most_terms: int) -> list[str]:
     sentences = []
     if partial := [grid for grid in grids if not grid.is_whole]:
         total = counted(math.prod(partial[0].shape), "element")
         sentences.append(f"Only the corners are drawn: {partial[0].drawn} of the {total} of {partial[0].shape}.")
     if any(cell.text == UNKNOWN for grid in grids for cell in grid.cells()):
-        sentences.append(f"A {UNKNOWN} was not worked out, because its grid needs more than {MOST_TERMS:,} terms.")
+        sentences.append(f"A {UNKNOWN} was not worked out, because its grid needs more than {most_terms:,} terms.")
     return sentences
 
 

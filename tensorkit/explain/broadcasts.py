@@ -13,12 +13,13 @@ import numpy as np
 
 from ..hints import Shape
 from .alignment import Alignment, align, clash, cure, notice
-from .footprints import Index, footprint, is_array, is_tensor
-from .operands import Numbers, as_operand, copy_into, excerpt, library_of, numbers_of, pick
+from .footprints import Index, footprint, gpu_note, is_array
+from .operands import Numbers, as_operand, copy_into, devices_of, excerpt, library_of, numbers_of, pick
 from .values import LINE_WIDTH, Sample
 
 MOST_AXES = 8
 MOST_TERMS = 2**25  # For the sums in one grid. Past this, a value is shown as unknown.
+MOST_TERMS_ON_A_GPU = 2**17  # They have to be copied to the host.
 UNKNOWN = "?"
 FUNCTIONS: dict[str, Callable[[Any, Any], Any]] = {
     **{"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "**": operator.pow},
@@ -72,6 +73,7 @@ class BroadcastFacts:
     problem: str = ""  # Why there is no result.
     advice: str = ""
     gradients: tuple[Gradient | None, Gradient | None] = (None, None)
+    most_terms: int = MOST_TERMS
 
     def grids(self) -> list[Sample]:
         backward = [grid for each in self.gradients if each for grid in (each.shares, each.summed)]
@@ -103,6 +105,7 @@ class _Calculation:
     def __init__(self, op: str, operands: tuple[Any, Any], names: tuple[str, str]) -> None:
         self.op, self.operands, self.library = op, operands, library_of(*operands)
         self.numbers = [numbers_of(each) for each in operands]
+        self.most_terms = MOST_TERMS_ON_A_GPU if gpu_note(*operands) else MOST_TERMS
         for name, numbers in zip(names, self.numbers, strict=True):
             if numbers.ndim > MOST_AXES:
                 raise ValueError(f"At most {MOST_AXES} axes can be drawn, and {name} has {numbers.ndim}.")
@@ -115,10 +118,8 @@ class _Calculation:
     def facts(self) -> BroadcastFacts:
         if not self.alignment.fits:
             return self._failure(clash(self.alignment), self._advice_for_clash())
-        tensors = filter(is_tensor, self.operands)
-        places = {str(each.device) for each in tensors if each.ndim or each.device.type != "cpu"}
-        if len(places) > 1:
-            return self._failure(f"The shapes fit, but the devices differ: {' and '.join(sorted(places))}.")
+        if len(places := devices_of(*self.operands)) > 1:
+            return self._failure(f"The shapes fit, but the devices differ: {' and '.join(places)}.")
         try:
             with np.errstate(all="ignore"):
                 return self._success()
@@ -149,6 +150,7 @@ class _Calculation:
             nbytes=math.prod(shape) * dtype.itemsize,
             advice=notice(self.alignment),
             gradients=(self._gradient(0), self._gradient(1)),
+            most_terms=self.most_terms,
         )
 
     def _input(self, side: int, numbers: Numbers, strides: Shape | None) -> Input:
@@ -167,7 +169,7 @@ class _Calculation:
         return (0,) * missing + tuple(step // place.itemsize if size == full else 0 for size, step, full in axes)
 
     def _is_too_long(self, count: int) -> bool:
-        return self.op == "@" and count * self.numbers[0].shape[-1] > MOST_TERMS
+        return self.op == "@" and count * self.numbers[0].shape[-1] > self.most_terms
 
     def _results(self, indices: list[Index]) -> Numbers:
         return np.full(len(indices), UNKNOWN) if self._is_too_long(len(indices)) else self._run(indices)
@@ -190,7 +192,7 @@ class _Calculation:
             numbers = np.expand_dims(lines.reshape(len(indices), lines.shape[-1]), 1 + side)
         elif numbers.ndim:  # A 0-d tensor stays one, for it has less say in the dtype.
             numbers = pick(self._stretched(side), indices)
-        return copy_into(self.library, numbers)
+        return copy_into(self.library, np.asarray(numbers))
 
     def _gradient(self, side: int) -> Gradient | None:
         is_complex = any(each.dtype.kind == "c" for each in self.numbers)
@@ -213,13 +215,16 @@ class _Calculation:
     def _sums(self, side: int, regions: list[tuple[int | slice, ...]]) -> list[Any]:
         """For each region of a stretched operand, the sum of the slopes of every term that reads it."""
         x, y = self._terms(side)
-        if len(regions) * x[(*regions[0], ...)].size > MOST_TERMS:
-            return [UNKNOWN] * len(regions)
+        slope, count = SLOPES[self.op][side][1], math.prod(x[(*regions[0], ...)].shape)
         precision = "float64" if self.numbers[side].dtype == "float64" else "float32"
+        if self.op in ("+", "-"):  # These slopes are the same everywhere, so no value need be read.
+            return [np.dtype(precision).type(count * slope(0, 0))] * len(regions)
+        if len(regions) * count > self.most_terms:
+            return [UNKNOWN] * len(regions)
         sums = []
         for region in regions:
             parts = [each[(*region, ...)] for each in (x, y)]
-            slopes = SLOPES[self.op][side][1](*(_unstretched(part).astype(precision) for part in parts))
+            slopes = slope(*(np.asarray(_unstretched(part)).astype(precision) for part in parts))
             total = np.broadcast_to(slopes, parts[0].shape).sum(dtype="float64")
             sums.append(np.dtype(precision).type(total + 0.0))  # Adding 0 turns -0 into 0.
         return sums
@@ -232,7 +237,8 @@ class _Calculation:
         is_vector = [each.ndim == 1 for each in self.numbers]
         x = x[..., None, :, None] if is_vector[0] else x[..., None]
         y = y[..., None, :, None] if is_vector[1] else y[..., None, :, :]
-        x, y = np.broadcast_arrays(x, y)  # [batch..., row, inner, column]
+        shape = np.broadcast_shapes(x.shape, y.shape)  # [batch..., row, inner, column]
+        x, y = np.broadcast_to(x, shape), np.broadcast_to(y, shape)
         others = [-3, -1] if is_vector[side] else [-3] if side else [-1]
         return np.moveaxis(x, others, range(-len(others), 0)), np.moveaxis(y, others, range(-len(others), 0))
 

@@ -10,6 +10,7 @@ from ..autograd.function import FunctionNode
 from ..autograd.grad_mode import no_grad
 from ..autograd.leaves import AccumulateGrad
 from ..autograd.node import Edge, Gradients, Node
+from ..devices.gpu import OutOfMemoryError
 from ..ops.elementwise import Pointwise
 from .passes import Pass, Step, worker
 from .readings import flaw_in, read_gradient
@@ -56,6 +57,8 @@ class _Rehearsal:
             outgoing: Gradients = [None] * len(node.edges) if unknown else node.backward(grads, node.edges)
             if set_detect_anomaly.checks_nan:
                 check_for_nan(node, outgoing)
+        except OutOfMemoryError:  # The real pass frees as it goes, so it may well fit.
+            raise
         except Exception as error:
             self.begin(node, grads, unknown).error = str(error).partition("\n")[0] or type(error).__name__
             raise _Stopped from None

@@ -4,6 +4,7 @@ Sharing is a matter of addresses, not of who made what from whom, so one rule se
 """
 
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any, TypeAlias
@@ -17,12 +18,14 @@ Array: TypeAlias = Any
 
 Index: TypeAlias = tuple[int, ...]
 
+SIMULATED = " (simulated)"
+
 
 @dataclass(frozen=True)
 class Footprint:
     """The bytes that an object reads: element `index` starts at `address + sum(index * byte_strides)`."""
 
-    device: str
+    device: str  # As pictures name it: see `device_name`.
     dtype: str
     itemsize: int
     shape: tuple[int, ...]
@@ -35,7 +38,7 @@ class Footprint:
 
     def overlaps(self, other: "Footprint") -> bool:
         """Whether the two have a byte in common."""
-        return self.device == other.device and np.shares_memory(self._outline(), other._outline())
+        return self.device == other.device and np.shares_memory(self.outline(), other.outline())
 
     def is_in_one_buffer_with(self, other: "Footprint") -> bool:
         """Whether the storages meet. They need not be equal: `from_numpy(a[2:])` has a part of the buffer of `a`."""
@@ -46,7 +49,7 @@ class Footprint:
         """Whether any element lies on these consecutive bytes."""
         return self.overlaps(Footprint(self.device, "bytes", len(addresses), (), (), addresses.start, addresses))
 
-    def _outline(self) -> Array:
+    def outline(self) -> Array:
         """An array with these addresses, for NumPy's overlap solver. It is never read, so it may point at a GPU."""
         interface = {
             "version": 3,
@@ -82,6 +85,21 @@ def is_array(value: object) -> bool:
     return isinstance(value, np.ndarray) or is_tensor(value)
 
 
+def device_name(tensor: Array) -> str:
+    """Such as "cpu", "cuda:0" or "cuda:0 (simulated)", so that no picture passes a simulation off as real."""
+    return str(tensor.device) + SIMULATED * getattr(getattr(tensor, "_backend", None), "is_simulated", False)
+
+
+def gpu_note(*values: object) -> str:
+    """A line for a picture that does not otherwise name devices. It is empty unless a tensor is on a GPU."""
+    return note_on(device_name(value) for value in values if is_tensor(value))
+
+
+def note_on(devices: Iterable[str]) -> str:
+    gpus = sorted(set(devices) - {"cpu"})
+    return f"On a GPU: {', '.join(gpus)}" if gpus else ""
+
+
 def footprint(array: Array, name: str = "the value") -> Footprint:
     """Locate `array` in memory. `name` is what an error will call it."""
     if isinstance(array, np.ndarray):
@@ -94,7 +112,7 @@ def footprint(array: Array, name: str = "the value") -> Footprint:
         raise TypeError(f"Expected an ordinary dense tensor, but {name} is sparse, nested or has no memory at all.")
     itemsize, storage = array.element_size(), _storage_of(array)
     return Footprint(
-        device=str(array.device),
+        device=device_name(array),
         dtype=str(array.dtype).rpartition(".")[2],
         itemsize=itemsize,
         shape=tuple(array.shape),

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from .._tensor import Tensor
 from ..autograd.history import CopySlices, edge_to
 from ..autograd.node import Edge, Node
+from ..devices.gpu import OutOfMemoryError
 from . import formulas, recording
 from . import graph_readers as readers
 from .dry_run import dry_run
@@ -16,6 +17,7 @@ from .graph_readers import AnyNode, End
 from .naming import Origin, named_tensors, origin_of, quoted
 from .passes import Operand, Pass, worker
 from .readings import read
+from .transfers import uncounted
 from .wording import counted, listed
 
 MOST_CONSTANTS = 3  # For one operation.
@@ -44,6 +46,7 @@ class _Survey:
         self.operations, self.leaves = readers.backward_order([end.node for end in self.ends if end])
         self.named = {id(tensor) for _, tensor in names}
         self.notices: list[str] = []
+        self.had_no_room = False
         self.notes = self.find_pass(gradient)
 
         self.cards: list[Card] = []
@@ -77,9 +80,17 @@ class _Survey:
                     f"backward() needs a gradient= for a tensor of shape {tuple(root.shape)}. "
                     "The dry run uses ones, which is what .sum().backward() would do."
                 )
-        one = [root.new_ones(()).expand(root.shape) if gradient is None else gradient.detach() for root in tracked]
+        try:
+            with uncounted():
+                return self.rehearse(tracked, gradient)
+        except OutOfMemoryError:
+            self.had_no_room = True
+            return None
+
+    def rehearse(self, roots: Sequence[Array], gradient: Array | None) -> Pass:
+        one = [root.new_ones(()).expand(root.shape) if gradient is None else gradient.detach() for root in roots]
         parts = fold(self.operations, self.limit)
-        return dry_run(edges, [*one], [*parts, *leaves_to_draw(parts, self.leaves, self.named, self.limit)])
+        return dry_run(self.edges, [*one], [*parts, *leaves_to_draw(parts, self.leaves, self.named, self.limit)])
 
     def outlasted_recording(self, root: Edge, notes: Pass | None) -> bool:
         if notes:
@@ -121,6 +132,8 @@ class _Survey:
     def source(self) -> Source:
         if self.notes:
             return "dry run" if self.notes.is_dry else "recording"
+        if self.had_no_room:
+            return "no room"
         if not any(root.requires_grad for root in self.roots):
             return "no graph"
         return "remains" if isinstance(self.roots[0], Tensor) else "PyTorch"

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 from .passes import Step
 from .readings import Reading
 
-Source: TypeAlias = Literal["dry run", "recording", "remains", "PyTorch", "no graph"]
+Source: TypeAlias = Literal["dry run", "recording", "remains", "no room", "PyTorch", "no graph"]
 
 
 @dataclass
@@ -86,3 +86,8 @@ class Graph:
     first_nan: int | None
     is_cut_short: bool
     notices: list[str]
+
+    def devices(self) -> set[str]:
+        """Where the values and gradients that are known were read."""
+        values = [value.reading for card in self.cards for value in card.values.values()]
+        return {reading.device for reading in (*values, *(link.sent for link in self.links)) if reading}

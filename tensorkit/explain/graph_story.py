@@ -129,6 +129,8 @@ class _Story:
             return "The steps are a dry run of backward(), which frees nothing and changes no .grad."
         if self.graph.source == "recording":
             return "The steps replay the backward pass that was recorded."
+        if self.graph.source == "no room":
+            return "The GPU has no room for a dry run, so there are no steps."
         if self.graph.source == "PyTorch":
             return "It is PyTorch's, so only its structure is shown, with no steps."
         has_freed = any(card.is_freed for card in self.graph.cards)

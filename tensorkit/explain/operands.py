@@ -4,12 +4,13 @@ import math
 import sys
 from collections.abc import Callable, Sequence
 from types import SimpleNamespace
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
 from .. import dtypes
 from .footprints import Array, Index, footprint, is_array, is_tensor
+from .gpu_numbers import GpuNumbers
 from .values import Block, Cell, Sample, _ends, sample, short_text
 from .wording import kind_of
 
@@ -30,19 +31,28 @@ def as_operand(value: object, name: str) -> Any:
 
 
 def numbers_of(operand: Any) -> Numbers:
-    """The values, as a NumPy array that is only for reading. On the CPU nothing is copied."""
+    """The values, as a NumPy array that is only for reading. Nothing is copied.
+
+    For a tensor on a GPU it is a stand-in, of which `np.asarray` fetches the part that has been picked.
+    """
     if not is_tensor(operand):
         return np.asarray(operand)
-    if operand.device.type != "cpu":
-        operand = operand.detach().cpu()
     place = footprint(operand)
     dtype = dtypes.bfloat16._numpy if place.dtype == "bfloat16" else np.dtype(place.dtype)
     if 0 in place.shape:
         return np.empty(place.shape, dtype)
+    if place.device != "cpu":
+        return cast(Numbers, GpuNumbers(operand, place, dtype))
     # By address, because numpy() would stop the storage from ever growing.
     memory = {"data": (place.address, True), "typestr": f"|V{place.itemsize}", "strides": place.byte_strides}
     holder = SimpleNamespace(__array_interface__={"version": 3, "shape": place.shape, **memory}, owner=operand)
     return np.asarray(holder).view(dtype)
+
+
+def devices_of(*operands: Any) -> list[str]:
+    """Where the operands are. A number, or a 0-d tensor on the CPU, goes wherever it is needed."""
+    places = [footprint(each) for each in operands if is_array(each)]
+    return sorted({place.device for place in places if place.shape or place.device != "cpu"})
 
 
 def library_of(*operands: object) -> Any:
@@ -63,7 +73,7 @@ def copy_into(library: Any, numbers: Numbers) -> Array:
 
 def pick(numbers: Numbers, indices: Sequence[Index]) -> Numbers:
     """The entries at these indices of the leading axes, stacked along a new first axis."""
-    return np.stack([numbers[index] for index in indices]) if indices else np.empty(0, numbers.dtype)
+    return np.stack([np.asarray(numbers[index]) for index in indices]) if indices else np.empty(0, numbers.dtype)
 
 
 def excerpt(

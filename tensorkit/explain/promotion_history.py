@@ -56,7 +56,10 @@ def describe_history(mixture: Mixture, also: Release) -> History:
     """Try the mixture in every recorded release, and in `also`."""
     count = math.prod(mixture.shape)
     indices = [unravel(position, mixture.shape) for position in range(min(count, MOST_VALUES))]
-    x, y = (pick(np.broadcast_to(each, mixture.shape), indices) if each.ndim else each for each in mixture.values)
+    x, y = (
+        pick(np.broadcast_to(each, mixture.shape), indices) if each.ndim else np.asarray(each)
+        for each in mixture.values
+    )
 
     def shown(numbers: Numbers) -> str:
         if not numbers.ndim:

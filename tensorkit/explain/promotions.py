@@ -12,7 +12,7 @@ from ..dtypes import Kind, dtype
 from ..promotion import NUMBER, WITH_DIMS, ZERO_DIM
 from . import promotion_rules as rules
 from .footprints import Array, is_tensor
-from .operands import Numbers, as_operand, copy_into, library_of, numbers_of
+from .operands import Numbers, as_operand, copy_into, devices_of, library_of, numbers_of
 from .promotion_rules import LATEST, RECORDED, Operand, Release, Ruling
 from .wording import listed
 
@@ -48,7 +48,7 @@ def promotion(op: str, a: Any, b: Any, release: str = "2.13", *, out: Any = None
     mixture, version = Mixture(op, a, b, out), rules.parse_release(release)
     if not mixture.is_known(version):
         raise ValueError(f"What release {release} did with bfloat16 was not recorded. Only 2.13 is known.")
-    numbers, reason = mixture.outcome(version, *mixture.values)
+    numbers, reason = mixture.outcome(version, *map(np.asarray, mixture.values))
     return Promotion(None if numbers is None else copy_into(mixture.library, numbers), reason)
 
 
@@ -65,6 +65,8 @@ class Mixture:
             raise TypeError(f"{which} must be a tensor.")
         if out is not None and self.op != "add":
             raise ValueError(f'out= is known only for "add", not for "{self.op}".')
+        if len(places := devices_of(a, b)) > 1:
+            raise ValueError(f"The operands are on two devices, {listed(places)}. Move one with .to() first.")
         self.library = library_of(a, b)
         self.default = _dtype_like(self.library.get_default_dtype())
         self.operands = self._describe(a), self._describe(b)

@@ -1,5 +1,6 @@
 """A tensor's first few numbers at one moment: quick enough to take at every operation, and holding no tensor."""
 
+import contextlib
 import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -7,7 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._tensor import Tensor
-from .footprints import Array
+from ..devices import CPU
+from ..devices.gpu import OutOfMemoryError
+from .footprints import Array, device_name
+from .transfers import uncounted
 from .values import sample, short_text
 
 MOST_NUMBERS = 9
@@ -17,6 +21,7 @@ class Reading(NamedTuple):
     shape: tuple[int, ...]
     first: Sequence[Any]  # Row by row.
     flaw: str = ""  # "nan" or "inf" if a gradient has one anywhere, even beyond the first numbers.
+    device: str = "cpu"
 
     @property
     def is_whole(self) -> bool:
@@ -46,6 +51,9 @@ def _number_text(number: Any) -> str:
 def read(value: Array) -> Reading | None:
     """Read a tensor of either library, or a Python number. Anything else, such as a sparse tensor, gives None."""
     if isinstance(value, Tensor):
+        if value._backend is not CPU:
+            first = _corner_on_host(value).flat[:MOST_NUMBERS].tolist()
+            return Reading(value._array.shape, first, device=device_name(value))
         array = value._array
         return Reading(array.shape, array.flat[:MOST_NUMBERS].tolist() if array.ndim else [array.item()])
     if isinstance(value, int | float):
@@ -59,16 +67,33 @@ def read(value: Array) -> Reading | None:
     return Reading(values.shape, [cell.text.removesuffix(".") for cell in leading])
 
 
+def _corner_on_host(tensor: Tensor) -> Array:
+    """A copy of the smallest corner of a GPU tensor that holds its first numbers."""
+    wanted, corner = MOST_NUMBERS, []
+    for size in reversed(tensor._array.shape):
+        corner.append(slice(wanted))
+        wanted = math.ceil(wanted / max(1, size))
+    return tensor._backend.to_host(tensor._array[(*reversed(corner), ...)])
+
+
 def read_gradient(grad: Tensor | None) -> Reading | None:
     reading = None if grad is None else read(grad)
     return reading._replace(flaw=flaw) if reading and grad is not None and (flaw := flaw_in(grad)) else reading
 
 
 def flaw_in(tensor: Tensor) -> str:
-    array, xp = tensor._array, tensor._backend.xp
-    if math.isfinite(array.item()) if array.size == 1 else xp.isfinite(array).all():
+    array = tensor._array if tensor._backend is CPU else _extremes_on_host(tensor)
+    if math.isfinite(array.item()) if array.size == 1 else np.isfinite(array).all():
         return ""
-    return "nan" if xp.isnan(array).any() else "inf"
+    return "nan" if np.isnan(array).any() else "inf"
+
+
+def _extremes_on_host(tensor: Tensor) -> Array:
+    """A nan or an inf shows in these two, and finding them takes next to none of the GPU's memory."""
+    array = tensor._array
+    with uncounted(), np.errstate(invalid="ignore"), contextlib.suppress(OutOfMemoryError):
+        return np.array([array.min().item(), array.max().item()] if array.size else [])
+    return np.empty(0)  # A full GPU must not make looking fail.
 
 
 def added(readings: Sequence[Reading]) -> Reading:

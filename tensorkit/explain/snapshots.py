@@ -17,13 +17,14 @@ import numpy as np
 from .footprints import Array, Footprint, footprint, is_array, is_tensor
 from .links import version_of
 from .memory import with_gradients
-from .values import require_plain_numbers
+from .values import read_bytes, require_plain_numbers
 
 MOST_NAMES = 64
 MOST_MEMBERS = 12  # Of one list, dict or object.
 MOST_VISITS = 400
 MOST_DEPTH = 3
 SMALL_BUFFER = 2**14  # Bytes. A larger one is compared in full only while the allowance lasts, and then in stretches.
+SMALL_GPU_BUFFER = 2**10  # A larger one stays on the GPU.
 ALLOWANCE = 2**29
 STRETCHES = 64
 
@@ -40,7 +41,7 @@ class Sighting:
 
 @dataclass(frozen=True)
 class Checksums:
-    stretches: int | None  # None on a GPU, where only version counters tell of a write.
+    stretches: int | None  # None for a big buffer on a GPU, where only version counters tell of a write.
     whole: int | None
 
     def differ_from(self, other: "Checksums") -> bool:
@@ -110,8 +111,8 @@ class Watcher:
         found = dict(islice(self._named_arrays(), MOST_NAMES + 1))
         arrays = with_gradients(dict(islice(found.items(), MOST_NAMES)))
         names = {name: seen for name, array in arrays.items() if (seen := self.see(array))}
-        storages = {(seen.buffer, seen.place.storage): seen.place for seen in names.values()}
-        contents = {key: self._checksums(place) for key, place in storages.items()}
+        storages = {(seen.buffer, seen.place.storage): name for name, seen in names.items()}
+        contents = {key: self._checksums(arrays[name], names[name].place) for key, name in storages.items()}
         self._objects = _still_named(self._objects, {seen.number for seen in names.values()})
         self._owners = _still_named(self._owners, {seen.buffer for seen in names.values()})
         names = {name: seen for name, seen in names.items() if (name, seen.number) not in self._leftovers}
@@ -153,12 +154,12 @@ class Watcher:
                 level = list(islice((member for name, value in level for member in _members(name, value)), visits))
                 visits -= len(level)
 
-    def _checksums(self, place: Footprint) -> Checksums:
+    def _checksums(self, array: Array, place: Footprint) -> Checksums:
         size = len(place.storage)
-        if place.device != "cpu":
+        if place.device != "cpu" and size > SMALL_GPU_BUFFER:
             return Checksums(None, None)
         if size <= SMALL_BUFFER:
-            whole = zlib.crc32(ctypes.string_at(place.storage.start, size)) if size else 0
+            whole = zlib.crc32(read_bytes(array, place, place.storage.start, size)) if size else 0
             return Checksums(whole, whole)
         pointer = ctypes.cast(place.storage.start, ctypes.POINTER(ctypes.c_uint8))
         memory = np.ctypeslib.as_array(pointer, (size,))

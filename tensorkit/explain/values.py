@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from ..storage import UntypedStorage
 from .footprints import Array, Footprint, Index, footprint
 from .wording import subscripted
 
@@ -106,7 +107,9 @@ def read_bytes(array: Array, place: Footprint, address: int, count: int) -> byte
     if place.device == "cpu":
         return ctypes.string_at(address, count)
     storage, start = array.untyped_storage(), address - place.storage.start
-    return bytes(getattr(storage, "_bytes", storage)[start : start + count].tolist())
+    if isinstance(storage, UntypedStorage):  # The back end's own copy is not one of the learner's transfers.
+        return storage._backend.to_host(storage._bytes[start : start + count]).tobytes()
+    return bytes(storage[start : start + count].tolist())
 
 
 def decode(raw: bytes, array: Array, place: Footprint) -> Any:

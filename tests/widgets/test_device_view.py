@@ -1,0 +1,289 @@
+"""DeviceView, and the other pictures on the simulated GPU."""
+
+import base64
+import gc
+import logging
+import weakref
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from explain.libraries import import_pytorch
+from tensorkit_widgets import BroadcastView, DeviceView, GraphView, MemoryView, PromotionView, StrideExplorer
+from tensorkit_widgets.trace_view import TraceView
+
+import tensorkit as torch
+from tensorkit import explain
+from tensorkit.course import Exercise
+from tensorkit.devices.simulated import SIMULATED
+from tensorkit.observer import listeners
+
+
+@pytest.fixture(autouse=True)
+def _simulated_gpu():
+    was_on = torch.devices.registry.simulating
+    gc.collect()
+    torch.cuda.simulate()
+    yield
+    torch.cuda.simulate(was_on)
+
+
+@pytest.fixture
+def fetched(monkeypatch):
+    """The size in bytes of every array that is copied off the GPU, whoever asked."""
+    sizes, to_host = [], SIMULATED.to_host
+    monkeypatch.setattr(SIMULATED, "to_host", lambda array: sizes.append(array.nbytes) or to_host(array))
+    return sizes
+
+
+def rows(view):
+    return [(each.code, each.cause, each.to_gpu, each.count, each.nbytes) for each in view.transfers]
+
+
+def test_each_storage_is_drawn_once_where_it_lies():
+    x = torch.arange(8.0)
+    w = torch.ones(2, device="cuda", requires_grad=True)
+    (w * 3).sum().backward()
+    lines = repr(DeviceView(x=x, tail=x[4:], a=x.numpy(), pinned=x[:1].pin_memory(), w=w)).splitlines()
+    assert lines[:3] == [
+        "Host memory, cpu",
+        "  x, tail and a: float32 (8,), 32 bytes: [0., 1., 2., 3., 4., 5., ...]",
+        "  pinned: float32 (1,), 4 bytes, pinned: [0.]",
+    ]
+    assert lines[3].startswith("GPU memory, cuda:0 (simulated): ") and lines[3].endswith(" of 1 GiB in use")
+    assert lines[4:6] == ["  w: float32 (2,), 8 bytes: [1., 1.]", "  w.grad: float32 (2,), 8 bytes: [3., 3.]"]
+
+
+def test_a_block_records_moves_and_hidden_transfers(capsys):
+    x = torch.ones(2, 3)
+    with DeviceView() as view:
+        y = x.to("cuda")
+        y = y.to("cuda") * 2
+        for _ in range(3):
+            y.sum().item()
+        if y[0, 0] > 1:
+            print(y)
+        float(y[0, 0])
+        y.tolist()
+        y.cpu()
+    x.cuda()
+    assert rows(view) == [
+        ('y = x.to("cuda")', "to", True, 1, 24),
+        ("y.sum().item()", "item", False, 3, 12),
+        ("if y[0, 0] > 1:", "if", False, 1, 1),
+        ("print(y)", "print", False, 1, 24),
+        ("float(y[0, 0])", "number", False, 1, 4),
+        ("y.tolist()", "tolist", False, 1, 24),
+        ("y.cpu()", "to", False, 1, 24),
+    ]
+    assert [each.is_hidden for each in view.transfers] == [False, True, True, True, True, True, False]
+    assert "  y: float32 (2, 3)" in repr(view)
+    assert "1 transfer (24 bytes) to the GPU and 8 transfers (89 bytes) to the host. 7 were hidden" in repr(view)
+
+
+def test_a_module_is_followed_across_and_gradients_cross_back():
+    model, x = torch.nn.Linear(3, 2), torch.ones(3, requires_grad=True)
+    with DeviceView(model=model) as view:
+        model.to("cuda")
+        loss = model(x.cuda()).sum()
+        loss.backward()
+    assert rows(view)[::2] == [('model.to("cuda")', "to", True, 2, 32), ("loss.backward()", "backward", False, 1, 12)]
+    assert repr(view).index("GPU memory") < repr(view).index("model.weight.grad")
+
+
+def test_printing_in_a_library_is_put_on_the_learners_line():
+    y = torch.ones(2, device="cuda")
+    with DeviceView() as view:
+        logging.makeLogRecord({"msg": "%s", "args": (y,)}).getMessage()
+    assert [each.code[:21] for each in view.transfers] == ["logging.makeLogRecord"]
+
+
+def test_a_long_loop_is_summed_up_by_line():
+    y = torch.ones((), device="cuda")
+    with DeviceView(y=y) as view:
+        for _ in range(50_000):
+            y.item(), y.item()
+    assert rows(view) == [("y.item(), y.item()", "item", False, 100_000, 400_000)]
+    assert "100,000 × 4 bytes = 390.6 KiB" in view.to_svg() and len(view.to_svg()) < 10_000
+
+
+def test_what_is_left_out_is_said():
+    parts = [torch.ones(size, device="cuda") for size in range(1, 10)]
+    with DeviceView(parts=parts) as view:
+        exec("parts[0].item()\n" * 20, {"parts": parts})
+    assert "No room for parts[1], parts[2] and parts[3]: 36 bytes." in repr(view)
+    assert "There is no room for 8 more arrows: 8 transfers (32 bytes)." in repr(view)
+    assert len(view.transfers) == 20
+
+
+def test_a_crowded_picture_keeps_what_the_transfers_name():
+    crowd, small = [torch.ones(9) for _ in range(9)], torch.ones(1, device="cuda")  # noqa: F841
+    with DeviceView() as view:
+        back = small.cpu()  # noqa: F841
+    assert "  back: float32 (1,)" in repr(view) and "No room for crowd[5]" in repr(view)
+
+
+def test_an_error_surfaces_and_ends_the_recording():
+    x = torch.ones(2)
+    with pytest.raises(RuntimeError, match="same device"), DeviceView() as view:
+        x.cuda() + x
+    assert len(view.transfers) == 1 and not listeners
+
+
+def test_nested_blocks_and_a_second_use():
+    x = torch.ones(2)
+    with DeviceView() as outer:
+        x.cuda()
+        with DeviceView() as inner:
+            x.cuda()
+        with pytest.raises(RuntimeError, match="already recording"), outer:
+            pass
+    assert (len(outer.transfers), len(inner.transfers)) == (2, 1)
+    with outer:
+        pass
+    assert "The block made no transfers." in repr(outer)
+
+
+def test_it_holds_no_gpu_memory():
+    before, x = torch.cuda.memory_allocated(), torch.ones(1000, device="cuda")
+    with DeviceView(x=x, both=[x, x[1:]]) as view:
+        x.cpu()
+    reference = weakref.ref(x)
+    del x
+    assert reference() is None and torch.cuda.memory_allocated() == before
+    assert "4,000 bytes" in repr(view)
+
+
+def test_wrong_arguments_and_odd_names():
+    with pytest.raises(TypeError, match="needs a name"):
+        DeviceView(torch.ones(1))
+    with pytest.raises(TypeError, match="n is an int with no tensor in it"):
+        DeviceView(n=3)
+    with pytest.raises(TypeError, match="words has dtype"):
+        DeviceView(words=np.array(["a"]))
+    picture = ElementTree.fromstring(DeviceView(**{"<b>&": torch.ones(1), "_x": np.ones(1)}).to_svg())
+    assert {"<b>&", "_x"} <= set(picture.itertext())
+
+
+def test_with_no_gpu_it_says_how_to_simulate_one(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert "There is no GPU here. tensorkit.cuda.simulate()" in repr(DeviceView(x=torch.ones(1)))
+
+
+def test_pytorch_tensors_are_drawn_but_not_heard():
+    with DeviceView() as view:
+        theirs = import_pytorch().ones(2)  # noqa: F841
+    assert "theirs: float32 (2,), 8 bytes: [1., 1.]" in repr(view) and "not PyTorch's" in repr(view)
+
+
+def traced(x):
+    lines = ["v = x[1]", "v.data += 1", "v -= 1", "c = v.clone()"]
+    steps = explain.trace("\n".join(lines), {"x": x.detach()}).steps
+    return TraceView(lines, steps, steps[0]._scene)
+
+
+def recorded(x):
+    with explain.record():
+        loss = (x.t() * 2).sum()
+        torch.autograd.grad(loss, x)
+    return GraphView(loss)
+
+
+PICTURES = {
+    "memory": lambda x: MemoryView(x=x, col=x[:, 1]),
+    "trace": traced,
+    "dry run": lambda x: GraphView((x.t() * 2).sum()),
+    "recording": recorded,
+    "broadcast": lambda x: BroadcastView(x, x[0], "*"),
+    "broadcast backward": lambda x: BroadcastView(x[:, :1], x[0], "/", backward=True),
+    "broadcast 0-d": lambda x: BroadcastView(x, x[1, 1], "-", backward=True),
+    "broadcast clash": lambda x: BroadcastView(x, x[0, :2]),
+    "broadcast empty": lambda x: BroadcastView(x[:0], x[0], "*", backward=True),
+    "matmul": lambda x: BroadcastView(x, x.t(), "@"),
+    "matmul backward": lambda x: BroadcastView(x[:2], x[0], "@", backward=True),
+    "strides": lambda x: StrideExplorer(x).apply("t().contiguous()"),
+    "promotion": lambda x: PromotionView("add", x, x[1, 1]),
+}
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16], ids=str)
+@pytest.mark.parametrize("name", PICTURES)
+def test_a_picture_of_the_gpu_has_the_cpus_facts_and_says_that_it_is_simulated(name, dtype):
+    on_cpu, on_gpu = (
+        PICTURES[name](torch.arange(1, 13, dtype=dtype, device=device).view(3, 4).requires_grad_())
+        for device in ("cpu", "cuda")
+    )
+    facts = repr(on_gpu).removesuffix("\nOn a GPU: cuda:0 (simulated)").replace("cuda:0 (simulated)", "cpu")
+    assert facts == repr(on_cpu)
+    assert "cuda:0 (simulated)" in on_gpu.to_svg() and "cuda" not in on_cpu.to_svg()
+    assert all("cuda:0 (simulated)" in str(frame) for frame in on_gpu._scene["frames"])
+
+
+@pytest.mark.parametrize("name", PICTURES)
+def test_a_picture_leaves_a_big_storage_on_the_gpu_and_makes_no_transfer(name, fetched):
+    x = torch.ones(1024, 1024, device="cuda", requires_grad=True)
+    with DeviceView(x=x) as view:
+        PICTURES[name](x)
+    assert view.transfers == ()
+    assert 0 < sum(fetched) < x.nbytes / 10
+
+
+def test_a_dry_run_across_devices_is_not_counted():
+    w = torch.ones(1000, requires_grad=True)
+    loss = (w.cuda() * 2).sum().cpu()
+    torch.cuda.reset_peak_memory_stats()
+    with DeviceView(w=w) as view:
+        graph = GraphView(loss)
+    assert "w.grad = [2, 2, 2, …]" in repr(graph) and "simulated" in graph.to_svg()
+    assert view.transfers == () and torch.cuda.max_memory_allocated() == torch.cuda.memory_allocated()
+
+
+def test_a_full_gpu_has_no_dry_run():
+    w = torch.ones(1000, device="cuda", requires_grad=True)
+    loss = (w * w).sum()
+    torch.cuda.simulate(capacity=torch.cuda.memory_allocated() + 1024)
+    assert "The GPU has no room for a dry run" in repr(GraphView(loss))
+
+
+def test_a_nan_is_found_beyond_the_numbers_that_are_fetched():
+    w = torch.arange(99.0, -2, -1, device="cuda").requires_grad_()
+    assert "with nan" in repr(GraphView(w.sqrt().sum()))
+
+
+def test_tracing_on_the_gpu():
+    scope = {"x": torch.ones(3), "big": torch.ones(1000, device="cuda"), "bump": lambda t: t.data.add_(1)}
+    source = "y = x.cuda()\nz = y.to('cuda')\nv = y[1:]\nbump(y)\nbig.data += 1\nbig[0] = 5"
+    steps = explain.trace(source, scope).steps
+    assert [step.kind for step in steps] == ["copy", "alias", "view", "write", "write", "write"]
+    assert "to move them from cpu to cuda:0 (simulated)" in steps[0].reason
+
+
+def test_sharing_and_editing_on_the_gpu():
+    x = torch.arange(6.0)
+    y = x.cuda()
+    pairs = (y, y[::2]), (y[::2], y[1::2]), (x, y), (x.numpy(), y)
+    assert [explain.shares_memory(a, b) for a, b in pairs] == [True, False, False, False]
+    with DeviceView(y=y) as view:
+        MemoryView(y=y)._edit('["y", [1]]', "7")
+    assert view.transfers == () and (y[1].item(), x[1].item()) == (7, 1)
+
+
+def test_operands_on_two_devices():
+    x = torch.ones(2)
+    for host in x, x.numpy():
+        assert "the devices differ: cpu and cuda:0 (simulated)" in repr(BroadcastView(host, x.cuda()))
+    assert "devices differ" not in repr(BroadcastView(x[0], x.cuda()))
+    with pytest.raises(ValueError, match="on two devices"):
+        PromotionView("add", x, x.cuda())
+    assert explain.promotion("mul", x.cuda(), 3).result.tolist() == [3, 3]
+
+
+def test_an_exercise_check_is_not_counted_and_its_picture_says_simulated():
+    exercise = Exercise(lambda x: x * 2, inputs=lambda torch: [torch.ones(2).cuda().requires_grad_()])
+    with DeviceView() as view:
+        wrong, right = exercise.check(lambda x: x * 3), exercise.check(lambda x: x + x)
+        misplaced = exercise.check(lambda x: x.cpu() * 2)
+    assert view.transfers == () and right and not wrong
+    assert "is on cpu, but should be on cuda:0 (simulated)" in misplaced.message
+    image = wrong._repr_html_().partition("base64,")[2].partition('"')[0]
+    assert b"On a GPU: cuda:0 (simulated)" in base64.b64decode(image)
