@@ -30,11 +30,13 @@ from .layouts import *
 from .ops.activations import *
 from .ops.advanced import *
 from .ops.arithmetic import *
+from .ops.assembling import *
 from .ops.axes import *
 from .ops.broadcasting import *
 from .ops.casts import *
 from .ops.choosing import *
 from .ops.comparisons import *
+from .ops.contractions import *
 from .ops.creation import *
 from .ops.decompositions import *
 from .ops.division import *
@@ -59,16 +61,23 @@ from .ops.reshaping import *
 from .ops.rounding import *
 from .ops.sampling import *
 from .ops.scalars import *
+from .ops.searching import *
 from .ops.sorting import *
+from .ops.special import *
+from .ops.spectra import *
 from .ops.spread import *
+from .ops.statistics import *
 from .ops.trigonometry import *
 from .printing import *
 from .promotion import *
 from .random import *
 from .shapes import Size as Size
+from .threads import *
 
 if _TYPE_CHECKING:  # these load on first use, which editors cannot see
+    from . import accelerator as accelerator
     from . import backends as backends
+    from . import distributions as distributions
     from . import nn as nn
     from . import optim as optim
     from . import testing as testing
@@ -78,8 +87,10 @@ if _TYPE_CHECKING:  # these load on first use, which editors cannot see
 
 __version__ = "0.1.0"
 
+newaxis = None  # x[:, newaxis] is x[:, None]
+
 __getattr__ = _missing.module_getattr(
     globals(),
-    lazy=("backends", "course", "explain", "nn", "optim", "testing", "utils"),
+    lazy=("accelerator", "backends", "course", "distributions", "explain", "nn", "optim", "testing", "utils"),
     lazy_names={"load": "serialization", "save": "serialization"},
 )

@@ -13,10 +13,10 @@ from .autograd import history, tracking, variable
 from .boundary import public
 from .hints import Array, Number, Shape, typed_property
 from .ops import (
-    activations, advanced, arithmetic, axes, broadcasting, casts, choosing, comparisons, creation, decompositions,
-    division, extremes, filling, from_data, gathering, interop, joining, legacy, logic, norms, operators, parts, powers,
-    products, queries, rearranging, reductions, relayout, reshaping, rounding, sampling, scalars, sorting, spread,
-    subscripts, trigonometry,
+    activations, advanced, arithmetic, assembling, axes, broadcasting, casts, choosing, comparisons, contractions,
+    creation, decompositions, division, extremes, filling, from_data, gathering, interop, joining, legacy, logic, norms,
+    operators, parts, powers, products, queries, rearranging, reductions, relayout, reshaping, rounding, sampling,
+    scalars, searching, sorting, special, spectra, spread, statistics, status, subscripts, trigonometry,
 )  # fmt: skip
 from .ops.operators import family, method, reflected, swapped
 from .state import state
@@ -194,24 +194,6 @@ class Tensor:
         return None if edge is None else edge.node
 
     @property
-    def is_leaf(self) -> bool:
-        """Whether this tensor has no recorded history. Only leaves collect a `.grad`.
-
-        >>> ones(4, requires_grad=True).view(2, 2).is_leaf
-        False
-        """
-        return self.grad_fn is None
-
-    @property
-    def retains_grad(self) -> bool:
-        """Whether `retain_grad()` has been called on this non-leaf.
-
-        >>> ones(1).retains_grad
-        False
-        """
-        return self._edge is not None and self._edge.index in (self._edge.node.retainers or ())
-
-    @property
     def data(self) -> Tensor:
         """A view with no history and a version counter of its own, so autograd misses its writes. Prefer `detach()`.
 
@@ -262,6 +244,7 @@ class Tensor:
     backward, requires_grad_ = tracking.backward, tracking.requires_grad_
     detach, detach_, retain_grad = tracking.detach, tracking.detach_, tracking.retain_grad
     register_hook = tracking.register_hook
+    is_leaf, retains_grad = typed_property(status.is_leaf), typed_property(status.retains_grad)
 
     # Views
     view, view_as, reshape = reshaping.view, reshaping.view_as, reshaping.reshape_method
@@ -275,7 +258,8 @@ class Tensor:
     select, narrow, diagonal, unfold = parts.select, parts.narrow, parts.diagonal, parts.unfold
     split, chunk, unbind = parts.split, parts.chunk, parts.unbind
     as_strided, as_strided_, resize_ = relayout.as_strided, relayout.as_strided_, relayout.resize_
-    resize_as_ = relayout.resize_as_
+    resize_as_, swapdims = relayout.resize_as_, assembling.swapdims
+    tensor_split, hsplit, vsplit = assembling.tensor_split, assembling.hsplit, assembling.vsplit
     T, mT = typed_property(axes.reversed_axes), typed_property(axes.matrices_transposed)
 
     # Picking, placing and joining
@@ -290,6 +274,9 @@ class Tensor:
     repeat, tile, repeat_interleave = joining.repeat, joining.tile_method, joining.repeat_interleave
     flip, roll, diag = rearranging.flip_method, rearranging.roll, rearranging.diag
     tril, tril_, triu, triu_ = rearranging.tril, rearranging.tril_, rearranging.triu, rearranging.triu_
+    fliplr, flipud, rot90, diag_embed = assembling.fliplr, assembling.flipud, assembling.rot90, assembling.diag_embed
+    index_fill, index_fill_, fill_diagonal_ = assembling.index_fill, assembling.index_fill_, assembling.fill_diagonal_
+    argwhere, take_along_dim = searching.argwhere, searching.take_along_dim
 
     # Element by element
     add, add_, sub, sub_ = arithmetic.add, arithmetic.add_, arithmetic.sub, arithmetic.sub_
@@ -312,7 +299,9 @@ class Tensor:
     tan, tan_, asin, asin_ = trigonometry.tan, trigonometry.tan_, trigonometry.asin, trigonometry.asin_
     acos, acos_, atan, atan_ = trigonometry.acos, trigonometry.acos_, trigonometry.atan, trigonometry.atan_
     atan2, atan2_, sinh, sinh_ = trigonometry.atan2, trigonometry.atan2_, trigonometry.sinh, trigonometry.sinh_
-    cosh, cosh_ = trigonometry.cosh, trigonometry.cosh_
+    cosh, cosh_, arcsin, arccos, arctan, arctan2 = trigonometry.cosh, trigonometry.cosh_, asin, acos, atan, atan2
+    deg2rad, rad2deg, exp2, frac = special.deg2rad, special.rad2deg, special.exp2, special.frac
+    logit, hypot, logaddexp = special.logit, special.hypot, special.logaddexp
     relu, relu_, tanh, tanh_ = activations.relu, activations.relu_, activations.tanh, activations.tanh_
     sigmoid, sigmoid_, erf, erf_ = activations.sigmoid, activations.sigmoid_, activations.erf, activations.erf_
     softmax, log_softmax = activations.softmax, activations.log_softmax
@@ -325,6 +314,7 @@ class Tensor:
     eq, eq_, ne, ne_ = comparisons.eq, comparisons.eq_, comparisons.ne, comparisons.ne_
     lt, lt_, le, le_ = comparisons.lt, comparisons.lt_, comparisons.le, comparisons.le_
     gt, gt_, ge, ge_ = comparisons.gt, comparisons.gt_, comparisons.ge, comparisons.ge_
+    not_equal, less, less_equal, greater, greater_equal, absolute = ne, lt, le, gt, ge, abs
     isnan, isinf, isfinite = comparisons.isnan, comparisons.isinf, comparisons.isfinite
     isclose, allclose, equal = comparisons.isclose, comparisons.allclose, comparisons.equal
     logical_and, logical_and_ = logic.logical_and, logic.logical_and_
@@ -346,21 +336,22 @@ class Tensor:
     max, min, amax, amin = extremes.max, extremes.min, extremes.amax, extremes.amin
     argmax, argmin, median = extremes.argmax, extremes.argmin, extremes.median
     sort, argsort, topk, unique = sorting.sort, sorting.argsort, sorting.topk, sorting.unique
-    bincount = sorting.bincount
-    var, std = spread.var, spread.std
-    norm = norms.norm
+    bincount, var, std, norm, diff = sorting.bincount, spread.var, spread.std, norms.norm, assembling.diff
+    nansum, nanmean, aminmax, quantile = statistics.nansum, statistics.nanmean, statistics.aminmax, statistics.quantile
+    kthvalue, mode, cummax, cummin = statistics.kthvalue, statistics.mode, statistics.cummax, statistics.cummin
+    histc, histogram, cov, corrcoef = statistics.histc, statistics.histogram, statistics.cov, statistics.corrcoef
 
     # Linear algebra
     matmul, mm, bmm, mv = products.matmul, products.mm, products.bmm, products.mv
     dot, outer, cross, trace = products.dot, products.outer, products.cross, products.trace
     addmm, addmm_ = products.addmm, products.addmm_
-    inverse, det = decompositions.inverse, decompositions.det
+    inverse, det, svd, pinverse = decompositions.inverse, decompositions.det, spectra.svd, spectra.pinverse
+    inner, kron, dist = contractions.inner, contractions.kron, contractions.dist
+    matrix_power = contractions.matrix_power
 
     # New tensors, and random values
     new_empty, new_zeros, new_ones = creation.new_empty, creation.new_zeros, creation.new_ones
-    new_full = creation.new_full
-    new_tensor = from_data.new_tensor
-    new = legacy.new
+    new_full, new_tensor, new = creation.new_full, from_data.new_tensor, legacy.new
     uniform_, normal_, random_ = sampling.uniform_, sampling.normal_, sampling.random_
     exponential_, bernoulli, bernoulli_ = sampling.exponential_, sampling.bernoulli, sampling.bernoulli_
     multinomial = sampling.multinomial

@@ -48,4 +48,7 @@ if sys.modules.get("torch") not in (None, tensorkit):
     )
 sys.modules["torch"] = tensorkit
 sys.meta_path.insert(0, _Alias())
+for _kind in (tensorkit.Tensor, tensorkit.Size, tensorkit.device, tensorkit.dtype):
+    _kind.__module__ = "torch"  # for what `type(x)` prints
+importlib.import_module("torch.nn.parameter").Parameter.__module__ = "torch.nn.parameter"
 tensorkit.__version__ = f"{PYTORCH_VERSION}+tensorkit.{tensorkit.__version__}"  # scripts compare it with PyTorch's

@@ -1,12 +1,31 @@
 """Linear algebra, under the names that PyTorch's `linalg` gives it."""
 
 from .missing import module_getattr
+from .ops.contractions import matrix_power
 from .ops.decompositions import LinAlgError, cholesky, det, solve, svd
 from .ops.decompositions import inverse as inv
 from .ops.norms import vector_or_matrix_norm as norm
 from .ops.products import cross_along as cross
 from .ops.products import matmul
+from .ops.spectra import eigh, eigvalsh, matrix_rank, pinv, qr, svdvals
 
-__all__ = ["LinAlgError", "cholesky", "cross", "det", "inv", "matmul", "norm", "solve", "svd"]
+__all__ = [
+    "LinAlgError",
+    "cholesky",
+    "cross",
+    "det",
+    "eigh",
+    "eigvalsh",
+    "inv",
+    "matmul",
+    "matrix_power",
+    "matrix_rank",
+    "norm",
+    "pinv",
+    "qr",
+    "solve",
+    "svd",
+    "svdvals",
+]
 
 __getattr__ = module_getattr(globals())

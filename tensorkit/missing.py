@@ -20,9 +20,8 @@ _NOT_OFFERED = {
     "nested and named tensors": r"nested|jagged|names|rename_?|refine_names",
     "further dtypes": r"uint(16|32|64)|float8.*",
     "the channels-last memory format": r"channels_last.*",
-    "probability distributions": r"distributions",
     "profiling": r"profiler",
-    "other accelerators": r"mps|xpu|accelerator",
+    "other accelerators": r"mps|xpu",
     "downloading models": r"hub",
     "training on several GPUs": r"DataParallel|parallel",
     "TensorBoard": r"tensorboard",
@@ -30,15 +29,14 @@ _NOT_OFFERED = {
 
 # Names that PyTorch has. They must not be "corrected" to a neighbour that means something else.
 _ALSO_IN_PYTORCH = """
-    acosh addbmm addmv addr aminmax apply_ argwhere asinh atanh atleast_1d atleast_2d atleast_3d baddbmm block_diag
-    bucketize cartesian_prod cdist cholesky column_stack combinations copysign corrcoef cov cummax cummin deg2rad
-    diag_embed diagflat diff digamma dist dsplit dstack eig eigh eigvals eigvalsh erfc erfinv exp2 fill_diagonal_ fliplr
-    flipud fmax fmin frac frombuffer gcd gradient heaviside histc histogram hsplit hypot index_copy index_copy_
-    index_fill index_fill_ inner isin kron kthvalue lcm lgamma logaddexp logdet logit lstsq lu masked_scatter
-    masked_scatter_ matrix_exp matrix_norm matrix_power matrix_rank mode msort multi_dot nanmean nanmedian nansum pinv
-    pinverse poisson put_ qr quantile rad2deg renorm rot90 scatter_reduce scatter_reduce_ searchsorted set_ sgn signbit
-    sinc slogdet special std_mean svd take_along_dim tensor_split tensordot trapezoid tril_indices triu_indices
-    unique_consecutive unravel_index vander var_mean vdot vsplit xlogy
+    Adamax AdaptiveMaxPool2d AvgPool3d BatchNorm3d Bilinear Conv3d ConvTranspose1d CosineAnnealingWarmRestarts CyclicLR
+    Dropout1d EmbeddingBag InstanceNorm1d InstanceNorm2d LBFGS LazyBatchNorm1d LazyBatchNorm2d LazyConv1d MaxPool3d
+    MaxUnpool2d NAdam PReLU RAdam RMSNorm RReLU SELU SequentialLR acosh addbmm addmv addr apply_ asinh atanh atleast_3d
+    baddbmm block_diag cholesky combinations conv3d conv_transpose1d copysign diagflat digamma dropout1d dsplit eig
+    eigvals erfc erfinv fmax fmin frombuffer gcd gradient heaviside index_copy index_copy_ instance_norm lcm lgamma
+    logdet lstsq lu masked_scatter masked_scatter_ matrix_exp matrix_norm max_pool3d msort multi_dot nanmedian
+    pack_padded_sequence pad_packed_sequence poisson prelu put_ renorm scatter_reduce scatter_reduce_ selu set_ sgn
+    signbit sinc slogdet special trapezoid trunc_normal_ unique_consecutive vander vdot xlogy
 """
 
 _FROM_NUMPY = {"array": "tensor", "astype": "to", "copy": "clone", "expand_dims": "unsqueeze", "strides": "stride"}

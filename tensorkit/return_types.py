@@ -48,3 +48,60 @@ class linalg_svd(NamedTuple):
 
     def __repr__(self) -> str:
         return _shown(self)
+
+
+class kthvalue(_ValuesAndIndices):
+    pass
+
+
+class mode(_ValuesAndIndices):
+    pass
+
+
+class cummax(_ValuesAndIndices):
+    pass
+
+
+class cummin(_ValuesAndIndices):
+    pass
+
+
+class aminmax(NamedTuple):
+    min: Tensor
+    max: Tensor
+
+    def __repr__(self) -> str:
+        return _shown(self)
+
+
+class histogram(NamedTuple):
+    hist: Tensor
+    bin_edges: Tensor
+
+    def __repr__(self) -> str:
+        return _shown(self)
+
+
+class svd(NamedTuple):
+    U: Tensor
+    S: Tensor
+    V: Tensor
+
+    def __repr__(self) -> str:
+        return _shown(self)
+
+
+class linalg_eigh(NamedTuple):
+    eigenvalues: Tensor
+    eigenvectors: Tensor
+
+    def __repr__(self) -> str:
+        return _shown(self)
+
+
+class linalg_qr(NamedTuple):
+    Q: Tensor
+    R: Tensor
+
+    def __repr__(self) -> str:
+        return _shown(self)

@@ -7,15 +7,18 @@ import math
 from .._tensor import Tensor
 from ..boundary import public
 from ..missing import module_getattr
+from ..ops.spectra import qr
 from ..random import Generator
 
 __all__ = [
     "calculate_gain",
     "constant_",
+    "eye_",
     "kaiming_normal_",
     "kaiming_uniform_",
     "normal_",
     "ones_",
+    "orthogonal_",
     "uniform_",
     "xavier_normal_",
     "xavier_uniform_",
@@ -158,6 +161,36 @@ def kaiming_normal_(
     tensor([[ 1.5410, -0.2934]])
     """
     return normal_(tensor, 0, _kaiming_std(tensor, a, mode, nonlinearity), generator)
+
+
+@public
+def eye_(tensor: Tensor) -> Tensor:
+    """Make a matrix the identity, in place.
+
+    >>> nn.init.eye_(empty(1, 2))
+    tensor([[1., 0.]])
+    """
+    if tensor.ndim != 2:
+        raise ValueError("Only tensors with 2 dimensions are supported")
+    tensor.detach().zero_().fill_diagonal_(1)
+    return tensor
+
+
+@public
+def orthogonal_(tensor: Tensor, gain: float = 1, generator: Generator | None = None) -> Tensor:
+    """Fill with random rows (or columns, if they are fewer) of length `gain` at right angles, in place.
+
+    >>> nn.init.orthogonal_(empty(2, 5)).norm(dim=1).allclose(ones(2))
+    True
+    """
+    if tensor.ndim < 2:
+        raise ValueError("Only tensors with 2 or more dimensions are supported")
+    drawn = tensor.new_empty(len(tensor), tensor.shape[1:].numel()).normal_(generator=generator)
+    is_wide = drawn.shape[0] < drawn.shape[1]
+    Q, R = qr(drawn.t() if is_wide else drawn)
+    basis = Q * R.diagonal().sign() * gain
+    tensor.detach().copy_((basis.t() if is_wide else basis).reshape(tensor.shape))
+    return tensor
 
 
 __getattr__ = module_getattr(globals())

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NoReturn
 
 from .._tensor import Tensor
 from ..boundary import public
@@ -32,3 +32,21 @@ class Parameter(Tensor):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Parameter, (self.data, self.requires_grad)
+
+
+def _too_early(self: Tensor, *args: Any, **kwargs: Any) -> NoReturn:
+    raise ValueError("Attempted to use an uninitialized parameter. Call the lazy layer on some input first.")
+
+
+class UninitializedParameter(Parameter):
+    """What a lazy layer holds until it knows its sizes."""
+
+    detach = numel = size = fill_ = zero_ = normal_ = uniform_ = _too_early
+    shape = property(_too_early)
+    data = property(_too_early, vars(Tensor)["data"].fset)
+
+    def __repr__(self) -> str:
+        return "<UninitializedParameter>"
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Any:
+        return type(self)(self.new_empty(0), self.requires_grad)

@@ -138,13 +138,67 @@ class Adagrad(_Adaptive):
     """
 
     def __init__(
-        self, params: Parameters, lr: float = 1e-2, lr_decay: float = 0, weight_decay: float = 0, *, eps: float = 1e-10
+        self,
+        params: Parameters,
+        lr: float = 1e-2,
+        lr_decay: float = 0,
+        weight_decay: float = 0,
+        initial_accumulator_value: float = 0,
+        eps: float = 1e-10,
+        *,
+        maximize: bool = False,
     ) -> None:
-        super().__init__(params, checked(lr=lr, lr_decay=lr_decay, eps=eps, weight_decay=weight_decay))
+        if min(lr_decay, initial_accumulator_value) < 0:
+            raise ValueError("lr_decay and initial_accumulator_value must not be negative")
+        settings = checked(
+            lr=lr,
+            lr_decay=lr_decay,
+            eps=eps,
+            weight_decay=weight_decay,
+            initial_accumulator_value=initial_accumulator_value,
+        )
+        super().__init__(
+            params, settings | {"foreach": None, "maximize": maximize, "differentiable": False, "fused": None}
+        )
 
     def _update(self, param: Tensor, grad: Tensor, group: Settings) -> None:
         state, step = self._next_step(param, sum=True)
+        if step == 1:
+            state["sum"].fill_(group["initial_accumulator_value"])
         if group["weight_decay"]:
             grad = grad + group["weight_decay"] * param
         lr = group["lr"] / (1 + (step - 1) * group["lr_decay"])
         param.sub_(lr * grad / (state["sum"].add_(grad * grad).sqrt() + group["eps"]))
+
+
+class Adadelta(_Adaptive):
+    """Like RMSprop, but scaled by how large its own recent steps have been.
+
+    >>> optim.Adadelta([zeros(1, requires_grad=True)]).defaults["rho"]
+    0.9
+    """
+
+    def __init__(
+        self,
+        params: Parameters,
+        lr: float = 1.0,
+        rho: float = 0.9,
+        eps: float = 1e-6,
+        weight_decay: float = 0,
+        *,
+        maximize: bool = False,
+    ) -> None:
+        if not 0 <= rho <= 1:
+            raise ValueError(f"Invalid rho value: {rho}")
+        settings = checked(lr=lr, rho=rho, eps=eps, weight_decay=weight_decay, maximize=maximize)
+        super().__init__(params, settings | {"capturable": False, "foreach": None, "differentiable": False})
+
+    def _update(self, param: Tensor, grad: Tensor, group: Settings) -> None:
+        state, _ = self._next_step(param, square_avg=True, acc_delta=True)
+        rho, eps = group["rho"], group["eps"]
+        if group["weight_decay"]:
+            grad = grad + group["weight_decay"] * param
+        square = state["square_avg"].mul_(rho).add_((1 - rho) * grad * grad)
+        delta = (state["acc_delta"] + eps).sqrt() / (square + eps).sqrt() * grad
+        state["acc_delta"].mul_(rho).add_((1 - rho) * delta * delta)
+        param.sub_(group["lr"] * delta)

@@ -7,10 +7,21 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from .._tensor import Tensor
 from ..missing import module_getattr
 from .optimizer import Optimizer
 
-__all__ = ["CosineAnnealingLR", "ExponentialLR", "LRScheduler", "LambdaLR", "MultiStepLR", "StepLR"]
+__all__ = [
+    "CosineAnnealingLR",
+    "ExponentialLR",
+    "LRScheduler",
+    "LambdaLR",
+    "LinearLR",
+    "MultiStepLR",
+    "OneCycleLR",
+    "ReduceLROnPlateau",
+    "StepLR",
+]
 
 
 class LRScheduler:
@@ -29,8 +40,8 @@ class LRScheduler:
                     "param 'initial_lr' is not specified when resuming. Load the optimizer's state_dict first."
                 )
             group.setdefault("initial_lr", group["lr"])
-        self.optimizer, self.last_epoch = optimizer, last_epoch
         self.base_lrs = [group["initial_lr"] for group in optimizer.param_groups]
+        self.optimizer, self.last_epoch = optimizer, last_epoch
         self.step()
 
     def get_lr(self) -> list[float]:
@@ -39,7 +50,10 @@ class LRScheduler:
 
     def step(self) -> None:
         self.last_epoch += 1
-        self._last_lr = self.get_lr()
+        self._set(self.get_lr())
+
+    def _set(self, rates: list[float]) -> None:
+        self._last_lr = rates
         for group, lr in zip(self.optimizer.param_groups, self._last_lr, strict=True):
             group["lr"] = lr
 
@@ -140,6 +154,148 @@ class CosineAnnealingLR(LRScheduler):
     def get_lr(self) -> list[float]:
         height = (1 + math.cos(math.pi * self.last_epoch / self.T_max)) / 2
         return [self.eta_min + (base - self.eta_min) * height for base in self.base_lrs]
+
+
+class LinearLR(LRScheduler):
+    """Scales the rate by a factor that moves evenly from `start_factor` to `end_factor`, as for warming up.
+
+    >>> optim.lr_scheduler.LinearLR(optim.SGD([zeros(1, requires_grad=True)], lr=1.0), 0.25).get_last_lr()
+    [0.25]
+    """
+
+    def __init__(
+        self,
+        optimizer: Optimizer,
+        start_factor: float = 1 / 3,
+        end_factor: float = 1.0,
+        total_iters: int = 5,
+        last_epoch: int = -1,
+    ) -> None:
+        if not (0 < start_factor <= 1 and 0 <= end_factor <= 1):
+            raise ValueError("start_factor must be above 0, end_factor at least 0, and both at most 1")
+        self.start_factor, self.end_factor, self.total_iters = start_factor, end_factor, total_iters
+        super().__init__(optimizer, last_epoch)
+
+    def get_lr(self) -> list[float]:
+        if not 0 < self.last_epoch <= self.total_iters:
+            return self._scaled(1 if self.last_epoch else self.start_factor)
+        rise = self.end_factor - self.start_factor
+        return self._scaled(1 + rise / (self.total_iters * self.start_factor + (self.last_epoch - 1) * rise))
+
+
+class OneCycleLR(LRScheduler):
+    """Raises the rate to `max_lr` and then lowers it far, while momentum does the opposite. Step it after each batch.
+
+    >>> optim.lr_scheduler.OneCycleLR(optim.SGD([zeros(1, requires_grad=True)]), 25.0, total_steps=10).get_last_lr()
+    [1.0]
+    """
+
+    def __init__(
+        self,
+        optimizer: Optimizer,
+        max_lr: float | list[float],
+        total_steps: int | None = None,
+        epochs: int | None = None,
+        steps_per_epoch: int | None = None,
+        pct_start: float = 0.3,
+        anneal_strategy: str = "cos",
+        cycle_momentum: bool = True,
+        base_momentum: float = 0.85,
+        max_momentum: float = 0.95,
+        div_factor: float = 25.0,
+        final_div_factor: float = 1e4,
+    ) -> None:
+        self.total_steps = (epochs or 0) * (steps_per_epoch or 0) if total_steps is None else total_steps
+        if self.total_steps <= 0:
+            raise ValueError("You must define a positive total_steps, or epochs and steps_per_epoch")
+        if not 0 <= pct_start <= 1 or anneal_strategy not in ("cos", "linear"):
+            raise ValueError("pct_start must be from 0 to 1, and anneal_strategy one of 'cos' and 'linear'")
+        if cycle_momentum and not {"momentum", "betas"} & optimizer.defaults.keys():
+            raise ValueError("optimizer must support momentum or beta1 with `cycle_momentum` option enabled")
+        self.peak, self.anneal_strategy, self.cycle_momentum = (
+            pct_start * self.total_steps - 1,
+            anneal_strategy,
+            cycle_momentum,
+        )
+        tops = max_lr if isinstance(max_lr, list | tuple) else [max_lr] * len(optimizer.param_groups)
+        if len(tops) != len(optimizer.param_groups):
+            raise ValueError(f"max_lr needs one value for each of {len(optimizer.param_groups)} parameter group(s)")
+        for group, top in zip(optimizer.param_groups, tops, strict=True):
+            group.update(initial_lr=top / div_factor, max_lr=top, min_lr=top / div_factor / final_div_factor)
+            if cycle_momentum:
+                group.update(max_momentum=max_momentum, base_momentum=base_momentum)
+        super().__init__(optimizer)
+
+    def _along(self, first: float, at_peak: float, last: float) -> float:
+        if self.last_epoch <= self.peak:
+            start, end, done = first, at_peak, self.last_epoch / self.peak if self.peak else 1
+        else:
+            start, end, done = at_peak, last, (self.last_epoch - self.peak) / (self.total_steps - 1 - self.peak or 1)
+        if self.anneal_strategy == "linear":
+            return (end - start) * done + start
+        return end + (start - end) / 2 * (math.cos(math.pi * done) + 1)
+
+    def get_lr(self) -> list[float]:
+        if self.last_epoch > self.total_steps:
+            raise ValueError(f"Tried to step {self.last_epoch} times. The number of total steps is {self.total_steps}")
+        for group in self.optimizer.param_groups if self.cycle_momentum else ():
+            momentum = self._along(group["max_momentum"], group["base_momentum"], group["max_momentum"])
+            group.update({"betas": (momentum, group["betas"][1])} if "betas" in group else {"momentum": momentum})
+        return [self._along(each["initial_lr"], each["max_lr"], each["min_lr"]) for each in self.optimizer.param_groups]
+
+
+class ReduceLROnPlateau(LRScheduler):
+    """Multiplies the rate by `factor` when the measure given to `step` has not improved for over `patience` epochs.
+
+    >>> schedule = optim.lr_scheduler.ReduceLROnPlateau(optim.SGD([zeros(1, requires_grad=True)], 1.0), patience=0)
+    >>> schedule.step(5.0)
+    >>> schedule.step(5.0)
+    >>> schedule.get_last_lr()
+    [0.1]
+    """
+
+    def __init__(
+        self,
+        optimizer: Optimizer,
+        mode: str = "min",
+        factor: float = 0.1,
+        patience: int = 10,
+        threshold: float = 1e-4,
+        threshold_mode: str = "rel",
+        cooldown: int = 0,
+        min_lr: float | list[float] = 0,
+        eps: float = 1e-8,
+    ) -> None:
+        if not isinstance(optimizer, Optimizer):
+            raise TypeError(f"{type(optimizer).__name__} is not an Optimizer")
+        if factor >= 1 or mode not in ("min", "max") or threshold_mode not in ("rel", "abs"):
+            raise ValueError("factor should be < 1.0, mode 'min' or 'max', and threshold_mode 'rel' or 'abs'")
+        self.min_lrs = list(min_lr) if isinstance(min_lr, list | tuple) else [min_lr] * len(optimizer.param_groups)
+        if len(self.min_lrs) != len(optimizer.param_groups):
+            raise ValueError(f"min_lr needs one value for each of {len(optimizer.param_groups)} parameter group(s)")
+        self.optimizer, self.mode, self.factor, self.patience = optimizer, mode, factor, patience
+        self.threshold, self.threshold_mode, self.cooldown, self.eps = threshold, threshold_mode, cooldown, eps
+        self.best = math.inf if mode == "min" else -math.inf
+        self.last_epoch = self.num_bad_epochs = self.cooldown_counter = 0
+        self._last_lr = self._scaled(1)
+
+    def _is_better(self, value: float) -> bool:
+        margin = -self.threshold if self.mode == "min" else self.threshold
+        bar = self.best * (1 + margin) if self.threshold_mode == "rel" else self.best + margin
+        return value < bar if self.mode == "min" else value > bar
+
+    def step(self, metrics: Any) -> None:  # type: ignore[override]
+        value = float(metrics.detach() if isinstance(metrics, Tensor) else metrics)
+        self.last_epoch += 1
+        self.best, self.num_bad_epochs = (value, 0) if self._is_better(value) else (self.best, self.num_bad_epochs + 1)
+        if self.cooldown_counter:
+            self.cooldown_counter, self.num_bad_epochs = self.cooldown_counter - 1, 0
+        rates = self._scaled(1)
+        if self.num_bad_epochs > self.patience:
+            lower = [max(rate * self.factor, least) for rate, least in zip(rates, self.min_lrs, strict=True)]
+            rates = [new if old - new > self.eps else old for old, new in zip(rates, lower, strict=True)]
+            self.cooldown_counter, self.num_bad_epochs = self.cooldown, 0
+        self._set(rates)
 
 
 __getattr__ = module_getattr(globals())

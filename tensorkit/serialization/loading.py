@@ -10,7 +10,7 @@ import sys
 import zipfile
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Mapping
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -96,7 +96,7 @@ _allowed: dict[str, Any] = {
 class _Unpickler(pickle._Unpickler):
     """The unpickler that is written in Python, because only it can be told what may be given a state."""
 
-    dispatch: Any = pickle._Unpickler.dispatch.copy()
+    dispatch: ClassVar[Any] = pickle._Unpickler.dispatch.copy()
 
     def __init__(self, pickled: bytes, read_storage: Callable[[str, int, str], UntypedStorage]) -> None:
         super().__init__(io.BytesIO(pickled), encoding="utf-8")

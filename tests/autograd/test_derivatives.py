@@ -3,16 +3,21 @@
 The last test looks through the nodes that exist, so a new operation fails until it has a line here.
 """
 
+import importlib
+import pkgutil
+
 import pytest
 
 import tensorkit as torch
 from tensorkit.autograd import gradcheck, gradgradcheck
 from tensorkit.autograd.engine import count_uses
 from tensorkit.autograd.node import Node
+from tensorkit.nn import functional as F
 
 UNARY = """neg reciprocal sqrt rsqrt exp expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh sigmoid
     erf floor ceil trunc round sign square nan_to_num tril triu"""
 BINARY = "add sub mul div pow remainder fmod atan2"
+LOSSES = "mse_loss l1_loss smooth_l1_loss huber_loss binary_cross_entropy binary_cross_entropy_with_logits"
 REDUCING = "sum mean prod amax amin var std norm"
 
 # a and b are 3x3 and v has 3 elements, all between 0.1 and 0.9. s is a with mixed signs, and z is a with zeros.
@@ -26,6 +31,11 @@ EXPRESSIONS = [
     *(f"a.{name}(dim=0, keepdim=True)" for name in REDUCING.split()),
     *(f"a.{name}(1)[0]" for name in ["max", "min", "median", "sort", "topk", "split", "chunk", "unbind"]),
     *(f"a.clone().{name}_(b)" for name in ["eq", "ne", "lt", "le", "gt", "ge", "copy"]),
+    *(f"a.{name}()" for name in ["deg2rad", "rad2deg", "exp2", "frac", "logit", "cov", "corrcoef", "pinverse", "diff"]),
+    *(f"F.{name}(s)" for name in ["leaky_relu", "elu", "silu", "softplus", "gelu", "logsigmoid", "relu6", "normalize"]),
+    *(f"F.{name}(a, b, reduction='{how}')" for name in LOSSES.split() for how in ["mean", "sum", "none"]),
+    *(f"F.pad(a[None], (1, 2, 2, 1), '{mode}')" for mode in ["constant", "reflect", "replicate", "circular"]),
+    *(f"F.pad(a, (1, 2), '{mode}')" for mode in ["reflect", "replicate"]),
     *(f"s.norm({p})" for p in ["0", "1", "3", "torch.inf", "-torch.inf", "'nuc'"]),
     *"""
     1 - a; 2 / a; 2**a; a**2.5; a % 0.31; a.fmod(0.31); a.add(v, alpha=2); a.sub(v, alpha=2); a.round(decimals=1)
@@ -48,6 +58,17 @@ EXPRESSIONS = [
     a.clone().uniform_(generator=seeded()); a.clone().normal_(generator=seeded())
     a.clone().random_(5, generator=seeded()); a.clone().exponential_(generator=seeded())
     a.bernoulli(generator=seeded())
+    a.hypot(v); a.logaddexp(v); a.cummax(0)[0]; a.cummin(1)[0]; a.kthvalue(2)[0]; a.mode()[0]; a.quantile(0.3, 1)
+    torch.linalg.eigh(a + a.t()).eigenvalues; torch.linalg.eigh(a + a.t()).eigenvectors ** 2; torch.cdist(a, b)
+    torch.linalg.qr(a[:, :2]).Q; torch.linalg.qr(a).R; a.diag_embed(); a.index_fill(0, index[:2], v[0])
+    F.gelu(s, 'tanh'); F.hardtanh(s, -0.5, 0.5); F.huber_loss(s, b, delta=0.4); F.smooth_l1_loss(s, b, beta=0.4)
+    F.cross_entropy(a, index); F.cross_entropy(a, index, v.detach(), label_smoothing=0.1); F.cross_entropy(a, b)
+    F.nll_loss(a[None, :, None], index[None, None]); F.kl_div(a, b, reduction='sum'); F.embedding(index, a)
+    F.conv1d(a, b[:, :, None], v); F.conv2d(a[None], b[None, None, :2, :2], v[:1], 2, 1)
+    F.conv_transpose2d(a[None], b[None, None, :2, :2], v[:1], 2, 1, 1); F.max_pool2d(a[None], 2, 1)
+    F.avg_pool2d(a[None], 2, 1, 1); F.adaptive_avg_pool2d(a[None], 2); F.interpolate(a[None], 5, mode='linear')
+    F.layer_norm(a, (3,), v, b[0]); F.batch_norm(a, None, None, v, b[0], True); F.group_norm(a, 1, v, b[0])
+    F.batch_norm(a, torch.zeros(3).double(), torch.ones(3).double(), v, b[0])
     """.strip()
     .replace("\n", ";")
     .split(";"),
@@ -67,6 +88,7 @@ def case(expression):
     )
     names = {
         "torch": torch,
+        "F": F,
         "seeded": seeded,
         "mask": torch.tensor([True, False, True]),
         "index": torch.tensor([2, 0, 2]),
@@ -88,6 +110,8 @@ def descendants(cls):
 
 
 def test_no_node_goes_unchecked():
+    for module in pkgutil.iter_modules(torch.ops.__path__):  # some are otherwise loaded only on first use
+        importlib.import_module(f"tensorkit.ops.{module.name}")
     reached = set()
     for expression in EXPRESSIONS:
         function, inputs = case(expression)

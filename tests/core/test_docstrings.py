@@ -9,8 +9,12 @@ import pytest
 from oracle import fresh_settings, pytorch
 
 import tensorkit
+from tensorkit import nn, optim, utils
 
 NAMESPACES = [tensorkit.linalg, tensorkit.autograd, tensorkit.autograd.functional, tensorkit.testing]
+NAMESPACES += [nn.functional, nn.init, nn.utils, nn.utils.rnn, optim, optim.lr_scheduler, utils.data]
+NAMESPACES += [tensorkit.accelerator, tensorkit.distributions]
+LOADED_ON_FIRST_USE = ["accelerator", "distributions", "load", "nn", "optim", "save", "testing", "utils"]
 SAYS_WHOSE_MEMORY = re.compile(
     r"\b(views?|cop(y|ies)|new\b.*\b(tensor|vector|matrix)s?|in place|shares?)\b", re.I | re.S
 )
@@ -19,6 +23,8 @@ SAYS_WHOSE_MEMORY = re.compile(
 def public_objects():
     found = {name: value for name, value in vars(tensorkit).items() if not name.startswith("_")}
     found |= {f"Tensor.{name}": value for name, value in vars(tensorkit.Tensor).items() if not name.startswith("_")}
+    found |= {f"nn.{name}": value for name, value in vars(nn).items() if not name.startswith("_")}
+    found |= {"save": tensorkit.save, "load": tensorkit.load}
     for module in NAMESPACES:
         found |= {f"{module.__name__}.{name}": getattr(module, name) for name in module.__all__}
     documented = {name: value for name, value in found.items() if callable(value) or isinstance(value, property)}
@@ -29,6 +35,7 @@ OBJECTS = public_objects()
 
 
 def test_the_list_is_not_empty():
+    assert {"nn.Linear", "tensorkit.optim.SGD", "tensorkit.nn.functional.relu", "load"} <= OBJECTS.keys()
     assert {"add", "Tensor.view", "Tensor.add_", "Tensor.shape", "tensorkit.linalg.inv"} <= OBJECTS.keys()
 
 
@@ -37,7 +44,8 @@ def test_the_list_is_not_empty():
 @pytest.mark.parametrize("name", OBJECTS)
 def test_example(name, library):
     torch = tensorkit if library == "tensorkit" else pytorch()
-    names = {**vars(torch), "np": np, "testing": torch.testing}
+    names = {**vars(torch), "np": np, "F": torch.nn.functional}
+    names |= {name: getattr(torch, name) for name in LOADED_ON_FIRST_USE}
     example = doctest.DocTestParser().get_doctest(inspect.getdoc(OBJECTS[name]) or "", names, name, None, 0)
     report = []
     with fresh_settings(torch):

@@ -7,7 +7,21 @@ from .. import functional as F
 from .module import Module
 from .showing import settings, unusual
 
-__all__ = ["ELU", "GELU", "LeakyReLU", "LogSoftmax", "ReLU", "SiLU", "Sigmoid", "Softmax", "Softplus", "Tanh"]
+__all__ = [
+    "ELU",
+    "GELU",
+    "Hardtanh",
+    "LeakyReLU",
+    "LogSigmoid",
+    "LogSoftmax",
+    "ReLU",
+    "ReLU6",
+    "SiLU",
+    "Sigmoid",
+    "Softmax",
+    "Softplus",
+    "Tanh",
+]
 
 
 class ReLU(Module):
@@ -174,3 +188,46 @@ class LogSoftmax(Module):
 
     def extra_repr(self) -> str:
         return settings(self, "dim")
+
+
+class Hardtanh(Module):
+    """Keeps each element between two bounds.
+
+    >>> nn.Hardtanh()(tensor([-3.0, 2.0]))
+    tensor([-1.,  1.])
+    """
+
+    def __init__(self, min_val: float = -1.0, max_val: float = 1.0, inplace: bool = False) -> None:
+        super().__init__()
+        self.min_val, self.max_val, self.inplace = min_val, max_val, inplace
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.hardtanh(input, self.min_val, self.max_val, self.inplace)
+
+    def extra_repr(self) -> str:
+        return settings(self, "min_val", "max_val") + unusual(self, inplace=False)
+
+
+class ReLU6(Hardtanh):
+    """Keeps each element between 0 and 6.
+
+    >>> nn.ReLU6()(tensor([-1.0, 9.0]))
+    tensor([0., 6.])
+    """
+
+    def __init__(self, inplace: bool = False) -> None:
+        super().__init__(0.0, 6.0, inplace)
+
+    def extra_repr(self) -> str:
+        return "inplace=True" if self.inplace else ""
+
+
+class LogSigmoid(Module):
+    """The logarithm of `Sigmoid`.
+
+    >>> nn.LogSigmoid()(zeros(1))
+    tensor([-0.6931])
+    """
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.logsigmoid(input)

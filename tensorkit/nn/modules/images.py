@@ -15,7 +15,16 @@ from .linear import Placement, start_small
 from .module import Module
 from .showing import settings, unusual
 
-__all__ = ["AdaptiveAvgPool2d", "AvgPool2d", "Conv1d", "Conv2d", "MaxPool2d"]
+__all__ = [
+    "AdaptiveAvgPool1d",
+    "AdaptiveAvgPool2d",
+    "AvgPool1d",
+    "AvgPool2d",
+    "Conv1d",
+    "Conv2d",
+    "MaxPool1d",
+    "MaxPool2d",
+]
 
 
 class _Convolution(Module):
@@ -178,6 +187,78 @@ class AdaptiveAvgPool2d(Module):
 
     def forward(self, input: Tensor) -> Tensor:
         return F.adaptive_avg_pool2d(input, self.output_size)
+
+    def extra_repr(self) -> str:
+        return settings(self, "output_size")
+
+
+class MaxPool1d(Module):
+    """Keeps the largest element of each window along the last axis.
+
+    >>> nn.MaxPool1d(2)(ones(1, 3, 20)).shape
+    torch.Size([1, 3, 10])
+    """
+
+    def __init__(
+        self,
+        kernel_size: Ints,
+        stride: Ints | None = None,
+        padding: Ints = 0,
+        dilation: Ints = 1,
+        *,
+        ceil_mode: bool = False,
+    ) -> None:
+        super().__init__()
+        self.kernel_size, self.stride, self.padding = kernel_size, kernel_size if stride is None else stride, padding
+        self.dilation, self.ceil_mode = dilation, ceil_mode
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.max_pool1d(input, self.kernel_size, self.stride, self.padding, self.dilation, self.ceil_mode)
+
+    def extra_repr(self) -> str:
+        return settings(self, "kernel_size", "stride", "padding", "dilation", "ceil_mode")
+
+
+class AvgPool1d(Module):
+    """Keeps the mean of each window along the last axis.
+
+    >>> nn.AvgPool1d(2)(ones(1, 3, 20)).shape
+    torch.Size([1, 3, 10])
+    """
+
+    def __init__(
+        self,
+        kernel_size: Ints,
+        stride: Ints | None = None,
+        padding: Ints = 0,
+        ceil_mode: bool = False,
+        count_include_pad: bool = True,
+    ) -> None:
+        super().__init__()
+        self.kernel_size, self.padding = per_axis(kernel_size, 1, "kernel_size"), per_axis(padding, 1, "padding")
+        self.stride = self.kernel_size if stride is None else per_axis(stride, 1, "stride")
+        self.ceil_mode, self.count_include_pad = ceil_mode, count_include_pad
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.avg_pool1d(input, self.kernel_size, self.stride, self.padding, self.ceil_mode, self.count_include_pad)
+
+    def extra_repr(self) -> str:
+        return settings(self, "kernel_size", "stride", "padding")
+
+
+class AdaptiveAvgPool1d(Module):
+    """Averages a sequence of any length down to `output_size`.
+
+    >>> nn.AdaptiveAvgPool1d(1)(ones(1, 3, 7)).shape
+    torch.Size([1, 3, 1])
+    """
+
+    def __init__(self, output_size: Ints) -> None:
+        super().__init__()
+        self.output_size = output_size
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.adaptive_avg_pool1d(input, self.output_size)
 
     def extra_repr(self) -> str:
         return settings(self, "output_size")

@@ -13,7 +13,7 @@ from ...autograd.grad_mode import no_grad
 from ...autograd.hooks import Hooks, RemovableHandle
 from ...boundary import for_learner, public
 from ...devices import DeviceLike
-from ..parameter import Parameter
+from ..parameter import Parameter, UninitializedParameter
 from . import backward_hooks, context, loading
 
 __all__ = ["Module"]
@@ -202,6 +202,13 @@ class Module:
             raise missing.misspelt(type(self).__name__, target, found)
         return found[target]
 
+    def get_parameter(self, target: str) -> Parameter:
+        """The parameter with this dotted name."""
+        found = dict(self.named_parameters(remove_duplicate=False))
+        if target not in found:
+            raise missing.misspelt(type(self).__name__, target, found)
+        return found[target]
+
     def apply(self, fn: Callable[[Module], object]) -> Self:
         """Call `fn` on each module inside, innermost first, and then on this one."""
         for child in self.children():
@@ -261,6 +268,9 @@ class Module:
     def double(self) -> Self:
         return self.to(dtypes.float64)
 
+    def bfloat16(self) -> Self:
+        return self.to(dtypes.bfloat16)
+
     def half(self) -> Self:
         return self.to(dtypes.float16)
 
@@ -283,6 +293,9 @@ class Module:
     @public
     def load_state_dict(self, state_dict: Mapping[str, Any], strict: bool = True) -> loading.IncompatibleKeys:
         """Copy values into the parameters and buffers, in place. If any does not fit, none is changed."""
+        for path, module in self.named_modules():
+            if isinstance(module._parameters.get("weight"), UninitializedParameter) and isinstance(state_dict, Mapping):
+                module._prepare_for(state_dict.get(_dotted(path, "weight")))
         return loading.copy_into(self.state_dict(), state_dict, strict, type(self).__name__)
 
     def extra_repr(self) -> str:

@@ -14,7 +14,7 @@ from .linear import Placement
 from .module import Module
 from .showing import settings
 
-__all__ = ["BatchNorm1d", "BatchNorm2d", "LayerNorm"]
+__all__ = ["BatchNorm1d", "BatchNorm2d", "GroupNorm", "LayerNorm"]
 
 
 class _BatchNorm(Module):
@@ -115,3 +115,27 @@ class LayerNorm(Module):
 
     def extra_repr(self) -> str:
         return f"{self.normalized_shape}, {settings(self, 'eps', 'elementwise_affine')}, bias={self.bias is not None}"
+
+
+class GroupNorm(Module):
+    """Standardises each group of channels of each example on its own. Training and evaluation are the same.
+
+    >>> nn.GroupNorm(2, 6)(ones(1, 6, 4, 4)).shape
+    torch.Size([1, 6, 4, 4])
+    """
+
+    def __init__(
+        self, num_groups: int, num_channels: int, eps: float = 1e-5, affine: bool = True, **placement: Unpack[Placement]
+    ) -> None:
+        super().__init__()
+        if num_groups <= 0 or num_channels % num_groups:
+            raise ValueError(f"num_channels ({num_channels}) must be divisible by num_groups ({num_groups})")
+        self.num_groups, self.num_channels, self.eps, self.affine = num_groups, num_channels, eps, affine
+        self.register_parameter("weight", Parameter(ones(num_channels, **placement)) if affine else None)
+        self.register_parameter("bias", Parameter(zeros(num_channels, **placement)) if affine else None)
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.group_norm(input, self.num_groups, self.weight, self.bias, self.eps)
+
+    def extra_repr(self) -> str:
+        return f"{self.num_groups}, {self.num_channels}, {settings(self, 'eps', 'affine')}, bias={self.affine}"

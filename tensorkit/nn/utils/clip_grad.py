@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from .._tensor import Tensor
-from ..autograd.gradients import as_tuple
-from ..boundary import public
-from ..missing import module_getattr
-from ..ops.from_data import tensor
-from ..ops.joining import stack
+from ..._tensor import Tensor
+from ...autograd.gradients import as_tuple
+from ...boundary import public
+from ...ops.from_data import tensor
+from ...ops.joining import stack
 
 __all__ = ["clip_grad_norm_", "clip_grad_value_"]
 
@@ -51,6 +50,3 @@ def clip_grad_value_(parameters: Tensor | Iterable[Tensor], clip_value: float) -
     """
     for each in _gradients(parameters):
         each.clamp_(-clip_value, clip_value)
-
-
-__getattr__ = module_getattr(globals())

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator, Sequence, Sized
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from ... import dtypes
 from ...ops.creation import empty
 from ...ops.from_data import as_tensor
-from ...ops.sampling import randperm
+from ...ops.sampling import randint, randperm
 from ...random import Generator
 
 Index = TypeVar("Index")
@@ -44,27 +45,41 @@ class SequentialSampler(Sampler[int]):
 
 
 class RandomSampler(Sampler[int]):
-    """Each index once, in a new order every time.
+    """Each index once, in a new order every time. With `replacement`, each draw is independent of the others.
 
     >>> list(utils.data.RandomSampler("abcde", generator=manual_seed(0)))
     [4, 0, 1, 3, 2]
     """
 
-    def __init__(self, data_source: Sized, *, generator: Generator | None = None) -> None:
+    def __init__(
+        self,
+        data_source: Sized,
+        replacement: bool = False,
+        num_samples: int | None = None,
+        generator: Generator | None = None,
+    ) -> None:
+        if num_samples is not None and num_samples <= 0:
+            raise ValueError(f"num_samples should be a positive integer value, but got num_samples={num_samples}")
         if not len(data_source):
             raise ValueError(
                 "num_samples should be a positive integer value, but got num_samples=0\nThe data set is empty."
             )
         self.data_source, self.generator = data_source, generator
+        self.replacement, self._num_samples = replacement, num_samples
 
     def __len__(self) -> int:
-        return len(self.data_source)
+        return self._num_samples or len(self.data_source)
 
     def __iter__(self) -> Iterator[int]:
         generator = self.generator or Generator().manual_seed(draw_seed())
-        yield from randperm(len(self), generator=generator).tolist()
-        if self.generator:
-            randperm(len(self), generator=generator)  # PyTorch draws one more, which moves the stream on
+        size = len(self.data_source)
+        if self.replacement:
+            yield from randint(size, (len(self),), generator=generator).tolist()
+            return
+        for _ in range(len(self) // size):
+            yield from randperm(size, generator=generator).tolist()
+        if self.generator or len(self) % size:  # PyTorch draws this one even for no items, which moves the stream on
+            yield from randperm(size, generator=generator)[: len(self) % size].tolist()
 
 
 class SubsetRandomSampler(Sampler[int]):
@@ -102,3 +117,25 @@ class WeightedRandomSampler(Sampler[int]):
 
     def __iter__(self) -> Iterator[int]:
         yield from self.weights.multinomial(self.num_samples, self.replacement, generator=self.generator).tolist()
+
+
+class BatchSampler(Sampler[list[Any]]):
+    """What another sampler gives, in lists of `batch_size`.
+
+    >>> list(utils.data.BatchSampler(range(5), 2, drop_last=False))
+    [[0, 1], [2, 3], [4]]
+    """
+
+    def __init__(self, sampler: Any, batch_size: int, drop_last: bool) -> None:
+        if type(batch_size) is not int or batch_size <= 0:
+            raise ValueError(f"batch_size should be a positive integer value, but got batch_size={batch_size}")
+        self.sampler, self.batch_size, self.drop_last = sampler, batch_size, drop_last
+
+    def __len__(self) -> int:
+        return len(self.sampler) // self.batch_size if self.drop_last else -(-len(self.sampler) // self.batch_size)
+
+    def __iter__(self) -> Iterator[list[Any]]:
+        remaining = iter(self.sampler)
+        while batch := list(itertools.islice(remaining, self.batch_size)):
+            if len(batch) == self.batch_size or not self.drop_last:
+                yield batch

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import bisect
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Generic, TypeVar
 
 from ..._tensor import Tensor
@@ -32,6 +33,9 @@ class Dataset(Generic[Item]):
         raise NotImplementedError(
             f"Subclasses of Dataset should implement __getitem__, and {type(self).__name__} does not."
         )
+
+    def __add__(self, other: Dataset[Item]) -> ConcatDataset[Item]:
+        return ConcatDataset([self, other])
 
 
 class IterableDataset(Dataset[Item]):
@@ -67,6 +71,30 @@ class TensorDataset(Dataset[tuple[Tensor, ...]]):
 
     def __getitem__(self, index: Any) -> tuple[Tensor, ...]:
         return tuple(each[index] for each in self.tensors)
+
+
+class ConcatDataset(Dataset[Item]):
+    """Several data sets, one after another.
+
+    >>> utils.data.ConcatDataset(["ab", "cde"])[3]
+    'd'
+    """
+
+    def __init__(self, datasets: Iterable[Any]) -> None:
+        self.datasets = list(datasets)
+        if not self.datasets:
+            raise AssertionError("datasets should not be an empty iterable")
+        self.cumulative_sizes = list(itertools.accumulate(map(len, self.datasets)))
+
+    def __len__(self) -> int:
+        return self.cumulative_sizes[-1]
+
+    def __getitem__(self, index: Any) -> Any:
+        if not -len(self) <= index < len(self):
+            raise IndexError(f"index {index} is out of range for a data set of {len(self)}")
+        index = int(index) % len(self)
+        part = bisect.bisect_right(self.cumulative_sizes, index)
+        return self.datasets[part][index - (self.cumulative_sizes[part - 1] if part else 0)]
 
 
 class Subset(Dataset[Item]):

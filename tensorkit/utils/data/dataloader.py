@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Generic
 
 from ... import cuda
 from ...lines import warn
 from ...random import Generator
 from .collate import default_collate, pinned
-from .datasets import Item, IterableDataset, TensorDataset
-from .samplers import RandomSampler, SequentialSampler, draw_seed
+from .dataset import Item, IterableDataset, TensorDataset
+from .sampler import BatchSampler, RandomSampler, SequentialSampler, draw_seed
 
 
 class DataLoader(Generic[Item]):
@@ -58,7 +57,7 @@ class DataLoader(Generic[Item]):
     def __len__(self) -> int:
         if self.batch_size is None:
             return len(self.sampler if self.batch_sampler is None else self.batch_sampler)
-        return len(self.sampler) // self.batch_size if self.drop_last else -(-len(self.sampler) // self.batch_size)
+        return len(BatchSampler(self.sampler, self.batch_size, self.drop_last))
 
     def __iter__(self) -> Iterator[Any]:
         draw_seed(self.generator)  # PyTorch draws one for its workers, even if there are none
@@ -74,14 +73,8 @@ class DataLoader(Generic[Item]):
             items = iter(self.dataset) if is_stream else (self.dataset[index] for index in self.sampler)
             return map(self.collate_fn, items) if self.collate_fn else items
         if is_stream:
-            return map(self.collate_fn or default_collate, self._in_batches(self.dataset))
-        return map(self._fetch, self._in_batches(self.sampler))
-
-    def _in_batches(self, items: Iterable[Any]) -> Iterator[list[Any]]:
-        remaining = iter(items)
-        while batch := list(itertools.islice(remaining, self.batch_size)):
-            if len(batch) == self.batch_size or not self.drop_last:
-                yield batch
+            return map(self.collate_fn or default_collate, BatchSampler(self.dataset, self.batch_size, self.drop_last))
+        return map(self._fetch, BatchSampler(self.sampler, self.batch_size, self.drop_last))
 
     def _fetch(self, indices: list[int]) -> Any:
         if type(self.dataset) is TensorDataset and self.collate_fn is None:  # the same batch, in one step

@@ -1,0 +1,28 @@
+"""Asking for a GPU without naming its kind."""
+
+from . import cuda
+from .devices import device
+from .missing import module_getattr
+
+__all__ = ["current_accelerator", "is_available"]
+
+
+def is_available() -> bool:
+    """Whether there is a GPU to use.
+
+    >>> accelerator.is_available() == cuda.is_available()
+    True
+    """
+    return cuda.is_available()
+
+
+def current_accelerator() -> device | None:
+    """The kind of GPU that there is, or None.
+
+    >>> (accelerator.current_accelerator().type if accelerator.is_available() else "cpu") in ("cpu", "cuda")
+    True
+    """
+    return device("cuda") if is_available() else None
+
+
+__getattr__ = module_getattr(globals())

@@ -1,0 +1,36 @@
+"""The Bernoulli distribution."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from .._tensor import Tensor
+from ..hints import Operand
+from ..ops.losses import binary_cross_entropy_with_logits
+from .distribution import TINY, Distribution, alike
+
+
+class Bernoulli(Distribution):
+    """1 with the probability `probs`, and otherwise 0.
+
+    >>> distributions.Bernoulli(1.0).sample((3,))
+    tensor([1., 1., 1.])
+    """
+
+    def __init__(self, probs: Operand | None = None, logits: Operand | None = None) -> None:
+        self._one_of(probs, logits)
+        (given,) = alike(*[each for each in (probs, logits) if each is not None])
+        self.mean = self.probs = given if logits is None else given.sigmoid()
+        self.logits, self.batch_shape = given.logit(TINY) if logits is None else given, given.shape
+        self._require((self.probs >= 0) & (self.probs <= 1), "probabilities from 0 to 1")
+
+    def sample(self, sample_shape: Sequence[int] = ()) -> Tensor:
+        return self.probs.detach().expand((*sample_shape, *self.batch_shape)).bernoulli()
+
+    def log_prob(self, value: Tensor) -> Tensor:
+        self._require((value == 0) | (value == 1), "values of 0 or 1")
+        logits, value = alike(self.logits, value)
+        return -binary_cross_entropy_with_logits(logits, value, reduction="none")
+
+    def entropy(self) -> Tensor:
+        return binary_cross_entropy_with_logits(self.logits, self.probs, reduction="none")

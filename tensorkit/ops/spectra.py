@@ -1,0 +1,159 @@
+"""Eigenvalues, orthogonal bases, and what the singular values tell."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from .. import layouts, return_types
+from ..autograd.history import is_tracked, record
+from ..autograd.node import Gradients, Node
+from ..boundary import public
+from ..hints import Array
+from . import decompositions
+from .apply import as_result
+from .assembling import diag_embed
+
+if TYPE_CHECKING:
+    from .._tensor import Tensor
+
+__all__ = ["pinverse", "svd"]
+
+
+class LinalgEighBackward0(Node):
+    result_count = 2
+
+    def backward(self, grads: Gradients, wanted: Sequence[object]) -> Gradients:
+        values, vectors = self.unpack().values()
+        grad_values, grad_vectors = grads
+        middle = diag_embed(values.new_zeros(values.shape) if grad_values is None else grad_values)
+        if grad_vectors is not None:
+            gaps = values.unsqueeze(-2) - values.unsqueeze(-1)
+            gaps.diagonal(0, -2, -1).fill_(1)
+            along = vectors.mT @ grad_vectors
+            middle = middle + (along - along.mT) / 2 / gaps
+        return [vectors @ middle @ vectors.mT]
+
+
+class LinalgQrBackward0(Node):
+    result_count = 2
+
+    def backward(self, grads: Gradients, wanted: Sequence[object]) -> Gradients:
+        Q, R = self.unpack().values()
+        if R.shape[-1] != R.shape[-2]:
+            raise RuntimeError("tensorkit differentiates qr only in 'reduced' mode, with no more columns than rows")
+        grad_Q, grad_R = (
+            like.new_zeros(like.shape) if each is None else each for each, like in zip(grads, (Q, R), strict=True)
+        )
+        middle = R @ grad_R.mT - grad_Q.mT @ Q
+        return [(grad_Q + Q @ (middle.tril() + middle.tril(-1).mT)) @ R.inverse().mT]
+
+
+def _results(node: Node, A: Tensor, **arrays: Array) -> list[Tensor]:
+    results = [
+        as_result(each, A.dtype, A._backend, layouts.column_major(each.shape) if each.ndim == A.ndim else None)
+        for each in arrays.values()
+    ]
+    if is_tracked(A):
+        record(node, (A,))
+        for index, (name, each) in enumerate(zip(arrays, results, strict=True)):
+            node.attach(each, index)
+            node.save_result(each, name, index)
+    return results
+
+
+@public
+def eigh(A: Tensor, UPLO: str = "L") -> return_types.linalg_eigh:
+    """The rising eigenvalues of a symmetric matrix, and its eigenvectors as columns, each up to sign. New tensors.
+
+    >>> linalg.eigh(tensor([[2.0, 1.0], [1.0, 2.0]])).eigenvalues
+    tensor([1., 3.])
+    """
+    decompositions._check("eigh", A)
+    if UPLO not in ("L", "U"):
+        raise RuntimeError(f"Expected UPLO argument to be 'L' or 'U', but got {UPLO}")
+    values, vectors = A._backend.xp.linalg.eigh(A._array, UPLO)
+    return return_types.linalg_eigh(*_results(LinalgEighBackward0(), A, eigenvalues=values, eigenvectors=vectors))
+
+
+@public
+def eigvalsh(A: Tensor, UPLO: str = "L") -> Tensor:
+    """The rising eigenvalues of a symmetric matrix. A new tensor.
+
+    >>> linalg.eigvalsh(tensor([[2.0, 1.0], [1.0, 2.0]]))
+    tensor([1., 3.])
+    """
+    return eigh(A, UPLO).eigenvalues
+
+
+@public
+def qr(A: Tensor, mode: str = "reduced") -> return_types.linalg_qr:
+    """Q with orthonormal columns and upper triangular R, whose product is A. New tensors.
+
+    >>> linalg.qr(tensor([[3.0], [4.0]])).R
+    tensor([[-5.]])
+    """
+    decompositions._check("qr", A, square=False)
+    if mode not in ("reduced", "complete"):
+        raise RuntimeError(f"tensorkit offers qr in the modes 'reduced' and 'complete', not {mode!r}")
+    Q, R = A._backend.xp.linalg.qr(A._array, mode)
+    return return_types.linalg_qr(*_results(LinalgQrBackward0(), A, Q=Q, R=R))
+
+
+@public
+def svd(input: Tensor, some: bool = True) -> return_types.svd:
+    """The older form of `linalg.svd`, which gives V where that gives its transpose. New tensors.
+
+    >>> svd(tensor([[3.0, 0.0], [0.0, -4.0]])).S
+    tensor([4., 3.])
+    """
+    U, S, Vh = decompositions.svd(input, not some)
+    return return_types.svd(U, S, Vh.mT)
+
+
+@public
+def svdvals(A: Tensor) -> Tensor:
+    """The singular values, largest first. A new tensor.
+
+    >>> linalg.svdvals(tensor([[3.0, 0.0], [0.0, -4.0]]))
+    tensor([4., 3.])
+    """
+    return decompositions.svd(A, False).S
+
+
+def _above_noise(A: Tensor, values: Tensor, atol: float | None, rtol: float | None) -> Tensor:
+    if rtol is None:
+        rtol = 0 if atol else max(A.shape[-2:]) * float(A._backend.xp.finfo(A.dtype._numpy).eps)
+    return values > (values[..., :1] * rtol).clamp(min=atol or 0)
+
+
+@public
+def matrix_rank(A: Tensor, *, atol: float | None = None, rtol: float | None = None) -> Tensor:
+    """How many singular values are more than rounding error. A new tensor.
+
+    >>> linalg.matrix_rank(ones(3, 3))
+    tensor(1)
+    """
+    return _above_noise(A, svdvals(A), atol, rtol).sum(-1)
+
+
+@public
+def pinv(A: Tensor, *, atol: float | None = None, rtol: float | None = None) -> Tensor:
+    """The pseudo-inverse: `pinv(A) @ b` is the least-squares answer to `A @ x = b`. A new tensor.
+
+    >>> linalg.pinv(tensor([[1.0], [1.0]]))
+    tensor([[0.5000, 0.5000]])
+    """
+    U, S, Vh = decompositions.svd(A, False)
+    return Vh.mT / S.where(_above_noise(A, S, atol, rtol), math.inf).unsqueeze(-2) @ U.mT
+
+
+@public
+def pinverse(input: Tensor, rcond: float = 1e-15) -> Tensor:
+    """The older form of `linalg.pinv`. A new tensor.
+
+    >>> pinverse(tensor([[1.0], [1.0]]))
+    tensor([[0.5000, 0.5000]])
+    """
+    return pinv(input, rtol=rcond)
