@@ -13,10 +13,10 @@ from .footprints import Array, is_tensor
 
 MOST_ITEMS = 50  # How far to look into one list, dict or object.
 MOST_DEPTH = 8
-MOST_LOOKS = 20_000
+MOST_LOOKS = 1_000_000  # At items, in all.
 
 
-def named_tensors(scope: Mapping[str, object]) -> list[tuple[str, Array]]:
+def named_tensors(scope: Mapping[str, object], most_items: int = MOST_ITEMS) -> list[tuple[str, Array]]:
     """The variables that hold tensors, then those inside lists, dicts and objects, such as `model.fc.weight`.
 
     Only plain attributes are read, so no property or other code of the learner's runs.
@@ -31,9 +31,9 @@ def named_tensors(scope: Mapping[str, object]) -> list[tuple[str, Array]]:
                 continue
             if is_tensor(value):
                 found.append((name, value))
-            elif id(value) not in seen and len(seen) < MOST_LOOKS:
+            elif id(value) not in seen and len(seen) * most_items < MOST_LOOKS:
                 seen.add(id(value))
-                inner += islice(_contents(name, value), MOST_ITEMS)
+                inner += islice(_contents(name, value), most_items)
         level = inner
     return found
 

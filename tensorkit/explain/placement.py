@@ -66,7 +66,8 @@ class DeviceFacts:
 def arrays_in(scope: Mapping[str, object]) -> dict[str, Array]:
     """The variables that can be drawn, and the tensors inside lists, dicts and modules."""
     arrays = [(name, value) for name, value in scope.items() if type(value) is np.ndarray and name[:1] != "_"]
-    readable = ((name, array) for name, array in (*named_tensors(scope), *arrays) if _can_read(array))
+    tensors = named_tensors(scope, most_items=MOST_NAMES + 1)
+    readable = ((name, array) for name, array in (*tensors, *arrays) if _can_read(array))
     return dict(islice(readable, MOST_NAMES + 1))
 
 

@@ -80,7 +80,8 @@ def test_a_result_too_big_for_memory_is_not_made(torch):
     huge = torch.ones(1).expand(10**9)
     facts = describe_broadcast(huge[:, None], huge)
     assert (facts.nbytes, {cell.text for cell in facts.result.cells()}) == (4 * 10**18, {"2."})
-    assert "was not worked out" in backward_summary(facts)
+    assert {cell.text for cell in facts.gradients[0].summed.cells()} == {"1e+09"}
+    assert "was not worked out" in backward_summary(describe_broadcast(huge[:, None], huge, "*"))
 
 
 @pytest.mark.parametrize(

@@ -9,14 +9,14 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from explain.libraries import import_pytorch
-from tensorkit_widgets import BroadcastView, DeviceView, GraphView, MemoryView, PromotionView, StrideExplorer
-from tensorkit_widgets.trace_view import TraceView
 
 import tensorkit as torch
 from tensorkit import explain
 from tensorkit.course import Exercise
 from tensorkit.devices.simulated import SIMULATED
 from tensorkit.observer import listeners
+from tensorkit_widgets import BroadcastView, DeviceView, GraphView, MemoryView, PromotionView, StrideExplorer
+from tensorkit_widgets.trace_view import TraceView
 
 
 @pytest.fixture(autouse=True)
@@ -114,6 +114,12 @@ def test_what_is_left_out_is_said():
     assert "No room for parts[1], parts[2] and parts[3]: 36 bytes." in repr(view)
     assert "There is no room for 8 more arrows: 8 transfers (32 bytes)." in repr(view)
     assert len(view.transfers) == 20
+
+
+def test_a_long_list_is_counted_in_full_or_said_to_be_cut():
+    parts = [torch.ones(1, device="cuda") for _ in range(600)]
+    assert "and 115 more are on the GPU" in repr(DeviceView(parts=parts[:120]))
+    assert "Only the first 500 names were looked at." in repr(DeviceView(parts=parts))
 
 
 def test_a_crowded_picture_keeps_what_the_transfers_name():
