@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from . import save_hook
-from .lesson_files import copy_lessons
+from .lesson_files import START_PAGE, copy_lessons
 from .scripts import run_script
 
 
@@ -34,13 +34,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for path, is_new in lessons.items():
         _print(f"Copied {path}" if is_new else f"Kept your {path}")
     if options.command == "lab":
-        _open_in_lab(next(iter(lessons)), for_jupyter)
+        _open_in_lab(folder / START_PAGE, for_jupyter)
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="tensorkit", description="Lessons on tensors and autograd.")
     commands = parser.add_subparsers(dest="command", required=True)
-    summary = "copy the lessons that FOLDER lacks, and open the first in JupyterLab"
+    summary = "copy the lessons that FOLDER lacks, and open the start page in JupyterLab"
     lab = commands.add_parser("lab", help=summary, description=summary, epilog="Arguments after -- go to JupyterLab.")
     lab.add_argument("folder", metavar="FOLDER", type=Path, nargs="?", default="my-lessons", help="default: my-lessons")
     summary = "only copy the lessons that FOLDER lacks"

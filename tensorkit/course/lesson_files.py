@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+START_PAGE = "00-start-here.ipynb"
+
 
 def lesson_paths() -> list[Path]:
     """The lessons in order. A wheel carries them inside the package, and a checkout keeps them beside it."""

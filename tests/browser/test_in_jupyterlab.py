@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from browser.lab import Notebook, Server, chromium, element, sentence
+from browser.lab import IDLE, Notebook, Server, chromium, element, sentence
 from install.optional_tools import find_chromium
 from playwright.sync_api import expect
 
@@ -83,6 +83,8 @@ def widget_in(notebook, which):
 
 def test_the_lesson_from_the_printed_address_to_a_saved_file(server, visit):
     notebook = visit(server.printed_address)
+    notebook.page.get_by_role("link", name="Views and copies").click()  # On the start page's map.
+    notebook.page.wait_for_function(f"jupyterapp.shell.currentWidget?.context?.path === '{LESSON.name}' && {IDLE}")
     assert notebook.page.locator(".jp-OutputArea-output").count() == 0
     notebook.run_all()
     widget = widget_in(notebook, "whole-picture")

@@ -81,11 +81,11 @@ def test_wrong_arguments_are_refused_before_anything_is_copied(arguments, messag
     assert list(tmp_path.iterdir()) == []
 
 
-def test_lab_opens_the_first_lesson_and_leaves_token_and_address_alone(jupyter_arguments, monkeypatch, tmp_path):
+def test_lab_opens_the_start_page_and_leaves_token_and_address_alone(jupyter_arguments, monkeypatch, tmp_path):
     monkeypatch.setattr("os.geteuid", lambda: 1000, raising=False)
     assert jupyter_arguments("lab", "--", "--port", "9000") == [
         f"--ServerApp.root_dir={tmp_path.resolve() / 'my-lessons'}",
-        f"--LabApp.default_url=/lab/tree/{FIRST.name}",
+        "--LabApp.default_url=/lab/tree/00-start-here.ipynb",
         "--port",
         "9000",
     ]

@@ -1,6 +1,8 @@
 """What must hold for every lesson. To test only one, name it: `pytest tests/notebooks -k 05-views`."""
 
 import copy
+import json
+import os
 import re
 import subprocess
 import sys
@@ -16,18 +18,44 @@ from tensorkit.course.save_hook import WIDGET_REFERENCE
 
 every_lesson = pytest.mark.parametrize("lesson", lesson_paths(), ids=lambda path: path.stem)
 
+WATCH = """
+import sys as _sys
+_network = []
+_sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo") and _network.append(event))
+"""
+REPORT = "import json, time; print(json.dumps([_network, time.process_time()]))"
 
-def nbval(path):
+
+@pytest.fixture(scope="module", autouse=True)
+def no_gpu():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CUDA_VISIBLE_DEVICES", "")
+        yield
+
+
+def nbval(*paths):
     """nbval with no sanitising rule: nothing in a lesson's outputs changes from run to run."""
-    command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "-p", "no:cacheprovider", path]
-    return subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
+    plugins = ["-p", "nbval.plugin", "-p", "no:cacheprovider"]
+    command = [sys.executable, "-m", "pytest", *plugins, "--nbval", "--nbval-current-env", "-rp", *paths]
+    environment = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}  # The other plugins are slow to load.
+    return subprocess.run(command, env=environment, capture_output=True, encoding="utf-8", errors="replace")
+
+
+@pytest.fixture(scope="module")
+def nbval_report(request):
+    """One run for all the selected lessons, because nbval takes longer to start than a lesson takes to run."""
+    tests = [item for item in request.session.items if "nbval_report" in getattr(item, "fixturenames", ())]
+    return nbval(*(test.callspec.params["lesson"] for test in tests)).stdout
 
 
 @every_lesson
-def test_nbval_finds_every_output_as_committed(lesson):
-    result = nbval(lesson)
-    assert result.returncode == 0, f"If the change is meant, run `make lessons`.\n{result.stdout[-4000:]}"
-    assert f"{len(code_cells(read(lesson)))} passed" in result.stdout
+def test_nbval_finds_every_output_as_committed(lesson, nbval_report):
+    passed = re.findall(rf"^PASSED .*{re.escape(lesson.name)}::Cell \d+", nbval_report, re.MULTILINE)
+    failures = re.findall(
+        rf"^_+ \S*{re.escape(lesson.name)}::.*?(?=^_+ |^=+ |\Z)", nbval_report, re.MULTILINE | re.DOTALL
+    )
+    details = "".join(failures)[:4000] or nbval_report[-4000:]
+    assert len(passed) == len(code_cells(read(lesson))), f"If the change is meant, run `make lessons`.\n{details}"
 
 
 def test_nbval_notices_a_changed_picture(tmp_path):
@@ -50,11 +78,16 @@ def test_it_shows_the_same_on_pytorch(lesson):
 
 
 @every_lesson
-def test_each_cell_can_be_run_twice(lesson):
+def test_each_cell_can_be_run_twice_quickly_and_offline(lesson):
     notebook = read(lesson)
-    notebook.cells = [copy.deepcopy(cell) for cell in code_cells(notebook) for _ in range(2)]
-    second_runs = run(notebook, lesson.parent).cells[1::2]
+    twice = [copy.deepcopy(cell) for cell in code_cells(notebook) for _ in range(2)]
+    notebook.cells = [nbformat.v4.new_code_cell(WATCH), *twice, nbformat.v4.new_code_cell(REPORT)]
+    _, *twice, report = run(notebook, lesson.parent).cells
+    second_runs = twice[1::2]
     assert {cell.id: comparable(cell) for cell in second_runs} == outputs(read(lesson))
+    network, seconds = json.loads(shown(report)[0])
+    assert network == []
+    assert seconds < 30  # Of the kernel's CPU time, which a busy machine does not stretch.
 
 
 @every_lesson

@@ -1,0 +1,143 @@
+"""The exercises of the tour."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import tensorkit as torch
+from tensorkit import Tensor
+from tensorkit.course import exercise
+
+
+def _tables(torch: Any) -> list[Tensor]:
+    return [torch.tensor([[1.0, 2.0, 6.0], [10.0, 20.0, 60.0]]), torch.tensor([[1.0, 3.0], [4.0, 8.0], [5.0, 9.0]])]
+
+
+@exercise(
+    inputs=_tables,
+    hints=[
+        "A write to `table`, or to any view of it, changes the caller's table.",
+        "Clone the table, set `[:, 0]` of the clone to 0, and return the clone.",
+    ],
+)
+def hide_first_column(table: Tensor) -> Tensor:
+    hidden = table.clone()
+    hidden[:, 0] = 0
+    return hidden
+
+
+@hide_first_column.mistake("Neither a new name nor a slice makes a copy. Call `clone()` before you write.")
+def _(table: Tensor) -> Tensor:
+    hidden = table[:]
+    hidden[:, 0] = 0
+    return hidden
+
+
+@hide_first_column.mistake("`[0]` is the first row. The first column is `[:, 0]`.")
+def _(table: Tensor) -> Tensor:
+    hidden = table.clone()
+    hidden[0] = 0
+    return hidden
+
+
+def _squares(torch: Any) -> list[Tensor]:
+    return [torch.tensor([[1.0, 3.0], [10.0, 30.0]]), torch.tensor([[2.0, 2.0, 4.0], [1.0, 3.0, 6.0], [5.0, 0.0, 0.0]])]
+
+
+@exercise(
+    inputs=lambda torch: [*_squares(torch), torch.tensor([[1.0, 1.0, 2.0]])],
+    hints=[
+        "`table.sum(dim=1)` has a total for each row. What is its shape, and which axis of `table` will it meet?",
+        "The totals must be a column, of shape (rows, 1). `keepdim=True` gives that.",
+    ],
+)
+def row_shares(table: Tensor) -> Tensor:
+    return table / table.sum(dim=1, keepdim=True)
+
+
+@row_shares.mistake("The totals lined up with the columns, because shapes line up from the right. Keep their axis.")
+def _(table: Tensor) -> Tensor:
+    return table / table.sum(dim=1)
+
+
+@row_shares.mistake("Those are the totals of the columns. `dim=1` adds along each row.")
+def _(table: Tensor) -> Tensor:
+    return table / table.sum(dim=0, keepdim=True)
+
+
+@row_shares.mistake("That is the total of the whole table. Each row needs its own.")
+def _(table: Tensor) -> Tensor:
+    return table / table.sum()
+
+
+def _rides(torch: Any) -> list[tuple[float, Tensor, Tensor]]:
+    return [
+        (1.0, torch.tensor([1.0, 2.0]), torch.tensor([3.0, 6.0])),
+        (4.0, torch.tensor([2.0, 1.0, 3.0]), torch.tensor([5.0, 3.0, 8.0])),
+    ]
+
+
+@exercise(
+    inputs=_rides,
+    hints=[
+        "Begin with `rate = torch.tensor(guess, requires_grad=True)`.",
+        "The loss is `((rate * km - paid) ** 2).mean()`.",
+        "Call `loss.backward()`. It returns nothing, and leaves the slope in `rate.grad`.",
+    ],
+)
+def slope(guess: float, km: Tensor, paid: Tensor) -> Any:
+    rate = torch.tensor(guess, requires_grad=True)
+    loss = ((rate * km - paid) ** 2).mean()
+    loss.backward()
+    return rate.grad
+
+
+@slope.mistake("`.grad` is None until `backward()` has run, and `backward()` itself returns None.")
+def _(guess: float, km: Tensor, paid: Tensor) -> Any:
+    return torch.tensor(guess, requires_grad=True).grad
+
+
+@slope.mistake("That is the loss. Its slope is in the `.grad` of the rate, after `backward()`.")
+def _(guess: float, km: Tensor, paid: Tensor) -> Tensor:
+    return ((torch.tensor(guess, requires_grad=True) * km - paid) ** 2).mean()
+
+
+@slope.mistake("That is the slope of the sum of the squared errors. Take their mean.")
+def _(guess: float, km: Tensor, paid: Tensor) -> Tensor:
+    return (2 * (guess * km - paid) * km).sum()
+
+
+def _forecasts(torch: Any) -> list[tuple[NDArray[np.float32], Tensor]]:
+    return [
+        (np.array([[283.0], [293.0], [303.0]], dtype=np.float32), torch.tensor([10.0, 20.0, 30.0])),
+        (np.array([[275.0], [270.0]], dtype=np.float32), torch.tensor([1.0, -6.0])),
+    ]
+
+
+@exercise(
+    inputs=_forecasts,
+    hints=[
+        "There are two bugs. Which memory does `-=` write to? And what is the shape of `forecast - measured`?",
+        "`forecast = forecast - 273` puts its result in new memory.",
+        "(N, 1) with (N,) broadcasts to (N, N). `forecast[:, 0]` has shape (N,).",
+    ],
+)
+def forecast_error(kelvin: NDArray[np.float32], measured: Tensor) -> Tensor:
+    forecast = torch.from_numpy(kelvin) - 273
+    return (forecast[:, 0] - measured).abs().mean()
+
+
+@forecast_error.mistake("There are two bugs: one in the shapes, and one in the memory.")
+def _(kelvin: NDArray[np.float32], measured: Tensor) -> Tensor:
+    return (torch.from_numpy(kelvin).sub_(273) - measured).abs().mean()
+
+
+@forecast_error.mistake("The array is safe now. But every forecast is still compared with every measurement.")
+def _(kelvin: NDArray[np.float32], measured: Tensor) -> Tensor:
+    return (torch.from_numpy(kelvin) - 273 - measured).abs().mean()
+
+
+@forecast_error.mistake("The shapes are right now. But `from_numpy` shares memory, and `-=` writes to it.")
+def _(kelvin: NDArray[np.float32], measured: Tensor) -> Tensor:
+    return (torch.from_numpy(kelvin).sub_(273)[:, 0] - measured).abs().mean()

@@ -1,0 +1,48 @@
+import base64
+import re
+
+import pytest
+
+from tensorkit.course.pictures import show_axes, show_channels, show_images
+
+
+def svg(drawing):
+    return base64.b64decode(re.search(r'base64,([^"]+)', drawing._repr_html_())[1]).decode()
+
+
+def squares(drawing):
+    """The column, row and colour of each pixel that is not black."""
+    return re.findall(r'd="M(\d+) (\d+)h1v1h-1z" fill="#(\w+)"', svg(drawing))
+
+
+def test_each_pixel_has_its_place_and_its_grey(torch):
+    image = torch.tensor([[0.0, 0.2, 5.0], [1.0, -1.0, float("nan")]], requires_grad=True)
+    assert squares(show_images(image=image)) == [("1", "0", "333333"), ("2", "0", "ffffff"), ("0", "1", "ffffff")]
+
+
+def test_channels_are_red_green_and_blue(torch):
+    drawing = show_channels(torch.tensor([1.0, 0.2, 0.0]).reshape(3, 1, 1))
+    assert [colour for _, _, colour in squares(drawing)] == ["ffffff", "333333", "ff3300"]
+
+
+def test_the_marked_pixel_is_the_one_indexed(torch):
+    drawing = show_axes(torch.arange(24).reshape(2, 3, 4), (1, -1, 1))
+    assert repr(drawing).endswith("image 1, row 2, column 1. Its value is 21.")
+    assert '<rect x="14" y="28"' in svg(drawing)
+
+
+def test_an_empty_batch_is_drawn(torch):
+    assert repr(show_images(none=torch.zeros(0, 8, 8))) == "none, of shape (0, 8, 8)"
+
+
+def test_what_cannot_be_drawn_is_explained(torch):
+    with pytest.raises(TypeError, match="not a tensor or an array"):
+        show_images(image=[[1]])
+    with pytest.raises(ValueError, match=r"flat has shape \(4,\), but this picture needs 2 or 3 axes"):
+        show_images(flat=torch.zeros(4))
+    with pytest.raises(ValueError, match="at most 4096 pixels"):
+        show_images(digits=torch.zeros(1797, 8, 8))
+    with pytest.raises(ValueError, match="3 channels along its first axis"):
+        show_channels(torch.zeros(2, 2, 3))
+    with pytest.raises(IndexError, match=r"the shape is \(2, 2, 2\)"):
+        show_axes(torch.zeros(2, 2, 2), (0, 2, 0))

@@ -1,0 +1,71 @@
+"""The notebooks as one course: their links, their map and their exercises."""
+
+import importlib
+import itertools
+import re
+
+import pytest
+from notebooks.running import code_cells, read
+
+from tensorkit.course import Exercise
+from tensorkit.course.lesson_files import START_PAGE, lesson_paths
+
+NOTEBOOKS = {path.name: read(path) for path in lesson_paths()}
+LESSONS = [name for name in NOTEBOOKS if not name.startswith("00")]
+TOUR = "00-tour.ipynb"
+
+
+def prose(name):
+    return [cell.source for cell in NOTEBOOKS[name].cells if cell.cell_type == "markdown"]
+
+
+def links(*texts):
+    without_code = re.sub(r"```.*?```|`[^`]*`", "", "\n".join(texts), flags=re.DOTALL)
+    return re.findall(r"\]\((?!https?:|#)([^)#]+)", without_code)
+
+
+def code(name):
+    return "\n".join(cell.source for cell in code_cells(NOTEBOOKS[name]))
+
+
+def exercises_defined(name):
+    [module] = re.findall(r"from tensorkit\.course\.lessons import (\w+) as exercises", code(name))
+    contents = vars(importlib.import_module(f"tensorkit.course.lessons.{module}"))
+    return {key for key, value in contents.items() if isinstance(value, Exercise)}
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_links_lead_to_other_notebooks(name):
+    """A learner's folder holds nothing else."""
+    assert links(*prose(name))
+    assert set(links(*prose(name))) <= set(NOTEBOOKS) - {name}
+
+
+@pytest.mark.parametrize(("name", "following"), list(itertools.pairwise([TOUR, *LESSONS])))
+def test_it_ends_with_a_link_to_the_next(name, following):
+    assert following in links(prose(name)[-1])
+
+
+def test_the_map_has_each_lesson_with_its_own_title_and_time():
+    rows = re.findall(r"^\| (\d+) \| \[(.+?)\]\((.+?)\) \| (\d+) \|", prose(START_PAGE)[0], re.MULTILINE)
+    assert [name for _, _, name, _ in rows] == LESSONS
+    for number, title, name, minutes in rows:
+        assert int(name[:2]) == int(number)
+        assert prose(name)[0].startswith(f"# {title}\n")
+        assert f"about {minutes} minutes" in prose(name)[0]
+    assert TOUR in links(prose(START_PAGE)[0])
+
+
+@pytest.mark.parametrize("name", [TOUR, *LESSONS])
+def test_it_has_predictions_a_summary_and_a_bug_hunt(name):
+    assert "guess=..." in code(name)
+    assert {"Summary", "Bug hunt"} <= set(re.findall(r"^## (.+)$", "\n".join(prose(name)), re.MULTILINE))
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_it_sets_every_exercise_of_its_module(name):
+    assert set(re.findall(r"exercises\.(\w+)\.check\(", code(name))) == exercises_defined(name)
+
+
+def test_there_are_at_least_fifty_exercises():
+    assert sum(len(exercises_defined(name)) for name in NOTEBOOKS) >= 50
