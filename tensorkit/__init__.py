@@ -67,6 +67,7 @@ from .ops.special import *
 from .ops.spectra import *
 from .ops.spread import *
 from .ops.statistics import *
+from .ops.status import *
 from .ops.trigonometry import *
 from .printing import *
 from .promotion import *

@@ -239,6 +239,7 @@ class Tensor:
     nbytes, itemsize = typed_property(queries.nbytes), typed_property(element_size)
     layout, is_cuda = typed_property(queries.layout), typed_property(queries.is_cuda)
     ndimension, get_device = dim, queries.get_device
+    is_complex, is_cpu = status.is_complex, typed_property(status.is_cpu)
 
     # Autograd
     backward, requires_grad_ = tracking.backward, tracking.requires_grad_
@@ -302,6 +303,7 @@ class Tensor:
     cosh, cosh_, arcsin, arccos, arctan, arctan2 = trigonometry.cosh, trigonometry.cosh_, asin, acos, atan, atan2
     deg2rad, rad2deg, exp2, frac = special.deg2rad, special.rad2deg, special.exp2, special.frac
     logit, hypot, logaddexp = special.logit, special.hypot, special.logaddexp
+    clamp_min, clamp_max = special.clamp_min, special.clamp_max
     relu, relu_, tanh, tanh_ = activations.relu, activations.relu_, activations.tanh, activations.tanh_
     sigmoid, sigmoid_, erf, erf_ = activations.sigmoid, activations.sigmoid_, activations.erf, activations.erf_
     softmax, log_softmax = activations.softmax, activations.log_softmax

@@ -1,13 +1,13 @@
 """Linear algebra, under the names that PyTorch's `linalg` gives it."""
 
 from .missing import module_getattr
-from .ops.contractions import matrix_power
+from .ops.contractions import matrix_norm, matrix_power, vector_norm
 from .ops.decompositions import LinAlgError, cholesky, det, solve, svd
 from .ops.decompositions import inverse as inv
 from .ops.norms import vector_or_matrix_norm as norm
 from .ops.products import cross_along as cross
 from .ops.products import matmul
-from .ops.spectra import eigh, eigvalsh, matrix_rank, pinv, qr, svdvals
+from .ops.spectra import eigh, eigvalsh, lstsq, matrix_rank, pinv, qr, svdvals
 
 __all__ = [
     "LinAlgError",
@@ -17,7 +17,9 @@ __all__ = [
     "eigh",
     "eigvalsh",
     "inv",
+    "lstsq",
     "matmul",
+    "matrix_norm",
     "matrix_power",
     "matrix_rank",
     "norm",
@@ -26,6 +28,7 @@ __all__ = [
     "solve",
     "svd",
     "svdvals",
+    "vector_norm",
 ]
 
 __getattr__ = module_getattr(globals())

@@ -105,3 +105,13 @@ class linalg_qr(NamedTuple):
 
     def __repr__(self) -> str:
         return _shown(self)
+
+
+class linalg_lstsq(NamedTuple):
+    solution: Tensor
+    residuals: Tensor
+    rank: Tensor
+    singular_values: Tensor
+
+    def __repr__(self) -> str:
+        return _shown(self)

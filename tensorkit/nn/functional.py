@@ -20,6 +20,7 @@ from ..ops.lookup import embedding, one_hot
 from ..ops.losses import binary_cross_entropy, binary_cross_entropy_with_logits, l1_loss, mse_loss, smooth_l1_loss
 from ..ops.normalization import batch_norm, layer_norm
 from ..ops.padding import pad
+from ..ops.patches import adaptive_max_pool2d, unfold
 from ..ops.pooling import adaptive_avg_pool2d, avg_pool2d, max_pool2d
 from ..ops.rectifiers import elu, gelu, leaky_relu, silu, softplus
 from ..ops.saturating import hardtanh, logsigmoid, relu6
@@ -28,6 +29,7 @@ from ..ops.windows import per_axis
 __all__ = [
     "adaptive_avg_pool1d",
     "adaptive_avg_pool2d",
+    "adaptive_max_pool2d",
     "avg_pool1d",
     "avg_pool2d",
     "batch_norm",
@@ -70,6 +72,7 @@ __all__ = [
     "softmax",
     "softplus",
     "tanh",
+    "unfold",
 ]
 
 

@@ -42,8 +42,11 @@ class UninitializedParameter(Parameter):
     """What a lazy layer holds until it knows its sizes."""
 
     detach = numel = size = fill_ = zero_ = normal_ = uniform_ = _too_early
-    shape = property(_too_early)
-    data = property(_too_early, vars(Tensor)["data"].fset)
+
+    def _move(self, blank: Tensor) -> None:
+        self._point_at(blank.untyped_storage(), blank.dtype, blank._geometry)
+
+    shape, data = property(_too_early), property(_too_early, _move)
 
     def __repr__(self) -> str:
         return "<UninitializedParameter>"

@@ -185,6 +185,7 @@ def rot90(input: Tensor, k: int = 1, dims: Sequence[int] = (0, 1)) -> Tensor:
     tensor([[2, 4],
             [1, 3]])
     """
+    k, dims = shapes.whole(k, "k"), shapes.sequence(dims, "dims")
     if len(dims) != 2 or input.ndim < 2 or (dims[0] - dims[1]) % input.ndim == 0:
         raise RuntimeError(f"rot90 needs two different dimensions, but got {list(dims)} for {input.ndim} dimension(s)")
     if k % 2:

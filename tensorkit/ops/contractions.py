@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING
 
 from .. import shapes
 from ..boundary import public
+from ..hints import Ints
+from . import checks
+from .norms import vector_or_matrix_norm
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -26,8 +29,11 @@ def tensordot(a: Tensor, b: Tensor, dims: int | Sequence[Sequence[int]] = 2) -> 
         if not 0 <= dims <= min(a.ndim, b.ndim):
             raise RuntimeError(f"tensordot expects dims from 0 to {min(a.ndim, b.ndim)}, but got dims={dims}")
         dims = list(range(-dims, 0)), list(range(dims))
+    if not isinstance(dims, tuple | list) or len(dims) != 2:
+        raise TypeError("argument 'dims' must be an int, or a pair of lists of axes")
     ours, theirs = (
-        [shapes.wrap_dim(axis, each.ndim) for axis in axes] for each, axes in zip((a, b), dims, strict=True)
+        [shapes.wrap_dim(axis, each.ndim) for axis in shapes.sequence(axes, "dims")]
+        for each, axes in zip((a, b), dims, strict=True)
     )
     summed, others = [a.shape[axis] for axis in ours], [b.shape[axis] for axis in theirs]
     if summed != others:
@@ -104,3 +110,25 @@ def cdist(x1: Tensor, x2: Tensor, p: float = 2.0) -> Tensor:
             f"not p={p}, {list(x1.shape)} and {list(x2.shape)}"
         )
     return (x1.unsqueeze(-2) - x2.unsqueeze(-3)).norm(p, -1)
+
+
+@public
+def vector_norm(x: Tensor, ord: float = 2, dim: Ints | None = None, keepdim: bool = False) -> Tensor:
+    """The norm of all the elements along `dim`, taken as one vector. A new tensor.
+
+    >>> linalg.vector_norm(tensor([[3.0], [4.0]]))
+    tensor(5.)
+    """
+    return x.norm(checks.number(ord), dim, keepdim)
+
+
+@public
+def matrix_norm(A: Tensor, ord: float | str = "fro", dim: Sequence[int] = (-2, -1), keepdim: bool = False) -> Tensor:
+    """The norm of each matrix. A new tensor.
+
+    >>> linalg.matrix_norm(ones(2, 2))
+    tensor(2.)
+    """
+    if len(shapes.sequence(dim, "dim")) != 2:
+        raise RuntimeError(f"linalg.matrix_norm: dim must be a 2-tuple. Got {dim}")
+    return vector_or_matrix_norm(A, ord, dim, keepdim)

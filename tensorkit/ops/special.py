@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..boundary import public
 from ..dtypes import Kind
-from ..hints import Array, Namespace
+from ..hints import Array, Namespace, Operand
 from . import checks
 from .elementwise import Pointwise
 from .shortcuts import binary, unary
@@ -15,7 +15,7 @@ from .shortcuts import binary, unary
 if TYPE_CHECKING:
     from .._tensor import Tensor
 
-__all__ = ["deg2rad", "exp2", "frac", "hypot", "logaddexp", "logit", "rad2deg"]
+__all__ = ["clamp_max", "clamp_min", "deg2rad", "exp2", "frac", "hypot", "logaddexp", "logit", "rad2deg"]
 
 
 class OfFloats(Pointwise):
@@ -158,3 +158,23 @@ def logaddexp(input: Tensor, other: Tensor) -> Tensor:
     tensor(1000.6932)
     """
     return binary(LogaddexpBackward0(), checks.tensor(input), checks.tensor(other))
+
+
+@public
+def clamp_min(input: Tensor, min: Operand) -> Tensor:
+    """`clamp` with only a lower bound. A new tensor.
+
+    >>> clamp_min(tensor([-1, 2]), 0)
+    tensor([0, 2])
+    """
+    return input.clamp(min=min)
+
+
+@public
+def clamp_max(input: Tensor, max: Operand) -> Tensor:
+    """`clamp` with only an upper bound. A new tensor.
+
+    >>> clamp_max(tensor([-1, 2]), 0)
+    tensor([-1,  0])
+    """
+    return input.clamp(max=max)

@@ -11,7 +11,7 @@ from ..autograd.history import is_tracked, record
 from ..autograd.node import Gradients, Node
 from ..boundary import public
 from ..hints import Array
-from . import decompositions
+from . import checks, decompositions
 from .apply import as_result
 from .assembling import diag_embed
 
@@ -157,3 +157,17 @@ def pinverse(input: Tensor, rcond: float = 1e-15) -> Tensor:
     tensor([[0.5000, 0.5000]])
     """
     return pinv(input, rtol=rcond)
+
+
+@public
+def lstsq(A: Tensor, B: Tensor, rcond: float | None = None) -> return_types.linalg_lstsq:
+    """The `solution` X that brings `A @ X` closest to B, and the `rank` of A. New tensors.
+
+    >>> linalg.lstsq(ones(2, 1), tensor([[1.0], [4.0]])).solution
+    tensor([[2.5000]])
+    """
+    checks.same_dtype("linalg.lstsq: Expected A and B to have the same dtype", A=A, B=checks.tensor(B))
+    undo, is_vector = pinv(A, rtol=rcond), B.ndim == 1 or B.shape == A.shape[:-1]
+    solution = (undo @ B.unsqueeze(-1)).squeeze(-1) if is_vector else undo @ B
+    # PyTorch's usual method leaves the residuals and the singular values empty.
+    return return_types.linalg_lstsq(solution, A.new_empty(0), matrix_rank(A, rtol=rcond), A.new_empty(0))

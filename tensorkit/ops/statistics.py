@@ -161,7 +161,8 @@ def kthvalue(input: Tensor, k: int, dim: int = -1, keepdim: bool = False) -> ret
     tensor(20)
     """
     dim, order = shapes.wrap_dim(dim, input.ndim), input.argsort(dim)
-    if not 1 <= k <= (length := input.shape[dim] if input.ndim else 1):
+    length = input.shape[dim] if input.ndim else 1
+    if not 1 <= shapes.whole(k, "k") <= length:
         raise RuntimeError(f"kthvalue(): selected number k out of range for dimension {dim}, which has {length}")
     return return_types.kthvalue(
         *_pick(KthvalueBackward0, input, order.narrow(dim, k - 1, 1) if input.ndim else order, dim, keepdim)
@@ -265,6 +266,8 @@ def histogram(
     if isinstance(bins, _tensor.Tensor):
         if range is not None:
             raise TypeError("histogram() takes the bins' edges or a range, not both")
+        if bins.ndim != 1 or len(bins) < 2:
+            raise RuntimeError(f"histogram() needs a vector of at least two edges, not shape {list(bins.shape)}")
         edges = bins.detach().clone()
     else:
         low, high = range or ((values.min().item(), values.max().item()) if len(values) else (0, 1))

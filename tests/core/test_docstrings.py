@@ -44,7 +44,7 @@ def test_the_list_is_not_empty():
 @pytest.mark.parametrize("name", OBJECTS)
 def test_example(name, library):
     torch = tensorkit if library == "tensorkit" else pytorch()
-    names = {**vars(torch), "np": np, "F": torch.nn.functional}
+    names = {**vars(torch), "np": np, "range": range, "F": torch.nn.functional}
     names |= {name: getattr(torch, name) for name in LOADED_ON_FIRST_USE}
     example = doctest.DocTestParser().get_doctest(inspect.getdoc(OBJECTS[name]) or "", names, name, None, 0)
     report = []

@@ -36,11 +36,11 @@ class _OfParameters(_Container):
         is_plain = isinstance(member, Tensor) and not isinstance(member, Parameter)
         self.register_parameter(name, Parameter(member) if is_plain else member)
 
-    def _child_lines(self) -> list[str]:
-        return [
+    def extra_repr(self) -> str:
+        return "\n".join(
             f"  ({name}): Parameter containing: [{self._kind(each)} of size {'x'.join(map(str, each.shape))}]"
             for name, each in self._parameters.items()
-        ]
+        )
 
     def _kind(self, member: Tensor) -> object:
         return member.dtype if isinstance(self, _List) else member.type()
@@ -190,9 +190,10 @@ class ModuleDict(_Dict):
 class ParameterList(_OfParameters, _List):
     """A list of parameters.
 
-    >>> nn.ParameterList([zeros(2, 3)])
+    >>> nn.ParameterList([zeros(2, 3), zeros(3)])
     ParameterList(
         (0): Parameter containing: [torch.float32 of size 2x3]
+        (1): Parameter containing: [torch.float32 of size 3]
     )
     """
 

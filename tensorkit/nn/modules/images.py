@@ -18,12 +18,14 @@ from .showing import settings, unusual
 __all__ = [
     "AdaptiveAvgPool1d",
     "AdaptiveAvgPool2d",
+    "AdaptiveMaxPool2d",
     "AvgPool1d",
     "AvgPool2d",
     "Conv1d",
     "Conv2d",
     "MaxPool1d",
     "MaxPool2d",
+    "ZeroPad2d",
 ]
 
 
@@ -262,3 +264,39 @@ class AdaptiveAvgPool1d(Module):
 
     def extra_repr(self) -> str:
         return settings(self, "output_size")
+
+
+class AdaptiveMaxPool2d(Module):
+    """Shrinks an image of any size to `output_size`, keeping the largest element of each window.
+
+    >>> nn.AdaptiveMaxPool2d(1)(ones(1, 3, 7, 9)).shape
+    torch.Size([1, 3, 1, 1])
+    """
+
+    def __init__(self, output_size: int | Sequence[int | None]) -> None:
+        super().__init__()
+        self.output_size = output_size
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.adaptive_max_pool2d(input, self.output_size)
+
+    def extra_repr(self) -> str:
+        return settings(self, "output_size")
+
+
+class ZeroPad2d(Module):
+    """Adds zeros to the left, right, top and bottom.
+
+    >>> nn.ZeroPad2d(2)(ones(1, 3, 28, 28)).shape
+    torch.Size([1, 3, 32, 32])
+    """
+
+    def __init__(self, padding: Ints) -> None:
+        super().__init__()
+        self.padding = per_axis(padding, 4, "padding")
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.pad(input, self.padding)
+
+    def extra_repr(self) -> str:
+        return str(self.padding)

@@ -246,6 +246,8 @@ class Module:
             raise TypeError("nn.Module.to only accepts floating point dtypes")
 
         def converted(tensor: Tensor) -> Tensor:
+            if isinstance(tensor, UninitializedParameter):
+                tensor = tensor.new_empty(0)
             if tensor.is_floating_point():
                 return tensor.to(*args, **kwargs)
             return tensor.to(tensor.new_empty(0).to(*args, **kwargs).device)  # counters keep their dtype

@@ -12,6 +12,7 @@ from ...ops.joining import cat, stack
 from .. import functional as F
 from .. import init
 from ..parameter import Parameter
+from ..utils.rnn import PackedSequence
 from .linear import Placement
 from .module import Module
 from .showing import unusual
@@ -32,6 +33,10 @@ def _lstm_step(from_input: Tensor, from_hidden: Tensor, state: State) -> State:
     admit, keep, candidate, reveal = (from_hidden + from_input).chunk(4, -1)
     cell = keep.sigmoid() * state[1] + admit.sigmoid() * candidate.tanh()
     return reveal.sigmoid() * cell.tanh(), cell
+
+
+def _reordered(state: State, order: Tensor | None) -> State:
+    return state if order is None else tuple(each.index_select(1, order) for each in state)
 
 
 class _Recurrent(Module):
@@ -178,31 +183,48 @@ class _Layers(_Recurrent):
                 self._add_weights(f"_l{layer}{direction}", inputs, placement)
         self.reset_parameters()
 
-    def _read(self, suffix: str, sequence: Tensor, state: State) -> tuple[Tensor, State]:
-        """One layer, in one direction."""
+    def _read(self, suffix: str, sequence: Tensor, sizes: list[int] | None, state: State) -> tuple[Tensor, State]:
+        """One layer, in one direction. For a packed sequence, `sizes` says how many rows each step has."""
         order, outputs = -1 if suffix.endswith("_reverse") else 1, []
-        for from_input in self._project(f"ih{suffix}", sequence).unbind()[::order]:
-            state = self._step(from_input, self._project(f"hh{suffix}", state[0]), state)
-            outputs.append(state[0])
-        return stack(outputs[::order]), state
+        projected = self._project(f"ih{suffix}", sequence)
+        for from_input in (projected.split(sizes) if sizes else projected.unbind())[::order]:
+            going = tuple(each[: len(from_input)] for each in state) if sizes else state
+            going = self._step(from_input, self._project(f"hh{suffix}", going[0]), going)
+            outputs.append(going[0])
+            state = (
+                tuple(cat([new, old[len(new) :]]) for new, old in zip(going, state, strict=True)) if sizes else going
+            )
+        return cat(outputs[::order]) if sizes else stack(outputs[::order]), state
 
-    def forward(self, input: Tensor, hx: Any = None) -> tuple[Tensor, Any]:
+    def _through_layers(self, sequence: Tensor, sizes: list[int] | None, first: State) -> tuple[Tensor, State]:
+        last: list[State] = []
+        for layer in range(self.num_layers):
+            sequence, outputs = F.dropout(sequence, self.dropout, self.training and layer > 0), []
+            for direction in self._directions:
+                state = tuple(each[len(last)] for each in first)
+                output, state = self._read(f"_l{layer}{direction}", sequence, sizes, state)
+                outputs.append(output)
+                last.append(state)
+            sequence = cat(outputs, -1) if self.bidirectional else outputs[0]
+        return sequence, tuple(stack(each) for each in zip(*last, strict=True))
+
+    def forward(self, input: Tensor | PackedSequence, hx: Any = None) -> tuple[Any, Any]:
+        count = self.num_layers * len(self._directions)
+        if isinstance(input, PackedSequence):
+            self._check(input.data, 2)
+            sizes = input.batch_sizes.tolist()
+            first = _reordered(self._start(input.data, hx, count, sizes[0], self.hidden_size), input.sorted_indices)
+            data, last = self._through_layers(input.data, sizes, first)
+            last = _reordered(last, input.unsorted_indices)
+            return input._replace(data=data), last if self._states > 1 else last[0]
         self._check(input, 2)
         swaps = self.batch_first and input.ndim == 3
         sequence = input.transpose(0, 1) if swaps else input
         if not len(sequence):
             raise RuntimeError("Expected sequence length to be larger than 0 in RNN")
-        first = self._start(input, hx, self.num_layers * len(self._directions), *sequence.shape[1:-1], self.hidden_size)
-        last: list[State] = []
-        for layer in range(self.num_layers):
-            sequence, outputs = F.dropout(sequence, self.dropout, self.training and layer > 0), []
-            for direction in self._directions:
-                output, state = self._read(f"_l{layer}{direction}", sequence, tuple(each[len(last)] for each in first))
-                outputs.append(output)
-                last.append(state)
-            sequence = cat(outputs, -1) if self.bidirectional else outputs[0]
-        state = tuple(stack(each) for each in zip(*last, strict=True))
-        return sequence.transpose(0, 1) if swaps else sequence, state if self._states > 1 else state[0]
+        first = self._start(input, hx, count, *sequence.shape[1:-1], self.hidden_size)
+        sequence, last = self._through_layers(sequence, None, first)
+        return sequence.transpose(0, 1) if swaps else sequence, last if self._states > 1 else last[0]
 
     def extra_repr(self) -> str:
         return f"{self.input_size}, {self.hidden_size}" + unusual(

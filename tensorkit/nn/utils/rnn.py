@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from ..._tensor import Tensor
 from ...boundary import public
 from ...missing import module_getattr
+from ...ops.from_data import as_tensor
+from ...ops.ranges import arange
 
-__all__ = ["pad_sequence"]
+__all__ = ["PackedSequence", "pack_padded_sequence", "pad_packed_sequence", "pad_sequence"]
 
 
 @public
@@ -32,6 +35,60 @@ def pad_sequence(
         start = longest - len(each) if padding_side == "left" else 0
         result.select(0 if batch_first else 1, index).narrow(0, start, len(each)).copy_(each)
     return result
+
+
+class PackedSequence(NamedTuple):
+    """Sequences without their padding: all the first steps, longest sequence first, then all the second steps.
+
+    >>> nn.utils.rnn.pack_padded_sequence(tensor([[1, 2], [3, 0]]), [2, 1], batch_first=True).data
+    tensor([1, 3, 2])
+    """
+
+    data: Tensor
+    batch_sizes: Tensor  # how many sequences are still going at each step
+    sorted_indices: Tensor | None = None
+    unsorted_indices: Tensor | None = None
+
+
+@public
+def pack_padded_sequence(
+    input: Tensor, lengths: Tensor | Sequence[int], batch_first: bool = False, enforce_sorted: bool = True
+) -> PackedSequence:
+    """Drop the padding, so that a recurrent layer stops at each sequence's own end. A copy.
+
+    >>> nn.utils.rnn.pack_padded_sequence(zeros(3, 2), [3, 1]).batch_sizes
+    tensor([2, 1, 1])
+    """
+    steps, counts = input.transpose(0, 1) if batch_first else input, as_tensor(lengths, device="cpu").long()
+    if counts.shape != steps.shape[1:2] or counts.min() < 1 or counts.max() > len(steps):
+        raise RuntimeError(f"Expected {steps.size(1)} lengths from 1 to {len(steps)}, but got {counts.tolist()}")
+    ordered, order = counts.sort(descending=True)
+    if enforce_sorted and not ordered.equal(counts):
+        raise RuntimeError("`lengths` array must be sorted in decreasing order. Or pass enforce_sorted=False.")
+    going, order = arange(len(steps), device="cpu")[:, None] < ordered, order.to(input.device)
+    data, batch_sizes = steps[:, order][going.to(input.device)], going.sum(1)[: int(ordered[0])]
+    return PackedSequence(data, batch_sizes, *(() if enforce_sorted else (order, order.argsort())))
+
+
+@public
+def pad_packed_sequence(
+    sequence: PackedSequence, batch_first: bool = False, padding_value: float = 0.0, total_length: int | None = None
+) -> tuple[Tensor, Tensor]:
+    """The padded batch again, and the lengths. New tensors.
+
+    >>> nn.utils.rnn.pad_packed_sequence(nn.utils.rnn.pack_padded_sequence(ones(2, 2), [2, 1]))
+    (tensor([[1., 1.],
+            [1., 0.]]), tensor([2, 1]))
+    """
+    data, batch_sizes, _, order = sequence
+    if total_length is not None and total_length < len(batch_sizes):
+        raise ValueError(f"total_length is {total_length}, but the longest sequence has {len(batch_sizes)} steps")
+    rest = [data[:0]] * ((total_length or 0) - len(batch_sizes))
+    padded = pad_sequence([*data.split(batch_sizes.tolist()), *rest], True, padding_value)
+    lengths = (arange(padded.shape[1], device="cpu")[:, None] < batch_sizes).sum(1)
+    if order is not None:
+        padded, lengths = padded.index_select(1, order), lengths[order.cpu()]
+    return padded.transpose(0, 1) if batch_first else padded, lengths
 
 
 __getattr__ = module_getattr(globals())

@@ -1,0 +1,135 @@
+"""Seeded training follows PyTorch's, step by step."""
+
+import io
+
+import numpy as np
+import pytest
+from networks.comparing import lines, on_both
+
+import tensorkit
+from tensorkit import nn
+from tensorkit.course import load_digits
+from tensorkit.utils.data import DataLoader, TensorDataset
+
+IMAGES, LABELS = load_digits()
+
+OPTIMISERS = """
+    SGD(params, 0.1)
+    SGD(params, 0.05, 0.9, weight_decay=0.01, nesterov=True)
+    Adam(params, 0.01)
+    Adam(params, 0.01, weight_decay=0.01, amsgrad=True)
+    AdamW(params, 0.01)
+    RMSprop(params, 0.002, momentum=0.5, centered=True)
+    Adagrad(params, 0.05, 0.01, 0.01, 0.1)
+    Adadelta(params, weight_decay=0.01)
+"""
+
+
+def two_layers(nn):
+    return nn.Sequential(nn.Flatten(), nn.Linear(64, 16), nn.ReLU(), nn.Dropout(0.2), nn.Linear(16, 10))
+
+
+def convnet(nn):
+    features = nn.Conv2d(1, 4, 3, padding=1, bias=False), nn.BatchNorm2d(4), nn.ReLU(), nn.MaxPool2d(2)
+    return nn.Sequential(*features, nn.Flatten(), nn.Linear(64, 10))
+
+
+def make_optimiser(torch, recipe, model):
+    return eval(recipe, {**vars(torch.optim), "params": model.parameters()})
+
+
+def train(torch, model, optimiser, epochs):
+    data = torch.utils.data.TensorDataset(torch.tensor(IMAGES[:160, None]), torch.tensor(LABELS[:160]))
+    losses = []
+    for _ in range(epochs):
+        for images, labels in torch.utils.data.DataLoader(data, batch_size=32, shuffle=True):
+            optimiser.zero_grad()
+            loss = torch.nn.functional.cross_entropy(model(images), labels)
+            loss.backward()
+            optimiser.step()
+            losses.append(loss.item())
+    return losses
+
+
+@pytest.mark.parametrize("make", [two_layers, convnet])
+@pytest.mark.parametrize("recipe", lines(OPTIMISERS))
+def test_the_loss_curve_is_pytorchs(make, recipe):
+    def run(torch):
+        model = make(torch.nn)
+        optimiser = make_optimiser(torch, recipe, model)
+        return train(torch, model, optimiser, 4), repr(optimiser)
+
+    (ours, our_text), (theirs, their_text) = on_both(run)
+    np.testing.assert_allclose(ours, theirs, rtol=1e-4)
+    assert sum(ours[-5:]) < sum(ours[:5])
+    assert our_text == their_text
+
+
+@pytest.mark.parametrize("recipe", lines(OPTIMISERS))
+def test_either_library_resumes_the_others_checkpoint(recipe):
+    def checkpoint(torch):
+        model, file = convnet(torch.nn), io.BytesIO()
+        train(torch, model, optimiser := make_optimiser(torch, recipe, model), 1)
+        torch.save([model.state_dict(), optimiser.state_dict()], file)
+        return file.getvalue()
+
+    def resume(torch):
+        weights, state = torch.load(io.BytesIO(files.pop()))
+        model = convnet(torch.nn)
+        model.load_state_dict(weights)
+        (optimiser := make_optimiser(torch, recipe, model)).load_state_dict(state)
+        return train(torch, model, optimiser, 1)
+
+    files = on_both(checkpoint)
+    np.testing.assert_allclose(*on_both(resume), rtol=1e-4)
+
+
+SCHEDULES = """
+    StepLR(optimiser, 3, 0.5)
+    MultiStepLR(optimiser, [2, 5, 5])
+    ExponentialLR(optimiser, 0.9)
+    LambdaLR(optimiser, lambda epoch: 1 / (epoch + 1))
+    CosineAnnealingLR(optimiser, 8, 0.01)
+    LinearLR(optimiser, 0.2, 0.9, 4)
+    OneCycleLR(optimiser, 2.0, 12)
+    OneCycleLR(optimiser, 2.0, epochs=3, steps_per_epoch=4, anneal_strategy='linear')
+    ReduceLROnPlateau(optimiser, patience=1, cooldown=2, min_lr=0.002)
+    ReduceLROnPlateau(optimiser, 'max', 0.5, 0, 1.5, 'abs')
+"""
+
+
+@pytest.mark.parametrize("recipe", lines(SCHEDULES))
+def test_a_schedule_gives_pytorchs_rates(recipe):
+    def run(torch):
+        optimiser = torch.optim.Adam([torch.zeros(1, requires_grad=True)], 0.5)
+        schedule, seen = eval(recipe, {**vars(torch.optim.lr_scheduler), "optimiser": optimiser}), []
+        for measure in [3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5]:
+            seen.append(
+                [*schedule.get_last_lr(), optimiser.param_groups[0]["lr"], optimiser.param_groups[0]["betas"][0]]
+            )
+            optimiser.step()
+            schedule.step(*[measure] * ("Plateau" in recipe))
+        return seen
+
+    np.testing.assert_allclose(*on_both(run), rtol=1e-12)
+
+
+def test_the_digits_are_scikit_learns():
+    from sklearn import datasets
+
+    assert (IMAGES.shape, IMAGES.dtype, LABELS.dtype) == ((1797, 8, 8), np.float32, np.int64)
+    np.testing.assert_array_equal(IMAGES * 16, datasets.load_digits().images)
+    np.testing.assert_array_equal(LABELS, datasets.load_digits().target)
+
+
+def test_the_digits_reach_95_percent_on_held_out_images():
+    images, labels = tensorkit.tensor(IMAGES), tensorkit.tensor(LABELS)
+    seen, unseen = tensorkit.randperm(1797).split([1437, 360])
+    model = nn.Sequential(nn.Flatten(), nn.Linear(64, 64), nn.ReLU(), nn.Linear(64, 10))
+    optimiser = tensorkit.optim.Adam(model.parameters(), lr=0.01)
+    for _ in range(15):
+        for batch, answers in DataLoader(TensorDataset(images[seen], labels[seen]), batch_size=64, shuffle=True):
+            optimiser.zero_grad()
+            nn.functional.cross_entropy(model(batch), answers).backward()
+            optimiser.step()
+    assert (model(images[unseen]).argmax(1) == labels[unseen]).float().mean() >= 0.95
