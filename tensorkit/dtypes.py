@@ -113,6 +113,8 @@ def fitted(number: Number, target: dtype) -> Number:
     check_int64(number)
     if target is bool_:
         return bool(number)
+    if target.is_floating_point and abs(number) < 1e38:
+        return float(number)
     limits = finfo(target) if target.is_floating_point else iinfo(target)
     if target.is_floating_point:
         fits = target._is_half or not limits.max < abs(number) < float("inf")

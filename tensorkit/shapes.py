@@ -144,6 +144,8 @@ def resolve(wanted: Shape, old: Shape) -> Shape:
 
 def broadcast(*shapes: Sequence[int]) -> Shape:
     """Line the shapes up from the right. In each column the sizes must be equal, or be 1 or missing."""
+    if shapes and shapes.count(shapes[0]) == len(shapes):
+        return tuple(shapes[0])
     result = [1] * max(map(len, shapes), default=0)
     for shape in shapes:
         for dim in range(-1, -len(shape) - 1, -1):

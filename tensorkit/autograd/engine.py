@@ -10,10 +10,12 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Collection, Sequence
 from heapq import heappop, heappush
+from operator import iadd
 from typing import TYPE_CHECKING
 
 from ..lines import learners_line
 from ..observer import Listener, listeners, tell
+from ..state import state
 from . import callbacks, complaints
 from .anomaly import set_detect_anomaly
 from .node import BackwardPass, Edge, Gradients, Node
@@ -46,6 +48,8 @@ def run_backward(
     sums: dict[Node, Gradients] = {node: [None] * node.result_count for node in waiting_for}
     ready: list[tuple[int, int, Node]] = []  # a heap: newest first, and among leaves first come first served
     tickets = itertools.count()
+    own_sums: set[Edge] = set()  # sums in memory that nothing else has seen, so they can grow in place
+    quietly = state.quietly
 
     edges: Sequence[Edge | None] = roots
     node, outgoing = Node(), seeds
@@ -60,7 +64,14 @@ def run_backward(
                     grad = edge.fit(grad, node)
                 arrived = sums[receiver]
                 so_far = arrived[edge.index]
-                arrived[edge.index] = grad if so_far is None else so_far + grad
+                if so_far is None:
+                    arrived[edge.index] = grad
+                elif edge in own_sums:
+                    quietly(iadd, so_far._array, grad._array)
+                else:
+                    arrived[edge.index] = so_far + grad
+                    if not state.grad_enabled:
+                        own_sums.add(edge)
             waiting_for[receiver] = remaining = waiting_for[receiver] - 1
             if not remaining and (useful is None or receiver in useful):
                 heappush(ready, (-receiver.sequence_number, next(tickets), receiver))

@@ -140,5 +140,11 @@ def _seeds(outputs: tuple[Tensor, ...], given: Seeds) -> list[Tensor | None]:
             )
         if seed is not None:
             common_backend([output, seed])
-        seeds[index] = output.new_ones(output.shape) if seed is None else seed.to(output.dtype)
+        seeds[index] = _one_like(output) if seed is None else seed.to(output.dtype)
     return seeds
+
+
+def _one_like(output: Tensor) -> Tensor:
+    seed = output._blank_like()
+    seed._array.fill(1)
+    return seed

@@ -41,7 +41,7 @@ if TYPE_CHECKING:
 
 Gradients: TypeAlias = "list[Tensor | None]"
 
-_NOTHING: Mapping[str, Any] = {}
+_NOTHING: dict[str, Any] = {}
 clock = itertools.count()
 
 
@@ -90,8 +90,8 @@ class Node:
 
     edges: Sequence[Edge | None] = ()  # one for each differentiable input; None where no gradient is wanted
     result_count = 1
-    saved: Mapping[str, Any] = _NOTHING
-    watches: Mapping[str, Watch] = _NOTHING
+    saved: dict[str, Any] = _NOTHING
+    watches: dict[str, Watch] = _NOTHING
     freed = False
     sequence_number = -1
     line: Line | None = None  # the learner's line that ran the operation
@@ -141,7 +141,9 @@ class Node:
         self.saved, self.watches = saved, watches
 
     def save(self, name: str, tensor: Tensor) -> None:
-        self.saved, self.watches = {**self.saved, name: tensor}, {**self.watches, name: tensor._counter.watch()}
+        if self.saved is _NOTHING:
+            self.saved, self.watches = {}, {}
+        self.saved[name], self.watches[name] = tensor, tensor._counter.watch()
 
     def save_result(self, result: Tensor, name: str = "result", index: int = 0) -> None:
         """A result points at its node, so a node that held its result would never be freed. It holds an alias."""

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..boundary import public
 from ..devices import DeviceLike, registry
+from ..devices.nvidia import CupyBackend
 from .device_info import named_gpu
 
 
@@ -30,7 +31,7 @@ class Event:
     def __init__(self, enable_timing: bool = False) -> None:
         gpu = registry.gpu()
         self._can_time, self._is_recorded = enable_timing, False
-        self._cupy: Any = None if gpu.is_simulated else gpu.cupy
+        self._cupy: Any = gpu.cupy if isinstance(gpu, CupyBackend) else None
         self._event = self._cupy and self._cupy.cuda.Event(disable_timing=not enable_timing)
 
     def record(self) -> None:

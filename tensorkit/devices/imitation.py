@@ -136,7 +136,7 @@ class Imitation:
             setattr(self, name, self._imitated(getattr(np, name)))
         vars(self)["add"].at = self._add_at
         quiet = {name: _nan_on_failure(getattr(np.linalg, name)) for name in ("inv", "solve", "cholesky")}
-        functions = {"det": np.linalg.det, "svd": np.linalg.svd, **quiet}
+        functions: dict[str, Any] = {"det": np.linalg.det, "svd": np.linalg.svd, **quiet}
         self.linalg = SimpleNamespace(**{name: self._imitated(each) for name, each in functions.items()})
 
     def _imitated(self, function: Callable[..., Any]) -> Callable[..., Any]:

@@ -27,6 +27,8 @@ def find() -> CupyBackend | str:
         if error.name == "cupy":
             return 'CuPy is not installed. With an NVIDIA GPU, add it: pip install ".[cuda12]" or ".[cuda13]".'
         return f"CuPy is installed but cannot load NVIDIA's driver or libraries: {str(error).strip().splitlines()[0]}"
+    if not hasattr(cupy, "cuda"):
+        return f"CuPy is not installed: what `import cupy` finds is {cupy}."
     try:
         count = cupy.cuda.runtime.getDeviceCount()
     except RuntimeError as error:

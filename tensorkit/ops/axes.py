@@ -157,7 +157,10 @@ def matrices_transposed(self: Tensor) -> Tensor:
     """
     if self.ndim == 1:
         raise RuntimeError("tensor.mT is only supported on matrices or batches of matrices. Got 1-D tensor.")
-    return transpose(self, -2, -1) if self.ndim else self
+    if not self.ndim:
+        warn("Tensor.mT is deprecated on 0-D tensors, which have no axes to swap.", once=True)
+        return self
+    return transpose(self, -2, -1)
 
 
 @public

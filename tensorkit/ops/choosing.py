@@ -129,6 +129,8 @@ def minimum(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tenso
 class ClampBackward1(Pointwise):
     """Bounds that are numbers. An element exactly on a bound keeps its gradient."""
 
+    numbers_are_operands = False
+
     def forward(self, xp: Namespace, input: Array, min: Array, max: Array) -> Array:
         return xp.minimum(xp.maximum(input, min), max)
 

@@ -31,6 +31,7 @@ class Pointwise(Node):
     always_float: ClassVar[bool] = False  # integers become floats first, as for / and sin
     gives_bool: ClassVar[bool] = False
     exact_numbers: ClassVar[bool] = False  # beside a 16-bit float, a Python number is not rounded to 16 bits
+    numbers_are_operands: ClassVar[bool] = True  # so they have a say in the strides of axes of size 1
     ufunc: ClassVar[str] = ""  # a function of xp that can write this result straight into existing memory
     plain_dtypes: ClassVar[tuple[dtypes.dtype, ...]]  # those that go in and come out with no conversion
 
@@ -50,7 +51,9 @@ class Pointwise(Node):
 
 def pointwise(node: Pointwise, *operands: Operand, out: Tensor | None = None) -> Tensor:
     call = _Call(node, operands)
-    geometries = tuple(each._geometry if isinstance(each, _tensor.Tensor) else _NUMBER for each in call.operands)
+    geometries = tuple(each._geometry for each in call.tensors)
+    if node.numbers_are_operands and len(call.tensors) < len(call.operands):
+        geometries += (_NUMBER,)
     wanted = layouts.for_elementwise(call.shape, geometries)
     if out is not None:
         call.check_result_fits(out)

@@ -50,6 +50,8 @@ class Power(Pointwise):
 class PowBackward0(Power):
     """A tensor to the power of a number."""
 
+    numbers_are_operands = False
+
     def dtype_for(self, operands: Sequence[Operand]) -> dtypes.dtype:
         dtype = super().dtype_for(operands)
         if not dtype.is_floating_point and operands[1] < 0:

@@ -48,7 +48,7 @@ def binary(node: Pointwise, input: Any, other: Any, out: Tensor | None = None) -
     if array is None:  # the shapes clash, and the long way explains how
         return pointwise(node, input, other)
     result = _tensor.wrap(array, dtype, CPU)
-    if (is_tracked or input._requires_grad) and state.grad_enabled:
+    if state.grad_enabled and (is_tracked or input._requires_grad):
         record(node, (input, other), result)
     return result
 
@@ -70,7 +70,7 @@ def infix(node_class: type[Pointwise], long_way: Callable[[Tensor, Any], Tensor]
             return long_way(self, other)
         result = new(_tensor.Tensor)
         result._array, result._dtype, result._plain_dtype = array, dtype, dtype
-        if (self._requires_grad or other._requires_grad) and state.grad_enabled:
+        if state.grad_enabled and (self._requires_grad or other._requires_grad):
             record(node_class(), (self, other), result)
         return result
 

@@ -95,7 +95,7 @@ def _resolve(input: Tensor, index: Any) -> tuple[Tensor, list[Tensor | None]]:
         elif isinstance(item, slice):
             everything = range(view._array.shape[dim])
             kept = _kept(everything, item)
-            if (kept.start, len(kept), kept.step) != (0, len(everything), 1):
+            if item.start or (len(kept), kept.step) != (len(everything), 1):
                 view = apply_view(SliceBackward0(dim, kept), view)
             dim += 1
         elif item is ...:

@@ -19,7 +19,7 @@ def values_on(backend: Backend, tensor: Tensor, cause: str, non_blocking: bool =
     """The tensor's array if it is on that device already, and otherwise a copy there."""
     if tensor._backend is backend:
         return tensor._array
-    if listeners:
+    if listeners and tensor.numel():
         tell(Listener.transfer, tensor, backend.device, tensor.nbytes, cause)
     return backend.from_host(tensor._backend.to_host(tensor._array), non_blocking and tensor.is_pinned())
 

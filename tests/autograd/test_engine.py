@@ -19,9 +19,7 @@ def no_collector():
 
 
 def alive():
-    return sum(
-        isinstance(each, Node | torch.Tensor) for each in gc.get_objects() if type(each) is not weakref.ProxyType
-    )
+    return sum(issubclass(type(each), Node | torch.Tensor) for each in gc.get_objects())
 
 
 @pytest.mark.parametrize("step", [lambda y: y * 1.0, lambda y: y.relu(), lambda y: y[:].mul_(1.0)._base])
