@@ -131,25 +131,39 @@ def _games(torch: Any) -> list[tuple[Tensor, int]]:
     hints=[
         "Every row needs memory of its own. Which of `expand` and `repeat` copies?",
         "`repeat` takes a count for each axis: `players` times down, and once across.",
+        "Give the result a name, add 1 to its element `[-1, 0]`, and return it.",
     ],
 )
 def deal(stock: Tensor, players: int) -> Tensor:
-    return stock.repeat(players, 1)
+    table = stock.repeat(players, 1)
+    table[-1, 0] += 1
+    return table
 
 
-@deal.mistake("With `expand`, all the players would draw on one stock. Use `repeat`.")
+@deal.mistake("With `expand`, every row is `stock` itself, so the extra piece went everywhere. Use `repeat`.")
 def _(stock: Tensor, players: int) -> Tensor:
-    return stock.expand(players, -1)
+    table = stock.expand(players, -1)
+    table[-1, 0] += 1
+    return table
 
 
-@deal.mistake("One count repeats along the only axis. Give two counts, to get rows.")
+@deal.mistake("`stock` is safe, but the expanded rows still share one set of slots. Use `repeat`.")
 def _(stock: Tensor, players: int) -> Tensor:
-    return stock.repeat(players)
+    table = stock.clone().expand(players, -1)
+    table[-1, 0] += 1
+    return table
 
 
 @deal.mistake("`repeat` takes how many times to repeat, and not the final shape. Across, once is enough.")
 def _(stock: Tensor, players: int) -> Tensor:
-    return stock.repeat(players, len(stock))
+    table = stock.repeat(players, len(stock))
+    table[-1, 0] += 1
+    return table
+
+
+@deal.mistake("The rows are right. Now give the last player the extra piece.")
+def _(stock: Tensor, players: int) -> Tensor:
+    return stock.repeat(players, 1)
 
 
 def _fares(torch: Any) -> list[tuple[Tensor, Tensor, Tensor]]:

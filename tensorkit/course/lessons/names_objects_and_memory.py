@@ -27,6 +27,11 @@ def update(average: Tensor, latest: Tensor) -> None:
     average += 0.25 * latest
 
 
+@update.mistake("The weights are the wrong way round: `average` keeps three quarters.")
+def _(average: Tensor, latest: Tensor) -> None:
+    average[:] = 0.25 * average + 0.75 * latest
+
+
 @update.mistake("`average = ...` moves the local name to a new tensor. Write to the old one, with `*=` and `+=`.")
 def _(average: Tensor, latest: Tensor) -> None:
     average = 0.75 * average + 0.25 * latest

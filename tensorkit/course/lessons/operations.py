@@ -65,7 +65,7 @@ def count_between(x: Tensor, low: int, high: int) -> Tensor:
     return ((x >= low) & (x <= high)).sum()
 
 
-@count_between.mistake("Python's `and`, and a chain of comparisons, need one truth value. Join two masks with `&`.")
+@count_between.mistake("Make two masks, put each in its own parentheses, and join them with `&`.")
 def _(x: Tensor, low: int, high: int) -> Tensor:
     return (low <= x <= high).sum()
 
@@ -187,6 +187,11 @@ def accuracy(scores: Tensor, labels: Tensor) -> Tensor:
     choices = scores.argmax(dim=1)
     hits = choices == labels
     return hits.sum() / len(labels)
+
+
+@accuracy.mistake("That divides by the number of animals. There is one choice for each photo.")
+def _(scores: Tensor, labels: Tensor) -> Tensor:
+    return (scores.argmax(dim=1) == labels).sum() / scores.shape[1]
 
 
 @accuracy.mistake("The choices are right now. But the hits are divided by the number of scores, and not of photos.")

@@ -68,6 +68,11 @@ def floor_column(array: NDArray[Any]) -> None:
     torch.from_numpy(array)[:, 0].clamp_(min=0)
 
 
+@floor_column.mistake("Only tensors have `clamp_`. Make a tensor on the array's memory first.")
+def _(array: NDArray[Any]) -> None:
+    array[:, 0].clamp_(min=0)  # type: ignore[attr-defined]
+
+
 @floor_column.mistake("One step made new memory. `torch.tensor` does, and so does `clamp` without its underscore.")
 def _(array: NDArray[Any]) -> None:
     torch.tensor(array)[:, 0].clamp_(min=0)
