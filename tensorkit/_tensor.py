@@ -278,6 +278,7 @@ class Tensor:
     fliplr, flipud, rot90, diag_embed = assembling.fliplr, assembling.flipud, assembling.rot90, assembling.diag_embed
     index_fill, index_fill_, fill_diagonal_ = assembling.index_fill, assembling.index_fill_, assembling.fill_diagonal_
     argwhere, take_along_dim = searching.argwhere, searching.take_along_dim
+    unique_consecutive = searching.unique_consecutive
 
     # Element by element
     add, add_, sub, sub_ = arithmetic.add, arithmetic.add_, arithmetic.sub, arithmetic.sub_

@@ -19,7 +19,7 @@ class HardtanhBackward0(Rectifier):
     high: float
 
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return xp.clip(input, self.low, self.high)
+        return xp.minimum(xp.maximum(input, self.low), self.high)
 
     def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
         return grad.where((input > self.low) & (input < self.high), 0)

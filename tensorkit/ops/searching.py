@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .. import _tensor, promotion, shapes
 from ..boundary import public
@@ -26,6 +26,7 @@ __all__ = [
     "take_along_dim",
     "tril_indices",
     "triu_indices",
+    "unique_consecutive",
     "unravel_index",
 ]
 
@@ -143,3 +144,18 @@ def triu_indices(row: int, col: int, offset: int = 0, *, device: DeviceLike = No
             [0, 1, 1]])
     """
     return stack(ones(row, col, device=device).triu(offset).nonzero(as_tuple=True))
+
+
+@public
+def unique_consecutive(input: Tensor, return_inverse: bool = False, return_counts: bool = False) -> Any:
+    """One element for each run of equal ones; if asked, also each element's run and each run's length. New tensors.
+
+    >>> unique_consecutive(tensor([7, 7, 3, 7]), return_counts=True)
+    (tensor([7, 3, 7]), tensor([2, 1, 1]))
+    """
+    flat = input.flatten()
+    starts = flat != flat.roll(1)
+    starts[:1] = True
+    runs = starts.cumsum(0) - 1
+    extras = [runs.view(input.shape)] * bool(return_inverse) + [runs.bincount()] * bool(return_counts)
+    return (flat[starts], *extras) if extras else flat[starts]

@@ -1,7 +1,12 @@
 """With one seed, each layer has PyTorch's weights, printed form, results and gradients."""
 
+import re
+
 import pytest
 from networks.comparing import assert_same, assert_same_value, lines, names, on_both
+
+import tensorkit
+from tensorkit.devices import registry
 
 # A layer, and the arguments of its call.
 LAYERS = """
@@ -38,6 +43,7 @@ LAYERS = """
     Hardtanh(-0.5, 2); randn(9)
     LogSigmoid(); randn(9) * 30
     GELU('tanh'); randn(9)
+    CosineSimilarity(0); randn(3, 2), randn(3, 1)
     HuberLoss(delta=0.5); randn(9), randn(9)
     KLDivLoss(reduction='batchmean'); randn(2, 3), x
     KLDivLoss(reduction='none', log_target=True); randn(2, 3), randn(2, 3)
@@ -83,6 +89,24 @@ def test_layer(case):
     assert_same(*on_both(run))
 
 
+@pytest.mark.parametrize("case", [each for each in lines(LAYERS) if not re.search(r"; .*\b([ivxb]|torch)\b", each)])
+def test_a_layer_moved_to_the_gpu_gives_the_same_results(case, monkeypatch):
+    def run(device):
+        tensorkit.manual_seed(0)
+        scope, (making, arguments) = names(tensorkit), case.split("; ")
+        scope["randn"] = lambda *shape: tensorkit.randn(shape).to(device).requires_grad_()
+        layer, inputs = eval(f"nn.{making}", scope).eval(), eval(f"({arguments},)", scope)
+        if making.startswith("Lazy"):  # its weights would otherwise come from the GPU's own random numbers
+            layer(inputs[0].cpu())
+        results = tracked(layer.to(device)(*inputs))
+        grads = tensorkit.autograd.grad(sum(each.sin().sum() for each in results), tracked(inputs))
+        assert {each.device.type for each in (*results, *grads)} == {device}
+        return results, grads
+
+    monkeypatch.setattr(registry, "simulating", True)
+    assert_same(run("cuda"), run("cpu"))
+
+
 EXPRESSIONS = """
     [getattr(nn.init, f'{n}_')(torch.empty(3, 5)) for n in ('xavier_normal', 'kaiming_uniform', 'eye', 'orthogonal')]
     nn.init.orthogonal_(torch.empty(5, 2, 2), 2), nn.init.kaiming_normal_(torch.empty(3, 2, 4), mode='fan_out')
@@ -92,11 +116,11 @@ EXPRESSIONS = """
     (r := nn.utils.rnn).pad_packed_sequence(r.pack_padded_sequence(x, [1, 3], True, False), True, 9, 5)
     nn.utils.parameters_to_vector(nn.Linear(2, 2).parameters())
     repr(nn.ParameterList([x])), repr(nn.ParameterDict({'a': x})), repr(nn.ParameterDict({'a': x, 'b': v}))
-    (d := torch.distributions.Normal(u, 2)).sample((2,)), d.rsample(), d.log_prob(v), d.entropy(), d.cdf(v), repr(d)
-    (d := torch.distributions.Uniform(-1, v)).sample((2,)), d.log_prob(v - 0.5), d.entropy(), d.mean, repr(d)
-    (d := torch.distributions.Bernoulli(v / 2)).sample((9,)), d.log_prob(b.float()), d.entropy(), repr(d)
-    (d := torch.distributions.Bernoulli(logits=u)).sample(), d.log_prob(b.float()), d.probs, repr(d)
-    (d := torch.distributions.Categorical(x)).sample((4,)), d.sample(), d.log_prob(i[:2]), d.entropy(), repr(d)
+    repr(d := torch.distributions.Normal(u, 2)), d.sample((2,)), d.rsample(), d.log_prob(v), d.entropy(), d.cdf(v)
+    repr(d := torch.distributions.Uniform(-1, v)), d.sample((2,)), d.log_prob(v - 0.5), d.entropy(), d.mean
+    repr(d := torch.distributions.Bernoulli(v / 2)), d.sample((9,)), d.log_prob(b.float()), d.entropy()
+    repr(d := torch.distributions.Bernoulli(logits=u)), d.sample(), d.log_prob(b.float()), d.probs
+    repr(d := torch.distributions.Categorical(x)), d.sample((4,)), d.sample(), d.log_prob(i[:2]), d.entropy()
     (d := torch.distributions.Categorical(logits=u)).sample((2, 3)), d.log_prob(i - 1), d.entropy()
     torch.distributions.Multinomial(20, x).sample((3,))
     [list(data.DataLoader(data.TensorDataset(torch.arange(9)), 4, True)) for _ in range(2)], torch.rand(1)

@@ -31,6 +31,7 @@ VALUES = """
     torch.linalg.lstsq(randn(5, 2), randn(5)), torch.linalg.lstsq(x, randn(2, 4)).solution
     torch.linalg.vector_norm(x, 3), torch.linalg.vector_norm(x, dim=1), torch.linalg.matrix_norm(x, 1)
     i.deg2rad(), i.rad2deg(), i.exp2(), randn(4).frac(), v.logit(0.1), x.hypot(v), x.logaddexp(v)
+    (x // 2).unique_consecutive(True, True), b[:0].unique_consecutive(), torch.typename(i), torch.is_storage(x)
     x.clamp_min(2), x.clamp_max(v), x.greater(2), x.less_equal(v), (v / 2).arcsin(), x[:, torch.newaxis]
 """
 

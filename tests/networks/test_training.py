@@ -1,15 +1,14 @@
 """Seeded training follows PyTorch's, step by step."""
 
 import io
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
 from networks.comparing import lines, on_both
 
-import tensorkit
-from tensorkit import nn
 from tensorkit.course import load_digits
-from tensorkit.utils.data import DataLoader, TensorDataset
 
 IMAGES, LABELS = load_digits()
 
@@ -122,14 +121,10 @@ def test_the_digits_are_scikit_learns():
     np.testing.assert_array_equal(LABELS, datasets.load_digits().target)
 
 
-def test_the_digits_reach_95_percent_on_held_out_images():
-    images, labels = tensorkit.tensor(IMAGES), tensorkit.tensor(LABELS)
-    seen, unseen = tensorkit.randperm(1797).split([1437, 360])
-    model = nn.Sequential(nn.Flatten(), nn.Linear(64, 64), nn.ReLU(), nn.Linear(64, 10))
-    optimiser = tensorkit.optim.Adam(model.parameters(), lr=0.01)
-    for _ in range(15):
-        for batch, answers in DataLoader(TensorDataset(images[seen], labels[seen]), batch_size=64, shuffle=True):
-            optimiser.zero_grad()
-            nn.functional.cross_entropy(model(batch), answers).backward()
-            optimiser.step()
-    assert (model(images[unseen]).argmax(1) == labels[unseen]).float().mean() >= 0.95
+def test_the_manuals_example_reaches_95_percent_on_held_out_digits_and_reloads(tmp_path, monkeypatch):
+    page, scope = (Path(__file__).parents[2] / "docs" / "networks.md").read_text(encoding="utf-8"), {}
+    monkeypatch.chdir(tmp_path)
+    for code in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+        exec(code, scope)
+    assert scope["accuracy"] >= 0.95
+    assert scope["again"](scope["images"]).equal(scope["model"](scope["images"]))

@@ -92,7 +92,7 @@ class _LazyNorm(Module):
     _kind: ClassVar[type[Module]]
 
     def __init__(self, eps: float = 1e-5, momentum: float | None = 0.1, **placement: Unpack[Placement]) -> None:
-        super().__init__(0, eps, momentum, **placement)  # type: ignore[call-arg]
+        super().__init__(0, eps, momentum, **placement)  # type: ignore[call-arg, misc]
         _blank(self)
 
     def _settle(self, features: int) -> None:
