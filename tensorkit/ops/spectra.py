@@ -10,6 +10,7 @@ from .. import layouts, return_types
 from ..autograd.history import is_tracked, record
 from ..autograd.node import Gradients, Node
 from ..boundary import public
+from ..dtypes import finfo
 from ..hints import Array
 from . import checks, decompositions
 from .apply import as_result
@@ -124,7 +125,7 @@ def svdvals(A: Tensor) -> Tensor:
 
 def _above_noise(A: Tensor, values: Tensor, atol: float | None, rtol: float | None) -> Tensor:
     if rtol is None:
-        rtol = 0 if atol else max(A.shape[-2:]) * float(A._backend.xp.finfo(A.dtype._numpy).eps)
+        rtol = 0 if atol else max(A.shape[-2:]) * finfo(A.dtype).eps
     return values > (values[..., :1] * rtol).clamp(min=atol or 0)
 
 
