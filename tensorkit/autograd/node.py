@@ -134,7 +134,7 @@ class Node:
         saved: dict[str, Any] = {}
         watches = {}
         for index, name, position in self.needed_inputs:
-            if self.edges[index] is not None:
+            if self.edges[index] is not None or len(self.edges) == 1:
                 value = saved[name] = inputs[position]
                 if isinstance(value, _tensor.Tensor):
                     watches[name] = value._counter.watch()

@@ -60,7 +60,7 @@ class _Linalg(SimpleNamespace):
     """CuPy answers an impossible request with nan, where NumPy and PyTorch raise."""
 
     def __init__(self, cupy: Namespace) -> None:
-        super().__init__(cupy=cupy, det=cupy.linalg.det, svd=cupy.linalg.svd)
+        super().__init__(cupy=cupy, **{name: getattr(cupy.linalg, name) for name in ("det", "eigh", "qr", "svd")})
 
     def _checked(self, result: Array, *inputs: Array) -> Array:
         if not self.cupy.isfinite(result).all() and all(self.cupy.isfinite(each).all() for each in inputs):

@@ -15,13 +15,14 @@ import numpy as np
 
 Adopt = Callable[[Any], "DeviceArray"]
 
-UFUNCS = """abs add arccos arcsin arctan arctan2 bitwise_and bitwise_or bitwise_xor ceil cos cosh divide exp expm1 floor
-    fmod invert isfinite isinf isnan left_shift log log10 log1p log2 logaddexp logical_and logical_not logical_or
-    logical_xor matmul maximum minimum multiply right_shift rint sin sinh sqrt subtract tan tanh trunc"""
+UFUNCS = """abs add arccos arcsin arctan arctan2 bitwise_and bitwise_or bitwise_xor ceil cos cosh divide exp exp2 expm1
+    floor fmod hypot invert isfinite isinf isnan left_shift log log10 log1p log2 logaddexp logical_and
+    logical_not logical_or logical_xor matmul maximum minimum multiply right_shift rint sin sinh sqrt subtract tan
+    tanh trunc"""
 FUNCTIONS = """amax amin arange argmax argmin argsort argwhere atleast_1d bincount broadcast_arrays broadcast_to
     concatenate cross cumsum diag diagonal empty expand_dims fill_diagonal flip full isclose ix_ moveaxis nan_to_num
     nonzero ones result_type roll round searchsorted sort stack take take_along_axis tile trace tril triu unique where
-    zeros"""
+    isin zeros"""
 METHODS = """all any argmax argmin astype copy cumprod cumsum fill flatten max mean min nonzero prod ravel reshape
     squeeze sum swapaxes transpose var view"""
 _KEYWORDS_CUPY_LACKS = {"where", "initial", "upper", "sparse", "stable"}
@@ -136,7 +137,7 @@ class Imitation:
             setattr(self, name, self._imitated(getattr(np, name)))
         vars(self)["add"].at = self._add_at
         quiet = {name: _nan_on_failure(getattr(np.linalg, name)) for name in ("inv", "solve", "cholesky")}
-        functions: dict[str, Any] = {"det": np.linalg.det, "svd": np.linalg.svd, **quiet}
+        functions = {name: getattr(np.linalg, name) for name in ("det", "eigh", "qr", "svd")} | quiet
         self.linalg = SimpleNamespace(**{name: self._imitated(each) for name, each in functions.items()})
 
     def _imitated(self, function: Callable[..., Any]) -> Callable[..., Any]:
