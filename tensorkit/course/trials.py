@@ -82,7 +82,7 @@ def freeze(value: Any, arguments: Mapping[str, Any] | None = None) -> Any:
     return Snapshot(
         is_numpy=not is_tensor(value),
         dtype=place.dtype,
-        device=place.device,
+        device=str(value.device),
         numbers=np.array(value.tolist(), number_type(place.dtype)).reshape(place.shape),
         drawn=drawn,
         requires_grad=is_tensor(value) and value.requires_grad,

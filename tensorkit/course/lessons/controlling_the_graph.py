@@ -1,0 +1,194 @@
+"""The exercises of the lesson "Controlling the graph"."""
+
+import re
+from typing import Any
+
+import tensorkit as torch
+from tensorkit import Tensor
+from tensorkit.course import exercise
+
+
+def opening_of(problem: Exception) -> str:
+    """The first phrase of an error's message, which tensorkit and PyTorch have in common."""
+    return f"{type(problem).__name__}: {re.split(r'[:.(]', str(problem))[0].strip()} ..."
+
+
+def _values(torch: Any) -> list[tuple[Tensor, float]]:
+    return [
+        (torch.tensor([1.0, -2.0]), 0.1),
+        (torch.tensor([[1, 2], [3, 4]]), 2),
+        (torch.tensor([0.5], dtype=torch.float64), 0.01),
+    ]
+
+
+@exercise(
+    inputs=_values,
+    hints=[
+        "Anything that you do to a tensor after marking it is recorded, and gives a result that is no leaf.",
+        "Cast, then multiply, and call `requires_grad_()` last, on the whole result.",
+    ],
+)
+def make_parameter(values: Tensor, scale: float) -> Tensor:
+    return (values.float() * scale).requires_grad_()
+
+
+@make_parameter.mistake("The multiplication came after the marking, so it was recorded. Mark last.")
+def _(values: Tensor, scale: float) -> Tensor:
+    return values.float().clone().requires_grad_() * scale
+
+
+@make_parameter.mistake("Mark last. As it is, the multiplication is recorded, and the mark can land on `values`.")
+def _(values: Tensor, scale: float) -> Tensor:
+    return values.float().requires_grad_() * scale
+
+
+@make_parameter.mistake("It is a leaf, but nothing has marked it. Finish with `requires_grad_()`.")
+def _(values: Tensor, scale: float) -> Tensor:
+    return values.float() * scale
+
+
+@make_parameter.mistake("`values` can hold integers. Cast to `float32` before you mark the result.")
+def _(values: Tensor, scale: float) -> Tensor:
+    return (values * scale).requires_grad_()
+
+
+def _batches(torch: Any) -> list[tuple[Tensor, Tensor, bool]]:
+    x = torch.tensor([[1.0, 2.0], [3.0, 4.0]])
+    return [(x, torch.tensor([0.5, -1.0], requires_grad=True), training) for training in (True, False)]
+
+
+@exercise(
+    inputs=_batches,
+    hints=["One of the four switches takes a flag.", "Use it in a `with` line, so that it switches back afterwards."],
+)
+def run_model(x: Tensor, weights: Tensor, training: bool) -> Tensor:
+    with torch.set_grad_enabled(training):
+        return x @ weights
+
+
+@run_model.mistake("That records every time, even when `training` is false.")
+def _(x: Tensor, weights: Tensor, training: bool) -> Tensor:
+    return x @ weights
+
+
+@run_model.mistake("That never records, so the model could not be trained.")
+def _(x: Tensor, weights: Tensor, training: bool) -> Tensor:
+    with torch.no_grad():
+        return x @ weights
+
+
+@run_model.mistake("Without `with`, the switch stays where you put it.")
+def _(x: Tensor, weights: Tensor, training: bool) -> Tensor:
+    torch.set_grad_enabled(training)
+    return x @ weights
+
+
+@run_model.mistake("That freezes the caller's weights. Switch the grad mode instead.")
+def _(x: Tensor, weights: Tensor, training: bool) -> Tensor:
+    return x @ weights.requires_grad_(training)
+
+
+def _losses(torch: Any) -> list[list[Tensor]]:
+    w = torch.tensor(1.0, requires_grad=True)
+    return [[(w - target) ** 2 for target in targets] for targets in ([2.0, 3.0, 4.0], [0.5, 2.5])]
+
+
+@exercise(
+    inputs=_losses,
+    hints=["`item()` gives the Python number in a 0-d tensor.", "Add up those numbers, and divide by `len(losses)`."],
+)
+def average_loss(losses: list[Tensor]) -> float:
+    return sum(loss.item() for loss in losses) / len(losses)
+
+
+@average_loss.mistake("A sum of tensors is a tensor, and this one holds every graph. Use `item()`.")
+def _(losses: list[Tensor]) -> Any:
+    return sum(losses) / len(losses)
+
+
+@average_loss.mistake("That is the total. Divide it by the number of losses.")
+def _(losses: list[Tensor]) -> float:
+    return sum(loss.item() for loss in losses)
+
+
+def _turns(torch: Any) -> list[tuple[Tensor, Tensor, float]]:
+    return [
+        (torch.tensor(level, requires_grad=True), torch.tensor(gain, requires_grad=True), reading)
+        for level, gain, reading in [(1.0, 0.25, 3.0), (4.0, 0.75, -2.0)]
+    ]
+
+
+@exercise(
+    inputs=_turns,
+    hints=[
+        "Keep the value of the old level, and drop its history.",
+        "`level` appears twice in the formula. Begin with `level = level.detach()`.",
+    ],
+)
+def next_level(level: Tensor, gain: Tensor, reading: float) -> Tensor:
+    level = level.detach()
+    return level + gain * (reading - level)
+
+
+@next_level.mistake("The old level is still attached, so the next `backward()` would run into the turn before.")
+def _(level: Tensor, gain: Tensor, reading: float) -> Tensor:
+    return level + gain * (reading - level)
+
+
+@next_level.mistake("That cuts the path to `gain` too. Detach the old level, not the new one.")
+def _(level: Tensor, gain: Tensor, reading: float) -> Tensor:
+    return (level + gain * (reading - level)).detach()
+
+
+@next_level.mistake("`level` is used twice, and the path through the brackets is still open.")
+def _(level: Tensor, gain: Tensor, reading: float) -> Tensor:
+    return level.detach() + gain * (reading - level)
+
+
+@next_level.mistake("`level` is used twice, and the first use is still attached.")
+def _(level: Tensor, gain: Tensor, reading: float) -> Tensor:
+    return level + gain * (reading - level.detach())
+
+
+def _examples(torch: Any) -> list[tuple[Tensor, Tensor, float, int]]:
+    return [
+        (torch.tensor([[1.0], [2.0]]), torch.tensor([2.0, 4.0]), 0.5, 4),
+        (torch.tensor([[1.0, 0.0], [1.0, 2.0]]), torch.tensor([1.25, 2.75]), 0.5, 6),
+    ]
+
+
+@exercise(
+    inputs=_examples,
+    hints=[
+        "Print `best` at the end of every turn. Does it change only when the `if` says so?",
+        "`detach()` cuts the graph but shares the memory, and every step writes to that memory.",
+        "Follow `detach()` with `clone()`.",
+    ],
+)
+def train_best(x: Tensor, y: Tensor, lr: float, steps: int) -> tuple[Tensor | None, float]:
+    weights: Any = torch.zeros(x.shape[1], requires_grad=True)
+    best, lowest = None, float("inf")
+    for _ in range(steps):
+        loss = (x @ weights - y).abs().mean()
+        if loss.item() < lowest:
+            best, lowest = weights.detach().clone(), loss.item()
+        loss.backward()
+        with torch.no_grad():
+            weights -= lr * weights.grad
+        weights.grad = None
+    return best, lowest
+
+
+@train_best.mistake("A clone has memory of its own, but it is still in the graph. Keep the `detach()` as well.")
+def _(x: Tensor, y: Tensor, lr: float, steps: int) -> tuple[Tensor | None, float]:
+    weights: Any = torch.zeros(x.shape[1], requires_grad=True)
+    best, lowest = None, float("inf")
+    for _ in range(steps):
+        loss = (x @ weights - y).abs().mean()
+        if loss.item() < lowest:
+            best, lowest = weights.clone(), loss.item()
+        loss.backward()
+        with torch.no_grad():
+            weights -= lr * weights.grad
+        weights.grad = None
+    return best, lowest

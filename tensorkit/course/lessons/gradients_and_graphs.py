@@ -1,0 +1,172 @@
+"""The exercises of the lesson "Gradients and graphs"."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import tensorkit as torch
+from tensorkit import Tensor
+from tensorkit.course import exercise
+
+Curve: TypeAlias = Callable[[Any], Any]
+
+
+def _cube(x: Any) -> Any:
+    return x**3
+
+
+def _falling_line(x: Any) -> Any:
+    return 7 - 4 * x
+
+
+def _reciprocal(x: Any) -> Any:
+    return 1 / x
+
+
+@exercise(
+    inputs=lambda torch: [(_cube, 2.0, 0.001), (_falling_line, 1.0, 0.01), (_reciprocal, 0.5, 0.0001)],
+    hints=[
+        "Call `f` twice: at `x + nudge`, and at `x`.",
+        "Take the old output from the new one, and divide the whole difference by `nudge`.",
+    ],
+)
+def slope(f: Curve, x: float, nudge: float) -> Any:
+    return (f(x + nudge) - f(x)) / nudge
+
+
+@slope.mistake("That is how far the output moved. A slope compares it with how far the input moved.")
+def _(f: Curve, x: float, nudge: float) -> Any:
+    return f(x + nudge) - f(x)
+
+
+@slope.mistake("The sign is wrong. Take the old output from the new one.")
+def _(f: Curve, x: float, nudge: float) -> Any:
+    return (f(x) - f(x + nudge)) / nudge
+
+
+@slope.mistake("Division comes before subtraction, so the difference needs brackets.")
+def _(f: Curve, x: float, nudge: float) -> Any:
+    return f(x + nudge) - f(x) / nudge
+
+
+@slope.mistake("Nudging both ways is a good method, and more exact. Here, nudge only upwards.")
+def _(f: Curve, x: float, nudge: float) -> Any:
+    return (f(x + nudge) - f(x - nudge)) / (2 * nudge)
+
+
+@exercise(
+    inputs=lambda torch: [(2.0, 3.0, 10.0), (4.0, 5.0, 13.0), (1.5, 2.0, 3.0)],
+    hints=[
+        "Work out `error` first, because the slope of the last step depends on it.",
+        "The three slopes are `km`, 1 and `2 * error`.",
+    ],
+)
+def rate_gradient(rate: float, km: float, paid: float) -> float:
+    error = rate * km - paid
+    return km * 1 * (2 * error)
+
+
+@rate_gradient.mistake("That is the slope of `loss` against `error`. Carry on back through `fare = rate * km`.")
+def _(rate: float, km: float, paid: float) -> float:
+    return 2 * (rate * km - paid)
+
+
+@rate_gradient.mistake("That is the loss itself. You want its slope.")
+def _(rate: float, km: float, paid: float) -> float:
+    return (rate * km - paid) ** 2
+
+
+@rate_gradient.mistake("Slopes along a chain multiply. You added them.")
+def _(rate: float, km: float, paid: float) -> float:
+    return km + 1 + 2 * (rate * km - paid)
+
+
+@rate_gradient.mistake("Nudge `rate`, and `rate * km` moves by `km` nudges. So that slope is `km`, not `rate`.")
+def _(rate: float, km: float, paid: float) -> float:
+    return rate * 2 * (rate * km - paid)
+
+
+@rate_gradient.mistake("The slope of the last step is −8 only for the ride in the table. In general it is `2 * error`.")
+def _(rate: float, km: float, paid: float) -> float:
+    return km * -8
+
+
+@exercise(
+    inputs=lambda torch: [(_cube, 2.0), (_falling_line, 1.0), (_reciprocal, 0.5)],
+    hints=[
+        "Begin by making a tensor from `number`, with `requires_grad=True`.",
+        "Call `backward()` on what `f` gives for that tensor. The slope is then in the tensor's `.grad`.",
+    ],
+)
+def exact_slope(f: Curve, number: float) -> Any:
+    x = torch.tensor(number, requires_grad=True)
+    f(x).backward()
+    return x.grad
+
+
+@exact_slope.mistake("`backward()` returns nothing, and `.grad` is None until it has run. Call it, then read `.grad`.")
+def _(f: Curve, number: float) -> Any:
+    return f(torch.tensor(number, requires_grad=True)).backward()
+
+
+@exact_slope.mistake("Make the tensor with `requires_grad=True`, before `f` uses it.")
+def _(f: Curve, number: float) -> Any:
+    x = torch.tensor(number)
+    f(x).backward()
+    return x.grad
+
+
+@exact_slope.mistake("That is the value of `f`. Its slope is in the `.grad` of the input.")
+def _(f: Curve, number: float) -> Any:
+    return f(torch.tensor(number, requires_grad=True))
+
+
+@exercise(
+    inputs=lambda torch: [(2.0, 3.0, 10.0, 1.0, 1.0), (3.0, 2.0, 5.0, 4.0, 9.0)],
+    hints=[
+        "`rate` reaches the loss by two paths, one for each ride.",
+        "Each path is the chain from the earlier exercise. Add their gradients.",
+    ],
+)
+def two_rides(rate: float, km1: float, paid1: float, km2: float, paid2: float) -> float:
+    return km1 * 2 * (rate * km1 - paid1) + km2 * 2 * (rate * km2 - paid2)
+
+
+@two_rides.mistake("Slopes multiply along one path. The gradients from different paths add.")
+def _(rate: float, km1: float, paid1: float, km2: float, paid2: float) -> float:
+    return km1 * 2 * (rate * km1 - paid1) * km2 * 2 * (rate * km2 - paid2)
+
+
+@two_rides.mistake("Each path has a last step back through `rate * km`, whose slope is that ride's distance.")
+def _(rate: float, km1: float, paid1: float, km2: float, paid2: float) -> float:
+    return 2 * (rate * km1 - paid1) + 2 * (rate * km2 - paid2)
+
+
+def _receipts(torch: Any) -> list[tuple[Tensor, Tensor, Tensor, float]]:
+    cases = [([2.0, 2.0, 2.0], [3.0, 1.0, 2.0], [10.0, 1.0, 4.0], 100.0), ([1.0, -3.0], [2.0, 0.5], [3.0, 1.0], 0.5)]
+    return [
+        (torch.tensor(rates, requires_grad=True), torch.tensor(kms), torch.tensor(paid), strength)
+        for rates, kms, paid, strength in cases
+    ]
+
+
+@exercise(
+    inputs=_receipts,
+    hints=[
+        "Print `misfit` and `penalty`. Which of them has a `grad_fn`?",
+        "`item()` gives a Python number, which remembers nothing of where it came from. Keep the penalty a tensor.",
+    ],
+)
+def penalised_loss(rates: Tensor, kms: Tensor, receipts: Tensor, strength: float) -> Tensor:
+    misfit = ((rates * kms - receipts) ** 2).sum()
+    penalty = (rates**2).sum()
+    return misfit + strength * penalty
+
+
+@penalised_loss.mistake("Now neither part leads back to `rates`. A gradient cannot pass through a Python number.")
+def _(rates: Tensor, kms: Tensor, receipts: Tensor, strength: float) -> Any:
+    return ((rates * kms - receipts) ** 2).sum().item() + strength * (rates**2).sum().item()
+
+
+@penalised_loss.mistake("Without its `sum()` the penalty is a vector, and so is the loss.")
+def _(rates: Tensor, kms: Tensor, receipts: Tensor, strength: float) -> Tensor:
+    return ((rates * kms - receipts) ** 2).sum() + strength * rates**2
