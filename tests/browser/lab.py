@@ -118,7 +118,8 @@ class Notebook:
         if isinstance(which, str):
             ids = self.page.evaluate("jupyterapp.shell.currentWidget.content.widgets.map((cell) => cell.model.id)")
             which = ids.index(which)
-        return self.page.locator(".jp-NotebookPanel:not(.lm-mod-hidden) .jp-Notebook .jp-Cell").nth(which)
+        panel = self.page.evaluate("jupyterapp.shell.currentWidget.id")  # Another notebook may be open behind it.
+        return self.page.locator(f"[id='{panel}'] .jp-Notebook .jp-Cell").nth(which)
 
     def ask_kernel(self, code):
         """What this code prints. To the kernel it is one more cell."""
