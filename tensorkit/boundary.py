@@ -37,6 +37,7 @@ def public(function: Function) -> Function:
         try:
             return function(*args, **_respelled(kwargs)) if kwargs else function(*args)
         except Exception as error:
+            # Reading a traceback? Your own line is above, and what went wrong is below.
             raise for_learner(error, function, args, kwargs) from error.__cause__
 
     return cast(Function, call)

@@ -30,15 +30,23 @@ def method(function: Operation, symbol: str) -> Operator:
         try:
             return binary(run(), self, other) if is_node else run(self, other)
         except Exception as error:
-            is_number = isinstance(other, int | float | np.integer | np.floating | np.bool_)
-            if isinstance(other, _tensor.Tensor) or (is_number and symbol != "@"):
-                raise for_learner(error, call, (), {}) from None
-            if isinstance(other, complex) or (isinstance(other, list | tuple) and symbol not in ("==", "!=", "*")):
-                raise _unsupported(symbol, other, f"'Tensor' and '{type(other).__name__}'") from None
-            return NotImplemented  # NumPy may know what to do, through `__array__`
+            if (refusal := _refusal(error, call, other)) is None:
+                return NotImplemented  # NumPy may know what to do, through `__array__`
+            # Reading a traceback? Your own line is above, and what went wrong is below.
+            raise refusal from None
 
     call.__name__ = symbol
     return call
+
+
+def _refusal(error: Exception, operator: Operator, other: Any) -> Exception | None:
+    """What a failed operator should raise, or None if it should let the other operand try."""
+    symbol, is_number = operator.__name__, isinstance(other, int | float | np.integer | np.floating | np.bool_)
+    if isinstance(other, _tensor.Tensor) or (is_number and symbol != "@"):
+        return for_learner(error, operator, (), {})
+    if isinstance(other, complex) or (isinstance(other, list | tuple) and symbol not in ("==", "!=", "*")):
+        return _unsupported(symbol, other, f"'Tensor' and '{type(other).__name__}'")
+    return None
 
 
 def reflected(function: Operation, symbol: str) -> Operator:
