@@ -23,3 +23,8 @@ def _(x: Tensor) -> Tensor:
 @double.mistake("`**` raises to a power. One star multiplies.")
 def _(x: Tensor) -> Tensor:
     return x**2
+
+
+@double.mistake("Nearly: `2.0` turns whole numbers into floats. Write `2`, with no decimal point.")
+def _(x: Tensor) -> Tensor:
+    return x * 2.0
