@@ -41,6 +41,13 @@ def _(table: Tensor) -> Tensor:
     return hidden
 
 
+@hide_first_column.mistake("That is the second column. Indices count from 0.")
+def _(table: Tensor) -> Tensor:
+    hidden = table.clone()
+    hidden[:, 1] = 0
+    return hidden
+
+
 def _squares(torch: Any) -> list[Tensor]:
     return [torch.tensor([[1.0, 3.0], [10.0, 30.0]]), torch.tensor([[2.0, 2.0, 4.0], [1.0, 3.0, 6.0], [5.0, 0.0, 0.0]])]
 
@@ -71,6 +78,12 @@ def _(table: Tensor) -> Tensor:
     return table / table.sum()
 
 
+@row_shares.mistake("The shares are right, but `/=` works in place. Use `/`, which makes new memory.")
+def _(table: Tensor) -> Tensor:
+    table /= table.sum(dim=1, keepdim=True)
+    return table
+
+
 def _rides(torch: Any) -> list[tuple[float, Tensor, Tensor]]:
     return [
         (1.0, torch.tensor([1.0, 2.0]), torch.tensor([3.0, 6.0])),
@@ -93,7 +106,7 @@ def slope(guess: float, km: Tensor, paid: Tensor) -> Any:
     return rate.grad
 
 
-@slope.mistake("`.grad` is None until `backward()` has run, and `backward()` itself returns None.")
+@slope.mistake("Call `loss.backward()`, which returns None, and then return `rate.grad`. Only a leaf gets a `.grad`.")
 def _(guess: float, km: Tensor, paid: Tensor) -> Any:
     return torch.tensor(guess, requires_grad=True).grad
 
@@ -106,6 +119,26 @@ def _(guess: float, km: Tensor, paid: Tensor) -> Tensor:
 @slope.mistake("That is the slope of the sum of the squared errors. Take their mean.")
 def _(guess: float, km: Tensor, paid: Tensor) -> Tensor:
     return (2 * (guess * km - paid) * km).sum()
+
+
+@slope.mistake("That squares the mean of the errors. Square each error first, and then take the mean.")
+def _(guess: float, km: Tensor, paid: Tensor) -> Tensor:
+    return 2 * (guess * km - paid).mean() * km.mean()
+
+
+@slope.mistake("That is the slope of the average size of the errors. Square them with `** 2`, in place of `abs()`.")
+def _(guess: float, km: Tensor, paid: Tensor) -> Tensor:
+    return ((guess * km - paid).sign() * km).mean()
+
+
+@slope.mistake("`loss_at` knows only the ride of 2 km. Work out a new loss from `km` and `paid`.")
+def _(guess: float, km: Tensor, paid: Tensor) -> Tensor:
+    return torch.tensor(4 * (2 * guess - 6))
+
+
+@slope.mistake("The number is right. Leave out `item()`, so that it stays a tensor.")
+def _(guess: float, km: Tensor, paid: Tensor) -> float:
+    return (2 * (guess * km - paid) * km).mean().item()
 
 
 def _forecasts(torch: Any) -> list[tuple[NDArray[np.float32], Tensor]]:
@@ -141,3 +174,8 @@ def _(kelvin: NDArray[np.float32], measured: Tensor) -> Tensor:
 @forecast_error.mistake("The shapes are right now. But `from_numpy` shares memory, and `-=` writes to it.")
 def _(kelvin: NDArray[np.float32], measured: Tensor) -> Tensor:
     return (torch.from_numpy(kelvin).sub_(273)[:, 0] - measured).abs().mean()
+
+
+@forecast_error.mistake("`[0]` is the first day's forecast alone. `[:, 0]` takes every day's.")
+def _(kelvin: NDArray[np.float32], measured: Tensor) -> Tensor:
+    return (torch.from_numpy(kelvin)[0] - 273 - measured).abs().mean()
