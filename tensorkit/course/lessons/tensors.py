@@ -37,6 +37,16 @@ def _(images: Tensor) -> int:
     return len(images)
 
 
+@pixels_per_image.mistake("That is the number of rows. Each row has a pixel for every column.")
+def _(images: Tensor) -> int:
+    return images.shape[1]
+
+
+@pixels_per_image.mistake("Those are the rows and the columns of one image. Multiply them.")
+def _(images: Tensor) -> Any:
+    return images.shape[1:]
+
+
 @exercise(
     inputs=lambda _: [(10, 5), (3, 4), (1, 3)],
     hints=[
