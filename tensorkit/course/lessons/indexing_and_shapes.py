@@ -38,6 +38,11 @@ def _(images: Tensor) -> Tensor:
     return images[:, ::2]
 
 
+@thumbnails.mistake("Each new pair of brackets starts again at axis 0. Put the slices in one pair, with commas.")
+def _(images: Tensor) -> Tensor:
+    return images[:][::2][::2]
+
+
 def _labelled(torch: Any) -> list[tuple[Tensor, Tensor, int]]:
     return [
         (_counting(torch, 4, 2, 2), torch.tensor([3, 1, 3, 0]), 3),
@@ -73,10 +78,15 @@ def _(images: Tensor, labels: Tensor, digit: int) -> Tensor:
     return labels == digit
 
 
+@images_of.mistake("That always picks the threes. Compare the labels with `digit`.")
+def _(images: Tensor, labels: Tensor, digit: int) -> Tensor:
+    return images[labels == 3]
+
+
 def _scored(torch: Any) -> list[tuple[Tensor, Tensor]]:
     return [
         (torch.tensor([[10, 70, 20], [55, 15, 30], [5, 35, 60]]), torch.tensor([1, 2, 0])),
-        (torch.tensor([[80, 20], [40, 60], [75, 25], [10, 90]]), torch.tensor([0, 1, 1, 0])),
+        (torch.tensor([[80, 20], [40, 60], [75, 25]]), torch.tensor([0, 1, 1])),
     ]
 
 
@@ -100,6 +110,11 @@ def _(scores: Tensor, labels: Tensor) -> Tensor:
 @true_scores.mistake("A single index tensor picks whole rows. The labels should pick the columns.")
 def _(scores: Tensor, labels: Tensor) -> Tensor:
     return scores[labels]
+
+
+@true_scores.mistake("The two indices are the wrong way round. The images are axis 0, so the labels go second.")
+def _(scores: Tensor, labels: Tensor) -> Tensor:
+    return scores[labels, torch.arange(len(labels))]
 
 
 def _pairs(torch: Any) -> list[tuple[Tensor, Tensor]]:
@@ -133,6 +148,11 @@ def _(tens: Tensor, ones: Tensor) -> Tensor:
     return torch.stack([tens, ones], dim=2)
 
 
+@two_digit_numbers.mistake("The digits have changed places. The first tensor in the list goes on the left.")
+def _(tens: Tensor, ones: Tensor) -> Tensor:
+    return torch.cat([ones, tens], dim=2)
+
+
 @exercise(
     inputs=lambda torch: [_counting(torch, 2, 1, 2, 3), _counting(torch, 1, 1, 2, 3), _counting(torch, 3, 1, 3, 2)],
     hints=[
@@ -160,3 +180,8 @@ def _(scans: Tensor) -> Tensor:
 @prepare.mistake("The images are the right way round now. But a batch of one still loses its batch axis.")
 def _(scans: Tensor) -> Tensor:
     return scans.squeeze().transpose(-2, -1)
+
+
+@prepare.mistake("The batch axis is safe, but the rows and columns are still swapped. They are the last two axes.")
+def _(scans: Tensor) -> Tensor:
+    return scans.squeeze(1)
