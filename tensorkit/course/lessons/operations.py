@@ -90,6 +90,11 @@ def _(x: Tensor, low: int, high: int) -> Tensor:
     return (x >= low) & (x <= high)
 
 
+@count_between.mistake("The count is right. Leave out the `float()`: `sum` takes a mask as it is.")
+def _(x: Tensor, low: int, high: int) -> Tensor:
+    return ((x >= low) & (x <= high)).float().sum()
+
+
 def _races(torch: Any) -> list[Tensor]:
     return [
         torch.tensor([[70, 71, 69], [58, 75, 72], [64, 63, 65], [66, 60, 61]]),
@@ -128,6 +133,11 @@ def _(laps: Tensor) -> Any:
     return laps.sum(dim=1).topk(3, largest=False)
 
 
+@podium.mistake("That ranks all the runners, in the right order. Keep only the first three.")
+def _(laps: Tensor) -> Tensor:
+    return laps.sum(dim=1).sort().indices
+
+
 def _shopping(torch: Any) -> list[tuple[Tensor, Tensor]]:
     return [
         (torch.tensor([[1, 0, 2], [0, 3, 1]]), torch.tensor([[2, 5, 3], [4, 4, 1]])),
@@ -140,7 +150,7 @@ def _shopping(torch: Any) -> list[tuple[Tensor, Tensor]]:
     hints=[
         "One bill is the dot product of a customer's row with a shop's row.",
         "`@` pairs rows on the left with columns on the right, so the shops have to become columns.",
-        "Transpose `prices`. Shapes (customers, products) and (products, shops) give (customers, shops).",
+        "Transpose `prices`. Shapes (customers, fruits) and (fruits, shops) give (customers, shops).",
     ],
 )
 def bills(baskets: Tensor, prices: Tensor) -> Tensor:
@@ -152,7 +162,7 @@ def _(baskets: Tensor, prices: Tensor) -> Tensor:
     return baskets * prices
 
 
-@bills.mistake("The products have to be the inner axis on both sides of `@`. Transpose `prices`.")
+@bills.mistake("`@` pairs each basket with a column of `prices`, but each shop is a row. Transpose `prices`.")
 def _(baskets: Tensor, prices: Tensor) -> Tensor:
     return baskets @ prices
 
@@ -202,3 +212,9 @@ def _(scores: Tensor, labels: Tensor) -> Tensor:
 @accuracy.mistake("The division is right now. But `dim=0` picks a photo for each animal, not an animal for each photo.")
 def _(scores: Tensor, labels: Tensor) -> Tensor:
     return (scores.argmax(dim=0) == labels).sum() / len(labels)
+
+
+@accuracy.mistake("With a `dim`, `max` gives a pair of values and indices. `argmax` gives only the indices.")
+def _(scores: Tensor, labels: Tensor) -> Any:
+    choices: Any = scores.max(dim=1)
+    return (choices == labels).sum() / len(labels)
