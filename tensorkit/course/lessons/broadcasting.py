@@ -166,6 +166,20 @@ def _(stock: Tensor, players: int) -> Tensor:
     return stock.repeat(players, 1)
 
 
+@deal.mistake("With one count, `repeat` makes one long row. Give it a count for each axis: down, and then across.")
+def _(stock: Tensor, players: int) -> Tensor:
+    table = stock.repeat(players)
+    table[-1, 0] += 1
+    return table
+
+
+@deal.mistake("The last player got an extra piece of every kind. Pick the column as well as the row.")
+def _(stock: Tensor, players: int) -> Tensor:
+    table = stock.repeat(players, 1)
+    table[-1] += 1
+    return table
+
+
 def _fares(torch: Any) -> list[tuple[Tensor, Tensor, Tensor]]:
     return [
         (
