@@ -91,7 +91,7 @@ def cap(readings: Tensor, limit: int) -> None:
     readings[readings > limit] = limit
 
 
-@cap.mistake("Did the write go to a copy? Reading `readings[mask]` makes one, and so does arithmetic.")
+@cap.mistake("Did the write go to a copy? Reading `readings[mask]` makes one, and so do `clamp` and arithmetic.")
 def _(readings: Tensor, limit: int) -> None:
     too_high = readings[readings > limit]
     too_high[:] = limit
