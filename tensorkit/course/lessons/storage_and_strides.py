@@ -42,6 +42,11 @@ def _(x: Tensor, i: int, j: int) -> int:
     return x.storage_offset() + i * x.stride(0) + j
 
 
+@slot.mistake("4 and 1 are the strides of the lesson's `x`. Every tensor has its own: ask `x.stride()`.")
+def _(x: Tensor, i: int, j: int) -> int:
+    return x.storage_offset() + i * 4 + j
+
+
 @exercise(
     inputs=lambda torch: [torch.arange(24).reshape(1, 2, 4, 3), torch.arange(120).reshape(2, 5, 3, 4)],
     hints=[
@@ -110,8 +115,13 @@ def _(x: Tensor) -> Tensor:
     return x.clone().resize_(x.numel())
 
 
+def _songs(torch: Any) -> list[Tensor]:
+    song = torch.tensor([1, -1, 2, -2, 3, -3, 4, -4])
+    return [song, torch.tensor([0.5, 0.1, 0.6, 0.2, 0.7, 0.3]), song[2:]]
+
+
 @exercise(
-    inputs=lambda torch: [torch.tensor([1, -1, 2, -2, 3, -3, 4, -4]), torch.tensor([0.5, 0.1, 0.6, 0.2, 0.7, 0.3])],
+    inputs=_songs,
     hints=[
         "`view` keeps the reading order. Into rows of what length does left, right, left, right fall naturally?",
         "First make one row for each moment, with its left and right sample. Then swap the two axes.",
@@ -129,3 +139,8 @@ def _(samples: Tensor) -> Tensor:
 @split_stereo.mistake("`stack`, `contiguous` and `clone` copy. A `view` and then a transpose need no copy.")
 def _(samples: Tensor) -> Tensor:
     return samples.view(-1, 2).t().contiguous()
+
+
+@split_stereo.mistake("`samples` may be a view that starts part of the way into its storage. Its offset need not be 0.")
+def _(samples: Tensor) -> Tensor:
+    return samples.as_strided((2, len(samples) // 2), (1, 2), 0)
