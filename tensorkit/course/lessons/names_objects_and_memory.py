@@ -114,7 +114,7 @@ def swap_rows(table: Tensor, i: int, j: int) -> None:
     table[j] = kept
 
 
-@swap_rows.mistake("The row that you kept is a view, so the first write changed it too. Keep a clone.")
+@swap_rows.mistake("You kept only a view of row `i`, so writing to that row changed it too. Keep a clone of row `i`.")
 def _(table: Tensor, i: int, j: int) -> None:
     table[i], table[j] = table[j], table[i]
 
