@@ -31,6 +31,11 @@ def _(weights: Tensor) -> Tensor:
     return weights.clone()
 
 
+@record.mistake("`clone()` is a tensor's method. An array's is called `copy()`.")
+def _(weights: Tensor) -> Any:
+    return weights.numpy().clone()  # type: ignore[attr-defined]
+
+
 def _of_three_dtypes(torch: Any) -> list[NDArray[Any]]:
     return [np.array([0.5, 1.5]), np.array([[1, 2], [3, 4]]), np.array([0.25, 4.0, 8.0], dtype=np.float32)]
 
@@ -73,7 +78,7 @@ def _(array: NDArray[Any]) -> None:
     array[:, 0].clamp_(min=0)  # type: ignore[attr-defined]
 
 
-@floor_column.mistake("One step made new memory. `torch.tensor` does, and so does `clamp` without its underscore.")
+@floor_column.mistake("One step made new memory, as `torch.tensor`, a change of dtype and `clamp` without `_` all do.")
 def _(array: NDArray[Any]) -> None:
     torch.tensor(array)[:, 0].clamp_(min=0)
 
@@ -86,6 +91,11 @@ def _(array: NDArray[Any]) -> None:
 @floor_column.mistake("That is the first row. The first column is `[:, 0]`.")
 def _(array: NDArray[Any]) -> None:
     torch.from_numpy(array)[0].clamp_(min=0)
+
+
+@floor_column.mistake("`max=0` lowers the positive numbers. To raise the negative ones, give `min=0`.")
+def _(array: NDArray[Any]) -> None:
+    torch.from_numpy(array)[:, 0].clamp_(max=0)
 
 
 @floor_column.mistake("The array is right, so just leave out the `return`.")
