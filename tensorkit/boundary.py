@@ -96,7 +96,8 @@ def _reworded(error: Exception, function: Callable[..., Any]) -> Exception:
         known = [*inspect.signature(function).parameters, "dtype", "device", "requires_grad"]
         return TypeError(f"{name}() got an unexpected keyword argument '{keyword[1]}'.{suggestion(keyword[1], known)}")
     if isinstance(error, TypeError) and str(error).startswith(f"{function.__qualname__}()"):
-        return error
+        takes_list = next(iter(function.__annotations__.values()), None) == "Sequence[Tensor]"
+        return TypeError(f"{error}{_conversion_hint(None, 'tuple of Tensors')}") if takes_list else error
     kind = TypeError if isinstance(error, TypeError | AttributeError) else RuntimeError
     return kind(f"{name}() cannot work with these arguments: {error}")
 

@@ -26,7 +26,11 @@ def predict(value: object, *, guess: object) -> Verdict:
     if any(item is ... for item in _leaves(guessed)):
         return Verdict("blank", f"No prediction yet. Replace the `...` with {_form(actual)} and run the cell again.")
     if _category(guessed) != _category(actual) or _leaves_differ_in_kind(actual, guessed):
-        return Verdict("blank", f"Your guess is {_form(guessed)}, but the answer is {_form(actual)}. Try again.")
+        lacks_comma = isinstance(actual, tuple) and _category(guessed) is Real
+        advice = " A tuple of one number needs its comma, as in `(9,)`." if lacks_comma else ""
+        return Verdict(
+            "blank", f"Your guess is {_form(guessed)}, but the answer is {_form(actual)}.{advice} Try again."
+        )
     if _agree(actual, guessed):
         return Verdict("right", f"As you predicted, it is `{_written(actual)}`.")
     surprise = f"you predicted `{_written(guessed)}`, but it is `{_written(actual)}`"

@@ -31,6 +31,7 @@ def error_from(code, names=None):
         ("i /= 2", "convert first with .float()"),
         ("torch.cat([x, x.t()])", "\n  first:     2  3\n  number 1:  3  2\n                ^"),
         ("torch.sin(np.ones(2))", "must be Tensor, not numpy.ndarray\nConvert the array first"),
+        ("torch.cat(x, x, dim=1)", "Put the tensors in one list"),
         ("v[1 / 2]", "// keeps integers"),
         ("v > 0 & v < 2", "put each in parentheses"),
         ("torch.rnadn(2)", "Did you mean 'randn'?"),

@@ -41,3 +41,7 @@ def test_a_dtype_can_be_predicted(torch):
 
 def test_a_guess_stays_text():
     assert "<code>'&lt;b&gt;&amp;'</code>" in predict("a", guess="<b>&")._repr_html_()
+
+
+def test_a_number_for_a_shape_is_told_about_the_comma():
+    assert "needs its comma" in predict((6,), guess=6).message
