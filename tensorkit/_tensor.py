@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import copying, devices, dtypes, layouts, missing, printing, shapes, strides
 from .autograd import history, tracking, variable
-from .boundary import public
+from .boundary import public, refuse_out_in_methods
 from .hints import Array, Number, Shape, typed_property
 from .ops import (
     activations, advanced, arithmetic, assembling, axes, broadcasting, casts, choosing, comparisons, contractions,
@@ -399,6 +399,9 @@ class Tensor:
     long, half, bfloat16, float = casts.to_int64, casts.to_float16, casts.to_bfloat16, casts.to_float32
     double = casts.to_float64
     type = legacy.type_
+
+
+refuse_out_in_methods(Tensor)
 
 
 def wrap(array: Array, dtype: dtypes.dtype, backend: devices.Backend) -> Tensor:

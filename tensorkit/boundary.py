@@ -29,13 +29,13 @@ _NUMPY_SPELLINGS = {"axis": "dim", "keepdims": "keepdim"}
 _LIBRARY_FOLDERS = (PACKAGE_FOLDER, os.path.dirname(np.__file__) + os.sep)
 
 
-def public(function: Function) -> Function:
+def public(function: Function, is_method: bool = False) -> Function:
     """Mark a function that learners call."""
 
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
         try:
-            return function(*args, **_respelled(kwargs)) if kwargs else function(*args)
+            return function(*args, **_respelled(kwargs, is_method)) if kwargs else function(*args)
         except Exception as error:
             # Reading a traceback? Your own line is above, and what went wrong is below.
             raise for_learner(error, function, args, kwargs) from error.__cause__
@@ -43,13 +43,23 @@ def public(function: Function) -> Function:
     return cast(Function, call)
 
 
-def _respelled(kwargs: dict[str, Any]) -> dict[str, Any]:
+def refuse_out_in_methods(cls: type) -> None:
+    """One function serves as `add(a, b)` and as `a.add(b)`, but in PyTorch only the first takes `out=`."""
+    for name, member in list(vars(cls).items()):
+        function = getattr(member, "__wrapped__", None)
+        if "out" in getattr(function, "__annotations__", ()):
+            setattr(cls, name, public(member.__wrapped__, is_method=True))
+
+
+def _respelled(kwargs: dict[str, Any], is_method: bool) -> dict[str, Any]:
     respelled = {_NUMPY_SPELLINGS.get(name, name): value for name, value in kwargs.items()}
-    if "axis" in kwargs and kwargs.get("out", ...) is None:  # how np.sum(x) and its kin call x.sum()
+    if is_method and "axis" in kwargs and "out" in kwargs:  # how np.sum(x) and its kin call x.sum()
         raise TypeError(
             "received an invalid combination of arguments from NumPy: got an unexpected keyword argument 'axis'\n"
             "Use the tensor's own method, as in x.mean(), or hand NumPy an array: np.mean(x.numpy())."
         )
+    if is_method and "out" in kwargs:
+        raise TypeError("a method got an unexpected keyword argument 'out'\nUse the function: torch.add(a, b, out=c).")
     if len(respelled) < len(kwargs):
         raise TypeError("got one argument under two names: axis means dim, and keepdims means keepdim")
     return respelled

@@ -13,6 +13,7 @@ from ..hints import Array, Namespace, Number
 from ..lines import warn
 from . import checks, writes
 from .apply import apply, compute
+from .arithmetic import mul
 from .reshaping import reshape_temporary
 from .writes import deliver
 
@@ -265,7 +266,7 @@ def outer(input: Tensor, vec2: Tensor, *, out: Tensor | None = None) -> Tensor:
     """
     if (input._array.ndim, vec2._array.ndim) != (1, 1):
         raise RuntimeError(f"outer: Expected 1-D arguments, but got {input.ndim}-D and {vec2.ndim}-D")
-    return input.reshape(len(input), 1).mul(vec2, out=out)
+    return mul(input.reshape(len(input), 1), vec2, out=out)
 
 
 class TraceBackward0(Node):
