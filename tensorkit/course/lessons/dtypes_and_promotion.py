@@ -45,7 +45,7 @@ def brighten(image: Tensor, amount: int) -> Tensor:
     return (image.long() + amount).clamp(0, 255).to(torch.uint8)
 
 
-@brighten.mistake("The sum had wrapped round before anything could clamp it. Cast to a wider dtype before you add.")
+@brighten.mistake("The sum had wrapped round before the clamp. Add and clamp in a wider dtype, then cast back.")
 def _(image: Tensor, amount: int) -> Tensor:
     return (image + amount).clamp(0, 255)
 
@@ -88,6 +88,16 @@ def _(image: Tensor) -> Tensor:
     return (image * 255).round()
 
 
+@to_pixels.mistake("Rounding came first, and left only 0 and 1. Scale, then round.")
+def _(image: Tensor) -> Tensor:
+    return (image.round() * 255).to(torch.uint8)
+
+
+@to_pixels.mistake("White is 255. Scale by 256, and it wraps round to black.")
+def _(image: Tensor) -> Tensor:
+    return (image * 256).round().long().to(torch.uint8)
+
+
 def _answers(torch: Any) -> list[tuple[Tensor, Tensor]]:
     return [
         (torch.tensor([3, 1, 4, 1]), torch.tensor([3, 7, 4, 1])),
@@ -119,6 +129,16 @@ def _(guesses: Tensor, labels: Tensor) -> Tensor:
 @accuracy.mistake("That is the number of right answers. Divide it by the number of all answers.")
 def _(guesses: Tensor, labels: Tensor) -> Tensor:
     return (guesses == labels).sum()
+
+
+@accuracy.mistake("Python's `float` means `float64`. Use `.float()` or `torch.float32`.")
+def _(guesses: Tensor, labels: Tensor) -> Tensor:
+    return (guesses == labels).double().mean()
+
+
+@accuracy.mistake("The share is right. Leave out `item()`, so that it stays a tensor.")
+def _(guesses: Tensor, labels: Tensor) -> Any:
+    return (guesses == labels).float().mean().item()
 
 
 def _tables(torch: Any) -> list[tuple[NDArray[Any], Tensor]]:
