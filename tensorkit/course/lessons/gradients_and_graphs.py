@@ -53,6 +53,16 @@ def _(f: Curve, x: float, nudge: float) -> Any:
     return (f(x + nudge) - f(x - nudge)) / (2 * nudge)
 
 
+@slope.mistake("That is the slope of `area`. Call `f`, which can be any function.")
+def _(f: Curve, x: float, nudge: float) -> Any:
+    return ((x + nudge) ** 2 - x**2) / nudge
+
+
+@slope.mistake("The nudge is not always 0.001. Use the argument `nudge`.")
+def _(f: Curve, x: float, nudge: float) -> Any:
+    return (f(x + 0.001) - f(x)) / 0.001
+
+
 @exercise(
     inputs=lambda torch: [(2.0, 3.0, 10.0), (4.0, 5.0, 13.0), (1.5, 2.0, 3.0)],
     hints=[
@@ -85,9 +95,14 @@ def _(rate: float, km: float, paid: float) -> float:
     return rate * 2 * (rate * km - paid)
 
 
-@rate_gradient.mistake("The slope of the last step is −8 only for the ride in the table. In general it is `2 * error`.")
+@rate_gradient.mistake("The last slope is −8 only for the ride in the table. Work out `error` in your function.")
 def _(rate: float, km: float, paid: float) -> float:
     return km * -8
+
+
+@rate_gradient.mistake("That is half of it. The slope of `error**2` is `2 * error`.")
+def _(rate: float, km: float, paid: float) -> float:
+    return km * (rate * km - paid)
 
 
 @exercise(
@@ -103,7 +118,7 @@ def exact_slope(f: Curve, number: float) -> Any:
     return x.grad
 
 
-@exact_slope.mistake("`backward()` returns nothing, and `.grad` is None until it has run. Call it, then read `.grad`.")
+@exact_slope.mistake("`backward()` returns nothing. Call it, then return the `.grad` of the tensor that you marked.")
 def _(f: Curve, number: float) -> Any:
     return f(torch.tensor(number, requires_grad=True)).backward()
 
@@ -139,6 +154,11 @@ def _(rate: float, km1: float, paid1: float, km2: float, paid2: float) -> float:
 @two_rides.mistake("Each path has a last step back through `rate * km`, whose slope is that ride's distance.")
 def _(rate: float, km1: float, paid1: float, km2: float, paid2: float) -> float:
     return 2 * (rate * km1 - paid1) + 2 * (rate * km2 - paid2)
+
+
+@two_rides.mistake("That is one long ride. Each ride has an error of its own, so find each one's gradient.")
+def _(rate: float, km1: float, paid1: float, km2: float, paid2: float) -> float:
+    return (km1 + km2) * 2 * (rate * (km1 + km2) - (paid1 + paid2))
 
 
 def _receipts(torch: Any) -> list[tuple[Tensor, Tensor, Tensor, float]]:
