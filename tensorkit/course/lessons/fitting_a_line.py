@@ -68,6 +68,11 @@ def _(predicted: Tensor, actual: Tensor) -> Tensor:
     return ((predicted.squeeze(1) - actual) ** 2).sum()
 
 
+@mean_squared_error.mistake("Leave out `item()`. A loss must stay a tensor, so that it has a `backward()`.")
+def _(predicted: Tensor, actual: Tensor) -> Tensor:
+    return ((predicted.squeeze(1) - actual) ** 2).mean().item()
+
+
 def _leaf(torch: Any, value: Any, grad: Any) -> Tensor:
     leaf = torch.tensor(value, requires_grad=True)
     leaf.grad = None if grad is None else torch.tensor(grad)
@@ -82,7 +87,7 @@ def _parameters(torch: Any) -> list[tuple[list[Tensor], float]]:
     inputs=_parameters,
     hints=[
         "Loop over the parameters inside `with torch.no_grad():`.",
-        "`-=` writes to the caller's tensor. `=` would only move the name in your loop.",
+        "`-=` writes to the caller's tensor. `=` would only move the name in your loop, and `[:] =` needs an axis.",
     ],
 )
 def step(parameters: list[Tensor], lr: float) -> None:
@@ -116,6 +121,13 @@ def _(parameters: list[Tensor], lr: float) -> None:
 def _(parameters: list[Tensor], lr: float) -> None:
     for parameter in parameters:
         parameter -= lr * parameter.grad
+
+
+@step.mistake("That puts new tensors in the list, and leaves the leaves behind. Write in place, with `-=`.")
+def _(parameters: list[Tensor], lr: float) -> None:
+    with torch.no_grad():
+        for i, parameter in enumerate(parameters):
+            parameters[i] = parameter - lr * parameter.grad
 
 
 def _rides(torch: Any) -> list[tuple[Tensor, list[tuple[float, float]]]]:
@@ -200,6 +212,28 @@ def _(t: Tensor, distance: Tensor, lr: float, steps: int) -> Any:
         with torch.no_grad():
             a = a - lr * a.grad
     return a.item()
+
+
+@fit_fall.mistake("That descends the sum of the squared errors, so each step is too long. Take their mean.")
+def _(t: Tensor, distance: Tensor, lr: float, steps: int) -> Any:
+    a: Tensor = torch.tensor(0.0, requires_grad=True)
+    for _ in range(steps):
+        ((a * t**2 - distance) ** 2).sum().backward()
+        with torch.no_grad():
+            a -= lr * a.grad
+        a.grad = None
+    return a.item()
+
+
+@fit_fall.mistake("The loop is right. Finish with `a.item()`.")
+def _(t: Tensor, distance: Tensor, lr: float, steps: int) -> Any:
+    a: Tensor = torch.tensor(0.0, requires_grad=True)
+    for _ in range(steps):
+        ((a * t**2 - distance) ** 2).mean().backward()
+        with torch.no_grad():
+            a -= lr * a.grad
+        a.grad = None
+    return a
 
 
 def _examples(torch: Any) -> list[tuple[Tensor, Tensor, float, int]]:
