@@ -111,6 +111,11 @@ def _(losses: list[Tensor]) -> float:
     return sum(loss.item() for loss in losses)
 
 
+@average_loss.mistake("`detach()` lets go of the graphs, but gives a tensor. Finish with `item()`.")
+def _(losses: list[Tensor]) -> Any:
+    return sum(loss.detach() for loss in losses) / len(losses)
+
+
 def _turns(torch: Any) -> list[tuple[Tensor, Tensor, float]]:
     return [
         (torch.tensor(level, requires_grad=True), torch.tensor(gain, requires_grad=True), reading)
@@ -121,7 +126,7 @@ def _turns(torch: Any) -> list[tuple[Tensor, Tensor, float]]:
 @exercise(
     inputs=_turns,
     hints=[
-        "Keep the value of the old level, and drop its history.",
+        "Keep the value of the old level, and drop its history. `detach()` returns a new tensor, so keep its result.",
         "`level` appears twice in the formula. Begin with `level = level.detach()`.",
     ],
 )
