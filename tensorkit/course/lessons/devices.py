@@ -99,6 +99,11 @@ def _(images: Tensor, labels: Tensor, device: str) -> tuple[Tensor, Tensor]:
     return images.to(device, torch.float32), labels.to(device, torch.float32)
 
 
+@prepare.mistake("Scaling is often useful, but here the values should stay as they are.")
+def _(images: Tensor, labels: Tensor, device: str) -> tuple[Tensor, Tensor]:
+    return images.to(device) / 255, labels.to(device)
+
+
 def _matrices(torch: Any) -> list[Tensor]:
     rows = ([[1, 2], [3, 4]], [[0.5, 1.5, 2.5]])
     return [torch.tensor(values, device=device) for device in _devices(torch) for values in rows]
@@ -108,7 +113,7 @@ def _matrices(torch: Any) -> list[Tensor]:
     inputs=_matrices,
     hints=[
         "Make a row of shape `(1, x.shape[1])`, and join it on with `torch.cat`.",
-        "`x.new_zeros(...)` takes both the dtype and the device from `x`.",
+        "`cat` promotes, so the dtype of the row matters. `x.new_zeros(...)` takes it, and the device, from `x`.",
     ],
 )
 def add_zero_row(x: Tensor) -> Tensor:
