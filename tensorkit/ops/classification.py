@@ -9,7 +9,7 @@ from .. import dtypes
 from ..autograd.node import Node
 from ..boundary import public
 from ..hints import Array, Namespace
-from . import checks
+from . import checks, totals
 from .apply import apply
 from .losses import chosen_reduction, reduce_losses
 
@@ -20,16 +20,23 @@ if TYPE_CHECKING:
 class NllLossBackward0(Node):
     """Picks each example's log-probability of its true class, times a factor. Nothing else gets a gradient."""
 
-    adds_up: bool
+    reduction: str
 
     def forward(self, xp: Namespace, input: Array, target: Array, factors: Array) -> Array:
         axis = min(input.ndim - 1, 1)
         picked = xp.take_along_axis(input, xp.expand_dims(target, axis), axis).squeeze(axis)
         losses = xp.where(factors != 0, -picked * factors, 0)
-        return losses.sum(dtype="float64").astype(input.dtype) if self.adds_up else losses
+        if self.reduction == "none":
+            return losses
+        is_ordered = losses.ndim == 1 and totals.has_known_order(xp, losses)
+        # PyTorch sets the first loss aside, and adds it last.
+        total = totals.in_runs(losses[1:]) + losses[0] if is_ordered else losses.sum(dtype="float64")
+        return (total / factors.sum(dtype="float64") if self.reduction == "mean" else total).astype(input.dtype)
 
     def grad_input(self, grad: Tensor, input: Tensor, target: Tensor, factors: Tensor) -> Tensor:
         axis = min(input.ndim - 1, 1)
+        if self.reduction == "mean":
+            grad = grad / factors.sum()
         return grad.new_zeros(input.shape).scatter(axis, target.unsqueeze(axis), (-grad * factors).unsqueeze(axis))
 
 
@@ -101,10 +108,10 @@ def nll_loss(
                 f"With {classes} scores for each example, the classes are 0 to {classes - 1}."
             )
     factors = counted.to(input.dtype) if weight is None else (weight.detach()[target] * counted).to(input.dtype)
-    node = (NllLossBackward0 if input.ndim <= 2 else NllLoss2DBackward0)(reduction != "none")
+    kind = NllLossBackward0 if input.ndim <= 2 else NllLoss2DBackward0
     if reduction == "mean" and not factors.any():  # the mean of nothing
-        return apply(node, input, target, factors) + math.nan
-    return apply(node, input, target, factors / factors.sum() if reduction == "mean" else factors)
+        return apply(kind("sum"), input, target, factors) + math.nan
+    return apply(kind(reduction), input, target, factors)
 
 
 @public

@@ -19,7 +19,8 @@ class HuberLossBackward0(Loss):
 
     def forward(self, xp: Namespace, input: Array, target: Array) -> Array:
         error = abs(input - target)
-        return self.reduced(xp.where(error < self.delta, error * error / 2, self.delta * (error - self.delta / 2)))
+        losses = xp.where(error < self.delta, error * error / 2, self.delta * (error - self.delta / 2))
+        return self.reduced(xp, losses)
 
     def grad_input(self, grad: Tensor, input: Tensor, target: Tensor) -> Tensor:
         return self.share(grad, input) * (input - target).clamp(-self.delta, self.delta)

@@ -12,6 +12,7 @@ from ..lines import warn
 from ..state import state
 from . import checks
 from .apply import apply
+from .totals import total
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -20,10 +21,11 @@ if TYPE_CHECKING:
 class Loss(Node):
     reduction: str
 
-    def reduced(self, losses: Array) -> Array:
+    def reduced(self, xp: Namespace, losses: Array) -> Array:
         if self.reduction == "none":
             return losses
-        return (losses.sum(dtype="float64") / (losses.size if self.reduction == "mean" else 1)).astype(losses.dtype)
+        count = losses.size if self.reduction == "mean" else 1
+        return (total(xp, losses, tuple(range(losses.ndim))) / count).astype(losses.dtype)
 
     def share(self, grad: Tensor, input: Tensor) -> Tensor:
         """The gradient of each element's own loss."""
@@ -62,7 +64,7 @@ def _floating_dtype(name: str, input: Tensor, target: Tensor) -> dtypes.dtype:
 
 class MseLossBackward0(Loss):
     def forward(self, xp: Namespace, input: Array, target: Array) -> Array:
-        return self.reduced((input - target) ** 2)
+        return self.reduced(xp, (input - target) ** 2)
 
     def grad_input(self, grad: Tensor, input: Tensor, target: Tensor) -> Tensor:
         return self.share(grad, input) * 2 * (input - target)
@@ -102,7 +104,7 @@ class SmoothL1LossBackward0(Loss):
 
     def forward(self, xp: Namespace, input: Array, target: Array) -> Array:
         error = abs(input - target)
-        return self.reduced(xp.where(error < self.beta, error * error / (2 * self.beta), error - self.beta / 2))
+        return self.reduced(xp, xp.where(error < self.beta, error * error / (2 * self.beta), error - self.beta / 2))
 
     def grad_input(self, grad: Tensor, input: Tensor, target: Tensor) -> Tensor:
         return self.share(grad, input) * ((input - target) / self.beta).clamp(-1, 1)
@@ -144,7 +146,7 @@ class BinaryCrossEntropyBackward0(Loss):
 
     def forward(self, xp: Namespace, input: Array, target: Array, weight: Array) -> Array:
         if_true, if_false = xp.maximum(xp.log(input), -100), xp.maximum(xp.log1p(-input), -100)
-        return self.reduced(((target - 1) * if_false - target * if_true) * weight)
+        return self.reduced(xp, ((target - 1) * if_false - target * if_true) * weight)
 
     def grad_input(self, grad: Tensor, input: Tensor, target: Tensor, weight: Tensor) -> Tensor:
         return self.share(grad, input) * weight * (input - target) / (input * (1 - input)).clamp(min=1e-12)
@@ -189,7 +191,7 @@ def binary_cross_entropy(
 class BinaryCrossEntropyWithLogitsBackward0(Loss):
     def forward(self, xp: Namespace, input: Array, target: Array, weight: Array, pos_weight: Array) -> Array:
         surprise = xp.logaddexp(0, -input)  # -log(sigmoid(input)), without the overflow
-        return self.reduced(((1 - target) * input + (1 + (pos_weight - 1) * target) * surprise) * weight)
+        return self.reduced(xp, ((1 - target) * input + (1 + (pos_weight - 1) * target) * surprise) * weight)
 
     def grad_input(self, grad: Tensor, input: Tensor, target: Tensor, weight: Tensor, pos_weight: Tensor) -> Tensor:
         return (

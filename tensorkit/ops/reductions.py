@@ -13,6 +13,7 @@ from ..boundary import public
 from ..hints import Array, Ints, Namespace, Shape
 from . import checks, writes
 from .apply import apply, compute
+from .totals import total, widest
 from .writes import Overwrite, deliver, overwrite, overwrite_copy
 
 if TYPE_CHECKING:
@@ -49,11 +50,6 @@ def reduced_dims(input: Tensor, dim: Ints | None, keepdim: bool = False) -> Shap
     return dims if dims and ndim else tuple(range(ndim))
 
 
-def widest(array: Array) -> str:
-    """The dtype to add up in. A long float32 sum drifts, as small terms vanish beside a large total."""
-    return "int64" if array.dtype.kind in "biu" else "float64"
-
-
 def _total_dtype(input: Tensor, dtype: dtypes.dtype | None, out: Tensor | None) -> dtypes.dtype:
     default = input._dtype if input._dtype.is_floating_point else dtypes.int64
     return dtypes.parse(dtype, default if out is None else out._dtype)
@@ -61,7 +57,7 @@ def _total_dtype(input: Tensor, dtype: dtypes.dtype | None, out: Tensor | None) 
 
 class SumBackward0(Reduction):
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return input.sum(self.dims, widest(input), keepdims=self.keepdim)
+        return total(xp, input, self.dims, self.keepdim)
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return self.restored(grad).expand(self.input_shape)
@@ -91,7 +87,7 @@ def sum(
 
 class MeanBackward0(Reduction):
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return input.sum(self.dims, "float64", keepdims=self.keepdim) / self.count(input.shape)
+        return total(xp, input, self.dims, self.keepdim) / self.count(input.shape)
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return self.restored(grad).expand(self.input_shape) / self.count(self.input_shape)
