@@ -116,7 +116,31 @@ def _is_nest(item: Any) -> bool:
             f"too many dimensions '{type(item).__name__}'\n"
             f"A tensor holds numbers, not text such as {item!r:.30}. Give each word a number first."
         )
-    return isinstance(item, _NESTS) and getattr(item, "ndim", 1) > 0
+    return (isinstance(item, _NESTS) or is_labelled(item)) and getattr(item, "ndim", 1) > 0
+
+
+def is_labelled(item: Any) -> bool:
+    """Whether it is a table, a column or an index of pandas, which need not be installed."""
+    return hasattr(type(item), "to_numpy") and hasattr(type(item), "__len__")
+
+
+def _unlabelled(item: Any) -> Any:
+    """A column's values, as scalars that keep its dtype."""
+    if not is_labelled(item):
+        return item
+    if item.ndim > 1:
+        raise TypeError("not a sequence\nLooping over a table gives its labels, not its rows. Pass its .to_numpy().")
+    return list(item.to_numpy())
+
+
+def _first(nest: Any) -> Any:
+    try:
+        return nest[0]
+    except KeyError:
+        raise ValueError(
+            f"could not determine the shape of object type '{type(nest).__name__}'\n"
+            "It is indexed by labels, and has none called 0. Pass its .to_numpy()."
+        ) from None
 
 
 def _outline(data: Any) -> Shape:
@@ -130,7 +154,7 @@ def _outline(data: Any) -> Shape:
             raise ValueError(f"too many dimensions '{type(data).__name__}': a tensor can have {shapes.MAX_DIMS}")
         if not len(data):
             break
-        data = data[0]
+        data = _first(data)
     CPU.check_room(8 * math.prod(size or 1 for size in shape))
     return tuple(shape)
 
@@ -139,6 +163,8 @@ def _flattened(data: Any, shape: Shape) -> list[Any]:
     """The innermost items in order, once each list on the way has been seen to have the right length."""
     level = [data]
     for dim, size in enumerate(shape):
+        if is_labelled(level[0] if level else None):
+            level = [_unlabelled(item) for item in level]
         if all(isinstance(item, np.ndarray) and item.shape == shape[dim:] for item in level):
             break  # NumPy joins these far faster
         for item in level:

@@ -56,7 +56,7 @@ def construct(
         return data[...]
     if isinstance(data, np.ndarray):
         return interop.around(data).to(device, dtype)
-    if isinstance(data, Sequence) and not isinstance(data, shapes.Size):
+    if (isinstance(data, Sequence) and not isinstance(data, shapes.Size)) or from_data.is_labelled(data):
         return from_data.copied(data, dtype=dtype, device=device)
     if len(args) == 1 and not isinstance(args[0], int | np.integer | shapes.Size):
         raise TypeError(
