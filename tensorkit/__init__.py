@@ -83,6 +83,8 @@ if _TYPE_CHECKING:  # these load on first use, which editors cannot see
     from . import optim as optim
     from . import testing as testing
     from . import utils as utils
+    from .nn.functional import cosine_similarity as cosine_similarity
+    from .ops.inclusive import range as range
     from .serialization import load as load
     from .serialization import save as save
 
@@ -93,5 +95,10 @@ newaxis = None  # x[:, newaxis] is x[:, None]
 __getattr__ = _missing.module_getattr(
     globals(),
     lazy=("accelerator", "backends", "course", "distributions", "explain", "nn", "optim", "testing", "utils"),
-    lazy_names={"load": "serialization", "save": "serialization"},
+    lazy_names={
+        "cosine_similarity": "nn.functional",
+        "load": "serialization",
+        "range": "ops.inclusive",  # so that `import *` leaves Python's own `range` alone
+        "save": "serialization",
+    },
 )

@@ -51,4 +51,5 @@ sys.meta_path.insert(0, _Alias())
 for _kind in (tensorkit.Tensor, tensorkit.Size, tensorkit.device, tensorkit.dtype):
     _kind.__module__ = "torch"  # for what `type(x)` prints
 importlib.import_module("torch.nn.parameter").Parameter.__module__ = "torch.nn.parameter"
+tensorkit.Generator.__module__ = "torch._C"  # a cell that ends in `manual_seed(0)` shows it
 tensorkit.__version__ = f"{PYTORCH_VERSION}+tensorkit.{tensorkit.__version__}"  # scripts compare it with PyTorch's

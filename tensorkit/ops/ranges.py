@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 __all__ = ["arange", "linspace", "logspace"]
 
 
-def _chosen_dtype(options: OptionsWithOut, default: dtypes.dtype) -> dtypes.dtype:
+def chosen_dtype(options: OptionsWithOut, default: dtypes.dtype) -> dtypes.dtype:
     out = options.get("out")
     dtype = dtypes.parse(options.get("dtype"), default if out is None else out.dtype)
     if dtype is dtypes.bool_:
@@ -28,9 +28,20 @@ def _chosen_dtype(options: OptionsWithOut, default: dtypes.dtype) -> dtypes.dtyp
     return dtype
 
 
-def _filled(values: Callable[[Array], Array]) -> Fill:
+def filled(values: Callable[[Array], Array]) -> Fill:
     """Fill a vector with a function of its positions."""
     return lambda tensor: tensor._array.__setitem__(..., values(tensor._backend.xp.arange(len(tensor._array))))
+
+
+def check_steps(start: float, end: float, step: float) -> None:
+    if not (math.isfinite(start) and math.isfinite(end)):
+        raise RuntimeError(f"unsupported range: {start} -> {end}")
+    if not abs(step) > 0:
+        raise RuntimeError("step must be nonzero")
+    if (end - start) * step < 0:
+        raise RuntimeError(
+            f"upper bound and lower bound inconsistent with step sign\nSteps of {step} never get from {start} to {end}."
+        )
 
 
 @public
@@ -46,15 +57,8 @@ def arange(
         start, end = 0, start
     start, end, step = (checks.number(each) for each in (0 if start is None else start, end, step))
     are_whole = not any(isinstance(each, float) for each in (start, end, step))
-    dtype = _chosen_dtype(options, dtypes.int64 if are_whole else dtypes.get_default_dtype())
-    if not (math.isfinite(start) and math.isfinite(end)):
-        raise RuntimeError(f"unsupported range: {start} -> {end}")
-    if not abs(step) > 0:
-        raise RuntimeError("step must be nonzero")
-    if (end - start) * step < 0:
-        raise RuntimeError(
-            f"upper bound and lower bound inconsistent with step sign\nSteps of {step} never get from {start} to {end}."
-        )
+    dtype = chosen_dtype(options, dtypes.int64 if are_whole else dtypes.get_default_dtype())
+    check_steps(start, end, step)
     is_exact = (are_whole or dtype is dtypes.int64) and int(step)
     count = len(range(int(start), int(end), int(step))) if is_exact else math.ceil((end - start) / step)
     first, stride = (start, step) if dtype.is_floating_point else (int(start), int(step))
@@ -67,7 +71,7 @@ def arange(
             runs[...] = runs[:, :1].astype("float32") + positions[:8] * stride if len(runs) else 0
         return result
 
-    return create((count,), _filled(values), dtype, **options)
+    return create((count,), filled(values), dtype, **options)
 
 
 def _spaced(start: Number, end: Number, steps: int, dtype: dtypes.dtype) -> Callable[[Array], Array]:
@@ -97,8 +101,8 @@ def linspace(start: Number, end: Number, steps: int, **options: Unpack[OptionsWi
     >>> linspace(0, 1, 5)
     tensor([0.0000, 0.2500, 0.5000, 0.7500, 1.0000])
     """
-    dtype = _chosen_dtype(options, dtypes.get_default_dtype())
-    return create((steps,), _filled(_spaced(start, end, steps, dtype)), dtype, **options)
+    dtype = chosen_dtype(options, dtypes.get_default_dtype())
+    return create((steps,), filled(_spaced(start, end, steps, dtype)), dtype, **options)
 
 
 @public
@@ -108,6 +112,6 @@ def logspace(start: Number, end: Number, steps: int, base: float = 10.0, **optio
     >>> logspace(0, 2, 3)
     tensor([  1.,  10., 100.])
     """
-    dtype = _chosen_dtype(options, dtypes.get_default_dtype())
+    dtype = chosen_dtype(options, dtypes.get_default_dtype())
     exponents = _spaced(start, end, steps, dtypes.float64 if dtype.is_floating_point else dtype)
-    return create((steps,), _filled(lambda positions: float(base) ** exponents(positions)), dtype, **options)
+    return create((steps,), filled(lambda positions: float(base) ** exponents(positions)), dtype, **options)

@@ -45,6 +45,7 @@ def test_every_way_of_importing_gives_the_same_objects():
         from torch.utils.data.sampler import SubsetRandomSampler
         print(torch is tensorkit, F is tensorkit.nn.functional, Dataset is tensorkit.utils.data.Dataset)
         print(type(torch.ones(1)), type(torch.ones(1).shape), Parameter)
+        print(type(torch.manual_seed(0)))
         try:
             import torch.jit
         except ImportError as error:
@@ -53,6 +54,7 @@ def test_every_way_of_importing_gives_the_same_objects():
     assert printed_by(code).splitlines() == [
         "True True True",
         "<class 'torch.Tensor'> <class 'torch.Size'> <class 'torch.nn.parameter.Parameter'>",
+        "<class 'torch._C.Generator'>",
         "No module named 'torch.jit'. tensorkit does not offer compilation and export; PyTorch does.",
     ]
 

@@ -224,7 +224,9 @@ class _Layers(_Recurrent):
             raise RuntimeError("Expected sequence length to be larger than 0 in RNN")
         first = self._start(input, hx, count, *sequence.shape[1:-1], self.hidden_size)
         sequence, last = self._through_layers(sequence, None, first)
-        return sequence.transpose(0, 1) if swaps else sequence, last if self._states > 1 else last[0]
+        if swaps:  # the choice shows only in the name of the `grad_fn`
+            sequence = sequence.transpose(0, 1) if self._states > 1 else sequence.transpose_(0, 1)
+        return sequence, last if self._states > 1 else last[0]
 
     def extra_repr(self) -> str:
         return f"{self.input_size}, {self.hidden_size}" + unusual(
