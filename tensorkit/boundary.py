@@ -29,9 +29,12 @@ _NUMPY_SPELLINGS = {"axis": "dim", "keepdims": "keepdim"}
 _LIBRARY_FOLDERS = (PACKAGE_FOLDER, os.path.dirname(np.__file__) + os.sep)
 
 
-def public(function: Function, is_method: bool = False) -> Function:
+def public(function: Function) -> Function:
     """Mark a function that learners call."""
+    return _guarded(function, is_method=False)
 
+
+def _guarded(function: Function, is_method: bool) -> Function:
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
         try:
@@ -48,7 +51,7 @@ def refuse_out_in_methods(cls: type) -> None:
     for name, member in list(vars(cls).items()):
         function = getattr(member, "__wrapped__", None)
         if "out" in getattr(function, "__annotations__", ()):
-            setattr(cls, name, public(member.__wrapped__, is_method=True))
+            setattr(cls, name, _guarded(member.__wrapped__, is_method=True))
 
 
 def _respelled(kwargs: dict[str, Any], is_method: bool) -> dict[str, Any]:

@@ -87,6 +87,7 @@ def fill_(input: Tensor, value: Operand) -> Tensor:
     """
     node = FillBackward3() if isinstance(value, _tensor.Tensor) else FillBackward2()
     if isinstance(node, FillBackward3):
+        writes.check_allowed(input, [value])
         writes.check_no_overlap(input)
     return overwrite(node, input, _as_filling("fill_", checks.tensor(input), value))
 

@@ -79,7 +79,9 @@ def _resolve(input: Tensor, index: Any) -> tuple[Tensor, list[Tensor | None]]:
                 "invalid index of a 0-dim tensor. Use `tensor.item()` to get its value as a Python number."
             )
         if not input.ndim and isinstance(index, slice):
-            raise IndexError("slice() cannot be applied to a 0-dim tensor. Use `tensor.item()` to get its value.")
+            raise IndexError(
+                "slice() cannot be applied to a 0-dim tensor.\nRead it with item(), or write to it with copy_()."
+            )
         raise IndexError(f"too many indices for tensor of dimension {input.ndim}\nIts shape is {list(input.shape)}.")
     view, dim, source_dim = input, 0, 0
     key: list[Tensor | None] = []
