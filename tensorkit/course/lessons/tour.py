@@ -138,7 +138,7 @@ def _(guess: float, km: Tensor, paid: Tensor) -> Tensor:
 
 @slope.mistake("The number is right. Leave out `item()`, so that it stays a tensor.")
 def _(guess: float, km: Tensor, paid: Tensor) -> float:
-    return (2 * (guess * km - paid) * km).mean().item()
+    return float((2 * (guess * km - paid) * km).mean().item())
 
 
 def _forecasts(torch: Any) -> list[tuple[NDArray[np.float32], Tensor]]:
