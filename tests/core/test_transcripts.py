@@ -20,7 +20,7 @@ def sessions():
 
 
 @pytest.mark.parametrize("library", ["tensorkit", "PyTorch"])
-@pytest.mark.parametrize("session", sessions())
+@pytest.mark.parametrize("session", list(sessions()))
 def test_session(session, library):
     torch = tensorkit if library == "tensorkit" else pytorch()
     with fresh_settings(torch):

@@ -290,6 +290,6 @@ def test_an_exercise_check_is_not_counted_and_its_picture_says_simulated():
         wrong, right = exercise.check(lambda x: x * 3), exercise.check(lambda x: x + x)
         misplaced = exercise.check(lambda x: x.cpu() * 2)
     assert view.transfers == () and right and not wrong
-    assert "is on cpu, but should be on cuda:0 (simulated)" in misplaced.message
+    assert misplaced.message == "Your result is on cpu, but should be on cuda:0."
     image = wrong._repr_html_().partition("base64,")[2].partition('"')[0]
     assert b"On a GPU: cuda:0 (simulated)" in base64.b64decode(image)
