@@ -182,7 +182,7 @@ def _comparison(fault: Fault, trial: Trial) -> Comparison | None:
         return None
     given = tuple((name, x.drawn if isinstance(x, Snapshot) else _in_brief(x)) for name, x in trial.before.items())
     drawn = [fault.yours, fault.target, *(x for x in trial.before.values() if isinstance(x, Snapshot))]
-    return Comparison(given, fault.yours.drawn, fault.target.drawn, note_on(x.device for x in drawn))
+    return Comparison(given, fault.yours.drawn, fault.target.drawn, note_on(x.drawn_device for x in drawn))
 
 
 def _in_brief(value: Any) -> str:

@@ -21,6 +21,7 @@ class Snapshot:
     is_numpy: bool
     dtype: str
     device: str
+    drawn_device: str  # The same, but a picture also says when it is simulated.
     numbers: np.ndarray[Any, Any]
     drawn: Sample
     requires_grad: bool
@@ -83,6 +84,7 @@ def freeze(value: Any, arguments: Mapping[str, Any] | None = None) -> Any:
         is_numpy=not is_tensor(value),
         dtype=place.dtype,
         device=str(value.device),
+        drawn_device=place.device,
         numbers=np.array(value.tolist(), number_type(place.dtype)).reshape(place.shape),
         drawn=drawn,
         requires_grad=is_tensor(value) and value.requires_grad,
