@@ -31,10 +31,10 @@ def copy_lessons(folder: Path) -> dict[Path, bool]:
     if folder.exists() and not folder.is_dir():
         raise NotADirectoryError("it is a file, not a folder")
     folder.mkdir(parents=True, exist_ok=True)
-    return {folder / lesson.name: _create(folder / lesson.name, _cleared(lesson)) for lesson in lesson_paths()}
+    return {folder / lesson.name: create(folder / lesson.name, cleared(lesson)) for lesson in lesson_paths()}
 
 
-def _cleared(lesson: Path) -> str:
+def cleared(lesson: Path) -> str:
     """The notebook without its outputs, which would give the predictions away."""
     notebook = json.loads(lesson.read_text(encoding="utf-8"))
     for cell in notebook["cells"]:
@@ -43,7 +43,7 @@ def _cleared(lesson: Path) -> str:
     return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
 
 
-def _create(path: Path, text: str) -> bool:
+def create(path: Path, text: str) -> bool:
     try:
         file = path.open("x", encoding="utf-8", newline="\n")
     except FileExistsError:

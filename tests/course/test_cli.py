@@ -5,7 +5,7 @@ from unittest import mock
 import nbformat
 import pytest
 
-from tensorkit.course.cli import main
+from tensorkit.commands import main
 from tensorkit.course.lesson_files import lesson_paths
 from tensorkit.course.save_hook import WIDGET_REFERENCE, drop_widget_references
 
@@ -67,10 +67,10 @@ def test_a_full_disk_leaves_no_half_lesson(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ([], "required: command"),
+        ([], "required: COMMAND"),
         (["copy"], "required: FOLDER"),
         (["lab", "--port=9000"], "Arguments for JupyterLab go after --"),
-        (["copy", "here", "--", "--port=9000"], "only `tensorkit lab` starts"),
+        (["copy", "here", "--", "--port=9000"], "unrecognized arguments: --port=9000"),
     ],
 )
 def test_wrong_arguments_are_refused_before_anything_is_copied(arguments, message, tmp_path, monkeypatch, capsys):

@@ -39,7 +39,7 @@ def test_every_text_file_is_opened_as_utf8():
 
 def test_copying_and_drawing_work_where_the_default_encoding_is_ascii(tmp_path):
     code = (
-        "import numpy; from tensorkit.course.cli import main; from tensorkit_widgets import MemoryView\n"
+        "import numpy; from tensorkit.commands import main; from tensorkit_widgets import MemoryView\n"
         "main(['copy', '.']); print(ascii(MemoryView(a=numpy.ones(2)).to_svg()))"
     )
     ascii_only = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}

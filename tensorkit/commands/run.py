@@ -1,15 +1,27 @@
 """`tensorkit run`."""
 
+import argparse
 import importlib
 import runpy
 import sys
 import traceback
-from collections.abc import Sequence
 from pathlib import Path
 
 
-def run_script(script: str, arguments: Sequence[str]) -> None:
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("script", metavar="SCRIPT")
+    parser.add_argument("arguments", metavar="ARGS", nargs="*", default=[], help="passed on to the script")
+
+
+def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
+    options = parser.parse_args(words[:1])
+    options.arguments = words[1:]  # Whatever follows the script is its own, even --help.
+    return options
+
+
+def run(options: argparse.Namespace) -> None:
     """Run it as `python SCRIPT ARGS` would, but with tensorkit answering to `import torch`."""
+    script = options.script
     if not Path(script).is_file():
         sys.exit(f"tensorkit: there is no file {script}.")
     if script.endswith(".ipynb"):
@@ -18,7 +30,7 @@ def run_script(script: str, arguments: Sequence[str]) -> None:
         importlib.import_module("tensorkit.as_torch")
     except ImportError as error:
         sys.exit(f"tensorkit: {error}")
-    sys.argv = [script, *arguments]
+    sys.argv = [script, *options.arguments]
     sys.path.insert(0, str(Path(script).resolve().parent))
     try:
         runpy.run_path(script, run_name="__main__")

@@ -1,0 +1,1 @@
+"""Running a class: links, checking an installation, keeping work, reports and assignments."""

@@ -1,0 +1,5 @@
+"""`python -m tensorkit.commands`, for when the `tensorkit` command is not on the PATH."""
+
+from . import main
+
+main()

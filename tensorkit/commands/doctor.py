@@ -1,0 +1,13 @@
+"""`tensorkit doctor`."""
+
+import argparse
+
+from ..classroom.refusal import Refusal
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    pass
+
+
+def run(options: argparse.Namespace) -> None:
+    raise Refusal("`doctor` is not written yet.")

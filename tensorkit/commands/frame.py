@@ -1,0 +1,47 @@
+"""Finds the subcommand, reads its arguments and runs it. Only that subcommand's module is imported."""
+
+import argparse
+import importlib
+import io
+import sys
+from collections.abc import Sequence
+
+from ..classroom.refusal import Refusal
+
+SUMMARIES = {
+    "lab": "copy the lessons into a folder, and open the start page in JupyterLab",
+    "copy": "copy the lessons into a folder",
+    "run": "run a PyTorch script, with tensorkit answering to `import torch`",
+    "doctor": "check this installation, and give the cure for each fault",
+    "export": "write all your saved work to one zip file",
+    "restore": "bring back the work in a zip file",
+    "reset": "get a fresh copy of a lesson, and keep yours beside it",
+    "link": "print the link and badge that open the lessons on Binder, JupyterHub or Colab",
+    "report": "show a class's progress, from the notebooks and zip files that it handed in",
+    "assign": "turn a notebook of exercises into an nbgrader assignment",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    name = _overview().parse_args(words[:1]).command
+    command = importlib.import_module(f"{__package__}.{name}")
+    parser = argparse.ArgumentParser(prog=f"tensorkit {name}", description=SUMMARIES[name])
+    command.add_arguments(parser)
+    # A command that hands words on to another program has a `parse` of its own.
+    options = getattr(command, "parse", argparse.ArgumentParser.parse_args)(parser, words[1:])
+    if name != "run" and isinstance(sys.stdout, io.TextIOWrapper):
+        # A file's name may have letters that the terminal's encoding lacks.
+        sys.stdout.reconfigure(errors="replace", line_buffering=True)
+    try:
+        command.run(options)
+    except (Refusal, OSError) as error:
+        sys.exit(f"tensorkit: {error}")
+
+
+def _overview() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="tensorkit", description="Lessons on tensors and autograd.")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, summary in SUMMARIES.items():
+        commands.add_parser(name, help=summary)
+    return parser

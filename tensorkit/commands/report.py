@@ -1,0 +1,13 @@
+"""`tensorkit report`."""
+
+import argparse
+
+from ..classroom.refusal import Refusal
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    pass
+
+
+def run(options: argparse.Namespace) -> None:
+    raise Refusal("`report` is not written yet.")

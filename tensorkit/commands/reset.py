@@ -1,0 +1,13 @@
+"""`tensorkit reset`."""
+
+import argparse
+
+from ..classroom.refusal import Refusal
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    pass
+
+
+def run(options: argparse.Namespace) -> None:
+    raise Refusal("`reset` is not written yet.")
