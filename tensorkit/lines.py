@@ -31,7 +31,7 @@ def line_number(line: Line) -> int:
 
 
 def describe(line: Line) -> str:
-    """Such as "Cell In[3], line 2:  y += 1"."""
+    """Such as "Cell In[3], line 2:  y += 1", or "this cell, line 2:  y += 1" while that cell is running."""
     filename, number = line[0].co_filename, line_number(line)
     place = f"{_cell_name(filename) or os.path.basename(filename)}, line {number}"
     text = linecache.getline(filename, number).strip()
@@ -39,10 +39,19 @@ def describe(line: Line) -> str:
 
 
 def _cell_name(filename: str) -> str | None:
+    """A name for the notebook cell that was compiled under this file name, if there is one."""
     ipython = sys.modules.get("IPython")
     shell = ipython.get_ipython() if ipython else None
-    count = getattr(shell.compile, "_filename_map", {}).get(filename) if shell else None
-    return None if count is None else f"Cell In[{count}]"
+    counts = getattr(shell.compile, "_filename_map", {}) if shell else {}
+    if shell is None or filename not in counts:
+        return None
+    frame: FrameType | None = sys._getframe()
+    while frame:
+        if (frame.f_code.co_filename, frame.f_code.co_name) == (filename, "<module>"):
+            return "this cell"  # Unlike a number, this is the same at every run.
+        frame = frame.f_back
+    # nbval runs cells without counting them, so they are all In[1]. Number them as Run All would.
+    return f"Cell In[{list(counts).index(filename) + 1 if shell.execution_count == 1 else counts[filename]}]"
 
 
 def warn(message: str, once: bool = False) -> None:

@@ -1,6 +1,6 @@
 """Run notebooks and store their outputs: `python -m tensorkit.course.refresh [NOTEBOOK ...]`.
 
-A NOTEBOOK is a path, or part of a lesson's name, such as 05 or views. With none, every lesson is refreshed.
+A NOTEBOOK is a path, or part of a lesson's name, such as 05 or broadcasting. With none, every lesson is refreshed.
 A notebook in which a cell fails is left as it was.
 """
 

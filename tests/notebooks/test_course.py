@@ -11,7 +11,8 @@ from tensorkit.course import Exercise
 from tensorkit.course.lesson_files import START_PAGE, lesson_paths
 
 NOTEBOOKS = {path.name: read(path) for path in lesson_paths()}
-LESSONS = [name for name in NOTEBOOKS if not name.startswith("00")]
+REFERENCES = [name for name in NOTEBOOKS if not name[0].isdigit()]  # To look things up in: no number, no exercises.
+LESSONS = [name for name in NOTEBOOKS if name not in REFERENCES and not name.startswith("00")]
 TOUR = "00-tour.ipynb"
 
 
@@ -29,6 +30,8 @@ def code(name):
 
 
 def exercises_defined(name):
+    if name in REFERENCES:
+        return set()
     [module] = re.findall(r"from tensorkit\.course\.lessons import (\w+) as exercises", code(name))
     contents = vars(importlib.import_module(f"tensorkit.course.lessons.{module}"))
     return {key for key, value in contents.items() if isinstance(value, Exercise)}
@@ -54,6 +57,11 @@ def test_the_map_has_each_lesson_with_its_own_title_and_time():
         assert prose(name)[0].startswith(f"# {title}\n")
         assert f"about {minutes} minutes" in prose(name)[0]
     assert TOUR in links(prose(START_PAGE)[0])
+
+
+@pytest.mark.parametrize("name", REFERENCES)
+def test_the_start_page_links_to_each_reference(name):
+    assert name in links(*prose(START_PAGE))
 
 
 @pytest.mark.parametrize("name", [TOUR, *LESSONS])

@@ -59,11 +59,22 @@ def test_nbval_finds_every_output_as_committed(lesson, nbval_report):
 
 
 def test_nbval_notices_a_changed_picture(tmp_path):
-    notebook = read(find_lesson("views-and-copies"))
+    notebook = read(find_lesson("05-views"))
     data = next(data for cell in code_cells(notebook) for data in shown(cell) if "Storage A" in str(data))
     data["text/plain"] = data["text/plain"].replace("Storage A", "Storage Z")
     nbformat.write(notebook, tmp_path / "changed.ipynb")
     assert "1 failed" in nbval(tmp_path / "changed.ipynb").stdout
+
+
+def test_errors_that_name_cells_need_no_sanitising_rule(tmp_path):
+    sources = ["import tensorkit as torch", "y = torch.ones(2, requires_grad=True).exp()", "y += 1\ny.sum().backward()"]
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in sources])
+    notebook.cells[-1].metadata.tags = [RAISES]
+    [error] = shown(run(notebook, tmp_path).cells[-1])
+    assert "Cell In[2], line 1:  y = torch.ones" in error
+    assert "this cell, line 1:  y += 1" in error
+    nbformat.write(notebook, tmp_path / "instructors.ipynb")
+    assert "3 passed" in nbval(tmp_path / "instructors.ipynb").stdout
 
 
 @every_lesson
@@ -111,7 +122,7 @@ def test_its_tags_are_true_and_few(lesson):
 
 
 def test_a_lesson_is_found_by_part_of_its_name():
-    assert find_lesson("05").name == find_lesson("views").name == "05-views-and-copies.ipynb"
+    assert find_lesson("05").name == find_lesson("05-views").name == "05-views-and-copies.ipynb"
     with pytest.raises(FileNotFoundError, match=r"no lesson is called 'veiws': try .*05-views-and-copies"):
         find_lesson("veiws")
 
