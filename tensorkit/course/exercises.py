@@ -12,9 +12,21 @@ from typing import Any, TypeAlias
 from ..explain.footprints import note_on
 from ..explain.transfers import uncounted
 from ..explain.values import values_text
-from ..explain.wording import counted, kind_of
-from .faults import Fault, are_alike, faults
-from .trials import Function, Snapshot, Trial, freeze, library_of, run_trial
+from ..explain.wording import counted, kind_of, listed
+from .faults import Fault, are_alike, faults, mode_of
+from .trials import (
+    INPUT_SEED,
+    Function,
+    ModelSnapshot,
+    Opaque,
+    Snapshot,
+    Trial,
+    describe,
+    freeze,
+    library_of,
+    run_trial,
+    seeded,
+)
 from .verdicts import LAST_RESORT, Comparison, Note, Verdict
 
 Inputs: TypeAlias = Callable[[Any], Sequence[Any]]
@@ -34,6 +46,7 @@ def exercise(
     ...     return x[::2]
     >>> evens.check(lambda x: x[::2].clone())
     ✗ Right values, but it is a copy. It should share memory with `x`.
+      x: [0, 1, 2, 3]
     """
     return lambda solution: Exercise(solution, inputs=inputs, hints=hints, check_sharing=check_sharing)
 
@@ -104,7 +117,8 @@ class Exercise:
 
     def _calls(self, library: ModuleType) -> list[dict[str, Any]]:
         """Fresh arguments for each call, under the names that the solution gives them."""
-        signature, cases = inspect.signature(self._solution), self._inputs(library)
+        with seeded(library, INPUT_SEED):
+            signature, cases = inspect.signature(self._solution), self._inputs(library)
         if not isinstance(cases, list) or not cases:
             raise ValueError("The exercise's inputs= must return a list, with one item for each call to try.")
         calls = [case if isinstance(case, tuple) else (case,) for case in cases]
@@ -121,7 +135,7 @@ class Exercise:
     def _targets(self) -> list[Trial]:
         library = library_of(self._solution)
         if not are_alike(freeze(self._calls(library)), freeze(self._calls(library))):
-            raise ValueError("The exercise's inputs= gave different values on a second call. Use a seeded Generator.")
+            raise ValueError("The exercise's inputs= gave different values on a second call. Draw them with `torch`.")
         return self._trials(self._solution)
 
     def _first_fault(self, trial: Trial, target: Trial) -> Fault | None:
@@ -178,11 +192,13 @@ def _blame(error: Exception, answer: Function) -> str:
 
 
 def _comparison(fault: Fault, trial: Trial) -> Comparison | None:
-    if fault.yours is None:
+    pair = [fault.yours, fault.target] if fault.yours and fault.target else []
+    if not pair and not trial.before:
         return None
     given = tuple((name, x.drawn if isinstance(x, Snapshot) else _in_brief(x)) for name, x in trial.before.items())
-    drawn = [fault.yours, fault.target, *(x for x in trial.before.values() if isinstance(x, Snapshot))]
-    return Comparison(given, fault.yours.drawn, fault.target.drawn, note_on(x.drawn_device for x in drawn))
+    drawn = [*pair, *(x for x in trial.before.values() if isinstance(x, Snapshot))]
+    results = tuple((label, x.drawn) for label, x in zip(fault.labels, pair, strict=False))
+    return Comparison(given, results, note_on(x.drawn_device for x in drawn))
 
 
 def _in_brief(value: Any) -> str:
@@ -190,4 +206,10 @@ def _in_brief(value: Any) -> str:
         return f"({', '.join(map(_in_brief, value))})"
     if isinstance(value, dict):
         return f"{{{', '.join(f'{key!r}: {_in_brief(item)}' for key, item in value.items())}}}"
-    return values_text(value.drawn) if isinstance(value, Snapshot) else repr(value)
+    if isinstance(value, ModelSnapshot):
+        layers = listed([layer.partition("(")[0] for layer in value.layers])
+        kind = value.kind if len(value.training) == 1 else f"{value.kind} of {layers}"
+        return f"{kind}, in {mode_of(value)}"
+    if isinstance(value, Opaque):
+        return value.description
+    return values_text(value.drawn) if isinstance(value, Snapshot) else describe(value)

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ..explain.wording import counted, kind_of, listed
-from .trials import Snapshot, Trial
+from .trials import ModelSnapshot, Opaque, Snapshot, Trial, describe
 
 TOLERANCES = {"float16": 1e-2, "bfloat16": 5e-2}
 TOLERANCE = 1e-4  # Room for a different order of operations in float32.
@@ -17,23 +17,17 @@ TOLERANCE = 1e-4  # Room for a different order of operations in float32.
 @dataclass(frozen=True)
 class Fault:
     sentence: str
-    yours: Any = None
-    target: Any = None
+    yours: Snapshot | None = None
+    target: Snapshot | None = None
+    labels: tuple[str, str] = ("yours", "target")  # What a picture calls those two.
 
 
 def faults(yours: Trial, target: Trial, check_sharing: bool) -> Iterator[Fault]:
     """The differences, with the most basic first."""
     if target.result is not None:
         yield from differences("your result", yours.result, target.result)
-    for name, wanted in target.after.items():
-        if fault := next(differences(f"`{name}`", yours.after[name], wanted), None):
-            if are_alike(target.before[name], wanted):
-                sentence = f"Your function changed its argument `{name}`, which should stay as it was."
-            elif are_alike(yours.before[name], yours.after[name]):
-                sentence = f"Your function should change `{name}` itself, but left it as it was."
-            else:
-                sentence = f"After the call, {fault.sentence[0].lower()}{fault.sentence[1:]}"
-            yield Fault(sentence, fault.yours, fault.target)
+    for name in target.after:
+        yield from _argument_faults(name, yours, target)
     if target.result is None and yours.result is not None:
         yield Fault(f"Your function returns {_kind(yours.result)}, but should return nothing.")
     for mine, wanted in _paired(yours.result, target.result):
@@ -53,9 +47,25 @@ def faults(yours: Trial, target: Trial, check_sharing: bool) -> Iterator[Fault]:
     if yours.backward_error and not target.backward_error:
         yield Fault(f"Right values, but `backward()` through your result fails: {yours.backward_error}")
     for name, grad in target.grads_after.items():
-        yield from differences(f"`{name}.grad`", yours.grads_after[name], grad)
+        for fault in differences(f"`{name}.grad`", yours.grads_after[name], grad):
+            yield replace(fault, labels=(f"{name}.grad afterwards", "should be"))
     for name, gradient in target.gradients.items():
-        yield from differences(f"the gradient that reaches `{name}`", yours.gradients.get(name), gradient)
+        for fault in differences(f"the gradient that reaches `{name}`", yours.gradients.get(name), gradient):
+            yield replace(fault, labels=(f"gradient for {name}", "should be"))
+
+
+def _argument_faults(name: str, yours: Trial, target: Trial) -> Iterator[Fault]:
+    wanted = target.after[name]
+    is_model = isinstance(wanted, ModelSnapshot)  # It has many parts, so the sentence must say which is wrong.
+    for fault in differences(f"`{name}`", yours.after[name], wanted):
+        if not is_model and are_alike(target.before[name], wanted):
+            sentence = f"Your function changed its argument `{name}`, which should stay as it was."
+        elif are_alike(yours.before[name], yours.after[name]) and (fault.yours or not is_model):
+            sentence = f"Your function should change `{name}` itself, but left it as it was."
+        else:
+            sentence = f"After the call, {fault.sentence[0].lower()}{fault.sentence[1:]}"
+        label = f"{name} afterwards" if isinstance(wanted, Snapshot) else f"part of {name} afterwards"
+        yield Fault(sentence, fault.yours, fault.target, (label, "should be"))
 
 
 def are_alike(first: Any, second: Any) -> bool:
@@ -77,13 +87,44 @@ def differences(what: str, yours: Any, target: Any) -> Iterator[Fault]:
     elif isinstance(target, Snapshot):
         if problem := _array_problem(yours, target):
             yield Fault(f"{subject} {problem}.", yours, target)
+    elif isinstance(target, ModelSnapshot):
+        yield from _model_differences(what, yours, target)
     elif not _same_number(yours, target):
-        yield Fault(f"{subject} is `{yours!r}`, but should be `{target!r}`.")
+        yield Fault(f"{subject} is `{_written(yours)}`, but should be `{_written(target)}`.")
+
+
+def _model_differences(what: str, yours: ModelSnapshot, target: ModelSnapshot) -> Iterator[Fault]:
+    subject = what[:1].upper() + what[1:]
+    for position, (mine, wanted) in enumerate(zip(yours.layers, target.layers, strict=False)):
+        if mine != wanted:
+            yield Fault(f"Layer {position} of {what} is `{mine}`, but should be `{wanted}`.")
+    if len(yours.layers) != len(target.layers):
+        yield Fault(f"{subject} has {counted(len(yours.layers), 'layer')}, but should have {len(target.layers)}.")
+    if len(yours.state) != len(target.state):
+        yield Fault(f"{subject} holds {counted(len(yours.state), 'tensor')}, but should hold {len(target.state)}.")
+    # By position, because the learner may have chosen other names for the layers.
+    for (key, tensor), wanted in zip(yours.state.items(), target.state.values(), strict=False):
+        yield from differences(f"the `{key}` of {what}", tensor, wanted)
+    if yours.training != target.training:
+        yield Fault(f"{subject} is in {mode_of(yours)}, but should be in {mode_of(target)}.")
+
+
+def mode_of(model: ModelSnapshot) -> str:
+    if all(model.training):
+        return "training mode"
+    return "a mixture of modes" if any(model.training) else "evaluation mode"
+
+
+def _written(value: object) -> str:
+    """Six figures show any difference that counts. The rest would vary from one machine to another."""
+    return repr(float(f"{value:.6g}")) if isinstance(value, float) else describe(value)
 
 
 def _array_problem(yours: Snapshot, target: Snapshot) -> str | None:
     if yours.numbers.shape != target.numbers.shape:
-        return f"has shape {yours.numbers.shape}, but should have shape {target.numbers.shape}"
+        mine = f"has shape {yours.numbers.shape}" if yours.numbers.ndim else "is a 0-d tensor"
+        wanted = f"have shape {target.numbers.shape}" if target.numbers.ndim else "be a 0-d tensor"
+        return f"{mine}, but should {wanted}".replace("tensor", "array" if target.is_numpy else "tensor")
     if yours.dtype != target.dtype:
         return f"has dtype {yours.dtype}, but should have dtype {target.dtype}"
     if yours.device != target.device:
@@ -95,6 +136,8 @@ def _array_problem(yours: Snapshot, target: Snapshot) -> str | None:
     else:
         right = yours.numbers == target.numbers
     wrong = right.size - np.count_nonzero(right)
+    if wrong and target.numbers.ndim == 0:
+        return f"is `{_written(yours.numbers.item())}`, but should be `{_written(target.numbers.item())}`"
     return f"has the right shape, but {counted(wrong, 'wrong value')}" if wrong else None
 
 
@@ -108,6 +151,10 @@ def _same_number(yours: Any, target: Any) -> bool:
 def _kind(value: Any) -> str:
     if isinstance(value, Snapshot):
         return "a NumPy array" if value.is_numpy else "a tensor"
+    if isinstance(value, ModelSnapshot):
+        return value.kind
+    if isinstance(value, Opaque):
+        return value.description
     if isinstance(value, tuple):
         return f"a sequence of {counted(len(value), 'item')}"
     if isinstance(value, dict):
@@ -125,6 +172,8 @@ def _paired(yours: Any, target: Any) -> Iterator[tuple[Snapshot, Snapshot]]:
     elif isinstance(yours, dict) and isinstance(target, dict):
         for key, wanted in target.items():
             yield from _paired(yours.get(key), wanted)
+    elif isinstance(yours, ModelSnapshot) and isinstance(target, ModelSnapshot):
+        yield from _paired(tuple(yours.state.values()), tuple(target.state.values()))
 
 
 def _sharing_faults(yours: Snapshot, target: Snapshot) -> Iterator[Fault]:

@@ -1,7 +1,8 @@
 """Calling a function on one set of inputs, and recording all that it did."""
 
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any, TypeAlias
@@ -10,8 +11,12 @@ import numpy as np
 
 from ..explain.footprints import Array, footprint, is_array, is_tensor, shares_memory
 from ..explain.values import Sample, number_type, sample
+from ..explain.wording import kind_of
 
 Function: TypeAlias = Callable[..., Any]
+
+# Not seeds that a learner would pick, so that forgetting to set one still shows.
+INPUT_SEED, CALL_SEED = 8_128_496, 33_550_336
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +34,26 @@ class Snapshot:
     shares_with: tuple[str, ...]  # The arguments that it has memory in common with.
 
 
+@dataclass(frozen=True, eq=False)
+class ModelSnapshot:
+    """A module as it was at one moment."""
+
+    kind: str
+    layers: tuple[str, ...]  # Each as it prints.
+    state: Mapping[str, Any]
+    training: tuple[bool, ...]  # The module's own flag comes first.
+
+
+@dataclass(frozen=True)
+class Opaque:
+    """An argument that cannot be compared by value, such as a function or an optimiser."""
+
+    description: str
+
+
 @dataclass(frozen=True)
 class Trial:
-    """One call. Every tensor and array in it has been replaced by a Snapshot."""
+    """One call. Every tensor, array and module in it has been replaced by a snapshot."""
 
     before: Mapping[str, Any]
     result: Any
@@ -53,10 +75,22 @@ def library_of(function: Function) -> ModuleType:
     return tensorkit
 
 
+@contextmanager
+def seeded(library: ModuleType, seed: int) -> Iterator[None]:
+    """Give every trial the same random numbers, and the notebook its own back afterwards."""
+    state = library.get_rng_state()
+    library.default_generator.manual_seed(seed)
+    try:
+        yield
+    finally:
+        library.set_rng_state(state)
+
+
 def run_trial(function: Function, arguments: Mapping[str, Any], library: ModuleType) -> Trial:
     before = {name: freeze(value) for name, value in arguments.items()}
     leaves = {name: x for name, x in arguments.items() if is_tensor(x) and x.requires_grad and x.is_leaf}
-    with library.enable_grad():  # An answer that switches recording off must not leave it off for the notebook.
+    # An answer that switches recording off must not leave it off for the notebook.
+    with seeded(library, CALL_SEED), library.enable_grad():
         result = function(*arguments.values())
         left_grad_off = not library.is_grad_enabled()
     frozen = freeze(result, arguments)
@@ -70,15 +104,20 @@ def run_trial(function: Function, arguments: Mapping[str, Any], library: ModuleT
 
 
 def freeze(value: Any, arguments: Mapping[str, Any] | None = None) -> Any:
-    """The value with a Snapshot in place of each tensor or array."""
+    """The value with a snapshot in place of each tensor, array or module. A result comes with its `arguments`."""
     if isinstance(value, list | tuple):
         return tuple(freeze(item, arguments) for item in value)
     if isinstance(value, dict):
         return {key: freeze(item, arguments) for key, item in value.items()}
     if isinstance(value, np.generic):
         return value.item()
+    if _is_module(value):
+        layers = tuple(repr(part) for part in value.modules() if not any(True for _ in part.children()))
+        state = freeze(value.state_dict(keep_vars=True), arguments)
+        return ModelSnapshot(kind_of(value), layers, state, tuple(part.training for part in value.modules()))
     if not is_array(value):
-        return value
+        # Arguments are made afresh for each call, so one that is equal only to itself would always seem changed.
+        return Opaque(describe(value)) if arguments is None and _is_equal_only_to_itself(value) else value
     place, drawn = footprint(value), sample(value)
     return Snapshot(
         is_numpy=not is_tensor(value),
@@ -89,8 +128,32 @@ def freeze(value: Any, arguments: Mapping[str, Any] | None = None) -> Any:
         drawn=drawn,
         requires_grad=is_tensor(value) and value.requires_grad,
         is_leaf=not is_tensor(value) or value.is_leaf,
-        shares_with=tuple(name for name, x in (arguments or {}).items() if is_array(x) and shares_memory(value, x)),
+        shares_with=tuple(name for name, x in (arguments or {}).items() if _overlaps(value, x)),
     )
+
+
+def describe(value: object) -> str:
+    """Like `repr`, but never with an address, which tells a learner nothing and changes with every run."""
+    if isinstance(value, type):
+        return f"the class {value.__name__}"
+    if callable(value) and hasattr(value, "__name__"):
+        return "a lambda function" if value.__name__ == "<lambda>" else f"the function {value.__name__}"
+    text = repr(value)
+    return kind_of(value) if " at 0x" in text or "\n" in text else text
+
+
+def _is_equal_only_to_itself(value: object) -> bool:
+    return callable(value) or (value is not None and type(value).__eq__ is object.__eq__)
+
+
+def _is_module(value: object) -> bool:
+    classes = (getattr(sys.modules.get(f"{library}.nn"), "Module", None) for library in ("tensorkit", "torch"))
+    return any(isinstance(cls, type) and isinstance(value, cls) for cls in classes)
+
+
+def _overlaps(array: Array, argument: Any) -> bool:
+    parts = argument.state_dict().values() if _is_module(argument) else [argument]
+    return any(is_array(part) and shares_memory(array, part) for part in parts)
 
 
 def _gradients(result: Any, leaves: Mapping[str, Array], library: ModuleType) -> dict[str, Snapshot | None]:

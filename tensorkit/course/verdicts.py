@@ -16,11 +16,10 @@ LAST_RESORT = "Still stuck? Write `.solution()` in place of `.check(...)` to see
 
 @dataclass(frozen=True)
 class Comparison:
-    """The learner's values and the target's, to be drawn side by side after the arguments that they came from."""
+    """The arguments of a call that went wrong and, if the fault is in a tensor, the learner's beside the target."""
 
     given: tuple[tuple[str, Sample | str], ...]
-    yours: Sample
-    target: Sample
+    results: tuple[tuple[str, Sample], ...]  # A labelled pair, or nothing.
     gpu_note: str = ""
 
 
@@ -39,16 +38,16 @@ class Verdict:
     def __repr__(self) -> str:
         lines = [f"{MARKS[self.status]} {self.message}"]
         if self.comparison:
-            shown = [*self.comparison.given, ("yours", self.comparison.yours), ("target", self.comparison.target)]
+            shown = [*self.comparison.given, *self.comparison.results]
             lines += [f"  {name}: {x if isinstance(x, str) else values_text(x)}" for name, x in shown]
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:
         parts = [f"<div><b>{MARKS[self.status]}</b> {_marked_up(self.message)}</div>"]
         if pair := self.comparison:
-            from tensorkit_widgets.side_by_side import side_by_side  # Here, so that checking needs no Jupyter.
+            from .side_by_side import side_by_side  # Here, so that checking needs no Jupyter.
 
-            picture = side_by_side(pair.given, pair.yours, pair.target, pair.gpu_note)
+            picture = side_by_side(pair.given, pair.results, pair.gpu_note)
             parts.append(f'<div style="margin-top: 8px">{picture}</div>')
         if self.hints:
             parts.append(_one_at_a_time(self.hints))

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from explain.libraries import import_pytorch, written_for
 
@@ -179,9 +180,80 @@ def test_checking_leaves_the_random_state_alone():
         ({"inputs": lambda torch: []}, "must return a list"),
         ({"inputs": lambda torch: torch.ones(2)}, "must return a list"),
         ({"inputs": lambda torch: [(1, 2)]}, "too many positional arguments"),
-        ({"inputs": lambda torch: [torch.rand(3)]}, "different values on a second call"),
+        ({"inputs": lambda torch: [np.random.default_rng().random(3)]}, "different values on a second call"),
     ],
 )
 def test_an_authors_error_is_raised_and_not_blamed_on_the_learner(options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         exercise(**options)(lambda x: x).check(lambda x: x)
+
+
+def test_a_wrong_number_comes_with_its_input(torch):
+    task = exercise(inputs=lambda torch: [(torch.tensor([1.0, 2.0]), 3)])(lambda x, n: x.sum().item() / n)
+    verdict = task.check(written_for(torch, lambda x, n: x.max().item() / n))
+    assert repr(verdict) == "✗ Your result is `0.666667`, but should be `1.0`.\n  x: [1., 2.]\n  n: 3"
+    assert 'alt="The input on which your answer fails."' in verdict._repr_html_()
+
+
+def test_an_argument_and_a_gradient_are_not_called_the_result(torch):
+    changed = add_in_place.check(written_for(torch, lambda x, n: (x.sub_(n), None)[1]))
+    assert repr(changed).splitlines()[-2:] == ["  x afterwards: [-2, -1]", "  should be: [4, 5]"]
+    halved = square.check(written_for(torch, lambda w: w * w.detach()))
+    assert repr(halved).splitlines()[-2:] == ["  gradient for w: [1., 4., 9.]", "  should be: [2., 8., 18.]"]
+
+
+def test_a_result_with_no_axes_is_spoken_of_as_one_number(torch):
+    total = exercise(inputs=lambda torch: [torch.tensor([1.0, 2.0])])(lambda x: x.sum())
+    assert total.check(written_for(torch, lambda x: x.mean())).message == "Your result is `1.5`, but should be `3.0`."
+    assert total.check(lambda x: x + 0).message == "Your result has shape (2,), but should be a 0-d tensor."
+    assert square.check(lambda w: w.sum()).message == "Your result is a 0-d tensor, but should have shape (3,)."
+
+
+def test_no_address_is_shown():
+    task = exercise(inputs=lambda torch: [(lambda x: x, [overwrites_what_it_saved, abs], object())])(lambda f, g, o: 1)
+    assert repr(task.check(lambda f, g, o: 2)).splitlines()[1:] == [
+        "  f: a lambda function",
+        "  g: (the function overwrites_what_it_saved, the function abs)",
+        "  o: an object",
+    ]
+
+
+def test_a_function_is_not_right_just_because_of_its_name():
+    assert not exercise(inputs=lambda torch: [2])(lambda n: lambda x: x * n).check(lambda n: lambda x: x + n)
+
+
+@exercise(inputs=lambda torch: [torch.nn.Sequential(torch.nn.Linear(2, 1), torch.nn.Dropout())])
+def weights_of(model):
+    return model[0].weight.detach().clone()
+
+
+@pytest.mark.parametrize(
+    ("answer", "opening"),
+    [
+        (lambda model: model[0].weight.detach() + 0, "Right, on"),
+        (lambda model: model[0].weight.detach(), "Right values, but it shares memory with `model`."),
+        (lambda model: model.eval()[0].weight.data + 0, "After the call, `model` is in evaluation mode, but should"),
+        (lambda model: (model[0].bias.data.zero_(), model[0].weight.data + 0)[1], "After the call, the `0.bias` of"),
+        (lambda model: model.requires_grad_(False)[0].weight + 0, "After the call, `model` should require grad."),
+    ],
+)
+def test_a_model_is_watched_like_any_other_argument(torch, answer, opening):
+    assert weights_of.check(written_for(torch, answer)).message.startswith(opening)
+
+
+def test_a_model_as_a_result_is_compared_layer_by_layer(torch):
+    def check(layers):
+        return task.check(eval(f"lambda n: nn.Sequential({layers})", {"torch": torch, "nn": torch.nn})).message
+
+    task = exercise(inputs=lambda torch: [3])(lambda n: tensorkit.nn.Sequential(tensorkit.nn.Linear(n, 2)))
+    assert check("nn.Linear(n, 2)").startswith("Right,")
+    assert check("nn.Linear(2, n)").startswith("Layer 0 of your result is `Linear(in_features=2, out_features=3")
+    assert check("nn.Linear(n, 2), nn.ReLU()") == "Your result has 2 layers, but should have 1."
+
+
+def test_random_numbers_are_the_same_for_the_answer_and_the_solution(torch):
+    task = exercise(inputs=lambda torch: [torch.rand(3)])(lambda x: x + tensorkit.rand(3))
+    before = torch.get_rng_state()
+    assert task.check(eval("lambda x: torch.rand(3) + x", {"torch": torch}))
+    assert not task.check(eval("lambda x: x + x", {"torch": torch}))
+    assert torch.equal(torch.get_rng_state(), before)
