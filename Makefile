@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+SCRIPTS := $(notdir $(BIN))
 
-.PHONY: lab test lint lessons pictures benchmark gpu
+.PHONY: lab test lint lessons pictures benchmark gpu grading docs classroom floors conda
 
 # Open the lessons. ARGS go to JupyterLab, as in: make lab ARGS="--port 9000"
 lab: .venv/.installed
@@ -36,6 +37,25 @@ gpu: .venv/.installed-for-tests
 	TENSORKIT_REQUIRE_GPU=1 $(BIN)/python -m pytest tests/devices
 	$(BIN)/python benchmarks/compare.py --gpu
 
+# Install nbgrader, for instructors. See docs/teaching.md.
+grading: .venv-extras/.installed-grading
+
+# Build the docs and the lessons into build/site, and check their links.
+docs: .venv-extras/.installed-docs
+	.venv-extras/$(SCRIPTS)/python docs/site/build.py
+
+# Run a class on a real JupyterHub, and measure its memory. This needs Linux and npm. Try: make classroom ARGS=--help
+classroom: .venv-hub/.installed
+	.venv-hub/bin/python benchmarks/classroom.py $(ARGS)
+
+# Test the lessons with the oldest version that we admit of each dependency. This needs Python 3.11 or 3.12.
+floors: | .venv/pyvenv.cfg
+	$(BIN)/python tests/install/elsewhere.py floors
+
+# Test the lessons in the environment that Binder builds. This needs micromamba.
+conda: | .venv/pyvenv.cfg
+	$(BIN)/python tests/install/elsewhere.py conda
+
 .venv/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("tensorkit needs Python 3.11 or later. Name one, as in: make lab PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv || { rm -f $@; exit 1; }
@@ -47,3 +67,15 @@ gpu: .venv/.installed-for-tests
 .venv/.installed-for-tests: pyproject.toml | .venv/pyvenv.cfg
 	$(BIN)/python -m pip install --editable ".[test]"
 	@touch $@ .venv/.installed
+
+# nbgrader and JupyterHub change JupyterLab, so they stay out of the .venv that learners use. So does Sphinx.
+.venv-extras/.installed-%: pyproject.toml | .venv/pyvenv.cfg
+	test -f .venv-extras/pyvenv.cfg || $(BIN)/python -m venv .venv-extras
+	.venv-extras/$(SCRIPTS)/python -m pip install --editable ".[$*]"
+	@touch $@
+
+.venv-hub/.installed: pyproject.toml | .venv/pyvenv.cfg
+	test -f .venv-hub/pyvenv.cfg || $(BIN)/python -m venv .venv-hub
+	npm install --global --prefix .venv-hub "configurable-http-proxy@>=4"
+	.venv-hub/bin/python -m pip install --editable ".[hub]" "jupyter-repo2docker>=2025.8"
+	@touch $@

@@ -3,8 +3,10 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11
+  # Binder reads only an exact version, and would otherwise start from a Python that is too old.
+  - python=3.12
   - anywidget>=0.9.21
+  - ipython>=7.34
   - ipywidgets>=7.7
   - jupyterlab>=4.4
   - matplotlib-base>=3.9
@@ -12,6 +14,8 @@ dependencies:
   - nbclient>=0.10
   - nbformat>=5.10
   - numpy>=2.1
+  - packaging>=23.2
+  - psutil>=5.9.5
   - pip
   - pip:
       - .

@@ -8,14 +8,14 @@ from urllib.parse import quote
 
 from ..classroom.refusal import Refusal
 from ..course import save_hook
-from ..course.lesson_files import START_PAGE
+from ..course.lesson_files import LEARNERS_FOLDER, START_PAGE
 from .copy import copy_and_tell
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Arguments after -- go to JupyterLab."
     parser.add_argument(
-        "folder", metavar="FOLDER", type=Path, nargs="?", default="my-lessons", help="default: my-lessons"
+        "folder", metavar="FOLDER", type=Path, nargs="?", default=LEARNERS_FOLDER, help="default: %(default)s"
     )
 
 

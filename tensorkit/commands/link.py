@@ -1,13 +1,73 @@
 """`tensorkit link`."""
 
 import argparse
+import shlex
+import sys
+from pathlib import PurePosixPath
 
+from ..classroom.addresses import Repository, read_hub, read_ref, read_repository
+from ..classroom.links import binder_link, colab_link, hub_link
 from ..classroom.refusal import Refusal
+from ..course.lesson_files import LEARNERS_FOLDER, START_PAGE, find_lesson
+
+HUB_FOLDER, COLAB_FOLDER = "notebooks", "colab"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    pass
+    parser.add_argument("repository", metavar="REPOSITORY", help="its address, or OWNER/NAME on GitHub")
+    lesson = "a number, part of a name such as tour, or a notebook's path in the repository (default: the start page)"
+    parser.add_argument("lesson", metavar="LESSON", nargs="?", default=START_PAGE, help=lesson)
+    place = parser.add_mutually_exclusive_group()
+    place.add_argument("--hub", metavar="URL", help="link to this JupyterHub, through nbgitpuller, instead of Binder")
+    place.add_argument("--colab", action="store_true", help="link to Colab instead of Binder")
+    parser.add_argument("--ref", help="the branch, tag or commit (default: the default branch, or main for Colab)")
+    defaults = f"{LEARNERS_FOLDER} on Binder, {HUB_FOLDER} on a hub, {COLAB_FOLDER} on Colab"
+    parser.add_argument("--folder", help=f"where the lessons are in the repository (default: {defaults})")
+
+
+def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
+    return parser.parse_intermixed_args(words)  # So that LESSON may follow an option.
 
 
 def run(options: argparse.Namespace) -> None:
-    raise Refusal("`link` is not written yet.")
+    repository = _at_ref(read_repository(options.repository), options.ref)
+    note = None
+    if options.hub is not None:
+        notebook = _notebook(options, HUB_FOLDER)
+        link = hub_link(repository, str(notebook), read_hub(options.hub))
+        if str(notebook.parent) == HUB_FOLDER:
+            note = (
+                f"The lessons in {HUB_FOLDER} show their outputs, which gives the predictions away. For cleared ones, "
+                "run `tensorkit copy class`, commit and push that folder, and add `--folder class` here."
+            )
+    elif options.colab:
+        notebook = _notebook(options, COLAB_FOLDER)
+        link = colab_link(repository, str(notebook))
+        source = repository.url + (f"@{repository.ref}" if repository.ref else "")
+        command = shlex.join(["tensorkit", "copy", str(notebook.parent), "--install-from", source])
+        note = f"Colab needs copies that install tensorkit. If you have none yet, run `{command}`, commit and push."
+    else:
+        link = binder_link(repository, str(_notebook(options, LEARNERS_FOLDER)))
+    print(link.url, link.badge, sep="\n\n")
+    if note:
+        print(f"\n{note}", file=sys.stderr)
+
+
+def _at_ref(repository: Repository, ref: str | None) -> Repository:
+    if ref is None:
+        return repository
+    if repository.ref not in (None, ref):
+        raise Refusal(f"the address names {repository.ref!r}, but --ref names {ref!r}. Give only one.")
+    return repository._replace(ref=read_ref(ref))
+
+
+def _notebook(options: argparse.Namespace, usual_folder: str) -> PurePosixPath:
+    lesson = options.lesson.replace("\\", "/")
+    if "/" in lesson and lesson.endswith(".ipynb"):  # An instructor's own notebook.
+        path = PurePosixPath(options.folder or "", lesson)
+    else:
+        folder = usual_folder if options.folder is None else options.folder.replace("\\", "/")
+        path = PurePosixPath(folder, find_lesson(lesson).name)
+    if path.is_absolute() or ".." in path.parts:
+        raise Refusal(f"{path} is not inside the repository. Give its path from the repository's top folder.")
+    return path

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 from notebooks.running import outputs, read
+from packaging.specifiers import SpecifierSet
 
 ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
@@ -31,7 +32,7 @@ def source(tmp_path_factory):
     copy = tmp_path_factory.mktemp("source")
     for folder in ("tensorkit", "widgets", "notebooks"):
         shutil.copytree(ROOT / folder, copy / folder, ignore=shutil.ignore_patterns("__pycache__", ".*"))
-    for file in ("pyproject.toml", "README.md"):
+    for file in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / file, copy)
     return copy
 
@@ -97,6 +98,8 @@ def test_every_folder_of_code_is_listed_as_a_package():
 
 
 def test_conda_is_asked_for_the_same_versions_as_pip():
-    conda = re.findall(r"^  - (\S+>=\S+)$", (ROOT / "environment.yml").read_text(encoding="utf-8"), re.MULTILINE)
-    pip = ["python" + PROJECT["project"]["requires-python"], *PROJECT["project"]["dependencies"]]
-    assert sorted(line.replace("matplotlib-base", "matplotlib") for line in conda) == sorted(pip)
+    python, *conda = re.findall(
+        r"^  - (\S+=\S+)$", (ROOT / "environment.yml").read_text(encoding="utf-8"), re.MULTILINE
+    )
+    assert python.removeprefix("python=") in SpecifierSet(PROJECT["project"]["requires-python"])
+    assert [line.replace("matplotlib-base", "matplotlib") for line in conda] == PROJECT["project"]["dependencies"]

@@ -1,0 +1,54 @@
+"""The links that open a lesson on Binder, on a JupyterHub and on Colab. Nothing here uses the network."""
+
+import re
+from typing import NamedTuple
+from urllib.parse import quote, urlencode
+
+from .addresses import GITHUB, GITLAB, Repository
+from .refusal import Refusal
+
+
+class Link(NamedTuple):
+    url: str
+    label: str
+    image: str
+
+    @property
+    def badge(self) -> str:
+        """In Markdown."""
+        return f"[![{self.label}]({self.image})]({quote(self.url, safe='%/:?&=@+,[]')})"
+
+
+def binder_link(repository: Repository, notebook: str) -> Link:
+    if repository.host == GITHUB:
+        spec = f"gh/{repository.path}"
+    elif repository.host == GITLAB:
+        spec = f"gl/{quote(repository.path, safe='')}"
+    else:
+        spec = f"git/{quote(repository.url, safe='')}"
+    query = urlencode({"urlpath": f"lab/tree/{quote(notebook)}"})
+    url = f"https://mybinder.org/v2/{spec}/{quote(repository.ref or 'HEAD', safe='')}?{query}"
+    return Link(url, "Open in Binder", "https://mybinder.org/badge_logo.svg")
+
+
+def hub_link(repository: Repository, notebook: str, hub: str) -> Link:
+    if repository.ref and re.fullmatch(r"[0-9a-f]{40}", repository.ref):
+        raise Refusal(
+            "nbgitpuller follows a branch, not a commit. To freeze the lessons, make a branch at that commit."
+        )
+    clone = repository.url.rpartition("/")[2]  # nbgitpuller names the learner's folder so, even with a .git ending.
+    query = {"repo": repository.url, "urlpath": f"lab/tree/{clone}/{quote(notebook)}"}
+    if repository.ref not in (None, "HEAD"):
+        query["branch"] = str(repository.ref)
+    url = f"{hub}/hub/user-redirect/git-pull?{urlencode(query)}"
+    return Link(url, "Open in JupyterHub", "https://img.shields.io/badge/launch-JupyterHub-orange")
+
+
+def colab_link(repository: Repository, notebook: str) -> Link:
+    if repository.host != GITHUB:
+        raise Refusal(
+            f"Colab links only to GitHub, not to {repository.host}. Learners can upload the notebook instead."
+        )
+    ref = quote(repository.ref or "main", safe="")
+    url = f"https://colab.research.google.com/github/{repository.path}/blob/{ref}/{quote(notebook)}"
+    return Link(url, "Open in Colab", "https://colab.research.google.com/assets/colab-badge.svg")
