@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 import urllib.request
+import uuid
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -22,6 +23,19 @@ SETTINGS = {
     "notebook-extension/tracker": {"windowingMode": "none"},  # Keep cells in the page when they scroll out of sight.
 }
 IDLE = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
+# The words that run out of their picture, out of their cell, or into other words.
+MISPLACED = """(svg) => {
+    const inside = (a, b) => a.left >= b.left - 1 && a.right <= b.right + 1
+        && a.top >= b.top - 1 && a.bottom <= b.bottom + 1;
+    const meet = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
+        && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 2;
+    const words = [...svg.querySelectorAll("text")].map((node) => ({ node, box: node.getBoundingClientRect() }));
+    return words.filter(({ node, box }) => {
+        const frame = node.closest(".cell, .name")?.querySelector("rect") ?? svg;
+        return !inside(box, frame.getBoundingClientRect())
+            || words.some((other) => other.node !== node && meet(box, other.box));
+    }).map(({ node }) => node.textContent);
+}"""
 
 expect.set_options(timeout=PATIENCE * 1000 / 4)
 
@@ -39,8 +53,9 @@ class Server:
 
     def __init__(self, home):
         self.folder, self.log = home / "lessons", home / "server.log"
+        self.settings = home / "config/lab/user-settings/@jupyterlab"
         for plugin, settings in SETTINGS.items():
-            path = home / f"config/lab/user-settings/@jupyterlab/{plugin}.jupyterlab-settings"
+            path = self.settings / f"{plugin}.jupyterlab-settings"
             path.parent.mkdir(parents=True)
             path.write_text(json.dumps(settings), encoding="utf-8")
         private = {f"JUPYTER_{kind.upper()}_DIR": str(home / kind) for kind in ("config", "data", "runtime")}
@@ -68,11 +83,21 @@ class Server:
     def __exit__(self, *_):
         try:
             # Unlike a signal, this lets the server stop its kernels on Windows too.
-            request = urllib.request.Request(f"{self.origin}/api/shutdown?token={self.token}", method="POST")
-            urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=PATIENCE).close()
+            self._request("POST", "shutdown")
             self.process.wait(PATIENCE)
         finally:
             self.process.kill()
+
+    def tidy(self):
+        """Stop every kernel and forget the theme, for the sake of the next test."""
+        for session in json.loads(self._request("GET", "sessions")):
+            self._request("DELETE", f"sessions/{session['id']}")
+        (self.settings / "apputils-extension/themes.jupyterlab-settings").unlink(missing_ok=True)
+
+    def _request(self, method, path):
+        request = urllib.request.Request(f"{self.origin}/api/{path}?token={self.token}", method=method)
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=PATIENCE) as reply:
+            return reply.read()
 
     def _output(self):
         return self.log.read_text(encoding="utf-8", errors="replace")
@@ -87,7 +112,7 @@ class Server:
 
     def address_of(self, file_name):
         """The notebook alone, in a workspace of its own."""
-        return f"{self.origin}/lab/workspaces/{Path(file_name).stem}/tree/{file_name}?token={self.token}"
+        return f"{self.origin}/lab/workspaces/{uuid.uuid4().hex}/tree/{file_name}?token={self.token}"
 
 
 class Notebook:
@@ -136,6 +161,10 @@ class Notebook:
         self.command("apputils:change-theme", theme=name)
         self.page.locator(f"body[data-jp-theme-name='{name}']").wait_for(state="attached")
         self.page.locator("#jupyterlab-splash").wait_for(state="detached")
+
+
+def widget_in(notebook, which):
+    return notebook.cell(which).locator(".tensorkit-widget")
 
 
 def element(widget, name, *index):

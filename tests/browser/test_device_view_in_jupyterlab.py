@@ -1,12 +1,8 @@
 """DeviceView in real JupyterLab."""
 
-import pytest
-from browser.lab import sentence
-from browser.test_in_jupyterlab import MISPLACED, browser, server, visit, widget_in  # noqa: F401
-from install.optional_tools import find_chromium
 from playwright.sync_api import expect
 
-pytestmark = pytest.mark.skipif(find_chromium() is None, reason="Chromium is not installed")
+from browser.lab import MISPLACED, sentence, widget_in
 
 IMPORTS = "import numpy as np, tensorkit as torch\nfrom tensorkit_widgets import *\ntorch.cuda.simulate()"
 LOOP = (
@@ -31,7 +27,7 @@ AWKWARD = [
 ]
 
 
-def test_pointing_at_transfers(server, visit):  # noqa: F811
+def test_pointing_at_transfers(server, visit):
     notebook = visit(server.new_notebook("devices", IMPORTS, LOOP, ENDS_IN_VIEW, RAISES)).run_all()
     expect(sentence(widget_in(notebook, 3))).to_contain_text("The block made 1 transfer (24 bytes) to the host.")
     assert [widget_in(notebook, cell).count() for cell in (1, 2, 3)] == [1, 1, 1]
@@ -47,7 +43,7 @@ def test_pointing_at_transfers(server, visit):  # noqa: F811
     expect(sentence(widget)).to_contain_text("Line 5 sent 200 bytes to the host in 50 transfers.")
 
 
-def test_nothing_overlaps_at_700_pixels(server, visit):  # noqa: F811
+def test_nothing_overlaps_at_700_pixels(server, visit):
     notebook = visit(server.new_notebook("awkward-devices", IMPORTS, *AWKWARD)).run_all()
     for position in range(1, len(AWKWARD) + 1):
         picture = widget_in(notebook, position).locator(".tensorkit-stage svg")

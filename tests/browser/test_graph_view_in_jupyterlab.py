@@ -1,11 +1,9 @@
 """GraphView in real JupyterLab. One notebook holds every case."""
 
 import pytest
-from browser.lab import Notebook, Server, chromium, sentence
-from install.optional_tools import find_chromium
 from playwright.sync_api import expect
 
-pytestmark = pytest.mark.skipif(find_chromium() is None, reason="Chromium is not installed")
+from browser.lab import sentence
 
 CELLS = {
     "setup": "import tensorkit as torch\nfrom tensorkit_widgets import GraphView",
@@ -25,11 +23,8 @@ SPILLED = """(svg) => [...svg.querySelectorAll(".node text")].filter((text) => {
 
 
 @pytest.fixture(scope="module")
-def notebook(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("jupyter")) as server, chromium() as browser:
-        opened = Notebook(browser, server.new_notebook("graphs", *CELLS.values()), height=1100).run_all()
-        yield opened
-        assert [error for error in opened.errors if "debug" not in error] == []
+def notebook(shared_server, visit_once):
+    return visit_once(shared_server.new_notebook("graphs", *CELLS.values()), height=1100).run_all()
 
 
 def widget_in(notebook, name):

@@ -1,16 +1,12 @@
-"""The lesson and the widgets in real JupyterLab. They are in one file so that they share one server."""
+"""A lesson, and what every widget does, in real JupyterLab."""
 
 import shutil
 
-import pytest
-from browser.lab import IDLE, Notebook, Server, chromium, element, sentence
-from install.optional_tools import find_chromium
 from playwright.sync_api import expect
 
+from browser.lab import IDLE, MISPLACED, element, sentence, widget_in
 from tensorkit.course.lesson_files import lesson_paths
 from tensorkit.course.save_hook import WIDGET_REFERENCE
-
-pytestmark = pytest.mark.skipif(find_chromium() is None, reason="Chromium is not installed")
 
 [LESSON] = [path for path in lesson_paths() if path.stem.endswith("views-and-copies")]
 IMPORTS = "import numpy as np, tensorkit as torch\nfrom tensorkit_widgets import MemoryView"
@@ -33,52 +29,6 @@ picture = Picture()
 picture._show([Frame(text(f"drawing {i}"), f"Sentence {i}.") for i in range(3)], "Three frames", start=1)
 picture
 """
-# The words that run out of their picture, out of their cell, or into other words.
-MISPLACED = """(svg) => {
-    const inside = (a, b) => a.left >= b.left - 1 && a.right <= b.right + 1
-        && a.top >= b.top - 1 && a.bottom <= b.bottom + 1;
-    const meet = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
-        && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 2;
-    const words = [...svg.querySelectorAll("text")].map((node) => ({ node, box: node.getBoundingClientRect() }));
-    return words.filter(({ node, box }) => {
-        const frame = node.closest(".cell, .name")?.querySelector("rect") ?? svg;
-        return !inside(box, frame.getBoundingClientRect())
-            || words.some((other) => other.node !== node && meet(box, other.box));
-    }).map(({ node }) => node.textContent);
-}"""
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("jupyter")) as running:
-        yield running
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a notebook, and afterwards requires that the browser's console had no errors."""
-    opened = []
-
-    def open_notebook(address, **options):
-        opened.append(Notebook(browser, address, **options))
-        return opened[-1]
-
-    yield open_notebook
-    # JupyterLab's debugger complains when a kernel is shut down before it has answered.
-    errors = [error for notebook in opened for error in notebook.errors if "debug" not in error]
-    for notebook in opened:
-        notebook.page.close()
-    assert errors == []
-
-
-def widget_in(notebook, which):
-    return notebook.cell(which).locator(".tensorkit-widget")
 
 
 def test_the_lesson_from_the_printed_address_to_a_saved_file(server, visit):

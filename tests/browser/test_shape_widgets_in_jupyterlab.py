@@ -1,11 +1,9 @@
 """StrideExplorer, BroadcastView and PromotionView in real JupyterLab."""
 
-# ruff: noqa: F811  (pytest finds imported fixtures by the names of the parameters)
-
-from browser.lab import sentence
-from browser.shape_widget_cases import AWKWARD, IMPORTS
-from browser.test_in_jupyterlab import MISPLACED, browser, pytestmark, server, visit, widget_in  # noqa: F401
 from playwright.sync_api import expect
+
+from browser.lab import MISPLACED, sentence, widget_in
+from browser.shape_widget_cases import AWKWARD, IMPORTS
 
 
 def run(server, visit, name, *cells):

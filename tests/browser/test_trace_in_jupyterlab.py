@@ -1,12 +1,8 @@
 """%%trace in real JupyterLab."""
 
-import pytest
-from browser.lab import sentence
-from browser.test_in_jupyterlab import MISPLACED, browser, server, visit, widget_in  # noqa: F401
-from install.optional_tools import find_chromium
 from playwright.sync_api import expect
 
-pytestmark = pytest.mark.skipif(find_chromium() is None, reason="Chromium is not installed")
+from browser.lab import MISPLACED, sentence, widget_in
 
 IMPORTS = "import numpy as np, tensorkit as torch, tensorkit_widgets"
 SHARING = "%%trace\na = np.ones(3)\nt = torch.from_numpy(a)\na += 1\na = a + 1\nprint('once')\nt.sum().item()"
@@ -22,7 +18,7 @@ AWKWARD = [
 ]
 
 
-def test_stepping(server, visit):  # noqa: F811
+def test_stepping(server, visit):
     notebook = visit(server.new_notebook("trace", IMPORTS, SHARING, FAILING)).run_all()
     failed = widget_in(notebook, 2)
     expect(sentence(failed)).to_contain_text("Line 3: x + torch.ones(2) raised RuntimeError")
@@ -50,7 +46,7 @@ def test_stepping(server, visit):  # noqa: F811
     expect(widget.locator(".lit")).to_have_count(2)
 
 
-def test_nothing_overlaps_at_700_pixels(server, visit):  # noqa: F811
+def test_nothing_overlaps_at_700_pixels(server, visit):
     notebook = visit(server.new_notebook("awkward-traces", IMPORTS, *AWKWARD, FAILING)).run_all()
     for position in range(1, len(AWKWARD) + 2):
         widget = widget_in(notebook, position)
