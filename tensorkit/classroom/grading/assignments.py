@@ -1,0 +1,158 @@
+"""Adding an assignment to an nbgrader course: write it, try it, and have nbgrader make the learners' version."""
+
+import importlib.util
+import itertools
+import math
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+from nbclient.exceptions import DeadKernelError
+
+from ..refusal import Refusal
+from .marking import KEYS
+from .source import Source, make_source
+
+FOLDERS = ("source", KEYS, "release")
+STUB = {"python": "# Keep your answer in this cell."}  # nbgrader's own would raise, and stop "Run All".
+REHEARSAL_SECONDS = 120  # For each cell.
+CONFIG = f"""\
+c = get_config()
+
+c.CourseDirectory.course_id = "tensorkit"
+c.ClearSolutions.code_stub = {STUB!r}
+c.OverwriteCells.add_missing_cells = True  # Put back a check that a learner deleted.
+"""
+
+
+@dataclass(frozen=True)
+class Assignment:
+    source: Source
+    release: Path  # The notebook to hand out.
+    older: Path | None  # Where the version that it replaced is kept.
+
+
+def assign(path: Path, course: Path, name: str, points: float, included: Sequence[Path], replace: bool) -> Assignment:
+    """Nothing in `course` changes unless the solutions earn full marks and nbgrader accepts the result."""
+    _check_request(course, name, points, included, replace)
+    file_name = f"{name}-assignment.ipynb"  # Not the lesson's own name: that file would silently score 0.
+    with tempfile.TemporaryDirectory() as scratch:
+        draft = Path(scratch)
+        try:
+            source = make_source(path, name, points)
+            source.write_keys(draft / KEYS / name)
+            folder = draft / "source" / name
+            folder.mkdir(parents=True)
+            nbformat.write(source.notebook, folder / file_name)
+            _include(included, folder, source, path)
+            _rehearse(draft, folder.relative_to(draft) / file_name)
+        except Refusal as refusal:
+            raise Refusal(f"cannot assign {path.name}: {refusal}") from None
+        older = _install(draft, course, name)
+    return Assignment(source, course / "release" / name / file_name, older)
+
+
+def _check_request(course: Path, name: str, points: float, included: Sequence[Path], replace: bool) -> None:
+    if not re.fullmatch(r"\w[\w .-]{0,99}(?<![ .])", name):
+        raise Refusal(f"an assignment cannot be called {name!r}. Give --name letters, digits, hyphens or underscores.")
+    if not (math.isfinite(points) and points > 0):
+        raise Refusal(f"--points must be more than 0, and not {points:g}.")
+    if course.exists() and not course.is_dir():
+        raise Refusal(f"{course} is a file, and --course needs a folder.")
+    if missing := [path for path in included if not path.exists()]:
+        raise Refusal(f"cannot include {missing[0]}: there is no such file.")
+    if not replace and any((course / folder / name).exists() for folder in FOLDERS):
+        raise Refusal(f"{course} already has the assignment {name}. Choose another --name, or add --replace.")
+    if not _has_nbgrader():
+        advice = "In a clone, run `make grading` and use .venv-extras/bin/tensorkit. See docs/teaching.md."
+        raise Refusal(f"`assign` needs nbgrader, in an environment that learners do not use. {advice}")
+
+
+def _has_nbgrader() -> bool:
+    return importlib.util.find_spec("nbgrader") is not None
+
+
+def _include(included: Sequence[Path], folder: Path, source: Source, notebook: Path) -> None:
+    secret_files = [notebook, *(file for name, file in source.modules.files.items() if name in source.modules.secret)]
+    for path in map(Path.resolve, included):
+        if secret := next((file for file in secret_files if file.resolve().is_relative_to(path)), None):
+            raise Refusal(f"--include would hand out {secret.name}, which has solutions in it.")
+        if (folder / path.name).exists():
+            raise Refusal(f"--include has two files called {path.name}.")
+        if path.suffix == ".ipynb":
+            raise Refusal(f"nbgrader would grade {path.name} as part of the assignment. Hand it out on its own.")
+        if path.is_dir():
+            shutil.copytree(path, folder / path.name, ignore=shutil.ignore_patterns("__pycache__", ".*"))
+        else:
+            shutil.copyfile(path, folder / path.name)
+
+
+def _rehearse(draft: Path, notebook: Path) -> None:
+    """Run the source with only what the learner will have, in a copy, because a notebook may write files."""
+    copy = shutil.copytree(draft, draft / "rehearsal", ignore=shutil.ignore_patterns("rehearsal")) / notebook
+    run = nbformat.read(copy, as_version=4)
+    resources = {"metadata": {"path": str(copy.parent)}}
+    client = NotebookClient(run, resources=resources, allow_errors=True, timeout=REHEARSAL_SECONDS)
+    try:
+        client.execute(stderr=subprocess.DEVNULL)  # The kernel's own log. A cell's errors are in its outputs.
+    except (DeadKernelError, TimeoutError) as error:
+        raise Refusal(f"the notebook did not run to its end. {str(error).splitlines()[0]}") from None
+    for cell in run.cells:
+        errors = [output for output in cell.get("outputs", ()) if output.output_type == "error"]
+        if errors and "raises-exception" not in cell.metadata.get("tags", ()):
+            raise Refusal(_failure(cell, errors[0].ename, errors[0].evalue))
+
+
+def _failure(cell: nbformat.NotebookNode, kind: str, message: str) -> str:
+    role = cell.metadata.get("nbgrader", {})
+    lacks_file = kind in ("FileNotFoundError", "ModuleNotFoundError") or "FileNotFoundError" in message
+    advice = "Hand out the files that it needs with --include." if lacks_file else ""
+    if role.get("grade"):
+        return f"the solution fails its own {role['grade_id']}. {message} {advice}".strip()
+    advice = advice or "If it is meant to, give it the tag raises-exception."
+    start = cell.source.splitlines()[0]
+    return f"without the solutions, the cell that begins `{start}` raises {kind}: {message}\n{advice}"
+
+
+def _install(draft: Path, course: Path, name: str) -> Path | None:
+    existing = [folder for folder in FOLDERS if (course / folder / name).exists()]
+    older = next(path for n in itertools.count(1) if not (path := course / "replaced" / f"{name}-{n}").exists())
+    for folder in existing:
+        older.mkdir(parents=True, exist_ok=True)
+        (course / folder / name).rename(older / folder)
+    try:
+        for folder in ("source", KEYS):
+            shutil.copytree(draft / folder / name, course / folder / name)
+        if not (course / "nbgrader_config.py").exists():
+            (course / "nbgrader_config.py").write_text(CONFIG, encoding="utf-8")
+        _generate_release(course, name)
+    except BaseException:
+        for folder in FOLDERS:
+            shutil.rmtree(course / folder / name, ignore_errors=True)
+            if folder in existing:
+                (older / folder).rename(course / folder / name)
+        if existing:
+            older.rmdir()
+        raise
+    return older if existing else None
+
+
+def _generate_release(course: Path, name: str) -> None:
+    settings = [f"--CourseDirectory.root={course.resolve()}", f"--ClearSolutions.code_stub={STUB!r}"]
+    command = [sys.executable, "-m", "nbgrader", "generate_assignment", name, "--log-level=ERROR", *settings]
+    # nbgrader runs `alembic` by name, which would fail in an environment that has not been activated.
+    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
+    environment = {**os.environ, "PATH": path, "PYTHONUTF8": "1"}
+    done = subprocess.run(command, cwd=course, env=environment, capture_output=True, encoding="utf-8", check=False)
+    if done.returncode or not (course / "release" / name).is_dir():
+        reasons = re.findall(r"^ *[\w.]*(?:Error|Exception): (.*)", done.stderr, re.MULTILINE)
+        raise Refusal("nbgrader refused the assignment: " + (reasons[-1] if reasons else done.stderr))
