@@ -1,0 +1,287 @@
+"""The exercises of the lesson "Build it yourself"."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import tensorkit as torch
+from tensorkit import Tensor
+from tensorkit.course import exercise
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """The lesson's class over again. The learner's is another class, so it is compared by what it holds."""
+
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]
+    offset: int
+
+    def __eq__(self, other: Any) -> bool:
+        return all(getattr(other, name, None) == mine for name, mine in vars(self).items())
+
+
+def _slices(torch: Any) -> list[tuple[Recipe, int, int, int]]:
+    return [
+        (Recipe((5,), (1,), 0), 1, 4, 1),
+        (Recipe((4, 3), (3, 1), 0), 1, 3, 1),
+        (Recipe((6, 2), (2, 1), 0), 0, 6, 2),
+        (Recipe((7, 2, 2), (1, 14, 7), 5), 2, 7, 2),
+    ]
+
+
+@exercise(
+    inputs=_slices,
+    hints=[
+        "Only the first size, the first stride and the offset change. `row` shows how to walk to a row.",
+        "One step of the slice is `step` of the old steps. It has `len(range(start, stop, step))` rows.",
+        "To replace the first item of a tuple, write `(first, *old[1:])`.",
+    ],
+)
+def take(x: Recipe, start: int, stop: int, step: int) -> Recipe:
+    shape = (len(range(start, stop, step)), *x.shape[1:])
+    strides = (x.strides[0] * step, *x.strides[1:])
+    return Recipe(shape, strides, x.offset + start * x.strides[0])
+
+
+def _rows(x: Recipe, count: int, step: int, offset: int) -> Recipe:
+    return Recipe((count, *x.shape[1:]), (x.strides[0] * step, *x.strides[1:]), offset)
+
+
+@take.mistake("`start` counts rows, and the offset counts slots. Each row that you skip is one stride long.")
+def _(x: Recipe, start: int, stop: int, step: int) -> Recipe:
+    return _rows(x, len(range(start, stop, step)), step, x.offset + start)
+
+
+@take.mistake("`x` may be a view already. Add to its offset, and do not start again from 0.")
+def _(x: Recipe, start: int, stop: int, step: int) -> Recipe:
+    return _rows(x, len(range(start, stop, step)), step, start * x.strides[0])
+
+
+@take.mistake("`2:7:2` has three rows: 2, 4 and 6. Let `len(range(start, stop, step))` count them.")
+def _(x: Recipe, start: int, stop: int, step: int) -> Recipe:
+    return _rows(x, (stop - start) // step, step, x.offset + start * x.strides[0])
+
+
+@take.mistake("To skip rows, the first stride has to grow too.")
+def _(x: Recipe, start: int, stop: int, step: int) -> Recipe:
+    return _rows(x, len(range(start, stop, step)), 1, x.offset + start * x.strides[0])
+
+
+@exercise(
+    inputs=lambda torch: [(Recipe((3,), (1,), 0), 2), (Recipe((2, 2), (1, 4), 6), 5)],
+    hints=[
+        "How far through the storage should a step along the new axis move?",
+        "Put `count` in front of the shape, and 0 in front of the strides.",
+    ],
+)
+def stretch(x: Recipe, count: int) -> Recipe:
+    return Recipe((count, *x.shape), (0, *x.strides), x.offset)
+
+
+@stretch.mistake("That stride leads to slots after the end of `x`. Every step has to land on the same ones.")
+def _(x: Recipe, count: int) -> Recipe:
+    return Recipe((count, *x.shape), (x.shape[0] * x.strides[0], *x.strides), x.offset)
+
+
+@stretch.mistake("A stride of 1 moves along the storage. Every step has to land on the same slots.")
+def _(x: Recipe, count: int) -> Recipe:
+    return Recipe((count, *x.shape), (1, *x.strides), x.offset)
+
+
+@stretch.mistake("The first element has not moved, so keep the offset of `x`.")
+def _(x: Recipe, count: int) -> Recipe:
+    return Recipe((count, *x.shape), (0, *x.strides), 0)
+
+
+class Value:
+    """The lesson's class over again, but one that notices a backward pass which follows every path."""
+
+    MOST_VISITS = 50
+
+    def __init__(self, number: float, edges: Sequence[tuple[Value, float]] = ()) -> None:
+        self.number, self.grad, self._edges, self._visits = number, 0.0, edges, 0
+        self._formula = ""
+
+    def written(self, formula: str) -> Value:
+        """Say how it was computed, for the verdict on an answer that fails here."""
+        self._formula = f"{formula} = "
+        return self
+
+    @property
+    def edges(self) -> Sequence[tuple[Value, float]]:
+        self._visits += 1
+        if self._edges and self._visits > self.MOST_VISITS:
+            raise RuntimeError(f"One value was visited more than {self.MOST_VISITS} times.")
+        return self._edges
+
+    def __add__(self, other: Value) -> Value:
+        return Value(self.number + other.number, [(self, 1.0), (other, 1.0)])
+
+    def __mul__(self, other: Value) -> Value:
+        return Value(self.number * other.number, [(self, other.number), (other, self.number)])
+
+    def __repr__(self) -> str:
+        return f"{self._formula}{self.number}"
+
+
+def count_uses(root: Value) -> Counter[Value]:
+    uses: Counter[Value] = Counter()
+    unseen = [root]
+    while unseen:
+        receivers = [receiver for receiver, _ in unseen.pop().edges]
+        unseen += [receiver for receiver in dict.fromkeys(receivers) if receiver not in uses]
+        uses.update(receivers)
+    return uses
+
+
+def _graphs(torch: Any) -> list[tuple[Value, Value]]:
+    x = Value(2.0).written("x")
+    h = Value(2.0) * x
+    doubled = x
+    for _ in range(8):
+        doubled = doubled + doubled
+    return [
+        (((x * Value(3.0) + Value(1.0)) * Value(4.0)).written("(x * 3 + 1) * 4"), x),
+        ((x * (x + Value(3.0))).written("x * (x + 3)"), x),
+        ((h * h + Value(3.0) * h).written("h * h + 3 * h (with h = 2 * x)"), x),
+        (doubled.written("x added to itself 8 times over"), x),
+        (sum([x] * 3000, start=x).written("x + x + ... + x"), x),  # Deeper than Python lets a recursion go.
+    ]
+
+
+@exercise(
+    inputs=_graphs,
+    hints=[
+        "Begin with `waiting_for = count_uses(root)`, `sums = {root: 1.0}` and `ready = [root]`.",
+        "The loop is `while ready:`. Take `value = ready.pop()`, and go through `for receiver, slope in value.edges:`.",
+        "Add with `sums[receiver] = sums.get(receiver, 0.0) + sums[value] * slope`. Then take 1 from "
+        "`waiting_for[receiver]`, and append `receiver` to `ready` if that leaves 0.",
+    ],
+)
+def gradient(root: Value, leaf: Value) -> float:
+    waiting_for = count_uses(root)
+    sums = {root: 1.0}
+    ready = [root]
+    while ready:
+        value = ready.pop()
+        for receiver, slope in value.edges:
+            sums[receiver] = sums.get(receiver, 0.0) + sums[value] * slope
+            waiting_for[receiver] -= 1
+            if waiting_for[receiver] == 0:
+                ready.append(receiver)
+    return sums[leaf]
+
+
+def _faulty_pass(root: Value, leaf: Value, fault: str) -> float:
+    waiting_for, sums, ready = count_uses(root), {root: 1.0}, [root]
+    while ready:
+        for receiver, slope in (value := ready.pop()).edges:
+            share = slope if fault == "no chain" else sums[value] * slope
+            sums[receiver] = share if fault == "overwrites" else sums.get(receiver, 0.0) + share
+            waiting_for[receiver] -= 1
+            if fault == "never waits" or not waiting_for[receiver]:
+                ready.append(receiver)
+    return sums[leaf]
+
+
+@gradient.mistake("A second share replaces the first. Where paths meet, gradients add.")
+def _(root: Value, leaf: Value) -> float:
+    return _faulty_pass(root, leaf, "overwrites")
+
+
+@gradient.mistake("That sends the slope alone. Multiply it by the gradient that has reached this value.")
+def _(root: Value, leaf: Value) -> float:
+    return _faulty_pass(root, leaf, "no chain")
+
+
+@gradient.mistake("A value must wait until it has all of its gradient, and then pass it on just once.")
+def _(root: Value, leaf: Value) -> float:
+    return _faulty_pass(root, leaf, "never waits")
+
+
+@exercise(
+    inputs=lambda torch: [
+        (torch.tensor([0.3, -1.1, 2.6], requires_grad=True), 0.5),
+        (torch.tensor([[14.0, 26.0], [-8.0, 1.0]], requires_grad=True), 10),
+    ],
+    hints=[
+        "`forward` returns `(x / step).round() * step`. The backward pass needs nothing saved.",
+        "`backward` returns one thing for each argument of `forward`. `step` wants no gradient, so it gets `None`.",
+        "`backward` is `return grad, None`, and `snap` is `return Snap.apply(x, step)`.",
+    ],
+)
+def snap(x: Tensor, step: float) -> Any:
+    class Snap(torch.autograd.Function):
+        @staticmethod
+        def forward(ctx: Any, x: Tensor, step: float) -> Tensor:
+            return (x / step).round() * step
+
+        @staticmethod
+        def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None]:
+            return grad, None
+
+    return Snap.apply(x, step)
+
+
+def _with_backward(torch: Any, result: Tensor, backward: Any, *inputs: Any) -> Any:
+    """`result`, as if a Function with this `backward(grad)` had made it from the inputs."""
+
+    class Snap(torch.autograd.Function):  # type: ignore[misc]
+        @staticmethod
+        def forward(ctx: Any, *inputs: Any) -> Tensor:
+            return result.detach().clone()
+
+        @staticmethod
+        def backward(ctx: Any, grad: Tensor) -> Any:
+            return backward(grad)
+
+    return Snap.apply(*inputs)
+
+
+@snap.mistake("That is the true gradient of rounding, so your `backward` was not used. Call `Snap.apply`.")
+def _(x: Tensor, step: float) -> Tensor:
+    return (x / step).round() * step
+
+
+@snap.mistake("The slope is 1, but `backward` returns the slope times `grad`.")
+def _(x: Tensor, step: float) -> Any:
+    return _with_backward(torch, (x / step).round() * step, lambda grad: (grad * 0 + 1, None), x, step)
+
+
+@snap.mistake("That rounds to whole numbers. Divide by `step`, round, and multiply by `step` again.")
+def _(x: Tensor, step: float) -> Any:
+    return _with_backward(torch, x.round(), lambda grad: (grad, None), x, step)
+
+
+@exercise(
+    inputs=lambda torch: [
+        torch.tensor([0.0, 1.0, -2.0], requires_grad=True),
+        torch.tensor([[0.5, -0.5], [3.0, 2.0]], dtype=torch.float64, requires_grad=True),
+    ],
+    hints=[
+        "In the author's test, every element of `grad` is 1. Which mistake would that hide?",
+        "`backward` never uses its argument. The chain rule multiplies `grad` by the slope.",
+    ],
+)
+def softplus(x: Tensor) -> Any:
+    class Softplus(torch.autograd.Function):
+        @staticmethod
+        def forward(ctx: Any, x: Tensor) -> Tensor:
+            ctx.save_for_backward(x)
+            return (1 + x.exp()).log()
+
+        @staticmethod
+        def backward(ctx: Any, grad: Tensor) -> Any:
+            (x,) = ctx.saved_tensors
+            return grad * (1 / (1 + (-x).exp()))
+
+    return Softplus.apply(x)
+
+
+@softplus.mistake("That passes `grad` on as it came. Keep the slope as well, and multiply the two.")
+def _(x: Tensor) -> Any:
+    return _with_backward(torch, (1 + x.exp()).log(), lambda grad: grad, x)
