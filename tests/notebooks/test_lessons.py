@@ -18,6 +18,9 @@ from tensorkit.course.save_hook import WIDGET_REFERENCE
 
 every_lesson = pytest.mark.parametrize("lesson", lesson_paths(), ids=lambda path: path.stem)
 
+# A quarter of a notebook's cells may be tensorkit-only. These need the simulated GPU, or a graph for each error.
+TAGGED_SHARE = {"13-devices": 1 / 2, "error-clinic": 1 / 3}
+
 WATCH = """
 import sys as _sys
 _network = []
@@ -84,7 +87,8 @@ def test_it_shows_the_same_on_pytorch(lesson):
     for ours, theirs in zip(code_cells(read(lesson)), code_cells(on_pytorch), strict=True):
         if OURS not in tags(ours):
             assert comparable(theirs) == comparable(ours), ours.id
-        if RAISES in tags(ours):  # Our message may say more, but PyTorch must refuse too.
+        # Our message may say more, but PyTorch must refuse too. Without a GPU, it fails for another reason.
+        if RAISES in tags(ours) and "cuda.simulate()" not in ours.source:
             assert errors(theirs) == errors(ours), ours.id
 
 
@@ -117,8 +121,9 @@ def test_it_reads_well_with_no_kernel(lesson):
 def test_its_tags_are_true_and_few(lesson):
     cells = code_cells(read(lesson))
     assert [cell.id for cell in cells if RAISES in tags(cell)] == [cell.id for cell in cells if errors(cell)]
-    share = 1 / 2 if "devices" in lesson.name else 1 / 4  # That lesson needs the simulated GPU.
-    assert sum(OURS in tags(cell) for cell in cells) <= share * len(cells)
+    if "clinic" in lesson.name:  # Errors are its subject, and test_error_clinic.py holds each to PyTorch's words.
+        cells = [cell for cell in cells if RAISES not in tags(cell)]
+    assert sum(OURS in tags(cell) for cell in cells) <= TAGGED_SHARE.get(lesson.stem, 1 / 4) * len(cells)
 
 
 def test_a_lesson_is_found_by_part_of_its_name():

@@ -1,0 +1,214 @@
+"""The exercises of the lesson "Surprising gradients"."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import tensorkit as torch
+from tensorkit import Tensor
+from tensorkit.course import exercise
+
+Function: TypeAlias = Callable[[Tensor], Tensor]
+
+
+def _fleets(torch: Any) -> list[Tensor]:
+    fleets = [[[3.0, 4.0], [0.0, 0.0], [-5.0, 12.0]], [[0.0, 0.0, 0.0], [2.0, -3.0, 6.0]]]
+    return [torch.tensor(positions, requires_grad=True) for positions in fleets]
+
+
+@exercise(
+    inputs=_fleets,
+    hints=[
+        "Either cure will do. You need one number for each row, so reduce along `dim=1`.",
+        "Like `sum`, `norm` takes a `dim`.",
+    ],
+)
+def distances(positions: Tensor) -> Tensor:
+    return positions.norm(dim=1)
+
+
+@distances.mistake("The root still sees a 0, where its slope is `inf`. Nothing that you do after the root can help.")
+def _(positions: Tensor) -> Tensor:
+    return (positions**2).sum(dim=1).sqrt()
+
+
+@distances.mistake("That is one number for the whole fleet. Reduce along `dim=1`.")
+def _(positions: Tensor) -> Tensor:
+    return positions.norm()
+
+
+@distances.mistake("That is one number for each column. A robot is a row, so reduce along `dim=1`.")
+def _(positions: Tensor) -> Tensor:
+    return positions.norm(dim=0)
+
+
+@distances.mistake("Those are the squares of the distances. The root is still needed.")
+def _(positions: Tensor) -> Tensor:
+    return (positions**2).sum(dim=1)
+
+
+def _journeys(torch: Any) -> list[tuple[Tensor, Tensor]]:
+    return [
+        (torch.tensor(km, requires_grad=True), torch.tensor(hours, requires_grad=True))
+        for km, hours in [([10.0, 3.0, 6.0], [2.0, 0.0, 0.5]), ([[0.0, 8.0], [0.0, 1.0]], [[0.0, 4.0], [1.0, 0.25]])]
+    ]
+
+
+@exercise(
+    inputs=_journeys,
+    hints=[
+        "No division by 0 may happen at all, even in an element that you throw away.",
+        "Use `where` twice: once to put 1 in place of each 0 in `hours`, and once to put 0 in the result.",
+    ],
+)
+def speeds(km: Tensor, hours: Tensor) -> Tensor:
+    safe = torch.where(hours > 0, hours, 1)
+    return torch.where(hours > 0, km / safe, 0)
+
+
+@speeds.mistake("The division by 0 still happened, and it is in the graph. Make `hours` safe before you divide.")
+def _(km: Tensor, hours: Tensor) -> Tensor:
+    return torch.where(hours > 0, km / hours, 0)
+
+
+@speeds.mistake("The division is safe now, but the stand-in's result is still there. Replace it with 0.")
+def _(km: Tensor, hours: Tensor) -> Tensor:
+    return km / torch.where(hours > 0, hours, 1)
+
+
+@speeds.mistake("Dividing by 0 gives `inf` or `nan`. Those elements should be 0.")
+def _(km: Tensor, hours: Tensor) -> Tensor:
+    return km / hours
+
+
+def running_totals(x: Tensor) -> Tensor:
+    return (x**2).cumsum(0)
+
+
+def neighbours_multiplied(x: Tensor) -> Tensor:
+    return x[1:] * x[:-1]
+
+
+def _rows(torch: Any) -> list[tuple[Function, list[float], int]]:
+    return [
+        (running_totals, [1.0, 2.0, 3.0], 1),
+        (neighbours_multiplied, [2.0, 3.0, 5.0, 7.0], 2),
+        (neighbours_multiplied, [4.0, -1.0, 6.0], 0),
+    ]
+
+
+@exercise(
+    inputs=_rows,
+    hints=[
+        "Make a tensor of the values that requires grad, and call `f` on it. The answer will be in its `.grad`.",
+        "Which weights keep one row, and drop the others? Make them with `zeros_like` of the output.",
+        "A weight of 1 at `row` does it. So does picking that one output, and calling `backward()` on it.",
+    ],
+)
+def jacobian_row(f: Function, values: list[float], row: int) -> Tensor | None:
+    x = torch.tensor(values, requires_grad=True)
+    y = f(x)
+    weights = torch.zeros_like(y)
+    weights[row] = 1
+    y.backward(weights)
+    return x.grad
+
+
+@jacobian_row.mistake("That is all the rows added up. Give every other output a weight of 0.")
+def _(f: Function, values: list[float], row: int) -> Tensor | None:
+    x = torch.tensor(values, requires_grad=True)
+    f(x).sum().backward()
+    return x.grad
+
+
+@jacobian_row.mistake("`.grad` has an element for each input, not a row for each output. Choose before `backward`.")
+def _(f: Function, values: list[float], row: int) -> Tensor:
+    x: Any = torch.tensor(values, requires_grad=True)
+    f(x).sum().backward()
+    gradient: Tensor = x.grad
+    return gradient[row]
+
+
+@jacobian_row.mistake("The output has several elements, so `backward` needs a weight for each.")
+def _(f: Function, values: list[float], row: int) -> Tensor | None:
+    x = torch.tensor(values, requires_grad=True)
+    f(x).backward()
+    return x.grad
+
+
+def cube(t: Tensor) -> Tensor:
+    return t**3
+
+
+def wave(t: Tensor) -> Tensor:
+    return t.sin()
+
+
+def straight_line(t: Tensor) -> Tensor:
+    return 3 * t + 1
+
+
+@exercise(
+    inputs=lambda torch: [(cube, 3.0), (wave, 0.5), (straight_line, 2.0)],
+    hints=[
+        "Call `torch.autograd.grad` twice. The first call needs `create_graph=True`, and each returns a tuple.",
+        "If the slope does not require grad, it is a constant. Return `torch.tensor(0.0)` without a second call.",
+    ],
+)
+def second_derivative(f: Function, number: float) -> Tensor:
+    t = torch.tensor(number, requires_grad=True)
+    (slope,) = torch.autograd.grad(f(t), t, create_graph=True)
+    if not slope.requires_grad:
+        return torch.tensor(0.0)
+    (second,) = torch.autograd.grad(slope, t)
+    return second
+
+
+@second_derivative.mistake(
+    "A slope has no graph if `create_graph=True` is missing, or if `f` is a straight line. "
+    "For the line, look at the slope's `requires_grad` before you go on."
+)
+def _(f: Function, number: float) -> Tensor:
+    t = torch.tensor(number, requires_grad=True)
+    (slope,) = torch.autograd.grad(f(t), t, create_graph=True)
+    return torch.autograd.grad(slope, t)[0]
+
+
+@second_derivative.mistake("No slope had a graph, so they all passed for constants. Add `create_graph=True`.")
+def _(f: Function, number: float) -> Tensor:
+    t = torch.tensor(number, requires_grad=True)
+    (slope,) = torch.autograd.grad(f(t), t)
+    return torch.autograd.grad(slope, t)[0] if slope.requires_grad else torch.tensor(0.0)
+
+
+@second_derivative.mistake("That is the first derivative. Take the slope of that slope.")
+def _(f: Function, number: float) -> Tensor:
+    t = torch.tensor(number, requires_grad=True)
+    return torch.autograd.grad(f(t), t)[0]
+
+
+def _ramp_inputs(torch: Any) -> list[Tensor]:
+    return [torch.tensor(x, requires_grad=True) for x in ([0.0, 30.0, 100.0], [[-2.0, 5.0], [500.0, -200.0]])]
+
+
+@exercise(
+    inputs=_ramp_inputs,
+    hints=[
+        "Print `curved`. What is in the element that `where` throws away?",
+        "`exp` saved that `inf`, and multiplies the 0 that comes back by it.",
+        "Keep large numbers out of `exp`, with another `where`, or with `clamp(max=20)`.",
+    ],
+)
+def smooth_ramp(x: Tensor) -> Tensor:
+    curved = (1 + x.clamp(max=20).exp()).log()
+    return torch.where(x > 20, x, curved)
+
+
+@smooth_ramp.mistake("A `nan` is born in the branch that is thrown away. Tidying that branch afterwards is too late.")
+def _(x: Tensor) -> Tensor:
+    return torch.where(x > 20, x, (1 + x.exp().clamp(max=1e30)).log())
+
+
+@smooth_ramp.mistake("Now nothing comes out above 20. Only the input of `exp` should be clamped.")
+def _(x: Tensor) -> Tensor:
+    x = x.clamp(max=20)
+    return torch.where(x > 20, x, (1 + x.exp()).log())
