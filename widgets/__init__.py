@@ -8,6 +8,7 @@ from .picture import static_pictures
 from .promotion_view import PromotionView
 from .stride_explorer import StrideExplorer
 from .trace_magic import register_trace_magic as _register_trace_magic
+from .work_buttons import RestoreButton, SaveButton
 
 __all__ = [
     "BroadcastView",
@@ -15,6 +16,8 @@ __all__ = [
     "GraphView",
     "MemoryView",
     "PromotionView",
+    "RestoreButton",
+    "SaveButton",
     "StrideExplorer",
     "static_pictures",
 ]

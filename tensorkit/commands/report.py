@@ -1,13 +1,37 @@
 """`tensorkit report`."""
 
 import argparse
+import sys
+from pathlib import Path
 
+from ..classroom.hand_ins import ENDING
+from ..classroom.progress import progress
 from ..classroom.refusal import Refusal
+from ..classroom.report_tables import as_text, exercises_csv, learners_csv
+
+STANDARD_OUTPUT = Path("-")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    pass
+    parser.epilog = "It reports saved results, and runs nothing. With - as FILE, the CSV is printed, not the table."
+    parser.add_argument("paths", metavar="PATH", type=Path, nargs="+", help="a notebook, a zip, or a folder of them")
+    parser.add_argument("--csv", metavar="FILE", type=Path, help="write a row for each learner")
+    parser.add_argument("--exercises-csv", metavar="FILE", type=Path, help="write a row for each exercise")
 
 
 def run(options: argparse.Namespace) -> None:
-    raise Refusal("`report` is not written yet.")
+    wanted = [(options.csv, learners_csv), (options.exercises_csv, exercises_csv)]
+    writers = {path.expanduser(): write for path, write in wanted if path}
+    if options.csv and options.csv == options.exercises_csv:
+        raise Refusal("--csv and --exercises-csv need a file each.")
+    for path in writers:
+        if ENDING.search(path.name) or path.is_dir():  # As in `tensorkit report --csv *.zip`.
+            raise Refusal(f"{path} is no place for the CSV. Name a file, as in `--csv progress.csv`.")
+    found = progress([path.expanduser() for path in options.paths])
+    if STANDARD_OUTPUT in writers:
+        sys.stdout.buffer.write(writers.pop(STANDARD_OUTPUT)(found).encode("utf-8"))
+    else:
+        print(as_text(found))
+    for path, write in writers.items():
+        path.write_text(write(found), encoding="utf-8-sig", newline="")  # The mark tells Excel that it is UTF-8.
+        print(f"Wrote {path}", file=sys.stderr)

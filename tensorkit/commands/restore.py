@@ -1,13 +1,38 @@
 """`tensorkit restore`."""
 
 import argparse
+from pathlib import Path
 
+from ..classroom.archives import printable
+from ..classroom.exporting import FOLDER_HELP, export, lessons_folder
 from ..classroom.refusal import Refusal
+from ..classroom.restoring import require_restorable_size, restore
+from ..explain.wording import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    pass
+    parser.add_argument("source", metavar="ZIP", type=Path, help="the zip, its unzipped folder, or one notebook")
+    parser.add_argument("folder", metavar="FOLDER", type=Path, nargs="?", help=FOLDER_HELP)
 
 
 def run(options: argparse.Namespace) -> None:
-    raise Refusal("`restore` is not written yet.")
+    source, folder = options.source.expanduser(), lessons_folder(options.folder)
+    if not source.exists():
+        raise Refusal(f"there is no file {source}.")
+    if folder.exists() and not folder.is_dir():
+        raise Refusal(f"{folder} is a file, not a folder to restore into. Restore one zip at a time.")
+    if source.is_dir():  # Safari unzips what it downloads.
+        work = export(source)
+        outcome = restore(source.name, work.content, folder)
+        outcome.failed.update(work.left_out)
+    else:
+        require_restorable_size(str(source), source.stat().st_size)
+        outcome = restore(source.name, source.read_bytes(), folder)
+    for name in outcome.restored:
+        kept = f", and kept the one that was there as {outcome.kept_as[name]}" if name in outcome.kept_as else ""
+        print(printable(f"Restored {name}{kept}"))
+    summary = f"Restored {counted(len(outcome.restored), 'file')} into {folder.absolute()}"
+    print(summary + (f"; {len(outcome.left_alone)} had nothing new." if outcome.left_alone else "."))
+    if outcome.failed:
+        reasons = [printable(f"  {name}: {reason}.") for name, reason in outcome.failed.items()]
+        raise Refusal("\n".join([f"{counted(len(reasons), 'file')} could not be restored.", *reasons]))

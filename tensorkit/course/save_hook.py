@@ -9,13 +9,16 @@ from typing import Any
 WIDGET_REFERENCE = "application/vnd.jupyter.widget-view+json"
 
 
-def drop_widget_references(notebook: dict[str, Any]) -> None:
-    """Leave tensorkit's widgets as still pictures. Other widgets are not touched."""
+def drop_widget_references(notebook: dict[str, Any]) -> bool:
+    """Leave tensorkit's widgets as still pictures, and say whether there were any. Other widgets are not touched."""
+    dropped = False
     for cell in notebook.get("cells", ()):
         for output in cell.get("outputs", ()):
             data = output.get("data", {})
-            if 'class="tensorkit-picture"' in "".join(data.get("text/html", "")):
-                data.pop(WIDGET_REFERENCE, None)
+            if WIDGET_REFERENCE in data and 'class="tensorkit-' in str(data.get("text/html")):
+                del data[WIDGET_REFERENCE]
+                dropped = True
+    return dropped
 
 
 def _before_saving(model: dict[str, Any], **_: object) -> None:
