@@ -90,7 +90,7 @@ def differences(what: str, yours: Any, target: Any) -> Iterator[Fault]:
     elif isinstance(target, ModelSnapshot):
         yield from _model_differences(what, yours, target)
     elif not _same_number(yours, target):
-        yield Fault(f"{subject} is `{_written(yours)}`, but should be `{_written(target)}`.")
+        yield Fault(f"{subject} {_contrast(yours, target)}.")
 
 
 def _model_differences(what: str, yours: ModelSnapshot, target: ModelSnapshot) -> Iterator[Fault]:
@@ -115,9 +115,13 @@ def mode_of(model: ModelSnapshot) -> str:
     return "a mixture of modes" if any(model.training) else "evaluation mode"
 
 
-def _written(value: object) -> str:
-    """Six figures show any difference that counts. The rest would vary from one machine to another."""
-    return repr(float(f"{value:.6g}")) if isinstance(value, float) else describe(value)
+def _contrast(yours: object, target: object) -> str:
+    """Floats get four figures, unless it takes more to tell them apart. Later ones vary from machine to machine."""
+    for figures in (4, 6):
+        mine, wanted = (float(f"{x:.{figures}g}") if isinstance(x, float) else x for x in (yours, target))
+        if mine != wanted:
+            break
+    return f"is `{describe(mine)}`, but should be `{describe(wanted)}`"
 
 
 def _array_problem(yours: Snapshot, target: Snapshot) -> str | None:
@@ -137,7 +141,7 @@ def _array_problem(yours: Snapshot, target: Snapshot) -> str | None:
         right = yours.numbers == target.numbers
     wrong = right.size - np.count_nonzero(right)
     if wrong and target.numbers.ndim == 0:
-        return f"is `{_written(yours.numbers.item())}`, but should be `{_written(target.numbers.item())}`"
+        return _contrast(yours.numbers.item(), target.numbers.item())
     return f"has the right shape, but {counted(wrong, 'wrong value')}" if wrong else None
 
 

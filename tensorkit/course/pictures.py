@@ -1,4 +1,4 @@
-"""Small images drawn pixel by pixel, for the first lessons. A value of 0 is black, and 1 is full brightness."""
+"""Small images drawn pixel by pixel, for the lessons. A value of 0 is black, and 1 is full brightness."""
 
 import math
 from dataclasses import dataclass
@@ -11,11 +11,12 @@ from tensorkit_widgets.still import Frame, image_html
 from tensorkit_widgets.svg import Box, Markup, column, flow, place, row, tag, text
 
 from ..explain.footprints import Array, is_array
-from ..explain.wording import kind_of
+from ..explain.wording import counted, kind_of
 
 Pixels: TypeAlias = NDArray[np.float64]
 
 MOST_PIXELS = 4096
+MOST_CAPTIONED = 24
 LIT = "#e06c0b"
 
 
@@ -48,6 +49,29 @@ def show_images(**images: Array) -> Drawing:
         cards.append(column([*labels, flow(planes, gap=6)], gap=4))
         descriptions.append(f"{name}, of shape {pixels.shape}")
     return Drawing(Frame(flow(cards, gap=28, leading=14)), "; ".join(descriptions))
+
+
+def show_labelled(images: Array, labels: Array, guesses: Array | None = None) -> Drawing:
+    """Draw the first images of a batch, each above its label and, if there are any, a model's guess.
+
+    >>> show_labelled(np.zeros((2, 8, 8)), np.array([3, 7]), guesses=np.array([8, 7]))
+    2 images: 3 read as 8, 7 read as 7
+    """
+    first = images[:MOST_CAPTIONED] if is_array(images) and images.ndim == 3 else images
+    pixels = _pixels(first, "images", axes=(3,))
+    truths = _one_each(labels, "labels", len(images))
+    readings = truths if guesses is None else _one_each(guesses, "guesses", len(images))
+    cards, captions = [], []
+    for plane, truth, reading in zip(pixels, truths, readings, strict=False):
+        guess = [] if guesses is None else [f"read as {reading}"]
+        lines = [text(f"label {truth}"), *(text(words, style="bold" if reading != truth else "") for words in guess)]
+        cards.append(column([_image(plane, 9), column(lines)], gap=4))
+        captions.append(" ".join([str(truth), *guess]))
+    count = counted(len(images), "image")
+    if len(cards) < len(images):
+        count = f"The first {len(cards)} of {count}"
+    drawing = column([text(count, "prose"), flow(cards, gap=10, leading=14)], gap=8)
+    return Drawing(Frame(drawing), ": ".join(filter(None, [count, ", ".join(captions)])))
 
 
 def show_channels(image: Array) -> Drawing:
@@ -98,6 +122,14 @@ def _pixels(image: Array, name: str, axes: tuple[int, ...]) -> Pixels:
     if math.prod(shape) > MOST_PIXELS:
         raise ValueError(f"{name} has shape {shape}. Take a slice of at most {MOST_PIXELS} pixels, or use matplotlib.")
     return np.array(image.tolist(), dtype=np.float64).reshape(shape)
+
+
+def _one_each(values: Array, name: str, count: int) -> list[object]:
+    if not is_array(values):
+        raise TypeError(f"{name} is {kind_of(values)}, not a tensor or an array.")
+    if tuple(values.shape) != (count,):
+        raise ValueError(f"{name} has shape {tuple(values.shape)}, but needs one number for each image: ({count},).")
+    return list(values[:MOST_CAPTIONED].tolist())
 
 
 def _image(pixels: Pixels, side: int) -> Box:

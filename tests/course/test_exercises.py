@@ -191,8 +191,13 @@ def test_an_authors_error_is_raised_and_not_blamed_on_the_learner(options, messa
 def test_a_wrong_number_comes_with_its_input(torch):
     task = exercise(inputs=lambda torch: [(torch.tensor([1.0, 2.0]), 3)])(lambda x, n: x.sum().item() / n)
     verdict = task.check(written_for(torch, lambda x, n: x.max().item() / n))
-    assert repr(verdict) == "✗ Your result is `0.666667`, but should be `1.0`.\n  x: [1., 2.]\n  n: 3"
+    assert repr(verdict) == "✗ Your result is `0.6667`, but should be `1.0`.\n  x: [1., 2.]\n  n: 3"
     assert 'alt="The input on which your answer fails."' in verdict._repr_html_()
+
+
+def test_two_close_numbers_are_not_written_alike():
+    task = exercise(inputs=lambda torch: [1.0])(lambda x: x)
+    assert task.check(lambda x: x + 3e-4).message == "Your result is `1.0003`, but should be `1.0`."
 
 
 def test_an_argument_and_a_gradient_are_not_called_the_result(torch):

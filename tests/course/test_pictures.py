@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from tensorkit.course.pictures import show_axes, show_channels, show_images
+from tensorkit.course.pictures import show_axes, show_channels, show_images, show_labelled
 
 
 def svg(drawing):
@@ -46,3 +46,22 @@ def test_what_cannot_be_drawn_is_explained(torch):
         show_channels(torch.zeros(2, 2, 3))
     with pytest.raises(IndexError, match=r"the shape is \(2, 2, 2\)"):
         show_axes(torch.zeros(2, 2, 2), (0, 2, 0))
+
+
+def test_each_image_has_its_label_and_its_guess(torch):
+    drawing = show_labelled(torch.eye(2).reshape(2, 1, 2), torch.tensor([3, 7]), guesses=torch.tensor([8, 7]))
+    assert re.findall(r">((?:label|read as) \d)<", svg(drawing)) == ["label 3", "read as 8", "label 7", "read as 7"]
+    assert [column for column, _, _ in squares(drawing)] == ["0", "1"]
+
+
+def test_any_number_of_images_can_be_labelled(torch):
+    assert repr(show_labelled(torch.zeros(0, 8, 8), torch.zeros(0))) == "0 images"
+    many = show_labelled(torch.zeros(300, 8, 8), torch.arange(300))
+    assert repr(many) == f"The first 24 of 300 images: {', '.join(map(str, range(24)))}"
+
+
+def test_labels_must_match_the_images(torch):
+    with pytest.raises(ValueError, match=r"guesses has shape \(2, 10\), but needs one number for each image"):
+        show_labelled(torch.zeros(2, 8, 8), torch.zeros(2), guesses=torch.zeros(2, 10))
+    with pytest.raises(TypeError, match="labels is a list"):
+        show_labelled(torch.zeros(2, 8, 8), [1, 2])

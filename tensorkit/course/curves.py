@@ -1,0 +1,100 @@
+"""A loss curve that grows while a model trains."""
+
+import base64
+import io
+import math
+import time
+from numbers import Real
+from typing import Any, Self
+
+from IPython.core.getipython import get_ipython
+from IPython.display import DisplayHandle, display
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from ..explain.footprints import is_array
+from ..explain.wording import kind_of
+
+PAUSE = 0.2  # Seconds of training between two drawings, so that drawing does not take all the time.
+NOTHING = {"text/plain": "", "text/html": ""}
+
+
+class LiveCurve:
+    """Plots the losses that are added inside its `with` block, and keeps them in `history`.
+
+    >>> with LiveCurve(epochs=2) as curve:
+    ...     curve.add(training=1.5)
+    ...     curve.add(training=0.25)
+    Epoch 2 of 2: training loss 0.25
+    """
+
+    def __init__(self, epochs: int) -> None:
+        if not isinstance(epochs, int) or epochs < 1:
+            raise ValueError(f"epochs must be a whole number from 1 up, but it is {epochs!r}.")
+        self.history: dict[str, list[float]] = {}
+        self._epochs = epochs
+        self._stage: DisplayHandle | None = None
+        self._last_drawn = -math.inf
+
+    def __enter__(self) -> Self:
+        if get_ipython():
+            self._stage = display(NOTHING, raw=True, display_id=True)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        # nbval does not follow updates. So the live output ends as it began, and the finished curve is a new one.
+        if self._stage:
+            self._stage.update(NOTHING, raw=True)
+            self._stage = None
+            display(self)
+        else:
+            print(self)
+
+    def add(self, **losses: Any) -> None:
+        """Note one epoch's losses, as in `add(training=0.4, validation=0.5)`. Each is a number or a 0-d tensor."""
+        if not losses or (self.history and losses.keys() != self.history.keys()):
+            example = ", ".join(f"{name}=..." for name in self.history or ["training"])
+            raise ValueError(f"Every epoch needs the same named losses, as in add({example}).")
+        numbers = {name: _number(name, loss) for name, loss in losses.items()}
+        for name, number in numbers.items():
+            self.history.setdefault(name, []).append(number)
+        if self._stage and time.monotonic() - self._last_drawn >= PAUSE:
+            self._stage.update(self)
+            self._last_drawn = time.monotonic()
+
+    def __repr__(self) -> str:
+        done = max(map(len, self.history.values()), default=0)
+        latest = ", ".join(f"{name} loss {_rounded(losses[-1])}" for name, losses in self.history.items())
+        return f"Epoch {done} of {self._epochs}: {latest or 'no loss yet'}"
+
+    def _repr_png_(self) -> str:
+        figure = Figure(figsize=(6, 3), layout="constrained")
+        axes = figure.subplots(subplot_kw={"xlabel": "epoch", "ylabel": "loss"})
+        axes.update_datalim([(0, 0), (self._epochs, 0)])  # Room for the epochs to come shows the progress.
+        for position, (name, losses) in enumerate(self.history.items()):
+            line = ("--" if position % 2 else "-") + ("." if len(losses) <= 40 else "")
+            axes.plot(range(1, len(losses) + 1), losses, line, label=name)
+        axes.set_title(repr(self), fontsize="medium", parse_math=False)
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+        axes.grid(alpha=0.3)
+        if len(self.history) > 1:
+            for label in axes.legend().get_texts():
+                label.set_parse_math(False)
+        file = io.BytesIO()
+        figure.savefig(file, format="png", dpi=100, facecolor="white")
+        return base64.b64encode(file.getvalue()).decode()
+
+
+def _number(name: str, loss: Any) -> float:
+    """Just the number, so that no graph is kept alive."""
+    if is_array(loss) and loss.ndim == 0:
+        return float(loss.item())
+    if not isinstance(loss, Real):
+        what = f"has shape {tuple(loss.shape)}" if is_array(loss) else f"is {kind_of(loss)}"
+        raise TypeError(f"The {name} loss must be one number, but it {what}.")
+    return float(loss)
+
+
+def _rounded(loss: float) -> str:
+    """Later digits differ from one machine to another."""
+    return f"{loss:.2f}" if abs(loss) < 1e4 else f"{loss:.1e}"

@@ -1,0 +1,72 @@
+import base64
+
+import nbformat
+import pytest
+
+from tensorkit.course import curves
+from tensorkit.course.curves import LiveCurve
+from tensorkit.course.refresh import execute
+
+
+class Stage:
+    """Stands in for a notebook's output, and notes what it is asked to show."""
+
+    def __init__(self):
+        self.shown = []
+
+    def update(self, what, raw=False):
+        self.shown.append(what if raw else repr(what))
+
+
+@pytest.mark.parametrize(("pause", "drawings"), [(0, 3), (3600, 1)])
+def test_it_is_redrawn_during_the_loop_but_not_too_often(monkeypatch, pause, drawings):
+    stage = Stage()
+    monkeypatch.setattr(curves, "PAUSE", pause)
+    monkeypatch.setattr(curves, "get_ipython", object)
+    monkeypatch.setattr(curves, "display", lambda *_, **__: stage)
+    with LiveCurve(3) as curve:
+        for loss in (3, 2, 1):
+            curve.add(training=loss)
+        assert stage.shown == [f"Epoch {n} of 3: training loss {4 - n}.00" for n in (1, 2, 3)][:drawings]
+    assert stage.shown[-1] == curves.NOTHING
+
+
+def test_the_curve_so_far_outlasts_an_error(tmp_path):
+    source = "from tensorkit.course.curves import LiveCurve\nwith LiveCurve(9) as c:\n    c.add(training=2)\n    1 / 0"
+    cell = nbformat.v4.new_code_cell(source, metadata={"tags": ["raises-exception"]})
+    execute(nbformat.v4.new_notebook(cells=[cell]), tmp_path)
+    stage, curve, error = cell.outputs
+    assert stage.data == curves.NOTHING
+    assert curve.data["text/plain"] == "Epoch 1 of 9: training loss 2.00"
+    assert base64.b64decode(curve.data["image/png"]).startswith(b"\x89PNG")
+    assert error.ename == "ZeroDivisionError"
+
+
+def test_only_the_number_is_kept(torch, capsys):
+    with LiveCurve(1) as curve:
+        curve.add(training=torch.tensor(3.0, requires_grad=True) * 2, validation=0.126)
+    assert curve.history == {"training": [6.0], "validation": [0.126]}
+    assert type(curve.history["training"][0]) is float
+    assert capsys.readouterr().out == "Epoch 1 of 1: training loss 6.00, validation loss 0.13\n"
+
+
+@pytest.mark.parametrize("losses", [[], [1.0, 1e30, float("inf"), float("nan")], [-1.0] * 50])
+def test_any_run_can_be_drawn(losses):
+    curve = LiveCurve(4)
+    for loss in losses:
+        curve.add(**{r"$\oops$": loss, "other": 1})
+    assert base64.b64decode(curve._repr_png_()).startswith(b"\x89PNG")
+
+
+def test_bad_input_is_explained_and_changes_nothing(torch):
+    with pytest.raises(ValueError, match="from 1 up, but it is 0"):
+        LiveCurve(0)
+    curve = LiveCurve(2)
+    curve.add(training=1, validation=2)
+    with pytest.raises(ValueError, match=r"as in add\(training=..., validation=...\)"):
+        curve.add(training=1)
+    with pytest.raises(TypeError, match=r"validation loss must be one number, but it has shape \(2,\)"):
+        curve.add(training=1, validation=torch.ones(2))
+    with pytest.raises(TypeError, match="but it is None"):
+        curve.add(training=None, validation=1)
+    assert curve.history == {"training": [1], "validation": [2]}
