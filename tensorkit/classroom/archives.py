@@ -19,7 +19,7 @@ MOST_FILES = 5_000
 EXPORT_MARK = b"tensorkit work"  # The comment of a zip that holds one learner's folder.
 
 _CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OverflowError, OSError)
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OverflowError, OSError)
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 
 
@@ -47,7 +47,7 @@ def shared_depth(paths: Sequence[Sequence[str]]) -> int:
 def open_zip(file: IO[bytes]) -> zipfile.ZipFile:
     try:
         return zipfile.ZipFile(file)
-    except _DAMAGE:
+    except DAMAGE:
         raise Refusal("it is not a zip file, or only part of one") from None
 
 
@@ -64,17 +64,21 @@ def members(archive: zipfile.ZipFile) -> Iterator[tuple[tuple[str, ...], zipfile
             yield path, member
 
 
-def unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    """The member's bytes, and never more than the size that it declares."""
+def open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
     if member.flag_bits & _ENCRYPTED:
         raise Refusal("it is locked with a password")
     # Python unpacks a block of bzip2 or LZMA whole, however large it turns out to be.
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise Refusal("it is compressed in an unusual way; make the zip again with the default settings")
+    return archive.open(member)
+
+
+def unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    """The member's bytes, and never more than the size that it declares."""
     try:
-        with archive.open(member) as file:
+        with open_member(archive, member) as file:
             return file.read(member.file_size + 1)
-    except _DAMAGE:
+    except DAMAGE:
         raise Refusal("it is damaged inside the zip") from None
 
 

@@ -4,8 +4,9 @@ import io
 import os
 import re
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -18,9 +19,10 @@ from .saved_results import Result, Task, saved_results
 DEEPEST_ZIP = 3  # A class's zip of learners' zips is two deep.
 DEEPEST_PATH = 40
 GREATEST_EXPANSION = 50  # Notebooks shrink to about a seventh.
-LEAST_COST = 10_000  # What a member counts for at the least, so that the number of members is limited too.
-ENDING = re.compile(r"\.(?:(zip)|ipynb(?:\.json|\.txt)?)$", re.IGNORECASE)  # A browser may add an ending.
-_UNREADABLE = re.compile(r"\.(?:7z|rar|tar|tgz|tar\.gz|html|pdf)$", re.IGNORECASE)
+COST_OF_A_FILE = 2_000  # Bytes that even an empty file counts for, so that their number is limited too.
+ENDING = re.compile(r"\.(?:zip|ipynb(?:\.json|\.txt)?)$", re.IGNORECASE)  # A browser may add an ending.
+OTHER_KIND = re.compile(r"\.(?:7z|rar|tar|tgz|tar\.gz|html|pdf|docx|py)$", re.IGNORECASE)  # Handed in by mistake.
+_OPENING = 300  # Bytes, in which a notebook that has lost its ending gives itself away.
 
 
 @dataclass
@@ -37,7 +39,7 @@ class HandIn:
     @property
     def is_other_kind(self) -> bool:
         """Whether it is a file that someone may hand in by mistake for a notebook, such as a PDF."""
-        return bool(_UNREADABLE.search(self.name))
+        return bool(OTHER_KIND.search(self.name))
 
     def below(self, parts: Sequence[str]) -> "HandIn":
         place = self
@@ -76,8 +78,21 @@ def _read_folder(folder: Path, root: HandIn) -> None:
         is_too_deep = len(Path(parent).parts) > DEEPEST_PATH
         folders[:] = [name for name in folders if not (is_too_deep or is_clutter(name))]
         for name in files:
-            if (ENDING.search(name) or _UNREADABLE.search(name)) and not is_clutter(name):
-                _read_file(Path(parent, name), root.below([*Path(parent).parts, name]))
+            path = Path(parent, name)
+            if not is_clutter(name) and path.is_file() and _is_hand_in(name, partial(path.open, "rb")):
+                _read_file(path, root.below(path.parts))
+
+
+def _is_hand_in(name: str, open_file: Callable[[], IO[bytes]]) -> bool:
+    if ENDING.search(name) or OTHER_KIND.search(name):
+        return True
+    try:
+        with open_file() as file:
+            opening = file.read(_OPENING)
+    except (Refusal, *archives.DAMAGE):
+        return False
+    is_zip = opening.startswith(b"PK\3\4") and "." not in name
+    return is_zip or (opening.startswith(b"{") and (b'"cells"' in opening or b'"nbformat"' in opening))
 
 
 def _read_file(path: Path, item: HandIn) -> None:
@@ -95,7 +110,7 @@ def _read_file(path: Path, item: HandIn) -> None:
 
 
 def _require_readable(name: str) -> None:
-    if _UNREADABLE.search(name):
+    if OTHER_KIND.search(name):
         raise Refusal("only notebooks and zip files can be read")
 
 
@@ -126,15 +141,19 @@ def _read(file: IO[bytes], size: int, item: HandIn, allowance: _Allowance, depth
 
 def _read_zip(archive: zipfile.ZipFile, item: HandIn, allowance: _Allowance, depth: int) -> None:
     item.is_zip, item.is_export = True, archive.comment == archives.EXPORT_MARK
-    wanted = [(parts[-DEEPEST_PATH:], member) for parts, member in archives.members(archive)]
-    wanted = [(parts, member) for parts, member in wanted if ENDING.search(parts[-1]) or _UNREADABLE.search(parts[-1])]
+    allowance.spend(COST_OF_A_FILE * len(archive.infolist()))
+    wanted = [
+        (parts[-DEEPEST_PATH:], member)
+        for parts, member in archives.members(archive)
+        if _is_hand_in(parts[-1], partial(archives.open_member, archive, member))
+    ]
     if not wanted:
         raise Refusal("it holds no notebook")
     # One learner's oversized file is refused alone, and must not use up the allowance of the whole class.
     sizes = [member.file_size for _, member in wanted if member.file_size <= LARGEST_ZIP]
     if depth > 1 and sum(sizes) > LARGEST_ZIP:
         raise Refusal(f"it would unpack to more than {in_megabytes(LARGEST_ZIP)}")
-    allowance.spend(sum(max(size, LEAST_COST) for size in sizes))
+    allowance.spend(sum(sizes))
     for parts, member in wanted:
         inner = item.below(parts)
         try:

@@ -8,7 +8,7 @@ from functools import cache
 
 from ..course.lesson_files import lesson_paths
 from .archives import printable, shared_depth
-from .hand_ins import ENDING, HandIn
+from .hand_ins import ENDING, OTHER_KIND, HandIn
 from .saved_results import Result, State, Task
 
 _SPARE_COPY = re.compile(r"-(?:Copy\d+|(?:new|before-reset|before-restore)(?:-\d+)?)(?=\.ipynb$)")
@@ -79,13 +79,13 @@ def _has_course_name(item: HandIn) -> bool:
 
 
 def _stem(name: str) -> str:
-    return printable(ENDING.sub("", name))
+    return printable(OTHER_KIND.sub("", ENDING.sub("", name)).removesuffix(".json"))
 
 
 def _owner(item: HandIn) -> str:
     """The item's name. A lesson's name is dropped from it, so that one learner's two notebooks come together."""
     stem = _stem(_SPARE_COPY.sub("", item.name))
-    for lesson in map(_stem, _course_files()) if item.results else ():
+    for lesson in map(_stem, _course_files()) if not item.contents else ():
         if lesson in stem and any(map(str.isalpha, rest := stem.replace(lesson, ""))):
             return rest.strip(" -_")
     return stem

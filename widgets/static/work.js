@@ -48,12 +48,19 @@ function card(model, el, label, invitation) {
 
   async function save() {
     say("Saving…");
-    const silence = setTimeout(() => {
+    const saveAnyway = () => {
       pressSave(); // The server can save without the kernel.
       say("", [NO_ANSWER]);
-    }, SILENCE);
-    await ask({ ask: "watch" });
-    clearTimeout(silence);
+    };
+    const silence = setTimeout(saveAnyway, SILENCE);
+    try {
+      await ask({ ask: "watch" });
+    } catch (error) {
+      saveAnyway();
+      throw error;
+    } finally {
+      clearTimeout(silence);
+    }
     say("Saving…");
     button.focus(); // The keys go to the current notebook, and the learner may have left this one while waiting.
     pressSave();
