@@ -3,6 +3,7 @@
 import importlib.util
 import shutil
 import sys
+from pathlib import Path
 
 
 def find_chromium():
@@ -16,3 +17,7 @@ if __name__ == "__main__":
         print(
             "The browser tests were skipped. To add them, put chromium on the PATH (on Debian: apt install chromium)."
         )
+    if not Path(".venv-extras/.installed-grading").exists():
+        print("The tests with nbgrader were skipped. To add them: make grading")
+    if not Path(".venv-hub/.installed").exists():
+        print("The tests with JupyterHub and repo2docker were skipped. To add them: make .venv-hub/.installed")

@@ -11,8 +11,11 @@ import venv
 from pathlib import Path
 
 import pytest
-from notebooks.running import outputs, read
+from install.elsewhere import copy_project
+from notebooks.running import code_cells, outputs, read
 from packaging.specifiers import SpecifierSet
+
+from tensorkit.commands import main
 
 ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
@@ -28,31 +31,44 @@ def run(*command, cwd):
 
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
-    """A copy of the project, so that building leaves nothing in the checkout."""
-    copy = tmp_path_factory.mktemp("source")
-    for folder in ("tensorkit", "widgets", "notebooks"):
-        shutil.copytree(ROOT / folder, copy / folder, ignore=shutil.ignore_patterns("__pycache__", ".*"))
-    for file in ("pyproject.toml", "README.md", "LICENSE"):
-        shutil.copy(ROOT / file, copy)
-    return copy
+    return copy_project(tmp_path_factory.mktemp("source"))
 
 
-def install(requirement, home):
-    """Install into a new environment that borrows the dependencies from this one, and return its scripts' folder."""
+def new_environment(home):
+    """It borrows the dependencies from this one. Returns its scripts' folder."""
     venv.create(home, symlinks=os.name != "nt")
     paths = sysconfig.get_paths("venv", vars={"base": home, "platbase": home})
     Path(paths["purelib"], "borrowed.pth").write_text(sysconfig.get_path("purelib"), encoding="utf-8")
-    scripts = Path(paths["scripts"])
+    return Path(paths["scripts"])
+
+
+def install(requirement, home):
+    scripts = new_environment(home)
     offline = ["--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed"]
     run(scripts / "python", "-m", "pip", "install", *offline, requirement, cwd=home)
     return scripts
 
 
 @pytest.fixture(scope="module")
-def from_wheel(source, tmp_path_factory):
+def wheel(source, tmp_path_factory):
     dist = tmp_path_factory.mktemp("dist")
     run(sys.executable, "-m", "build", "--no-isolation", "--outdir", dist, cwd=source)  # The sdist, then its wheel.
-    return install(next(dist.glob("*.whl")), tmp_path_factory.mktemp("environment"))
+    return next(dist.glob("*.whl"))
+
+
+@pytest.fixture(scope="module")
+def from_wheel(wheel, tmp_path_factory):
+    return install(wheel, tmp_path_factory.mktemp("environment"))
+
+
+def test_the_install_cell_brings_tensorkit_and_nothing_else(wheel, tmp_path, monkeypatch):
+    python = new_environment(tmp_path / "environment") / "python"
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_IGNORE_INSTALLED", "1")  # So that any dependency that pip was asked for would fail.
+    main(["copy", str(tmp_path), "--install-from", str(wheel)])
+    install_cell, imports, *_ = (cell.source for cell in code_cells(read(tmp_path / "05-views-and-copies.ipynb")))
+    code = "\n".join([install_cell, install_cell, imports, "print(torch.__file__)"])
+    assert Path(run(python, "-c", code, cwd=tmp_path).splitlines()[-1]).is_relative_to(tmp_path / "environment")
 
 
 def test_a_lesson_runs_from_the_wheel(from_wheel, tmp_path):
@@ -103,3 +119,8 @@ def test_conda_is_asked_for_the_same_versions_as_pip():
     )
     assert python.removeprefix("python=") in SpecifierSet(PROJECT["project"]["requires-python"])
     assert [line.replace("matplotlib-base", "matplotlib") for line in conda] == PROJECT["project"]["dependencies"]
+
+
+def test_a_learners_install_has_no_instructors_tools():
+    for_learners = " ".join([*PROJECT["project"]["dependencies"], *PROJECT["project"]["optional-dependencies"]["test"]])
+    assert not re.search("nbgrader|jupyterhub", for_learners)
