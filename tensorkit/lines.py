@@ -20,8 +20,8 @@ _said: set[str] = set()
 def learners_line(skip: int = 2) -> Line:
     """The innermost running line that is not tensorkit's. The caller knows that the first `skip` frames are."""
     frame = sys._getframe(skip)
-    while (code := frame.f_code).co_filename.startswith(PACKAGE_FOLDER) and frame.f_back:
-        frame = frame.f_back
+    while PACKAGE_FOLDER in (code := frame.f_code).co_filename and (caller := frame.f_back):
+        frame = caller
     return code, frame.f_lasti
 
 

@@ -163,8 +163,10 @@ def broadcast(*shapes: Sequence[int]) -> Shape:
 
 def fits_into(shape: Sequence[int], target: Sequence[int]) -> bool:
     """Whether `shape` broadcasts to `target` and leaves it as it is."""
-    pairs = zip(reversed(shape), reversed(target), strict=False)
-    return len(shape) <= len(target) and all(size in (1, full) for size, full in pairs)
+    if len(shape) > len(target):
+        return False
+    last = target[len(target) - len(shape) :]
+    return shape == last or all(size in (1, full) for size, full in zip(shape, last, strict=True))
 
 
 def aligned(shapes: dict[str, Sequence[int]], marked: int) -> str:

@@ -76,12 +76,12 @@ class UntypedStorage(_Elements):
     """
 
     dtype = dtypes.uint8
+    _shared_outside = False  # once NumPy can see the bytes, they have to stay where they are
+    _read_only = _pinned = False
 
     def __init__(self, memory: Array, backend: devices.Backend) -> None:
         self._bytes = memory
         self._backend = backend
-        self._shared_outside = False  # once NumPy can see the bytes, they have to stay where they are
-        self._read_only = self._pinned = False
         self._readers: list[weakref.ref[Tensor]] = []
         self._sweep_at = 32
 

@@ -27,10 +27,10 @@ class VersionCounter:
     _watch: Watch | None = None
 
     def watch(self) -> Watch:
-        if self._watch is None:
-            self._watch = Watch()
-            self._watch.version = self.value
-        return self._watch
+        if (watch := self._watch) is None:
+            watch = self._watch = Watch()
+            watch.version = self.value
+        return watch
 
     def bump(self, writer_id: int, through_view: bool, in_grad_mode: bool) -> None:
         self.value += 1

@@ -97,8 +97,10 @@ def grad(
 
 def as_tuple(given: Any, name: str, allow_none: bool = False) -> tuple[Any, ...]:
     """Read an argument that is one tensor or several."""
+    if isinstance(given, _tensor.Tensor):
+        return (given,)
     given = given.values() if isinstance(given, Mapping) else given
-    items = tuple(given) if isinstance(given, Iterable) and not isinstance(given, _tensor.Tensor) else (given,)
+    items = tuple(given) if isinstance(given, Iterable) else (given,)
     for item in items:
         if not isinstance(item, _tensor.Tensor) and not (allow_none and item is None):
             allowed = "either Tensors or None" if allow_none else "Tensors only"
@@ -131,7 +133,7 @@ def _seeds(outputs: tuple[Tensor, ...], given: Seeds) -> list[Tensor | None]:
     if len(seeds) != len(outputs):
         raise RuntimeError(f"got {len(outputs)} tensors and {len(seeds)} gradients; give one gradient for each")
     for index, (output, seed) in enumerate(zip(outputs, seeds, strict=True)):
-        if seed is None and output.requires_grad and output.numel() != 1:
+        if seed is None and output._array.size != 1 and output.requires_grad:
             raise complaints.needs_a_seed(output.shape)
         if seed is not None and seed.shape != output.shape:
             raise RuntimeError(

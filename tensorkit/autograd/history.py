@@ -76,15 +76,15 @@ def record(node: Node, inputs: Sequence[Any], result: Tensor | None = None) -> N
             node.save_result(result)
 
 
-def mark_as_view(view: Tensor, source: Tensor, origin: Origin = Origin.ORDINARY) -> None:
-    if source._counter.is_inference:
+def mark_as_view(view: Tensor, source: Tensor, origin: Origin | None = None) -> None:
+    counter, base = view._counter, source._base
+    if counter.is_inference:
         return
     if not state.grad_enabled:
         origin = Origin.INFERENCE_MODE if state.inference else Origin.NO_GRAD
     view._plain_dtype = None  # its base may come to require grad, which the short cuts would miss
-    view._base = source if source._base is None else source._base
-    view._origin = source._origin if origin is Origin.ORDINARY else origin
-    view._edge_version = view._counter.value
+    view._base, view._edge_version = source if base is None else base, counter.value
+    view._origin = origin or source._origin
 
 
 def current_edge(tensor: Tensor) -> Edge | None:

@@ -7,7 +7,7 @@ import weakref
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from .. import strides
+from .. import _tensor, strides
 from ..state import state
 from .node import BackwardPass, Edge, Gradients, Node
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class AccumulateGrad(Node):
     """Stands in the graph for a leaf: a tensor that requires grad and was not computed by a recorded operation."""
 
-    sequence_number = sys.maxsize  # runs as soon as its gradient is complete
+    sequence_number = sys.maxsize  # it has no age, as it may serve many graphs
     has_hooks = True  # they are kept on the leaf, and may be added at any time
 
     def __init__(self, variable: Tensor) -> None:
@@ -38,7 +38,8 @@ class AccumulateGrad(Node):
 
 def edge_to_leaf(leaf: Tensor) -> Edge:
     """The graph holds the leaf, and the leaf holds its edge only weakly, so a dropped graph is freed at once."""
-    edge = leaf._leaf_edge() if leaf._leaf_edge else None
+    reference = leaf._leaf_edge
+    edge = None if reference is None else reference()
     if edge is None:
         edge = AccumulateGrad(leaf).edge_for(leaf)
         leaf._leaf_edge = weakref.ref(edge)
@@ -48,9 +49,10 @@ def edge_to_leaf(leaf: Tensor) -> Edge:
 def accumulate(leaf: Tensor, grad: Tensor) -> None:
     if leaf._grad is None:
         # A copy, as the same gradient may be on its way to other leaves. It is laid out like the leaf.
-        is_dense = leaf._strides is None or strides.is_dense(leaf._geometry)
-        leaf._grad = leaf._blank_like() if is_dense else leaf.new_empty(leaf.shape)
-        if grad.requires_grad and state.grad_enabled:
+        keeps_layout = leaf._plain_dtype is None and strides.is_dense(leaf._geometry)
+        layout = leaf._strides if keeps_layout else None
+        leaf._grad = _tensor.allocate(leaf._array.shape, leaf._dtype, leaf._backend, layout)
+        if state.grad_enabled and grad.requires_grad:
             leaf._grad.copy_(grad)
         else:
             leaf._grad._array[...] = grad._array

@@ -24,7 +24,7 @@ import inspect
 import itertools
 import weakref
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias, dataclass_transform
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias, dataclass_transform
 
 from .. import _tensor, shapes
 from ..dtypes import dtype
@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from .._tensor import Tensor
 
 Gradients: TypeAlias = "list[Tensor | None]"
+Derivative: TypeAlias = "tuple[Callable[..., Tensor | None], tuple[str, ...]]"  # a formula, and the values it needs
 
 _NOTHING: dict[str, Any] = {}
 clock = itertools.count()
@@ -59,7 +60,8 @@ class Edge:
         """Undo broadcasting and promotion, so that no derivative has to."""
         if not shapes.fits_into(self.shape, grad.shape):
             raise complaints.invalid_gradient(sender, sender.edges.index(self), grad.shape, self.shape)
-        return grad.sum_to_size(self.shape).to(self.dtype)
+        grad = grad.sum_to_size(self.shape)
+        return grad if grad._dtype is self.dtype else grad.to(self.dtype)
 
 
 class BackwardPass:
@@ -67,11 +69,6 @@ class BackwardPass:
 
     def __init__(self, line: Line) -> None:
         self.line, self.sequence_number = line, next(clock)
-
-
-class Derivative(NamedTuple):
-    formula: Callable[..., Tensor | None]
-    needs: tuple[str, ...]
 
 
 def _parameters(method: Callable[..., Any]) -> tuple[str, ...]:
@@ -111,8 +108,8 @@ class Node:
         cls.input_names = cls.__dict__.get("input_names") or _parameters(cls.forward) or cls.input_names
         formulas = {index: getattr(cls, f"grad_{name}", None) for index, name in enumerate(cls.input_names)}
         cls.differentiable = tuple(index for index, formula in formulas.items() if formula)
-        cls.derivatives = tuple(Derivative(formula, _parameters(formula)) for formula in formulas.values() if formula)
-        needs = [(index, name) for index, each in enumerate(cls.derivatives) for name in each.needs]
+        cls.derivatives = tuple((formula, _parameters(formula)) for formula in formulas.values() if formula)
+        needs = [(index, name) for index, (_, names) in enumerate(cls.derivatives) for name in names]
         cls.needed_inputs = tuple(
             (index, name, cls.input_names.index(name)) for index, name in needs if name != "result"
         )
@@ -131,10 +128,9 @@ class Node:
 
     def save_inputs(self, inputs: Sequence[Any]) -> None:
         """Keep what the wanted derivatives need. No copy is made, so each tensor's version is watched."""
-        saved: dict[str, Any] = {}
-        watches = {}
+        edges, saved, watches = self.edges, {}, {}
         for index, name, position in self.needed_inputs:
-            if self.edges[index] is not None or len(self.edges) == 1:
+            if edges[index] is not None or len(edges) == 1:
                 value = saved[name] = inputs[position]
                 if isinstance(value, _tensor.Tensor):
                     watches[name] = value._counter.watch()
@@ -142,8 +138,9 @@ class Node:
 
     def save(self, name: str, tensor: Tensor) -> None:
         if self.saved is _NOTHING:
-            self.saved, self.watches = {}, {}
-        self.saved[name], self.watches[name] = tensor, tensor._counter.watch()
+            self.saved, self.watches = {name: tensor}, {name: tensor._counter.watch()}
+        else:
+            self.saved[name], self.watches[name] = tensor, tensor._counter.watch()
 
     def save_result(self, result: Tensor, name: str = "result", index: int = 0) -> None:
         """A result points at its node, so a node that held its result would never be freed. It holds an alias."""
@@ -175,20 +172,21 @@ class Node:
         """The saved values, checked to be neither freed nor overwritten."""
         if self.freed:
             raise complaints.second_backward(self)
-        for name, watch in self.watches.items():
-            if watch.line is not None:
-                self.saved[name].grad_fn  # noqa: B018 (a view that cannot follow the write has its own complaint)
-                raise complaints.overwritten(self, self.saved[name], watch)
-        if state.grad_enabled:
-            return {name: self._with_history(value) for name, value in self.saved.items()}
-        return self.saved
+        saved, watches = self.saved, self.watches
+        for name in watches:
+            if watches[name].line is not None:
+                saved[name].grad_fn  # noqa: B018 (a view that cannot follow the write has its own complaint)
+                raise complaints.overwritten(self, saved[name], watches[name])
+        return self._with_histories() if state.grad_enabled else saved
 
-    def _with_history(self, value: Any) -> Any:
+    def _with_histories(self) -> dict[str, Any]:
         """A higher derivative that uses a saved result has to pass through this node again."""
-        if not isinstance(value, _tensor.Tensor) or value._stands_for is None:
-            return value
-        self.attach(result := value.detach(), value._stands_for[1])
-        return result
+        values = dict(self.saved)
+        for name, value in self.saved.items():
+            if isinstance(value, _tensor.Tensor) and value._stands_for is not None:
+                values[name] = value.detach()
+                self.attach(values[name], value._stands_for[1])
+        return values
 
     def backward(self, grads: Gradients, wanted: Sequence[object]) -> Gradients:
         """From the gradient of each result, the gradient of each input for which `wanted` is true."""
@@ -198,10 +196,12 @@ class Node:
         for formula, needs in self.derivatives:
             if grad is None or not wanted[len(results)]:
                 results.append(None)
+            elif not needs:
+                results.append(formula(self, grad))
             elif len(needs) == 1:
                 results.append(formula(self, grad, values[needs[0]]))
             else:
-                results.append(formula(self, grad, *map(values.get, needs)) if needs else formula(self, grad))
+                results.append(formula(self, grad, *map(values.get, needs)))
         return results
 
     def spend(self, backward_pass: BackwardPass) -> None:

@@ -37,3 +37,10 @@ class Backend(Protocol):
 
     def from_host(self, array: NDArray[Any], non_blocking: bool = False) -> Array:
         """The values as one of this device's arrays, for reading only."""
+
+
+def size_in_words(nbytes: int) -> str:
+    for unit, size in ("GiB", 2**30), ("MiB", 2**20), ("KiB", 2**10):
+        if nbytes >= size:
+            return f"{nbytes / size:.2f} {unit}"
+    return f"{nbytes} bytes"

@@ -6,6 +6,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from .backend import size_in_words
 from .naming import device
 
 BLOCK = 512  # memory is handed out in multiples of this many bytes, as in PyTorch and CuPy
@@ -45,14 +46,7 @@ class Gpu:
 
     def out_of_memory(self, nbytes: int) -> OutOfMemoryError:
         return OutOfMemoryError(
-            f"CUDA out of memory. Tried to allocate {_readable(nbytes)}. {self.name} has a total capacity of "
-            f"{_readable(self.capacity)}, of which {_readable(self.allocated())} is allocated.\n"
+            f"CUDA out of memory. Tried to allocate {size_in_words(nbytes)}. {self.name} has a total capacity of "
+            f"{size_in_words(self.capacity)}, of which {size_in_words(self.allocated())} is allocated.\n"
             "Use a smaller batch, `del` tensors that you no longer need, or evaluate under no_grad()."
         )
-
-
-def _readable(nbytes: int) -> str:
-    for unit, size in ("GiB", 2**30), ("MiB", 2**20), ("KiB", 2**10):
-        if nbytes >= size:
-            return f"{nbytes / size:.2f} {unit}"
-    return f"{nbytes} bytes"

@@ -13,6 +13,13 @@ def erf(array: Array) -> Array:
     return np.asarray(np.frompyfunc(math.erf, 1, 1)(array), dtype=array.dtype)
 
 
+def where(condition: Array, chosen: Any, other: Any) -> Array:
+    """NumPy's takes a branch at each element, which is slow for relu's random mask. Bits times 0 are a zero too."""
+    if type(chosen) is int and not chosen and isinstance(other, np.ndarray) and other.dtype.kind == "f":
+        return (other.view(f"i{other.itemsize}") * np.logical_not(condition)).view(other.dtype)
+    return np.where(condition, chosen, other)
+
+
 def _rounded_once(function: np.ufunc) -> Callable[[Array], Array]:
     """NumPy's float32 versions can miss by a digit or two: its log10(100) is 1.9999999, which would show in print."""
     return lambda array: function(array, dtype="float64").astype(array.dtype, copy=False)

@@ -110,6 +110,10 @@ class _Simplifier(ast.NodeTransformer):
             return _literal(getattr(self.owner, node.attr, node), node)
         return self.generic_visit(node)
 
+    def visit_IfExp(self, node: ast.IfExp) -> ast.AST:
+        self.generic_visit(node)
+        return (node.body if node.test.value else node.orelse) if isinstance(node.test, ast.Constant) else node
+
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
         owner = self.owner

@@ -210,14 +210,28 @@ class LogSoftmaxBackward0(Normalising):
         return scores - xp.log(xp.exp(scores).sum(axis, keepdims=True))
 
     def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
-        return grad - result.exp() * grad.sum(self.dim, keepdim=True)
+        return apply(LogSoftmaxBackwardDataBackward0(self.dim), grad, result)
+
+
+class LogSoftmaxBackwardDataBackward0(Normalising):
+    """The derivative of log_softmax as one operation."""
+
+    def forward(self, xp: Namespace, upstream: Array, output: Array) -> Array:
+        return upstream - xp.exp(output) * upstream.sum(self.dim if upstream.ndim else None, keepdims=True)
+
+    def grad_upstream(self, grad: Tensor, output: Tensor) -> Tensor:
+        return grad - (grad * output.exp()).sum(self.dim, keepdim=True)
+
+    def grad_output(self, grad: Tensor, upstream: Tensor, output: Tensor) -> Tensor:
+        return -grad * output.exp() * upstream.sum(self.dim, keepdim=True)
 
 
 def _normalise(node: type[Normalising], name: str, input: Tensor, dim: int, dtype: dtypes.dtype | None) -> Tensor:
-    input = input.to(dtypes.parse(dtype, input._dtype))
-    if not input.is_floating_point():
+    if dtype is not None:
+        input = input.to(dtypes.parse(dtype))
+    if not input._dtype.is_floating_point:
         raise checks.not_implemented(name, input.dtype)
-    return apply(node(shapes.wrap_dim(dim, input.ndim)), input)
+    return apply(node(shapes.wrap_dim(dim, input._array.ndim)), input)
 
 
 @public

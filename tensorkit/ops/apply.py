@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from .. import _tensor, dtypes
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 def apply(node: Node, *inputs: Tensor, dtype: dtypes.dtype | None = None, strides: Shape | None = None) -> Tensor:
     """Run a node that gives one new tensor."""
-    result = compute(node.forward, *inputs, dtype=dtype, strides=strides)
+    result = _computed(node.forward, inputs, dtype, strides)
     if result._dtype.is_floating_point and is_tracked(*inputs):
         record(node, inputs, result)
     return result
@@ -34,20 +34,27 @@ def compute(
     With `dtype`, the inputs are converted to it and the result has it. The result is row-major unless `strides` say
     otherwise. 16-bit floats are computed in float32 and rounded once, at the end.
     """
+    return _computed(forward, inputs, dtype, strides)
+
+
+def _computed(
+    forward: Callable[..., Array], inputs: Sequence[Tensor], dtype: dtypes.dtype | None, strides: Shape | None
+) -> Tensor:
     backend, arrays, half = common_backend(inputs), [], None
     for each in inputs:
-        array = each._array
-        if dtype is not None and dtype is not each._dtype:
-            array = state.quietly(array.astype, dtype._numpy)
-        if (dtype or each._dtype)._is_half:
+        array, its_dtype = each._array, each._dtype
+        if dtype is not None and dtype is not its_dtype:
+            array, its_dtype = state.quietly(array.astype, dtype._numpy), dtype
+        if its_dtype._is_half:
             half, array = each._dtype, array.astype("float32")
         arrays.append(array)
-    array = backend.xp.asarray(state.quietly(forward, backend.xp, *arrays))
+    result = backend.xp.asarray(state.quietly(forward, backend.xp, *arrays))
+    for array in arrays:
+        if result is array:
+            result = result.copy()
     if dtype is None:
-        dtype = half if half and array.dtype.kind == "f" else dtypes.of_numpy(array.dtype)
-    if any(array is each._array for each in inputs):
-        array = array.copy()
-    return as_result(array, dtype, backend, strides)
+        dtype = half if half and result.dtype.kind == "f" else dtypes.of_numpy(result.dtype)
+    return as_result(result, dtype, backend, strides)
 
 
 def as_result(array: Array, dtype: dtypes.dtype, backend: Backend, strides: Shape | None = None) -> Tensor:

@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from .. import shapes, strides
+from ..autograd.history import is_tracked
 from ..boundary import public
 from ..hints import Ints, Shape
 from ..lines import warn
 from ..strides import Geometry
 from . import checks
-from .apply import View, apply_view
+from .apply import View, apply_view, compute
+from .reductions import SumBackward1
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -115,9 +117,11 @@ def sum_to_size(self: Tensor, *sizes: Ints, size: Ints | None = None) -> Tensor:
     if wanted == shape:
         return self
     added = len(shape) - len(wanted)
-    dims = [dim for dim, length in enumerate(shape) if dim < added or wanted[dim - added] != length]
+    dims = tuple([dim for dim, length in enumerate(shape) if dim < added or wanted[dim - added] != length])
     if not wanted:
         return self.sum()
+    if len(dims) == added and self._dtype.is_floating_point and not is_tracked(self):  # a bias's gradient, mostly
+        return compute(SumBackward1(dims, keepdim=False).forward, self)
     summed = self.sum(dims, keepdim=True)
     return summed.view(wanted) if added else summed
 

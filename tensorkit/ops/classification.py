@@ -8,13 +8,21 @@ from typing import TYPE_CHECKING
 from .. import dtypes
 from ..autograd.node import Node
 from ..boundary import public
-from ..hints import Array, Namespace
+from ..hints import Array, Namespace, Shape
 from . import checks, totals
-from .apply import apply
+from .apply import apply, as_result
 from .losses import chosen_reduction, reduce_losses
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
+
+
+def _true_classes(xp: Namespace, target: Array) -> tuple[Array, ...]:
+    """The key that picks each example's score for its true class."""
+    if target.ndim <= 1:
+        return (xp.arange(len(target)), target) if target.ndim else (target,)
+    batch, *pixels = xp.indices(target.shape, sparse=True)
+    return batch, target, *pixels
 
 
 class NllLossBackward0(Node):
@@ -23,9 +31,7 @@ class NllLossBackward0(Node):
     reduction: str
 
     def forward(self, xp: Namespace, input: Array, target: Array, factors: Array) -> Array:
-        axis = min(input.ndim - 1, 1)
-        picked = xp.take_along_axis(input, xp.expand_dims(target, axis), axis).squeeze(axis)
-        losses = xp.where(factors != 0, -picked * factors, 0)
+        losses = xp.where(factors != 0, -input[_true_classes(xp, target)] * factors, 0)
         if self.reduction == "none":
             return losses
         is_ordered = losses.ndim == 1 and totals.has_known_order(xp, losses)
@@ -34,44 +40,57 @@ class NllLossBackward0(Node):
         return (total / factors.sum(dtype="float64") if self.reduction == "mean" else total).astype(input.dtype)
 
     def grad_input(self, grad: Tensor, input: Tensor, target: Tensor, factors: Tensor) -> Tensor:
-        axis = min(input.ndim - 1, 1)
-        if self.reduction == "mean":
-            grad = grad / factors.sum()
-        return grad.new_zeros(input.shape).scatter(axis, target.unsqueeze(axis), (-grad * factors).unsqueeze(axis))
+        return apply(NllLossBackwardBackward0(self.reduction, self.input_shape), grad, target, factors)
 
 
 class NllLoss2DBackward0(NllLossBackward0):
     """With a class for each pixel."""
 
 
+class NllLossBackwardBackward0(Node):
+    """The derivative of nll_loss as one operation."""
+
+    reduction: str
+    shape: Shape
+
+    def forward(self, xp: Namespace, upstream: Array, target: Array, factors: Array) -> Array:
+        result = xp.zeros(self.shape, upstream.dtype)
+        share = upstream / factors.sum() if self.reduction == "mean" else upstream
+        result[_true_classes(xp, target)] = xp.where(factors != 0, -share * factors, 0)
+        return result
+
+    def grad_upstream(self, grad: Tensor, target: Tensor, factors: Tensor) -> Tensor:
+        return apply(NllLossBackward0(self.reduction), grad, target, factors)
+
+
 def _check(input: Tensor, target: Tensor, weight: Tensor | None) -> int:
     """Gives the number of classes."""
-    if not input.ndim:
+    shape, given = input._array.shape, target._array.shape
+    if not shape:
         raise ValueError("Expected 1 or more dimensions (got 0)")
-    axis = min(input.ndim - 1, 1)
-    expected = (*input.shape[:axis], *input.shape[axis + 1 :])
-    if input.ndim > 1 and input.shape[:1] != target.shape[:1]:
-        count = len(target) if target.ndim else 0
-        raise ValueError(f"Expected input batch_size ({len(input)}) to match target batch_size ({count}).")
-    if target.shape != expected:
+    axis = min(len(shape) - 1, 1)
+    expected = shape[:axis] + shape[axis + 1 :]
+    if shape[:axis] != given[:axis]:
+        raise ValueError(f"Expected input batch_size ({shape[0]}) to match target batch_size ({(*given, 0)[0]}).")
+    if given != expected:
         phrase = (
             "0D or 1D target tensor expected, multi-target not supported"
-            if input.ndim <= 2
+            if len(shape) <= 2
             else f"Expected target size {list(expected)}"
         )
         raise RuntimeError(
-            f"{phrase}\nScores of shape {list(input.shape)} have their classes along axis {axis}, so the target "
-            f"needs shape {list(expected)}, with one class number each. It has {list(target.shape)}."
+            f"{phrase}\nScores of shape {list(shape)} have their classes along axis {axis}, so the target "
+            f"needs shape {list(expected)}, with one class number each. It has {list(given)}."
         )
-    if target.dtype not in (dtypes.int64, dtypes.uint8):
+    if target._dtype not in (dtypes.int64, dtypes.uint8):
         raise RuntimeError(
             f"expected target dtype to be Long or Byte, but got {target.dtype._old_name}\n"
             "That is: expected scalar type Long. The targets are class numbers, so convert them with .long()."
         )
-    if not input.is_floating_point():
+    if not input._dtype.is_floating_point:
         raise checks.not_implemented("nll_loss", input.dtype)
-    _check_weight(weight, input.shape[axis])
-    return input.shape[axis]
+    _check_weight(weight, shape[axis])
+    return shape[axis]
 
 
 def _check_weight(weight: Tensor | None, classes: int) -> None:
@@ -99,17 +118,21 @@ def nll_loss(
     """
     reduction = chosen_reduction(reduction, size_average, reduce)
     classes = _check(checks.tensor(input), checks.tensor(target), weight)
-    counted = target != ignore_index
-    target = target.long() if counted.all() else target.long().where(counted, 0)
-    for extreme in (int(target.max()), int(target.min())) if target.numel() else ():
+    target = target if target._dtype is dtypes.int64 else target.long()
+    counted = target._array != ignore_index
+    if not counted.all():
+        target = target.where(target != ignore_index, 0)
+    for extreme in (int(target._array.max()), int(target._array.min())) if counted.size else ():
         if not 0 <= extreme < classes:
             raise IndexError(
                 f"Target {extreme} is out of bounds.\n"
                 f"With {classes} scores for each example, the classes are 0 to {classes - 1}."
             )
-    factors = counted.to(input.dtype) if weight is None else (weight.detach()[target] * counted).to(input.dtype)
-    kind = NllLossBackward0 if input.ndim <= 2 else NllLoss2DBackward0
-    if reduction == "mean" and not factors.any():  # the mean of nothing
+    factors = as_result(target._backend.xp.asarray(counted), input._dtype, target._backend)
+    if weight is not None:
+        factors = (weight.detach()[target] * factors).to(input.dtype)
+    kind = NllLossBackward0 if input._array.ndim <= 2 else NllLoss2DBackward0
+    if reduction == "mean" and not factors._array.any():  # the mean of nothing
         return apply(kind("sum"), input, target, factors) + math.nan
     return apply(kind(reduction), input, target, factors)
 
@@ -133,11 +156,11 @@ def cross_entropy(
     reduction = chosen_reduction(reduction, size_average, reduce)
     if not 0 <= label_smoothing <= 1:
         raise RuntimeError(f"label_smoothing must be between 0.0 and 1.0. Got: {label_smoothing}")
-    axis = 1 if checks.tensor(input).ndim > 1 else 0
-    logs, classes = input.log_softmax(axis), input.size(axis)
-    _check_weight(weight, classes)
-    if input.shape != checks.tensor(target).shape and not label_smoothing:
-        return nll_loss(logs, target, weight, ignore_index=ignore_index, reduction=reduction)
+    axis = 1 if checks.tensor(input)._array.ndim > 1 else 0
+    logs = input.log_softmax(axis)
+    if input._array.shape != checks.tensor(target)._array.shape and not label_smoothing:
+        return nll_loss(logs, target, weight, None, ignore_index, None, reduction)
+    _check_weight(weight, classes := input.size(axis))
     weighted = logs if weight is None else logs * weight.view(classes, *[1] * (input.ndim - 2))
     if input.shape == target.shape:
         checks.floating(target, "Expected floating point type for target with class probabilities")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from .. import dtypes, shapes
 from ..autograd.node import Node
 from ..boundary import public
-from ..hints import Array, Namespace, Number
+from ..hints import Array, Namespace, Number, Shape
 from ..lines import warn
 from . import checks, writes
 from .apply import apply, compute
@@ -82,21 +82,18 @@ def _mismatch(phrase: str, left: Sequence[int], right: Sequence[int]) -> Runtime
     )
 
 
-def _check_matrices(name: str, a: Tensor, b: Tensor) -> None:
-    wrong_ndim = f"{'mat2' if a._array.ndim == 2 else 'self'} must be a matrix"
-    _check(
-        name,
-        a,
-        b,
-        (2, 2),
-        wrong_ndim,
-        "expected m1 and m2 to have the same dtype" if name == "mm" else "mat1 and mat2 must have the same dtype",
-    )
-    (rows, inner), (other_inner, columns) = a._array.shape, b._array.shape
-    if inner != other_inner:
-        phrase = f"mat1 and mat2 shapes cannot be multiplied ({rows}x{inner} and {other_inner}x{columns})"
-        raise _mismatch(phrase, a.shape, b.shape)
-    a._backend.check_room(rows * columns * a._dtype.itemsize)
+def _check_matrices(name: str, a: Tensor, b: Tensor) -> Shape:
+    """Gives the shape of the product."""
+    left, right, dtype = a._array.shape, b._array.shape, a._dtype
+    if not len(left) == len(right) == 2 or dtype is not b._dtype or dtype is dtypes.bool_:
+        wrong_ndim = f"{'mat2' if len(left) == 2 else 'self'} must be a matrix"
+        wrong_dtype = "expected m1 and m2 to have" if name == "mm" else "mat1 and mat2 must have"
+        _check(name, a, b, (2, 2), wrong_ndim, f"{wrong_dtype} the same dtype")
+    if left[1] != right[0]:
+        phrase = f"mat1 and mat2 shapes cannot be multiplied ({left[0]}x{left[1]} and {right[0]}x{right[1]})"
+        raise _mismatch(phrase, left, right)
+    a._backend.check_room(left[0] * right[1] * dtype.itemsize)
+    return left[0], right[1]
 
 
 @public
@@ -174,7 +171,8 @@ def matmul(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tensor
             f"both arguments to matmul need to be at least 1D, but they are {ndims[0]}D and {ndims[1]}D\nScale with *."
         )
     if ndims == (2, 2):
-        return mm(input, other, out=out)
+        _check_matrices("mm", input, other)
+        return deliver(apply(MmBackward0(), input, other), out)
     if ndims == (1, 1):
         return dot(input, other, out=out)
     if ndims == (2, 1):
@@ -197,6 +195,7 @@ def _batched(input: Tensor, other: Tensor) -> Tensor:
 class AddmmBackward0(Node):
     beta: Number
     alpha: Number
+    mat2_is_transposed: bool  # as a linear layer's weight is
 
     def forward(self, xp: Namespace, input: Array, mat1: Array, mat2: Array) -> Array:
         product = mat1 @ mat2 if self.alpha == 1 else mat1 @ mat2 * xp.asarray(self.alpha).astype(mat1.dtype)
@@ -211,7 +210,8 @@ class AddmmBackward0(Node):
         return _times(grad @ mat2.t(), self.alpha)
 
     def grad_mat2(self, grad: Tensor, mat1: Tensor) -> Tensor:
-        return _times(mat1.t() @ grad, self.alpha)
+        """Laid out like `mat2`, which spares a slow transposing copy on the way into `.grad`."""
+        return _times((grad.t() @ mat1).t() if self.mat2_is_transposed else mat1.t() @ grad, self.alpha)
 
 
 def _times(input: Tensor, factor: Number) -> Tensor:
@@ -219,11 +219,12 @@ def _times(input: Tensor, factor: Number) -> Tensor:
 
 
 def _multiply_adding(input: Tensor, mat1: Tensor, mat2: Tensor, beta: Number, alpha: Number) -> Node:
-    _check_matrices("addmm", mat1, mat2)
-    checks.same_dtype("self and mat2 must have the same dtype", input=checks.tensor(input), mat2=mat2)
-    if not shapes.fits_into(input.shape, shape := (len(mat1), mat2.shape[1])):
+    shape = _check_matrices("addmm", mat1, mat2)
+    if checks.tensor(input)._dtype is not mat2._dtype:
+        checks.same_dtype("self and mat2 must have the same dtype", input=input, mat2=mat2)
+    if not shapes.fits_into(input._array.shape, shape):
         input.expand(shape)  # raises, and explains why
-    return AddmmBackward0(checks.number(beta), checks.number(alpha))
+    return AddmmBackward0(checks.number(beta), checks.number(alpha), mat2._strides == (1, len(mat2._array)))
 
 
 @public

@@ -1,4 +1,4 @@
-"""Quick routes through `elementwise.pointwise`, for when it would have nothing to decide.
+"""Quick routes for the commonest calls, for when the long way would have nothing to decide.
 
 Most operands are row-major float32 or float64 tensors of one dtype on the CPU. They need no promotion, and their
 result is like them. Nothing here changes an answer, so you can skip this file when reading.
@@ -9,69 +9,117 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from numpy import asarray
+from numpy import asarray, ndarray
 
 from .. import _tensor
-from ..autograd.history import record
+from ..autograd.history import mark_as_view, record
 from ..devices import CPU
+from ..devices.cpu import ALWAYS_FITS
+from ..hints import Array
 from ..state import state
+from ..strides import row_major
 from .elementwise import Pointwise, pointwise
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
 
+_SMALL = ALWAYS_FITS // 8  # elements. For a result that may have more, see first whether there is room.
+_new, _xp = object.__new__, CPU.xp
+
 
 def unary(node: Pointwise, input: Tensor, out: Tensor | None = None) -> Tensor:
-    dtype = input._plain_dtype
-    if out is not None or dtype not in node.plain_dtypes:
+    dtype, array, switches = input._plain_dtype, input._array, state.__dict__  # one look-up for this thread's switches
+    if out is not None or dtype not in node.plain_dtypes or switches["inference"] or array.size > _SMALL:
         return pointwise(node, input, out=out)
-    result = _tensor.wrap(asarray(state.quietly(node.forward, CPU.xp, input._array)), dtype, CPU)
-    if input._requires_grad and state.grad_enabled:
+    array = switches["quietly"](node.forward, _xp, array)
+    result = _new(_tensor.Tensor)
+    result._array = array if type(array) is ndarray else asarray(array)
+    result._dtype = result._plain_dtype = dtype
+    if switches["grad_enabled"] and input._requires_grad:
         record(node, (input,), result)
     return result
 
 
 def binary(node: Pointwise, input: Any, other: Any, out: Tensor | None = None) -> Tensor:
-    dtype = input._plain_dtype if isinstance(input, _tensor.Tensor) else None
-    if out is not None or dtype not in node.plain_dtypes:
+    dtype, switches = input._plain_dtype if isinstance(input, _tensor.Tensor) else None, state.__dict__
+    if out is not None or dtype not in node.plain_dtypes or switches["inference"]:
         return pointwise(node, input, other, out=out)
+    first = input._array
     if isinstance(other, _tensor.Tensor) and other._plain_dtype is dtype:
-        second, is_tracked = other._array, other._requires_grad
-    elif type(other) is float or (type(other) is int and abs(other) < 2**63):
-        second, is_tracked = other, False
+        second = other._array
+        is_safe = first.size * second.size <= _SMALL or _are_small_twins(first, second)
     else:
-        return pointwise(node, input, other)
+        second = other
+        is_safe = (type(other) is float or (type(other) is int and abs(other) < 2**63)) and first.size <= _SMALL
     try:
-        array = asarray(state.quietly(node.forward, CPU.xp, input._array, second))
-    except ValueError:
+        array = switches["quietly"](node.forward, _xp, first, second) if is_safe else None
+    except ValueError:  # the shapes clash, and the long way explains how
         array = None
-    if array is None:  # the shapes clash, and the long way explains how
+    if array is None:
         return pointwise(node, input, other)
-    result = _tensor.wrap(array, dtype, CPU)
-    if state.grad_enabled and (is_tracked or input._requires_grad):
+    result = _new(_tensor.Tensor)
+    result._array = array if type(array) is ndarray else asarray(array)
+    result._dtype = result._plain_dtype = dtype
+    if switches["grad_enabled"] and (input._requires_grad or (second is not other and other._requires_grad)):
         record(node, (input, other), result)
     return result
 
 
 def infix(node_class: type[Pointwise], long_way: Callable[[Tensor, Any], Tensor]) -> Callable[[Tensor, Any], Tensor]:
-    """`a + b` and its kin between two CPU tensors, all in one call. The node is made only if it has to be recorded."""
-    ufunc, plain_dtypes, new = getattr(CPU.xp, node_class.ufunc), node_class.plain_dtypes, object.__new__
+    """`a + b` and its kin between two small tensors, in one call. The node is made only if it has to be recorded."""
+    ufunc, plain_dtypes = getattr(_xp, node_class.ufunc), node_class.plain_dtypes
 
     def operator(self: Tensor, other: Any) -> Tensor:
         __tracebackhide__ = True  # IPython then leaves this frame out of a traceback
         dtype = self._plain_dtype
         if not isinstance(other, _tensor.Tensor) or other._plain_dtype is not dtype or dtype not in plain_dtypes:
             return long_way(self, other)
+        first, second, switches = self._array, other._array, state.__dict__
         try:
-            array = asarray(state.quietly(ufunc, self._array, other._array))
-        except (ValueError, MemoryError):
+            array = switches["quietly"](ufunc, first, second) if first.size * second.size <= _SMALL else None
+        except ValueError:
             array = None
-        if array is None or state.inference:
+        if array is None or switches["inference"]:
             return long_way(self, other)
-        result = new(_tensor.Tensor)
-        result._array, result._dtype, result._plain_dtype = array, dtype, dtype
-        if state.grad_enabled and (self._requires_grad or other._requires_grad):
+        result = _new(_tensor.Tensor)
+        result._array = array if type(array) is ndarray else asarray(array)
+        result._dtype = result._plain_dtype = dtype
+        if switches["grad_enabled"] and (self._requires_grad or other._requires_grad):
             record(node_class(), (self, other), result)
         return result
 
     return operator
+
+
+def _are_small_twins(first: Array, second: Array) -> bool:
+    return bool(first.size <= _SMALL and first.shape == second.shape)
+
+
+def sliced(input: Tensor, index: Any) -> Tensor | None:
+    """`x[1:, ::2]` or `x[i]` in one step, if nothing has to be recorded. Otherwise None."""
+    dtype, array = input._plain_dtype, input._array
+    if dtype is None or (input._requires_grad and state.grad_enabled):
+        return None
+    items, shape = index if type(index) is tuple else (index,), array.shape
+    old_strides, strides, offset = row_major(shape), (), input._offset
+    try:
+        for dim, item in enumerate(items):
+            if type(item) is slice:
+                start, stop, step = item.indices(shape[dim])
+                if start >= stop or step < 0:
+                    return None
+                strides += (old_strides[dim] * step,)
+            elif type(item) is int:
+                start = item % shape[dim]
+            else:
+                return None
+            offset += start * old_strides[dim]
+        array = array[items] if strides else array[*items, ...]
+    except (IndexError, TypeError, ValueError, ZeroDivisionError):
+        return None
+    view = _new(_tensor.Tensor)
+    view._array, view._dtype, view._strides, view._offset = array, dtype, strides + old_strides[len(items) :], offset
+    view._counter, view._storage = input._counter, (storage := input.untyped_storage())
+    storage.add_reader(view)
+    mark_as_view(view, input)
+    return view

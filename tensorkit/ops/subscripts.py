@@ -16,7 +16,7 @@ from .. import _tensor, dtypes
 from ..boundary import public
 from ..lines import warn
 from ..strides import Geometry
-from . import advanced, checks, from_data
+from . import advanced, checks, from_data, shortcuts
 from .apply import View, apply_view
 from .parts import SelectBackward0, SliceBackward0
 
@@ -34,6 +34,8 @@ class AliasBackward0(View):
 
 @public
 def getitem(self: Tensor, index: Any) -> Tensor:
+    if (view := shortcuts.sliced(self, index)) is not None:
+        return view
     view, key = _resolve(self, index)
     if key:
         return advanced.pick(view, key)

@@ -75,13 +75,12 @@ class Optimizer:
     @public
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         """Update, in place, each parameter that has a gradient. A `closure` is called first, and its loss returned."""
-        with enable_grad():
-            loss = closure() if closure else None
+        loss = enable_grad()(closure)() if closure else None
         with no_grad():
             for group in self.param_groups:
                 for each in group["params"]:
-                    if each.grad is not None:
-                        self._update(each, -each.grad if group.get("maximize") else each.grad, group)
+                    if (grad := each.grad) is not None:
+                        self._update(each, -grad if group.get("maximize") else grad, group)
         return loss
 
     def _update(self, param: Tensor, grad: Tensor, group: Settings) -> None:

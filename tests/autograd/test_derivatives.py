@@ -10,7 +10,7 @@ import pytest
 
 import tensorkit as torch
 from tensorkit.autograd import gradcheck, gradgradcheck
-from tensorkit.autograd.engine import count_uses
+from tensorkit.autograd.engine import oldest_first
 from tensorkit.autograd.node import Node
 from tensorkit.nn import functional as F
 
@@ -120,8 +120,8 @@ def test_no_node_goes_unchecked():
         result = function(*inputs)
         grads = torch.autograd.grad((result * result).sum(), inputs, create_graph=True, allow_unused=True)
         edges = [each._edge for each in (result, *grads) if each is not None and each.grad_fn]
-        reached |= {type(getattr(node, "write", node)) for node in count_uses(edges)} | set(
-            map(type, count_uses(edges))
+        reached |= {type(getattr(node, "write", node)) for node in oldest_first(edges)} | set(
+            map(type, oldest_first(edges))
         )
     nodes = {
         each

@@ -18,6 +18,8 @@ from . import backward_hooks, context, loading
 
 __all__ = ["Module"]
 
+_TABLES = ("_parameters", "_buffers", "_modules")
+
 
 class Module:
     """The base of every layer and model. Make the parts in `__init__`, use them in `forward`, and call the module.
@@ -134,12 +136,13 @@ class Module:
         self._add("_modules", Module, name, module)
 
     def _tables(self) -> list[dict[str, Any]]:
-        return [vars(self).get(table, {}) for table in ("_parameters", "_buffers", "_modules")]
+        return [vars(self).get(table, {}) for table in _TABLES]
 
     def __getattr__(self, name: str) -> Any:
-        for table in self._tables():
-            if name in table:
-                return table[name]
+        own = vars(self)
+        for table in _TABLES:
+            if name in own.get(table, ()):
+                return own[table][name]
         if name in ("_hooks_before", "_modules"):
             raise AttributeError(f"{type(self).__name__} was not set up. Start its __init__ with super().__init__().")
         raise missing.misspelt(f"'{type(self).__name__}' object", name, () if name.startswith("_") else dir(self))
