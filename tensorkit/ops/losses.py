@@ -149,7 +149,7 @@ class BinaryCrossEntropyBackward0(Loss):
         return self.reduced(xp, ((target - 1) * if_false - target * if_true) * weight)
 
     def grad_input(self, grad: Tensor, input: Tensor, target: Tensor, weight: Tensor) -> Tensor:
-        return self.share(grad, input) * weight * (input - target) / (input * (1 - input)).clamp(min=1e-12)
+        return self.share(grad * (input - target) / (input * (1 - input)).clamp(min=1e-12) * weight, input)
 
     def grad_target(self, grad: Tensor, input: Tensor, weight: Tensor) -> Tensor:
         return self.share(grad, input) * weight * ((-input).log1p() - input.log())
@@ -194,8 +194,8 @@ class BinaryCrossEntropyWithLogitsBackward0(Loss):
         return self.reduced(xp, ((1 - target) * input + (1 + (pos_weight - 1) * target) * surprise) * weight)
 
     def grad_input(self, grad: Tensor, input: Tensor, target: Tensor, weight: Tensor, pos_weight: Tensor) -> Tensor:
-        return (
-            self.share(grad, input) * weight * ((1 + (pos_weight - 1) * target) * input.sigmoid() - pos_weight * target)
+        return self.share(
+            ((1 + (pos_weight - 1) * target) * input.sigmoid() - pos_weight * target) * grad * weight, input
         )
 
     def grad_target(self, grad: Tensor, input: Tensor, weight: Tensor, pos_weight: Tensor) -> Tensor:

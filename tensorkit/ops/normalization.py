@@ -25,13 +25,12 @@ class Standardising(Node):
     eps: float
     fixed: tuple[Tensor, Tensor] | None = None  # a mean and variance to use instead of the input's own
 
-    def forward(self, xp: Namespace, input: Array, weight: Array, bias: Array) -> Array:
+    def mean_and_scale(self, xp: Namespace, input: Array) -> tuple[Array, Array]:
         if self.fixed:
             mean, var = (each._array.reshape(self.spread_shape) for each in self.fixed)
         else:
             mean, var = input.mean(self.dims, "float64", keepdims=True), input.var(self.dims, "float64", keepdims=True)
-        standard = (input - mean.astype(input.dtype)) / xp.sqrt(var + self.eps).astype(input.dtype)
-        return standard * weight.reshape(self.spread_shape) + bias.reshape(self.spread_shape)
+        return mean.astype(input.dtype), (1 / xp.sqrt(var + self.eps)).astype(input.dtype)
 
     def standardised(self, input: Tensor) -> tuple[Tensor, Tensor]:
         """The input with mean 0 and variance 1, and the factor that it was scaled by."""
@@ -58,11 +57,18 @@ class Standardising(Node):
 
 
 class NativeBatchNormBackward0(Standardising):
-    pass
+    def forward(self, xp: Namespace, input: Array, weight: Array, bias: Array) -> Array:
+        """One slope and one shift for each channel, rounded where PyTorch rounds them."""
+        mean, scale = self.mean_and_scale(xp, input)
+        slope = (scale * weight.reshape(self.spread_shape)).astype("float64")
+        shift = (bias.reshape(self.spread_shape) - mean * slope).astype(input.dtype)
+        return (input * slope + shift).astype(input.dtype)
 
 
 class NativeLayerNormBackward0(Standardising):
-    pass
+    def forward(self, xp: Namespace, input: Array, weight: Array, bias: Array) -> Array:
+        mean, scale = self.mean_and_scale(xp, input)
+        return (input - mean) * scale * weight + bias
 
 
 def _affine(input: Tensor, shape: Shape, weight: Tensor | None, bias: Tensor | None) -> tuple[Tensor, Tensor]:

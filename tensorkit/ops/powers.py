@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from .. import _tensor, dtypes
 from ..boundary import public
+from ..devices import numpy_namespace
 from ..hints import Array, Namespace, Operand
 from . import checks
 from .elementwise import Pointwise, pointwise_
@@ -41,7 +42,9 @@ __all__ = [
 
 class Power(Pointwise):
     def forward(self, xp: Namespace, input: Array, exponent: Array) -> Array:
-        if xp.result_type(input, exponent).kind != "i":
+        if input.dtype == "float32" and xp is numpy_namespace:  # in float32, NumPy often misses the last digit
+            return xp.power(input, xp.float32(exponent), dtype="float64").astype("float32")
+        if input.dtype.kind != "i":
             return input**exponent
         # A negative power of an integer is a fraction, which rounds to 0 unless the base is 1 or -1.
         return xp.where((exponent < 0) & (abs(input) != 1), 0, input ** xp.where(exponent < 0, exponent % 2, exponent))
@@ -51,6 +54,22 @@ class PowBackward0(Power):
     """A tensor to the power of a number."""
 
     numbers_are_operands = False
+
+    def forward(self, xp: Namespace, input: Array, exponent: Array) -> Array:
+        if input.dtype.kind != "f" or xp is not numpy_namespace:
+            return super().forward(xp, input, exponent)
+        match float(exponent):  # PyTorch has a quicker way for these, which shows in the last digit
+            case 2:
+                return input * input
+            case 3:
+                return input * input * input
+            case -2:
+                return 1 / (input * input)
+            case -0.5:
+                return 1 / xp.sqrt(input)
+            case -1 | 0 | 0.5 | 1:
+                return input**exponent
+        return super().forward(xp, input, exponent)
 
     def dtype_for(self, operands: Sequence[Operand]) -> dtypes.dtype:
         dtype = super().dtype_for(operands)
@@ -193,7 +212,7 @@ class ExpBackward0(Pointwise):
     always_float = True
 
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return xp.exp(input)
+        return xp.exp(input, dtype="float64").astype(input.dtype)  # in float32 it misses a digit that exp(12) shows
 
     def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
         return grad * result
