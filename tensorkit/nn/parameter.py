@@ -43,10 +43,16 @@ class UninitializedParameter(Parameter):
 
     detach = numel = size = fill_ = zero_ = normal_ = uniform_ = _too_early
 
-    def _move(self, blank: Tensor) -> None:
-        self._point_at(blank.untyped_storage(), blank.dtype, blank._geometry)
+    shape = property(_too_early)
 
-    shape, data = property(_too_early), property(_too_early, _move)
+    @property
+    def data(self) -> Tensor:
+        """An empty tensor, so `weight.data.normal_()` is allowed and does nothing."""
+        return self.new_empty(0)
+
+    @data.setter
+    def data(self, blank: Tensor) -> None:
+        self._point_at(blank.untyped_storage(), blank.dtype, blank._geometry)
 
     def __repr__(self) -> str:
         return "<UninitializedParameter>"

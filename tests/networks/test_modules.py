@@ -66,6 +66,15 @@ def test_a_lazy_layer_can_be_copied_converted_and_given_to_an_optimiser_first():
     assert layer.weight.equal(expected)
 
 
+def test_filling_a_lazy_layers_data_is_allowed_and_changes_nothing():
+    torch.manual_seed(0)
+    lazy = nn.LazyLinear(2)
+    assert lazy.weight.data.normal_(0, 0.01).shape == lazy.bias.data.fill_(0).shape == (0,)
+    lazy(torch.ones(3))
+    torch.manual_seed(0)
+    assert lazy.weight.equal(nn.Linear(3, 2).weight)
+
+
 def test_lazy_layers_take_their_sizes_from_a_saved_state():
     saved = nn.Sequential(nn.Conv2d(3, 2, 1), nn.BatchNorm2d(2), nn.Linear(4, 1))
     lazy = nn.Sequential(nn.LazyConv2d(2, 1), nn.LazyBatchNorm2d(), nn.LazyLinear(1))
