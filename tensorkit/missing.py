@@ -29,14 +29,14 @@ _NOT_OFFERED = {
 
 # Names that PyTorch has. They must not be "corrected" to a neighbour that means something else.
 _ALSO_IN_PYTORCH = """
-    Adamax AvgPool3d BatchNorm3d Bilinear Conv3d ConvTranspose1d CosineAnnealingWarmRestarts CyclicLR Dropout1d
-    EmbeddingBag InstanceNorm1d InstanceNorm2d LBFGS LazyConv1d MaxPool3d MaxUnpool2d NAdam PReLU RAdam RMSNorm RReLU
-    SELU SequentialLR acosh addbmm addmv addr apply_ asarray asinh atanh atleast_3d baddbmm block_diag cholesky
-    combinations conv3d conv_transpose1d copysign diagflat digamma dropout1d dsplit eig eigvals erfc erfinv fmax fmin
-    frombuffer gcd gradient heaviside index_copy index_copy_ instance_norm lcm lgamma logdet lu masked_scatter
-    masked_scatter_ matrix_exp max_pool3d msort multi_dot nanmedian poisson prelu put_ renorm scatter_reduce
-    scatter_reduce_ selu set_ sgn signbit sinc slogdet special trapezoid trunc_normal_ use_deterministic_algorithms
-    vander vdot xlogy
+    ASGD Adamax AvgPool3d BatchNorm3d Bilinear Conv3d ConvTranspose1d CosineAnnealingWarmRestarts CyclicLR Dropout1d
+    EmbeddingBag InstanceNorm1d InstanceNorm2d LBFGS LazyConv1d MaxPool3d MaxUnpool2d Mish MultivariateNormal NAdam
+    PReLU RAdam RMSNorm RReLU SELU SequentialLR Softsign acosh addbmm addmv addr apply_ asarray asinh atanh atleast_3d
+    backcompat baddbmm block_diag cholesky combinations conv3d conv_transpose1d copysign diagflat digamma dropout1d
+    dsplit eig eigvals erfc erfinv fmax fmin frombuffer gcd gradient heaviside index_copy index_copy_ instance_norm
+    lcm lgamma logdet lu masked_scatter masked_scatter_ matrix_exp max_pool3d mish msort multi_dot nanmedian poisson
+    prelu put_ renorm scatter_reduce scatter_reduce_ selu set_ set_float32_matmul_precision sgn signbit sinc skip_init
+    slogdet softsign special trapezoid trunc_normal_ use_deterministic_algorithms vander vdot xlogy
 """
 
 _FROM_NUMPY = {"array": "tensor", "astype": "to", "copy": "clone", "expand_dims": "unsqueeze", "strides": "stride"}

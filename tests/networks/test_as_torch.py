@@ -9,7 +9,7 @@ import pytest
 from oracle import pytorch
 
 PROGRAMS = Path(__file__).with_name("programs")
-COMMAND = "from tensorkit.course.cli import main; main()"
+COMMAND = "from tensorkit.commands import main; main()"
 
 
 def python(code, *arguments):
