@@ -8,7 +8,7 @@ from ..classroom.grading.own_modules import is_from_a_lesson
 from ..classroom.refusal import Refusal
 from ..course.lesson_files import find_lesson
 
-STARTS = {"blank": "your blank", "wrong": "your wrong answer, as a bug to find", "right": "a blank in place of yours"}
+STARTS = {"blank": "a blank", "wrong": "wrong code, to be mended", "right": "a blank, in place of your answer"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,12 +36,16 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _tell(assignment: Assignment, points: float) -> None:
-    questions, withheld = assignment.source.questions, assignment.source.withheld
+    source, questions = assignment.source, assignment.source.questions
     width = max(map(len, questions))
     for name, question in questions.items():
         print(f"{name:{width}}  starts from {STARTS[question.status]}")
-    if withheld:
-        print("\nWithheld from the learner:", *(f"  {statement.place}" for statement in withheld), sep="\n")
+    for heading, statements in [
+        ("Withheld", source.withheld),
+        ("Handed out, though a solution uses it", source.shared),
+    ]:
+        if statements:
+            print(f"\n{heading}:", *(f"  {statement.place}" for statement in statements), sep="\n")
     print(f"\nThe solutions earn full marks: {len(questions) * points:g}.")
     if any(is_from_a_lesson(question.exercise) for question in questions.values()):
         print("A lesson's solutions are installed with tensorkit, so any learner can read them.")

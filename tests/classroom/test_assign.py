@@ -43,6 +43,12 @@ LAYOUTS = {
         BLANK,
     ],
     "an answer's helper": [IMPORTS, DEFINITION, "def pick(x):\n    return x[:, 2]", BLANK.replace("...", "pick(x)")],
+    "a class behind it": [
+        IMPORTS,
+        DEFINITION,
+        prose("Finish `Pick`."),
+        "class Pick:\n    def on(x):\n        return x[:, 2]\n" + BLANK.replace("...", "Pick.on(x)"),
+    ],
     "no decorator": [
         "from tensorkit.course import Exercise as Task\nimport tensorkit as torch",
         f"def reference(x):\n    return {SOLUTION}",
@@ -127,6 +133,7 @@ def test_what_the_learner_needs_is_kept(sourced):
         "cell 5, `def last_column(x)`",
         "cell 7, `last_column.check(answer)`",
     ]
+    assert [statement.place for statement in source.shared] == ["cell 3, `def turn(x)`"]
     require_right("ps", "answer", lambda x: x[:, 2])
 
 

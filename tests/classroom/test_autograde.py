@@ -73,7 +73,10 @@ def test_neither_the_release_nor_the_feedback_has_the_solution(course, run):
     run("nbgrader", "generate_feedback", "ps1", "--student", "wrong")
     assert "That is the last row." in (course / "feedback/wrong/ps1/ps1-assignment.html").read_text(encoding="utf-8")
     assert sorted(path.name for path in (course / "release/ps1").iterdir()) == ["data.csv", "ps1-assignment.ipynb"]
-    assert "require_right" not in (course / "release" / FILE).read_text(encoding="utf-8")
+    assert [cell.source for cell in nbformat.read(course / "release" / FILE, as_version=4).cells[-2:]] == [
+        "def answer(x):\n    return ...\n\n\n# Keep your answer in this cell.",
+        "# 2.5 points. Hidden checks of `answer` run here when this notebook is graded.",
+    ]
 
     texts = {path: path.read_bytes() for path in course.rglob("*") if path.is_file()}
     telling = [path for path, text in texts.items() if SOLUTION.encode() in text or b"7001, 7013" in text]

@@ -23,13 +23,13 @@ from .marking import KEYS
 from .source import Source, make_source
 
 FOLDERS = ("source", KEYS, "release")
-STUB = {"python": "# Keep your answer in this cell."}  # nbgrader's own would raise, and stop "Run All".
+STUB = "# Keep your answer in this cell."  # nbgrader's own would raise, and stop "Run All".
 REHEARSAL_SECONDS = 120  # For each cell.
 CONFIG = f"""\
 c = get_config()
 
 c.CourseDirectory.course_id = "tensorkit"
-c.ClearSolutions.code_stub = {STUB!r}
+c.ClearSolutions.code_stub = {{"python": "{STUB}"}}
 c.OverwriteCells.add_missing_cells = True  # Put back a check that a learner deleted.
 """
 
@@ -147,7 +147,7 @@ def _install(draft: Path, course: Path, name: str) -> Path | None:
 
 
 def _generate_release(course: Path, name: str) -> None:
-    settings = [f"--CourseDirectory.root={course.resolve()}", f"--ClearSolutions.code_stub={STUB!r}"]
+    settings = [f"--CourseDirectory.root={course.resolve()}", f"--ClearSolutions.code_stub={STUB}"]
     command = [sys.executable, "-m", "nbgrader", "generate_assignment", name, "--log-level=ERROR", *settings]
     # nbgrader runs `alembic` by name, which would fail in an environment that has not been activated.
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])

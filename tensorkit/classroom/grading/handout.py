@@ -3,7 +3,7 @@
 import ast
 import copy
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..refusal import Refusal
@@ -34,7 +34,15 @@ def handout(notebook: Any, statements: Sequence[Statement], found: Findings) -> 
     helpers -= libraries | answers.keys()
     used = {name for s, form in shown.items() if s not in helpers for name in form.reads}
     needed = needed_for(used | _named_in_prose(notebook), list(shown.values()))
-    return {s: form for s, form in shown.items() if s not in helpers or form in needed}
+    kept = {s: form for s, form in shown.items() if s not in helpers or form in needed}
+    return kept | {part: _blanked(part) for part in _parts_of_filled_answers(found) if part in kept}
+
+
+def shared_with_solutions(shown: dict[Statement, Statement], found: Findings) -> list[Statement]:
+    """The functions and classes that are handed out although a solution, or a filled-in answer, uses them."""
+    filled = {question.statement for question in found.questions if question.status == "right"}
+    used = needed_for((name for s in found.solving | filled for name in s.reads), list(found.values))
+    return [s for s in used if s in shown and s.is_definition and s not in filled and shown[s] is s]
 
 
 def refuse_giveaways(notebook: Any, shown: dict[Statement, Statement], found: Findings) -> None:
@@ -77,25 +85,33 @@ def _learners_form(statement: Statement, question: Question | None) -> Statement
     if re.search("(BEGIN|END) SOLUTION", MARKED_SOLUTION.sub("", statement.text)):
         raise Refusal(f"{statement.place} has half of a BEGIN SOLUTION pair. Put both halves inside one function.")
     if MARKED_SOLUTION.search(statement.text) and not (question and question.expression == question.answer):
-        text = MARKED_SOLUTION.sub(r"\1...", statement.text)
-    elif question and question.status == "right":
-        text = "\n\n" + _blank(statement.tree.body[0], question.answer)
-    else:
-        return statement
+        return _rewritten(statement, MARKED_SOLUTION.sub(r"\1...", statement.text))
+    if question and question.status == "right":
+        return _blanked(statement) if statement.is_definition else _rewritten(statement, f"{question.answer} = ...")
+    return statement
+
+
+def _parts_of_filled_answers(found: Findings) -> Iterator[Statement]:
+    """What a filled-in answer uses from its own cell is part of it, like the class behind `Snap.apply(x)`."""
+    for answer in (question.statement for question in found.questions if question.status == "right"):
+        beside = [s for s in found.values if s.cell == answer.cell and s is not answer and s not in found.solving]
+        parts = needed_for(answer.reads, beside) if answer not in found.solving else []
+        yield from (s for s in parts if s.is_definition and not MARKED_SOLUTION.search(s.text))
+
+
+def _rewritten(statement: Statement, text: str) -> Statement:
     return Statement(statement.cell, text, ast.Module([n for s in split(0, text) for n in s.tree.body], []))
 
 
-def _blank(node: ast.stmt, name: str) -> str:
+def _blanked(statement: Statement) -> Statement:
     """The signature and the docstring, with `...` for the rest."""
-    if not isinstance(node, ast.FunctionDef | ast.ClassDef):
-        return f"{name} = ..."
-    blank = copy.deepcopy(node)
+    blank: Any = copy.deepcopy(statement.tree.body[0])
     blank.decorator_list = []
-    methods = [part for part in blank.body if isinstance(node, ast.ClassDef) and isinstance(part, ast.FunctionDef)]
+    methods = [part for part in blank.body if isinstance(blank, ast.ClassDef) and isinstance(part, ast.FunctionDef)]
     for part in (blank, *methods):
         docstring = part.body[:1] if ast.get_docstring(part) else []
         part.body = [*docstring, *(methods if part is blank and methods else [ast.Expr(ast.Constant(...))])]
-    return ast.unparse(blank)
+    return _rewritten(statement, "\n\n" + ast.unparse(blank))
 
 
 def _named_in_prose(notebook: Any) -> set[str]:

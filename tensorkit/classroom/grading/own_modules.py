@@ -68,4 +68,4 @@ def holds_own_exercise(value: object) -> bool:
 
 
 def _is_own_exercise(value: object) -> bool:
-    return type(value) is Exercise and not is_from_a_lesson(value)
+    return isinstance(value, Exercise) and not is_from_a_lesson(value)

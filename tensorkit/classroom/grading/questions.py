@@ -113,8 +113,7 @@ def _ask_the_unchecked(found: Findings) -> None:
     ran = list(found.values)
     for position, (statement, values) in enumerate(found.values.items()):
         for name, value in values.items():
-            is_defined_here = isinstance(value, Exercise) and isinstance(statement.tree.body[0], ast.FunctionDef)
-            if is_defined_here and not _is_asked(value, found):
+            if isinstance(value, Exercise) and statement.is_definition and not _is_asked(value, found):
                 end = next((i for i in range(position + 1, len(ran)) if name in ran[i].binds), len(ran))
                 found.questions.append(Question(name, statement, "right", value, needed_for([name], ran[:end]), name))
 

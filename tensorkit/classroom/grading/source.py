@@ -12,7 +12,7 @@ import nbformat
 from ...course.lesson_files import lesson_paths
 from ..refusal import Refusal
 from . import marking
-from .handout import MARKED_SOLUTION, handout, is_private, refuse_giveaways
+from .handout import MARKED_SOLUTION, handout, is_private, refuse_giveaways, shared_with_solutions
 from .own_modules import OwnModules
 from .questions import Question, find_questions
 from .statements import Statement, statements_of
@@ -23,6 +23,7 @@ class Source:
     notebook: Any
     questions: dict[str, Question]  # By the names that they have in the gradebook.
     withheld: list[Statement]
+    shared: list[Statement]  # Handed out, though a solution uses them.
     modules: OwnModules
 
     def write_keys(self, folder: Path) -> None:
@@ -59,7 +60,8 @@ def make_source(path: Path, assignment: str, points: float) -> Source:
 
     kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
     source = nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
-    return Source(source, questions, [s for s in statements if s not in shown], found.modules)
+    withheld = [statement for statement in statements if statement not in shown]
+    return Source(source, questions, withheld, shared_with_solutions(shown, found), found.modules)
 
 
 def _read(path: Path) -> Any:

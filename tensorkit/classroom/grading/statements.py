@@ -39,6 +39,10 @@ class Statement:
         return all(isinstance(node, ast.Import | ast.ImportFrom) for node in self.tree.body)
 
     @property
+    def is_definition(self) -> bool:
+        return isinstance(self.tree.body[0], ast.FunctionDef | ast.ClassDef)
+
+    @property
     def packages(self) -> set[str]:
         """The top-level packages that it imports from."""
         nodes = list(ast.walk(self.tree))
