@@ -16,6 +16,7 @@ MEGABYTE = 10**6
 LARGEST_WORK = 100 * MEGABYTE  # One learner's files together, unpacked.
 LARGEST_NOTEBOOK = 30 * MEGABYTE
 MOST_FILES = 5_000
+DEEPEST_PATH = 40
 EXPORT_MARK = b"tensorkit work"  # The comment of a zip that holds one learner's folder.
 
 _CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
@@ -96,8 +97,9 @@ def parse_notebook(content: bytes) -> dict[str, Any]:
         notebook = json.loads(content)
     except UnicodeError:
         raise Refusal("it is not UTF-8 text, as a notebook must be") from None
-    except (ValueError, RecursionError):
-        raise Refusal("it is not a notebook, or only part of one") from None
+    except (ValueError, RecursionError) as error:
+        where = f" (its JSON breaks at line {error.lineno})" if isinstance(error, json.JSONDecodeError) else ""
+        raise Refusal(f"it is not a notebook, or only part of one{where}") from None
     cells = notebook.get("cells") if isinstance(notebook, dict) else None
     if not isinstance(cells, list) or not all(map(_is_cell, cells)):
         raise Refusal("it is JSON, but not a notebook of format 4")

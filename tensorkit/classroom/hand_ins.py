@@ -11,14 +11,13 @@ from pathlib import Path
 from typing import IO
 
 from . import archives
-from .archives import in_megabytes, is_clutter, parse_notebook, require_notebook_size
+from .archives import DEEPEST_PATH, in_megabytes, is_clutter, parse_notebook, require_notebook_size
 from .refusal import Refusal
 from .restoring import LARGEST_ZIP
 from .saved_results import Result, Task, saved_results
 
 DEEPEST_ZIP = 3  # A class's zip of learners' zips is two deep.
-DEEPEST_PATH = 40
-GREATEST_EXPANSION = 50  # Notebooks shrink to about a seventh.
+GREATEST_EXPANSION = 50  # Real notebooks shrink far less than this.
 COST_OF_A_FILE = 2_000  # Bytes that even an empty file counts for, so that their number is limited too.
 ENDING = re.compile(r"\.(?:zip|ipynb(?:\.json|\.txt)?)$", re.IGNORECASE)  # A browser may add an ending.
 OTHER_KIND = re.compile(r"\.(?:7z|rar|tar|tgz|tar\.gz|html|pdf|docx|py)$", re.IGNORECASE)  # Handed in by mistake.

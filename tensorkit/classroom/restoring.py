@@ -41,7 +41,6 @@ def restore(name: str, content: bytes, folder: Path) -> Restoration:
     outcome = Restoration()
     try:
         if name.lower().endswith((".ipynb", ".ipynb.json", ".ipynb.txt")):  # A browser may add an ending.
-            parse_notebook(content)
             stem = name[: name.lower().rindex(".ipynb")]
             _restore_file(f"{stem}.ipynb", content, folder, outcome)
         else:
@@ -103,12 +102,12 @@ def _restore_file(name: str, content: bytes, folder: Path, outcome: Restoration)
     path = folder / name
     if not Path(os.path.realpath(path.parent)).is_relative_to(os.path.realpath(folder)):
         raise Refusal("it would land outside the folder")
+    if name.count("/") > archives.DEEPEST_PATH:
+        raise Refusal(f"it lies more than {archives.DEEPEST_PATH} folders deep")
     if os.name == "nt" and ":" in name:
         raise Refusal("Windows does not allow a colon in a name")
     if name.lower().endswith(".ipynb"):
-        incoming, present = parse_notebook(content), _notebook_at(path)
-        if drop_widget_references(incoming):  # It was saved without the save hook, as by the Download button.
-            content = _encoded(incoming)
+        (incoming, content), present = _fit_to_open(content), _notebook_at(path)
         is_needed = not present or _adds_to(present, incoming)
         is_spare = bool(present and _is_unedited(present))
     else:
@@ -120,6 +119,15 @@ def _restore_file(name: str, content: bytes, folder: Path, outcome: Restoration)
     if kept := _replace(path, content, keep_as="before-restore" if os.path.lexists(path) and not is_spare else None):
         outcome.kept_as[name] = kept.relative_to(folder).as_posix()
     outcome.restored.append(name)
+
+
+def _fit_to_open(content: bytes) -> tuple[Notebook, bytes]:
+    """The notebook and its bytes, which change only if Jupyter could not show them as they are."""
+    notebook = parse_notebook(content)
+    if any(type(notebook.get(key)) is not int for key in ("nbformat", "nbformat_minor")):
+        raise Refusal("Jupyter could not open it, as its `nbformat` and `nbformat_minor` are not whole numbers")
+    had_live_widgets = drop_widget_references(notebook)  # The Download button goes round the save hook.
+    return notebook, _encoded(notebook) if had_live_widgets or json.detect_encoding(content) != "utf-8" else content
 
 
 def _adds_to(present: Notebook, incoming: Notebook) -> bool:

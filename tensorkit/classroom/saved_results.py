@@ -20,7 +20,7 @@ _CALL = re.compile(r"(?<![\w.])([\w.]++)[ \t]*+\(")
 _COMMENT = re.compile(r"#.*")
 _BLANK = re.compile(r"(?:^[ \t]*+|return |= ?)\.\.\.[ \t]*+$", re.MULTILINE)
 _IMPORT = re.compile(r"^(?:from ([\w.]++) )?import ([\w.]++) as (\w++)", re.MULTILINE)
-_STATUS_OF_MARK = {f"{mark} ": status for status, mark in MARKS.items()}
+_STATUS_OF_MARK = {mark: status for status, mark in MARKS.items()}
 
 
 class State(IntEnum):
@@ -148,7 +148,7 @@ def _verdicts(calls: list[_Call], outputs: list[dict[str, Any]]) -> dict[int, st
         else:
             text = text_of(output.get("data", {}).get("text/plain"))
             (values if output.get("output_type") == "execute_result" else printed).append(text)
-    printed, values = ([text for text in texts if text[:2] in _STATUS_OF_MARK] for texts in (printed, values))
+    printed, values = ([text for text in texts if text[:1] in _STATUS_OF_MARK] for texts in (printed, values))
     printers = [position for position, call in enumerate(calls) if call.is_printed and call.method != "solution"]
     verdicts = dict(zip(printers, printed, strict=False))
     if others := [position for position, call in enumerate(calls) if not call.is_printed]:
@@ -162,7 +162,7 @@ def _error(outputs: list[dict[str, Any]]) -> str:
 
 
 def _result(call: _Call, code: str, as_given: str | None, verdict: str | None, error: str) -> Result:
-    status = _STATUS_OF_MARK[verdict[:2]] if verdict else None
+    status = _STATUS_OF_MARK[verdict[0]] if verdict else None
     if status == "right":
         return Result(State.RIGHT, has_verdict=True)
     if call.method == "solution":
@@ -171,7 +171,7 @@ def _result(call: _Call, code: str, as_given: str | None, verdict: str | None, e
     is_as_given = as_given is not None and code.split() == as_given.split()
     is_unanswered = is_as_given and bool(re.search(r"^(?:def|class) ", code, re.MULTILINE))
     if verdict and status == "wrong" and not is_unanswered:
-        return Result(State.WRONG, _in_brief(verdict[2:]), has_verdict=True)
+        return Result(State.WRONG, _in_brief(verdict[1:].strip()), has_verdict=True)
     if is_as_given or _BLANK.search(code):
         return Result(State.BLANK, has_verdict=bool(verdict))
     if error:

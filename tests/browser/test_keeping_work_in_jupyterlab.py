@@ -7,9 +7,9 @@ import zipfile
 
 import nbformat
 import pytest
-from browser.lab import IDLE
 from playwright.sync_api import expect
 
+from browser.lab import IDLE
 from tensorkit.course.lesson_files import START_PAGE, copy_lessons
 
 LESSON = "05-views-and-copies.ipynb"

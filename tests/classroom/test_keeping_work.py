@@ -43,7 +43,7 @@ def test_every_lesson_has_the_save_button_before_its_first_exercise(path):
 
 def test_the_start_page_warns_of_binder_and_restores():
     text = "".join("".join(cell["source"]) for cell in fresh(START_PAGE)["cells"])
-    assert all(words in text for words in ("ten idle minutes", "Press **Download**", "RestoreButton()"))
+    assert all(words in text for words in ("ten idle minutes", "press **Download**", "RestoreButton()"))
 
 
 def test_an_export_comes_back_byte_for_byte_without_the_clutter(folder):
@@ -150,6 +150,12 @@ def test_a_notebook_from_the_download_button_gets_its_pictures_back(folder):
     assert list(json.loads(contents(folder)[LESSON])["cells"][1]["outputs"][0]["data"]) == ["text/html"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_notebook_that_notepad_saved_comes_back_as_utf_8(encoding, folder):
+    restore({LESSON: encoded(answered(RIGHT)).decode().encode(encoding)})
+    assert json.loads((folder / LESSON).read_text(encoding="utf-8")) == answered(RIGHT)
+
+
 def declaring(size, content):
     """The zip of one file, with a false size for that file."""
     field = content.index(b"PK\1\2") + 24
@@ -168,6 +174,8 @@ def declaring(size, content):
         (lambda: zipped({LESSON: answered(RIGHT)}, zipfile.ZIP_BZIP2), "compressed in an unusual way"),
         (lambda: zipped({LESSON: answered(RIGHT)})[:-30], "only part of one"),
         (lambda: zipped({"holiday.jpg": b""}), "holds no notebook"),
+        (lambda: zipped({LESSON: {**answered(RIGHT), "nbformat": "4"}}), "Jupyter could not open it"),
+        (lambda: zipped({LESSON: fresh(), "a/" * 1500 + "b": b""}), "folders deep"),
         (lambda: b"", "not a zip"),
     ],
 )

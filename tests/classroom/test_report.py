@@ -81,6 +81,7 @@ SYNTAX_ERROR = new_output("error", ename="SyntaxError", evalue="invalid syntax",
     ("source", "outputs", "state"),
     [
         (DEFINED, [], State.UNCHECKED),
+        (DEFINED, [value("✓\u00a0Right")], State.RIGHT),
         (DEFINED, [value("○ Not answered yet.")], State.UNCHECKED),
         (f"def inside(image):\n    return image[..., 1:]\n{CHECK}", [], State.UNCHECKED),
         (f"def inside(image):\n    return ...  # Later.\n{CHECK}", [], State.BLANK),
