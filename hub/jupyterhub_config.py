@@ -5,10 +5,9 @@ import sys
 
 c = get_config()  # noqa: F821 (JupyterHub provides it)
 
-# People log in with their accounts on this machine, and only if they are in one of these groups.
+# People log in with their accounts on this machine, and only if they are in this group.
 c.JupyterHub.authenticator_class = "pam"
-c.PAMAuthenticator.allowed_groups = {"learners", "instructors"}
-c.PAMAuthenticator.admin_groups = {"instructors"}
+c.PAMAuthenticator.allowed_groups = {"learners"}
 
 # Passwords must not cross a network in the clear, so put an HTTPS proxy in front of this address.
 c.JupyterHub.bind_url = "http://127.0.0.1:8000"
