@@ -1,13 +1,14 @@
 """What an assignment hands out, withholds and marks. None of this needs nbgrader."""
 
 import logging
+import re
 import sys
 import traceback
 import warnings
 
 import nbformat
 import pytest
-from classroom.assigning import BLANK, DEFINITION, IMPORTS, SOLUTION, learners_text, prose, write_notebook
+from classroom.assigning import BLANK, DEFINITION, IMPORTS, ROOT, SOLUTION, learners_text, prose, write_notebook
 
 import tensorkit
 from tensorkit.classroom.grading import assignments
@@ -271,3 +272,12 @@ def test_a_missing_data_file_is_found_out_before_the_learner_meets_it(tmp_path, 
     with pytest.raises(SystemExit, match=r"(?s)data\.csv.*--include"):
         main(["assign", "own.ipynb"])
     assert not (tmp_path / "my-course").exists()
+
+
+def test_the_guides_example_is_assigned_and_marked(sourced):
+    guide = (ROOT / "docs/teaching.md").read_text(encoding="utf-8")
+    source = sourced(*re.findall(r"```python\n(.*?)```", guide, re.DOTALL))
+    assert "mean" not in learners_text(source)
+    require_right("ps", "centred", lambda x: x - x.mean(1)[:, None])
+    with pytest.raises(AssertionError, match="That centres the columns"):
+        require_right("ps", "centred", lambda x: x - x.mean(0))

@@ -51,6 +51,10 @@ def course(desk, run):
     for learner, answer in ANSWERS.items():
         notebook = nbformat.read(course / "release" / FILE, as_version=4)
         notebook.cells[-2].source = notebook.cells[-2].source.replace("return ...", answer)
+        if learner == "right":  # A copy of a cell has nbgrader's metadata too.
+            notebook.cells.insert(-1, nbformat.from_dict({**notebook.cells[-2], "id": "copy"}))
+        if learner == "warns":  # A deleted check is put back.
+            del notebook.cells[-1]
         if learner == "wrong":  # Emptying the check does not pass it.
             notebook.cells[-1].source = "pass"
         (course / "submitted" / learner / "ps1").mkdir(parents=True)

@@ -31,6 +31,17 @@ c = get_config()
 c.CourseDirectory.course_id = "tensorkit"
 c.ClearSolutions.code_stub = {{"python": "{STUB}"}}
 c.OverwriteCells.add_missing_cells = True  # Put back a check that a learner deleted.
+
+
+def forget_copied_cells(notebook, resources):
+    '''nbgrader empties the metadata of a cell that a learner duplicated, and would then stop at it.'''
+    for cell in notebook.cells:
+        if cell.metadata.get("nbgrader") == {{}}:
+            del cell.metadata["nbgrader"]
+    return notebook, resources
+
+
+c.Autograde.sanitize_preprocessors.insert(2, forget_copied_cells)  # After DeduplicateIds.
 """
 
 
