@@ -10,9 +10,11 @@ from __future__ import annotations
 import dis
 import functools
 import inspect
+import math
 import numbers
 import os
 import re
+import traceback
 from collections.abc import Callable
 from types import TracebackType
 from typing import Any, TypeVar, cast
@@ -20,6 +22,8 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from . import _tensor
+from .devices import memory_limit
+from .devices.backend import size_in_words
 from .lines import PACKAGE_FOLDER
 from .missing import suggestion
 
@@ -100,9 +104,7 @@ def _reworded(error: Exception, function: Callable[..., Any]) -> Exception:
     """Put an error from Python or NumPy into the terms of the call that the learner made."""
     name = _name(function)
     if isinstance(error, MemoryError):
-        shape = getattr(error, "shape", None)
-        wanted = "its result" if shape is None else f"a result of shape {list(shape)}"
-        return RuntimeError(f"can't allocate memory: {name}() needs more than there is for {wanted}")
+        return _out_of_memory(error, name)
     if isinstance(error, Warning | OSError):  # the learner asked for warnings to be raised, or named a missing file
         return error
     if keyword := re.search(r"unexpected keyword argument '(\w+)'", str(error)):
@@ -113,6 +115,15 @@ def _reworded(error: Exception, function: Callable[..., Any]) -> Exception:
         return TypeError(f"{error}{_conversion_hint(None, 'tuple of Tensors')}") if takes_list else error
     kind = TypeError if isinstance(error, TypeError | AttributeError) else RuntimeError
     return kind(f"{name}() cannot work with these arguments: {error}")
+
+
+def _out_of_memory(error: Any, name: str) -> RuntimeError:
+    wanted = "its result"
+    if hasattr(error, "shape"):  # NumPy's says what it was asked for
+        wanted = f"{size_in_words(math.prod(error.shape) * error.dtype.itemsize)} of shape {list(error.shape)}"
+    traceback.clear_frames(error.__traceback__)  # lets go of the working arrays, or they would count as in use
+    limit = f"\n{allowed}" if (allowed := memory_limit.tightest()) else ""
+    return RuntimeError(f"can't allocate memory: {name}() has no room for {wanted}{limit}")
 
 
 def _wrong_argument(function: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> TypeError | None:

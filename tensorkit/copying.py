@@ -37,6 +37,7 @@ def deep(self: Tensor, memo: dict[int, Any]) -> Tensor:
         )
     storage = self.untyped_storage()
     if id(storage) not in memo:
+        storage._backend.check_room(storage.nbytes())
         memo[id(storage)] = UntypedStorage(storage._bytes.copy(), storage._backend)
     twin = memo[id(self)] = _tensor.on_storage(memo[id(storage)], self.dtype, self._geometry)
     twin._requires_grad, twin._grad = self.requires_grad, copy.deepcopy(self._grad, memo)

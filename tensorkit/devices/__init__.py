@@ -4,5 +4,6 @@ from .backend import Backend
 from .cpu import CPU
 from .naming import device
 from .registry import DeviceLike, backend_for
+from .running import carefully
 
-__all__ = ["CPU", "Backend", "DeviceLike", "backend_for", "device"]
+__all__ = ["CPU", "Backend", "DeviceLike", "backend_for", "carefully", "device"]

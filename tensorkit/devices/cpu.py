@@ -13,15 +13,11 @@ from numpy.typing import NDArray
 from ..dtypes import dtype
 from ..hints import Array, Namespace, Shape
 from ..strides import Geometry, span
-from . import naming, numpy_namespace
+from . import memory_limit, naming, numpy_namespace
 from .backend import size_in_words
 
 ALWAYS_FITS = 2**22  # bytes. Asking how much memory is left would cost more than making so small a tensor.
-_HEADROOM = 2**25  # bytes, left for Python to show the error and carry on
-_ADVICE = (
-    "Is one of the sizes a mistake? Shapes (N, 1) and (N,) broadcast to N × N. "
-    "If not, `del` some tensors, or shut down the kernels of other notebooks."
-)
+SMALL = ALWAYS_FITS // 8  # elements
 
 
 def _installed_memory() -> int:
@@ -39,13 +35,10 @@ class CpuBackend:
     def check_room(self, nbytes: int) -> None:
         if nbytes <= ALWAYS_FITS:
             return
-        from . import memory_limit
-
-        if (allowed := memory_limit.tightest()) and nbytes > allowed.remaining - _HEADROOM:
+        if (allowed := memory_limit.tightest()) and nbytes > allowed.for_tensors:
             raise RuntimeError(
                 f"can't allocate memory: you tried to allocate {nbytes} bytes\n"
-                f"That is {size_in_words(nbytes)}. Memory here is limited to {size_in_words(allowed.limit)}, of which "
-                f"{size_in_words(max(0, allowed.remaining - _HEADROOM))} is free for tensors.\n{_ADVICE}"
+                f"That is {size_in_words(nbytes)}. {allowed}"
             )
         if nbytes > self.capacity:
             raise RuntimeError(

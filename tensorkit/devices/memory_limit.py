@@ -6,20 +6,40 @@ So the only way to keep a kernel alive is to ask beforehand.
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import os
+import sys
+import threading
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
+
+from .backend import size_in_words
 
 _MEMBERSHIPS = Path("/proc/self/cgroup")
 _CGROUPS = Path("/sys/fs/cgroup")
 _UNLIMITED = 2**60  # the first version of cgroups writes "no limit" as a huge number
+_HEADROOM = 2**25  # bytes that are left for Python to show the error and carry on
+_one_fence_at_a_time = threading.Lock()
 
 
 class Allowance(NamedTuple):
     limit: int
     remaining: int
+
+    @property
+    def for_tensors(self) -> int:
+        return max(0, self.remaining - _HEADROOM)
+
+    def __str__(self) -> str:
+        most, free = size_in_words(self.limit), size_in_words(self.for_tensors)
+        return (
+            f"Memory here is limited to {most}, of which {free} is free.\n"
+            "Is one of the sizes a mistake? Shapes (N, 1) and (N,) broadcast to N × N.\n"
+            "If not, `del` some tensors, or shut down the kernels of other notebooks."
+        )
 
 
 def limit() -> int | None:
@@ -34,6 +54,30 @@ def remaining() -> int | None:
 
 def tightest() -> Allowance | None:
     return min(_allowances(), key=lambda each: each.remaining, default=None)
+
+
+@contextlib.contextmanager
+def fence(unwritten: int = 0) -> Iterator[None]:
+    """Have Linux refuse, with a MemoryError, whatever would pass the limit inside this block.
+
+    The size of a result can be checked beforehand, but not the working arrays that NumPy makes on the way to it.
+    `unwritten` bytes are already granted, and will count as used once the block writes to them.
+    """
+    if sys.platform != "linux" or (allowed := tightest()) is None or not _one_fence_at_a_time.acquire(blocking=False):
+        yield
+        return
+    import resource
+
+    import psutil
+
+    soft, hard = before = resource.getrlimit(resource.RLIMIT_DATA)
+    try:
+        most = psutil.Process().memory_info().data + max(_HEADROOM, allowed.remaining - unwritten)
+        resource.setrlimit(resource.RLIMIT_DATA, (most if soft == resource.RLIM_INFINITY else min(most, soft), hard))
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_DATA, before)
+        _one_fence_at_a_time.release()
 
 
 def _allowances() -> list[Allowance]:

@@ -23,6 +23,7 @@ IN_WORDS = {
     "AsStridedBackward0": "grad added into zeros at the places that the view reads",
     "UnfoldBackward0": "grad added into zeros at the places that the windows read",
     "RepeatBackward0": "grad summed over the copies",
+    "NllLossBackward0": "minus each example's share of grad at its true class, and zeros elsewhere",
     "PermuteBackward0": "grad with its axes put back",
 }
 _READ_AS_FUNCTIONS = {"cos", "sin", "cosh", "sinh", "exp", "log", "sign", "sqrt", "rsqrt", "isfinite"}
@@ -118,7 +119,7 @@ class _Simplifier(ast.NodeTransformer):
         self.generic_visit(node)
         owner = self.owner
         match ast.unparse(node.func), node.args:
-            case "binary", [ast.Call(func=ast.Name(id=name)), *operands] if name in self.scope:
+            case "binary" | "apply", [ast.Call(func=ast.Name(id=name)), *operands] if name in self.scope:
                 return self.fused(self.scope[name], operands) or node
             case "_times", [value, ast.Constant(value=1)]:
                 return value
@@ -141,7 +142,10 @@ class _Simplifier(ast.NodeTransformer):
         """Some derivatives run as one operation of their own, whose `forward` has the formula."""
         source = _returned_by(kind.forward)
         words = {name: f"({ast.unparse(each)})" for name, each in zip(kind.input_names, operands, strict=False)}
-        return _parse(filled(source.replace("xp.", ""), words)) if source else None
+        if source is None:
+            return None
+        formula: ast.expr = self.visit(_parse(filled(source.replace("xp.", "").replace("keepdims", "keepdim"), words)))
+        return formula
 
 
 def for_numbers(expression: str, numbers: Mapping[str, object]) -> str:

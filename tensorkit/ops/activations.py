@@ -186,19 +186,17 @@ def erf_(input: Tensor) -> Tensor:
 
 
 class Normalising(Node):
-    dim: int
+    dim: int | None  # None for a 0-d tensor
 
-    def shifted(self, input: Array) -> tuple[Array, int | None]:
+    def shifted(self, input: Array) -> Array:
         """Subtracting the largest score changes nothing in the result, and keeps `exp` from overflowing."""
-        axis = self.dim if input.ndim else None
-        return input - input.max(axis, keepdims=True) if input.size else input, axis
+        return input - input.max(self.dim, keepdims=True) if input.size else input
 
 
 class SoftmaxBackward0(Normalising):
     def forward(self, xp: Namespace, input: Array) -> Array:
-        scores, axis = self.shifted(input)
-        weights = xp.exp(scores)
-        return weights / weights.sum(axis, keepdims=True)
+        weights = xp.exp(self.shifted(input))
+        return weights / weights.sum(self.dim, keepdims=True)
 
     def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
         return result * (grad - (grad * result).sum(self.dim, keepdim=True))
@@ -206,8 +204,8 @@ class SoftmaxBackward0(Normalising):
 
 class LogSoftmaxBackward0(Normalising):
     def forward(self, xp: Namespace, input: Array) -> Array:
-        scores, axis = self.shifted(input)
-        return scores - xp.log(xp.exp(scores).sum(axis, keepdims=True))
+        scores = self.shifted(input)
+        return scores - xp.log(xp.exp(scores).sum(self.dim, keepdims=True))
 
     def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
         return apply(LogSoftmaxBackwardDataBackward0(self.dim), grad, result)
@@ -217,7 +215,7 @@ class LogSoftmaxBackwardDataBackward0(Normalising):
     """The derivative of log_softmax as one operation."""
 
     def forward(self, xp: Namespace, upstream: Array, output: Array) -> Array:
-        return upstream - xp.exp(output) * upstream.sum(self.dim if upstream.ndim else None, keepdims=True)
+        return upstream - xp.exp(output) * upstream.sum(self.dim, keepdims=True)
 
     def grad_upstream(self, grad: Tensor, output: Tensor) -> Tensor:
         return grad - (grad * output.exp()).sum(self.dim, keepdim=True)
@@ -231,7 +229,8 @@ def _normalise(node: type[Normalising], name: str, input: Tensor, dim: int, dtyp
         input = input.to(dtypes.parse(dtype))
     if not input._dtype.is_floating_point:
         raise checks.not_implemented(name, input.dtype)
-    return apply(node(shapes.wrap_dim(dim, input._array.ndim)), input)
+    dim = shapes.wrap_dim(dim, ndim := input._array.ndim)
+    return apply(node(dim if ndim else None), input)
 
 
 @public

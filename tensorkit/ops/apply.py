@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from .. import _tensor, dtypes
 from ..autograd.history import Origin, is_tracked, mark_as_view, record
 from ..autograd.node import Node
-from ..devices import Backend
+from ..devices import Backend, carefully
 from ..hints import Array, Shape
 from ..state import state
 from ..strides import Geometry
@@ -40,15 +40,16 @@ def compute(
 def _computed(
     forward: Callable[..., Array], inputs: Sequence[Tensor], dtype: dtypes.dtype | None, strides: Shape | None
 ) -> Tensor:
-    backend, arrays, half = common_backend(inputs), [], None
+    backend, arrays, half, size = common_backend(inputs), [], None, 0
     for each in inputs:
         array, its_dtype = each._array, each._dtype
+        size += array.size
         if dtype is not None and dtype is not its_dtype:
-            array, its_dtype = state.quietly(array.astype, dtype._numpy), dtype
+            array, its_dtype = carefully(backend, size, array.astype, dtype._numpy), dtype
         if its_dtype._is_half:
-            half, array = each._dtype, array.astype("float32")
+            half, array = each._dtype, carefully(backend, size, array.astype, "float32")
         arrays.append(array)
-    result = backend.xp.asarray(state.quietly(forward, backend.xp, *arrays))
+    result = backend.xp.asarray(carefully(backend, size, forward, backend.xp, *arrays))
     for array in arrays:
         if result is array:
             result = result.copy()
@@ -64,7 +65,7 @@ def as_result(array: Array, dtype: dtypes.dtype, backend: Backend, strides: Shap
         state.quietly(result._array.__setitem__, ..., array)
         return result
     if array.dtype != dtype._numpy or array.base is not None or not array.flags.c_contiguous:
-        array = state.quietly(array.astype, dtype._numpy, order="C")
+        array = carefully(backend, array.size, array.astype, dtype._numpy, "C")
     return _tensor.wrap(array, dtype, backend)
 
 

@@ -121,7 +121,7 @@ def sum_to_size(self: Tensor, *sizes: Ints, size: Ints | None = None) -> Tensor:
     if not wanted:
         return self.sum()
     if len(dims) == added and self._dtype.is_floating_point and not is_tracked(self):  # a bias's gradient, mostly
-        return compute(SumBackward1(dims, keepdim=False).forward, self)
+        return compute(SumBackward1(dims, keepdim=False).forward, self, dtype=self._dtype)
     summed = self.sum(dims, keepdim=True)
     return summed.view(wanted) if added else summed
 

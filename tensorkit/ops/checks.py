@@ -57,10 +57,11 @@ def same_dtype(phrase: str, **operands: Tensor) -> None:
     """For operations that do not promote."""
     found = {each._dtype for each in operands.values()}
     if len(found) > 1:
-        widest = promotion.common_dtype(operands.values())
+        # Where float64 meets float32, it is usually data from NumPy meeting a model, and the data should give way.
+        wanted = dtypes.float32 if dtypes.float32 in found else promotion.common_dtype(operands.values())
         described = " and ".join(f"{name} is {each._dtype._name}" for name, each in operands.items())
-        odd = next(name for name, each in operands.items() if each._dtype is not widest)
-        raise RuntimeError(f"{phrase}\nThis operation does not mix dtypes: {described}. Use {odd}{cast_to(widest)}.")
+        odd = next(name for name, each in operands.items() if each._dtype is not wanted)
+        raise RuntimeError(f"{phrase}\nThis operation does not mix dtypes: {described}. Use {odd}{cast_to(wanted)}.")
 
 
 def can_store(result: dtype, target: dtype) -> None:

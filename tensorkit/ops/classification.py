@@ -90,7 +90,7 @@ def _check(input: Tensor, target: Tensor, weight: Tensor | None) -> int:
     if not input._dtype.is_floating_point:
         raise checks.not_implemented("nll_loss", input.dtype)
     _check_weight(weight, shape[axis])
-    return shape[axis]
+    return int(shape[axis])
 
 
 def _check_weight(weight: Tensor | None, classes: int) -> None:

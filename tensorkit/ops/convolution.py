@@ -153,6 +153,7 @@ def _convolve(
             f"The input is {list(window.size)} with padding {list(window.padding)}, "
             f"and the kernel reaches {list(window.reach)}."
         )
+    window.check_room(input, len(input) * len(weight))
     return apply(
         ConvolutionBackward0(window, groups), input, weight, weight.new_zeros(len(weight)) if bias is None else bias
     )

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from .. import _tensor, dtypes, layouts, promotion, shapes, strides
 from ..autograd import complaints
 from ..boundary import public
-from ..devices import CPU, Backend, DeviceLike, backend_for, registry
+from ..devices import CPU, Backend, DeviceLike, backend_for, carefully, registry
 from ..hints import Ints, Number, Shape
-from ..state import state
 from ..storage import UntypedStorage
 from ..strides import Geometry
 from . import checks
@@ -76,7 +76,7 @@ def create(
     if requires_grad is not False:
         result.requires_grad_(requires_grad)  # before filling, so that a refusal draws no random numbers
     if fill is not None:
-        state.quietly(fill, result)
+        carefully(backend, math.prod(shape), fill, result, unwritten=result._array.nbytes)
     if out is None:
         return result
     return deliver(result.detach(), out).requires_grad_() if requires_grad else deliver(result, out)

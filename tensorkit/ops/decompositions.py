@@ -11,6 +11,7 @@ from .. import layouts, return_types, shapes
 from ..autograd.history import is_tracked, record
 from ..autograd.node import Gradients, Node
 from ..boundary import public
+from ..devices import carefully
 from ..hints import Array, Namespace, Shape
 from . import checks
 from .apply import apply, as_result
@@ -196,7 +197,8 @@ def svd(A: Tensor, full_matrices: bool = True, *, out: Sequence[Tensor] | None =
     failure = "linalg.svd: The algorithm failed to converge because the input matrix contained non-finite values."
     if not A.isfinite().all():
         raise LinAlgError(failure)
-    arrays = A._backend.xp.linalg.svd(A._array, full_matrices)
+    largest = A.numel() + full_matrices * max(A.shape[-2:]) ** 2
+    arrays = carefully(A._backend, largest, A._backend.xp.linalg.svd, A._array, full_matrices)
     results = [
         as_result(each, A.dtype, A._backend, layouts.column_major(each.shape) if each.ndim == A.ndim else None)
         for each in arrays

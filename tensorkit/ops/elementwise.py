@@ -11,7 +11,7 @@ import numpy as np
 from .. import _tensor, dtypes, layouts, promotion, shapes, strides
 from ..autograd.history import is_tracked, record
 from ..autograd.node import Node
-from ..devices import CPU, Backend, backend_for
+from ..devices import CPU, Backend, backend_for, carefully
 from ..dtypes import Kind, float32, float64
 from ..hints import Array, Operand, Shape
 from ..state import state
@@ -127,7 +127,7 @@ class _Call:
 
     def run(self) -> Array:
         xp = self.backend.xp
-        return xp.asarray(state.quietly(self.node.forward, xp, *state.quietly(self.arrays)))
+        return xp.asarray(carefully(self.backend, math.prod(self.shape), lambda: self.node.forward(xp, *self.arrays())))
 
     def write_into(self, target: Tensor) -> None:
         if self.node.ufunc and target._dtype is self.dtype and not self.dtype._is_half:

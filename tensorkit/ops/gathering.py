@@ -234,6 +234,7 @@ def index_select(input: Tensor, dim: int, index: Tensor, *, out: Tensor | None =
     dim = _check_positions("index_select", input, dim, index)
     if not input.ndim and index.numel() != 1:
         raise RuntimeError(f"index_select(): Index to scalar can have only 1 value, got {index.numel()} value(s)")
+    input._backend.check_room(input.nbytes // max(input.size(dim) if input.ndim else 1, 1) * index.numel())
     return deliver(apply(IndexSelectBackward0(dim), input, index), out)
 
 

@@ -67,6 +67,7 @@ def embedding(
             lengths = weight[used].norm(norm_type, dim=1, keepdim=True)
             weight[used] *= (max_norm / (lengths + 1e-7)).where(lengths > max_norm, 1)
     node = EmbeddingBackward0(None if padding_idx is None else padding_idx % len(weight), scale_grad_by_freq)
+    weight._backend.check_room(input.numel() * weight.shape[1] * weight.element_size())
     return apply(node, weight, input)
 
 

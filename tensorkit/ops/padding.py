@@ -69,4 +69,6 @@ def pad(input: Tensor, pad: Sequence[int], mode: str = "constant", value: float 
             input = input.index_select(-axis, sources[mode])
     if mode != "constant":
         return input
+    padded = [input.size(-axis) + sum(amounts[2 * axis - 2 : 2 * axis]) for axis in range(1, input.ndim + 1)]
+    input._backend.check_room(math.prod(padded) * input.element_size())
     return apply(ConstantPadNdBackward0(amounts, dtypes.fitted(checks.number(value or 0), input.dtype)), input)

@@ -57,6 +57,7 @@ def unfold(input: Tensor, kernel_size: Ints, dilation: Ints = 1, padding: Ints =
     window = Window(_batched(input)[2:], kernel, step, border, gaps)
     if min(window.positions) < 1:
         raise RuntimeError(f"A window of {list(window.reach)} does not fit into {list(window.size)}.")
+    window.check_room(input)
     node = Im2ColBackward0(window)
     return apply(node, input) if input.ndim == 4 else apply(node, input.unsqueeze(0)).squeeze(0)
 

@@ -40,6 +40,7 @@ def _window(
         raise RuntimeError(
             f"Output size is too small: a window of {list(window.reach)} does not fit into {list(window.size)}."
         )
+    window.check_room(input)
     return window
 
 

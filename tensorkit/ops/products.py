@@ -153,6 +153,7 @@ def bmm(input: Tensor, mat2: Tensor, *, out: Tensor | None = None) -> Tensor:
             f"{list(mat2.shape[:2])}."
         )
         raise _mismatch(phrase, input.shape, mat2.shape) if len(input) == len(mat2) else RuntimeError(phrase)
+    input._backend.check_room(math.prod(input.shape[:2]) * mat2.shape[2] * input.element_size())
     return deliver(apply(BmmBackward0(), input, mat2), out)
 
 

@@ -169,7 +169,10 @@ def diag(input: Tensor, diagonal: int = 0, *, out: Tensor | None = None) -> Tens
     if input._array.ndim not in (1, 2):
         raise RuntimeError(f"diag(): Supports 1D or 2D tensors. Got {input.ndim}D")
     node = DiagEmbedBackward0 if input.ndim == 1 else DiagonalBackward0_copy
-    return deliver(apply(node(shapes.whole(diagonal, "diagonal")), input), out)
+    diagonal = shapes.whole(diagonal, "diagonal")
+    if input.ndim == 1:
+        input._backend.check_room((len(input) + abs(diagonal)) ** 2 * input.element_size())
+    return deliver(apply(node(diagonal), input), out)
 
 
 @public

@@ -12,9 +12,9 @@ from ..autograd.grad_mode import no_grad
 from ..autograd.history import is_tracked, record
 from ..autograd.node import Node
 from ..boundary import public
+from ..devices import carefully
 from ..hints import Array, Ints, Operand, Shape
 from ..random import Generator, chosen
-from ..state import state
 from . import checks, writes
 from .creation import Fill, OptionsWithFormat, OptionsWithOut, create, create_like
 from .filling import Erasing
@@ -36,6 +36,8 @@ __all__ = [
     "randperm",
 ]
 
+_PIECE = 2**16  # elements. Normals are drawn 16 at a time, so it must be a multiple of that.
+
 
 def _drawing(draw: Callable[[Tensor], Array]) -> Fill:
     """Fill a tensor from one row of draws, in the order that its elements lie in memory."""
@@ -45,6 +47,19 @@ def _drawing(draw: Callable[[Tensor], Array]) -> Fill:
         in_order[...] = tensor._backend.from_host(draw(tensor).reshape(in_order.shape).astype(in_order.dtype))
 
     return fill
+
+
+def _in_pieces(fill: Fill) -> Fill:
+    """The same numbers, a piece at a time, as drawing takes several times the memory of what is drawn."""
+
+    def fill_pieces(tensor: Tensor) -> None:
+        if tensor.numel() < 2 * _PIECE or not tensor.is_contiguous():
+            fill(tensor)
+        else:
+            for piece in tensor.detach().view(-1).tensor_split([*range(_PIECE, tensor.numel() - _PIECE + 1, _PIECE)]):
+                fill(piece)
+
+    return fill_pieces
 
 
 def _floats_only(name: str, dtype: dtypes.dtype) -> None:
@@ -68,7 +83,7 @@ def _uniform(low: float, high: float, generator: Generator | None) -> Fill:
             values == np.array(high, values.dtype), np.array(low, values.dtype), values
         )  # rounded up to the end
 
-    return _drawing(draw)
+    return _in_pieces(_drawing(draw))
 
 
 def _normal(mean: float, std: float, generator: Generator | None) -> Fill:
@@ -82,7 +97,7 @@ def _normal(mean: float, std: float, generator: Generator | None) -> Fill:
             return chosen(generator, tensor).normals_in_blocks(tensor.numel(), tensor.dtype) * std + mean
         return chosen(generator, tensor).normals_in_pairs(tensor.numel()) * std + mean
 
-    return _drawing(draw)
+    return _in_pieces(_drawing(draw))
 
 
 def _integers(low: int, high: int | None, generator: Generator | None) -> Fill:
@@ -103,7 +118,7 @@ def _integers(low: int, high: int | None, generator: Generator | None) -> Fill:
         is_wide = dtype.itemsize == 8 if high is None and not low else end - low >= 2**28
         return chosen(generator, tensor).below(end - low, tensor.numel(), is_wide) + low
 
-    return _drawing(draw)
+    return _in_pieces(_drawing(draw))
 
 
 @public
@@ -232,7 +247,7 @@ class BernoulliBackward0(Erasing):
 
 def _redraw(node: Node, target: Tensor, fill: Fill) -> Tensor:
     writes.check_no_overlap(target)
-    return writes.write(node, target, (), lambda: state.quietly(fill, target))
+    return writes.write(node, target, (), lambda: carefully(target._backend, target.numel(), fill, target))
 
 
 @public

@@ -14,8 +14,8 @@ from numpy import asarray, ndarray
 from .. import _tensor
 from ..autograd.history import mark_as_view, record
 from ..devices import CPU
-from ..devices.cpu import ALWAYS_FITS
-from ..hints import Array
+from ..devices.cpu import SMALL
+from ..hints import Array, Shape
 from ..state import state
 from ..strides import row_major
 from .elementwise import Pointwise, pointwise
@@ -23,13 +23,12 @@ from .elementwise import Pointwise, pointwise
 if TYPE_CHECKING:
     from .._tensor import Tensor
 
-_SMALL = ALWAYS_FITS // 8  # elements. For a result that may have more, see first whether there is room.
 _new, _xp = object.__new__, CPU.xp
 
 
 def unary(node: Pointwise, input: Tensor, out: Tensor | None = None) -> Tensor:
     dtype, array, switches = input._plain_dtype, input._array, state.__dict__  # one look-up for this thread's switches
-    if out is not None or dtype not in node.plain_dtypes or switches["inference"] or array.size > _SMALL:
+    if out is not None or dtype not in node.plain_dtypes or switches["inference"] or array.size > SMALL:
         return pointwise(node, input, out=out)
     array = switches["quietly"](node.forward, _xp, array)
     result = _new(_tensor.Tensor)
@@ -47,10 +46,10 @@ def binary(node: Pointwise, input: Any, other: Any, out: Tensor | None = None) -
     first = input._array
     if isinstance(other, _tensor.Tensor) and other._plain_dtype is dtype:
         second = other._array
-        is_safe = first.size * second.size <= _SMALL or _are_small_twins(first, second)
+        is_safe = first.size * second.size <= SMALL or _are_small_twins(first, second)
     else:
         second = other
-        is_safe = (type(other) is float or (type(other) is int and abs(other) < 2**63)) and first.size <= _SMALL
+        is_safe = (type(other) is float or (type(other) is int and abs(other) < 2**63)) and first.size <= SMALL
     try:
         array = switches["quietly"](node.forward, _xp, first, second) if is_safe else None
     except ValueError:  # the shapes clash, and the long way explains how
@@ -76,7 +75,7 @@ def infix(node_class: type[Pointwise], long_way: Callable[[Tensor, Any], Tensor]
             return long_way(self, other)
         first, second, switches = self._array, other._array, state.__dict__
         try:
-            array = switches["quietly"](ufunc, first, second) if first.size * second.size <= _SMALL else None
+            array = switches["quietly"](ufunc, first, second) if first.size * second.size <= SMALL else None
         except ValueError:
             array = None
         if array is None or switches["inference"]:
@@ -92,7 +91,7 @@ def infix(node_class: type[Pointwise], long_way: Callable[[Tensor, Any], Tensor]
 
 
 def _are_small_twins(first: Array, second: Array) -> bool:
-    return bool(first.size <= _SMALL and first.shape == second.shape)
+    return bool(first.size <= SMALL and first.shape == second.shape)
 
 
 def sliced(input: Tensor, index: Any) -> Tensor | None:
@@ -101,7 +100,8 @@ def sliced(input: Tensor, index: Any) -> Tensor | None:
     if dtype is None or (input._requires_grad and state.grad_enabled):
         return None
     items, shape = index if type(index) is tuple else (index,), array.shape
-    old_strides, strides, offset = row_major(shape), (), input._offset
+    old_strides, offset = row_major(shape), input._offset
+    strides: Shape = ()
     try:
         for dim, item in enumerate(items):
             if type(item) is slice:

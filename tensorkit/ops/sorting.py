@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from .. import dtypes, layouts, return_types, shapes
 from ..autograd.node import Node
 from ..boundary import public
+from ..devices import carefully
 from ..dtypes import Kind
 from ..hints import Array, Namespace
 from . import checks
@@ -147,7 +148,9 @@ def unique(
     backend = input._backend
     axis = None if dim is None else shapes.wrap_dim(dim, input.ndim)
     array = (input.float() if input.dtype._is_half else input)._array
-    found, inverse, counts = backend.xp.unique(array, False, True, True, axis, equal_nan=False)
+    found, inverse, counts = carefully(
+        backend, array.size, lambda: backend.xp.unique(array, False, True, True, axis, equal_nan=False)
+    )
     values = apply(Unique2Backward0(), input, as_result(found, input.dtype, backend))
     extras = [inverse.reshape(input.shape if axis is None else -1)] * return_inverse + [counts] * return_counts
     return (values, *[as_result(each, dtypes.int64, backend) for each in extras]) if extras else values

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import functools
 import itertools
+import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,7 @@ from .. import shapes
 from ..hints import Array, Ints, Namespace, Number, Shape
 
 if TYPE_CHECKING:
-    pass
+    from .._tensor import Tensor
 
 
 def per_axis(given: Ints, count: int, name: str) -> Shape:
@@ -51,6 +52,12 @@ class Window:
             count = (size + 2 * padding - reach + (stride - 1) * self.ceil_mode) // stride + 1
             counts.append(count - (self.ceil_mode and (count - 1) * stride >= size + padding))
         return tuple(counts)
+
+    def check_room(self, input: Tensor, results_per_position: int = 0) -> None:
+        """What `gather` lays out is many times larger than its input."""
+        planes = math.prod(input._array.shape[: -len(self.size)])
+        count = math.prod(self.positions) * (planes * math.prod(self.kernel) + results_per_position)
+        input._backend.check_room(count * input._dtype.itemsize)
 
     def _padded(self, xp: Namespace, like: Array, front: Shape, filler: Number) -> tuple[Array, tuple[Any, ...]]:
         """An array of filler with room for every window, and the key for the part that the input takes up."""

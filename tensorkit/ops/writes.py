@@ -9,6 +9,7 @@ from .. import strides
 from ..autograd import history
 from ..autograd.history import record
 from ..autograd.node import Node
+from ..devices import carefully
 from ..hints import Shape
 from ..lines import warn
 from ..state import state
@@ -47,7 +48,7 @@ class Overwrite(Node):
         arrays = [
             each._array.copy() if each._storage is target._storage is not None else each._array for each in others
         ]
-        state.quietly(self.forward, xp, target._array, *arrays)
+        carefully(target._backend, target._array.size, self.forward, xp, target._array, *arrays)
 
 
 def overwrite(node: Overwrite, target: Tensor, *others: Tensor) -> Tensor:
