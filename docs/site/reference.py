@@ -100,7 +100,8 @@ def _entry(name: str, value: object, indexed: set[object]) -> str:
         lines.append(":no-index:")
     if issubclass(value, AnyWidget):  # Its `__new__` hides its signature, and `Picture` has methods to show.
         lines[0] += _parameters(value.__init__)
-        lines.append(":inherited-members: AnyWidget")
+        foreign = [base.__name__ for base in value.__mro__ if not base.__module__.startswith("tensorkit")]
+        lines.append(f":inherited-members: {', '.join(foreign)}")
     indexed.add(value)
     return "\n   ".join(lines)
 
