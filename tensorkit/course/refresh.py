@@ -17,11 +17,11 @@ from .lesson_files import find_lesson, lesson_paths
 from .save_hook import drop_widget_references
 
 
-def execute(notebook: Any, folder: Path) -> None:
-    """Run every cell in a new kernel, and keep only the outputs that read well with no kernel."""
+def execute(notebook: Any, folder: Path, **options: Any) -> None:
+    """Run every cell in a new kernel, and keep only the outputs that read well without one. Options go to nbclient."""
     resources = {"metadata": {"path": str(folder)}}
     NotebookClient(
-        notebook, kernel_name="python3", resources=resources, record_timing=False, coalesce_streams=True
+        notebook, kernel_name="python3", resources=resources, record_timing=False, coalesce_streams=True, **options
     ).execute()
     drop_widget_references(notebook)
     notebook.metadata.pop("widgets", None)

@@ -5,6 +5,7 @@ import json
 import re
 
 import nbformat
+from notebooks.warm_kernels import WarmKernelManager
 
 from tensorkit.course.refresh import execute
 
@@ -59,5 +60,7 @@ def run(notebook, folder, library="tensorkit"):
         for cell in code_cells(notebook):
             if OURS in tags(cell) and RAISES not in tags(cell):
                 cell.metadata.tags.append(RAISES)
-    execute(notebook, folder)
+        execute(notebook, folder, kernel_manager_class=WarmKernelManager)
+    else:
+        execute(notebook, folder)
     return notebook
