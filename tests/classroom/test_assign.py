@@ -180,7 +180,7 @@ def test_a_notebook_that_cannot_be_assigned_safely_is_refused(sourced, cells, re
 
 @pytest.mark.parametrize("text", ["", "[]", "{}", '{"nbformat": 4, "cells": 3}', "\x00\xff"])
 def test_a_corrupt_notebook_is_refused(tmp_path, text):
-    (tmp_path / "own.ipynb").write_text(text, encoding="latin-1")
+    (tmp_path / "own.ipynb").write_bytes(text.encode("latin-1"))
     with pytest.raises(Refusal, match="not a valid notebook"):
         make_source(tmp_path / "own.ipynb", "ps", 1)
 

@@ -66,7 +66,7 @@ def make_source(path: Path, assignment: str, points: float) -> Source:
 
 def _read(path: Path) -> Any:
     try:
-        notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
+        notebook = nbformat.reads(path.read_bytes().decode("utf-8-sig"), as_version=4)
         nbformat.validate(notebook)
     except (ValueError, TypeError, AttributeError, nbformat.ValidationError) as error:
         raise Refusal(f"it is not a valid notebook: {str(error).splitlines()[0]}") from None
