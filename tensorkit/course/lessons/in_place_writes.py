@@ -28,17 +28,10 @@ def shares(scores: Tensor) -> Tensor:
     return weights / weights.sum()
 
 
-@shares.mistake("The total depends on the scores too, so it has to stay in the graph: no `item()` or `detach()`.")
+@shares.mistake("The total depends on the scores too. Keep it in the graph: no `item()`, `detach()` or `.data`.")
 def _(scores: Tensor) -> Tensor:
     weights = scores.exp()
     return weights / weights.sum().item()
-
-
-@shares.mistake("`.data` only hides the write, and autograd never hears of the division. Divide into a new tensor.")
-def _(scores: Tensor) -> Tensor:
-    weights = scores.exp()
-    weights.data /= weights.sum().item()
-    return weights
 
 
 @shares.mistake("The error has gone because the graph has. Stay in the graph, and divide into a new tensor.")

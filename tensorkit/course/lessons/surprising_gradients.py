@@ -75,6 +75,11 @@ def _(km: Tensor, hours: Tensor) -> Tensor:
     return km / torch.where(hours > 0, hours, 1)
 
 
+@speeds.mistake("A tiny number avoids `inf`, but gives a huge speed. Those elements should be 0.")
+def _(km: Tensor, hours: Tensor) -> Tensor:
+    return km / (hours + 1e-12)
+
+
 @speeds.mistake("Dividing by 0 gives `inf` or `nan`. Those elements should be 0.")
 def _(km: Tensor, hours: Tensor) -> Tensor:
     return km / hours
