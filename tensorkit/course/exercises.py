@@ -141,11 +141,15 @@ class Exercise:
     def _first_fault(self, trial: Trial, target: Trial) -> Fault | None:
         return next(faults(trial, target, self._check_sharing), None)
 
+    def _behaves_like(self, trial: Trial, known: Trial) -> bool:
+        # A mistake whose backward pass fails has no gradients, so the comparison alone would let any through.
+        return bool(trial.backward_error) == bool(known.backward_error) and not self._first_fault(trial, known)
+
     def _advice_for(self, trials: Sequence[Trial]) -> list[str]:
         """The advice for the first known mistake that does just what the learner's answer does."""
         for wrong_answer, advice in self._mistakes:
             known = self._outcome(wrong_answer)
-            if not isinstance(known, Exception) and not any(map(self._first_fault, trials, known)):
+            if not isinstance(known, Exception) and all(map(self._behaves_like, trials, known)):
                 return [advice]
         return []
 

@@ -49,9 +49,25 @@ def faults(yours: Trial, target: Trial, check_sharing: bool) -> Iterator[Fault]:
     for name, grad in target.grads_after.items():
         for fault in differences(f"`{name}.grad`", yours.grads_after[name], grad):
             yield replace(fault, labels=(f"{name}.grad afterwards", "should be"))
-    for name, gradient in target.gradients.items():
-        for fault in differences(f"the gradient that reaches `{name}`", yours.gradients.get(name), gradient):
+    for name in target.gradients:
+        for fault in _gradient_faults(name, yours, target):
             yield replace(fault, labels=(f"gradient for {name}", "should be"))
+
+
+def _gradient_faults(name: str, yours: Trial, target: Trial) -> list[Fault]:
+    """The weighted sum decides. The plain sum is shown where it can be, because it is the one that a learner tries."""
+    wanted, weighted = target.gradients[name], target.weighted_gradients[name]
+    what = f"the gradient that reaches `{name}`"
+    opening = "if the elements of the result are weighted 1, 2, 3 and so on, "
+    found = list(differences(opening + what, yours.weighted_gradients.get(name), weighted))
+    # The shares of a softmax always add up to 1, so the gradient of their plain sum is only rounding error.
+    if not found or (wanted and weighted and _largest(wanted) < TOLERANCE * _largest(weighted)):
+        return found
+    return list(differences(what, yours.gradients.get(name), wanted)) or found
+
+
+def _largest(snapshot: Snapshot) -> float:
+    return float(np.abs(snapshot.numbers[np.isfinite(snapshot.numbers)]).max(initial=0))
 
 
 def _argument_faults(name: str, yours: Trial, target: Trial) -> Iterator[Fault]:
@@ -135,7 +151,7 @@ def _array_problem(yours: Snapshot, target: Snapshot) -> str | None:
         return f"is on {yours.device}, but should be on {target.device}"
     if target.numbers.dtype.kind in "fc":
         tolerance = TOLERANCES.get(target.dtype, TOLERANCE)
-        scale = np.abs(target.numbers[np.isfinite(target.numbers)]).max(initial=0) or 1
+        scale = _largest(target) or 1
         right = np.isclose(yours.numbers, target.numbers, rtol=tolerance, atol=tolerance * scale / 100, equal_nan=True)
     else:
         right = yours.numbers == target.numbers

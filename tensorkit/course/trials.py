@@ -59,7 +59,8 @@ class Trial:
     result: Any
     after: Mapping[str, Any]
     grads_after: Mapping[str, Snapshot | None]  # The .grad that the call left on its arguments.
-    gradients: Mapping[str, Snapshot | None]  # Those of the result with respect to the arguments.
+    gradients: Mapping[str, Snapshot | None]  # Those of the result's sum with respect to the arguments.
+    weighted_gradients: Mapping[str, Snapshot | None]  # In a plain sum, a gradient in the wrong place can go unseen.
     backward_error: str | None
     left_grad_off: bool
 
@@ -97,10 +98,11 @@ def run_trial(function: Function, arguments: Mapping[str, Any], library: ModuleT
     after = {name: freeze(value) for name, value in arguments.items()}
     grads_after = {name: freeze(leaf.grad) for name, leaf in leaves.items()}
     try:
-        gradients, backward_error = _gradients(result, leaves, library), None
+        gradients, weighted = (_gradients(result, leaves, library, step) for step in (0, 1))
+        backward_error = None
     except RuntimeError as error:
-        gradients, backward_error = {}, str(error).splitlines()[0]
-    return Trial(before, frozen, after, grads_after, gradients, backward_error, left_grad_off)
+        gradients, weighted, backward_error = {}, {}, str(error).splitlines()[0]
+    return Trial(before, frozen, after, grads_after, gradients, weighted, backward_error, left_grad_off)
 
 
 def freeze(value: Any, arguments: Mapping[str, Any] | None = None) -> Any:
@@ -156,12 +158,12 @@ def _overlaps(array: Array, argument: Any) -> bool:
     return any(is_array(part) and shares_memory(array, part) for part in parts)
 
 
-def _gradients(result: Any, leaves: Mapping[str, Array], library: ModuleType) -> dict[str, Snapshot | None]:
+def _gradients(result: Any, leaves: Mapping[str, Array], library: ModuleType, step: int) -> dict[str, Snapshot | None]:
+    """Those of a sum of the result's elements, whose weights begin at 1 and go up by `step`."""
     parts: Sequence[Any] = result if isinstance(result, list | tuple) else [result]
     outputs = [part for part in parts if is_tensor(part) and part.requires_grad]
     if not outputs or not leaves:
         return {}
-    # Unequal weights, because with equal ones a gradient that lands in the wrong place can still add up right.
-    weights = [output.new_tensor([*range(1, output.numel() + 1)]).reshape(output.shape) for output in outputs]
-    gradients = library.autograd.grad(outputs, list(leaves.values()), weights, allow_unused=True)
+    weights = [y.new_tensor([1 + step * i for i in range(y.numel())]).reshape(y.shape) for y in outputs]
+    gradients = library.autograd.grad(outputs, list(leaves.values()), weights, retain_graph=True, allow_unused=True)
     return dict(zip(leaves, map(freeze, gradients), strict=True))

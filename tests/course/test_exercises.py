@@ -204,7 +204,28 @@ def test_an_argument_and_a_gradient_are_not_called_the_result(torch):
     changed = add_in_place.check(written_for(torch, lambda x, n: (x.sub_(n), None)[1]))
     assert repr(changed).splitlines()[-2:] == ["  x afterwards: [-2, -1]", "  should be: [4, 5]"]
     halved = square.check(written_for(torch, lambda w: w * w.detach()))
-    assert repr(halved).splitlines()[-2:] == ["  gradient for w: [1., 4., 9.]", "  should be: [2., 8., 18.]"]
+    assert repr(halved).splitlines()[-2:] == ["  gradient for w: [1., 2., 3.]", "  should be: [2., 4., 6.]"]
+
+
+def test_a_gradient_in_the_wrong_place_is_caught_though_it_adds_up(torch):
+    task = exercise(inputs=lambda torch: [torch.ones(2, requires_grad=True)])(lambda w: w + 0)
+    message = task.check(written_for(torch, lambda w: w.flip(0))).message
+    assert message.startswith("If the elements of the result are weighted 1, 2, 3 and so on, the gradient that reaches")
+
+
+def test_a_gradient_that_cancels_in_a_plain_sum_is_not_judged_by_its_rounding(torch):
+    scores = lambda torch: [torch.tensor([2.0, -1.0, 0.5], requires_grad=True)]  # noqa: E731
+    task = exercise(inputs=scores)(lambda w: w.exp() / w.exp().sum())
+    for answer in (lambda w: w.softmax(0), lambda w: (w - w.logsumexp(0)).exp()):
+        assert task.check(written_for(torch, answer))
+    assert "weighted" in task.check(written_for(torch, lambda w: w.exp() / w.exp().sum().item())).message
+
+
+def test_a_mistake_whose_backward_fails_advises_only_answers_that_fail_too():
+    task = exercise(inputs=lambda torch: [torch.ones(2, requires_grad=True)])(lambda w: w * w)
+    task.mistake("Do not write to it.")(overwrites_what_it_saved)
+    assert task.check(overwrites_what_it_saved).message.endswith("Do not write to it.")
+    assert task.check(lambda w: w * w.detach()).message.endswith("2 wrong values.")
 
 
 def test_a_result_with_no_axes_is_spoken_of_as_one_number(torch):
