@@ -72,8 +72,8 @@ class LiveCurve:
         axes = figure.subplots(subplot_kw={"xlabel": "epoch", "ylabel": "loss"})
         axes.update_datalim([(0, 0), (self._epochs, 0)])  # Room for the epochs to come shows the progress.
         for position, (name, losses) in enumerate(self.history.items()):
-            line = ("--" if position % 2 else "-") + ("." if len(losses) <= 40 else "")
-            axes.plot(range(1, len(losses) + 1), losses, line, label=name)
+            line, marker = "--" if position % 2 else "-", "." if self._epochs <= 40 else ""
+            axes.plot(range(1, len(losses) + 1), losses, linestyle=line, marker=marker, label=name)
         axes.set_title(repr(self), fontsize="medium", parse_math=False)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
         axes.grid(alpha=0.3)
