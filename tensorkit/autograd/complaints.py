@@ -21,6 +21,7 @@ def _lines(**labelled: Line | None) -> str:
 
 
 def overwritten(node: Node, saved: Tensor, watch: Watch) -> RuntimeError:
+    saved.grad_fn  # noqa: B018 (a view that cannot follow the write raises a complaint of its own)
     route = ""
     if watch.writer_id != (saved._stands_for[0] if saved._stands_for else id(saved)):
         if watch.through_view:

@@ -57,14 +57,15 @@ def edge_to(value: Any) -> Edge | None:
     if not isinstance(value, _tensor.Tensor):
         return None
     edge = value._edge if value._base is None else current_edge(value)
-    return edge or (edge_to_leaf(value) if value._requires_grad else None)
+    return edge or edge_to_leaf(value)
 
 
-def record(node: Node, inputs: Sequence[Any], result: Tensor | None = None) -> None:
+def record(
+    node: Node, inputs: Sequence[Any], result: Tensor | None = None, edges: Sequence[Edge | None] | None = None
+) -> None:
     """Link a node to its inputs, and save what it needs. Given the `result`, the node also becomes its grad_fn."""
-    edges = []
-    for position in node.differentiable or range(len(inputs)):
-        edges.append(edge_to(inputs[position]))
+    if edges is None:
+        edges = [edge_to(inputs[position]) for position in node.differentiable or range(len(inputs))]
     node.edges, node.line, node.sequence_number = edges, learners_line(3), next(clock)
     if listeners:
         tell(Listener.operation, node, inputs)

@@ -36,8 +36,10 @@ class AccumulateGrad(Node):
         return "torch::autograd::AccumulateGrad"
 
 
-def edge_to_leaf(leaf: Tensor) -> Edge:
+def edge_to_leaf(leaf: Tensor) -> Edge | None:
     """The graph holds the leaf, and the leaf holds its edge only weakly, so a dropped graph is freed at once."""
+    if not leaf._requires_grad:
+        return None
     reference = leaf._leaf_edge
     edge = None if reference is None else reference()
     if edge is None:

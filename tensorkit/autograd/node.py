@@ -144,7 +144,10 @@ class Node:
 
     def save_result(self, result: Tensor, name: str = "result", index: int = 0) -> None:
         """A result points at its node, so a node that held its result would never be freed. It holds an alias."""
-        alias = result.detach() if result._strides else _tensor.wrap(result._array, result._dtype, result._backend)
+        if result._strides is None:  # a fresh result is no more than its array
+            alias = _tensor.wrap(result._array, result._dtype, result._backend)
+        else:
+            alias = result.detach()
         alias._counter, alias._stands_for = result._counter, (id(result), index)
         self.save(name, alias)
 
@@ -172,12 +175,11 @@ class Node:
         """The saved values, checked to be neither freed nor overwritten."""
         if self.freed:
             raise complaints.second_backward(self)
-        saved, watches = self.saved, self.watches
+        watches = self.watches
         for name in watches:
             if watches[name].line is not None:
-                saved[name].grad_fn  # noqa: B018 (a view that cannot follow the write has its own complaint)
-                raise complaints.overwritten(self, saved[name], watches[name])
-        return self._with_histories() if state.grad_enabled else saved
+                raise complaints.overwritten(self, self.saved[name], watches[name])
+        return self._with_histories() if state.grad_enabled else self.saved
 
     def _with_histories(self) -> dict[str, Any]:
         """A higher derivative that uses a saved result has to pass through this node again."""

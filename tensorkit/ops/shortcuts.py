@@ -13,6 +13,7 @@ from numpy import asarray, ndarray
 
 from .. import _tensor
 from ..autograd.history import mark_as_view, record
+from ..autograd.leaves import edge_to_leaf
 from ..devices import CPU
 from ..devices.cpu import SMALL
 from ..hints import Array, Shape
@@ -35,7 +36,7 @@ def unary(node: Pointwise, input: Tensor, out: Tensor | None = None) -> Tensor:
     result._array = array if type(array) is ndarray else asarray(array)
     result._dtype = result._plain_dtype = dtype
     if switches["grad_enabled"] and input._requires_grad:
-        record(node, (input,), result)
+        record(node, (input,), result, (input._edge or edge_to_leaf(input),))
     return result
 
 
@@ -84,7 +85,8 @@ def infix(node_class: type[Pointwise], long_way: Callable[[Tensor, Any], Tensor]
         result._array = array if type(array) is ndarray else asarray(array)
         result._dtype = result._plain_dtype = dtype
         if switches["grad_enabled"] and (self._requires_grad or other._requires_grad):
-            record(node_class(), (self, other), result)
+            edges = self._edge or edge_to_leaf(self), other._edge or edge_to_leaf(other)
+            record(node_class(), (self, other), result, edges)
         return result
 
     return operator
