@@ -31,7 +31,7 @@ def shares(scores: Tensor) -> Tensor:
 @shares.mistake("The total depends on the scores too. Keep it in the graph: no `item()`, `detach()` or `.data`.")
 def _(scores: Tensor) -> Tensor:
     weights = scores.exp()
-    return weights / weights.sum().item()
+    return weights / weights.sum().detach()
 
 
 @shares.mistake("The error has gone because the graph has. Stay in the graph, and divide into a new tensor.")

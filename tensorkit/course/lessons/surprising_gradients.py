@@ -109,7 +109,7 @@ def _rows(torch: Any) -> list[tuple[Function, list[float], int]]:
         "A weight of 1 at `row` does it. So does picking that one output, and calling `backward()` on it.",
     ],
 )
-def jacobian_row(f: Function, values: list[float], row: int) -> Tensor | None:
+def jacobian_row(f: Function, values: list[float], row: int) -> Any:
     x = torch.tensor(values, requires_grad=True)
     y = f(x)
     weights = torch.zeros_like(y)
@@ -119,22 +119,21 @@ def jacobian_row(f: Function, values: list[float], row: int) -> Tensor | None:
 
 
 @jacobian_row.mistake("That is all the rows added up. Give every other output a weight of 0.")
-def _(f: Function, values: list[float], row: int) -> Tensor | None:
+def _(f: Function, values: list[float], row: int) -> Any:
     x = torch.tensor(values, requires_grad=True)
     f(x).sum().backward()
     return x.grad
 
 
 @jacobian_row.mistake("`.grad` has an element for each input, not a row for each output. Choose before `backward`.")
-def _(f: Function, values: list[float], row: int) -> Tensor:
-    x: Any = torch.tensor(values, requires_grad=True)
+def _(f: Function, values: list[float], row: int) -> Any:
+    x = torch.tensor(values, requires_grad=True)
     f(x).sum().backward()
-    gradient: Tensor = x.grad
-    return gradient[row]
+    return x.grad[row]
 
 
 @jacobian_row.mistake("The output has several elements, so `backward` needs a weight for each.")
-def _(f: Function, values: list[float], row: int) -> Tensor | None:
+def _(f: Function, values: list[float], row: int) -> Any:
     x = torch.tensor(values, requires_grad=True)
     f(x).backward()
     return x.grad
@@ -159,7 +158,7 @@ def straight_line(t: Tensor) -> Tensor:
         "If the slope does not require grad, it is a constant. Return `torch.tensor(0.0)` without a second call.",
     ],
 )
-def second_derivative(f: Function, number: float) -> Tensor:
+def second_derivative(f: Function, number: float) -> Any:
     t = torch.tensor(number, requires_grad=True)
     (slope,) = torch.autograd.grad(f(t), t, create_graph=True)
     if not slope.requires_grad:
@@ -172,21 +171,21 @@ def second_derivative(f: Function, number: float) -> Tensor:
     "A slope has no graph if `create_graph=True` is missing, or if `f` is a straight line. "
     "For the line, look at the slope's `requires_grad` before you go on."
 )
-def _(f: Function, number: float) -> Tensor:
+def _(f: Function, number: float) -> Any:
     t = torch.tensor(number, requires_grad=True)
     (slope,) = torch.autograd.grad(f(t), t, create_graph=True)
     return torch.autograd.grad(slope, t)[0]
 
 
 @second_derivative.mistake("No slope had a graph, so they all passed for constants. Add `create_graph=True`.")
-def _(f: Function, number: float) -> Tensor:
+def _(f: Function, number: float) -> Any:
     t = torch.tensor(number, requires_grad=True)
     (slope,) = torch.autograd.grad(f(t), t)
     return torch.autograd.grad(slope, t)[0] if slope.requires_grad else torch.tensor(0.0)
 
 
 @second_derivative.mistake("That is the first derivative. Take the slope of that slope.")
-def _(f: Function, number: float) -> Tensor:
+def _(f: Function, number: float) -> Any:
     t = torch.tensor(number, requires_grad=True)
     return torch.autograd.grad(f(t), t)[0]
 
