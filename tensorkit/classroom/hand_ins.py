@@ -78,7 +78,7 @@ def _read_folder(folder: Path, root: HandIn) -> None:
         folders[:] = [name for name in folders if not (is_too_deep or is_clutter(name))]
         for name in files:
             path = Path(parent, name)
-            if not is_clutter(name) and path.is_file() and _is_hand_in(name, partial(path.open, "rb")):
+            if not is_clutter(name) and path.is_file() and _is_hand_in(name, partial(io.FileIO, path)):
                 _read_file(path, root.below(path.parts))
 
 
