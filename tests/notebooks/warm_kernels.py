@@ -41,7 +41,8 @@ def become_kernel(arguments, folder, environment):
 
     try:
         os.setsid()  # The manager signals a kernel's whole process group.
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        with open(os.devnull, "rb") as nothing:
+            os.dup2(nothing.fileno(), 0)
         os.dup2(2, 1)  # Standard input and output are the server's line to the tests.
         os.chdir(folder)
         os.environ.update(environment)
