@@ -13,7 +13,7 @@ dependencies:
   - ml_dtypes>=0.5
   - nbclient>=0.10
   - nbformat>=5.10
-  - numpy>=2.1
+  - numpy>=2.1.3
   - packaging>=23.2
   - psutil>=5.9.5
   - pip

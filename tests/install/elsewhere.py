@@ -1,6 +1,7 @@
 """Tests the lessons in a new environment, which is then removed: `make floors` and `make conda` run this.
 
 A lesson passes if nbval finds every output as committed, and if its exercises accept their solutions.
+PyTorch is not installed there, so the runs on it are skipped.
 """
 
 import argparse
@@ -72,6 +73,7 @@ def main():
         shutil.copy(source / "pyproject.toml", scratch)
         names = [requirement.partition("==")[0] for requirement in [*floors(), OLD_KERNEL]]
         run(*python, "-c", f"from importlib.metadata import version; print({{n: version(n) for n in {names}}})")
+        os.environ["PYTEST_ADDOPTS"] = "--nbval-cell-timeout=120"  # Or nbval waits half an hour for a dead kernel.
         run(*python, "-m", "pytest", "--quiet", *TESTS, cwd=scratch)
 
 
