@@ -54,6 +54,11 @@ def _(model: Any, images: Tensor) -> Any:
         return model.eval()(images)
 
 
+@evaluate.mistake("Two things are left: stop the recording, and put the mode back afterwards.")
+def _(model: Any, images: Tensor) -> Any:
+    return model.eval()(images)
+
+
 @evaluate.mistake("Not every model arrives in training mode. Note `model.training` first, and go back to that.")
 def _(model: Any, images: Tensor) -> Any:
     with torch.no_grad():
@@ -86,6 +91,11 @@ def _(model: Any) -> Any:
 @snapshot.mistake("The parameters are not the whole state. `state_dict()` has the buffers too.")
 def _(model: Any) -> Any:
     return {name: parameter.detach().clone() for name, parameter in model.named_parameters()}
+
+
+@snapshot.mistake("A dict has no `clone()`, but each tensor in it has.")
+def _(model: Any) -> Any:
+    return model.state_dict().clone()
 
 
 @snapshot.mistake("That copies the whole model. Copy just its `state_dict()`.")

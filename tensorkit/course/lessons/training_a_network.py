@@ -67,6 +67,11 @@ def _(logits: Tensor, labels: Tensor) -> Any:
     return (logits.argmax(dim=1) == labels).sum().item()
 
 
+@accuracy.mistake("That is a percentage. Give the share, from 0 to 1.")
+def _(logits: Tensor, labels: Tensor) -> Any:
+    return 100 * (logits.argmax(dim=1) == labels).float().mean().item()
+
+
 @accuracy.mistake("Without `dim=1`, `argmax` finds one position in the whole batch. You need one for each row.")
 def _(logits: Tensor, labels: Tensor) -> Any:
     return (logits.argmax() == labels).float().mean().item()
