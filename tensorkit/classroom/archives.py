@@ -71,7 +71,8 @@ def open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
     # Python unpacks a block of bzip2 or LZMA whole, however large it turns out to be.
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise Refusal("it is compressed in an unusual way; make the zip again with the default settings")
-    return archive.open(member)
+    open_as_bytes = archive.open  # A zip has no text mode, and so no encoding to name.
+    return open_as_bytes(member)
 
 
 def unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:

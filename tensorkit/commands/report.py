@@ -33,5 +33,5 @@ def run(options: argparse.Namespace) -> None:
     else:
         print(as_text(found))
     for path, write in writers.items():
-        path.write_text(write(found), encoding="utf-8-sig", newline="")  # The mark tells Excel that it is UTF-8.
+        path.write_bytes(write(found).encode("utf-8-sig"))  # The mark tells Excel that it is UTF-8.
         print(f"Wrote {path}", file=sys.stderr)

@@ -27,7 +27,7 @@ def in_empty_folder(tmp_path, monkeypatch):
 
 
 def rows(name):
-    return list(csv.DictReader(io.StringIO(Path(name).read_text(encoding="utf-8-sig"))))
+    return list(csv.DictReader(io.StringIO(Path(name).read_bytes().decode("utf-8-sig"))))
 
 
 def report(files, *paths):
