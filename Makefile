@@ -17,6 +17,7 @@ lint: .venv/.installed-for-tests
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(if $(wildcard .importlinter),$(BIN)/lint-imports)
 
 # Run the lessons and store their outputs.
 lessons: .venv/.installed
@@ -26,8 +27,9 @@ lessons: .venv/.installed
 pictures: .venv/.installed-for-tests
 	PYTHONPATH=tests $(BIN)/python docs/images/remake.py
 
-# Time tensorkit beside PyTorch, which has to be installed in .venv.
+# Time tensorkit beside PyTorch and MyGrad, which this installs.
 benchmark: .venv/.installed
+	$(BIN)/python -m pip install --quiet "torch>=2.11" "mygrad>=2.3"
 	$(BIN)/python benchmarks/compare.py
 
 # Test and time on a real GPU. For a CUDA 12 driver: make gpu CUDA=12
