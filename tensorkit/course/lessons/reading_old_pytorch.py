@@ -124,6 +124,11 @@ def _(image: Tensor) -> Tensor:
     return image if image.is_floating_point() else image.float()
 
 
+@as_floats.mistake("The bytes came back as they were. If you use `is_floating_point`, call it, with `()`.")
+def _(image: Tensor) -> Tensor:
+    return image
+
+
 def _data_sets(torch: Any) -> list[tuple[Tensor, ...]]:
     return [
         (torch.rand(6, width), torch.randint(0, 3, (6,)), torch.rand(4, width), torch.randint(0, 3, (4,)))
@@ -172,6 +177,7 @@ def _ported_but_for(torch: Any, data: tuple[Tensor, ...], *left: str) -> dict[st
     return {"losses": losses, "scores": scores, "errors": errors if "errors" in left else errors.item()}
 
 
+LOSS_ADVICE = "A list of loss tensors keeps every step's graph. `loss.data[0]` was a number: use `item()`."
 SUM_ADVICE = "In 0.3 the sum of a plain tensor was a Python number. Today it needs `item()`."
 
 
@@ -185,7 +191,12 @@ def _(*data: Tensor) -> Tensor:
     return 1 - (data[1] == 0)
 
 
-@train_and_test.mistake("A list of loss tensors keeps every step's graph. `loss.data[0]` was a number: use `item()`.")
+@train_and_test.mistake(LOSS_ADVICE)
+def _(*data: Tensor) -> dict[str, Any]:
+    return _ported_but_for(torch, data, "losses")
+
+
+@train_and_test.mistake(LOSS_ADVICE)
 def _(*data: Tensor) -> dict[str, Any]:
     return _ported_but_for(torch, data, "losses", "scores", "errors")
 
@@ -198,6 +209,12 @@ def _(*data: Tensor) -> dict[str, Any]:
 @train_and_test.mistake(SUM_ADVICE)
 def _(*data: Tensor) -> dict[str, Any]:
     return _ported_but_for(torch, data, "errors")
+
+
+@train_and_test.mistake("`~right.sum()` sums first, and then inverts the number. Write `(~right).sum()`.")
+def _(*data: Tensor) -> dict[str, Any]:
+    results = _ported_but_for(torch, data)
+    return {**results, "errors": ~(len(data[3]) - results["errors"])}
 
 
 @train_and_test.mistake("`volatile` does nothing now, so the test was recorded. Run it under `torch.no_grad()`.")
@@ -295,3 +312,13 @@ def _(minutes: Tensor, smoke: Tensor, heat: Tensor, gas: Tensor) -> Tensor:
 @alarm_hours.mistake("That sounds the alarm when any one sensor is high. It should take two.")
 def _(minutes: Tensor, smoke: Tensor, heat: Tensor, gas: Tensor) -> Tensor:
     return minutes[(smoke > 0.5) | (heat > 0.5) | (gas > 0.5)] // 60
+
+
+@alarm_hours.mistake("The hours are integers now. But a sum of bools never reaches 2, even if you cast it afterwards.")
+def _(minutes: Tensor, smoke: Tensor, heat: Tensor, gas: Tensor) -> Tensor:
+    return minutes[:0] // 60
+
+
+@alarm_hours.mistake("The first `+` is still between two bools, so those two sensors have one vote between them.")
+def _(minutes: Tensor, smoke: Tensor, heat: Tensor, gas: Tensor) -> Tensor:
+    return minutes[(smoke > 0.5) + (heat > 0.5) + (gas > 0.5).long() >= 2] // 60
