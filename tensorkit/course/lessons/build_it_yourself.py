@@ -71,6 +71,20 @@ def _(x: Recipe, start: int, stop: int, step: int) -> Recipe:
     return _rows(x, len(range(start, stop, step)), 1, x.offset + start * x.strides[0])
 
 
+@take.mistake("That puts a tuple inside a tuple. A `*` spreads its items out, as in `(9, *old[1:])`.")
+def _(x: Recipe, start: int, stop: int, step: int) -> Recipe:
+    right: Any = _rows(x, len(range(start, stop, step)), step, x.offset + start * x.strides[0])
+    return Recipe((right.shape[0], right.shape[1:]), (right.strides[0], right.strides[1:]), right.offset)
+
+
+@take.mistake("The numbers are right, but the shape and the strides should be tuples. `tuple(...)` makes one.")
+def _(x: Recipe, start: int, stop: int, step: int) -> Recipe:
+    right = _rows(x, len(range(start, stop, step)), step, x.offset + start * x.strides[0])
+    shape: Any = list(right.shape)
+    strides: Any = list(right.strides)
+    return Recipe(shape, strides, right.offset)
+
+
 @exercise(
     inputs=lambda torch: [(Recipe((3,), (1,), 0), 2), (Recipe((2, 2), (1, 4), 6), 5)],
     hints=[
@@ -90,6 +104,11 @@ def _(x: Recipe, count: int) -> Recipe:
 @stretch.mistake("A stride of 1 moves along the storage. Every step has to land on the same slots.")
 def _(x: Recipe, count: int) -> Recipe:
     return Recipe((count, *x.shape), (1, *x.strides), x.offset)
+
+
+@stretch.mistake("There is one stride for each axis, so the new axis needs one too.")
+def _(x: Recipe, count: int) -> Recipe:
+    return Recipe((count, *x.shape), x.strides, x.offset)
 
 
 @stretch.mistake("The first element has not moved, so keep the offset of `x`.")
@@ -193,6 +212,12 @@ def _(root: Value, leaf: Value) -> float:
     return _faulty_pass(root, leaf, "overwrites")
 
 
+@gradient.mistake("That value is not in your dict until its first share comes. `sums.get(receiver, 0.0)` starts at 0.")
+def _(root: Value, leaf: Value) -> float:
+    first_receiver, _ = root.edges[0]
+    return {root: 1.0}[first_receiver]
+
+
 @gradient.mistake("That sends the slope alone. Multiply it by the gradient that has reached this value.")
 def _(root: Value, leaf: Value) -> float:
     return _faulty_pass(root, leaf, "no chain")
@@ -250,6 +275,21 @@ def _(x: Tensor, step: float) -> Tensor:
 @snap.mistake("The slope is 1, but `backward` returns the slope times `grad`.")
 def _(x: Tensor, step: float) -> Any:
     return _with_backward(torch, (x / step).round() * step, lambda grad: (grad * 0 + 1, None), x, step)
+
+
+@snap.mistake("\n`backward` returns two things, one for each argument of `forward`: a tensor, and then `None`.")
+def _(x: Tensor, step: float) -> Any:
+    return _with_backward(torch, (x / step).round() * step, lambda grad: grad, x, step)
+
+
+@snap.mistake("Python's own `round` does not take a tensor. Use the method, as in `x.round()`.")
+def _(x: Any, step: float) -> Any:
+    return round(x / step) * step
+
+
+@snap.mistake("That always rounds down. `round()` goes to the nearest.")
+def _(x: Tensor, step: float) -> Any:
+    return _with_backward(torch, (x / step).floor() * step, lambda grad: (grad, None), x, step)
 
 
 @snap.mistake("That rounds to whole numbers. Divide by `step`, round, and multiply by `step` again.")
