@@ -59,12 +59,18 @@ def multiply_the_end_by_one(x: Tensor) -> None:
     x[1:].mul_(1)
 
 
+def add_one_and_undo_it(x: Tensor) -> None:
+    x += 1
+    x -= 1
+
+
 def _actions(torch: Any) -> list[tuple[Action, Tensor]]:
     return [
         (add_one, torch.ones(2)),
         (double_a_copy, torch.ones(2)),
         (multiply_the_end_by_one, torch.ones(3)),
         (double_a_copy, torch.ones(2).add_(1)),
+        (add_one_and_undo_it, torch.ones(2)),
     ]
 
 
@@ -103,6 +109,19 @@ def _(action: Action, x: Tensor) -> bool:
     before = x._version
     action(x)
     return x._version == before
+
+
+@writes_to.mistake("An action may write more than once. Any change of version counts.")
+def _(action: Action, x: Tensor) -> bool:
+    before = x._version
+    action(x)
+    return x._version == before + 1
+
+
+@writes_to.mistake("`action` never ran. Call `action(x)` between your two looks at the version.")
+def _(action: Action, x: Tensor) -> bool:
+    before = x._version
+    return x._version != before
 
 
 def _areas(torch: Any) -> list[tuple[Tensor, int]]:
@@ -153,6 +172,11 @@ def _(areas: Tensor, position: int) -> Tensor:
     return roots
 
 
+@roots_but_one.mistake("A root's slope at 0 is infinite, and that times 0 is `nan`. Take the roots first.")
+def _(areas: Tensor, position: int) -> Tensor:
+    return (areas * (torch.arange(len(areas)) != position)).sqrt()
+
+
 def _accounts(torch: Any) -> list[tuple[Tensor, Tensor, int]]:
     return [
         (torch.tensor(start, requires_grad=True), torch.tensor(growth, requires_grad=True), years)
@@ -201,6 +225,23 @@ def _(start: Tensor, growth: Tensor, years: int) -> Tensor:
     for year in range(years):
         table[year + 1] = table[year] * growth
     return table
+
+
+@balances.mistake("That is still a Python list. Join it with `torch.stack`.")
+def _(start: Tensor, growth: Tensor, years: int) -> list[Tensor]:
+    return [start * growth**year for year in range(years + 1)]
+
+
+@balances.mistake(
+    "`*=` writes to one tensor, so the list holds that tensor again and again. A plain `*` makes a new one."
+)
+def _(start: Tensor, growth: Tensor, years: int) -> Tensor:
+    balance = start.clone()
+    table = [balance]
+    for _ in range(years):
+        balance *= growth
+        table.append(balance)
+    return torch.stack(table)
 
 
 def _days(torch: Any) -> list[tuple[Tensor, list[list[int]], Tensor]]:
