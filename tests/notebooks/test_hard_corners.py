@@ -42,6 +42,12 @@ growth, table = torch.tensor(1.1, requires_grad=True), torch.tensor([100.0, 0.0,
 for year in range(2):
     table[year + 1] = table[year].clone() * growth
 assert backward_works(table)
+
+x = torch.tensor(3.0, requires_grad=True)
+unsaved = x * 2
+with torch.no_grad():
+    unsaved *= 5
+assert backward_works(unsaved) and x.grad == 2
 try:
     (growth * 2).resize_(3)
 except RuntimeError as problem:
@@ -62,6 +68,7 @@ SURPRISES = {
     "steady": "False",
     "exercise-second-derivative": "torch.autograd.functional.hessian(f, torch.tensor(number))",
     "changing": "2",
+    "exercise-soft-landing": "[t := position @ position, t.register_hook(lambda g: g.clamp(0, limit))][0] ** 0.5",
 }
 SURPRISES_CLAIMS = """
 import warnings
@@ -76,11 +83,12 @@ def complaint(function):
     except RuntimeError as problem:
         return str(problem)
 
-def acceleration_at(pace):
+def acceleration_at(pace, **options):
     t = torch.tensor(2.0, requires_grad=True)
-    return torch.autograd.grad(torch.autograd.grad(pace * t, t, create_graph=True), t)
+    return torch.autograd.grad(torch.autograd.grad(pace * t, t, create_graph=True), t, **options)
 
 assert "does not require grad" in complaint(lambda: acceleration_at(3))
+assert "does not require grad" in complaint(lambda: acceleration_at(3, allow_unused=True))
 assert "not have been used in the graph" in complaint(lambda: acceleration_at(pace))
 
 with warnings.catch_warnings(record=True, action="always") as heard, torch.autograd.detect_anomaly():

@@ -46,6 +46,16 @@ def _(positions: Tensor) -> Tensor:
     return (positions**2).sum(dim=1)
 
 
+@distances.mistake("Unlike `sum`, `norm` does not take the axis first. Name it: `norm(dim=1)`.")
+def _(positions: Tensor) -> Tensor:
+    return positions.norm(1)
+
+
+@distances.mistake("That moves the robot a little way from home. Add the tiny number after squaring.")
+def _(positions: Tensor) -> Tensor:
+    return ((positions + 1e-12) ** 2).sum(dim=1).sqrt()
+
+
 def _journeys(torch: Any) -> list[tuple[Tensor, Tensor]]:
     return [
         (torch.tensor(km, requires_grad=True), torch.tensor(hours, requires_grad=True))
@@ -139,6 +149,15 @@ def _(f: Function, values: list[float], row: int) -> Any:
     return x.grad
 
 
+@jacobian_row.mistake("The weights go with the outputs, not the inputs. Make them with `zeros_like(f(x))`.")
+def _(f: Function, values: list[float], row: int) -> Any:
+    x = torch.tensor(values, requires_grad=True)
+    weights = torch.zeros_like(x)
+    weights[row] = 1
+    f(x).backward(weights)
+    return x.grad
+
+
 def cube(t: Tensor) -> Tensor:
     return t**3
 
@@ -188,6 +207,66 @@ def _(f: Function, number: float) -> Any:
 def _(f: Function, number: float) -> Any:
     t = torch.tensor(number, requires_grad=True)
     return torch.autograd.grad(f(t), t)[0]
+
+
+@second_derivative.mistake("`torch.autograd.grad` returns a tuple. Take the tensor out of it.")
+def _(f: Function, number: float) -> Any:
+    t = torch.tensor(number, requires_grad=True)
+    (slope,) = torch.autograd.grad(f(t), t, create_graph=True)
+    return torch.autograd.grad(slope, t) if slope.requires_grad else torch.tensor(0.0)
+
+
+def _approaches(torch: Any) -> list[tuple[Tensor, float]]:
+    return [
+        (torch.tensor(position, requires_grad=True), limit)
+        for position, limit in [([0.0, 0.0], 1.0), ([0.2, -0.1], 0.5), ([3.0, 4.0], 2.0)]
+    ]
+
+
+@exercise(
+    inputs=_approaches,
+    hints=[
+        "The `inf` arrives at `total`, so that is the tensor to hook.",
+        "The hook takes a gradient, and returns it with `clamp(max=limit)`.",
+        "Call `total.register_hook(...)` on a line of its own, and then return `total.sqrt()`.",
+    ],
+)
+def soft_landing(position: Tensor, limit: float) -> Tensor:
+    total = (position**2).sum()
+    total.register_hook(lambda grad: grad.clamp(max=limit))
+    return total.sqrt()
+
+
+@soft_landing.mistake(
+    "No hook changed the gradient. It has to be registered on `total`, and to return the new gradient."
+)
+def _(position: Tensor, limit: float) -> Tensor:
+    return (position**2).sum().sqrt()
+
+
+@soft_landing.mistake("A hook on `position` is too late: the `inf` has met the 0 by then. Hook `total`.")
+def _(position: Tensor, limit: float) -> Tensor:
+    position.register_hook(lambda grad: grad.clamp(max=limit))
+    return (position**2).sum().sqrt()
+
+
+@soft_landing.mistake("A hook on the distance is too early: the root has yet to make the `inf`. Hook `total`.")
+def _(position: Tensor, limit: float) -> Tensor:
+    distance = (position**2).sum().sqrt()
+    distance.register_hook(lambda grad: grad.clamp(max=limit))
+    return distance
+
+
+@soft_landing.mistake("That limits the value of `total`. To limit its gradient, clamp inside a hook.")
+def _(position: Tensor, limit: float) -> Tensor:
+    return (position**2).sum().clamp(max=limit).sqrt()
+
+
+@soft_landing.mistake("That makes `limit` the lowest gradient, and not the highest. Write `clamp(max=limit)`.")
+def _(position: Tensor, limit: float) -> Tensor:
+    total = (position**2).sum()
+    total.register_hook(lambda grad: grad.clamp(limit))
+    return total.sqrt()
 
 
 def _ramp_inputs(torch: Any) -> list[Tensor]:
