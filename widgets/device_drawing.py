@@ -6,7 +6,7 @@ from tensorkit.explain import device_text
 from tensorkit.explain.placement import DeviceFacts, Gauge, Memory, Resident
 from tensorkit.explain.transfers import Transfers
 
-from .grids import CELL_GAP, ELLIPSIS_WIDTH, cell, cell_width, ellipsis, hue, name_tag
+from .grids import CELL_GAP, ELLIPSIS_WIDTH, cell, cell_width, ellipsis, empty_cell, hue, name_tag
 from .svg import WIDTH, Box, Markup, column, flow, paragraph, place, row, shortened, tag, text
 
 GAP = 24
@@ -86,7 +86,7 @@ def _card(resident: Resident, style: str) -> Box:
 
 def _values(resident: Resident, style: str, room: float) -> Box:
     if not resident.first_values:
-        return cell("empty", cell_width(["empty"]), f"{style} ghost")
+        return empty_cell(style)
     width = cell_width(resident.first_values)
     shown = resident.first_values[: max(1, int((room - 50 - ELLIPSIS_WIDTH) / (width + CELL_GAP)))]
     is_cut = device_text.has_more_values(resident) or shown != resident.first_values
@@ -97,7 +97,7 @@ def _traffic(transfers: Sequence[Transfers], keys: Mapping[str, str]) -> Box:
     """Time runs down the page, between a line that hangs from each memory."""
     rows, notice = device_text.rows_of(transfers)
     parts = [
-        _pointable(_arrow(each), device_text.about_transfers(each), keys.get(each.source or ""), "transfer")
+        _pointable(_arrow(each), device_text.about_transfers(each), keys.get(each._source or ""), "transfer")
         for each in rows
     ]
     if notice or not rows:

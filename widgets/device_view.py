@@ -12,7 +12,7 @@ from tensorkit.explain.device_text import plain_text, summary
 from tensorkit.explain.footprints import Array, is_array
 from tensorkit.explain.placement import DeviceFacts, arrays_in, describe_devices
 from tensorkit.explain.transfers import TransferLog, Transfers
-from tensorkit.explain.values import sample
+from tensorkit.explain.values import require_readable
 from tensorkit.explain.wording import kind_of
 from tensorkit.observer import listeners
 
@@ -98,7 +98,7 @@ class DeviceView(Picture):
 def _checked(objects: Mapping[str, object]) -> dict[str, Array]:
     for name, value in objects.items():
         if is_array(value):
-            sample(value, name, most_cells=0)  # It refuses whatever cannot be read.
+            require_readable(value, name)
         elif not _flattened({name: value}):
             takes = "tensors and arrays, and modules, lists and dicts that hold tensors"
             raise TypeError(f"DeviceView takes {takes}, but {name} is {kind_of(value)} with no tensor in it.")

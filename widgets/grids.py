@@ -60,6 +60,10 @@ def cell(words: str, width: float, style: str, behaviour: Behaviour = PLAIN) -> 
     return Box(width, CELL_HEIGHT, markup)
 
 
+def empty_cell(style: str) -> Box:
+    return cell("empty", cell_width(["empty"]), f"{style} ghost")
+
+
 def ellipsis(width: float = ELLIPSIS_WIDTH, height: float = CELL_HEIGHT, down: bool = False) -> Box:
     """Three dots for what was left out. They are drawn, because few fonts have a vertical ellipsis."""
     x, y = width / 2, height / 2
@@ -70,7 +74,7 @@ def ellipsis(width: float = ELLIPSIS_WIDTH, height: float = CELL_HEIGHT, down: b
 def grid(values: Sample, style: str, behave: Callable[[Cell], Behaviour] = lambda _: PLAIN, room: float = WIDTH) -> Box:
     """A tensor's values. Beyond two axes they are matrices, each under its index, in a line for each batch item."""
     if not values.blocks:
-        return cell("empty", cell_width(["empty"]), f"{style} ghost")
+        return empty_cell(style)
     width = cell_width(item.text for item in values.cells())
 
     def line(items: tuple[Cell | None, ...] | None) -> Box:

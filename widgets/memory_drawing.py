@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from tensorkit.explain.links import Groups
+from tensorkit.explain.footprints import Groups
 from tensorkit.explain.memory import MemoryFacts, Reader, Slot, StorageFacts
 from tensorkit.explain.memory_text import Detail, Narrator, link_rows, reader_labels, storage_labels
 from tensorkit.explain.values import Cell

@@ -7,10 +7,11 @@ from typing import Any
 
 import traitlets
 
-from tensorkit.explain.footprints import Array, Index, footprint, is_array
-from tensorkit.explain.memory import describe_memory, with_gradients
+from tensorkit.explain.asking import with_gradients
+from tensorkit.explain.footprints import Array, Index, footprint
+from tensorkit.explain.memory import describe_memory
 from tensorkit.explain.memory_text import Detail, Narrator, plain_text, summary
-from tensorkit.explain.values import sample
+from tensorkit.explain.values import is_readable
 from tensorkit.explain.wording import listed, subscripted
 
 from .following import follow, notify_followers, unfollow
@@ -113,11 +114,4 @@ class MemoryView(Picture):
 
 def _arrays_in(scope: Mapping[str, Any]) -> dict[str, Array]:
     """The variables that can be drawn. Those that begin with an underscore are IPython's own."""
-    return {name: value for name, value in scope.items() if not name.startswith("_") and _can_draw(value)}
-
-
-def _can_draw(value: object) -> bool:
-    try:
-        return is_array(value) and bool(sample(value))
-    except (TypeError, ValueError):
-        return False
+    return {name: value for name, value in scope.items() if not name.startswith("_") and is_readable(value)}

@@ -9,8 +9,18 @@ from typing import Any
 from tensorkit import shapes
 from tensorkit.explain import stride_text, view_steps
 from tensorkit.explain.footprints import Array, footprint, gpu_note, is_tensor
-from tensorkit.explain.operands import excerpt
-from tensorkit.explain.values import LINE_WIDTH, Sample, decode, read_bytes, sample, short_text, values_text
+from tensorkit.explain.values import (
+    MOST_BLOCKS,
+    MOST_COLUMNS,
+    MOST_ROWS,
+    Sample,
+    columns_that_fit,
+    excerpt,
+    number_at,
+    require_readable,
+    short_text,
+    values_text,
+)
 from tensorkit.explain.view_steps import MOST_AXES, State
 from tensorkit.explain.wording import kind_of
 from tensorkit.hints import Shape
@@ -33,7 +43,7 @@ class StrideExplorer(PanelledPicture):
     def __init__(self, x: Array, *, view: int | Sequence[int] = -1) -> None:
         if not is_tensor(x):
             raise TypeError(f"StrideExplorer needs a tensor, not {kind_of(x)}. Make one with tensor() or from_numpy().")
-        sample(x, "the tensor", most_cells=0)  # It refuses whatever cannot be read.
+        place = require_readable(x, "the tensor")
         self._view = shapes.integers(view, "view")
         if max(x.ndim, len(self._view)) > MOST_AXES:
             raise ValueError(f"At most {MOST_AXES} axes can be explored.")
@@ -42,7 +52,7 @@ class StrideExplorer(PanelledPicture):
         self._source = argument_names(caller, "StrideExplorer", {"x": x})["x"] or stand_in
         self._tensor: Array = x.detach()  # It keeps to this storage, whatever becomes of x.
         geometry = Geometry(tuple(x.shape), tuple(x.stride()), x.storage_offset())
-        self._states = [State(geometry, len(footprint(x).storage) // x.element_size())]
+        self._states = [State(geometry, len(place.storage) // place.itemsize)]
         super().__init__()
         self._gpu_note = gpu_note(x)
         self._move_to(self._states, self._view)
@@ -97,16 +107,15 @@ class StrideExplorer(PanelledPicture):
         name = self._name_of(state)
 
         @functools.cache
-        def number_at(slot: int) -> Any:
-            address = place.storage.start + state.original_slot(slot) * place.itemsize
-            return decode(read_bytes(self._tensor, place, address, place.itemsize), self._tensor, place)
+        def value_in(slot: int) -> Any:
+            return number_at(self._tensor, place, place.storage.start + state.original_slot(slot) * place.itemsize)
 
         def values_in(columns: int) -> Sample:
-            return excerpt(state.geometry.shape, lambda at: [number_at(state.slot_of(i)) for i in at], (6, 8, columns))
+            most = MOST_BLOCKS, MOST_ROWS, min(MOST_COLUMNS, columns)
+            return excerpt(state.geometry.shape, lambda at: [value_in(state.slot_of(i)) for i in at], most)
 
-        longest = max((len(cell.text) for cell in values_in(16).cells()), default=1)
-        values, verdict = values_in(min(16, LINE_WIDTH // (longest + 2))), stride_text.view_verdict(state, view)
-        drawing = draw_strides(state, (self._source, name), values, lambda slot: short_text(number_at(slot)), verdict)
+        values, verdict = values_in(columns_that_fit(values_in(MOST_COLUMNS))), stride_text.view_verdict(state, view)
+        drawing = draw_strides(state, (self._source, name), values, lambda slot: short_text(value_in(slot)), verdict)
         self._states, self._view = states, view
         self._panel = {**_panel_for(state, view), "description": str(verdict)}
         text = stride_text.plain_text(state, self._source, name, values_text(values), verdict)

@@ -56,7 +56,8 @@ class Box:
 
 
 def text_width(words: str, font: str = "code") -> float:
-    return CHARACTER_WIDTH[font] * sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in words)
+    wide = 0 if words.isascii() else sum(unicodedata.east_asian_width(letter) in "WF" for letter in words)
+    return CHARACTER_WIDTH[font] * (len(words) + wide)
 
 
 def shortened(words: str, width: float, font: str = "code") -> str:
@@ -99,8 +100,9 @@ def place(pieces: Iterable[tuple[Box, float, float]]) -> Box:
     for box, x, y in pieces:
         width, height = max(width, x + box.width), max(height, y + box.height)
         if box.markup:
-            parts.append(tag("g", box.markup, transform=f"translate({x:g} {y:g})") if x or y else box.markup)
-        anchors.update({name: (x + left, y + top) for name, (left, top) in box.anchors.items()})
+            parts.append(f'<g transform="translate({x:g} {y:g})">{box.markup}</g>' if x or y else box.markup)
+        for name, (left, top) in box.anchors.items():
+            anchors[name] = x + left, y + top
     return Box(width, height, Markup("".join(parts)), anchors)
 
 

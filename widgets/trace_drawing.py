@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
-from tensorkit.explain.memory import Reader, Slot, StorageFacts
+from tensorkit.explain.memory import Slot, StorageFacts
 from tensorkit.explain.memory_text import Detail, Narrator
-from tensorkit.explain.trace_failures import Numbers
+from tensorkit.explain.trace_failures import NumberRow
+from tensorkit.explain.trace_recorder import Step
 from tensorkit.explain.trace_scenes import Scene, Shelf, Thing
-from tensorkit.explain.tracing import Step
 from tensorkit.explain.values import Cell
 from tensorkit.explain.wording import counted, listed
+from tensorkit.strides import Geometry, is_contiguous
 
 from .grids import CELL_GAP, Behaviour, cell, cell_width, ellipsis, grid, hue, name_tag
 from .svg import WIDTH, Box, arrow, column, flow, framed, lines_of, paragraph, place, row, shortened, tag, text
@@ -76,7 +77,7 @@ def omissions(scene: Scene) -> str:
     return " ".join([*notes, f"There is no room for {listed(scene.left_out)}."] if scene.left_out else notes)
 
 
-def _numbers(rows: Sequence[Numbers]) -> Box:
+def _numbers(rows: Sequence[NumberRow]) -> Box:
     """The numbers behind an error, lined up from the right."""
     labels = [text(shortened(each.label, 200)) for each in rows]
     indent = max(label.width for label in labels) + 12
@@ -148,7 +149,7 @@ class _ShelfDrawer:
             labels.append(f"and {counted(len(thing.names) - MOST_NAMES, 'more name')}")
         if reader.dtype != self.storage.dtype:
             labels.append(reader.dtype)
-        elif reader.strides and (self.show_strides or not _reads_row_by_row(reader)):
+        elif reader.strides and (self.show_strides or not is_contiguous(Geometry(reader.values.shape, reader.strides))):
             labels.append(f"stride {reader.strides}")
         if reader.history:
             labels.append("requires grad" if reader.history == "leaf" else reader.history)
@@ -194,12 +195,3 @@ class _ShelfDrawer:
 def _contents(storage: StorageFacts) -> str:
     length = f"{storage.length:,} × " if None in storage.slots else ""
     return f"{length}{storage.dtype or 'byte'}{'' if storage.device == 'cpu' else f' on {storage.device}'}"
-
-
-def _reads_row_by_row(reader: Reader) -> bool:
-    expected = 1
-    for size, stride in zip(reversed(reader.values.shape), reversed(reader.strides), strict=True):
-        if size > 1 and stride != expected:
-            return False
-        expected *= size
-    return True

@@ -11,7 +11,7 @@ from IPython.core.magic import no_var_expand
 from IPython.display import display
 
 from tensorkit.explain import record
-from tensorkit.explain.tracing import Recorder
+from tensorkit.explain.trace_recorder import Recorder
 
 from .trace_view import TraceView
 

@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 from itertools import chain
 
+from tensorkit.explain.trace_recorder import Step
 from tensorkit.explain.trace_scenes import Scene
-from tensorkit.explain.tracing import Step
 from tensorkit.explain.wording import counted
 
 from .picture import Picture

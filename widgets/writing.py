@@ -4,8 +4,8 @@ from decimal import Decimal
 
 import numpy as np
 
+from tensorkit.explain.asking import version_of
 from tensorkit.explain.footprints import Array, Index, footprint, is_tensor
-from tensorkit.explain.links import version_of
 from tensorkit.explain.values import number_type
 
 from .svg import shortened
@@ -15,7 +15,7 @@ BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 
 def write(array: Array, index: Index, typed: str) -> None:
     """Set one element, or raise a ValueError with a sentence for the learner and change nothing."""
-    number = parse(typed.strip(), footprint(array).dtype)
+    number = _parse(typed.strip(), footprint(array).dtype)
     if is_tensor(array) and version_of(array) is None:  # PyTorch would write first, and only then raise.
         raise ValueError("A tensor that was made in inference mode cannot be changed outside it.")
     # As under no_grad: the version goes up, because detach() shares the counter, but the graph records nothing.
@@ -26,7 +26,7 @@ def write(array: Array, index: Index, typed: str) -> None:
         raise ValueError(f"The write was refused: {str(error).splitlines()[0].rstrip('.')}.") from error
 
 
-def parse(typed: str, dtype: str) -> complex:
+def _parse(typed: str, dtype: str) -> complex:
     """The number that was typed, if the dtype can hold it. The text is never run as code."""
     holder, quoted = number_type(dtype), f'"{shortened(typed, 200)}"'
     if holder.kind == "b":

@@ -14,8 +14,8 @@ import numpy as np
 from ..hints import Shape
 from .alignment import Alignment, align, clash, cure, notice
 from .footprints import Index, footprint, gpu_note, is_array
-from .operands import Numbers, as_operand, copy_into, devices_of, excerpt, library_of, numbers_of, pick
-from .values import LINE_WIDTH, Sample
+from .operands import Numbers, as_operand, copy_into, devices_of, library_of, numbers_of, pick
+from .values import Sample, columns_that_fit, excerpt
 
 MOST_AXES = 8
 MOST_TERMS = 2**25  # For the sums in one grid. Past this, a value is shown as unknown.
@@ -89,11 +89,10 @@ def describe_broadcast(a: Any, b: Any, op: str = "+", names: tuple[str, str] = (
         raise TypeError("Two numbers have no shapes to line up. At least one operand must be a tensor or an array.")
     calculation = _Calculation(op, operands, names)
     facts = calculation.facts()
-    longest = max((len(cell.text) for grid in facts.grids() for cell in grid.cells()), default=0)
-    blocks, rows, columns = calculation.most
-    if columns * (longest + 2) <= LINE_WIDTH:
+    (blocks, rows, columns), room = calculation.most, columns_that_fit(*facts.grids())
+    if columns <= room:
         return facts
-    calculation.most = blocks, rows, LINE_WIDTH // (longest + 2)  # Long numbers leave room for fewer columns.
+    calculation.most = blocks, rows, room
     return calculation.facts()
 
 

@@ -80,7 +80,7 @@ def left_out_label(memory: Memory) -> str:
 
 
 def place_of(transfers: Transfers) -> str:
-    return f"line {transfers.line}" + (f" in {transfers.within}" if transfers.within else "")
+    return f"line {transfers.line}" + (f" in {transfers._within}" if transfers._within else "")
 
 
 def cause_label(transfers: Transfers) -> str:
@@ -91,8 +91,8 @@ def amount(transfers: Transfers) -> str:
     total = size_text(transfers.nbytes)
     if transfers.count == 1:
         return total
-    if transfers.count * transfers.largest == transfers.nbytes:
-        return f"{transfers.count:,} × {size_text(transfers.largest)} = {total}"
+    if transfers.count * transfers._largest == transfers.nbytes:
+        return f"{transfers.count:,} × {size_text(transfers._largest)} = {total}"
     return f"{counted(transfers.count, 'transfer')}, {total} in all"
 
 
@@ -103,8 +103,8 @@ def _destination(to_gpu: bool) -> str:
 def about_transfers(transfers: Transfers) -> str:
     what = counted(transfers.nbytes, "byte")
     several = f" in {transfers.count:,} transfers" if transfers.count > 1 else ""
-    if transfers.source and not several:
-        what += f" of {transfers.source}"
+    if transfers._source and not several:
+        what += f" of {transfers._source}"
     sentence = f"L{place_of(transfers)[1:]} sent {what} {_destination(transfers.to_gpu)}{several}."
     waits = " With a real GPU, Python first waits for all the work that is queued there." * transfers.is_hidden
     return f"{sentence} {CAUSES[transfers.cause][1]}{waits}"

@@ -4,7 +4,7 @@ Sharing is a matter of addresses, not of who made what from whom, so one rule se
 """
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any, TypeAlias
@@ -17,6 +17,7 @@ from .wording import kind_of
 Array: TypeAlias = Any
 
 Index: TypeAlias = tuple[int, ...]
+Groups: TypeAlias = tuple[tuple[str, ...], ...]  # Of names.
 
 SIMULATED = " (simulated)"
 
@@ -49,8 +50,15 @@ class Footprint:
         """Whether any element lies on these consecutive bytes."""
         return self.overlaps(Footprint(self.device, "bytes", len(addresses), (), (), addresses.start, addresses))
 
-    def outline(self) -> Array:
-        """An array with these addresses, for NumPy's overlap solver. It is never read, so it may point at a GPU."""
+    def reaches_outside(self) -> bool:
+        """Whether some element lies outside the storage, as one of NumPy's `as_strided` may."""
+        reaches = [(size - 1) * stride for size, stride in zip(self.shape, self.byte_strides, strict=True)]
+        first = self.address + sum(min(reach, 0) for reach in reaches)
+        last = self.address + sum(max(reach, 0) for reach in reaches) + self.itemsize - 1
+        return 0 not in self.shape and not (first in self.storage and last in self.storage)
+
+    def outline(self, owner: object = None) -> Array:
+        """An array of raw bytes with these addresses, which keeps `owner` alive. On a GPU it must never be read."""
         interface = {
             "version": 3,
             "data": (self.address or 1, True),  # An empty tensor may have address 0, which NumPy refuses.
@@ -58,7 +66,7 @@ class Footprint:
             "shape": self.shape,
             "strides": self.byte_strides,
         }
-        return np.asarray(SimpleNamespace(__array_interface__=interface))
+        return np.asarray(SimpleNamespace(__array_interface__=interface, owner=owner))
 
 
 def shares_memory(a: Array, b: Array) -> bool:
@@ -72,6 +80,22 @@ def shares_memory(a: Array, b: Array) -> bool:
     (True, False, False)
     """
     return footprint(a, "the first argument").overlaps(footprint(b, "the second argument"))
+
+
+def by_storage(arrays: Mapping[str, Array]) -> Groups:
+    """Gather the names whose storages meet, keeping their order. In order of address, those are neighbours."""
+    places = {name: footprint(array, name) for name, array in arrays.items()}
+    leaders = {name: id(array) for name, array in arrays.items()}  # An object with no memory is a group of its own.
+    device, end, leader = "", 0, 0
+    for name, place in sorted(places.items(), key=lambda pair: (pair[1].device, pair[1].storage.start)):
+        if place.storage:
+            if place.device != device or place.storage.start >= end:
+                device, end, leader = place.device, 0, leaders[name]
+            leaders[name], end = leader, max(end, place.storage.stop)
+    groups: dict[int, list[str]] = {}
+    for name, leader in leaders.items():
+        groups.setdefault(leader, []).append(name)
+    return tuple(map(tuple, groups.values()))
 
 
 def is_tensor(value: object) -> bool:

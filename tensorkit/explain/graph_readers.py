@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 from .._tensor import Tensor
 from ..autograd.history import edge_to
 from ..autograd.node import Node
+from .asking import version_of
 from .footprints import Array
 from .passes import Operand, saved_by, worker
 from .readings import read
@@ -93,20 +94,6 @@ def shape_at(node: AnyNode, number: int) -> tuple[int, ...] | None:
     try:
         return tuple(source._input_metadata[place].shape)
     except (AttributeError, RuntimeError):
-        return None
-
-
-def grad_of(tensor: Array) -> Array | None:
-    """`.grad`, without the warning that a computed tensor gives."""
-    if isinstance(tensor, Tensor):
-        return tensor._grad
-    return tensor.grad if tensor.is_leaf or tensor.retains_grad else None
-
-
-def version_of(tensor: Array) -> int | None:
-    try:
-        return int(tensor._version)
-    except RuntimeError:
         return None
 
 

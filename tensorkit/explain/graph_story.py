@@ -115,7 +115,7 @@ class _Story:
                 "cut by no_grad(), detach(), item() or an integer result.",
                 *graph.notices,
             ]
-        leaves = f"{graph.leaf_count:,} {'leaf' if graph.leaf_count == 1 else 'leaves'}"
+        leaves = counted(graph.leaf_count, "leaf", "leaves")
         size = f"The graph of {root} has {counted(graph.operation_count, 'operation')} and {leaves}."
         folds = [card.name for card in graph.cards if card.kind == "fold"]
         sentences = [f"{size} Folded away: {listed(folds)}." if folds else size, self.what_is_shown()]

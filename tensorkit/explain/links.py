@@ -11,14 +11,12 @@ import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any, TypeAlias
 
-from .footprints import Array, footprint, is_tensor
+from .asking import node_of, version_of
+from .footprints import Array, Groups, by_storage, is_tensor
 from .wording import listed
 
 MOST_NODES = 200_000
-
-Groups: TypeAlias = tuple[tuple[str, ...], ...]
 
 
 @dataclass(frozen=True)
@@ -32,11 +30,10 @@ class Links:
 
 
 def find_links(tensors: Mapping[str, Array]) -> Links:
-    places = {name: footprint(tensor) for name, tensor in tensors.items()}
-    memory = grouped(tensors, lambda a, b: tensors[a] is tensors[b] or places[a].is_in_one_buffer_with(places[b]))
-    counter = grouped(tensors, lambda a, b: bool(_share_a_counter(tensors[a], tensors[b])))
+    memory = by_storage(tensors)
+    counter = _grouped(tensors, lambda a, b: bool(_share_a_counter(tensors[a], tensors[b])))
     meetings, walked_it_all = _graph_meetings(tensors)
-    graph = grouped(tensors, lambda a, b: (a, b) in meetings or (b, a) in meetings)
+    graph = _grouped(tensors, lambda a, b: (a, b) in meetings or (b, a) in meetings)
 
     doubts = []
     unsure = {name for names in memory for name in _counters_in_doubt({name: tensors[name] for name in names})}
@@ -48,7 +45,7 @@ def find_links(tensors: Mapping[str, Array]) -> Links:
     return Links(memory, counter, graph, tuple(doubts))
 
 
-def grouped(names: Iterable[str], are_tied: Callable[[str, str], bool]) -> Groups:
+def _grouped(names: Iterable[str], are_tied: Callable[[str, str], bool]) -> Groups:
     """Gather the names that are tied, directly or through others, keeping their order."""
     order = list(names)
     group_of = {name: {name} for name in order}
@@ -57,25 +54,6 @@ def grouped(names: Iterable[str], are_tied: Callable[[str, str], bool]) -> Group
             merged = group_of[a] | group_of[b]
             group_of.update(dict.fromkeys(merged, merged))
     return tuple(dict.fromkeys(tuple(other for other in order if other in group_of[name]) for name in order))
-
-
-def version_of(tensor: Array) -> int | None:
-    try:
-        return int(tensor._version)
-    except RuntimeError:  # A tensor made in inference mode counts no versions.
-        return None
-
-
-class Unknown:
-    """Stands in for the grad_fn of a view that refuses to give it, as some do once their base has been written to."""
-
-
-def node_of(tensor: Array) -> Any:
-    """The tensor's grad_fn, which is None for a leaf."""
-    try:
-        return tensor.grad_fn
-    except RuntimeError:
-        return Unknown()
 
 
 def _share_a_counter(a: Array, b: Array) -> bool | None:

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from itertools import combinations
 from string import ascii_uppercase
 
-from .footprints import Array, Footprint, Index, footprint, is_tensor
-from .links import Links, find_links, grouped, node_of, version_of
+from .asking import node_of, version_of
+from .footprints import Array, Footprint, Index, by_storage, footprint, is_tensor
+from .links import Links, find_links
 from .values import Sample, decode, read_bytes, sample, short_text
 
 MOST_OBJECTS = 12
@@ -74,24 +75,12 @@ class MemoryFacts:
     left_out: tuple[str, ...]
 
 
-def with_gradients(objects: Mapping[str, Array]) -> dict[str, Array]:
-    """The objects, each followed by its `.grad` if it has one that is not already among them."""
-    found = {}
-    for name, array in objects.items():
-        found[name] = array
-        # Asking any other tensor for its .grad gives a warning.
-        if is_tensor(array) and (node_of(array) is None or getattr(array, "retains_grad", False)):
-            grad = array.grad
-            if grad is not None and not any(grad is other for other in (*objects.values(), *found.values())):
-                found.setdefault(f"{name}.grad", grad)
-    return found
-
-
 def describe_memory(objects: Mapping[str, Array]) -> MemoryFacts:
     """Read the facts from live tensors and arrays, of which the first MOST_OBJECTS are described."""
-    places = {name: footprint(array, name) for name, array in objects.items()}
+    for name, array in objects.items():
+        footprint(array, name)  # A wrong argument is refused even if there is no room to draw it.
     names = tuple(objects)[:MOST_OBJECTS]
-    groups = grouped(names, lambda a, b: objects[a] is objects[b] or places[a].is_in_one_buffer_with(places[b]))
+    groups = by_storage({name: objects[name] for name in names})
     values = {name: sample(objects[name], name, MOST_CELLS // len(names)) for name in names}
     storages = tuple(
         describe_storage(label, {name: objects[name] for name in group}, values)

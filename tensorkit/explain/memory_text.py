@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .footprints import Index
-from .links import Groups
+from .footprints import Groups, Index
 from .memory import MemoryFacts, Reader, StorageFacts
 from .values import values_text
 from .wording import counted, listed, subscripted

@@ -1,9 +1,7 @@
 """The operands of a calculation, read without disturbing them, and small copies of them to calculate with."""
 
-import math
 import sys
-from collections.abc import Callable, Sequence
-from types import SimpleNamespace
+from collections.abc import Sequence
 from typing import Any, TypeAlias, cast
 
 import numpy as np
@@ -11,7 +9,7 @@ import numpy as np
 from .. import dtypes
 from .footprints import Array, Index, footprint, is_array, is_tensor
 from .gpu_numbers import GpuNumbers
-from .values import Block, Cell, Sample, _ends, sample, short_text
+from .values import require_readable
 from .wording import kind_of
 
 Numbers: TypeAlias = np.ndarray[Any, np.dtype[Any]]
@@ -20,7 +18,7 @@ Numbers: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 def as_operand(value: object, name: str) -> Any:
     """A tensor, a NumPy array or a Python number. `name` is what an error will call anything else."""
     if is_array(value):
-        sample(value, name, most_cells=0)  # It refuses whatever cannot be read.
+        require_readable(value, name)
         return value
     number = value.item() if isinstance(value, np.generic) else value
     if not isinstance(number, int | float):
@@ -43,10 +41,8 @@ def numbers_of(operand: Any) -> Numbers:
         return np.empty(place.shape, dtype)
     if place.device != "cpu":
         return cast(Numbers, GpuNumbers(operand, place, dtype))
-    # By address, because numpy() would stop the storage from ever growing.
-    memory = {"data": (place.address, True), "typestr": f"|V{place.itemsize}", "strides": place.byte_strides}
-    holder = SimpleNamespace(__array_interface__={"version": 3, "shape": place.shape, **memory}, owner=operand)
-    return np.asarray(holder).view(dtype)
+    numbers: Numbers = place.outline(operand).view(dtype)  # numpy() would stop the storage from ever growing.
+    return numbers
 
 
 def devices_of(*operands: Any) -> list[str]:
@@ -74,48 +70,3 @@ def copy_into(library: Any, numbers: Numbers) -> Array:
 def pick(numbers: Numbers, indices: Sequence[Index]) -> Numbers:
     """The entries at these indices of the leading axes, stacked along a new first axis."""
     return np.stack([np.asarray(numbers[index]) for index in indices]) if indices else np.empty(0, numbers.dtype)
-
-
-def excerpt(
-    shape: tuple[int, ...], read: Callable[[list[Index]], Sequence[Any] | Numbers], most: tuple[int, int, int]
-) -> Sample:
-    """A sample of values that are in no memory, with at `most` so many matrices, rows and columns.
-
-    `read` is asked once, for just the elements that are drawn.
-    """
-    if 0 in shape:
-        return Sample(shape, ())
-    *leading, height, width = (1,) * (2 - len(shape)) + shape
-    positions = _ends(math.prod(leading), most[0], keep=2)
-    prefixes = [None if at is None else unravel(at, tuple(leading)) for at in positions]
-    rows, columns = _ends(height, most[1]), _ends(width, most[2])
-
-    def index(prefix: Index, i: int, j: int) -> Index:
-        return (*prefix, i, j)[max(0, 2 - len(shape)) :]
-
-    indices = [
-        index(prefix, i, j)
-        for prefix in prefixes
-        for i in rows
-        for j in columns
-        if prefix is not None and i is not None and j is not None
-    ]
-    cells = {at: Cell(at, number_text(n), str(n)) for at, n in zip(indices, read(indices), strict=True)}
-
-    def block(prefix: Index) -> Block:
-        def row(i: int) -> tuple[Cell | None, ...]:
-            return tuple(None if j is None else cells[index(prefix, i, j)] for j in columns)
-
-        return Block(prefix, tuple(None if i is None else row(i) for i in rows))
-
-    return Sample(shape, tuple(None if prefix is None else block(prefix) for prefix in prefixes))
-
-
-def unravel(position: int, shape: tuple[int, ...]) -> Index:
-    """The index of the element that is read after `position` others."""
-    return tuple(position // math.prod(shape[dim + 1 :]) % size for dim, size in enumerate(shape))
-
-
-def number_text(number: Any) -> str:
-    is_bfloat16 = getattr(number, "dtype", None) is not None and number.dtype.name == "bfloat16"
-    return short_text(np.float32(number) if is_bfloat16 else number)

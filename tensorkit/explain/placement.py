@@ -11,12 +11,11 @@ import numpy as np
 from .. import cuda
 from .._tensor import Tensor
 from ..devices import backend_for
-from .footprints import SIMULATED, Array, Footprint, footprint, is_tensor
-from .memory import with_gradients
+from .asking import with_gradients
+from .footprints import SIMULATED, Array, Footprint, by_storage, is_tensor
 from .naming import named_tensors
-from .operands import unravel
 from .transfers import TransferLog, Transfers
-from .values import decode, read_bytes, require_plain_numbers, short_text
+from .values import is_readable, number_at, require_readable, short_text, unravel
 
 MOST_NAMES = 500
 MOST_STORAGES = 6  # On each device.
@@ -67,28 +66,20 @@ def arrays_in(scope: Mapping[str, object]) -> dict[str, Array]:
     """The variables that can be drawn, and the tensors inside lists, dicts and modules."""
     arrays = [(name, value) for name, value in scope.items() if type(value) is np.ndarray and name[:1] != "_"]
     tensors = named_tensors(scope, most_items=MOST_NAMES + 1)
-    readable = ((name, array) for name, array in (*tensors, *arrays) if _can_read(array))
+    readable = ((name, array) for name, array in (*tensors, *arrays) if is_readable(array))
     return dict(islice(readable, MOST_NAMES + 1))
-
-
-def _can_read(array: Array) -> bool:
-    try:
-        _resident({"it": array}, {"it": footprint(array)})
-    except (TypeError, ValueError, RuntimeError):
-        return False
-    return True
 
 
 def describe_devices(objects: Mapping[str, Array], log: TransferLog | None = None) -> DeviceFacts:
     """Read the facts from live tensors and arrays, of which the first MOST_NAMES are counted."""
     arrays = with_gradients(dict(islice(objects.items(), MOST_NAMES)))
-    places = {name: footprint(array, name) for name, array in arrays.items()}
+    places = {name: require_readable(array, name) for name, array in arrays.items()}
     transfers = log.by_line({id(array): name for name, array in reversed(arrays.items())}) if log else None
-    mentioned = {word for each in transfers or () for word in (each.source, *re.findall(r"\w+", each.code))}
-    gauges = _gauges()
+    mentioned = {word for each in transfers or () for word in (each._source, *re.findall(r"\w+", each.code))}
+    groups, gauges = by_storage(arrays), _gauges()
 
     def memory(device: str) -> Memory:
-        storages = _by_storage({name: place for name, place in places.items() if place.device == device})
+        storages = [{name: places[name] for name in group} for group in groups if places[group[0]].device == device]
         drawn = _worth_drawing(storages, mentioned)
         return Memory(
             device=device,
@@ -111,23 +102,12 @@ def _gauges() -> dict[str, Gauge]:
     return {str(backend.device) + SIMULATED * backend.is_simulated: gauge}
 
 
-def _by_storage(places: Mapping[str, Footprint]) -> list[dict[str, Footprint]]:
-    storages: list[dict[str, Footprint]] = []
-    for name, place in places.items():
-        shared = (each for each in storages if any(map(place.is_in_one_buffer_with, each.values())))
-        if (storage := next(shared, None)) is None:
-            storages.append({name: place})
-        else:
-            storage[name] = place
-    return storages
-
-
 def _worth_drawing(
     storages: Sequence[dict[str, Footprint]], mentioned: Collection[str | None]
 ) -> list[dict[str, Footprint]]:
     """Those that the transfers involve and then the largest, in their own order."""
-    ranked = sorted(storages, key=lambda each: (each.keys().isdisjoint(mentioned), -_size(each)))
-    return [storage for storage in storages if storage in ranked[:MOST_STORAGES]]
+    best = sorted(storages, key=lambda each: (each.keys().isdisjoint(mentioned), -_size(each)))[:MOST_STORAGES]
+    return [storage for storage in storages if storage in best]
 
 
 def _size(storage: Mapping[str, Footprint]) -> int:
@@ -138,15 +118,13 @@ def _size(storage: Mapping[str, Footprint]) -> int:
 def _resident(arrays: Mapping[str, Array], storage: Mapping[str, Footprint]) -> Resident:
     name, place = next(iter(storage.items()))
     array = arrays[name]
-    require_plain_numbers(array, place, name)
     indices = [unravel(position, place.shape) for position in range(min(MOST_VALUES, math.prod(place.shape)))]
-    raw = (read_bytes(array, place, place.address_of(index), place.itemsize) for index in indices)
     return Resident(
         names=tuple(storage),
         nbytes=_size(storage),
         dtype=place.dtype,
         shape=place.shape,
-        first_values=tuple(short_text(decode(each, array, place)) for each in raw),
+        first_values=tuple(short_text(number_at(array, place, place.address_of(index))) for index in indices),
         is_numpy=not is_tensor(array),
         is_pinned=any(is_tensor(arrays[each]) and arrays[each].is_pinned() for each in storage),
     )

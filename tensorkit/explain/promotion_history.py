@@ -7,9 +7,10 @@ from itertools import groupby
 import numpy as np
 
 from ..dtypes import Kind, dtype
-from .operands import Numbers, number_text, pick, unravel
+from .operands import Numbers, pick
 from .promotion_rules import RECORDED, Operand, Release, divides_through_reciprocal, release_name
 from .promotions import SYMBOLS, Mixture, converted
+from .values import short_text, unravel
 
 MOST_VALUES = 4
 
@@ -63,8 +64,8 @@ def describe_history(mixture: Mixture, also: Release) -> History:
 
     def shown(numbers: Numbers) -> str:
         if not numbers.ndim:
-            return number_text(numbers[()])
-        return f"[{', '.join([*map(number_text, numbers), *['…'] * (count > MOST_VALUES)])}]"
+            return short_text(numbers[()])
+        return f"[{', '.join([*map(short_text, numbers), *['…'] * (count > MOST_VALUES)])}]"
 
     def answer(numbers: Numbers | None, otherwise: str) -> Answer:
         return Answer(otherwise) if numbers is None else Answer(numbers.dtype.name, shown(numbers))

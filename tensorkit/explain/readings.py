@@ -12,7 +12,7 @@ from ..devices import CPU
 from ..devices.gpu import OutOfMemoryError
 from .footprints import Array, device_name
 from .transfers import uncounted
-from .values import sample, short_text
+from .values import UNREADABLE, sample, short_text
 
 MOST_NUMBERS = 9
 
@@ -60,7 +60,7 @@ def read(value: Array) -> Reading | None:
         return Reading((), [value])
     try:
         values = sample(value)
-    except (TypeError, ValueError, RuntimeError):
+    except UNREADABLE:
         return None
     cells = list(values.cells())[:MOST_NUMBERS]
     leading = [cell for place, cell in enumerate(cells) if cell.index == np.unravel_index(place, values.shape)]

@@ -3,9 +3,7 @@
 Ids and addresses get reused, so objects and buffers are given numbers of their own. They are held only weakly.
 """
 
-import ctypes
 import weakref
-import zlib
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count, islice
@@ -14,19 +12,16 @@ from typing import Any
 
 import numpy as np
 
-from .footprints import Array, Footprint, footprint, is_array, is_tensor
-from .links import version_of
-from .memory import with_gradients
-from .values import read_bytes, require_plain_numbers
+from .asking import version_of, with_gradients
+from .checksums import Checker, Checksums
+from .footprints import Array, Footprint, is_array, is_tensor
+from .naming import named_attributes
+from .values import UNREADABLE, require_readable
 
 MOST_NAMES = 64
 MOST_MEMBERS = 12  # Of one list, dict or object.
 MOST_VISITS = 400
 MOST_DEPTH = 3
-SMALL_BUFFER = 2**14  # Bytes. A larger one is compared in full only while the allowance lasts, and then in stretches.
-SMALL_GPU_BUFFER = 2**10  # A larger one stays on the GPU.
-ALLOWANCE = 2**29
-STRETCHES = 64
 
 
 @dataclass(frozen=True)
@@ -37,17 +32,6 @@ class Sighting:
     buffer: int
     place: Footprint
     version: int | None
-
-
-@dataclass(frozen=True)
-class Checksums:
-    stretches: int | None  # None for a big buffer on a GPU, where only version counters tell of a write.
-    whole: int | None
-
-    def differ_from(self, other: "Checksums") -> bool:
-        return self.stretches != other.stretches or (
-            None not in (self.whole, other.whole) and self.whole != other.whole
-        )
 
 
 @dataclass(frozen=True)
@@ -86,7 +70,7 @@ class Watcher:
         self._objects: dict[int, _Known] = {}
         self._owners: dict[int, _Known] = {}
         self._numbers = count()
-        self._allowance = ALLOWANCE
+        self._checker = Checker()
         self._leftovers: set[tuple[str, int]] = set()
 
     def see(self, value: object) -> Sighting | None:
@@ -94,11 +78,8 @@ class Watcher:
         if not is_array(value):
             return None
         try:
-            place = footprint(value)
-            require_plain_numbers(value, place, "it")
-        except (TypeError, RuntimeError):
-            return None
-        if _reaches_outside(place):
+            place = require_readable(value)
+        except UNREADABLE:
             return None
         known = self._objects.get(id(value))
         if known is None or not known.is_alive:
@@ -112,7 +93,7 @@ class Watcher:
         arrays = with_gradients(dict(islice(found.items(), MOST_NAMES)))
         names = {name: seen for name, array in arrays.items() if (seen := self.see(array))}
         storages = {(seen.buffer, seen.place.storage): name for name, seen in names.items()}
-        contents = {key: self._checksums(arrays[name], names[name].place) for key, name in storages.items()}
+        contents = {key: self._checker.checksums(arrays[name], names[name].place) for key, name in storages.items()}
         self._objects = _still_named(self._objects, {seen.number for seen in names.values()})
         self._owners = _still_named(self._owners, {seen.buffer for seen in names.values()})
         names = {name: seen for name, seen in names.items() if (name, seen.number) not in self._leftovers}
@@ -154,20 +135,6 @@ class Watcher:
                 level = list(islice((member for name, value in level for member in _members(name, value)), visits))
                 visits -= len(level)
 
-    def _checksums(self, array: Array, place: Footprint) -> Checksums:
-        size = len(place.storage)
-        if place.device != "cpu" and size > SMALL_GPU_BUFFER:
-            return Checksums(None, None)
-        if size <= SMALL_BUFFER:
-            whole = zlib.crc32(read_bytes(array, place, place.storage.start, size)) if size else 0
-            return Checksums(whole, whole)
-        pointer = ctypes.cast(place.storage.start, ctypes.POINTER(ctypes.c_uint8))
-        memory = np.ctypeslib.as_array(pointer, (size,))
-        stretches = memory[: size - size % STRETCHES].reshape(STRETCHES, -1)[:, : SMALL_BUFFER // STRETCHES]
-        is_affordable = size <= self._allowance
-        self._allowance -= size * is_affordable
-        return Checksums(zlib.crc32(stretches.tobytes()), zlib.crc32(memory.data) if is_affordable else None)
-
 
 def root_of(name: str) -> str:
     """The variable that a name such as `model.layers[0].weight` begins with."""
@@ -178,14 +145,6 @@ def _still_named(known: Mapping[int, _Known], named: set[int]) -> dict[int, _Kno
     return {key: each for key, each in known.items() if each.number in named and each.is_alive}
 
 
-def _reaches_outside(place: Footprint) -> bool:
-    """Whether some element lies outside the storage, as one of NumPy's `as_strided` may."""
-    reaches = [(size - 1) * stride for size, stride in zip(place.shape, place.byte_strides, strict=True)]
-    first = place.address + sum(min(reach, 0) for reach in reaches)
-    last = place.address + sum(max(reach, 0) for reach in reaches) + place.itemsize - 1
-    return 0 not in place.shape and not (first in place.storage and last in place.storage)
-
-
 def _is_array(value: object) -> bool:
     """A quick first test, since a notebook has many variables and each is looked at after each line."""
     return hasattr(type(value), "__array__") and is_array(value)
@@ -194,6 +153,7 @@ def _is_array(value: object) -> bool:
 def _members(name: str, value: Any) -> Iterator[tuple[str, object]]:
     """What a list, tuple, dict, module or plain object holds. None of the object's own code is run."""
     kind = type(value)
+    members: Iterator[tuple[str, object]]
     if issubclass(kind, list | tuple):
         items = list.__iter__(value) if issubclass(kind, list) else tuple.__iter__(value)
         members = ((f"{name}[{i}]", item) for i, item in enumerate(items))
@@ -202,21 +162,8 @@ def _members(name: str, value: Any) -> Iterator[tuple[str, object]]:
     elif issubclass(kind, type | ModuleType | FunctionType) or _is_array(value):
         return iter(())
     else:
-        members = (
-            (f"{name}[{key}]" if key.isdigit() else f"{name}.{key}", item) for key, item in attributes(value).items()
-        )
+        members = named_attributes(name, value)
     return (member for member in islice(members, MOST_MEMBERS) if type(member[1]) not in (str, int, float, bool))
-
-
-def attributes(value: object) -> dict[str, object]:
-    """The public attributes that an object stores, and a module's parameters, buffers and layers."""
-    try:
-        stored = object.__getattribute__(value, "__dict__")
-    except AttributeError:
-        return {}
-    registries = [stored.get(key) for key in ("_parameters", "_buffers", "_modules")]
-    tables = [table for table in (*registries, stored) if isinstance(table, dict)]
-    return {key: item for table in tables for key, item in table.items() if isinstance(key, str) and key[:1] != "_"}
 
 
 def _owner(array: Array) -> object:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from .. import shapes, strides
 from ..hints import Shape
 from .footprints import Index
-from .operands import unravel
+from .values import unravel
 from .view_steps import State, strided_code
 from .wording import counted, subscripted
 

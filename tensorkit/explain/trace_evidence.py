@@ -11,7 +11,8 @@ from itertools import islice
 from typing import Any, Literal, TypeAlias
 
 from .footprints import Array, is_array
-from .snapshots import MOST_MEMBERS, Sighting, Snapshot, Watcher, attributes
+from .naming import attributes
+from .snapshots import MOST_MEMBERS, Sighting, Snapshot, Watcher
 from .trace_hooks import Statement
 
 Kind: TypeAlias = Literal["view", "alias", "copy", "new", "write", "other"]

@@ -16,7 +16,7 @@ MOST_NUMBERS = 12
 
 
 @dataclass(frozen=True)
-class Numbers:
+class NumberRow:
     """A labelled row of numbers, such as a shape, with the positions of those that are to blame."""
 
     label: str
@@ -28,7 +28,7 @@ class Numbers:
 class Failure:
     reason: str
     operands: tuple[ast.AST, ...]
-    rows: tuple[Numbers, ...] = ()
+    rows: tuple[NumberRow, ...] = ()
 
 
 def explain_failure(evidence: Evidence, error: BaseException | None, place: TracebackType | None) -> Failure:
@@ -47,7 +47,7 @@ def explain_failure(evidence: Evidence, error: BaseException | None, place: Trac
     places = [(code(node), evidence.seen[node].place) for node in operands]
     if isinstance(culprit, ast.AugAssign) and (target := evidence.after.names.get(code(culprit.target))):
         places.insert(0, (code(culprit.target), target.place))
-    rows: tuple[Numbers, ...] = ()
+    rows: tuple[NumberRow, ...] = ()
     remark = ""
     if called(culprit) == "view" and places and "stride" in message:
         rows, remark = _reading_order(*places[0])
@@ -95,15 +95,15 @@ def _culprit(evidence: Evidence, place: TracebackType | None) -> ast.AST | None:
     return holders[-1] if holders and not isinstance(getattr(holders[-1], "ctx", None), ast.Store) else whole
 
 
-def _reading_order(name: str, place: Footprint) -> tuple[tuple[Numbers, ...], str]:
+def _reading_order(name: str, place: Footprint) -> tuple[tuple[NumberRow, ...], str]:
     indices = islice(product(*(range(min(size, MOST_NUMBERS)) for size in place.shape)), MOST_NUMBERS)
     slots = tuple((place.address_of(index) - place.storage.start) // place.itemsize for index in indices)
     jumps = tuple(i for i in range(2, len(slots)) if slots[i] - slots[i - 1] != slots[1] - slots[0])
     remark = f"Row by row, {name} does not step evenly through its storage, and a view needs one stride for each axis."
-    return (Numbers(f"{name} reads slots", slots, jumps),), remark
+    return (NumberRow(f"{name} reads slots", slots, jumps),), remark
 
 
-def _clash(first: tuple[str, Footprint], second: tuple[str, Footprint]) -> tuple[tuple[Numbers, ...], str]:
+def _clash(first: tuple[str, Footprint], second: tuple[str, Footprint]) -> tuple[tuple[NumberRow, ...], str]:
     pairs = list(zip_longest(reversed(first[1].shape), reversed(second[1].shape), fillvalue=1))
     clashes = [i for i, (a, b) in enumerate(pairs) if a != b and 1 not in (a, b)]
     if not clashes:
@@ -113,7 +113,7 @@ def _clash(first: tuple[str, Footprint], second: tuple[str, Footprint]) -> tuple
     return rows, f"Shapes line up from the right, where {a} meets {b} and neither is 1."
 
 
-def _inner_sizes(first: tuple[str, Footprint], second: tuple[str, Footprint]) -> tuple[tuple[Numbers, ...], str]:
+def _inner_sizes(first: tuple[str, Footprint], second: tuple[str, Footprint]) -> tuple[tuple[NumberRow, ...], str]:
     left, right = first[1].shape, second[1].shape
     inner = min(1, len(right) - 1)
     if not left or not right or left[-1] == right[-1 - inner]:
@@ -122,7 +122,7 @@ def _inner_sizes(first: tuple[str, Footprint], second: tuple[str, Footprint]) ->
     return tuple(_shapes((first, [0]), (second, [inner]))), remark
 
 
-def _shapes(*operands: tuple[tuple[str, Footprint], list[int]]) -> Iterator[Numbers]:
+def _shapes(*operands: tuple[tuple[str, Footprint], list[int]]) -> Iterator[NumberRow]:
     """Each operand comes with the axes to blame, counted from the right."""
     for (name, place), axes in operands:
-        yield Numbers(f"shape of {name}", place.shape, tuple(len(place.shape) - 1 - axis for axis in axes))
+        yield NumberRow(f"shape of {name}", place.shape, tuple(len(place.shape) - 1 - axis for axis in axes))

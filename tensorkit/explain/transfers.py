@@ -8,7 +8,7 @@ import sysconfig
 import threading
 import weakref
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from types import FrameType
 
 from .._tensor import Tensor
@@ -27,14 +27,14 @@ class Transfers:
     """All that one line sent in one direction, for one cause."""
 
     line: int
-    within: str  # The function or file that has the line, or nothing for a line of a cell.
     code: str
     cause: str
     to_gpu: bool
-    count: int
-    nbytes: int  # Of all of them together.
-    largest: int
-    source: str | None = None  # A name of the tensor that was sent last, if it has one.
+    count: int = 0
+    nbytes: int = 0  # Of all of them together.
+    _within: str = field(default="", repr=False)  # The function or file that has the line, unless that is a cell.
+    _largest: int = field(default=0, repr=False)
+    _source: str | None = field(default=None, repr=False)  # A name of the tensor that was sent last, if it has one.
 
     @property
     def is_hidden(self) -> bool:
@@ -100,14 +100,14 @@ class TransferLog(Listener):
         for tally in list(self._tallies.values()):
             key = tally.line[0].co_filename, line_number(tally.line), tally.cause, tally.to_gpu
             so_far = merged.get(key) or Transfers(
-                key[1], _within(tally.line), linecache.getline(*key[:2]).strip(), tally.cause, tally.to_gpu, 0, 0, 0
+                key[1], linecache.getline(*key[:2]).strip(), tally.cause, tally.to_gpu, _within=_within(tally.line)
             )
             merged[key] = replace(
                 so_far,
                 count=so_far.count + tally.count,
                 nbytes=so_far.nbytes + tally.nbytes,
-                largest=max(so_far.largest, tally.largest),
-                source=names.get(id(tally.sent())) if tally.sent else None,
+                _largest=max(so_far._largest, tally.largest),
+                _source=names.get(id(tally.sent())) if tally.sent else None,
             )
         return tuple(merged.values())
 

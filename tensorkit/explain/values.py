@@ -5,18 +5,22 @@ No tensor operation runs here, so no graph, version or hook can notice.
 
 import ctypes
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..storage import UntypedStorage
-from .footprints import Array, Footprint, Index, footprint
+from .footprints import Array, Footprint, Index, footprint, is_array
 from .wording import subscripted
 
 LINE_WIDTH = 80  # Characters, counting two of padding for each cell.
 MOST_COLUMNS, MOST_ROWS, MOST_BLOCKS = 16, 8, 6
+MOST_CELLS_OF_A_GLIMPSE = 36
+OUTSIDE = "This tensor or array reaches outside its storage, so its values cannot be read safely."
+UNREADABLE = (TypeError, ValueError, RuntimeError)  # What `require_readable` can raise.
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ class Sample:
     def cells(self) -> Iterator[Cell]:
         return (cell for block in self.blocks if block for row in block.rows if row for cell in row if cell)
 
-    @property
+    @cached_property
     def drawn(self) -> int:
         return sum(1 for _ in self.cells())
 
@@ -55,42 +59,67 @@ class Sample:
 
 def sample(array: Array, name: str = "the value", most_cells: float = math.inf) -> Sample:
     """Read as many of the values as a picture can hold. `name` is what an error will call the array."""
-    place = footprint(array, name)
-    require_plain_numbers(array, place, name)
-    if 0 in place.shape:
-        return Sample(place.shape, ())
-    values = _read(array, place, MOST_BLOCKS, MOST_ROWS, MOST_COLUMNS)
-    columns_that_fit = LINE_WIDTH // (max(len(cell.text) for cell in values.cells()) + 2)
+    place = require_readable(array, name)
+    values = _read(array, place, (MOST_BLOCKS, MOST_ROWS, MOST_COLUMNS))
+    columns = columns_that_fit(values)
     if values.drawn > most_cells:
-        return _read(array, place, 2, 4, min(4, columns_that_fit))
-    if columns_that_fit < MOST_COLUMNS:
-        return _read(array, place, MOST_BLOCKS, MOST_ROWS, columns_that_fit)
+        return _read(array, place, (2, 4, min(4, columns)))
+    if columns < min([MOST_COLUMNS, *place.shape[-1:]]):
+        return _read(array, place, (MOST_BLOCKS, MOST_ROWS, columns))
     return values
 
 
-def glimpse(array: Array, most_cells: int = 36) -> Sample:
-    """Like `sample`, for a picture with little room: a tensor of more than `most_cells` is cut to its corners."""
+def glimpse(array: Array) -> Sample:
+    """Like `sample`, for a picture with little room."""
     place = footprint(array)
-    return sample(array) if math.prod(place.shape) <= most_cells else _read(array, place, 2, 3, 3)
+    return sample(array) if math.prod(place.shape) <= MOST_CELLS_OF_A_GLIMPSE else _read(array, place, (2, 3, 3))
 
 
-def _read(array: Array, place: Footprint, most_blocks: int, most_rows: int, most_columns: int) -> Sample:
-    *leading, height, width = (1,) * (2 - len(place.shape)) + place.shape
+def columns_that_fit(*samples: Sample) -> int:
+    """Long numbers leave room for fewer columns."""
+    return LINE_WIDTH // (max((len(cell.text) for each in samples for cell in each.cells()), default=0) + 2)
 
-    def cell(index: Index) -> Cell:
-        index = index[len(index) - len(place.shape) :]  # Drop the axes that padded the shape to a matrix.
-        number = decode(read_bytes(array, place, place.address_of(index), place.itemsize), array, place)
-        return Cell(index, short_text(number), str(number))
 
-    def row(prefix: Index) -> tuple[Cell | None, ...]:
-        return tuple(None if j is None else cell((*prefix, j)) for j in _ends(width, most_columns))
+def _read(array: Array, place: Footprint, most: tuple[int, int, int]) -> Sample:
+    return excerpt(place.shape, lambda indices: [number_at(array, place, place.address_of(i)) for i in indices], most)
 
-    def block(position: int) -> Block:
-        prefix = tuple(int(i) for i in np.unravel_index(position, leading))
-        return Block(prefix, tuple(None if i is None else row((*prefix, i)) for i in _ends(height, most_rows)))
 
-    positions = _ends(math.prod(leading), most_blocks, keep=2)
-    return Sample(place.shape, tuple(None if position is None else block(position) for position in positions))
+def excerpt(shape: tuple[int, ...], read: Callable[[list[Index]], Iterable[Any]], most: tuple[int, int, int]) -> Sample:
+    """A sample with at `most` so many matrices, rows and columns. The values need not be in any memory.
+
+    `read` is asked once, for just the elements that are drawn.
+    """
+    if 0 in shape:
+        return Sample(shape, ())
+    *leading, height, width = (1,) * (2 - len(shape)) + shape
+    positions = _ends(math.prod(leading), most[0], keep=2)
+    prefixes = [None if at is None else unravel(at, tuple(leading)) for at in positions]
+    rows, columns = _ends(height, most[1]), _ends(width, most[2])
+
+    def index(prefix: Index, i: int, j: int) -> Index:
+        return (*prefix, i, j)[max(0, 2 - len(shape)) :]
+
+    indices = [
+        index(prefix, i, j)
+        for prefix in prefixes
+        for i in rows
+        for j in columns
+        if prefix is not None and i is not None and j is not None
+    ]
+    cells = {at: Cell(at, short_text(n), str(n)) for at, n in zip(indices, read(indices), strict=True)}
+
+    def block(prefix: Index) -> Block:
+        def row(i: int) -> tuple[Cell | None, ...]:
+            return tuple(None if j is None else cells[index(prefix, i, j)] for j in columns)
+
+        return Block(prefix, tuple(None if i is None else row(i) for i in rows))
+
+    return Sample(shape, tuple(None if prefix is None else block(prefix) for prefix in prefixes))
+
+
+def unravel(position: int, shape: tuple[int, ...]) -> Index:
+    """The index of the element that is read after `position` others."""
+    return tuple(position // math.prod(shape[dim + 1 :]) % size for dim, size in enumerate(shape))
 
 
 def _ends(length: int, most: int, keep: int = 4) -> list[int | None]:
@@ -100,10 +129,14 @@ def _ends(length: int, most: int, keep: int = 4) -> list[int | None]:
     return [*range(max(1, min(keep, most) - 1)), None, length - 1]
 
 
+def number_at(array: Array, place: Footprint, address: int) -> Any:
+    return decode(read_bytes(array, place, address, place.itemsize), array, place)
+
+
 def read_bytes(array: Array, place: Footprint, address: int, count: int) -> bytes:
     """Copy `count` bytes out of the buffer behind `array`."""
     if address < place.storage.start or address + count > place.storage.stop:
-        raise ValueError("This tensor or array reaches outside its storage, so its values cannot be read safely.")
+        raise ValueError(OUTSIDE)
     if place.device == "cpu":
         return ctypes.string_at(address, count)
     storage, start = array.untyped_storage(), address - place.storage.start
@@ -132,7 +165,7 @@ def short_text(number: Any) -> str:
     """
     if isinstance(number, np.complexfloating):
         return f"{complex(number):.3g}"
-    if not isinstance(number, np.floating):
+    if not isinstance(number, np.floating) and type(number).__name__ != "bfloat16":
         return str(number)
     value = float(number)
     if abs(value) < 1e6 and value.is_integer():
@@ -155,7 +188,16 @@ def values_text(values: Sample) -> str:
     return ", ".join(matrices) or "[]"
 
 
-def require_plain_numbers(array: Array, place: Footprint, name: str) -> None:
+def is_readable(value: object) -> bool:
+    try:
+        return is_array(value) and bool(require_readable(value))
+    except UNREADABLE:
+        return False
+
+
+def require_readable(array: Array, name: str = "the value") -> Footprint:
+    """Locate `array` in memory, or say why its numbers cannot be read."""
+    place = footprint(array, name)
     try:
         is_numeric = number_type(place.dtype).kind in "biufc"
     except TypeError:
@@ -165,3 +207,6 @@ def require_plain_numbers(array: Array, place: Footprint, name: str) -> None:
     for flag in ("conj", "neg"):  # PyTorch can put off these two operations, and then memory holds the wrong sign.
         if hasattr(type(array), f"is_{flag}") and getattr(array, f"is_{flag}")():
             raise TypeError(f"The values of {name} are not yet in memory. Call .resolve_{flag}() on it first.")
+    if place.reaches_outside():
+        raise ValueError(OUTSIDE)
+    return place

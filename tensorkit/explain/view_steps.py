@@ -11,7 +11,7 @@ from .. import shapes, strides
 from ..hints import Shape
 from ..ops.interop import from_numpy
 from ..strides import Geometry
-from .operands import unravel
+from .values import unravel
 from .wording import counted
 
 MOST_AXES, MOST_STEPS, MOST_ELEMENTS, LONGEST_CODE = 8, 40, 2**32, 200
@@ -73,7 +73,7 @@ def with_geometry(state: State, shape: str, steps: str, offset: str) -> State:
     if len(start) != 1:
         raise ValueError("The offset is one whole number: the slot of the first element.")
     if len(sizes) != len(leaps):
-        has = f"{len(sizes)} {'axis' if len(sizes) == 1 else 'axes'}"
+        has = counted(len(sizes), "axis", "axes")
         raise ValueError(
             f"Each axis needs one stride, but the shape has {has} and you gave {counted(len(leaps), 'stride')}."
         )

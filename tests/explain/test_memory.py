@@ -6,7 +6,8 @@ from hypothesis.extra import numpy as arrays
 
 import tensorkit
 from tensorkit.explain import links
-from tensorkit.explain.memory import describe_memory, with_gradients
+from tensorkit.explain.asking import with_gradients
+from tensorkit.explain.memory import describe_memory
 from tensorkit.explain.memory_text import Detail, Narrator, plain_text, summary
 from tensorkit.explain.values import sample, short_text, values_text
 

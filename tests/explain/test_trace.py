@@ -11,7 +11,7 @@ from explain.learner_lines import ARRAYS, EVERYWHERE, SETUP, TENSORS
 from explain.libraries import import_pytorch
 
 import tensorkit
-from tensorkit.explain import snapshots, trace
+from tensorkit.explain import checksums, trace
 from tensorkit.explain.footprints import is_array
 
 
@@ -193,7 +193,7 @@ def test_one_element_of_a_big_array(monkeypatch):
         return {"a": np.zeros(10**5), "poke": lambda a: a.put(777, 1)}
 
     assert kinds("poke(a)", scope()) == ["write"]
-    monkeypatch.setattr(snapshots, "ALLOWANCE", 0)
+    monkeypatch.setattr(checksums, "ALLOWANCE", 0)
     assert kinds("a[777] = 1", scope()) == ["write"]
     assert "could have been missed" in trace("poke(a)", scope()).steps[0].reason
 
