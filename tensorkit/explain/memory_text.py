@@ -114,7 +114,10 @@ def link_rows(facts: MemoryFacts, detail: Detail) -> dict[str, Groups]:
     rows = {"memory": links.memory, "version counter": links.counter, "graph": links.graph}
     any_tie = any(len(group) > 1 for groups in rows.values() for group in groups)
     any_graph = any(reader.history for storage in facts.storages for reader in storage.readers)
-    return rows if detail.versions and (links.counter != links.memory or (any_tie and any_graph)) else {}
+    if not detail.versions or not (links.counter != links.memory or (any_tie and any_graph)):
+        return {}
+    # A NumPy array has no counter and no graph, but it does share memory.
+    return rows | {"memory": tuple(tuple(reader.name for reader in storage.readers) for storage in facts.storages)}
 
 
 def summary(facts: MemoryFacts, detail: Detail) -> str:

@@ -7,6 +7,7 @@ from hypothesis.extra import numpy as arrays
 import tensorkit
 from tensorkit.explain import links
 from tensorkit.explain.asking import with_gradients
+from tensorkit.explain.footprints import by_storage
 from tensorkit.explain.memory import describe_memory
 from tensorkit.explain.memory_text import Detail, Narrator, plain_text, summary
 from tensorkit.explain.values import sample, short_text, values_text
@@ -183,6 +184,23 @@ def test_pytorch_has_the_same_links_and_finding_them_leaves_no_mark():
     assert tensors["view"].grad_fn is node
     loss.backward()
     assert tensors["w"].grad.tolist() == [2, 2, 2]
+
+
+def test_a_numpy_array_is_tied_by_memory_alone(torch):
+    w = torch.ones(2, requires_grad=True)
+    facts = describe_memory({"w": w, "array": w.detach().numpy(), "data": w.data, "other": np.ones(2)})
+    assert plain_text(facts, Detail()).splitlines()[-4:-1] == [
+        "Same memory: w, array, data | other",
+        "Same version counter: w | data",
+        "Same graph: w | data",
+    ]
+
+
+def test_two_parts_of_a_buffer_are_joined_by_an_array_that_spans_them():
+    whole, empty = np.arange(6.0), tensorkit.zeros(0)
+    parts = {"end": tensorkit.from_numpy(whole[3:]), "empty": empty, "start": tensorkit.from_numpy(whole[:3])}
+    assert by_storage(parts) == (("end",), ("empty",), ("start",))
+    assert by_storage({**parts, "whole": whole, "alias": empty}) == (("end", "start", "whole"), ("empty", "alias"))
 
 
 def test_what_pytorch_hides_is_called_unknown(monkeypatch):
