@@ -259,7 +259,7 @@ class Tensor:
     select, narrow, diagonal, unfold = parts.select, parts.narrow, parts.diagonal, parts.unfold
     split, chunk, unbind = parts.split, parts.chunk, parts.unbind
     as_strided, as_strided_, resize_ = relayout.as_strided, relayout.as_strided_, relayout.resize_
-    resize_as_, swapdims = relayout.resize_as_, assembling.swapdims
+    resize_as_, swapdims = relayout.resize_as_, axes.swapdims
     tensor_split, hsplit, vsplit = assembling.tensor_split, assembling.hsplit, assembling.vsplit
     T, mT = typed_property(axes.reversed_axes), typed_property(axes.matrices_transposed)
 

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
+
+from .devices import CPU, device
+from .lines import PACKAGE_FOLDER
 
 if TYPE_CHECKING:
     from ._tensor import Tensor
     from .autograd.node import Edge, Gradients, Node
-    from .devices import device
+
+# The files that a reading passes through, on its way from the learner's line.
+_READERS = ("observer.py", "scalars.py", "printing.py", "parameter.py", "return_types.py", "boundary.py")
 
 
 class Listener:
@@ -43,3 +49,17 @@ listeners: list[Listener] = []
 def tell(event: Callable[..., None], *facts: Any) -> None:
     for listener in tuple(listeners):
         getattr(listener, event.__name__)(*facts)
+
+
+def note_reading(tensor: Tensor, cause: str, nbytes: int | None = None) -> None:
+    """Python is about to look at a tensor's values. On a GPU that is a transfer, although no `to` is in sight."""
+    if listeners and tensor._backend is not CPU and _asked_by_learner():
+        tell(Listener.transfer, tensor, CPU.device, tensor.nbytes if nbytes is None else nbytes, cause)
+
+
+def _asked_by_learner() -> bool:
+    """Our own checks look at values too. PyTorch would not, so those do not count."""
+    frame = sys._getframe(1)
+    while frame.f_back and frame.f_code.co_filename.endswith(_READERS):
+        frame = frame.f_back
+    return not frame.f_code.co_filename.startswith(PACKAGE_FOLDER)

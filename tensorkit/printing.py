@@ -11,7 +11,7 @@ import numpy as np
 
 from . import dtypes
 from .hints import Array
-from .ops.transfers import note_reading
+from .observer import note_reading
 
 if TYPE_CHECKING:
     from ._tensor import Tensor

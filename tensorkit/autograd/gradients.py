@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from .. import _tensor
 from ..boundary import public
+from ..devices.backend import on_two_devices
 from ..lines import warn
-from ..ops.transfers import common_backend
 from . import complaints
 from .engine import run_backward
 from .grad_mode import set_grad_enabled
@@ -140,8 +140,8 @@ def _seeds(outputs: tuple[Tensor, ...], given: Seeds) -> list[Tensor | None]:
                 f"Mismatch in shape: grad_output[{index}] has a shape of {seed.shape} "
                 f"and output[{index}] has a shape of {output.shape}.\nIt needs one weight for each element."
             )
-        if seed is not None:
-            common_backend([output, seed])
+        if seed is not None and seed._backend is not output._backend:
+            raise on_two_devices([output, seed])
         seeds[index] = _one_like(output) if seed is None else seed.to(output.dtype)
     return seeds
 

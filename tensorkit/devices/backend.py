@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any, Protocol
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Protocol
 
 from numpy.typing import NDArray
 
@@ -10,6 +11,9 @@ from ..dtypes import dtype
 from ..hints import Array, Namespace, Shape
 from ..strides import Geometry
 from .naming import device
+
+if TYPE_CHECKING:
+    from .._tensor import Tensor
 
 
 class Backend(Protocol):
@@ -44,3 +48,15 @@ def size_in_words(nbytes: int) -> str:
         if nbytes >= size:
             return f"{nbytes / size:.2f} {unit}"
     return f"{nbytes} bytes"
+
+
+def on_two_devices(tensors: Sequence[Tensor]) -> RuntimeError:
+    places = "".join(
+        f"\n  operand {number}, of shape {list(each.shape)}, "
+        f"is on {each.device}{' (simulated)' * each._backend.is_simulated}"
+        for number, each in enumerate(tensors[:6], 1)
+    )
+    return RuntimeError(
+        f"Expected all tensors to be on the same device, but found at least two devices, cuda:0 and cpu!{places}\n"
+        "Move one, and keep the result: x = x.to('cuda'). A module moves in place: model.to('cuda')."
+    )

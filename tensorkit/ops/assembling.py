@@ -28,7 +28,6 @@ __all__ = [
     "hsplit",
     "index_fill",
     "rot90",
-    "swapdims",
     "tensor_split",
     "vsplit",
 ]
@@ -141,16 +140,6 @@ def vsplit(input: Tensor, indices_or_sections: Ints) -> tuple[Tensor, ...]:
     if input.ndim < 2:
         raise RuntimeError(f"vsplit requires a tensor with at least 2 dimensions, but got {input.ndim}")
     return _split_evenly("vsplit", input, indices_or_sections, 0)
-
-
-@public
-def swapdims(input: Tensor, dim0: int, dim1: int) -> Tensor:
-    """Another name for `transpose`. A view.
-
-    >>> swapdims(zeros(2, 3), 0, 1).shape
-    torch.Size([3, 2])
-    """
-    return input.transpose(dim0, dim1)
 
 
 @public

@@ -16,7 +16,7 @@ from .relayout import change_geometry
 if TYPE_CHECKING:
     from .._tensor import Tensor
 
-__all__ = ["moveaxis", "movedim", "permute", "swapaxes", "t", "transpose"]
+__all__ = ["moveaxis", "movedim", "permute", "swapaxes", "swapdims", "t", "transpose"]
 
 
 class PermuteBackward0(View):
@@ -46,6 +46,16 @@ def permute_method(input: Tensor, *order: Ints, dims: Ints | None = None) -> Ten
     if len(set(dims)) != ndim:
         raise RuntimeError(f"permute(): duplicate dims are not allowed, and you gave {list(dims)}")
     return apply_view(PermuteBackward0(dims), input)
+
+
+@public
+def permute(input: Tensor, dims: Sequence[int]) -> Tensor:
+    """A view with the axes reordered. See `Tensor.permute`, which also takes the numbers one by one.
+
+    >>> permute(zeros(2, 3, 4), (2, 0, 1)).shape
+    torch.Size([4, 2, 3])
+    """
+    return permute_method(input, shapes.sequence(dims, "dims"))
 
 
 class TransposeBackward0(View):
@@ -86,6 +96,16 @@ def transpose_(input: Tensor, dim0: int, dim1: int) -> Tensor:
     (1, 3)
     """
     return change_geometry(TransposeBackward1(*_both(input, dim0, dim1)), input)
+
+
+@public
+def swapdims(input: Tensor, dim0: int, dim1: int) -> Tensor:
+    """Another name for `transpose`. A view.
+
+    >>> swapdims(zeros(2, 3), 0, 1).shape
+    torch.Size([3, 2])
+    """
+    return input.transpose(dim0, dim1)
 
 
 class TBackward0(View):
@@ -182,13 +202,3 @@ def movedim(input: Tensor, source: Ints, destination: Ints) -> Tensor:
 
 
 moveaxis, swapaxes = movedim, transpose
-
-
-@public
-def permute(input: Tensor, dims: Sequence[int]) -> Tensor:
-    """A view with the axes reordered. See `Tensor.permute`, which also takes the numbers one by one.
-
-    >>> permute(zeros(2, 3, 4), (2, 0, 1)).shape
-    torch.Size([4, 2, 3])
-    """
-    return permute_method(input, shapes.sequence(dims, "dims"))

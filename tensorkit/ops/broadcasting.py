@@ -134,9 +134,7 @@ def meshgrid(*tensors: Tensor | Sequence[Tensor], indexing: str | None = None) -
     tensor([[1, 1, 1],
             [2, 2, 2]])
     """
-    vectors = list(
-        map(checks.tensor, tensors[0] if len(tensors) == 1 and isinstance(tensors[0], Sequence) else tensors)
-    )
+    vectors = checks.tensors(tensors)
     if not vectors or any(each.ndim > 1 for each in vectors):
         raise RuntimeError("meshgrid: Expected 0D or 1D tensor in the tensor list, and at least one")
     if len({each.dtype for each in vectors}) > 1:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,6 +19,12 @@ def tensor(value: Any) -> Tensor:
     if not isinstance(value, _tensor.Tensor):
         raise TypeError(f"expected a Tensor, not {type(value).__name__}")
     return value
+
+
+def tensors(spread: Sequence[Any]) -> list[Tensor]:
+    """Read `f(a, b)` and `f([a, b])` alike."""
+    is_packed = len(spread) == 1 and isinstance(spread[0], Sequence)
+    return [tensor(each) for each in (spread[0] if is_packed else spread)]
 
 
 def number(value: Any) -> Number:

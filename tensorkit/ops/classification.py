@@ -169,10 +169,8 @@ def cross_entropy(
         losses = -(weighted * (target * (1 - label_smoothing) + label_smoothing / classes)).sum(axis)
         return losses.sum() / losses.numel() if reduction == "mean" else reduce_losses(losses, reduction)
     # Smoothing mixes in the loss against a target that is spread evenly over the classes.
-    sharp, counted = (
-        nll_loss(logs, target, weight, ignore_index=ignore_index, reduction=reduction),
-        target != ignore_index,
-    )
+    sharp = nll_loss(logs, target, weight, ignore_index=ignore_index, reduction=reduction)
+    counted = target != ignore_index
     even = -weighted.sum(axis).where(counted, 0) / classes
     total = counted.sum() if weight is None else weight[target[counted]].sum()
     even = even.sum() / total if reduction == "mean" else reduce_losses(even, reduction)

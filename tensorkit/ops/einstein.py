@@ -32,9 +32,7 @@ def einsum(equation: str, *operands: Tensor | Sequence[Tensor]) -> Tensor:
     """
     if not isinstance(equation, str):
         raise TypeError("einsum() takes the equation first, as a string. tensorkit does not offer the sublist format.")
-    tensors = list(
-        map(checks.tensor, operands[0] if len(operands) == 1 and isinstance(operands[0], Sequence) else operands)
-    )
+    tensors = checks.tensors(operands)
     inputs, output = _parse(equation.replace(" ", ""), tensors)
     summed = sorted({label for labels in inputs for label in labels} - set(output), key=str)
     order = output + summed

@@ -116,9 +116,8 @@ def mv(input: Tensor, vec: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> mv(tensor([[1, 2], [3, 4]]), tensor([10, 1]))
     tensor([12, 34])
     """
-    _check(
-        "mv", input, vec, (2, 1), "vector + matrix @ vector expected", "addmv input tensors must have the same dtype"
-    )
+    wrong_dtype = "addmv input tensors must have the same dtype"
+    _check("mv", input, vec, (2, 1), "vector + matrix @ vector expected", wrong_dtype)
     if input.shape[1] != len(vec):
         raise _mismatch(
             f"size mismatch, got mat ({len(input)}x{input.shape[1]}), vec ({len(vec)})", input.shape, vec.shape
@@ -317,14 +316,8 @@ def cross_along(input: Tensor, other: Tensor, *, dim: int = -1, out: Tensor | No
     """
     ndim = input._array.ndim
     wrong_dtype = f"Found dtype {other._dtype._old_name} but expected {input.dtype._old_name}"
-    _check(
-        "cross",
-        input,
-        other,
-        (ndim, ndim),
-        "linalg.cross: inputs must have the same number of dimensions.",
-        wrong_dtype,
-    )
+    wrong_ndim = "linalg.cross: inputs must have the same number of dimensions."
+    _check("cross", input, other, (ndim, ndim), wrong_ndim, wrong_dtype)
     if (input.size(dim), other.size(dim)) != (3, 3):
         raise RuntimeError(
             f"linalg.cross: inputs dimension {dim} must have length 3. Got {input.size(dim)} and {other.size(dim)}"

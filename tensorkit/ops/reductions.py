@@ -82,8 +82,8 @@ def sum(
     tensor([4, 6])
     """
     node = (SumBackward0 if dim is None else SumBackward1)(reduced_dims(input, dim, keepdim), keepdim)
-    if dtype is out is None and not input._dtype.is_floating_point:  # widened as they are read, with no copy
-        return apply(node, input)
+    if dtype is None and out is None and not input._dtype.is_floating_point:
+        return apply(node, input)  # integers are widened as they are read, with no copy
     return deliver(apply(node, input, dtype=_total_dtype(input, dtype, out)), out)
 
 

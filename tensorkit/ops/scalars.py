@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import _tensor
 from ..boundary import public
-from .transfers import note_reading
+from ..observer import note_reading
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
