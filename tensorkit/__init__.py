@@ -10,12 +10,12 @@ from math import e as e
 from math import inf as inf
 from math import nan as nan
 from math import pi as pi
-from typing import TYPE_CHECKING as _TYPE_CHECKING
+from typing import TYPE_CHECKING
 
 from . import autograd as autograd
 from . import cuda as cuda
 from . import linalg as linalg
-from . import missing as _missing
+from . import namespaces as _namespaces
 from . import random as random
 from . import return_types as return_types
 from .autograd.anomaly import is_anomaly_enabled as is_anomaly_enabled
@@ -72,10 +72,11 @@ from .ops.trigonometry import *
 from .printing import *
 from .promotion import *
 from .random import *
+from .random import Generator as Generator
 from .shapes import Size as Size
 from .threads import *
 
-if _TYPE_CHECKING:  # these load on first use, which editors cannot see
+if TYPE_CHECKING:  # these load on first use, which editors cannot see
     from . import accelerator as accelerator
     from . import backends as backends
     from . import distributions as distributions
@@ -92,13 +93,20 @@ __version__ = "0.1.0"
 
 newaxis = None  # x[:, newaxis] is x[:, None]
 
-__getattr__ = _missing.module_getattr(
+if not TYPE_CHECKING:  # editors follow the imports above instead
+    # Not `range`, so that `import *` leaves Python's own alone.
+    __all__ = [*_namespaces.re_exported(globals()), "cosine_similarity", "load", "save"]
+
+__getattr__, __dir__ = _namespaces.attribute_hooks(
     globals(),
-    lazy=("accelerator", "backends", "course", "distributions", "explain", "nn", "optim", "testing", "utils"),
+    submodules=(
+        "accelerator", "autograd", "backends", "course", "cuda", "distributions", "explain", "linalg", "nn", "optim",
+        "random", "return_types", "testing", "utils",
+    ),
     lazy_names={
         "cosine_similarity": "nn.functional",
         "load": "serialization",
-        "range": "ops.inclusive",  # so that `import *` leaves Python's own `range` alone
+        "range": "ops.inclusive",
         "save": "serialization",
     },
-)
+)  # fmt: skip

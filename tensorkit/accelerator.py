@@ -2,7 +2,7 @@
 
 from . import cuda
 from .devices import device
-from .missing import module_getattr
+from .namespaces import attribute_hooks
 
 __all__ = ["current_accelerator", "is_available"]
 
@@ -25,4 +25,4 @@ def current_accelerator() -> device | None:
     return device("cuda") if is_available() else None
 
 
-__getattr__ = module_getattr(globals())
+__getattr__, __dir__ = attribute_hooks(globals())

@@ -2,7 +2,9 @@
 
 from types import SimpleNamespace
 
-from .missing import module_getattr
+from .namespaces import attribute_hooks
+
+__all__ = ["cudnn", "mps"]
 
 # tensorkit has no back end for Apple's GPUs.
 mps = SimpleNamespace(is_available=lambda: False, is_built=lambda: False)
@@ -10,4 +12,4 @@ mps = SimpleNamespace(is_available=lambda: False, is_built=lambda: False)
 # tensorkit does not use cuDNN, so these can be set and make no difference.
 cudnn = SimpleNamespace(is_available=lambda: False, enabled=True, benchmark=False, deterministic=False)
 
-__getattr__ = module_getattr(globals())
+__getattr__, __dir__ = attribute_hooks(globals())

@@ -1,6 +1,6 @@
 """Linear algebra, under the names that PyTorch's `linalg` gives it."""
 
-from .missing import module_getattr
+from .namespaces import attribute_hooks
 from .ops.contractions import matrix_norm, matrix_power, vector_norm
 from .ops.decompositions import LinAlgError, cholesky, det, solve, svd
 from .ops.decompositions import inverse as inv
@@ -31,4 +31,4 @@ __all__ = [
     "vector_norm",
 ]
 
-__getattr__ = module_getattr(globals())
+__getattr__, __dir__ = attribute_hooks(globals())

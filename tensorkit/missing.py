@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import functools
-import importlib
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable
 
 # Each feature, with a pattern for the names that belong to it.
 _NOT_OFFERED = {
@@ -75,20 +73,3 @@ def _tensor_message(name: str, kind: type) -> str:
 
 def misspelt(owner: str, name: str, known: Iterable[str]) -> AttributeError:
     return AttributeError(f"{owner} has no attribute '{name}'.{suggestion(name, known)}")
-
-
-def module_getattr(
-    namespace: dict[str, Any], lazy: Collection[str] = (), lazy_names: Mapping[str, str] = {}
-) -> Callable[[str], Any]:
-    """A module's `__getattr__`. It explains a missing name, and imports the `lazy` submodules on first use.
-
-    `lazy_names` says which submodule holds each further name.
-    """
-
-    def find(name: str) -> Any:
-        if name in lazy or name in lazy_names:
-            module = importlib.import_module(f"{namespace['__name__']}.{lazy_names.get(name, name)}")
-            return module if name in lazy else getattr(module, name)
-        raise no_attribute(f"module '{namespace['__name__']}'", name, [*namespace, *lazy, *lazy_names])
-
-    return find

@@ -11,11 +11,12 @@ import numpy as np
 
 from . import _tensor, devices, dtypes
 from .hints import Array
+from .namespaces import attribute_hooks
 
 if TYPE_CHECKING:
     from ._tensor import Tensor
 
-__all__ = ["Generator", "default_generator", "get_rng_state", "initial_seed", "manual_seed", "seed", "set_rng_state"]
+__all__ = ["default_generator", "get_rng_state", "initial_seed", "manual_seed", "seed", "set_rng_state"]
 
 # The layout of PyTorch's state, so that a state can pass between the two libraries.
 _STATE = np.dtype(
@@ -201,3 +202,6 @@ def set_rng_state(new_state: Tensor) -> None:
     True
     """
     default_generator.set_state(new_state)
+
+
+__getattr__, __dir__ = attribute_hooks(globals())

@@ -4,8 +4,29 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from .namespaces import attribute_hooks
+
 if TYPE_CHECKING:
     from ._tensor import Tensor
+
+__all__ = [
+    "aminmax",
+    "cummax",
+    "cummin",
+    "histogram",
+    "kthvalue",
+    "linalg_eigh",
+    "linalg_lstsq",
+    "linalg_qr",
+    "linalg_svd",
+    "max",
+    "median",
+    "min",
+    "mode",
+    "sort",
+    "svd",
+    "topk",
+]
 
 
 def _shown(result: Any) -> str:
@@ -39,15 +60,6 @@ class sort(_ValuesAndIndices):
 
 class topk(_ValuesAndIndices):
     pass
-
-
-class linalg_svd(NamedTuple):
-    U: Tensor
-    S: Tensor
-    Vh: Tensor
-
-    def __repr__(self) -> str:
-        return _shown(self)
 
 
 class kthvalue(_ValuesAndIndices):
@@ -91,6 +103,15 @@ class svd(NamedTuple):
         return _shown(self)
 
 
+class linalg_svd(NamedTuple):
+    U: Tensor
+    S: Tensor
+    Vh: Tensor
+
+    def __repr__(self) -> str:
+        return _shown(self)
+
+
 class linalg_eigh(NamedTuple):
     eigenvalues: Tensor
     eigenvectors: Tensor
@@ -115,3 +136,6 @@ class linalg_lstsq(NamedTuple):
 
     def __repr__(self) -> str:
         return _shown(self)
+
+
+__getattr__, __dir__ = attribute_hooks(globals())

@@ -102,7 +102,7 @@ class UntypedStorage(_Elements):
             self._sweep_at = 2 * len(self._readers) + 32
         self._readers.append(weakref.ref(tensor))
 
-    def grow(self, nbytes: int) -> None:
+    def _grow(self, nbytes: int) -> None:
         """Move to a larger block, and take every reader along."""
         if self._shared_outside:
             raise RuntimeError(

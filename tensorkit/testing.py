@@ -10,7 +10,7 @@ import numpy as np
 from . import dtypes, promotion
 from ._tensor import Tensor
 from .boundary import public
-from .missing import module_getattr
+from .namespaces import attribute_hooks
 from .ops.from_data import as_tensor
 
 __all__ = ["assert_close"]
@@ -109,4 +109,4 @@ def _compare_values(
     )
 
 
-__getattr__ = module_getattr(globals())
+__getattr__, __dir__ = attribute_hooks(globals())

@@ -1,9 +1,9 @@
 """Automatic differentiation: operations record a graph, and `backward` walks it in reverse."""
 
-from ..missing import module_getattr
+from ..namespaces import attribute_hooks
 from . import functional
 from .anomaly import detect_anomaly, set_detect_anomaly
-from .checking import GradcheckError, gradcheck, gradgradcheck
+from .checking import gradcheck, gradgradcheck
 from .function import Function
 from .grad_mode import enable_grad, inference_mode, no_grad, set_grad_enabled
 from .gradients import backward, grad
@@ -11,7 +11,6 @@ from .variable import Variable
 
 __all__ = [
     "Function",
-    "GradcheckError",
     "Variable",
     "backward",
     "detect_anomaly",
@@ -26,4 +25,4 @@ __all__ = [
     "set_grad_enabled",
 ]
 
-__getattr__ = module_getattr(globals())
+__getattr__, __dir__ = attribute_hooks(globals())

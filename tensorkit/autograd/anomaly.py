@@ -13,18 +13,18 @@ class set_detect_anomaly:
     True
     """
 
-    enabled = False
-    checks_nan = False
+    _enabled = False
+    checks_nan = False  # what the engine asks at each step
 
     def __init__(self, mode: bool, check_nan: bool = True) -> None:
-        self._outer = set_detect_anomaly.enabled, set_detect_anomaly.checks_nan
-        set_detect_anomaly.enabled, set_detect_anomaly.checks_nan = mode, mode and check_nan
+        self._outer = set_detect_anomaly._enabled, set_detect_anomaly.checks_nan
+        set_detect_anomaly._enabled, set_detect_anomaly.checks_nan = mode, mode and check_nan
 
     def __enter__(self) -> None:
         pass
 
     def __exit__(self, *exception: object) -> None:
-        set_detect_anomaly.enabled, set_detect_anomaly.checks_nan = self._outer
+        set_detect_anomaly._enabled, set_detect_anomaly.checks_nan = self._outer
 
 
 class detect_anomaly:
@@ -54,4 +54,4 @@ def is_anomaly_enabled() -> bool:
     >>> is_anomaly_enabled()
     False
     """
-    return set_detect_anomaly.enabled
+    return set_detect_anomaly._enabled

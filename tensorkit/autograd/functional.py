@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from .. import _tensor
 from ..boundary import public
-from ..missing import module_getattr
+from ..namespaces import attribute_hooks
 from .grad_mode import enable_grad
 from .gradients import Seeds, as_tuple, grad
 
@@ -117,4 +117,4 @@ def hessian(
     return jacobian(gradient, inputs, create_graph, strict, vectorize, outer_jacobian_strategy)
 
 
-__getattr__ = module_getattr(globals())
+__getattr__, __dir__ = attribute_hooks(globals())

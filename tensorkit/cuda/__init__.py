@@ -1,7 +1,7 @@
 """The GPU: a real one through CuPy, or a simulated one."""
 
 from ..devices.gpu import OutOfMemoryError
-from ..missing import module_getattr
+from ..namespaces import attribute_hooks
 from ..ops.legacy import CUDA_TYPES
 from .device_info import current_device, device_count, get_device_name, get_device_properties, is_available, simulate
 from .memory import empty_cache, max_memory_allocated, memory_allocated, memory_reserved, reset_peak_memory_stats
@@ -12,8 +12,18 @@ BoolTensor, ByteTensor, CharTensor, ShortTensor, IntTensor, LongTensor = CUDA_TY
 HalfTensor, BFloat16Tensor, FloatTensor, DoubleTensor = CUDA_TYPES[6:]
 
 __all__ = [
+    "BFloat16Tensor",
+    "BoolTensor",
+    "ByteTensor",
+    "CharTensor",
+    "DoubleTensor",
     "Event",
+    "FloatTensor",
+    "HalfTensor",
+    "IntTensor",
+    "LongTensor",
     "OutOfMemoryError",
+    "ShortTensor",
     "current_device",
     "device_count",
     "empty_cache",
@@ -30,4 +40,4 @@ __all__ = [
     "synchronize",
 ]
 
-__getattr__ = module_getattr(globals())
+__getattr__, __dir__ = attribute_hooks(globals())

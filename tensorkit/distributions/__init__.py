@@ -1,6 +1,6 @@
 """A few probability distributions, to draw from and to score values under."""
 
-from ..missing import module_getattr
+from ..namespaces import attribute_hooks
 from .bernoulli import Bernoulli
 from .categorical import Categorical
 from .multinomial import Multinomial
@@ -9,4 +9,4 @@ from .uniform import Uniform
 
 __all__ = ["Bernoulli", "Categorical", "Multinomial", "Normal", "Uniform"]
 
-__getattr__ = module_getattr(globals())
+__getattr__, __dir__ = attribute_hooks(globals())

@@ -1,9 +1,12 @@
 """Neural networks: modules, layers and losses."""
 
 # ruff: noqa: F403
-from ..missing import module_getattr as _module_getattr
+from typing import TYPE_CHECKING
+
+from .. import namespaces as _namespaces
 from . import functional as functional
 from . import init as init
+from . import parameter as parameter
 from . import utils as utils
 from .modules.activations import *
 from .modules.attention import *
@@ -21,4 +24,7 @@ from .modules.reshaping import *
 from .modules.transformer import *
 from .parameter import Parameter as Parameter
 
-__getattr__ = _module_getattr(globals())
+if not TYPE_CHECKING:  # editors follow the imports above instead
+    __all__ = [*_namespaces.re_exported(globals()), "functional", "init", "parameter", "utils"]
+
+__getattr__, __dir__ = _namespaces.attribute_hooks(globals())

@@ -9,7 +9,7 @@ from .._tensor import Tensor
 from ..boundary import public
 from ..hints import Ints
 from ..lines import warn
-from ..missing import module_getattr
+from ..namespaces import attribute_hooks
 from ..ops import checks
 from ..ops.activations import sigmoid, tanh
 from ..ops.classification import cross_entropy, nll_loss
@@ -296,4 +296,4 @@ def group_norm(
     return result if bias is None else result + bias.view(per_channel)
 
 
-__getattr__ = module_getattr(globals())
+__getattr__, __dir__ = attribute_hooks(globals())

@@ -6,7 +6,7 @@ import math
 
 from .._tensor import Tensor
 from ..boundary import public
-from ..missing import module_getattr
+from ..namespaces import attribute_hooks
 from ..ops.spectra import qr
 from ..random import Generator
 
@@ -193,4 +193,4 @@ def orthogonal_(tensor: Tensor, gain: float = 1, generator: Generator | None = N
     return tensor
 
 
-__getattr__ = module_getattr(globals())
+__getattr__, __dir__ = attribute_hooks(globals())

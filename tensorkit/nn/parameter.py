@@ -6,6 +6,9 @@ from typing import Any, NoReturn
 
 from .._tensor import Tensor
 from ..boundary import public
+from ..namespaces import attribute_hooks
+
+__all__ = ["Parameter", "UninitializedParameter"]
 
 
 class Parameter(Tensor):
@@ -59,3 +62,6 @@ class UninitializedParameter(Parameter):
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Any:
         return type(self)(self.new_empty(0), self.requires_grad)
+
+
+__getattr__, __dir__ = attribute_hooks(globals())

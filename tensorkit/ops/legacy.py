@@ -81,12 +81,12 @@ class TensorType(type):
     def __call__(cls, *args: Any, device: DeviceLike = None, size: Ints | None = None) -> Tensor:
         if device is not None and (Device(device).type == "cuda") != cls.is_cuda:
             raise RuntimeError(
-                f"legacy constructor expects device type: {cls.place} but device type: {device} was passed"
+                f"legacy constructor expects device type: {cls._place} but device type: {device} was passed"
             )
-        return construct(cls.dtype, args, cls.place if device is None else device, size)
+        return construct(cls.dtype, args, cls._place if device is None else device, size)
 
     @property
-    def place(cls) -> str:
+    def _place(cls) -> str:
         return "cuda" if cls.is_cuda else "cpu"
 
 
@@ -124,7 +124,7 @@ def _name(dtype: dtypes.dtype, is_cuda: bool) -> str:
 def _meaning(given: Any) -> tuple[str | None, dtypes.dtype]:
     """The device, if any is implied, and the dtype."""
     if isinstance(given, TensorType):
-        return given.place, given.dtype
+        return given._place, given.dtype
     if given is _tensor.Tensor:
         return "cpu", dtypes.get_default_dtype()
     if not isinstance(given, str):

@@ -179,5 +179,5 @@ def reshape_in_storage(tensor: Tensor, geometry: Geometry) -> None:
     storage, length = tensor.untyped_storage(), strides.span(geometry)
     needed = (geometry.offset + length) * tensor.element_size()
     if length and needed > storage.nbytes():
-        storage.grow(needed)
+        storage._grow(needed)
     tensor._point_at(storage, tensor._dtype, geometry)

@@ -1,6 +1,6 @@
 """Optimisers, which turn gradients into updates."""
 
-from ..missing import module_getattr
+from ..namespaces import attribute_hooks
 from . import lr_scheduler
 from .adaptive import Adadelta, Adagrad, Adam, AdamW, RMSprop
 from .optimizer import Optimizer
@@ -8,4 +8,4 @@ from .sgd import SGD
 
 __all__ = ["SGD", "Adadelta", "Adagrad", "Adam", "AdamW", "Optimizer", "RMSprop", "lr_scheduler"]
 
-__getattr__ = module_getattr(globals())
+__getattr__, __dir__ = attribute_hooks(globals())

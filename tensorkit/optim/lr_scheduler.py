@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from .._tensor import Tensor
-from ..missing import module_getattr
+from ..namespaces import attribute_hooks
 from .optimizer import Optimizer
 
 __all__ = [
@@ -61,7 +61,7 @@ class LRScheduler:
         return self._last_lr
 
     def state_dict(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("optimizer", "lr_lambda")}
+        return {name: value for name, value in vars(self).items() if name not in ("optimizer", "_lr_lambda")}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         vars(self).update(state_dict)
@@ -91,7 +91,7 @@ class StepLR(LRScheduler):
         return self._scaled(self.gamma if self.last_epoch and self.last_epoch % self.step_size == 0 else 1)
 
 
-class ExponentialLR(StepLR):
+class ExponentialLR(LRScheduler):
     """Multiplies the rate by `gamma` every epoch.
 
     >>> optim.lr_scheduler.ExponentialLR(optim.SGD([zeros(1, requires_grad=True)], lr=1.0), 0.9).get_last_lr()
@@ -99,7 +99,11 @@ class ExponentialLR(StepLR):
     """
 
     def __init__(self, optimizer: Optimizer, gamma: float, last_epoch: int = -1) -> None:
-        super().__init__(optimizer, 1, gamma, last_epoch)
+        self.gamma = gamma
+        super().__init__(optimizer, last_epoch)
+
+    def get_lr(self) -> list[float]:
+        return self._scaled(self.gamma if self.last_epoch else 1)
 
 
 class MultiStepLR(LRScheduler):
@@ -132,11 +136,11 @@ class LambdaLR(LRScheduler):
         lr_lambda: Callable[[int], float] | list[Callable[[int], float]],
         last_epoch: int = -1,
     ) -> None:
-        self.lr_lambda = lr_lambda
+        self._lr_lambda = lr_lambda
         super().__init__(optimizer, last_epoch)
 
     def get_lr(self) -> list[float]:
-        factors = [self.lr_lambda] * len(self.base_lrs) if callable(self.lr_lambda) else self.lr_lambda
+        factors = [self._lr_lambda] * len(self.base_lrs) if callable(self._lr_lambda) else self._lr_lambda
         return [base * factor(self.last_epoch) for base, factor in zip(self.base_lrs, factors, strict=True)]
 
 
@@ -212,11 +216,8 @@ class OneCycleLR(LRScheduler):
             raise ValueError("pct_start must be from 0 to 1, and anneal_strategy one of 'cos' and 'linear'")
         if cycle_momentum and not {"momentum", "betas"} & optimizer.defaults.keys():
             raise ValueError("optimizer must support momentum or beta1 with `cycle_momentum` option enabled")
-        self.peak, self.anneal_strategy, self.cycle_momentum = (
-            pct_start * self.total_steps - 1,
-            anneal_strategy,
-            cycle_momentum,
-        )
+        self._peak, self._anneal_strategy = pct_start * self.total_steps - 1, anneal_strategy
+        self.cycle_momentum = cycle_momentum
         tops = max_lr if isinstance(max_lr, list | tuple) else [max_lr] * len(optimizer.param_groups)
         if len(tops) != len(optimizer.param_groups):
             raise ValueError(f"max_lr needs one value for each of {len(optimizer.param_groups)} parameter group(s)")
@@ -227,11 +228,11 @@ class OneCycleLR(LRScheduler):
         super().__init__(optimizer)
 
     def _along(self, first: float, at_peak: float, last: float) -> float:
-        if self.last_epoch <= self.peak:
-            start, end, done = first, at_peak, self.last_epoch / self.peak if self.peak else 1
+        if self.last_epoch <= self._peak:
+            start, end, done = first, at_peak, self.last_epoch / self._peak if self._peak else 1
         else:
-            start, end, done = at_peak, last, (self.last_epoch - self.peak) / (self.total_steps - 1 - self.peak or 1)
-        if self.anneal_strategy == "linear":
+            start, end, done = at_peak, last, (self.last_epoch - self._peak) / (self.total_steps - 1 - self._peak or 1)
+        if self._anneal_strategy == "linear":
             return (end - start) * done + start
         return end + (start - end) / 2 * (math.cos(math.pi * done) + 1)
 
@@ -298,4 +299,4 @@ class ReduceLROnPlateau(LRScheduler):
         self._set(rates)
 
 
-__getattr__ = module_getattr(globals())
+__getattr__, __dir__ = attribute_hooks(globals())

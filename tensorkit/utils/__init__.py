@@ -1,8 +1,8 @@
 """Tools around training."""
 
-from ..missing import module_getattr
+from ..namespaces import attribute_hooks
 from . import data
 
 __all__ = ["data"]
 
-__getattr__ = module_getattr(globals())
+__getattr__, __dir__ = attribute_hooks(globals())

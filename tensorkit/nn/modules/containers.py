@@ -90,6 +90,8 @@ class _List(_Container):
     def __add__(self, other: Iterable[Any]) -> Self:
         return type(self)().extend([*self, *other])
 
+
+class _ListOfModules(_List):
     def insert(self, index: int, member: Any) -> Self:
         members = list(self)
         members.insert(index, member)
@@ -131,7 +133,7 @@ class _Dict(_Container):
             self[key] = member
 
 
-class Sequential(_List):
+class Sequential(_ListOfModules):
     """Calls its modules in order, each on the result of the one before.
 
     >>> nn.Sequential(nn.Linear(4, 2), nn.ReLU())
@@ -153,7 +155,7 @@ class Sequential(_List):
         return input
 
 
-class ModuleList(_List):
+class ModuleList(_ListOfModules):
     """A list of modules, for your own `forward` to use.
 
     >>> nn.ModuleList([nn.Linear(2, 2) for _ in range(3)])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..._tensor import Tensor
 from ...boundary import public
-from ...missing import module_getattr
+from ...namespaces import attribute_hooks
 from ...ops.from_data import as_tensor
 from ...ops.ranges import arange
 
@@ -91,4 +91,4 @@ def pad_packed_sequence(
     return padded.transpose(0, 1) if batch_first else padded, lengths
 
 
-__getattr__ = module_getattr(globals())
+__getattr__, __dir__ = attribute_hooks(globals())

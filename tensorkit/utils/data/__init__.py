@@ -1,6 +1,6 @@
 """Data sets, and serving them in batches."""
 
-from ...missing import module_getattr
+from ...namespaces import attribute_hooks
 from .collate import default_collate
 from .dataloader import DataLoader
 from .dataset import ConcatDataset, Dataset, IterableDataset, Subset, TensorDataset, random_split
@@ -23,4 +23,4 @@ __all__ = [
     "random_split",
 ]
 
-__getattr__ = module_getattr(globals())
+__getattr__, __dir__ = attribute_hooks(globals())
