@@ -61,6 +61,13 @@ SAVING_CURE = ("        optimizer.zero_grad()", "        model.train()\n        
 SAVING_CLAIMS = """
 assert abs(norm.running_mean.item() - 10) < 1e-4
 assert fit(make_model(0.9), images[few], labels[few], 40) > 2 * fit(make_model(0.0), images[few], labels[few], 40)
+for leaky in (
+    lambda x, y, count: copy.deepcopy({"images": x[:count], "labels": y[:count]}),
+    lambda x, y, count: {"images": x[:count].clone(), "labels": y.clone()[:count]},
+):
+    verdict = exercises.first_examples.check(leaky)
+    assert not verdict and "all of it would be saved" in verdict.message
+assert megabytes(copy.deepcopy(images[:10])) > megabytes(images) / 2
 torch.save(model, folder / "whole.pt")
 weights = torch.load(folder / "digits.pt")
 for refused in (lambda: torch.load(folder / "whole.pt"), lambda: other.load_state_dict(weights)):

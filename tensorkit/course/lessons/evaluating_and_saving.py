@@ -2,11 +2,15 @@
 
 import copy
 import io
+from functools import partial
 from typing import Any
 
 import tensorkit as torch
 from tensorkit import Tensor
 from tensorkit.course import exercise
+from tensorkit.course.exercises import Exercise
+from tensorkit.course.trials import Function, library_of
+from tensorkit.course.verdicts import Verdict
 
 
 def _small_model(torch: Any) -> Any:
@@ -153,7 +157,24 @@ def _data_sets(torch: Any) -> list[tuple[Tensor, Tensor, int]]:
     ]
 
 
-@exercise(
+class _SampleExercise(Exercise):
+    """A `deepcopy` of a slice shares nothing and still holds every example, so this check measures the storages too."""
+
+    def check(self, answer: Function) -> Verdict:
+        verdict = super().check(answer)
+        if not verdict:
+            return verdict
+        for arguments in _data_sets(library_of(answer)):
+            for key, part in answer(*arguments).items():
+                if part.untyped_storage().nbytes() > part.numel() * part.element_size():
+                    problem = f"Right values, but the storage of `{key}` holds more, and all of it would be saved."
+                    cure = "Slice first, and then `clone()`. Unlike `deepcopy`, that copies only what is in the slice."
+                    return Verdict("wrong", f"{problem} {cure}", hints=self._hints)
+        return verdict
+
+
+@partial(
+    _SampleExercise,
     inputs=_data_sets,
     hints=["A slice is a view, and a view brings its whole storage into the file.", "Both slices need a `clone()`."],
 )

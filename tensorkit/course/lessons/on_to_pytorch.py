@@ -78,6 +78,11 @@ def _(layer: Any, table: Tensor) -> Tensor:
     return torch.nn.functional.cross_entropy(layer(table[:, :-1].float()), table[:, -1].float())
 
 
+@loss_of.mistake("Int is `int32`, and labels must be `int64`. Cast them with `long()`.")
+def _(layer: Any, table: Tensor) -> Tensor:
+    return torch.nn.functional.cross_entropy(layer(table[:, :-1].float()), table[:, -1].int())
+
+
 @loss_of.mistake("That runs, but it changes the caller's layer. Cast the data, not the model.")
 def _(layer: Any, table: Tensor) -> Tensor:
     return torch.nn.functional.cross_entropy(layer.double()(table[:, :-1]), table[:, -1].long())
@@ -122,6 +127,11 @@ def device_name(has_cuda: bool, has_mps: bool) -> str:
 @device_name.mistake("That leaves a Mac's GPU idle.")
 def _(has_cuda: bool, has_mps: bool) -> str:
     return "cuda" if has_cuda else "cpu"
+
+
+@device_name.mistake("Go by the arguments, not by this computer: the check plays four different ones.")
+def _(has_cuda: bool, has_mps: bool) -> str:
+    return "cpu"
 
 
 @device_name.mistake("Ask about `has_cuda` first.")

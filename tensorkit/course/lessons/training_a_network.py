@@ -39,6 +39,12 @@ def _(pixels: int, hidden: int, classes: int) -> Any:
     return torch.nn.Sequential(torch.nn.Flatten(), first, torch.nn.ReLU(), last)
 
 
+@make_network.mistake("`pixels` is the number in the whole image, not along one side.")
+def _(pixels: int, hidden: int, classes: int) -> Any:
+    first, last = torch.nn.Linear(pixels * pixels, hidden), torch.nn.Linear(hidden, classes)
+    return torch.nn.Sequential(torch.nn.Flatten(), first, torch.nn.ReLU(), last)
+
+
 @make_network.mistake("Leave out the last `nn.ReLU()`. A score must be free to be negative.")
 def _(pixels: int, hidden: int, classes: int) -> Any:
     first, last = torch.nn.Linear(pixels, hidden), torch.nn.Linear(hidden, classes)
@@ -124,6 +130,11 @@ def _(logits: Tensor, labels: Tensor) -> Tensor:
     return -logits.softmax(dim=1)[:, labels].log().mean()
 
 
+@cross_entropy.mistake("`[labels]` picks whole rows. Give two index tensors: the row numbers, and then the labels.")
+def _(logits: Tensor, labels: Tensor) -> Tensor:
+    return -logits.softmax(dim=1)[labels].log().mean()
+
+
 @cross_entropy.mistake("That is the sum. Take the mean, so that the loss does not grow with the batch.")
 def _(logits: Tensor, labels: Tensor) -> Tensor:
     return -logits.softmax(dim=1)[torch.arange(len(labels)), labels].log().sum()
@@ -169,7 +180,7 @@ def _(model: Any, optimizer: Any, images: Tensor, labels: Tensor) -> Any:
     return loss.item()
 
 
-@train_step.mistake("A step needs gradients. Call `backward()` and then `step()`, with no clearing between them.")
+@train_step.mistake("Call `backward()` and then `step()`, each with its brackets, and do not clear between them.")
 def _(model: Any, optimizer: Any, images: Tensor, labels: Tensor) -> Any:
     loss = torch.nn.functional.cross_entropy(model(images), labels)
     loss.backward()
