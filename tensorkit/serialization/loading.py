@@ -23,6 +23,7 @@ from ..strides import Geometry
 
 MapLocation = devices.DeviceLike | Mapping[str, str] | Callable[[Any, str], Any]
 
+_ZIP = b"PK\x03\x04"
 _OLD_FORMAT = b"\x80\x02\x8a\x0a"
 _MOST_EXPANSION = 1000  # a record may be this many times larger than the file; PyTorch does not compress at all
 
@@ -168,7 +169,10 @@ def _read(file: IO[bytes], name: str, map_location: MapLocation) -> Any:
         raise RuntimeError(
             f"{name} is in the format of PyTorch 1.5 and earlier. Load it in PyTorch, and save it again."
         )
-    if opening != b"PK\x03\x04":
+    if opening != _ZIP:
+        file.seek(0)
+        if file.read(4) == _ZIP:
+            raise pickle.UnpicklingError(f"{name} has been read already, and is not at its start: call seek(0) first.")
         raise pickle.UnpicklingError(f"{name} was not written by save(): it is not a zip, and starts with {opening!r}.")
     try:
         with zipfile.ZipFile(file) as archive:

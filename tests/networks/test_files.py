@@ -141,6 +141,22 @@ def test_a_foreign_file_is_named_for_what_it_is(content, error, phrase):
         load(io.BytesIO(content))
 
 
+def test_a_file_that_was_read_already_is_to_be_rewound():
+    file = io.BytesIO(written(tensorkit.arange(3)))
+    load(file)
+    with pytest.raises(pickle.UnpicklingError, match=r"read already.*seek\(0\)"):
+        load(file)
+    file.seek(0)
+    assert load(file).tolist() == [0, 1, 2]
+
+
+def test_rewinding_is_not_advised_where_it_cannot_help():
+    file = io.BytesIO(b"<html>Not found")
+    file.read(2)
+    with pytest.raises(pickle.UnpicklingError, match="not a zip"):
+        load(file)
+
+
 HUGE = b"\x8a\x06\0\0\0\0\0\x01"  # 2**40, as a pickle spells it
 
 
