@@ -7,7 +7,7 @@ import os
 import sys
 import warnings
 from types import CodeType, FrameType
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 PACKAGE_FOLDER = os.path.dirname(__file__) + os.sep
 
@@ -42,7 +42,7 @@ def _cell_name(filename: str) -> str | None:
     """A name for the notebook cell that was compiled under this file name, if there is one."""
     ipython = sys.modules.get("IPython")
     shell = ipython.get_ipython() if ipython else None
-    counts = getattr(shell.compile, "_filename_map", {}) if shell else {}
+    counts = _cell_numbers(shell) if shell else {}
     if shell is None or filename not in counts:
         return None
     frame: FrameType | None = sys._getframe()
@@ -52,6 +52,16 @@ def _cell_name(filename: str) -> str | None:
         frame = frame.f_back
     # nbval runs cells without counting them, so they are all In[1]. Number them as Run All would.
     return f"Cell In[{list(counts).index(filename) + 1 if shell.execution_count == 1 else counts[filename]}]"
+
+
+def _cell_numbers(shell: Any) -> dict[str, int]:
+    """The number of each cell that has run, by its file name."""
+    if hasattr(shell.compile, "_filename_map"):
+        return dict(shell.compile._filename_map)
+    # IPython 7, which Colab has, does not keep the numbers. A cell's place in the history gives its own.
+    history = {source.strip(): number for number, source in enumerate(shell.history_manager.input_hist_parsed)}
+    cells = getattr(linecache, "_ipython_cache", {})
+    return {name: history.get("".join(lines).strip(), 0) for name, (_, _, lines, _) in cells.items()}
 
 
 def warn(message: str, once: bool = False) -> None:
