@@ -30,7 +30,6 @@ from .layouts import *
 from .ops.activations import *
 from .ops.advanced import *
 from .ops.arithmetic import *
-from .ops.assembling import *
 from .ops.axes import *
 from .ops.broadcasting import *
 from .ops.casts import *
@@ -38,6 +37,7 @@ from .ops.choosing import *
 from .ops.comparisons import *
 from .ops.contractions import *
 from .ops.creation import *
+from .ops.cumulative import *
 from .ops.decompositions import *
 from .ops.division import *
 from .ops.einstein import *
@@ -60,10 +60,8 @@ from .ops.relayout import *
 from .ops.reshaping import *
 from .ops.rounding import *
 from .ops.sampling import *
-from .ops.scalars import *
 from .ops.searching import *
 from .ops.sorting import *
-from .ops.special import *
 from .ops.spectra import *
 from .ops.spread import *
 from .ops.statistics import *

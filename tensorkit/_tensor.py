@@ -13,10 +13,10 @@ from .autograd import history, tracking, variable
 from .boundary import public, refuse_out_in_methods
 from .hints import Array, Number, Shape, typed_property
 from .ops import (
-    activations, advanced, arithmetic, assembling, axes, broadcasting, casts, choosing, comparisons, contractions,
-    creation, decompositions, division, extremes, filling, from_data, gathering, interop, joining, legacy, logic, norms,
-    operators, parts, powers, products, queries, rearranging, reductions, relayout, reshaping, rounding, sampling,
-    scalars, searching, sorting, special, spectra, spread, statistics, status, subscripts, trigonometry,
+    activations, advanced, arithmetic, axes, broadcasting, casts, choosing, comparisons, contractions, creation,
+    cumulative, decompositions, division, extremes, filling, from_data, gathering, interop, joining, legacy, logic,
+    norms, operators, parts, powers, products, queries, rearranging, reductions, relayout, reshaping, rounding,
+    sampling, scalars, searching, sorting, spectra, spread, statistics, status, subscripts, trigonometry,
 )  # fmt: skip
 from .ops.operators import family, method, reflected, swapped
 from .state import state
@@ -239,13 +239,13 @@ class Tensor:
     nbytes, itemsize = typed_property(queries.nbytes), typed_property(element_size)
     layout, is_cuda = typed_property(queries.layout), typed_property(queries.is_cuda)
     ndimension, get_device = dim, queries.get_device
-    is_complex, is_cpu = status.is_complex, typed_property(status.is_cpu)
+    is_complex, is_cpu = status.is_complex, typed_property(queries.is_cpu)
 
     # Autograd
     backward, requires_grad_ = tracking.backward, tracking.requires_grad_
     detach, detach_, retain_grad = tracking.detach, tracking.detach_, tracking.retain_grad
     register_hook = tracking.register_hook
-    is_leaf, retains_grad = typed_property(status.is_leaf), typed_property(status.retains_grad)
+    is_leaf, retains_grad = typed_property(tracking.is_leaf), typed_property(tracking.retains_grad)
 
     # Views
     view, view_as, reshape = reshaping.view, reshaping.view_as, reshaping.reshape_method
@@ -260,7 +260,7 @@ class Tensor:
     split, chunk, unbind = parts.split, parts.chunk, parts.unbind
     as_strided, as_strided_, resize_ = relayout.as_strided, relayout.as_strided_, relayout.resize_
     resize_as_, swapdims = relayout.resize_as_, axes.swapdims
-    tensor_split, hsplit, vsplit = assembling.tensor_split, assembling.hsplit, assembling.vsplit
+    tensor_split, hsplit, vsplit = parts.tensor_split, parts.hsplit, parts.vsplit
     T, mT = typed_property(axes.reversed_axes), typed_property(axes.matrices_transposed)
 
     # Picking, placing and joining
@@ -275,8 +275,13 @@ class Tensor:
     repeat, tile, repeat_interleave = joining.repeat, joining.tile_method, joining.repeat_interleave
     flip, roll, diag = rearranging.flip_method, rearranging.roll, rearranging.diag
     tril, tril_, triu, triu_ = rearranging.tril, rearranging.tril_, rearranging.triu, rearranging.triu_
-    fliplr, flipud, rot90, diag_embed = assembling.fliplr, assembling.flipud, assembling.rot90, assembling.diag_embed
-    index_fill, index_fill_, fill_diagonal_ = assembling.index_fill, assembling.index_fill_, assembling.fill_diagonal_
+    fliplr, flipud, rot90, diag_embed = (
+        rearranging.fliplr,
+        rearranging.flipud,
+        rearranging.rot90,
+        rearranging.diag_embed,
+    )
+    index_fill, index_fill_, fill_diagonal_ = filling.index_fill, filling.index_fill_, filling.fill_diagonal_
     argwhere, take_along_dim = searching.argwhere, searching.take_along_dim
     unique_consecutive = searching.unique_consecutive
 
@@ -302,9 +307,9 @@ class Tensor:
     acos, acos_, atan, atan_ = trigonometry.acos, trigonometry.acos_, trigonometry.atan, trigonometry.atan_
     atan2, atan2_, sinh, sinh_ = trigonometry.atan2, trigonometry.atan2_, trigonometry.sinh, trigonometry.sinh_
     cosh, cosh_, arcsin, arccos, arctan, arctan2 = trigonometry.cosh, trigonometry.cosh_, asin, acos, atan, atan2
-    deg2rad, rad2deg, exp2, frac = special.deg2rad, special.rad2deg, special.exp2, special.frac
-    logit, hypot, logaddexp = special.logit, special.hypot, special.logaddexp
-    clamp_min, clamp_max = special.clamp_min, special.clamp_max
+    deg2rad, rad2deg, exp2, frac = trigonometry.deg2rad, trigonometry.rad2deg, powers.exp2, rounding.frac
+    logit, hypot, logaddexp = activations.logit, trigonometry.hypot, powers.logaddexp
+    clamp_min, clamp_max = choosing.clamp_min, choosing.clamp_max
     relu, relu_, tanh, tanh_ = activations.relu, activations.relu_, activations.tanh, activations.tanh_
     sigmoid, sigmoid_, erf, erf_ = activations.sigmoid, activations.sigmoid_, activations.erf, activations.erf_
     softmax, log_softmax = activations.softmax, activations.log_softmax
@@ -334,14 +339,14 @@ class Tensor:
     # Reductions
     sum, mean, prod, logsumexp = reductions.sum, reductions.mean, reductions.prod, reductions.logsumexp
     all, any, count_nonzero = reductions.all, reductions.any, reductions.count_nonzero
-    cumsum, cumsum_ = reductions.cumsum, reductions.cumsum_
-    cumprod, cumprod_ = reductions.cumprod, reductions.cumprod_
+    cumsum, cumsum_ = cumulative.cumsum, cumulative.cumsum_
+    cumprod, cumprod_ = cumulative.cumprod, cumulative.cumprod_
     max, min, amax, amin = extremes.max, extremes.min, extremes.amax, extremes.amin
     argmax, argmin, median = extremes.argmax, extremes.argmin, extremes.median
     sort, argsort, topk, unique = sorting.sort, sorting.argsort, sorting.topk, sorting.unique
-    bincount, var, std, norm, diff = sorting.bincount, spread.var, spread.std, norms.norm, assembling.diff
-    nansum, nanmean, aminmax, quantile = statistics.nansum, statistics.nanmean, statistics.aminmax, statistics.quantile
-    kthvalue, mode, cummax, cummin = statistics.kthvalue, statistics.mode, statistics.cummax, statistics.cummin
+    bincount, var, std, norm, diff = sorting.bincount, spread.var, spread.std, norms.norm, cumulative.diff
+    nansum, nanmean, aminmax, quantile = statistics.nansum, statistics.nanmean, extremes.aminmax, statistics.quantile
+    kthvalue, mode, cummax, cummin = statistics.kthvalue, statistics.mode, cumulative.cummax, cumulative.cummin
     histc, histogram, cov, corrcoef = statistics.histc, statistics.histogram, statistics.cov, statistics.corrcoef
 
     # Linear algebra
@@ -349,7 +354,7 @@ class Tensor:
     dot, outer, cross, trace = products.dot, products.outer, products.cross, products.trace
     addmm, addmm_ = products.addmm, products.addmm_
     inverse, det, svd, pinverse = decompositions.inverse, decompositions.det, spectra.svd, spectra.pinverse
-    inner, kron, dist = contractions.inner, contractions.kron, contractions.dist
+    inner, kron, dist = contractions.inner, contractions.kron, norms.dist
     matrix_power = contractions.matrix_power
 
     # New tensors, and random values
@@ -390,8 +395,8 @@ class Tensor:
     __array_priority__ = 1000  # so that `np.float64(2) * x` asks the tensor
 
     # Conversions. These come last, as some hide the names of Python's own types.
-    item, tolist, numel, nelement = scalars.item, scalars.tolist, scalars.numel, scalars.numel
-    is_floating_point = scalars.is_floating_point
+    item, tolist, numel, nelement = scalars.item, scalars.tolist, status.numel, status.numel
+    is_floating_point = status.is_floating_point
     numpy = interop.numpy
     clone, contiguous, to, type_as = casts.clone, casts.contiguous, casts.to, casts.type_as
     cpu, cuda, pin_memory, bool = casts.cpu, casts.cuda, casts.pin_memory, casts.to_bool

@@ -16,7 +16,7 @@ from .dtypes import (
     int64,
     set_default_dtype,
     uint8,
-)  # fmt: skip
+)
 
 __all__ = [
     "bfloat16",

@@ -1,9 +1,10 @@
 """Linear algebra, under the names that PyTorch's `linalg` gives it."""
 
 from .namespaces import attribute_hooks
-from .ops.contractions import matrix_norm, matrix_power, vector_norm
+from .ops.contractions import matrix_power
 from .ops.decompositions import LinAlgError, cholesky, det, solve, svd
 from .ops.decompositions import inverse as inv
+from .ops.norms import matrix_norm, vector_norm
 from .ops.norms import vector_or_matrix_norm as norm
 from .ops.products import cross_along as cross
 from .ops.products import matmul

@@ -42,8 +42,12 @@ def jacobian(
         fresh = _tracked(inputs, create_graph)
         returned = func(*fresh)
         blocks = [jacobian_blocks(each, fresh, create_graph, strict) for each in as_tuple(returned, "outputs")]
-    rows = [each[0] for each in blocks] if isinstance(inputs, _tensor.Tensor) else blocks
-    return rows[0] if isinstance(returned, _tensor.Tensor) else tuple(rows)
+    return _shaped_like(returned, [_shaped_like(inputs, each) for each in blocks])
+
+
+def _shaped_like(given: object, results: Sequence[Any]) -> Any:
+    """One result for a bare tensor, and a tuple of them for a tuple."""
+    return results[0] if isinstance(given, _tensor.Tensor) else tuple(results)
 
 
 def _tracked(inputs: Tensor | tuple[Tensor, ...], create_graph: bool) -> list[Tensor]:
@@ -67,9 +71,7 @@ def vjp(
         returned = func(*(fresh := _tracked(inputs, create_graph)))
         grads = grad(returned, fresh, v, create_graph=create_graph, materialize_grads=True)
     outputs = tuple(each if create_graph else each.detach() for each in as_tuple(returned, "outputs"))
-    return outputs[0] if isinstance(returned, _tensor.Tensor) else outputs, grads[0] if isinstance(
-        inputs, _tensor.Tensor
-    ) else grads
+    return _shaped_like(returned, outputs), _shaped_like(inputs, grads)
 
 
 def jacobian_blocks(
@@ -112,7 +114,7 @@ def hessian(
         if not isinstance(value, _tensor.Tensor) or value.numel() != 1:
             raise RuntimeError("What the function returns to hessian should contain a single element")
         blocks = jacobian_blocks(value.reshape(()), args, create_graph=True, strict=strict)
-        return blocks[0] if isinstance(inputs, _tensor.Tensor) else blocks
+        return _shaped_like(inputs, blocks)
 
     return jacobian(gradient, inputs, create_graph, strict, vectorize, outer_jacobian_strategy)
 

@@ -54,6 +54,24 @@ def requires_grad_(self: Tensor, requires_grad: bool = True) -> Tensor:
     return self
 
 
+def is_leaf(self: Tensor) -> bool:
+    """Whether this tensor has no recorded history. Only leaves collect a `.grad`.
+
+    >>> ones(4, requires_grad=True).view(2, 2).is_leaf
+    False
+    """
+    return self.grad_fn is None
+
+
+def retains_grad(self: Tensor) -> bool:
+    """Whether `retain_grad()` has been called on this non-leaf.
+
+    >>> ones(1).retains_grad
+    False
+    """
+    return self._edge is not None and self._edge.index in (self._edge.node.retainers or ())
+
+
 def set_requires_grad(self: Tensor, value: bool) -> None:
     if not isinstance(value, bool):
         raise RuntimeError(f"requires_grad must be a bool, not {type(value).__name__}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import operator
 from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
@@ -17,6 +18,7 @@ class GpuNamespace:
         self._cupy, self.erf = cupy, erf
         self.add = _with_at(cupy.add, self._add_at)
         self.multiply = _with_at(cupy.multiply, self._multiply_at)
+        self.power = self.power_by_number = operator.pow
         self.linalg = _Linalg(cupy)
         self.floor, self.ceil, self.trunc = map(_keeping_integers, (cupy.floor, cupy.ceil, cupy.trunc))
 

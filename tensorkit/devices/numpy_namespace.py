@@ -20,6 +20,29 @@ def where(condition: Array, chosen: Any, other: Any) -> Array:
     return np.where(condition, chosen, other)
 
 
+def power(base: Array, exponent: Array) -> Array:
+    """In float32, NumPy's often misses the last digit."""
+    if base.dtype == "float32":
+        return np.power(base, np.float32(exponent), dtype="float64").astype("float32")
+    return base**exponent
+
+
+def power_by_number(base: Array, exponent: Array) -> Array:
+    """PyTorch has quicker ways for the common exponents, which show in the last digit."""
+    match float(exponent):
+        case 2:
+            return base * base
+        case 3:
+            return base * base * base
+        case -2:
+            return 1 / (base * base)
+        case -0.5:
+            return 1 / np.sqrt(base)
+        case -1 | 0 | 0.5 | 1:
+            return base**exponent
+    return power(base, exponent)
+
+
 def _rounded_once(function: np.ufunc) -> Callable[[Array], Array]:
     """NumPy's float32 versions can miss by a digit or two: its log10(100) is 1.9999999, which would show in print."""
     return lambda array: function(array, dtype="float64").astype(array.dtype, copy=False)

@@ -19,6 +19,7 @@ from .modules.linear import *
 from .modules.losses import *
 from .modules.module import *
 from .modules.normalization import *
+from .modules.pooling import *
 from .modules.recurrent import *
 from .modules.reshaping import *
 from .modules.transformer import *

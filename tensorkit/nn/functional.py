@@ -7,24 +7,36 @@ import math
 from .. import dtypes
 from .._tensor import Tensor
 from ..boundary import public
-from ..hints import Ints
 from ..lines import warn
 from ..namespaces import attribute_hooks
 from ..ops import checks
 from ..ops.activations import sigmoid, tanh
 from ..ops.classification import cross_entropy, nll_loss
 from ..ops.convolution import conv1d, conv2d
-from ..ops.divergences import huber_loss, kl_div
 from ..ops.enlarging import conv_transpose2d, interpolate
 from ..ops.lookup import embedding, one_hot
-from ..ops.losses import binary_cross_entropy, binary_cross_entropy_with_logits, l1_loss, mse_loss, smooth_l1_loss
-from ..ops.normalization import batch_norm, layer_norm
+from ..ops.losses import (
+    binary_cross_entropy,
+    binary_cross_entropy_with_logits,
+    huber_loss,
+    kl_div,
+    l1_loss,
+    mse_loss,
+    smooth_l1_loss,
+)
+from ..ops.normalization import batch_norm, group_norm, layer_norm
 from ..ops.padding import pad
-from ..ops.patches import adaptive_max_pool2d, unfold
-from ..ops.pooling import adaptive_avg_pool2d, avg_pool2d, max_pool2d
-from ..ops.rectifiers import elu, gelu, leaky_relu, silu, softplus
-from ..ops.saturating import hardtanh, logsigmoid, relu6
-from ..ops.windows import per_axis
+from ..ops.patches import unfold
+from ..ops.pooling import (
+    adaptive_avg_pool1d,
+    adaptive_avg_pool2d,
+    adaptive_max_pool2d,
+    avg_pool1d,
+    avg_pool2d,
+    max_pool1d,
+    max_pool2d,
+)
+from ..ops.rectifiers import elu, gelu, hardtanh, leaky_relu, logsigmoid, relu6, silu, softplus
 
 __all__ = [
     "adaptive_avg_pool1d",
@@ -129,12 +141,6 @@ def log_softmax(input: Tensor, dim: int | None = None, *, dtype: dtypes.dtype | 
     return input.log_softmax(_class_dim("log_softmax", input, dim), dtype)
 
 
-def check_probability(p: float) -> float:
-    if not 0 <= p <= 1:
-        raise ValueError(f"dropout probability has to be between 0 and 1, but got {p}")
-    return p
-
-
 def _drop(input: Tensor, blank: Tensor, p: float, inplace: bool) -> Tensor:
     checks.floating(input, f"result type Float can't be cast to the desired output type {input.dtype._old_name}")
     # Scaling the survivors up keeps the average as it was, so nothing needs to change for evaluation.
@@ -150,7 +156,7 @@ def dropout(input: Tensor, p: float = 0.5, training: bool = True, inplace: bool 
     >>> F.dropout(ones(6))
     tensor([0., 0., 2., 0., 0., 0.])
     """
-    if not (check_probability(p) and training and checks.tensor(input).numel()):
+    if not (checks.dropout_probability(p) and training and checks.tensor(input).numel()):
         return input
     return _drop(input, input._blank_like(), p, inplace)
 
@@ -162,7 +168,7 @@ def dropout2d(input: Tensor, p: float = 0.5, training: bool = True, inplace: boo
     >>> F.dropout2d(ones(1, 2, 1, 1), p=1.0).sum()
     tensor(0.)
     """
-    if not (check_probability(p) and training and checks.tensor(input).numel()):
+    if not (checks.dropout_probability(p) and training and checks.tensor(input).numel()):
         return input
     return _drop(input, input.new_empty(len(input), input.size(1), *[1] * (input.ndim - 2)), p, inplace)
 
@@ -219,81 +225,6 @@ def scaled_dot_product_attention(
     if attn_mask is not None:
         scores = scores + attn_mask if attn_mask.is_floating_point() else scores.masked_fill(~attn_mask, -math.inf)
     return dropout(attention_weights(scores), dropout_p) @ value
-
-
-def _as_one_row(input: Tensor) -> Tensor:
-    if checks.tensor(input).ndim not in (2, 3):
-        raise RuntimeError(f"Expected 2D or 3D (batch mode) tensor for input, but got {list(input.shape)}")
-    return input.unsqueeze(-2)
-
-
-def _along_row(given: Ints, across: int = 1) -> tuple[int, ...]:
-    return (across, *per_axis(given, 1, "each size"))
-
-
-@public
-def max_pool1d(
-    input: Tensor,
-    kernel_size: Ints,
-    stride: Ints | None = None,
-    padding: Ints = 0,
-    dilation: Ints = 1,
-    ceil_mode: bool = False,
-) -> Tensor:
-    """The largest element of each window along the last axis. A new tensor.
-
-    >>> F.max_pool1d(tensor([[1.0, 3.0, 2.0, 0.0]]), 2)
-    tensor([[3., 2.]])
-    """
-    window = _along_row(kernel_size), _along_row(stride or kernel_size), _along_row(padding, 0), _along_row(dilation)
-    return checks.tensor(max_pool2d(_as_one_row(input), *window, ceil_mode)).squeeze(-2)
-
-
-@public
-def avg_pool1d(
-    input: Tensor,
-    kernel_size: Ints,
-    stride: Ints | None = None,
-    padding: Ints = 0,
-    ceil_mode: bool = False,
-    count_include_pad: bool = True,
-) -> Tensor:
-    """The mean of each window along the last axis. A new tensor.
-
-    >>> F.avg_pool1d(tensor([[1.0, 3.0, 2.0, 0.0]]), 2)
-    tensor([[2., 1.]])
-    """
-    window = _along_row(kernel_size), _along_row(stride or kernel_size), _along_row(padding, 0)
-    return avg_pool2d(_as_one_row(input), *window, ceil_mode, count_include_pad).squeeze(-2)
-
-
-@public
-def adaptive_avg_pool1d(input: Tensor, output_size: Ints) -> Tensor:
-    """Average the last axis down to `output_size`. A new tensor.
-
-    >>> F.adaptive_avg_pool1d(tensor([[1.0, 3.0, 2.0, 0.0]]), 1)
-    tensor([[1.5000]])
-    """
-    return adaptive_avg_pool2d(_as_one_row(input), _along_row(output_size)).squeeze(-2)
-
-
-@public
-def group_norm(
-    input: Tensor, num_groups: int, weight: Tensor | None = None, bias: Tensor | None = None, eps: float = 1e-5
-) -> Tensor:
-    """Standardise each group of channels of each example, then scale and shift each channel. A new tensor.
-
-    >>> F.group_norm(tensor([[1.0, 3.0, 10.0, 30.0]]), 2)
-    tensor([[-1.0000,  1.0000, -1.0000,  1.0000]])
-    """
-    if checks.tensor(input).ndim < 2 or num_groups <= 0 or input.shape[1] % num_groups:
-        raise RuntimeError(f"Expected the channels of {list(input.shape)} to be divisible by num_groups={num_groups}")
-    if any(each is not None and each.shape != input.shape[1:2] for each in (weight, bias)):
-        raise RuntimeError(f"Expected weight and bias to have one element for each of {input.shape[1]} channels")
-    size, per_channel = input.shape[1:].numel() // num_groups, (-1, *[1] * (input.ndim - 2))
-    result = layer_norm(input.reshape(len(input), num_groups, size), (size,), eps=eps).view(input.shape)
-    result = result if weight is None else result * weight.view(per_channel)
-    return result if bias is None else result + bias.view(per_channel)
 
 
 __getattr__, __dir__ = attribute_hooks(globals())

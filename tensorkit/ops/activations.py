@@ -19,7 +19,7 @@ from .writes import deliver
 if TYPE_CHECKING:
     from .._tensor import Tensor
 
-__all__ = ["erf", "erf_", "log_softmax", "relu", "relu_", "sigmoid", "sigmoid_", "softmax", "tanh", "tanh_"]
+__all__ = ["erf", "erf_", "log_softmax", "logit", "relu", "relu_", "sigmoid", "sigmoid_", "softmax", "tanh", "tanh_"]
 
 
 class ReluBackward0(Pointwise):
@@ -153,6 +153,26 @@ class SigmoidBackwardBackward0(Pointwise):
 
     def grad_output(self, grad: Tensor, upstream: Tensor, output: Tensor) -> Tensor:
         return grad * upstream * (1 - 2 * output)
+
+
+class LogitBackward0(Pointwise):
+    always_float = True
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.log(input / (1 - input))
+
+    def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
+        return grad / (input * (1 - input))
+
+
+@public
+def logit(input: Tensor, eps: float | None = None) -> Tensor:
+    """The inverse of `sigmoid`. With `eps`, the input is first kept that far from 0 and 1. A new tensor.
+
+    >>> logit(tensor([0.5, 0.9]))
+    tensor([0.0000, 2.1972])
+    """
+    return unary(LogitBackward0(), input if eps is None else input.clamp(eps, 1 - eps))
 
 
 class ErfBackward0(Pointwise):

@@ -107,3 +107,9 @@ def index_dtype(name: str, index: Tensor) -> None:
             f"{name}(): Expected dtype int32/int64 for index\n"
             f"The index is {index._dtype._name}. Convert it with .long()."
         )
+
+
+def dropout_probability(p: float) -> float:
+    if not 0 <= p <= 1:
+        raise ValueError(f"dropout probability has to be between 0 and 1, but got {p}")
+    return p

@@ -18,7 +18,19 @@ from .shortcuts import binary, unary
 if TYPE_CHECKING:
     from .._tensor import Tensor
 
-__all__ = ["clamp", "clamp_", "clip", "clip_", "maximum", "minimum", "nan_to_num", "nan_to_num_", "where"]
+__all__ = [
+    "clamp",
+    "clamp_",
+    "clamp_max",
+    "clamp_min",
+    "clip",
+    "clip_",
+    "maximum",
+    "minimum",
+    "nan_to_num",
+    "nan_to_num_",
+    "where",
+]
 
 
 class WhereBackward0(Pointwise):
@@ -182,6 +194,26 @@ def clamp_(input: Tensor, min: Operand | None = None, max: Operand | None = None
     tensor([0, 1, 7])
     """
     return pointwise_(*_clamping(input, min, max))
+
+
+@public
+def clamp_min(input: Tensor, min: Operand) -> Tensor:
+    """`clamp` with only a lower bound. A new tensor.
+
+    >>> clamp_min(tensor([-1, 2]), 0)
+    tensor([0, 2])
+    """
+    return input.clamp(min=min)
+
+
+@public
+def clamp_max(input: Tensor, max: Operand) -> Tensor:
+    """`clamp` with only an upper bound. A new tensor.
+
+    >>> clamp_max(tensor([-1, 2]), 0)
+    tensor([-1,  0])
+    """
+    return input.clamp(max=max)
 
 
 clip, clip_ = clamp, clamp_

@@ -1,4 +1,4 @@
-"""Further products, and distances."""
+"""Products that are built from the matrix product and from broadcasting."""
 
 from __future__ import annotations
 
@@ -8,14 +8,11 @@ from typing import TYPE_CHECKING
 
 from .. import shapes
 from ..boundary import public
-from ..hints import Ints
-from . import checks
-from .norms import vector_or_matrix_norm
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
 
-__all__ = ["cdist", "dist", "inner", "kron", "matrix_power", "tensordot"]
+__all__ = ["inner", "kron", "matrix_power", "tensordot"]
 
 
 @public
@@ -63,10 +60,9 @@ def kron(input: Tensor, other: Tensor) -> Tensor:
     """
     ndim = max(input.ndim, other.ndim)
     blocks, within = ((1,) * (ndim - each.ndim) + tuple(each.shape) for each in (input, other))
-    product = input.reshape([each for size in blocks for each in (size, 1)]) * other.reshape(
-        [each for size in within for each in (1, size)]
-    )
-    return product.reshape([count * size for count, size in zip(blocks, within, strict=True)])
+    coarse = input.reshape([each for size in blocks for each in (size, 1)])
+    fine = other.reshape([each for size in within for each in (1, size)])
+    return (coarse * fine).reshape([count * size for count, size in zip(blocks, within, strict=True)])
 
 
 @public
@@ -85,50 +81,3 @@ def matrix_power(input: Tensor, n: int) -> Tensor:
         return input.clone() if n else input.new_ones(input.shape).tril().triu()
     half = matrix_power(input, n // 2)
     return half @ half @ input if n % 2 else half @ half
-
-
-@public
-def dist(input: Tensor, other: Tensor, p: float = 2) -> Tensor:
-    """The norm of the difference. A new tensor.
-
-    >>> dist(tensor([3.0, 0.0]), tensor([0.0, 4.0]))
-    tensor(5.)
-    """
-    return (input - other).norm(p)
-
-
-@public
-def cdist(x1: Tensor, x2: Tensor, p: float = 2.0) -> Tensor:
-    """The distance from each row of `x1` to each row of `x2`. A new tensor.
-
-    >>> cdist(tensor([[0.0, 0.0]]), tensor([[3.0, 4.0], [0.0, 1.0]]))
-    tensor([[5., 1.]])
-    """
-    if min(x1.ndim, x2.ndim) < 2 or x1.shape[-1] != x2.shape[-1] or p < 0:
-        raise RuntimeError(
-            f"cdist needs p >= 0 and matrices with the same number of columns, "
-            f"not p={p}, {list(x1.shape)} and {list(x2.shape)}"
-        )
-    return (x1.unsqueeze(-2) - x2.unsqueeze(-3)).norm(p, -1)
-
-
-@public
-def vector_norm(x: Tensor, ord: float = 2, dim: Ints | None = None, keepdim: bool = False) -> Tensor:
-    """The norm of all the elements along `dim`, taken as one vector. A new tensor.
-
-    >>> linalg.vector_norm(tensor([[3.0], [4.0]]))
-    tensor(5.)
-    """
-    return x.norm(checks.number(ord), dim, keepdim)
-
-
-@public
-def matrix_norm(A: Tensor, ord: float | str = "fro", dim: Sequence[int] = (-2, -1), keepdim: bool = False) -> Tensor:
-    """The norm of each matrix. A new tensor.
-
-    >>> linalg.matrix_norm(ones(2, 2))
-    tensor(2.)
-    """
-    if len(shapes.sequence(dim, "dim")) != 2:
-        raise RuntimeError(f"linalg.matrix_norm: dim must be a 2-tuple. Got {dim}")
-    return vector_or_matrix_norm(A, ord, dim, keepdim)

@@ -134,11 +134,8 @@ def _convolve(
             f"{list(input.shape)}\nA single channel still needs its axis: unsqueeze(1) adds it after the batch."
         )
     _check(count, input, checks.tensor(weight), bias, groups)
-    stride, dilation, kernel = (
-        per_axis(stride, count, "stride"),
-        per_axis(dilation, count, "dilation"),
-        tuple(weight.shape[2:]),
-    )
+    stride, dilation = per_axis(stride, count, "stride"), per_axis(dilation, count, "dilation")
+    kernel = tuple(weight.shape[2:])
     if isinstance(padding, str):
         if padding not in ("same", "valid") or (padding == "same" and max(stride) > 1):
             raise RuntimeError(f"padding={padding!r} is not supported: use 'valid', or 'same' with a stride of 1")

@@ -27,7 +27,7 @@ class LinAlgError(RuntimeError):
     """A matrix is singular, or otherwise unfit for what was asked."""
 
 
-def _check(name: str, A: Tensor, square: bool = True) -> None:
+def check_matrix(name: str, A: Tensor, square: bool = True) -> None:
     if A._array.ndim < 2:
         raise RuntimeError(f"linalg.{name}: The input tensor A must have at least 2 dimensions.")
     if square and A.shape[-1] != A.shape[-2]:
@@ -44,6 +44,20 @@ def _factorise(failure: str, node: Node, *inputs: Tensor, strides: Shape | None)
         return apply(node, *inputs, strides=strides)
     except np.linalg.LinAlgError:
         raise LinAlgError(failure) from None
+
+
+def as_factors(node: Node, A: Tensor, **arrays: Array) -> list[Tensor]:
+    """Make tensors of the several results of one node, which saves them all."""
+    results = [
+        as_result(each, A.dtype, A._backend, layouts.column_major(each.shape) if each.ndim == A.ndim else None)
+        for each in arrays.values()
+    ]
+    if is_tracked(A):
+        record(node, (A,))
+        for index, (name, each) in enumerate(zip(arrays, results, strict=True)):
+            node.attach(each, index)
+            node.save_result(each, name, index)
+    return results
 
 
 _SINGULAR = "because the input matrix is singular.\nSome row is a combination of the others, so the determinant is 0."
@@ -65,7 +79,7 @@ def inverse(A: Tensor, *, out: Tensor | None = None) -> Tensor:
     tensor([[ 0.5000,  0.0000],
             [-0.1250,  0.2500]])
     """
-    _check("inv", A)
+    check_matrix("inv", A)
     failure = f"linalg.inv: the inversion could not be completed {_SINGULAR}"
     return deliver(_factorise(failure, LinalgInvExBackward0(), A, strides=layouts.column_major(A.shape)), out)
 
@@ -90,7 +104,7 @@ def det(A: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> det(tensor([[2.0, 0.0], [1.0, 4.0]]))
     tensor(8.)
     """
-    _check("det", A)
+    check_matrix("det", A)
     return deliver(apply(LinalgDetBackward0(), A), out)
 
 
@@ -117,7 +131,7 @@ def solve(A: Tensor, B: Tensor, *, left: bool = True, out: Tensor | None = None)
     >>> linalg.solve(tensor([[2.0, 0.0], [1.0, 4.0]]), tensor([2.0, 9.0]))
     tensor([1., 2.])
     """
-    _check("solve", A)
+    check_matrix("solve", A)
     checks.same_dtype("linalg.solve: Expected A and B to have the same dtype", A=A, B=checks.tensor(B))
     is_vector = B.ndim == 1 or B.shape == A.shape[:-1]
     if not left and not is_vector:
@@ -155,7 +169,7 @@ def cholesky(A: Tensor, *, upper: bool = False, out: Tensor | None = None) -> Te
     tensor([[2., 0.],
             [1., 3.]])
     """
-    _check("cholesky", A)
+    check_matrix("cholesky", A)
     failure = "linalg.cholesky: The factorization could not be completed because the input is not positive-definite"
     return deliver(_factorise(failure, LinalgCholeskyExBackward0(upper), A, strides=layouts.column_major(A.shape)), out)
 
@@ -193,20 +207,10 @@ def svd(A: Tensor, full_matrices: bool = True, *, out: Sequence[Tensor] | None =
     >>> linalg.svd(tensor([[3.0, 0.0], [0.0, -4.0]])).S
     tensor([4., 3.])
     """
-    _check("svd", A, square=False)
+    check_matrix("svd", A, square=False)
     failure = "linalg.svd: The algorithm failed to converge because the input matrix contained non-finite values."
     if not A.isfinite().all():
         raise LinAlgError(failure)
     largest = A.numel() + full_matrices * max(A.shape[-2:]) ** 2
-    arrays = carefully(A._backend, largest, A._backend.xp.linalg.svd, A._array, full_matrices)
-    results = [
-        as_result(each, A.dtype, A._backend, layouts.column_major(each.shape) if each.ndim == A.ndim else None)
-        for each in arrays
-    ]
-    if is_tracked(A):
-        node = LinalgSvdBackward0()
-        record(node, (A,))
-        for index, each in enumerate(results):
-            node.attach(each, index)
-            node.save_result(each, ("U", "S", "Vh")[index], index)
-    return return_types.linalg_svd(*deliver_all(results, out))
+    U, S, Vh = carefully(A._backend, largest, A._backend.xp.linalg.svd, A._array, full_matrices)
+    return return_types.linalg_svd(*deliver_all(as_factors(LinalgSvdBackward0(), A, U=U, S=S, Vh=Vh), out))

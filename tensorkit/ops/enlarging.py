@@ -84,10 +84,8 @@ def conv_transpose2d(
 
 def _stretch(input: Tensor, dim: int, size: int, step: float, mode: str, align_corners: bool) -> Tensor:
     """Resample one axis. `step` is how far apart the new pixels are, in old pixels."""
-    last, places = (
-        input.shape[dim] - 1,
-        arange(size, dtype=promotion.promote_types(input.dtype, dtypes.float32), device=input.device),
-    )
+    last = input.shape[dim] - 1
+    places = arange(size, dtype=promotion.promote_types(input.dtype, dtypes.float32), device=input.device)
     if mode == "nearest":
         return input.index_select(dim, (places.float() * step).long().clamp(max=last))
     places = places * (last / max(size - 1, 1)) if align_corners else ((places + 0.5) * step - 0.5).clamp(0, last)

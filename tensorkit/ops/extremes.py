@@ -18,7 +18,7 @@ from .writes import deliver, deliver_all
 if TYPE_CHECKING:
     from .._tensor import Tensor
 
-__all__ = ["amax", "amin", "argmax", "argmin", "max", "median", "min"]
+__all__ = ["amax", "amin", "aminmax", "argmax", "argmin", "max", "median", "min"]
 
 
 class SharedAmongTies(Reduction):
@@ -108,6 +108,17 @@ def amin(input: Tensor, dim: Ints | None = (), keepdim: bool = False, *, out: Te
     tensor([1, 2])
     """
     return deliver(apply(AminBackward0(_nonempty_dims("amin", input, dim, keepdim), keepdim), input), out)
+
+
+@public
+def aminmax(input: Tensor, *, dim: int | None = None, keepdim: bool = False) -> return_types.aminmax:
+    """`amin` and `amax` together. New tensors.
+
+    >>> aminmax(tensor([3, 1, 2])).max
+    tensor(3)
+    """
+    dims = () if dim is None else dim
+    return return_types.aminmax(input.amin(dims, keepdim), input.amax(dims, keepdim))
 
 
 def _position(name: str, input: Tensor, dim: int | None, keepdim: bool) -> Tensor:

@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING, ClassVar
 
 from .. import _tensor, dtypes, shapes
 from ..boundary import public
-from ..hints import Array, Namespace, Operand, Shape
+from ..hints import Array, Namespace, Number, Operand, Shape
 from . import checks, writes
 from .casts import moved
+from .reshaping import atleast_1d
 from .writes import Overwrite, overwrite, overwrite_copy
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
 
-__all__ = ["fill_", "masked_fill", "zero_"]
+__all__ = ["fill_", "index_fill", "masked_fill", "zero_"]
 
 
 class Erasing(Overwrite):
@@ -157,3 +158,41 @@ def masked_fill_(input: Tensor, mask: Tensor, value: Operand) -> Tensor:
         raise RuntimeError(f"output with shape {list(input.shape)} doesn't match the broadcast shape {list(shape)}")
     writes.warn_if_expanded("masked_fill_", input)
     return overwrite(node, input, mask, filling)
+
+
+@public
+def fill_diagonal_(self: Tensor, fill_value: Number) -> Tensor:
+    """Set the places whose indices are all equal, in place.
+
+    >>> zeros(2, 2).fill_diagonal_(5)
+    tensor([[5., 0.],
+            [0., 5.]])
+    """
+    if self.ndim < 2 or (self.ndim > 2 and len(set(self.shape)) > 1):
+        raise RuntimeError(f"fill_diagonal_ needs a matrix, or more dimensions of equal length, not {list(self.shape)}")
+    self.as_strided((min(self.shape),), (sum(self.stride()),)).fill_(fill_value)
+    return self
+
+
+@public
+def index_fill_(self: Tensor, dim: int, index: Tensor, value: Operand) -> Tensor:
+    """Fill the slices that `index` names along `dim`, in place.
+
+    >>> zeros(3).index_fill_(0, tensor([0, 2]), 1)
+    tensor([1., 0., 1.])
+    """
+    checks.index_dtype("index_fill_", index)
+    if index.ndim > 1:
+        raise RuntimeError("index_fill_(): Index has to be a vector/scalar")
+    atleast_1d(self)[*[slice(None)] * shapes.wrap_dim(dim, self.ndim), index] = value
+    return self
+
+
+@public
+def index_fill(input: Tensor, dim: int, index: Tensor, value: Operand) -> Tensor:
+    """A copy, with the slices that `index` names along `dim` filled.
+
+    >>> index_fill(zeros(3), 0, tensor([1]), 7)
+    tensor([0., 7., 0.])
+    """
+    return index_fill_(input.clone(), dim, index, value)

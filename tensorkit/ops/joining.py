@@ -13,12 +13,26 @@ from ..boundary import public
 from ..hints import Array, Ints, Namespace, Shape
 from . import checks
 from .apply import apply, compute
+from .broadcasting import broadcast_tensors
+from .reshaping import atleast_2d
 from .writes import deliver
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
 
-__all__ = ["cat", "concat", "concatenate", "hstack", "repeat_interleave", "stack", "tile", "vstack"]
+__all__ = [
+    "cartesian_prod",
+    "cat",
+    "column_stack",
+    "concat",
+    "concatenate",
+    "dstack",
+    "hstack",
+    "repeat_interleave",
+    "stack",
+    "tile",
+    "vstack",
+]
 
 
 class CatBackward0(Node):
@@ -154,6 +168,45 @@ def vstack(tensors: Sequence[Tensor], *, out: Tensor | None = None) -> Tensor:
     return cat([_with_at_least(2, each) for each in tensors], out=out)
 
 
+@public
+def column_stack(tensors: Sequence[Tensor]) -> Tensor:
+    """Join side by side, with each vector as a column. A new tensor.
+
+    >>> column_stack([tensor([1, 2]), tensor([3, 4])])
+    tensor([[1, 3],
+            [2, 4]])
+    """
+    return cat([each.reshape(-1, 1) if each.ndim < 2 else each for each in tensors], 1)
+
+
+@public
+def dstack(tensors: Sequence[Tensor]) -> Tensor:
+    """Join along the third axis, which is added if need be. A new tensor.
+
+    >>> dstack([zeros(4, 5), zeros(4, 5)]).shape
+    torch.Size([4, 5, 2])
+    """
+    return cat([atleast_2d(each).unsqueeze(2) if each.ndim < 3 else each for each in tensors], 2)
+
+
+@public
+def cartesian_prod(*tensors: Tensor) -> Tensor:
+    """A row for each way to take one element from each vector. A new tensor, unless there is only one vector.
+
+    >>> cartesian_prod(tensor([1, 2]), tensor([7]))
+    tensor([[1, 7],
+            [2, 7]])
+    """
+    if any(each.ndim != 1 for each in tensors):
+        raise RuntimeError(f"Expect a 1D vector, but got shapes {[list(each.shape) for each in tensors]}")
+    if len(tensors) == 1:
+        return tensors[0]
+    grids = broadcast_tensors(
+        *[each.view(len(each), *[1] * (len(tensors) - 1 - axis)) for axis, each in enumerate(tensors)]
+    )
+    return stack([each.flatten() for each in grids], 1)
+
+
 class RepeatBackward0(Node):
     repeats: Shape
 
@@ -194,6 +247,16 @@ def tile_method(input: Tensor, *counts: Ints, dims: Ints | None = None) -> Tenso
 
 
 @public
+def tile(input: Tensor, dims: Sequence[int]) -> Tensor:
+    """A copy laid out several times. See `Tensor.tile`, which also takes the numbers one by one.
+
+    >>> tile(arange(2), (2,))
+    tensor([0, 1, 0, 1])
+    """
+    return tile_method(input, shapes.sequence(dims, "dims"))
+
+
+@public
 def repeat_interleave(
     input: Tensor, repeats: Tensor | int | None = None, dim: int | None = None, *, output_size: int | None = None
 ) -> Tensor:
@@ -226,13 +289,3 @@ def repeat_interleave(
         )
     copies = input.unsqueeze(dim + 1).expand(*input.shape[: dim + 1], int(counts), *input.shape[dim + 1 :])
     return copies.clone(memory_format=layouts.contiguous_format).flatten(dim, dim + 1)
-
-
-@public
-def tile(input: Tensor, dims: Sequence[int]) -> Tensor:
-    """A copy laid out several times. See `Tensor.tile`, which also takes the numbers one by one.
-
-    >>> tile(arange(2), (2,))
-    tensor([0, 1, 0, 1])
-    """
-    return tile_method(input, shapes.sequence(dims, "dims"))

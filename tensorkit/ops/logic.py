@@ -35,6 +35,8 @@ class Logical(Pointwise):
 
 
 class Bitwise(Pointwise):
+    kinds = (Kind.BOOL, Kind.INTEGER)
+
     def dtype_for(self, operands: Sequence[Operand]) -> dtypes.dtype:
         dtype = promotion.common_dtype(operands)
         if dtype.is_floating_point:
@@ -46,8 +48,6 @@ class Bitwise(Pointwise):
 
     def forward(self, xp: Namespace, *operands: Array) -> Array:
         return getattr(xp, self.ufunc)(*operands)
-
-    kinds = (Kind.BOOL, Kind.INTEGER)
 
 
 class LogicalAnd(Logical):

@@ -135,6 +135,34 @@ def smooth_l1_loss(
     return apply(node, *_broadcast(input, target), dtype=_floating_dtype("smooth_l1_loss", input, target))
 
 
+class HuberLossBackward0(Loss):
+    delta: float
+
+    def forward(self, xp: Namespace, input: Array, target: Array) -> Array:
+        error = abs(input - target)
+        losses = xp.where(error < self.delta, error * error / 2, self.delta * (error - self.delta / 2))
+        return self.reduced(xp, losses)
+
+    def grad_input(self, grad: Tensor, input: Tensor, target: Tensor) -> Tensor:
+        return self.share(grad, input) * (input - target).clamp(-self.delta, self.delta)
+
+    def grad_target(self, grad: Tensor, input: Tensor, target: Tensor) -> Tensor:
+        return self.share(grad, input) * (target - input).clamp(-self.delta, self.delta)
+
+
+@public
+def huber_loss(input: Tensor, target: Tensor, reduction: str = "mean", delta: float = 1.0) -> Tensor:
+    """Half the squared error up to `delta`, and a straight line beyond. A new tensor.
+
+    >>> F.huber_loss(tensor([1.0, 2.0]), tensor([1.0, 5.0]))
+    tensor(1.2500)
+    """
+    if delta <= 0:
+        raise RuntimeError("huber_loss does not support non-positive values for delta.")
+    node = HuberLossBackward0(chosen_reduction(reduction), delta)
+    return apply(node, *_broadcast(input, target), dtype=_floating_dtype("huber_loss", input, target))
+
+
 def _weights(weight: Tensor | None, input: Tensor) -> Tensor:
     if weight is not None and weight.requires_grad and state.grad_enabled:
         raise RuntimeError("A loss is not differentiable with respect to its weights. detach() them.")
@@ -231,3 +259,23 @@ def binary_cross_entropy_with_logits(
         )
     node = BinaryCrossEntropyWithLogitsBackward0(chosen_reduction(reduction, size_average, reduce))
     return apply(node, input, target, _weights(weight, input), _weights(pos_weight, input), dtype=target.dtype)
+
+
+@public
+def kl_div(input: Tensor, target: Tensor, *, reduction: str = "mean", log_target: bool = False) -> Tensor:
+    """How far the log-probabilities `input` are from the probabilities `target`. A new tensor.
+
+    The divergence of the textbooks is `reduction="batchmean"`.
+
+    >>> F.kl_div(tensor([[0.5, 0.5]]).log(), tensor([[1.0, 0.0]]), reduction="batchmean")
+    tensor(0.6931)
+    """
+    if log_target:
+        losses = target.exp() * (target - input)
+    else:
+        losses = target * target.masked_fill(target == 0, 1).log() - target * input
+    if reduction == "batchmean":
+        return losses.sum() / (len(input) if input.ndim else 1)
+    if reduction == "mean":
+        warn("reduction='mean' divides by the number of elements. The KL divergence is reduction='batchmean'.")
+    return reduce_losses(losses, chosen_reduction(reduction))

@@ -148,3 +148,22 @@ def layer_norm(
         )
     node = NativeLayerNormBackward0(tuple(range(input.ndim - len(shape), input.ndim)), shape, eps)
     return apply(node, input, *_affine(input, shape, weight, bias))
+
+
+@public
+def group_norm(
+    input: Tensor, num_groups: int, weight: Tensor | None = None, bias: Tensor | None = None, eps: float = 1e-5
+) -> Tensor:
+    """Standardise each group of channels of each example, then scale and shift each channel. A new tensor.
+
+    >>> F.group_norm(tensor([[1.0, 3.0, 10.0, 30.0]]), 2)
+    tensor([[-1.0000,  1.0000, -1.0000,  1.0000]])
+    """
+    if checks.tensor(input).ndim < 2 or num_groups <= 0 or input.shape[1] % num_groups:
+        raise RuntimeError(f"Expected the channels of {list(input.shape)} to be divisible by num_groups={num_groups}")
+    if any(each is not None and each.shape != input.shape[1:2] for each in (weight, bias)):
+        raise RuntimeError(f"Expected weight and bias to have one element for each of {input.shape[1]} channels")
+    size, per_channel = input.shape[1:].numel() // num_groups, (-1, *[1] * (input.ndim - 2))
+    result = layer_norm(input.reshape(len(input), num_groups, size), (size,), eps=eps).view(input.shape)
+    result = result if weight is None else result * weight.view(per_channel)
+    return result if bias is None else result + bias.view(per_channel)

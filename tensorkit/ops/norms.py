@@ -1,11 +1,12 @@
-"""Lengths of vectors and sizes of matrices."""
+"""Lengths of vectors, sizes of matrices, and distances."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from .. import dtypes, promotion
+from .. import dtypes, promotion, shapes
 from ..boundary import public
 from ..hints import Array, Ints, Namespace
 from . import checks, decompositions
@@ -16,7 +17,7 @@ from .writes import deliver
 if TYPE_CHECKING:
     from .._tensor import Tensor
 
-__all__ = ["norm"]
+__all__ = ["cdist", "dist", "norm"]
 
 
 class LinalgVectorNormBackward0(Reduction):
@@ -126,3 +127,50 @@ def vector_or_matrix_norm(
     if ord is not None and (count == 2 or isinstance(ord, str)):
         return deliver(_matrix_norm(A, ord, dim, keepdim), out)
     return deliver(_vector_norm(A, 2 if ord is None else ord, dim, keepdim), out)
+
+
+@public
+def vector_norm(x: Tensor, ord: float = 2, dim: Ints | None = None, keepdim: bool = False) -> Tensor:
+    """The norm of all the elements along `dim`, taken as one vector. A new tensor.
+
+    >>> linalg.vector_norm(tensor([[3.0], [4.0]]))
+    tensor(5.)
+    """
+    return x.norm(checks.number(ord), dim, keepdim)
+
+
+@public
+def matrix_norm(A: Tensor, ord: float | str = "fro", dim: Sequence[int] = (-2, -1), keepdim: bool = False) -> Tensor:
+    """The norm of each matrix. A new tensor.
+
+    >>> linalg.matrix_norm(ones(2, 2))
+    tensor(2.)
+    """
+    if len(shapes.sequence(dim, "dim")) != 2:
+        raise RuntimeError(f"linalg.matrix_norm: dim must be a 2-tuple. Got {dim}")
+    return vector_or_matrix_norm(A, ord, dim, keepdim)
+
+
+@public
+def dist(input: Tensor, other: Tensor, p: float = 2) -> Tensor:
+    """The norm of the difference. A new tensor.
+
+    >>> dist(tensor([3.0, 0.0]), tensor([0.0, 4.0]))
+    tensor(5.)
+    """
+    return (input - other).norm(p)
+
+
+@public
+def cdist(x1: Tensor, x2: Tensor, p: float = 2.0) -> Tensor:
+    """The distance from each row of `x1` to each row of `x2`. A new tensor.
+
+    >>> cdist(tensor([[0.0, 0.0]]), tensor([[3.0, 4.0], [0.0, 1.0]]))
+    tensor([[5., 1.]])
+    """
+    if min(x1.ndim, x2.ndim) < 2 or x1.shape[-1] != x2.shape[-1] or p < 0:
+        raise RuntimeError(
+            f"cdist needs p >= 0 and matrices with the same number of columns, "
+            f"not p={p}, {list(x1.shape)} and {list(x2.shape)}"
+        )
+    return (x1.unsqueeze(-2) - x2.unsqueeze(-3)).norm(p, -1)

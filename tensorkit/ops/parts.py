@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from .. import shapes, strides
+from .. import _tensor, shapes, strides
 from ..autograd.history import grad_through_memory
 from ..autograd.node import Gradients, Node
 from ..boundary import public
@@ -17,7 +17,7 @@ from .apply import View, apply_view, apply_views
 if TYPE_CHECKING:
     from .._tensor import Tensor
 
-__all__ = ["chunk", "diagonal", "narrow", "select", "split", "unbind"]
+__all__ = ["chunk", "diagonal", "hsplit", "narrow", "select", "split", "tensor_split", "unbind", "vsplit"]
 
 
 class Part(View):
@@ -82,11 +82,8 @@ def narrow(input: Tensor, dim: int, start: int, length: int) -> Tensor:
     >>> narrow(arange(5), 0, 1, 3)
     tensor([1, 2, 3])
     """
-    (dim, size), start, length = (
-        _axis("narrow", input, dim),
-        shapes.whole(start, "start"),
-        shapes.whole(length, "length"),
-    )
+    dim, size = _axis("narrow", input, dim)
+    start, length = shapes.whole(start, "start"), shapes.whole(length, "length")
     if length < 0:
         raise RuntimeError("narrow(): length must be non-negative.")
     if not -size <= start <= size:
@@ -206,6 +203,56 @@ def chunk(input: Tensor, chunks: int, dim: int = 0) -> tuple[Tensor, ...]:
     if shapes.whole(chunks, "chunks") <= 0:
         raise RuntimeError(f"chunk expects `chunks` to be greater than 0, got: {chunks}")
     return split(input, -(-size // chunks) if size else [0] * chunks, dim)
+
+
+@public
+def tensor_split(input: Tensor, indices_or_sections: Ints | Tensor, dim: int = 0) -> tuple[Tensor, ...]:
+    """Cut into that many nearly equal views, or cut at the given indices.
+
+    >>> tensor_split(arange(5), 3)
+    (tensor([0, 1]), tensor([2, 3]), tensor([4]))
+    """
+    if not input.ndim:
+        raise RuntimeError("tensor_split expected at least a 1-dimensional tensor")
+    dim, length = shapes.wrap_dim(dim, input.ndim), input.size(dim)
+    cuts = indices_or_sections.tolist() if isinstance(indices_or_sections, _tensor.Tensor) else indices_or_sections
+    if not isinstance(cuts, Sequence):
+        if (count := shapes.whole(cuts, "sections")) <= 0:
+            raise RuntimeError(f"number of sections must be larger than 0, got {count}")
+        cuts = [each * (length // count) + min(each, length % count) for each in range(1, count)]
+    before = (slice(None),) * dim
+    return tuple(input[*before, start:end] for start, end in zip([0, *cuts], [*cuts, length], strict=True))
+
+
+def _split_evenly(name: str, input: Tensor, cuts: Ints, dim: int) -> tuple[Tensor, ...]:
+    pieces = tensor_split(input, cuts, dim)
+    if isinstance(cuts, int) and input.shape[dim] % cuts:
+        raise RuntimeError(
+            f"{name}: the size {input.shape[dim]} of dimension {dim} is not divisible by {cuts}. Use tensor_split."
+        )
+    return pieces
+
+
+@public
+def hsplit(input: Tensor, indices_or_sections: Ints) -> tuple[Tensor, ...]:
+    """Cut the columns into equal views, or at the given indices.
+
+    >>> hsplit(arange(4).view(1, 4), 2)
+    (tensor([[0, 1]]), tensor([[2, 3]]))
+    """
+    return _split_evenly("hsplit", input, indices_or_sections, int(input.ndim > 1))
+
+
+@public
+def vsplit(input: Tensor, indices_or_sections: Ints) -> tuple[Tensor, ...]:
+    """Cut the rows into equal views, or at the given indices.
+
+    >>> vsplit(arange(4).view(2, 2), 2)
+    (tensor([[0, 1]]), tensor([[2, 3]]))
+    """
+    if input.ndim < 2:
+        raise RuntimeError(f"vsplit requires a tensor with at least 2 dimensions, but got {input.ndim}")
+    return _split_evenly("vsplit", input, indices_or_sections, 0)
 
 
 @public

@@ -11,16 +11,11 @@ from ..boundary import public
 from ..hints import Array, Ints, Namespace
 from . import checks
 from .apply import apply, compute
-from .windows import Window, per_axis
+from .joining import stack
+from .windows import Window, batched_shape, per_axis
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
-
-
-def _batched(input: Tensor) -> tuple[int, ...]:
-    if checks.tensor(input).ndim not in (3, 4):
-        raise RuntimeError(f"non-empty 3D or 4D (batch mode) tensor expected for input, but got {list(input.shape)}")
-    return (1, *input.shape)[-4:]
 
 
 def _window(
@@ -33,7 +28,7 @@ def _window(
         "dilation": dilation,
     }
     kernel, step, border, gaps = (per_axis(each or 0, 2, name) for name, each in arguments.items())
-    window = Window(_batched(input)[2:], kernel, step, border, gaps, ceil_mode)
+    window = Window(batched_shape(input)[2:], kernel, step, border, gaps, ceil_mode)
     if any(2 * each > reach for each, reach in zip(border, window.reach, strict=True)):
         raise RuntimeError(f"pad should be at most half of effective kernel size, but got pad={list(border)}")
     if min(window.positions) < 1:
@@ -54,12 +49,8 @@ class MaxPool2DWithIndicesBackward0(Node):
         return xp.take_along_axis(flat_input, flat_indices, -1).reshape(indices.shape)
 
     def grad_input(self, grad: Tensor, input: Tensor, indices: Tensor) -> Tensor:
-        return (
-            grad.new_zeros(input.shape)
-            .flatten(-2)
-            .scatter_add(-1, indices.flatten(-2), grad.flatten(-2))
-            .view(input.shape)
-        )
+        planes = grad.new_zeros(input.shape).flatten(-2)
+        return planes.scatter_add(-1, indices.flatten(-2), grad.flatten(-2)).view(input.shape)
 
 
 @public
@@ -82,7 +73,7 @@ def max_pool2d(
     def winners(xp: Namespace, array: Array) -> Array:
         places = window.gather(xp, xp.arange(math.prod(window.size)).reshape(1, 1, *window.size), -1)
         values = window.gather(
-            xp, array.reshape(_batched(input)).astype(xp.result_type(array, 1.0), copy=False), -math.inf
+            xp, array.reshape(batched_shape(input)).astype(xp.result_type(array, 1.0), copy=False), -math.inf
         )
         best = xp.take_along_axis(places, values.argmax(2, keepdims=True), 2)
         # A window of nothing but -inf may have picked its padding.
@@ -146,6 +137,12 @@ def avg_pool2d(
     return apply(AvgPool2DBackward0(window, divisor_override or counts[0][:, None] * counts[1]), input)
 
 
+def _spans(size: int, count: int | None) -> list[range]:
+    """`count` windows, as even as can be, that cover an axis. With None, each element is a window."""
+    count = size if count is None else count
+    return [range(each * size // count, -(-(each + 1) * size // count)) for each in range(count)]
+
+
 @public
 def adaptive_avg_pool2d(input: Tensor, output_size: int | Sequence[int | None]) -> Tensor:
     """Average over whichever windows give `output_size`. A new tensor.
@@ -154,18 +151,85 @@ def adaptive_avg_pool2d(input: Tensor, output_size: int | Sequence[int | None]) 
     tensor([[[2.5000, 4.5000]]])
     """
     wanted = output_size if isinstance(output_size, Sequence) else (output_size, output_size)
-    sizes = _batched(input)[2:]
+    sizes = batched_shape(input)[2:]
     if tuple(wanted) == (1, 1):
         return input.mean((-1, -2), keepdim=True)
     # Along each axis the averaging is a matrix, with a row for each window.
     matrices = []
     for size, count in zip(sizes, wanted, strict=True):
-        count = size if count is None else count
-        rows = input.new_tensor(
-            [
-                [row * size // count <= each < -(-(row + 1) * size // count) for each in range(size)]
-                for row in range(count)
-            ]
-        )
+        rows = input.new_tensor([[each in span for each in range(size)] for span in _spans(size, count)])
         matrices.append(rows / rows.sum(1, keepdim=True))
     return matrices[0] @ input @ matrices[1].t()
+
+
+@public
+def adaptive_max_pool2d(input: Tensor, output_size: int | Sequence[int | None]) -> Tensor:
+    """The largest element of whichever windows give `output_size`. A new tensor.
+
+    >>> F.adaptive_max_pool2d(arange(8.0).view(1, 2, 4), (1, 2))
+    tensor([[[5., 7.]]])
+    """
+    wanted = output_size if isinstance(output_size, Sequence) else (output_size, output_size)
+    for dim, size, count in zip((-1, -2), reversed(batched_shape(input)[2:]), reversed(wanted), strict=True):
+        windows = [input.narrow(dim, span.start, len(span)) for span in _spans(size, count)]
+        input = stack([each.max(dim).values for each in windows], dim)
+    return input
+
+
+# Pooling a sequence is pooling an image with one row.
+
+
+def _as_one_row(input: Tensor) -> Tensor:
+    if checks.tensor(input).ndim not in (2, 3):
+        raise RuntimeError(f"Expected 2D or 3D (batch mode) tensor for input, but got {list(input.shape)}")
+    return input.unsqueeze(-2)
+
+
+def _along_row(given: Ints, across: int = 1) -> tuple[int, ...]:
+    return (across, *per_axis(given, 1, "each size"))
+
+
+@public
+def max_pool1d(
+    input: Tensor,
+    kernel_size: Ints,
+    stride: Ints | None = None,
+    padding: Ints = 0,
+    dilation: Ints = 1,
+    ceil_mode: bool = False,
+) -> Tensor:
+    """The largest element of each window along the last axis. A new tensor.
+
+    >>> F.max_pool1d(tensor([[1.0, 3.0, 2.0, 0.0]]), 2)
+    tensor([[3., 2.]])
+    """
+    window = _along_row(kernel_size), _along_row(stride or kernel_size), _along_row(padding, 0), _along_row(dilation)
+    return checks.tensor(max_pool2d(_as_one_row(input), *window, ceil_mode)).squeeze(-2)
+
+
+@public
+def avg_pool1d(
+    input: Tensor,
+    kernel_size: Ints,
+    stride: Ints | None = None,
+    padding: Ints = 0,
+    ceil_mode: bool = False,
+    count_include_pad: bool = True,
+) -> Tensor:
+    """The mean of each window along the last axis. A new tensor.
+
+    >>> F.avg_pool1d(tensor([[1.0, 3.0, 2.0, 0.0]]), 2)
+    tensor([[2., 1.]])
+    """
+    window = _along_row(kernel_size), _along_row(stride or kernel_size), _along_row(padding, 0)
+    return avg_pool2d(_as_one_row(input), *window, ceil_mode, count_include_pad).squeeze(-2)
+
+
+@public
+def adaptive_avg_pool1d(input: Tensor, output_size: Ints) -> Tensor:
+    """Average the last axis down to `output_size`. A new tensor.
+
+    >>> F.adaptive_avg_pool1d(tensor([[1.0, 3.0, 2.0, 0.0]]), 1)
+    tensor([[1.5000]])
+    """
+    return adaptive_avg_pool2d(_as_one_row(input), _along_row(output_size)).squeeze(-2)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from .. import _tensor, dtypes
 from ..boundary import public
-from ..devices import numpy_namespace
+from ..dtypes import Kind
 from ..hints import Array, Namespace, Operand
 from . import checks
 from .elementwise import Pointwise, pointwise_
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "exp",
+    "exp2",
     "exp_",
     "expm1",
     "expm1_",
@@ -30,6 +31,7 @@ __all__ = [
     "log10",
     "log10_",
     "log_",
+    "logaddexp",
     "pow",
     "rsqrt",
     "rsqrt_",
@@ -42,10 +44,8 @@ __all__ = [
 
 class Power(Pointwise):
     def forward(self, xp: Namespace, input: Array, exponent: Array) -> Array:
-        if input.dtype == "float32" and xp is numpy_namespace:  # in float32, NumPy often misses the last digit
-            return xp.power(input, xp.float32(exponent), dtype="float64").astype("float32")
         if input.dtype.kind != "i":
-            return input**exponent
+            return xp.power(input, exponent)
         # A negative power of an integer is a fraction, which rounds to 0 unless the base is 1 or -1.
         return xp.where((exponent < 0) & (abs(input) != 1), 0, input ** xp.where(exponent < 0, exponent % 2, exponent))
 
@@ -56,19 +56,8 @@ class PowBackward0(Power):
     numbers_are_operands = False
 
     def forward(self, xp: Namespace, input: Array, exponent: Array) -> Array:
-        if input.dtype.kind != "f" or xp is not numpy_namespace:
-            return super().forward(xp, input, exponent)
-        match float(exponent):  # PyTorch has a quicker way for these, which shows in the last digit
-            case 2:
-                return input * input
-            case 3:
-                return input * input * input
-            case -2:
-                return 1 / (input * input)
-            case -0.5:
-                return 1 / xp.sqrt(input)
-            case -1 | 0 | 0.5 | 1:
-                return input**exponent
+        if input.dtype.kind == "f":
+            return xp.power_by_number(input, exponent)
         return super().forward(xp, input, exponent)
 
     def dtype_for(self, operands: Sequence[Operand]) -> dtypes.dtype:
@@ -212,7 +201,8 @@ class ExpBackward0(Pointwise):
     always_float = True
 
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return xp.exp(input, dtype="float64").astype(input.dtype)  # in float32 it misses a digit that exp(12) shows
+        # In float32 it would miss a digit that exp(12) shows.
+        return xp.exp(input, dtype="float64").astype(input.dtype)
 
     def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
         return grad * result
@@ -266,6 +256,26 @@ def expm1_(input: Tensor) -> Tensor:
     tensor([1.0000e-09])
     """
     return pointwise_(Expm1Backward0(), input)
+
+
+class Exp2Backward0(Pointwise):
+    always_float = True
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.exp2(input)
+
+    def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
+        return grad * result * math.log(2)
+
+
+@public
+def exp2(input: Tensor) -> Tensor:
+    """2 to the power of each element. A new tensor.
+
+    >>> exp2(tensor(3))
+    tensor(8.)
+    """
+    return unary(Exp2Backward0(), input)
 
 
 class LogBackward0(Pointwise):
@@ -386,3 +396,26 @@ def log1p_(input: Tensor) -> Tensor:
     tensor([1.0000e-09])
     """
     return pointwise_(Log1PBackward0(), input)
+
+
+class LogaddexpBackward0(Pointwise):
+    kinds = (Kind.FLOAT,)
+
+    def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
+        return xp.logaddexp(input, other)
+
+    def grad_input(self, grad: Tensor, input: Tensor, other: Tensor) -> Tensor:
+        return grad * (input - other).sigmoid()
+
+    def grad_other(self, grad: Tensor, input: Tensor, other: Tensor) -> Tensor:
+        return grad * (other - input).sigmoid()
+
+
+@public
+def logaddexp(input: Tensor, other: Tensor) -> Tensor:
+    """`log(exp(input) + exp(other))`, without overflow on the way. A new tensor.
+
+    >>> logaddexp(tensor(1000.0), tensor(1000.0))
+    tensor(1000.6932)
+    """
+    return binary(LogaddexpBackward0(), checks.tensor(input), checks.tensor(other))

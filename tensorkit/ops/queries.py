@@ -151,6 +151,15 @@ def is_cuda(self: Tensor) -> bool:
     return self.device.type == "cuda"
 
 
+def is_cpu(self: Tensor) -> bool:
+    """Whether the storage is in main memory.
+
+    >>> ones(1).is_cpu
+    True
+    """
+    return self.device.type == "cpu"
+
+
 def get_device(self: Tensor) -> int:
     """The number of the GPU that holds the storage, or -1 for the CPU.
 

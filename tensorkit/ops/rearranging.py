@@ -15,7 +15,7 @@ from .writes import Overwrite, deliver, overwrite, overwrite_copy
 if TYPE_CHECKING:
     from .._tensor import Tensor
 
-__all__ = ["diag", "flip", "roll", "tril", "triu"]
+__all__ = ["diag", "diag_embed", "flip", "fliplr", "flipud", "roll", "rot90", "tril", "triu"]
 
 
 class FlipBackward0(Node):
@@ -38,6 +38,56 @@ def flip_method(input: Tensor, *axes: Ints, dims: Ints | None = None) -> Tensor:
     """
     node = FlipBackward0(shapes.wrap_dims(shapes.spread_or_packed(axes, dims, "dims"), input._array.ndim))
     return apply(node, input, strides=layouts.for_copy(input._geometry))
+
+
+@public
+def flip(input: Tensor, dims: Sequence[int]) -> Tensor:
+    """A copy with some axes reversed. See `Tensor.flip`, which also takes the numbers one by one.
+
+    >>> flip(arange(3), [0])
+    tensor([2, 1, 0])
+    """
+    return flip_method(input, shapes.sequence(dims, "dims"))
+
+
+@public
+def fliplr(input: Tensor) -> Tensor:
+    """Reverse the columns. A copy.
+
+    >>> fliplr(tensor([[1, 2]]))
+    tensor([[2, 1]])
+    """
+    if input.ndim < 2:
+        raise RuntimeError("Input must be >= 2-d.")
+    return input.flip(1)
+
+
+@public
+def flipud(input: Tensor) -> Tensor:
+    """Reverse the rows. A copy.
+
+    >>> flipud(tensor([1, 2]))
+    tensor([2, 1])
+    """
+    if not input.ndim:
+        raise RuntimeError("Input must be >= 1-d.")
+    return input.flip(0)
+
+
+@public
+def rot90(input: Tensor, k: int = 1, dims: Sequence[int] = (0, 1)) -> Tensor:
+    """Turn anticlockwise by `k` right angles. A copy.
+
+    >>> rot90(tensor([[1, 2], [3, 4]]))
+    tensor([[2, 4],
+            [1, 3]])
+    """
+    k, dims = shapes.whole(k, "k"), shapes.sequence(dims, "dims")
+    if len(dims) != 2 or input.ndim < 2 or (dims[0] - dims[1]) % input.ndim == 0:
+        raise RuntimeError(f"rot90 needs two different dimensions, but got {list(dims)} for {input.ndim} dimension(s)")
+    if k % 2:
+        return input.flip(dims[k % 4 == 1]).transpose(*dims)
+    return input.flip(dims) if k % 4 else input.clone(memory_format=layouts.contiguous_format)
 
 
 class RollBackward0(Node):
@@ -176,10 +226,16 @@ def diag(input: Tensor, diagonal: int = 0, *, out: Tensor | None = None) -> Tens
 
 
 @public
-def flip(input: Tensor, dims: Sequence[int]) -> Tensor:
-    """A copy with some axes reversed. See `Tensor.flip`, which also takes the numbers one by one.
+def diag_embed(input: Tensor, offset: int = 0, dim1: int = -2, dim2: int = -1) -> Tensor:
+    """Make each vector along the last axis the diagonal of a matrix. A new tensor.
 
-    >>> flip(arange(3), [0])
-    tensor([2, 1, 0])
+    >>> diag_embed(tensor([[1, 2]]))
+    tensor([[[1, 0],
+             [0, 2]]])
     """
-    return flip_method(input, shapes.sequence(dims, "dims"))
+    side = input.size(-1) + abs(offset)
+    result = input.new_zeros(*input.shape[:-1], side, side)
+    result.diagonal(offset, -2, -1).copy_(input)
+    if (dim1, dim2) == (-2, -1):
+        return result
+    return result.movedim((-2, -1), (dim1, dim2)).contiguous()

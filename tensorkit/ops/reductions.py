@@ -11,15 +11,15 @@ from .. import dtypes, promotion, shapes
 from ..autograd.node import Node
 from ..boundary import public
 from ..hints import Array, Ints, Namespace, Shape
-from . import checks, writes
+from . import checks
 from .apply import apply, compute
-from .totals import total, widest
-from .writes import Overwrite, deliver, overwrite, overwrite_copy
+from .totals import total
+from .writes import deliver
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
 
-__all__ = ["all", "any", "count_nonzero", "cumprod", "cumsum", "logsumexp", "mean", "prod", "sum"]
+__all__ = ["all", "any", "count_nonzero", "logsumexp", "mean", "prod", "sum"]
 
 
 class Reduction(Node):
@@ -50,7 +50,7 @@ def reduced_dims(input: Tensor, dim: Ints | None, keepdim: bool = False) -> Shap
     return dims if dims and ndim else tuple(range(ndim))
 
 
-def _total_dtype(input: Tensor, dtype: dtypes.dtype | None, out: Tensor | None) -> dtypes.dtype:
+def total_dtype(input: Tensor, dtype: dtypes.dtype | None, out: Tensor | None) -> dtypes.dtype:
     default = input._dtype if input._dtype.is_floating_point else dtypes.int64
     return dtypes.parse(dtype, default if out is None else out._dtype)
 
@@ -84,7 +84,7 @@ def sum(
     node = (SumBackward0 if dim is None else SumBackward1)(reduced_dims(input, dim, keepdim), keepdim)
     if dtype is None and out is None and not input._dtype.is_floating_point:
         return apply(node, input)  # integers are widened as they are read, with no copy
-    return deliver(apply(node, input, dtype=_total_dtype(input, dtype, out)), out)
+    return deliver(apply(node, input, dtype=total_dtype(input, dtype, out)), out)
 
 
 class MeanBackward0(Reduction):
@@ -120,10 +120,10 @@ def mean(
             f"Got: {dtypes.parse(dtype, input._dtype)._old_name}\nAn average is seldom whole. Use x.float().mean()."
         )
     node = (MeanBackward0 if dim is None else MeanBackward1)(reduced_dims(input, dim, keepdim), keepdim)
-    return deliver(apply(node, input, dtype=_total_dtype(input, dtype, out)), out)
+    return deliver(apply(node, input, dtype=total_dtype(input, dtype, out)), out)
 
 
-def _product_before(input: Tensor, dim: int) -> Tensor:
+def product_before(input: Tensor, dim: int) -> Tensor:
     """At each position, the product of the elements before it."""
     shifted = input.roll(1, dim)
     shifted.select(dim, 0).fill_(1)
@@ -141,7 +141,7 @@ class ProdBackward0(Reduction):
             return self.restored(grad) * (self.restored(result) / input)
         # With a 0 about, dividing will not do: multiply what comes before by what comes after.
         rows, dim = (input, self.dims[0]) if len(self.dims) == 1 else (input.reshape(-1), 0)
-        others = _product_before(rows, dim) * _product_before(rows.flip(dim), dim).flip(dim)
+        others = product_before(rows, dim) * product_before(rows.flip(dim), dim).flip(dim)
         return self.restored(grad) * others.reshape(input.shape)
 
 
@@ -165,7 +165,7 @@ def prod(
     """
     dims = reduced_dims(input, None if dim is None else shapes.whole(dim, "dim"), keepdim)
     node = (ProdBackward0 if dim is None else ProdBackward1)(dims, keepdim)
-    return deliver(apply(node, input, dtype=_total_dtype(input, dtype, out)), out)
+    return deliver(apply(node, input, dtype=total_dtype(input, dtype, out)), out)
 
 
 class LogsumexpBackward0(Reduction):
@@ -225,90 +225,3 @@ def count_nonzero(input: Tensor, dim: Ints | None = None) -> Tensor:
     tensor(2)
     """
     return sum(checks.tensor(input) != 0, dim)
-
-
-class Running(Overwrite):
-    """Keeps every partial result along `dim`."""
-
-    dim: int
-
-    def from_the_end(self, input: Tensor) -> Tensor:
-        """At each position, the sum from there to the end."""
-        return input.flip(self.dim).cumsum(self.dim).flip(self.dim)
-
-
-class CumsumBackward0(Running):
-    def forward(self, xp: Namespace, input: Array) -> Array:
-        input[...] = xp.atleast_1d(input).cumsum(self.dim, widest(input)).reshape(input.shape)
-
-    def grad_input(self, grad: Tensor) -> Tensor:
-        return self.from_the_end(grad)
-
-
-class CumprodBackward0(Running):
-    def forward(self, xp: Namespace, input: Array) -> Array:
-        input[...] = xp.atleast_1d(input).cumprod(self.dim, widest(input)).reshape(input.shape)
-
-    def grad_input(self, grad: Tensor, input: Tensor, result: Tensor) -> Tensor:
-        if not input.ndim:
-            return grad
-        if input.all():
-            return self.from_the_end(grad * result) / input
-        # With a 0 about, dividing will not do: carry each later gradient back through the factors between.
-        carried = grad.clone()
-        for position in reversed(range(input.size(self.dim) - 1)):
-            later = carried.select(self.dim, position + 1).clone() * input.select(self.dim, position + 1)
-            carried.select(self.dim, position).add_(later)
-        return carried * _product_before(input, self.dim)
-
-
-def _run(node: type[Running], input: Tensor, dim: int, dtype: dtypes.dtype | None, out: Tensor | None) -> Tensor:
-    converted = input.to(_total_dtype(input, dtype, out))
-    return deliver(overwrite_copy(node(shapes.wrap_dim(dim, input.ndim)), converted), out)
-
-
-def _run_in_place(node: type[Running], input: Tensor, dim: int, dtype: dtypes.dtype | None) -> Tensor:
-    if dtypes.parse(dtype, input._dtype) is not input._dtype:
-        raise RuntimeError(f"provided dtype must match the dtype of self tensor, which is {input.dtype}")
-    writes.check_no_overlap(input)
-    return overwrite(node(shapes.wrap_dim(dim, input.ndim)), input)
-
-
-@public
-def cumsum(input: Tensor, dim: int, *, dtype: dtypes.dtype | None = None, out: Tensor | None = None) -> Tensor:
-    """The running total along `dim`. A new tensor.
-
-    >>> cumsum(tensor([1, 2, 3, 4]), dim=0)
-    tensor([ 1,  3,  6, 10])
-    """
-    return _run(CumsumBackward0, input, dim, dtype, out)
-
-
-@public
-def cumsum_(input: Tensor, dim: int, *, dtype: dtypes.dtype | None = None) -> Tensor:
-    """`cumsum`, in place.
-
-    >>> tensor([1, 2, 3, 4]).cumsum_(0)
-    tensor([ 1,  3,  6, 10])
-    """
-    return _run_in_place(CumsumBackward0, input, dim, dtype)
-
-
-@public
-def cumprod(input: Tensor, dim: int, *, dtype: dtypes.dtype | None = None, out: Tensor | None = None) -> Tensor:
-    """The running product along `dim`. A new tensor.
-
-    >>> cumprod(tensor([1, 2, 3, 4]), dim=0)
-    tensor([ 1,  2,  6, 24])
-    """
-    return _run(CumprodBackward0, input, dim, dtype, out)
-
-
-@public
-def cumprod_(input: Tensor, dim: int, *, dtype: dtypes.dtype | None = None) -> Tensor:
-    """`cumprod`, in place.
-
-    >>> tensor([1, 2, 3, 4]).cumprod_(0)
-    tensor([ 1,  2,  6, 24])
-    """
-    return _run_in_place(CumprodBackward0, input, dim, dtype)

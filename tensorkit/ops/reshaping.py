@@ -18,7 +18,7 @@ from .relayout import change_geometry
 if TYPE_CHECKING:
     from .._tensor import Tensor
 
-__all__ = ["flatten", "ravel", "reshape", "squeeze", "unflatten", "unsqueeze"]
+__all__ = ["atleast_1d", "atleast_2d", "flatten", "ravel", "reshape", "squeeze", "unflatten", "unsqueeze"]
 
 
 class Reshaping(View):
@@ -129,6 +129,17 @@ def reshape_method(input: Tensor, *sizes: Ints, shape: Ints | None = None) -> Te
     if geometry is None:
         return reshape_temporary(input.contiguous(), wanted)
     return apply_view(ViewBackward0(geometry) if input.is_contiguous() else ReshapeAliasBackward0(geometry), input)
+
+
+@public
+def reshape(input: Tensor, shape: Sequence[int]) -> Tensor:
+    """A view in another shape, or else a copy. See `Tensor.reshape`, which also takes the numbers one by one.
+
+    >>> reshape(arange(4), (2, 2))
+    tensor([[0, 1],
+            [2, 3]])
+    """
+    return reshape_method(input, shapes.sequence(shape, "shape"))
 
 
 @public
@@ -276,11 +287,20 @@ def unsqueeze_(input: Tensor, dim: int) -> Tensor:
 
 
 @public
-def reshape(input: Tensor, shape: Sequence[int]) -> Tensor:
-    """A view in another shape, or else a copy. See `Tensor.reshape`, which also takes the numbers one by one.
+def atleast_1d(input: Tensor) -> Tensor:
+    """The tensor itself, or a view with one axis if it has none.
 
-    >>> reshape(arange(4), (2, 2))
-    tensor([[0, 1],
-            [2, 3]])
+    >>> atleast_1d(tensor(7))
+    tensor([7])
     """
-    return reshape_method(input, shapes.sequence(shape, "shape"))
+    return input if checks.tensor(input).ndim else input.view(1)
+
+
+@public
+def atleast_2d(input: Tensor) -> Tensor:
+    """The tensor itself, or a view of it as one row if it has fewer than two axes.
+
+    >>> atleast_2d(tensor([1, 2]))
+    tensor([[1, 2]])
+    """
+    return input if checks.tensor(input).ndim > 1 else atleast_1d(input).unsqueeze(0)

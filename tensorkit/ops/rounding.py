@@ -14,7 +14,21 @@ from .shortcuts import unary
 if TYPE_CHECKING:
     from .._tensor import Tensor
 
-__all__ = ["abs", "abs_", "absolute", "ceil", "ceil_", "floor", "floor_", "round", "round_", "sign", "trunc", "trunc_"]
+__all__ = [
+    "abs",
+    "abs_",
+    "absolute",
+    "ceil",
+    "ceil_",
+    "floor",
+    "floor_",
+    "frac",
+    "round",
+    "round_",
+    "sign",
+    "trunc",
+    "trunc_",
+]
 
 
 class Staircase(Pointwise):
@@ -100,6 +114,26 @@ def trunc_(input: Tensor) -> Tensor:
     tensor([ 1., -1.])
     """
     return pointwise_(TruncBackward0(), input)
+
+
+class FracBackward0(Pointwise):
+    kinds = (Kind.FLOAT,)
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return input - xp.trunc(input)
+
+    def grad_input(self, grad: Tensor) -> Tensor:
+        return grad
+
+
+@public
+def frac(input: Tensor) -> Tensor:
+    """What `trunc` cuts off. A new tensor.
+
+    >>> frac(tensor([1.5, -2.25]))
+    tensor([ 0.5000, -0.2500])
+    """
+    return unary(FracBackward0(), input)
 
 
 class RoundBackward0(Staircase):

@@ -79,9 +79,8 @@ def _uniform(low: float, high: float, generator: Generator | None) -> Fill:
         fractions = chosen(generator, tensor).uniforms(tensor.numel(), tensor.dtype is dtypes.float64)
         start, stop = np.array([low, high], fractions.dtype)
         values = (fractions.astype("float64") * (stop - start) + start).astype(tensor.dtype._numpy)
-        return np.where(
-            values == np.array(high, values.dtype), np.array(low, values.dtype), values
-        )  # rounded up to the end
+        is_rounded_up_to_the_end = values == np.array(high, values.dtype)
+        return np.where(is_rounded_up_to_the_end, np.array(low, values.dtype), values)
 
     return _in_pieces(_drawing(draw))
 

@@ -14,8 +14,6 @@ from ..observer import note_reading
 if TYPE_CHECKING:
     from .._tensor import Tensor
 
-__all__ = ["is_floating_point", "is_tensor", "numel"]
-
 
 @public
 def item(self: Tensor) -> Any:
@@ -105,32 +103,3 @@ def contains(self: Tensor, element: Any) -> bool:
     if not isinstance(element, _tensor.Tensor | int | float | np.number):
         raise RuntimeError(f"Tensor.__contains__ only supports Tensor or scalar, but you passed in a {type(element)}.")
     return bool((self == element).any())
-
-
-@public
-def numel(input: Tensor) -> int:
-    """How many elements the tensor has.
-
-    >>> numel(zeros(2, 3))
-    6
-    """
-    return int(input._array.size)
-
-
-@public
-def is_floating_point(input: Tensor) -> bool:
-    """Whether the dtype is one of the four floating-point ones.
-
-    >>> is_floating_point(tensor([1, 2]))
-    False
-    """
-    return input._dtype.is_floating_point
-
-
-def is_tensor(obj: object) -> bool:
-    """Whether something is a Tensor.
-
-    >>> is_tensor([1, 2])
-    False
-    """
-    return isinstance(obj, _tensor.Tensor)

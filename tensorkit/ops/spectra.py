@@ -6,15 +6,13 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from .. import layouts, return_types
-from ..autograd.history import is_tracked, record
+from .. import return_types
 from ..autograd.node import Gradients, Node
 from ..boundary import public
 from ..dtypes import finfo
-from ..hints import Array
 from . import checks, decompositions
-from .apply import as_result
-from .assembling import diag_embed
+from .decompositions import as_factors, check_matrix
+from .rearranging import diag_embed
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -51,19 +49,6 @@ class LinalgQrBackward0(Node):
         return [(grad_Q + Q @ (middle.tril() + middle.tril(-1).mT)) @ R.inverse().mT]
 
 
-def _results(node: Node, A: Tensor, **arrays: Array) -> list[Tensor]:
-    results = [
-        as_result(each, A.dtype, A._backend, layouts.column_major(each.shape) if each.ndim == A.ndim else None)
-        for each in arrays.values()
-    ]
-    if is_tracked(A):
-        record(node, (A,))
-        for index, (name, each) in enumerate(zip(arrays, results, strict=True)):
-            node.attach(each, index)
-            node.save_result(each, name, index)
-    return results
-
-
 @public
 def eigh(A: Tensor, UPLO: str = "L") -> return_types.linalg_eigh:
     """The rising eigenvalues of a symmetric matrix, and its eigenvectors as columns, each up to sign. New tensors.
@@ -71,11 +56,11 @@ def eigh(A: Tensor, UPLO: str = "L") -> return_types.linalg_eigh:
     >>> linalg.eigh(tensor([[2.0, 1.0], [1.0, 2.0]])).eigenvalues
     tensor([1., 3.])
     """
-    decompositions._check("eigh", A)
+    check_matrix("eigh", A)
     if UPLO not in ("L", "U"):
         raise RuntimeError(f"Expected UPLO argument to be 'L' or 'U', but got {UPLO}")
     values, vectors = A._backend.xp.linalg.eigh(A._array, UPLO)
-    return return_types.linalg_eigh(*_results(LinalgEighBackward0(), A, eigenvalues=values, eigenvectors=vectors))
+    return return_types.linalg_eigh(*as_factors(LinalgEighBackward0(), A, eigenvalues=values, eigenvectors=vectors))
 
 
 @public
@@ -95,11 +80,11 @@ def qr(A: Tensor, mode: str = "reduced") -> return_types.linalg_qr:
     >>> linalg.qr(tensor([[3.0], [4.0]])).R
     tensor([[-5.]])
     """
-    decompositions._check("qr", A, square=False)
+    check_matrix("qr", A, square=False)
     if mode not in ("reduced", "complete"):
         raise RuntimeError(f"tensorkit offers qr in the modes 'reduced' and 'complete', not {mode!r}")
     Q, R = A._backend.xp.linalg.qr(A._array, mode)
-    return return_types.linalg_qr(*_results(LinalgQrBackward0(), A, Q=Q, R=R))
+    return return_types.linalg_qr(*as_factors(LinalgQrBackward0(), A, Q=Q, R=R))
 
 
 @public

@@ -15,7 +15,7 @@ from .writes import deliver
 if TYPE_CHECKING:
     from .._tensor import Tensor
 
-__all__ = ["std", "var"]
+__all__ = ["std", "std_mean", "var", "var_mean"]
 
 
 class Spread(Reduction):
@@ -102,3 +102,41 @@ def std(
     tensor(1.)
     """
     return deliver(_measure(StdBackward0, input, dim, unbiased, keepdim, correction), out, may_cast=True)
+
+
+def _mean(input: Tensor, dim: Ints | None, keepdim: bool) -> Tensor:
+    return input.mean(None if isinstance(dim, bool) else dim, keepdim)  # a bool there is `unbiased`
+
+
+@public
+def var_mean(
+    input: Tensor,
+    dim: Ints | None = None,
+    unbiased: bool | None = None,
+    keepdim: bool = False,
+    *,
+    correction: float | None = None,
+) -> tuple[Tensor, Tensor]:
+    """`var` and `mean` together. New tensors.
+
+    >>> var_mean(tensor([1.0, 2.0, 3.0]))
+    (tensor(1.), tensor(2.))
+    """
+    return var(input, dim, unbiased, keepdim, correction=correction), _mean(input, dim, keepdim)
+
+
+@public
+def std_mean(
+    input: Tensor,
+    dim: Ints | None = None,
+    unbiased: bool | None = None,
+    keepdim: bool = False,
+    *,
+    correction: float | None = None,
+) -> tuple[Tensor, Tensor]:
+    """`std` and `mean` together. New tensors.
+
+    >>> std_mean(tensor([1.0, 3.0, 5.0]))
+    (tensor(2.), tensor(3.))
+    """
+    return std(input, dim, unbiased, keepdim, correction=correction), _mean(input, dim, keepdim)

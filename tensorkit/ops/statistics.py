@@ -1,4 +1,4 @@
-"""Describing a sample: its quantiles, commonest value, running extremes, histogram and covariance."""
+"""Describing a sample: its quantiles, commonest value, histogram and covariance."""
 
 from __future__ import annotations
 
@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from .. import _tensor, layouts, return_types, shapes
-from ..autograd.node import Node
 from ..boundary import public
-from ..hints import Array, Ints, Namespace, Operand
+from ..hints import Ints, Operand
 from . import checks
 from .apply import apply, compute
+from .cumulative import cummax
 from .from_data import as_tensor
 from .ranges import linspace
 from .sorting import Picked
@@ -19,71 +19,7 @@ from .sorting import Picked
 if TYPE_CHECKING:
     from .._tensor import Tensor
 
-__all__ = [
-    "aminmax",
-    "corrcoef",
-    "cov",
-    "cummax",
-    "cummin",
-    "histc",
-    "histogram",
-    "kthvalue",
-    "mode",
-    "nanmean",
-    "nansum",
-    "quantile",
-    "std_mean",
-    "var_mean",
-]
-
-
-@public
-def var_mean(
-    input: Tensor,
-    dim: Ints | None = None,
-    unbiased: bool | None = None,
-    keepdim: bool = False,
-    *,
-    correction: float | None = None,
-) -> tuple[Tensor, Tensor]:
-    """`var` and `mean` together. New tensors.
-
-    >>> var_mean(tensor([1.0, 2.0, 3.0]))
-    (tensor(1.), tensor(2.))
-    """
-    return input.var(dim, unbiased, keepdim, correction=correction), input.mean(
-        None if isinstance(dim, bool) else dim, keepdim
-    )
-
-
-@public
-def std_mean(
-    input: Tensor,
-    dim: Ints | None = None,
-    unbiased: bool | None = None,
-    keepdim: bool = False,
-    *,
-    correction: float | None = None,
-) -> tuple[Tensor, Tensor]:
-    """`std` and `mean` together. New tensors.
-
-    >>> std_mean(tensor([1.0, 3.0, 5.0]))
-    (tensor(2.), tensor(3.))
-    """
-    return input.std(dim, unbiased, keepdim, correction=correction), input.mean(
-        None if isinstance(dim, bool) else dim, keepdim
-    )
-
-
-@public
-def aminmax(input: Tensor, *, dim: int | None = None, keepdim: bool = False) -> return_types.aminmax:
-    """`amin` and `amax` together. New tensors.
-
-    >>> aminmax(tensor([3, 1, 2])).max
-    tensor(3)
-    """
-    dims = () if dim is None else dim
-    return return_types.aminmax(input.amin(dims, keepdim), input.amax(dims, keepdim))
+__all__ = ["corrcoef", "cov", "histc", "histogram", "kthvalue", "mode", "nanmean", "nansum", "quantile"]
 
 
 @public
@@ -184,67 +120,6 @@ def mode(input: Tensor, dim: int = -1, keepdim: bool = False) -> return_types.mo
         run_starts = cummax(places * (ordered != ordered.roll(1, dim)), dim).values.clamp(min=1)
         order = order.gather(dim, (places - run_starts).argmax(dim, keepdim=True))
     return return_types.mode(*_pick(ModeBackward0, input, order, dim, keepdim))
-
-
-class RunningExtreme(Node):
-    """An element gets the gradient of every place at which it leads."""
-
-    dim: int
-
-    def forward(self, xp: Namespace, input: Array, indices: Array) -> Array:
-        return xp.take_along_axis(input, indices, self.dim) if input.ndim else input
-
-    def grad_input(self, grad: Tensor, indices: Tensor) -> Tensor:
-        return grad.new_zeros(grad.shape).scatter_add(self.dim, indices, grad)
-
-
-class CummaxBackward0(RunningExtreme):
-    pass
-
-
-class CumminBackward0(RunningExtreme):
-    pass
-
-
-def _leaders(kind: type[RunningExtreme], input: Tensor, dim: int) -> tuple[Tensor, Tensor]:
-    dim = shapes.wrap_dim(dim, input.ndim)
-
-    def leaders(xp: Namespace, array: Array) -> Array:
-        if not array.ndim:
-            return xp.zeros((), "int64")
-        values = xp.moveaxis(array, dim, -1)
-        best = xp.broadcast_to(xp.arange(values.shape[-1]), values.shape).copy()
-        gap = 1
-        while gap < values.shape[-1]:  # each round doubles how far back a place has looked
-            leading = xp.take_along_axis(values, best, -1)
-            late, early = leading[..., gap:], leading[..., :-gap]
-            stays = (late >= early if kind is CummaxBackward0 else late <= early) | (late != late)
-            best[..., gap:] = xp.where(stays, best[..., gap:], best[..., :-gap])
-            gap *= 2
-        return xp.moveaxis(best, -1, dim)
-
-    indices = compute(leaders, input)
-    return apply(kind(dim), input, indices), indices
-
-
-@public
-def cummax(input: Tensor, dim: int) -> return_types.cummax:
-    """The largest element so far along `dim`, and its index. New tensors.
-
-    >>> cummax(tensor([1, 3, 2]), 0).values
-    tensor([1, 3, 3])
-    """
-    return return_types.cummax(*_leaders(CummaxBackward0, input, dim))
-
-
-@public
-def cummin(input: Tensor, dim: int) -> return_types.cummin:
-    """The smallest element so far along `dim`, and its index. New tensors.
-
-    >>> cummin(tensor([2, 3, 1]), 0).values
-    tensor([2, 2, 1])
-    """
-    return return_types.cummin(*_leaders(CumminBackward0, input, dim))
 
 
 @public

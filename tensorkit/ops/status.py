@@ -13,34 +13,7 @@ if TYPE_CHECKING:
     from .._tensor import Tensor
 
 
-__all__ = ["is_complex", "is_storage", "typename"]
-
-
-def is_leaf(self: Tensor) -> bool:
-    """Whether this tensor has no recorded history. Only leaves collect a `.grad`.
-
-    >>> ones(4, requires_grad=True).view(2, 2).is_leaf
-    False
-    """
-    return self.grad_fn is None
-
-
-def retains_grad(self: Tensor) -> bool:
-    """Whether `retain_grad()` has been called on this non-leaf.
-
-    >>> ones(1).retains_grad
-    False
-    """
-    return self._edge is not None and self._edge.index in (self._edge.node.retainers or ())
-
-
-def is_cpu(self: Tensor) -> bool:
-    """Whether the storage is in main memory.
-
-    >>> ones(1).is_cpu
-    True
-    """
-    return self.device.type == "cpu"
+__all__ = ["is_complex", "is_floating_point", "is_storage", "is_tensor", "numel", "typename"]
 
 
 @public
@@ -71,3 +44,32 @@ def typename(obj: object) -> str:
     if isinstance(obj, _tensor.Tensor):
         return str(obj.type())
     return f"{type(obj).__module__}.{type(obj).__qualname__}".removeprefix("builtins.")
+
+
+@public
+def numel(input: Tensor) -> int:
+    """How many elements the tensor has.
+
+    >>> numel(zeros(2, 3))
+    6
+    """
+    return int(input._array.size)
+
+
+@public
+def is_floating_point(input: Tensor) -> bool:
+    """Whether the dtype is one of the four floating-point ones.
+
+    >>> is_floating_point(tensor([1, 2]))
+    False
+    """
+    return input._dtype.is_floating_point
+
+
+def is_tensor(obj: object) -> bool:
+    """Whether something is a Tensor.
+
+    >>> is_tensor([1, 2])
+    False
+    """
+    return isinstance(obj, _tensor.Tensor)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING
 
 from ..boundary import public
+from ..dtypes import Kind
 from ..hints import Array, Namespace
 from . import checks
 from .elementwise import Pointwise, pointwise_
@@ -29,6 +31,9 @@ __all__ = [
     "cos_",
     "cosh",
     "cosh_",
+    "deg2rad",
+    "hypot",
+    "rad2deg",
     "sin",
     "sin_",
     "sinh",
@@ -319,3 +324,66 @@ def atan2_(input: Tensor, other: Tensor) -> Tensor:
 
 
 arcsin, arccos, arctan, arctan2 = asin, acos, atan, atan2
+
+
+class Deg2RadBackward0(Pointwise):
+    always_float = True
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return input * (math.pi / 180)
+
+    def grad_input(self, grad: Tensor) -> Tensor:
+        return grad * (math.pi / 180)
+
+
+@public
+def deg2rad(input: Tensor) -> Tensor:
+    """From degrees to radians. A new tensor.
+
+    >>> deg2rad(tensor(180))
+    tensor(3.1416)
+    """
+    return unary(Deg2RadBackward0(), input)
+
+
+class Rad2DegBackward0(Pointwise):
+    always_float = True
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return input * (180 / math.pi)
+
+    def grad_input(self, grad: Tensor) -> Tensor:
+        return grad * (180 / math.pi)
+
+
+@public
+def rad2deg(input: Tensor) -> Tensor:
+    """From radians to degrees. A new tensor.
+
+    >>> rad2deg(tensor(1))
+    tensor(57.2958)
+    """
+    return unary(Rad2DegBackward0(), input)
+
+
+class HypotBackward0(Pointwise):
+    kinds = (Kind.FLOAT,)
+
+    def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
+        return xp.hypot(input, other)
+
+    def grad_input(self, grad: Tensor, input: Tensor, result: Tensor) -> Tensor:
+        return grad * input / result
+
+    def grad_other(self, grad: Tensor, other: Tensor, result: Tensor) -> Tensor:
+        return grad * other / result
+
+
+@public
+def hypot(input: Tensor, other: Tensor) -> Tensor:
+    """`sqrt(input**2 + other**2)`, without overflow on the way. A new tensor.
+
+    >>> hypot(tensor(3.0), tensor(4.0))
+    tensor(5.)
+    """
+    return binary(HypotBackward0(), checks.tensor(input), checks.tensor(other))

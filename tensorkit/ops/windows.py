@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from .. import shapes
 from ..hints import Array, Ints, Namespace, Number, Shape
+from . import checks
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -24,6 +25,13 @@ def per_axis(given: Ints, count: int, name: str) -> Shape:
             f"expected {name} to be a single integer value or a list of {count} values, but got {list(numbers)}"
         )
     return numbers * (count // len(numbers))
+
+
+def batched_shape(input: Tensor) -> Shape:
+    """(batch, channel, height, width), also for a single image."""
+    if checks.tensor(input).ndim not in (3, 4):
+        raise RuntimeError(f"non-empty 3D or 4D (batch mode) tensor expected for input, but got {list(input.shape)}")
+    return (1, *input.shape)[-4:]
 
 
 @dataclasses.dataclass(frozen=True)

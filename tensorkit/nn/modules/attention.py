@@ -6,6 +6,7 @@ import math
 from typing import Unpack
 
 from ..._tensor import Tensor
+from ...ops import checks
 from ...ops.creation import empty, zeros
 from .. import functional as F
 from .. import init
@@ -48,7 +49,7 @@ class MultiheadAttention(Module):
         if num_heads <= 0 or embed_dim % num_heads:
             raise AssertionError(f"embed_dim must be divisible by num_heads, but they are {embed_dim} and {num_heads}")
         self.embed_dim, self.num_heads, self.head_dim = embed_dim, num_heads, embed_dim // num_heads
-        self.dropout, self.batch_first = F.check_probability(dropout), batch_first
+        self.dropout, self.batch_first = checks.dropout_probability(dropout), batch_first
         self.in_proj_weight = Parameter(empty(3 * embed_dim, embed_dim, **placement))  # for query, key and value
         self.register_parameter("in_proj_bias", Parameter(zeros(3 * embed_dim, **placement)) if bias else None)
         self.out_proj = NonDynamicallyQuantizableLinear(embed_dim, embed_dim, bias, **placement)
@@ -98,9 +99,8 @@ class MultiheadAttention(Module):
                 raise RuntimeError(
                     f"The shape of attn_mask is {list(attn_mask.shape)}, but should be one of {allowed}."
                 )
-            scores = scores + _as_penalty(attn_mask, scores).reshape(
-                scores.shape if attn_mask.ndim == 3 else (queries, keys)
-            )
+            shape = scores.shape if attn_mask.ndim == 3 else (queries, keys)
+            scores = scores + _as_penalty(attn_mask, scores).reshape(shape)
         if key_padding_mask is not None:
             if key_padding_mask.shape != (wanted := (batch, keys) if query.ndim == 3 else (keys,)):
                 raise AssertionError(f"key_padding_mask is {list(key_padding_mask.shape)}, but should be {wanted}.")

@@ -1,9 +1,8 @@
-"""Layers that slide a window over their input."""
+"""Layers that slide learned filters over their input, and one that pads it for them."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any, ClassVar, Unpack
+from typing import ClassVar, Unpack
 
 from ..._tensor import Tensor
 from ...hints import Ints
@@ -13,20 +12,9 @@ from .. import functional as F
 from ..parameter import Parameter
 from .linear import Placement, start_small
 from .module import Module
-from .showing import settings, unusual
+from .showing import unusual
 
-__all__ = [
-    "AdaptiveAvgPool1d",
-    "AdaptiveAvgPool2d",
-    "AdaptiveMaxPool2d",
-    "AvgPool1d",
-    "AvgPool2d",
-    "Conv1d",
-    "Conv2d",
-    "MaxPool1d",
-    "MaxPool2d",
-    "ZeroPad2d",
-]
+__all__ = ["Conv1d", "Conv2d", "ZeroPad2d"]
 
 
 class _Convolution(Module):
@@ -52,16 +40,10 @@ class _Convolution(Module):
             raise ValueError(
                 f"padding_mode must be one of zeros, reflect, replicate and circular, not {padding_mode!r}"
             )
-        self.in_channels, self.out_channels, self.groups, self.padding_mode = (
-            in_channels,
-            out_channels,
-            groups,
-            padding_mode,
-        )
-        self.kernel_size, self.stride = (
-            per_axis(kernel_size, self._axes, "kernel_size"),
-            per_axis(stride, self._axes, "stride"),
-        )
+        self.in_channels, self.out_channels = in_channels, out_channels
+        self.groups, self.padding_mode = groups, padding_mode
+        self.kernel_size = per_axis(kernel_size, self._axes, "kernel_size")
+        self.stride = per_axis(stride, self._axes, "stride")
         self.padding = padding if isinstance(padding, str) else per_axis(padding, self._axes, "padding")
         self.dilation = per_axis(dilation, self._axes, "dilation")
         if isinstance(padding, str) and padding != "valid" and (padding != "same" or max(self.stride) > 1):
@@ -110,178 +92,6 @@ class Conv2d(_Convolution):
     """
 
     _axes = 2
-
-
-class MaxPool2d(Module):
-    """Keeps the largest element of each window.
-
-    >>> nn.MaxPool2d(2)(ones(1, 3, 32, 32)).shape
-    torch.Size([1, 3, 16, 16])
-    """
-
-    def __init__(
-        self,
-        kernel_size: Ints,
-        stride: Ints | None = None,
-        padding: Ints = 0,
-        dilation: Ints = 1,
-        return_indices: bool = False,
-        ceil_mode: bool = False,
-    ) -> None:
-        super().__init__()
-        self.kernel_size, self.stride, self.padding = kernel_size, kernel_size if stride is None else stride, padding
-        self.dilation, self.return_indices, self.ceil_mode = dilation, return_indices, ceil_mode
-
-    def forward(self, input: Tensor) -> Any:
-        return F.max_pool2d(
-            input, self.kernel_size, self.stride, self.padding, self.dilation, self.ceil_mode, self.return_indices
-        )
-
-    def extra_repr(self) -> str:
-        return settings(self, "kernel_size", "stride", "padding", "dilation", "ceil_mode")
-
-
-class AvgPool2d(Module):
-    """Keeps the mean of each window.
-
-    >>> nn.AvgPool2d(2)(ones(1, 3, 32, 32)).shape
-    torch.Size([1, 3, 16, 16])
-    """
-
-    def __init__(
-        self,
-        kernel_size: Ints,
-        stride: Ints | None = None,
-        padding: Ints = 0,
-        ceil_mode: bool = False,
-        count_include_pad: bool = True,
-        divisor_override: int | None = None,
-    ) -> None:
-        super().__init__()
-        self.kernel_size, self.stride, self.padding = kernel_size, kernel_size if stride is None else stride, padding
-        self.ceil_mode, self.count_include_pad, self.divisor_override = ceil_mode, count_include_pad, divisor_override
-
-    def forward(self, input: Tensor) -> Tensor:
-        return F.avg_pool2d(
-            input,
-            self.kernel_size,
-            self.stride,
-            self.padding,
-            self.ceil_mode,
-            self.count_include_pad,
-            self.divisor_override,
-        )
-
-    def extra_repr(self) -> str:
-        return settings(self, "kernel_size", "stride", "padding")
-
-
-class AdaptiveAvgPool2d(Module):
-    """Averages an image of any size down to `output_size`.
-
-    >>> nn.AdaptiveAvgPool2d(1)(ones(1, 3, 7, 9)).shape
-    torch.Size([1, 3, 1, 1])
-    """
-
-    def __init__(self, output_size: int | Sequence[int | None]) -> None:
-        super().__init__()
-        self.output_size = output_size
-
-    def forward(self, input: Tensor) -> Tensor:
-        return F.adaptive_avg_pool2d(input, self.output_size)
-
-    def extra_repr(self) -> str:
-        return settings(self, "output_size")
-
-
-class MaxPool1d(Module):
-    """Keeps the largest element of each window along the last axis.
-
-    >>> nn.MaxPool1d(2)(ones(1, 3, 20)).shape
-    torch.Size([1, 3, 10])
-    """
-
-    def __init__(
-        self,
-        kernel_size: Ints,
-        stride: Ints | None = None,
-        padding: Ints = 0,
-        dilation: Ints = 1,
-        *,
-        ceil_mode: bool = False,
-    ) -> None:
-        super().__init__()
-        self.kernel_size, self.stride, self.padding = kernel_size, kernel_size if stride is None else stride, padding
-        self.dilation, self.ceil_mode = dilation, ceil_mode
-
-    def forward(self, input: Tensor) -> Tensor:
-        return F.max_pool1d(input, self.kernel_size, self.stride, self.padding, self.dilation, self.ceil_mode)
-
-    def extra_repr(self) -> str:
-        return settings(self, "kernel_size", "stride", "padding", "dilation", "ceil_mode")
-
-
-class AvgPool1d(Module):
-    """Keeps the mean of each window along the last axis.
-
-    >>> nn.AvgPool1d(2)(ones(1, 3, 20)).shape
-    torch.Size([1, 3, 10])
-    """
-
-    def __init__(
-        self,
-        kernel_size: Ints,
-        stride: Ints | None = None,
-        padding: Ints = 0,
-        ceil_mode: bool = False,
-        count_include_pad: bool = True,
-    ) -> None:
-        super().__init__()
-        self.kernel_size, self.padding = per_axis(kernel_size, 1, "kernel_size"), per_axis(padding, 1, "padding")
-        self.stride = self.kernel_size if stride is None else per_axis(stride, 1, "stride")
-        self.ceil_mode, self.count_include_pad = ceil_mode, count_include_pad
-
-    def forward(self, input: Tensor) -> Tensor:
-        return F.avg_pool1d(input, self.kernel_size, self.stride, self.padding, self.ceil_mode, self.count_include_pad)
-
-    def extra_repr(self) -> str:
-        return settings(self, "kernel_size", "stride", "padding")
-
-
-class AdaptiveAvgPool1d(Module):
-    """Averages a sequence of any length down to `output_size`.
-
-    >>> nn.AdaptiveAvgPool1d(1)(ones(1, 3, 7)).shape
-    torch.Size([1, 3, 1])
-    """
-
-    def __init__(self, output_size: Ints) -> None:
-        super().__init__()
-        self.output_size = output_size
-
-    def forward(self, input: Tensor) -> Tensor:
-        return F.adaptive_avg_pool1d(input, self.output_size)
-
-    def extra_repr(self) -> str:
-        return settings(self, "output_size")
-
-
-class AdaptiveMaxPool2d(Module):
-    """Shrinks an image of any size to `output_size`, keeping the largest element of each window.
-
-    >>> nn.AdaptiveMaxPool2d(1)(ones(1, 3, 7, 9)).shape
-    torch.Size([1, 3, 1, 1])
-    """
-
-    def __init__(self, output_size: int | Sequence[int | None]) -> None:
-        super().__init__()
-        self.output_size = output_size
-
-    def forward(self, input: Tensor) -> Tensor:
-        return F.adaptive_max_pool2d(input, self.output_size)
-
-    def extra_repr(self) -> str:
-        return settings(self, "output_size")
 
 
 class ZeroPad2d(Module):

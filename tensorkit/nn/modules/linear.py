@@ -100,6 +100,5 @@ class Embedding(Module):
         return F.embedding(input, self.weight, self.padding_idx, self.max_norm, self.norm_type)
 
     def extra_repr(self) -> str:
-        return f"{self.num_embeddings}, {self.embedding_dim}" + unusual(
-            self, padding_idx=None, max_norm=None, norm_type=2
-        )
+        changed = unusual(self, padding_idx=None, max_norm=None, norm_type=2)
+        return f"{self.num_embeddings}, {self.embedding_dim}{changed}"

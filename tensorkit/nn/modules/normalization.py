@@ -51,10 +51,9 @@ class _BatchNorm(Module):
                 f"expected {' or '.join(f'{each}D' for each in self._ndims)} input (got {input.ndim}D input)"
             )
         counts = self.training and self.track_running_stats
-        # With no momentum, the running statistics are a plain average of all the batches.
-        momentum = (
-            self.momentum if self.momentum is not None else 1 / (int(self.num_batches_tracked) + 1) if counts else 0
-        )
+        momentum = self.momentum
+        if momentum is None:  # the running statistics are then a plain average of all the batches
+            momentum = 1 / (int(self.num_batches_tracked) + 1) if counts else 0
         uses_batch = self.training or not self.track_running_stats
         result = F.batch_norm(
             input, self.running_mean, self.running_var, self.weight, self.bias, uses_batch, momentum, self.eps

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Unpack
 
 from ..._tensor import Tensor
 from ...lines import warn
+from ...ops import checks
 from ...ops.creation import empty
 from ...ops.joining import cat, stack
 from .. import functional as F
@@ -175,7 +176,7 @@ class _Layers(_Recurrent):
         if dropout and num_layers == 1:
             warn("dropout acts between recurrent layers, so with num_layers=1 it does nothing.")
         self.num_layers, self.batch_first, self.bidirectional = num_layers, batch_first, bidirectional
-        self.dropout = float(F.check_probability(dropout))
+        self.dropout = float(checks.dropout_probability(dropout))
         self._directions = ("", "_reverse") if bidirectional else ("",)
         for layer in range(num_layers):
             for direction in self._directions:
@@ -229,9 +230,8 @@ class _Layers(_Recurrent):
         return sequence, last if self._states > 1 else last[0]
 
     def extra_repr(self) -> str:
-        return f"{self.input_size}, {self.hidden_size}" + unusual(
-            self, num_layers=1, bias=True, batch_first=False, dropout=0, bidirectional=False
-        )
+        changed = unusual(self, num_layers=1, bias=True, batch_first=False, dropout=0, bidirectional=False)
+        return f"{self.input_size}, {self.hidden_size}{changed}"
 
 
 class RNN(_Layers):
