@@ -10,12 +10,23 @@ from ..ops.creation import zeros, zeros_like
 from .optimizer import Optimizer, Parameters, Settings, checked
 
 
+def _with_decay(grad: Tensor, param: Tensor, group: Settings) -> Tensor:
+    """Weight decay adds a pull towards 0 to the gradient."""
+    return grad + group["weight_decay"] * param if group["weight_decay"] else grad
+
+
+def _blend_in_square(average: Tensor, latest: Tensor, keep: float) -> Tensor:
+    """Update a running average of squares, in place."""
+    return average.mul_(keep).add_((1 - keep) * latest * latest)
+
+
 class _Adaptive(Optimizer):
     def _next_step(self, param: Tensor, **averages: object) -> tuple[dict[str, Any], float]:
         """The parameter's state and the number of this step. Those of the `averages` that are wanted start at 0."""
         state = self.state[param]
         if not state:
-            state.update(step=zeros(()), **{name: zeros_like(param) for name, wanted in averages.items() if wanted})
+            state["step"] = zeros(())
+            state.update({name: zeros_like(param) for name, wanted in averages.items() if wanted})
         return state, state["step"].add_(1.0).item()
 
 
@@ -54,13 +65,14 @@ class Adam(_Adaptive):
 
     def _update(self, param: Tensor, grad: Tensor, group: Settings) -> None:
         state, step = self._next_step(param, exp_avg=True, exp_avg_sq=True, max_exp_avg_sq=group["amsgrad"])
-        (beta1, beta2), lr, decay = group["betas"], group["lr"], group["weight_decay"]
-        if decay and group["decoupled_weight_decay"]:
-            param.mul_(1 - lr * decay)
-        elif decay:
-            grad = grad + decay * param
+        beta1, beta2 = group["betas"]
+        lr = group["lr"]
+        if group["weight_decay"] and group["decoupled_weight_decay"]:
+            param.mul_(1 - lr * group["weight_decay"])
+        else:
+            grad = _with_decay(grad, param, group)
         mean = state["exp_avg"].add_((1 - beta1) * (grad - state["exp_avg"]))
-        square = state["exp_avg_sq"].mul_(beta2).add_((1 - beta2) * grad * grad)
+        square = _blend_in_square(state["exp_avg_sq"], grad, beta2)
         if group["amsgrad"]:
             square = state["max_exp_avg_sq"].clamp_(min=square)
         # Both averages began at 0, so early on they are too small, by the factor 1 - beta**step.
@@ -119,9 +131,8 @@ class RMSprop(_Adaptive):
         state, _ = self._next_step(
             param, square_avg=True, momentum_buffer=group["momentum"], grad_avg=group["centered"]
         )
-        if group["weight_decay"]:
-            grad = grad + group["weight_decay"] * param
-        square = state["square_avg"].mul_(group["alpha"]).add_((1 - group["alpha"]) * grad * grad)
+        grad = _with_decay(grad, param, group)
+        square = _blend_in_square(state["square_avg"], grad, group["alpha"])
         if group["centered"]:
             square = square - state["grad_avg"].lerp_(grad, 1 - group["alpha"]) ** 2
         direction = grad / (square.sqrt() + group["eps"])
@@ -165,10 +176,10 @@ class Adagrad(_Adaptive):
         state, step = self._next_step(param, sum=True)
         if step == 1:
             state["sum"].fill_(group["initial_accumulator_value"])
-        if group["weight_decay"]:
-            grad = grad + group["weight_decay"] * param
+        grad = _with_decay(grad, param, group)
         lr = group["lr"] / (1 + (step - 1) * group["lr_decay"])
-        param.sub_(lr * grad / (state["sum"].add_(grad * grad).sqrt() + group["eps"]))
+        squares = state["sum"].add_(grad * grad)
+        param.sub_(lr * grad / (squares.sqrt() + group["eps"]))
 
 
 class Adadelta(_Adaptive):
@@ -196,9 +207,8 @@ class Adadelta(_Adaptive):
     def _update(self, param: Tensor, grad: Tensor, group: Settings) -> None:
         state, _ = self._next_step(param, square_avg=True, acc_delta=True)
         rho, eps = group["rho"], group["eps"]
-        if group["weight_decay"]:
-            grad = grad + group["weight_decay"] * param
-        square = state["square_avg"].mul_(rho).add_((1 - rho) * grad * grad)
+        grad = _with_decay(grad, param, group)
+        square = _blend_in_square(state["square_avg"], grad, rho)
         delta = (state["acc_delta"] + eps).sqrt() / (square + eps).sqrt() * grad
-        state["acc_delta"].mul_(rho).add_((1 - rho) * delta * delta)
+        _blend_in_square(state["acc_delta"], delta, rho)
         param.sub_(group["lr"] * delta)

@@ -1,4 +1,4 @@
-"""Schedules that change an optimiser's learning rate. Call `step()` once an epoch, after the optimiser's."""
+"""Schedules that change an optimiser's learning rate. Call `step()` after the optimiser's, usually once an epoch."""
 
 from __future__ import annotations
 
@@ -24,6 +24,21 @@ __all__ = [
 ]
 
 
+def _check_is_optimizer(optimizer: object) -> None:
+    if not isinstance(optimizer, Optimizer):
+        raise TypeError(f"{type(optimizer).__name__} is not an Optimizer")
+
+
+def _per_group(given: Any, optimizer: Optimizer, name: str) -> list[Any]:
+    """Read an argument that is one value for all the parameter groups, or a list with one for each."""
+    _check_is_optimizer(optimizer)
+    count = len(optimizer.param_groups)
+    values = list(given) if isinstance(given, list | tuple) else [given] * count
+    if len(values) != count:
+        raise ValueError(f"{name} needs one value for each of {count} parameter group(s), but has {len(values)}")
+    return values
+
+
 class LRScheduler:
     """The base of every schedule. For one of your own, override `get_lr`.
 
@@ -32,8 +47,7 @@ class LRScheduler:
     """
 
     def __init__(self, optimizer: Optimizer, last_epoch: int = -1) -> None:
-        if not isinstance(optimizer, Optimizer):
-            raise TypeError(f"{type(optimizer).__name__} is not an Optimizer")
+        _check_is_optimizer(optimizer)
         for group in optimizer.param_groups:
             if last_epoch != -1 and "initial_lr" not in group:
                 raise KeyError(
@@ -42,6 +56,7 @@ class LRScheduler:
             group.setdefault("initial_lr", group["lr"])
         self.base_lrs = [group["initial_lr"] for group in optimizer.param_groups]
         self.optimizer, self.last_epoch = optimizer, last_epoch
+        self._first_epoch = last_epoch + 1
         self.step()
 
     def get_lr(self) -> list[float]:
@@ -61,13 +76,17 @@ class LRScheduler:
         return self._last_lr
 
     def state_dict(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("optimizer", "_lr_lambda")}
+        return {name: value for name, value in vars(self).items() if name not in ("optimizer", "_factors")}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         vars(self).update(state_dict)
 
+    def _rates(self) -> list[float]:
+        return [group["lr"] for group in self.optimizer.param_groups]
+
     def _scaled(self, factor: float) -> list[float]:
-        return [group["lr"] * factor if factor != 1 else group["lr"] for group in self.optimizer.param_groups]
+        """Starting from the present rates lets several schedules act on one optimiser."""
+        return self._rates() if factor == 1 else [rate * factor for rate in self._rates()]
 
 
 class StepLR(LRScheduler):
@@ -88,7 +107,8 @@ class StepLR(LRScheduler):
         super().__init__(optimizer, last_epoch)
 
     def get_lr(self) -> list[float]:
-        return self._scaled(self.gamma if self.last_epoch and self.last_epoch % self.step_size == 0 else 1)
+        is_due = self.last_epoch > 0 and self.last_epoch % self.step_size == 0
+        return self._scaled(self.gamma if is_due else 1)
 
 
 class ExponentialLR(LRScheduler):
@@ -103,7 +123,7 @@ class ExponentialLR(LRScheduler):
         super().__init__(optimizer, last_epoch)
 
     def get_lr(self) -> list[float]:
-        return self._scaled(self.gamma if self.last_epoch else 1)
+        return self._scaled(1 if self.last_epoch == self._first_epoch else self.gamma)
 
 
 class MultiStepLR(LRScheduler):
@@ -136,12 +156,11 @@ class LambdaLR(LRScheduler):
         lr_lambda: Callable[[int], float] | list[Callable[[int], float]],
         last_epoch: int = -1,
     ) -> None:
-        self._lr_lambda = lr_lambda
+        self._factors = _per_group(lr_lambda, optimizer, "lr_lambda")
         super().__init__(optimizer, last_epoch)
 
     def get_lr(self) -> list[float]:
-        factors = [self._lr_lambda] * len(self.base_lrs) if callable(self._lr_lambda) else self._lr_lambda
-        return [base * factor(self.last_epoch) for base, factor in zip(self.base_lrs, factors, strict=True)]
+        return [base * factor(self.last_epoch) for base, factor in zip(self.base_lrs, self._factors, strict=True)]
 
 
 class CosineAnnealingLR(LRScheduler):
@@ -155,9 +174,17 @@ class CosineAnnealingLR(LRScheduler):
         self.T_max, self.eta_min = T_max, eta_min
         super().__init__(optimizer, last_epoch)
 
+    def _height(self, epoch: int) -> float:
+        """1 at the start, and 0 at `T_max`."""
+        return (1 + math.cos(math.pi * epoch / self.T_max)) / 2
+
     def get_lr(self) -> list[float]:
-        height = (1 + math.cos(math.pi * self.last_epoch / self.T_max)) / 2
-        return [self.eta_min + (base - self.eta_min) * height for base in self.base_lrs]
+        if self.last_epoch == self._first_epoch:
+            return self._rates()
+        now, before = self._height(self.last_epoch), self._height(self.last_epoch - 1)
+        if (self.last_epoch - 1) % (2 * self.T_max) == self.T_max:  # at the bottom there is nothing left to scale
+            return [rate + (base - self.eta_min) * now for rate, base in zip(self._rates(), self.base_lrs, strict=True)]
+        return [self.eta_min + (rate - self.eta_min) * now / before for rate in self._rates()]
 
 
 class LinearLR(LRScheduler):
@@ -181,8 +208,10 @@ class LinearLR(LRScheduler):
         super().__init__(optimizer, last_epoch)
 
     def get_lr(self) -> list[float]:
-        if not 0 < self.last_epoch <= self.total_iters:
-            return self._scaled(1 if self.last_epoch else self.start_factor)
+        if self.last_epoch == 0:
+            return self._scaled(self.start_factor)
+        if self.last_epoch == self._first_epoch or self.last_epoch > self.total_iters:
+            return self._rates()
         rise = self.end_factor - self.start_factor
         return self._scaled(1 + rise / (self.total_iters * self.start_factor + (self.last_epoch - 1) * rise))
 
@@ -209,6 +238,7 @@ class OneCycleLR(LRScheduler):
         div_factor: float = 25.0,
         final_div_factor: float = 1e4,
     ) -> None:
+        tops = _per_group(max_lr, optimizer, "max_lr")
         self.total_steps = (epochs or 0) * (steps_per_epoch or 0) if total_steps is None else total_steps
         if self.total_steps <= 0:
             raise ValueError("You must define a positive total_steps, or epochs and steps_per_epoch")
@@ -218,9 +248,6 @@ class OneCycleLR(LRScheduler):
             raise ValueError("optimizer must support momentum or beta1 with `cycle_momentum` option enabled")
         self._peak, self._anneal_strategy = pct_start * self.total_steps - 1, anneal_strategy
         self.cycle_momentum = cycle_momentum
-        tops = max_lr if isinstance(max_lr, list | tuple) else [max_lr] * len(optimizer.param_groups)
-        if len(tops) != len(optimizer.param_groups):
-            raise ValueError(f"max_lr needs one value for each of {len(optimizer.param_groups)} parameter group(s)")
         for group, top in zip(optimizer.param_groups, tops, strict=True):
             group.update(initial_lr=top / div_factor, max_lr=top, min_lr=top / div_factor / final_div_factor)
             if cycle_momentum:
@@ -228,10 +255,13 @@ class OneCycleLR(LRScheduler):
         super().__init__(optimizer)
 
     def _along(self, first: float, at_peak: float, last: float) -> float:
+        """The value for this step, on the way from `first` to `at_peak` and then on to `last`."""
         if self.last_epoch <= self._peak:
-            start, end, done = first, at_peak, self.last_epoch / self._peak if self._peak else 1
+            start, end = first, at_peak
+            done = self.last_epoch / self._peak if self._peak else 1
         else:
-            start, end, done = at_peak, last, (self.last_epoch - self._peak) / (self.total_steps - 1 - self._peak or 1)
+            start, end = at_peak, last
+            done = (self.last_epoch - self._peak) / (self.total_steps - 1 - self._peak or 1)
         if self._anneal_strategy == "linear":
             return (end - start) * done + start
         return end + (start - end) / 2 * (math.cos(math.pi * done) + 1)
@@ -239,10 +269,18 @@ class OneCycleLR(LRScheduler):
     def get_lr(self) -> list[float]:
         if self.last_epoch > self.total_steps:
             raise ValueError(f"Tried to step {self.last_epoch} times. The number of total steps is {self.total_steps}")
-        for group in self.optimizer.param_groups if self.cycle_momentum else ():
-            momentum = self._along(group["max_momentum"], group["base_momentum"], group["max_momentum"])
-            group.update({"betas": (momentum, group["betas"][1])} if "betas" in group else {"momentum": momentum})
-        return [self._along(each["initial_lr"], each["max_lr"], each["min_lr"]) for each in self.optimizer.param_groups]
+        groups = self.optimizer.param_groups
+        if self.cycle_momentum:
+            for group in groups:
+                self._set_momentum(group)
+        return [self._along(group["initial_lr"], group["max_lr"], group["min_lr"]) for group in groups]
+
+    def _set_momentum(self, group: dict[str, Any]) -> None:
+        momentum = self._along(group["max_momentum"], group["base_momentum"], group["max_momentum"])
+        if "betas" in group:  # Adam's first beta is its momentum
+            group["betas"] = momentum, group["betas"][1]
+        else:
+            group["momentum"] = momentum
 
 
 class ReduceLROnPlateau(LRScheduler):
@@ -267,18 +305,14 @@ class ReduceLROnPlateau(LRScheduler):
         min_lr: float | list[float] = 0,
         eps: float = 1e-8,
     ) -> None:
-        if not isinstance(optimizer, Optimizer):
-            raise TypeError(f"{type(optimizer).__name__} is not an Optimizer")
         if factor >= 1 or mode not in ("min", "max") or threshold_mode not in ("rel", "abs"):
             raise ValueError("factor should be < 1.0, mode 'min' or 'max', and threshold_mode 'rel' or 'abs'")
-        self.min_lrs = list(min_lr) if isinstance(min_lr, list | tuple) else [min_lr] * len(optimizer.param_groups)
-        if len(self.min_lrs) != len(optimizer.param_groups):
-            raise ValueError(f"min_lr needs one value for each of {len(optimizer.param_groups)} parameter group(s)")
+        self.min_lrs = _per_group(min_lr, optimizer, "min_lr")
         self.optimizer, self.mode, self.factor, self.patience = optimizer, mode, factor, patience
         self.threshold, self.threshold_mode, self.cooldown, self.eps = threshold, threshold_mode, cooldown, eps
         self.best = math.inf if mode == "min" else -math.inf
         self.last_epoch = self.num_bad_epochs = self.cooldown_counter = 0
-        self._last_lr = self._scaled(1)
+        self._last_lr = self._rates()
 
     def _is_better(self, value: float) -> bool:
         margin = -self.threshold if self.mode == "min" else self.threshold
@@ -288,10 +322,15 @@ class ReduceLROnPlateau(LRScheduler):
     def step(self, metrics: Any) -> None:  # type: ignore[override]
         value = float(metrics.detach() if isinstance(metrics, Tensor) else metrics)
         self.last_epoch += 1
-        self.best, self.num_bad_epochs = (value, 0) if self._is_better(value) else (self.best, self.num_bad_epochs + 1)
-        if self.cooldown_counter:
-            self.cooldown_counter, self.num_bad_epochs = self.cooldown_counter - 1, 0
-        rates = self._scaled(1)
+        if self._is_better(value):
+            self.best = value
+            self.num_bad_epochs = 0
+        else:
+            self.num_bad_epochs += 1
+        if self.cooldown_counter:  # bad epochs soon after a change do not count
+            self.cooldown_counter -= 1
+            self.num_bad_epochs = 0
+        rates = self._rates()
         if self.num_bad_epochs > self.patience:
             lower = [max(rate * self.factor, least) for rate, least in zip(rates, self.min_lrs, strict=True)]
             rates = [new if old - new > self.eps else old for old, new in zip(rates, lower, strict=True)]

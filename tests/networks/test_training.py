@@ -113,6 +113,23 @@ def test_a_schedule_gives_pytorchs_rates(recipe):
     np.testing.assert_allclose(*on_both(run), rtol=1e-12)
 
 
+@pytest.mark.parametrize("recipe", [each for each in lines(SCHEDULES) if not re.match("OneCycle|Reduce", each)])
+def test_a_schedule_resumes_from_last_epoch_and_works_beside_another(recipe):
+    def run(torch):
+        optimiser = torch.optim.SGD([{"params": torch.zeros(1, requires_grad=True), "initial_lr": 1.0}], 0.5)
+        scope = {**vars(torch.optim.lr_scheduler), "optimiser": optimiser}
+        schedules = eval(f"{recipe[:-1]}, last_epoch=1), StepLR(optimiser, 2, 0.9)", scope)
+        seen = []
+        for _ in range(20):
+            seen.append(optimiser.param_groups[0]["lr"])
+            optimiser.step()
+            for each in schedules:
+                each.step()
+        return seen
+
+    np.testing.assert_allclose(*on_both(run), rtol=1e-12)
+
+
 def test_the_digits_are_scikit_learns():
     from sklearn import datasets
 
