@@ -1,8 +1,8 @@
-"""Making one batch of several items."""
+"""Making one batch of several items, which may be tuples and dicts nested to any depth."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -38,15 +38,32 @@ def default_collate(batch: Sequence[Any]) -> Any:
         raise RuntimeError(
             "each element in list of batch should be of equal size\nPad them, in a collate_fn of your own."
         )
-    parts = [default_collate(each) for each in zip(*batch, strict=True)]
-    return type(first)(*parts) if hasattr(first, "_fields") else parts
+    return _regrouped(first, [default_collate(each) for each in zip(*batch, strict=True)])
+
+
+def _on_each_leaf(change: Callable[[Any], Any], item: Any) -> Any:
+    if isinstance(item, Mapping):
+        return {key: _on_each_leaf(change, each) for key, each in item.items()}
+    if isinstance(item, tuple | list):
+        return _regrouped(item, [_on_each_leaf(change, each) for each in item])
+    return change(item)
+
+
+def _regrouped(like: Any, parts: list[Any]) -> Any:
+    """A named tuple stays one. Any other sequence becomes a list, as in PyTorch."""
+    return type(like)(*parts) if hasattr(like, "_fields") else parts
+
+
+def converted(item: Any) -> Any:
+    """An item that is served on its own, with tensors in place of NumPy's numbers."""
+
+    def convert(leaf: Any) -> Any:
+        is_numeric = isinstance(leaf, np.ndarray | np.generic) and leaf.dtype.kind not in "SUO"
+        return as_tensor(leaf) if is_numeric else leaf
+
+    return _on_each_leaf(convert, item)
 
 
 def pinned(batch: Any) -> Any:
     """The batch with each of its tensors in pinned memory."""
-    if isinstance(batch, Mapping):
-        return {key: pinned(each) for key, each in batch.items()}
-    if isinstance(batch, tuple | list):
-        parts = [pinned(each) for each in batch]
-        return type(batch)(*parts) if hasattr(batch, "_fields") else parts
-    return batch.pin_memory() if isinstance(batch, Tensor) else batch
+    return _on_each_leaf(lambda leaf: leaf.pin_memory() if isinstance(leaf, Tensor) else leaf, batch)

@@ -8,9 +8,12 @@ from typing import Any, Generic
 from ... import cuda
 from ...lines import warn
 from ...random import Generator
-from .collate import default_collate, pinned
+from .collate import converted, default_collate, pinned
 from .dataset import Item, IterableDataset, TensorDataset
-from .sampler import BatchSampler, RandomSampler, SequentialSampler, draw_seed
+from .sampler import BatchSampler, RandomSampler, SequentialSampler, check_positive, draw_seed
+
+# The samplers are made from these at the start, so a later change would have no effect.
+_SETTLED = ("dataset", "batch_size", "drop_last", "sampler", "batch_sampler")
 
 
 class DataLoader(Generic[Item]):
@@ -36,8 +39,10 @@ class DataLoader(Generic[Item]):
         *,
         generator: Generator | None = None,
     ) -> None:
-        if batch_size is not None and (type(batch_size) is not int or batch_size <= 0):
-            raise ValueError(f"batch_size should be a positive integer value, but got batch_size={batch_size}")
+        if batch_size is not None:
+            check_positive("batch_size", batch_size)
+        elif drop_last:
+            raise ValueError("batch_size=None option disables auto-batching and is mutually exclusive with drop_last")
         if num_workers < 0:
             raise ValueError("num_workers option should be non-negative")
         if sampler is not None and shuffle:
@@ -50,33 +55,40 @@ class DataLoader(Generic[Item]):
             raise ValueError("DataLoader with IterableDataset: a stream has no indices to shuffle or sample")
         if sampler is None:
             sampler = RandomSampler(dataset, generator=generator) if shuffle else SequentialSampler(dataset)
+        self.batch_size = batch_size if batch_sampler is None else None
+        if self.batch_size is not None:
+            batch_sampler = BatchSampler(sampler, self.batch_size, drop_last)
         self.dataset, self.sampler, self.batch_sampler, self.generator = dataset, sampler, batch_sampler, generator
-        self.batch_size, self.drop_last = batch_size if batch_sampler is None else None, drop_last
-        self.collate_fn, self.num_workers, self.pin_memory = collate_fn, num_workers, pin_memory
+        self.drop_last, self.num_workers, self.pin_memory = drop_last, num_workers, pin_memory
+        self.collate_fn = collate_fn or (converted if batch_size is None else default_collate)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in _SETTLED and name in vars(self):
+            raise ValueError(f"{name} attribute should not be set after DataLoader is initialized. Make a new one.")
+        super().__setattr__(name, value)
 
     def __len__(self) -> int:
-        if self.batch_size is None:
-            return len(self.sampler if self.batch_sampler is None else self.batch_sampler)
-        return len(BatchSampler(self.sampler, self.batch_size, self.drop_last))
+        return len(self.sampler if self.batch_sampler is None else self.batch_sampler)
 
     def __iter__(self) -> Iterator[Any]:
         draw_seed(self.generator)  # PyTorch draws one for its workers, even if there are none
-        if self.pin_memory and not cuda.is_available():
+        if self.pin_memory and cuda.is_available():
+            return map(pinned, self._batches())
+        if self.pin_memory:
             warn("'pin_memory' argument is set as true but no accelerator is found, so memory won't be pinned.")
-        return map(pinned, self._batches()) if self.pin_memory and cuda.is_available() else self._batches()
+        return self._batches()
 
     def _batches(self) -> Iterator[Any]:
-        is_stream = isinstance(self.dataset, IterableDataset)
-        if self.batch_sampler is not None:
-            return map(self._fetch, self.batch_sampler)
-        if self.batch_size is None:
-            items = iter(self.dataset) if is_stream else (self.dataset[index] for index in self.sampler)
-            return map(self.collate_fn, items) if self.collate_fn else items
-        if is_stream:
-            return map(self.collate_fn or default_collate, BatchSampler(self.dataset, self.batch_size, self.drop_last))
-        return map(self._fetch, BatchSampler(self.sampler, self.batch_size, self.drop_last))
+        if isinstance(self.dataset, IterableDataset):  # it has no indices, so its items are grouped as they come
+            stream: Any = self.dataset
+            if self.batch_size is not None:
+                stream = BatchSampler(stream, self.batch_size, self.drop_last)
+            return map(self.collate_fn, stream)
+        if self.batch_sampler is None:  # the items, one by one
+            return (self.collate_fn(self.dataset[index]) for index in self.sampler)
+        return map(self._fetch, self.batch_sampler)
 
     def _fetch(self, indices: list[int]) -> Any:
-        if type(self.dataset) is TensorDataset and self.collate_fn is None:  # the same batch, in one step
+        if type(self.dataset) is TensorDataset and self.collate_fn is default_collate:  # the same batch, in one step
             return [each.contiguous() for each in self.dataset[list(map(int, indices))]]
-        return (self.collate_fn or default_collate)([self.dataset[index] for index in indices])
+        return self.collate_fn([self.dataset[index] for index in indices])

@@ -1,4 +1,4 @@
-"""A data set is anything with a length and an item for each index."""
+"""A data set has a length and an item for each index, or else is a stream of items."""
 
 from __future__ import annotations
 
@@ -94,7 +94,8 @@ class ConcatDataset(Dataset[Item]):
             raise IndexError(f"index {index} is out of range for a data set of {len(self)}")
         index = int(index) % len(self)
         part = bisect.bisect_right(self.cumulative_sizes, index)
-        return self.datasets[part][index - (self.cumulative_sizes[part - 1] if part else 0)]
+        start = self.cumulative_sizes[part - 1] if part else 0
+        return self.datasets[part][index - start]
 
 
 class Subset(Dataset[Item]):
@@ -111,7 +112,9 @@ class Subset(Dataset[Item]):
         return len(self.indices)
 
     def __getitem__(self, index: Any) -> Item:
-        return self.dataset[[self.indices[each] for each in index] if isinstance(index, list) else self.indices[index]]
+        if isinstance(index, list):
+            return self.dataset[[self.indices[each] for each in index]]
+        return self.dataset[self.indices[index]]
 
 
 @public
@@ -124,13 +127,12 @@ def random_split(dataset: Any, lengths: Sequence[float], generator: Generator | 
     counts: list[Any] = list(lengths)
     if math.isclose(sum(lengths), 1) and sum(lengths) <= 1:
         counts = [math.floor(len(dataset) * fraction) for fraction in lengths]
-        for turn in range(len(dataset) - sum(counts)):
+        for turn in range(len(dataset) - sum(counts)):  # deal out what the rounding left over
             counts[turn % len(counts)] += 1
     if sum(counts) != len(dataset) or min(counts) < 0:
         raise ValueError(
             f"Sum of input lengths does not equal the length of the input dataset! {counts} against {len(dataset)}."
         )
     order = randperm(len(dataset), generator=generator).tolist()
-    return [
-        Subset(dataset, order[start:end]) for start, end in itertools.pairwise(itertools.accumulate(counts, initial=0))
-    ]
+    cuts = itertools.accumulate(counts, initial=0)
+    return [Subset(dataset, order[start:end]) for start, end in itertools.pairwise(cuts)]

@@ -19,6 +19,11 @@ def draw_seed(generator: Generator | None = None) -> int:
     return int(empty((), dtype=dtypes.int64).random_(generator=generator))
 
 
+def check_positive(name: str, count: object) -> None:
+    if type(count) is not int or count <= 0:
+        raise ValueError(f"{name} should be a positive integer value, but got {name}={count}")
+
+
 class Sampler(Generic[Index]):
     """Subclass this with `__iter__` and `__len__`.
 
@@ -58,8 +63,8 @@ class RandomSampler(Sampler[int]):
         num_samples: int | None = None,
         generator: Generator | None = None,
     ) -> None:
-        if num_samples is not None and num_samples <= 0:
-            raise ValueError(f"num_samples should be a positive integer value, but got num_samples={num_samples}")
+        if num_samples is not None:
+            check_positive("num_samples", num_samples)
         if not len(data_source):
             raise ValueError(
                 "num_samples should be a positive integer value, but got num_samples=0\nThe data set is empty."
@@ -76,10 +81,11 @@ class RandomSampler(Sampler[int]):
         if self.replacement:
             yield from randint(size, (len(self),), generator=generator).tolist()
             return
-        for _ in range(len(self) // size):
+        rounds, rest = divmod(len(self), size)
+        for _ in range(rounds):
             yield from randperm(size, generator=generator).tolist()
-        if self.generator or len(self) % size:  # PyTorch draws this one even for no items, which moves the stream on
-            yield from randperm(size, generator=generator)[: len(self) % size].tolist()
+        if self.generator or rest:  # PyTorch draws this one even for no items, which moves the stream on
+            yield from randperm(size, generator=generator)[:rest].tolist()
 
 
 class SubsetRandomSampler(Sampler[int]):
@@ -109,7 +115,10 @@ class WeightedRandomSampler(Sampler[int]):
     def __init__(
         self, weights: Sequence[float], num_samples: int, replacement: bool = True, generator: Generator | None = None
     ) -> None:
+        check_positive("num_samples", num_samples)
         self.weights, self.num_samples = as_tensor(weights, dtypes.float64), num_samples
+        if self.weights.ndim != 1:
+            raise ValueError(f"weights should be a 1d sequence, one for each item, not {list(self.weights.shape)}")
         self.replacement, self.generator = replacement, generator
 
     def __len__(self) -> int:
@@ -127,12 +136,12 @@ class BatchSampler(Sampler[list[Any]]):
     """
 
     def __init__(self, sampler: Any, batch_size: int, drop_last: bool) -> None:
-        if type(batch_size) is not int or batch_size <= 0:
-            raise ValueError(f"batch_size should be a positive integer value, but got batch_size={batch_size}")
+        check_positive("batch_size", batch_size)
         self.sampler, self.batch_size, self.drop_last = sampler, batch_size, drop_last
 
     def __len__(self) -> int:
-        return len(self.sampler) // self.batch_size if self.drop_last else -(-len(self.sampler) // self.batch_size)
+        full, left_over = divmod(len(self.sampler), self.batch_size)
+        return full + 1 if left_over and not self.drop_last else full
 
     def __iter__(self) -> Iterator[list[Any]]:
         remaining = iter(self.sampler)
