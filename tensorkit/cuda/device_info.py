@@ -1,4 +1,4 @@
-"""Whether there is a GPU, and which."""
+"""Whether there is a GPU and which, and switching the simulated one on."""
 
 from __future__ import annotations
 
@@ -85,4 +85,5 @@ def get_device_properties(device: DeviceLike = None) -> DeviceProperties:
     >>> cuda.get_device_properties(0)
     DeviceProperties(name='Simulated GPU', total_memory=1073741824)
     """
-    return DeviceProperties(named_gpu(device).name, named_gpu(device).capacity)
+    gpu = named_gpu(device)
+    return DeviceProperties(gpu.name, gpu.capacity)

@@ -34,7 +34,8 @@ def reset_peak_memory_stats(device: DeviceLike = None) -> None:
 
     >>> cuda.reset_peak_memory_stats()
     """
-    named_gpu(device).peak = named_gpu(device).allocated()
+    gpu = named_gpu(device)
+    gpu.peak = gpu.allocated()
 
 
 @public

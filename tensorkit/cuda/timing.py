@@ -32,7 +32,7 @@ class Event:
         gpu = registry.gpu()
         self._can_time, self._is_recorded = enable_timing, False
         self._cupy: Any = gpu.cupy if isinstance(gpu, CupyBackend) else None
-        self._event = self._cupy and self._cupy.cuda.Event(disable_timing=not enable_timing)
+        self._event: Any = self._cupy.cuda.Event(disable_timing=not enable_timing) if self._cupy else None
 
     def record(self) -> None:
         self._is_recorded = True

@@ -18,10 +18,12 @@ class Bernoulli(Distribution):
     """
 
     def __init__(self, probs: Operand | None = None, logits: Operand | None = None) -> None:
-        self._one_of(probs, logits)
-        (given,) = alike(*[each for each in (probs, logits) if each is not None])
-        self.mean = self.probs = given if logits is None else given.sigmoid()
-        self.logits, self.batch_shape = given.logit(TINY) if logits is None else given, given.shape
+        (given,) = alike(self._one_of(probs, logits))
+        if logits is None:
+            self.probs, self.logits = given, given.logit(TINY)
+        else:
+            self.probs, self.logits = given.sigmoid(), given
+        self.batch_shape, self.mean = given.shape, self.probs
         self._require((self.probs >= 0) & (self.probs <= 1), "probabilities from 0 to 1")
 
     def sample(self, sample_shape: Sequence[int] = ()) -> Tensor:

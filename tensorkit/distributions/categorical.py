@@ -17,8 +17,7 @@ class Categorical(Distribution):
     """
 
     def __init__(self, probs: Tensor | None = None, logits: Tensor | None = None) -> None:
-        self._one_of(probs, logits)
-        given = probs if logits is None else logits
+        given = self._one_of(probs, logits)
         if not isinstance(given, Tensor) or not given.ndim:
             raise ValueError(f"`{self._shown[0]}` must be a tensor with at least one dimension.")
         if logits is None:

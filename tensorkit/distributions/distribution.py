@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 from .._tensor import Tensor
 from ..autograd.grad_mode import no_grad
@@ -15,22 +16,25 @@ TINY = 2.0**-23  # keeps a probability off 0 and 1, where its logarithm would no
 
 
 def alike(*values: Operand) -> Sequence[Tensor]:
+    """Tensors of one shape. Numbers take the dtype and the device of the first tensor."""
     like = next((each for each in values if isinstance(each, Tensor)), tensor(0.0))
     return broadcast_tensors(*[each if isinstance(each, Tensor) else like.new_tensor(each) for each in values])
 
 
 class Distribution:
     batch_shape: Size
-    _shown: tuple[str, ...] = ()
+    _shown: tuple[str, ...] = ()  # the attributes that are printed
 
     def _require(self, condition: Tensor, wanted: str) -> None:
         if not condition.all():
             raise ValueError(f"{type(self).__name__} expected {wanted}, but found invalid values")
 
-    def _one_of(self, probs: object, logits: object) -> None:
+    def _one_of(self, probs: object, logits: object) -> Any:
+        """Whichever of the two was given."""
         if (probs is None) == (logits is None):
             raise ValueError("Either `probs` or `logits` must be specified, but not both.")
         self._shown = ("probs",) if logits is None else ("logits",)
+        return probs if logits is None else logits
 
     def rsample(self, sample_shape: Sequence[int] = ()) -> Tensor:
         """A draw that gradients can pass through, to the parameters."""

@@ -20,12 +20,14 @@ class Normal(Distribution):
     _shown = ("loc", "scale")
 
     def __init__(self, loc: Operand, scale: Operand) -> None:
-        self.mean, self.stddev = self.loc, self.scale = alike(loc, scale)
-        self.batch_shape, self.variance = self.loc.shape, self.scale**2
+        self.loc, self.scale = alike(loc, scale)
+        self.batch_shape = self.loc.shape
+        self.mean, self.stddev, self.variance = self.loc, self.scale, self.scale**2
         self._require((self.scale > 0) & ~self.loc.isnan(), "a real loc and a positive scale")
 
     def rsample(self, sample_shape: Sequence[int] = ()) -> Tensor:
-        return self.loc + self.loc.new_empty((*sample_shape, *self.batch_shape)).normal_() * self.scale
+        noise = self.loc.new_empty((*sample_shape, *self.batch_shape)).normal_()
+        return self.loc + noise * self.scale
 
     def log_prob(self, value: Tensor) -> Tensor:
         return -((value - self.loc) ** 2) / (2 * self.scale**2) - self.scale.log() - math.log(2 * math.pi) / 2

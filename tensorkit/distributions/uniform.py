@@ -24,7 +24,8 @@ class Uniform(Distribution):
         self._require(self.low < self.high, "low < high")
 
     def rsample(self, sample_shape: Sequence[int] = ()) -> Tensor:
-        return self.low + self.low.new_empty((*sample_shape, *self.batch_shape)).uniform_() * (self.high - self.low)
+        fraction = self.low.new_empty((*sample_shape, *self.batch_shape)).uniform_()
+        return self.low + fraction * (self.high - self.low)
 
     def log_prob(self, value: Tensor) -> Tensor:
         self._require((self.low <= value) & (value <= self.high), "values from low to high")

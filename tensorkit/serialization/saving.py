@@ -48,6 +48,7 @@ class _Pickler(pickle._Pickler):
             base.save(obj, save_persistent_id)
 
     def persistent_id(self, obj: Any) -> Any:
+        """A storage's bytes stay out of the pickle, which holds only the key of their record in the zip."""
         if not isinstance(obj, TypedStorage):
             return None
         key, dtype = self.storages.setdefault(obj.untyped(), (str(len(self.storages)), obj.dtype))
@@ -56,19 +57,14 @@ class _Pickler(pickle._Pickler):
         return "storage", _Global("torch", f"{dtype._old_name}Storage"), key, str(obj.device), obj.size()
 
     def reducer_override(self, obj: Any) -> Any:
+        """How PyTorch is to rebuild the object: a function, and its arguments."""
+        no_hooks: OrderedDict[int, Any] = OrderedDict()
         if isinstance(obj, Parameter):
-            return _Global("torch._utils", "_rebuild_parameter"), (obj.data, obj.requires_grad, OrderedDict())
+            return _Global("torch._utils", "_rebuild_parameter"), (obj.data, obj.requires_grad, no_hooks)
         if isinstance(obj, Tensor):
             storage = TypedStorage(obj.untyped_storage(), obj.dtype)
-            arguments: tuple[Any, ...] = (
-                storage,
-                obj.storage_offset(),
-                tuple(obj.shape),
-                obj.stride(),
-                obj.requires_grad,
-                OrderedDict(),
-            )
-            return _Global("torch._utils", "_rebuild_tensor_v2"), arguments
+            geometry = obj.storage_offset(), tuple(obj.shape), obj.stride()
+            return _Global("torch._utils", "_rebuild_tensor_v2"), (storage, *geometry, obj.requires_grad, no_hooks)
         if isinstance(obj, shapes.Size):
             return _Global("torch", "Size"), (tuple(obj),)
         if isinstance(obj, devices.device):
