@@ -10,10 +10,11 @@ from . import parameter as parameter
 from . import utils as utils
 from .modules.activations import *
 from .modules.attention import *
+from .modules.cells import *
 from .modules.containers import *
+from .modules.convolution import *
 from .modules.dropout import *
-from .modules.enlarging import *
-from .modules.images import *
+from .modules.embedding import *
 from .modules.lazy import *
 from .modules.linear import *
 from .modules.losses import *
@@ -22,6 +23,7 @@ from .modules.normalization import *
 from .modules.pooling import *
 from .modules.recurrent import *
 from .modules.reshaping import *
+from .modules.resizing import *
 from .modules.transformer import *
 from .parameter import Parameter as Parameter
 

@@ -1,4 +1,7 @@
-"""The layers and losses as plain functions, which hold no parameters. Import it as `F`."""
+"""The layers and losses as plain functions, which hold no parameters. Import it as `F`.
+
+Most come from `ops/`. Those defined here are a line or two over a tensor's own methods.
+"""
 
 from __future__ import annotations
 
@@ -11,9 +14,12 @@ from ..lines import warn
 from ..namespaces import attribute_hooks
 from ..ops import checks
 from ..ops.activations import sigmoid, tanh
+from ..ops.attention import scaled_dot_product_attention
+from ..ops.broadcasting import broadcast_tensors
 from ..ops.classification import cross_entropy, nll_loss
 from ..ops.convolution import conv1d, conv2d
-from ..ops.enlarging import conv_transpose2d, interpolate
+from ..ops.dropout import dropout, dropout2d
+from ..ops.interpolation import interpolate
 from ..ops.lookup import embedding, one_hot
 from ..ops.losses import (
     binary_cross_entropy,
@@ -37,6 +43,7 @@ from ..ops.pooling import (
     max_pool2d,
 )
 from ..ops.rectifiers import elu, gelu, hardtanh, leaky_relu, logsigmoid, relu6, silu, softplus
+from ..ops.transposed_convolution import conv_transpose2d
 
 __all__ = [
     "adaptive_avg_pool1d",
@@ -95,13 +102,24 @@ def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     >>> F.linear(ones(1, 3), ones(2, 3), tensor([10.0, 20.0]))
     tensor([[13., 23.]])
     """
-    if bias is None or not checks.tensor(input).ndim or weight.ndim != 2:
-        product = checks.tensor(input).matmul(weight.t())
+    if input._dtype is not weight._dtype or (bias is not None and bias._dtype is not weight._dtype):
+        _refuse_mixed_dtypes(input, weight, bias)
+    if bias is None or not input.ndim or weight.ndim != 2:
+        product = input.matmul(weight.t())
         return product if bias is None else product + bias
     if input.ndim == 2:
         return bias.addmm(input, weight.t())
     rows = input.reshape(math.prod(input.shape[:-1]), input.shape[-1])
     return bias.addmm(rows, weight.t()).view((*input.shape[:-1], len(weight)))
+
+
+def _refuse_mixed_dtypes(input: Tensor, weight: Tensor, bias: Tensor | None) -> None:
+    """The product would refuse them too, but it knows its operands only as a and b."""
+    if bias is None:
+        checks.same_dtype("expected m1 and m2 to have the same dtype", input=input, weight=weight)
+    else:
+        checks.same_dtype("mat1 and mat2 must have the same dtype", input=input, weight=weight)
+        checks.same_dtype("self and mat2 must have the same dtype", bias=bias, weight=weight)
 
 
 @public
@@ -141,38 +159,6 @@ def log_softmax(input: Tensor, dim: int | None = None, *, dtype: dtypes.dtype | 
     return input.log_softmax(_class_dim("log_softmax", input, dim), dtype)
 
 
-def _drop(input: Tensor, blank: Tensor, p: float, inplace: bool) -> Tensor:
-    checks.floating(input, f"result type Float can't be cast to the desired output type {input.dtype._old_name}")
-    # Scaling the survivors up keeps the average as it was, so nothing needs to change for evaluation.
-    mask = blank.zero_() if p == 1 else blank.bernoulli_(1 - p).div_(1 - p)
-    return input.mul_(mask) if inplace else input * mask
-
-
-@public
-def dropout(input: Tensor, p: float = 0.5, training: bool = True, inplace: bool = False) -> Tensor:
-    """Set each element to 0 with probability `p`, and scale the rest up. A new tensor, or the input if not training.
-
-    >>> _ = manual_seed(0)
-    >>> F.dropout(ones(6))
-    tensor([0., 0., 2., 0., 0., 0.])
-    """
-    if not (checks.dropout_probability(p) and training and checks.tensor(input).numel()):
-        return input
-    return _drop(input, input._blank_like(), p, inplace)
-
-
-@public
-def dropout2d(input: Tensor, p: float = 0.5, training: bool = True, inplace: bool = False) -> Tensor:
-    """Like `dropout`, but on whole channels. A new tensor, or the input if not training.
-
-    >>> F.dropout2d(ones(1, 2, 1, 1), p=1.0).sum()
-    tensor(0.)
-    """
-    if not (checks.dropout_probability(p) and training and checks.tensor(input).numel()):
-        return input
-    return _drop(input, input.new_empty(len(input), input.size(1), *[1] * (input.ndim - 2)), p, inplace)
-
-
 @public
 def normalize(input: Tensor, p: float = 2.0, dim: int = 1, eps: float = 1e-12) -> Tensor:
     """Scale each vector along `dim` to length 1. A new tensor.
@@ -190,41 +176,8 @@ def cosine_similarity(x1: Tensor, x2: Tensor, dim: int = 1, eps: float = 1e-8) -
     >>> F.cosine_similarity(tensor([[1.0, 0.0]]), tensor([[1.0, 1.0]]))
     tensor([0.7071])
     """
-    x1, x2 = x1.expand_as(both := x1.detach() + x2.detach()), x2.expand_as(both)
+    x1, x2 = broadcast_tensors(x1, x2)
     return (normalize(x1, 2, dim, eps) * normalize(x2, 2, dim, eps)).sum(dim)
-
-
-def attention_weights(scores: Tensor) -> Tensor:
-    """Softmax, except that a query which may look at nothing gets zeros instead of nan."""
-    blind = (scores == -math.inf).all(-1, keepdim=True)
-    return scores.masked_fill(blind, 0).softmax(-1).masked_fill(blind, 0)
-
-
-@public
-def scaled_dot_product_attention(
-    query: Tensor,
-    key: Tensor,
-    value: Tensor,
-    attn_mask: Tensor | None = None,
-    dropout_p: float = 0.0,
-    is_causal: bool = False,
-    *,
-    scale: float | None = None,
-) -> Tensor:
-    """For each query, the values averaged by how well their keys match it. A new tensor.
-
-    >>> F.scaled_dot_product_attention(zeros(2, 1), zeros(2, 1), tensor([[2.0], [4.0]]), is_causal=True)
-    tensor([[2.],
-            [3.]])
-    """
-    scores = query @ key.mT * (query.size(-1) ** -0.5 if scale is None else scale)
-    if is_causal:
-        if attn_mask is not None:
-            raise RuntimeError("Explicit attn_mask should not be set when is_causal=True")
-        attn_mask = scores.new_ones(scores.shape[-2:], dtype=bool).tril()
-    if attn_mask is not None:
-        scores = scores + attn_mask if attn_mask.is_floating_point() else scores.masked_fill(~attn_mask, -math.inf)
-    return dropout(attention_weights(scores), dropout_p) @ value
 
 
 __getattr__, __dir__ = attribute_hooks(globals())

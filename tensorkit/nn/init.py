@@ -1,8 +1,12 @@
-"""Filling weights with starting values. Each function works in place, outside the graph, and returns its tensor."""
+"""Filling weights with starting values. Each filler works in place, outside the graph, and returns its tensor."""
 
 from __future__ import annotations
 
+import functools
 import math
+import warnings
+from collections.abc import Callable
+from typing import Any
 
 from .._tensor import Tensor
 from ..boundary import public
@@ -77,17 +81,23 @@ def normal_(tensor: Tensor, mean: float = 0.0, std: float = 1.0, generator: Gene
     return tensor
 
 
+_LINEAR = "linear", "conv1d", "conv2d", "conv3d", "conv_transpose1d", "conv_transpose2d", "conv_transpose3d"
+_GAINS = {**dict.fromkeys(_LINEAR, 1), "sigmoid": 1, "tanh": 5 / 3, "relu": math.sqrt(2), "selu": 3 / 4}
+
+
+@public
 def calculate_gain(nonlinearity: str, param: float | None = None) -> float:
     """How much larger weights should be to make up for what an activation takes away.
 
     >>> nn.init.calculate_gain("relu")
     1.4142135623730951
     """
-    slope = 0.01 if param is None else param
-    gains = {"tanh": 5 / 3, "relu": math.sqrt(2), "leaky_relu": math.sqrt(2 / (1 + slope**2)), "selu": 3 / 4}
-    if nonlinearity not in gains and not nonlinearity.startswith(("linear", "conv", "sigmoid")):
+    if nonlinearity == "leaky_relu":
+        slope = 0.01 if param is None else param
+        return math.sqrt(2 / (1 + slope**2))
+    if nonlinearity not in _GAINS:
         raise ValueError(f"Unsupported nonlinearity {nonlinearity}")
-    return gains.get(nonlinearity, 1)
+    return _GAINS[nonlinearity]
 
 
 def _calculate_fan_in_and_fan_out(tensor: Tensor) -> tuple[int, int]:
@@ -100,13 +110,16 @@ def _calculate_fan_in_and_fan_out(tensor: Tensor) -> tuple[int, int]:
 
 
 def _xavier_std(tensor: Tensor, gain: float) -> float:
-    return gain * math.sqrt(2 / (sum(_calculate_fan_in_and_fan_out(tensor)) or 1))
+    fan_in, fan_out = _calculate_fan_in_and_fan_out(tensor)
+    return gain * math.sqrt(2 / max(fan_in + fan_out, 1))
 
 
 def _kaiming_std(tensor: Tensor, a: float, mode: str, nonlinearity: str) -> float:
-    if mode not in ("fan_in", "fan_out"):
+    if mode.lower() not in ("fan_in", "fan_out"):
         raise ValueError(f"Mode {mode} not supported, please use fan_in or fan_out")
-    return calculate_gain(nonlinearity, a) / math.sqrt(_calculate_fan_in_and_fan_out(tensor)[mode == "fan_out"] or 1)
+    fan_in, fan_out = _calculate_fan_in_and_fan_out(tensor)
+    fan = fan_in if mode.lower() == "fan_in" else fan_out
+    return calculate_gain(nonlinearity, a) / math.sqrt(max(fan, 1))
 
 
 @public
@@ -192,5 +205,27 @@ def orthogonal_(tensor: Tensor, gain: float = 1, generator: Generator | None = N
     tensor.detach().copy_((basis.t() if is_wide else basis).reshape(tensor.shape))
     return tensor
 
+
+def _old_spelling(fill: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    """Old notebooks leave out the underscore. That still works, with a warning, but completion does not offer it."""
+    old = fill.__name__.removesuffix("_")
+
+    @functools.wraps(fill)
+    def warn_and_fill(*args: Any, **kwargs: Any) -> Tensor:
+        warnings.warn(f"`nn.init.{old}` is now deprecated in favor of `nn.init.{old}_`.", FutureWarning, stacklevel=2)
+        return fill(*args, **kwargs)
+
+    return warn_and_fill
+
+
+constant = _old_spelling(constant_)
+eye = _old_spelling(eye_)
+kaiming_normal = _old_spelling(kaiming_normal_)
+kaiming_uniform = _old_spelling(kaiming_uniform_)
+normal = _old_spelling(normal_)
+orthogonal = _old_spelling(orthogonal_)
+uniform = _old_spelling(uniform_)
+xavier_normal = _old_spelling(xavier_normal_)
+xavier_uniform = _old_spelling(xavier_uniform_)
 
 __getattr__, __dir__ = attribute_hooks(globals())

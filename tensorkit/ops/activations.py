@@ -1,4 +1,4 @@
-"""The curves that neural networks bend their values with."""
+"""The curves that networks bend their values with, and that are also a tensor's methods: relu, S-curves, softmax."""
 
 from __future__ import annotations
 

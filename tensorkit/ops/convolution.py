@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from ..autograd.node import Node
 from ..boundary import public
-from ..hints import Array, Ints, Namespace
+from ..hints import Array, Ints, Namespace, Shape
 from . import checks
 from .apply import apply
 from .padding import pad
@@ -31,6 +31,7 @@ class Convolving(Node):
         return array.reshape(*array.shape[:axis], self.groups, rows, math.prod(array.shape[axis + 1 :]))
 
     def columns(self, xp: Namespace, input: Array) -> Array:
+        """(batch, group, what one window sees, the window's position)."""
         taps = self.window.gather(xp, input)
         batch, channels, count = taps.shape[:3]
         return self.grouped(taps.reshape(batch, channels * count, *self.window.positions), 1)
@@ -87,7 +88,43 @@ class WeightGradient(Convolving):
         return self.convolved(input, grad)
 
 
+# The name that PyTorch shows for both, as a `grad_fn`.
 InputGradient.__name__ = WeightGradient.__name__ = "ConvolutionBackwardBackward0"
+
+
+# PyTorch's complaint about a bias, which is what people search for, names the dtypes as C++ does.
+_C_NAMES = {
+    "bool": "bool",
+    "uint8": "unsigned char",
+    "int8": "signed char",
+    "int16": "short int",
+    "int32": "int",
+    "int64": "long int",
+    "float16": "c10::Half",
+    "bfloat16": "c10::BFloat16",
+    "float32": "float",
+    "float64": "double",
+}
+
+
+def check_same_type(input: Tensor, **others: Tensor) -> None:
+    for name, other in others.items():
+        if other.dtype is not input.dtype:
+            phrase = f"expected scalar type {input.dtype._old_name} but found {other.dtype._old_name}"
+            checks.same_dtype(phrase, input=input, **{name: other})
+
+
+def is_named_padding(padding: str, stride: Shape) -> bool:
+    """The padding "valid" adds nothing, and "same" adds enough to keep the size, which only a stride of 1 can."""
+    return padding == "valid" or (padding == "same" and max(stride) == 1)
+
+
+def _padded_to_keep_size(input: Tensor, kernel: Shape, dilation: Shape) -> tuple[Tensor, list[int]]:
+    """The padding for each side. Where an odd amount is needed, the input gets the extra one at its far end."""
+    totals = [(length - 1) * gap for length, gap in zip(kernel, dilation, strict=True)]
+    if any(total % 2 for total in totals):
+        input = pad(input, [amount for total in reversed(totals) for amount in (0, total % 2)])
+    return input, [total // 2 for total in totals]
 
 
 def _check(count: int, input: Tensor, weight: Tensor, bias: Tensor | None, groups: int) -> None:
@@ -102,13 +139,10 @@ def _check(count: int, input: Tensor, weight: Tensor, bias: Tensor | None, group
             f"{weight.shape[1] * groups} channels, but got {input.shape[1]} channels instead\n"
             "Channels come right after the batch. If yours come last, move them with permute()."
         )
-    for name, other in ("weight", weight), ("bias", bias):
-        if other is not None and other.dtype is not input.dtype:
-            checks.same_dtype(
-                f"Input type ({input.type()}) and {name} type ({other.type()}) should be the same",
-                input=input,
-                **{name: other},
-            )
+    if bias is not None and bias.dtype is not input.dtype:
+        given, own = _C_NAMES[input.dtype._name], _C_NAMES[bias.dtype._name]
+        checks.same_dtype(f"Input type ({given}) and bias type ({own}) should be the same", input=input, bias=bias)
+    check_same_type(input, weight=weight)
     if bias is not None and bias.shape != weight.shape[:1]:
         raise RuntimeError(
             f"expected bias to be 1-dimensional with {len(weight)} elements, but got size {list(bias.shape)}"
@@ -137,12 +171,9 @@ def _convolve(
     stride, dilation = per_axis(stride, count, "stride"), per_axis(dilation, count, "dilation")
     kernel = tuple(weight.shape[2:])
     if isinstance(padding, str):
-        if padding not in ("same", "valid") or (padding == "same" and max(stride) > 1):
+        if not is_named_padding(padding, stride):
             raise RuntimeError(f"padding={padding!r} is not supported: use 'valid', or 'same' with a stride of 1")
-        totals = [(length - 1) * gap * (padding == "same") for length, gap in zip(kernel, dilation, strict=True)]
-        if any(total % 2 for total in totals):  # the odd one goes at the far end
-            input = pad(input, [amount for total in reversed(totals) for amount in (0, total % 2)])
-        padding = [total // 2 for total in totals]
+        input, padding = _padded_to_keep_size(input, kernel, dilation) if padding == "same" else (input, 0)
     window = Window(tuple(input.shape[2:]), kernel, stride, per_axis(padding, count, "padding"), dilation)
     if min(window.positions) < 1:
         raise RuntimeError(
@@ -151,9 +182,9 @@ def _convolve(
             f"and the kernel reaches {list(window.reach)}."
         )
     window.check_room(input, len(input) * len(weight))
-    return apply(
-        ConvolutionBackward0(window, groups), input, weight, weight.new_zeros(len(weight)) if bias is None else bias
-    )
+    if bias is None:
+        bias = weight.new_zeros(len(weight))
+    return apply(ConvolutionBackward0(window, groups), input, weight, bias)
 
 
 @public

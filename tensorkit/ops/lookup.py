@@ -32,6 +32,13 @@ class EmbeddingBackward0(Node):
         return grad.new_zeros(self.input_shape).index_add_(0, flat, rows)
 
 
+def _shorten(weight: Tensor, rows: Tensor, max_norm: float, norm_type: float) -> None:
+    """Scale down, in place, those of the rows that are longer than `max_norm`."""
+    with no_grad():
+        lengths = weight[rows].norm(norm_type, dim=1, keepdim=True)
+        weight[rows] *= (max_norm / (lengths + 1e-7)).where(lengths > max_norm, 1)
+
+
 @public
 def embedding(
     input: Tensor,
@@ -62,10 +69,7 @@ def embedding(
         raise AssertionError("Padding_idx must be within num_embeddings")
     checks.rows_within(input, len(weight), 0)
     if max_norm is not None:
-        with no_grad():
-            used = input.unique()
-            lengths = weight[used].norm(norm_type, dim=1, keepdim=True)
-            weight[used] *= (max_norm / (lengths + 1e-7)).where(lengths > max_norm, 1)
+        _shorten(weight, input.unique(), max_norm, norm_type)
     node = EmbeddingBackward0(None if padding_idx is None else padding_idx % len(weight), scale_grad_by_freq)
     weight._backend.check_room(input.numel() * weight.shape[1] * weight.element_size())
     return apply(node, weight, input)

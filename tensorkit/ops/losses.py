@@ -33,8 +33,11 @@ class Loss(Node):
 
 
 def chosen_reduction(reduction: str, size_average: bool | None = None, reduce: bool | None = None) -> str:
+    """`size_average` and `reduce` are the old way to say it, and they win."""
     if size_average is not None or reduce is not None:
-        reduction = "none" if reduce is False else "sum" if size_average is False else "mean"
+        reduction = "sum" if size_average is False else "mean"
+        if reduce is False:
+            reduction = "none"
         warn(f"size_average and reduce args will be deprecated, please use reduction='{reduction}' instead.")
     if reduction not in ("none", "mean", "sum"):
         raise ValueError(f"{reduction} is not a valid value for reduction. Use 'mean', 'sum' or 'none'.")
@@ -42,7 +45,9 @@ def chosen_reduction(reduction: str, size_average: bool | None = None, reduce: b
 
 
 def reduce_losses(losses: Tensor, reduction: str) -> Tensor:
-    return losses if reduction == "none" else losses.mean() if reduction == "mean" else losses.sum()
+    if reduction == "none":
+        return losses
+    return losses.mean() if reduction == "mean" else losses.sum()
 
 
 def _broadcast(input: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
@@ -211,9 +216,8 @@ def binary_cross_entropy(
                 f"all elements of {name} should be between 0 and 1\nFor raw scores, use BCEWithLogitsLoss."
             )
     node = BinaryCrossEntropyBackward0(chosen_reduction(reduction, size_average, reduce))
-    return apply(
-        node, input, target, _weights(weight, input), dtype=_floating_dtype("binary_cross_entropy", input, target)
-    )
+    dtype = _floating_dtype("binary_cross_entropy", input, target)
+    return apply(node, input, target, _weights(weight, input), dtype=dtype)
 
 
 class BinaryCrossEntropyWithLogitsBackward0(Loss):
@@ -222,9 +226,8 @@ class BinaryCrossEntropyWithLogitsBackward0(Loss):
         return self.reduced(xp, ((1 - target) * input + (1 + (pos_weight - 1) * target) * surprise) * weight)
 
     def grad_input(self, grad: Tensor, input: Tensor, target: Tensor, weight: Tensor, pos_weight: Tensor) -> Tensor:
-        return self.share(
-            ((1 + (pos_weight - 1) * target) * input.sigmoid() - pos_weight * target) * grad * weight, input
-        )
+        slope = (1 + (pos_weight - 1) * target) * input.sigmoid() - pos_weight * target
+        return self.share(slope * grad * weight, input)
 
     def grad_target(self, grad: Tensor, input: Tensor, weight: Tensor, pos_weight: Tensor) -> Tensor:
         surprise = (-input).relu() + (-input.abs()).exp().log1p()

@@ -42,11 +42,12 @@ class Standardising(Node):
         return (input - mean) * scale, scale
 
     def grad_input(self, grad: Tensor, input: Tensor, weight: Tensor) -> Tensor:
-        (standard, scale), grad = self.standardised(input), grad * weight.view(self.spread_shape)
+        standard, scale = self.standardised(input)
+        grad = grad * weight.view(self.spread_shape)
         if not self.fixed:  # each element also moved the mean and the variance
-            grad = (
-                grad - grad.mean(self.dims, keepdim=True) - standard * (grad * standard).mean(self.dims, keepdim=True)
-            )
+            through_mean = grad.mean(self.dims, keepdim=True)
+            through_variance = standard * (grad * standard).mean(self.dims, keepdim=True)
+            grad = grad - through_mean - through_variance
         return grad * scale
 
     def grad_weight(self, grad: Tensor, input: Tensor, weight: Tensor) -> Tensor:
@@ -72,9 +73,11 @@ class NativeLayerNormBackward0(Standardising):
 
 
 def _affine(input: Tensor, shape: Shape, weight: Tensor | None, bias: Tensor | None) -> tuple[Tensor, Tensor]:
+    """The weight and the bias, checked. One that was left out changes nothing."""
     if not input.is_floating_point():
         raise checks.not_implemented("normalization", input.dtype)
-    weight, bias = input.new_ones(shape) if weight is None else weight, input.new_zeros(shape) if bias is None else bias
+    weight = input.new_ones(shape) if weight is None else weight
+    bias = input.new_zeros(shape) if bias is None else bias
     for name, each in ("weight", weight), ("bias", bias):
         if checks.tensor(each).shape != shape:
             raise RuntimeError(
@@ -107,6 +110,8 @@ def batch_norm(
         return input.clone()
     channels, dims = input.size(1), (0, *range(2, input.ndim))
     running = [each for each in (running_mean, running_var) if each is not None]
+    if training and len(running) == 1:
+        raise ValueError("running_mean and running_var must either both be None or neither be None")
     for name, each in zip(("running_mean", "running_var"), running, strict=False):
         if each.numel() != channels:
             raise RuntimeError(f"{name} should contain {channels} elements not {each.numel()}")
@@ -163,7 +168,8 @@ def group_norm(
         raise RuntimeError(f"Expected the channels of {list(input.shape)} to be divisible by num_groups={num_groups}")
     if any(each is not None and each.shape != input.shape[1:2] for each in (weight, bias)):
         raise RuntimeError(f"Expected weight and bias to have one element for each of {input.shape[1]} channels")
-    size, per_channel = input.shape[1:].numel() // num_groups, (-1, *[1] * (input.ndim - 2))
+    size = input.shape[1:].numel() // num_groups
+    per_channel = (-1, *[1] * (input.ndim - 2))
     result = layer_norm(input.reshape(len(input), num_groups, size), (size,), eps=eps).view(input.shape)
     result = result if weight is None else result * weight.view(per_channel)
     return result if bias is None else result + bias.view(per_channel)

@@ -17,20 +17,39 @@ if TYPE_CHECKING:
     from .._tensor import Tensor
 
 
+def _by_axis(amounts: Shape) -> list[tuple[int, int, int]]:
+    """(axis, before, after), from the last axis backwards."""
+    return [(-1 - pair, amounts[2 * pair], amounts[2 * pair + 1]) for pair in range(len(amounts) // 2)]
+
+
 class ConstantPadNdBackward0(Node):
     amounts: Shape
     value: Number
 
     def forward(self, xp: Namespace, input: Array) -> Array:
-        for axis, (before, after) in enumerate(zip(self.amounts[::2], self.amounts[1::2], strict=True), 1):
-            input = xp.moveaxis(input, -axis, 0)
-            kept = input[max(-before, 0) : len(input) + min(after, 0)]
-            borders = [xp.full((max(each, 0), *input.shape[1:]), self.value, input.dtype) for each in (before, after)]
-            input = xp.moveaxis(xp.concatenate([borders[0], kept, borders[1]]), 0, -axis)
+        for axis, before, after in _by_axis(self.amounts):
+            input = xp.moveaxis(input, axis, 0)
+            kept = input[max(-before, 0) : len(input) + min(after, 0)]  # a negative amount cuts off
+            front = xp.full((max(before, 0), *input.shape[1:]), self.value, input.dtype)
+            back = xp.full((max(after, 0), *input.shape[1:]), self.value, input.dtype)
+            input = xp.moveaxis(xp.concatenate([front, kept, back]), 0, axis)
         return input
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return pad(grad, [-each for each in self.amounts])
+
+
+def _with_own_edge(input: Tensor, axis: int, before: int, after: int, mode: str) -> Tensor:
+    """Each place outside the tensor copies one inside it."""
+    size = input.size(axis)
+    places = input.new_tensor(range(-before, size + after), dtype=dtypes.int64)
+    if mode == "reflect":
+        sources = size - 1 - (size - 1 - places.abs()).abs()
+    elif mode == "replicate":
+        sources = places.clamp(0, size - 1)
+    else:
+        sources = places % size
+    return input.index_select(axis, sources)
 
 
 @public
@@ -52,23 +71,18 @@ def pad(input: Tensor, pad: Sequence[int], mode: str = "constant", value: float 
         raise NotImplementedError(f"Unrecognised padding mode {mode}")
     if value and mode != "constant":
         raise RuntimeError(f'Padding mode "{mode}" doesn\'t take in value argument')
-    for axis, (before, after) in enumerate(zip(amounts[::2], amounts[1::2], strict=True), 1):
-        size = input.size(-axis)
+    padded = list(input.shape)
+    for axis, before, after in _by_axis(amounts):
+        size = input.size(axis)
         most = {"reflect": size - 1, "circular": size}.get(mode, math.inf)
         if size + min(before, 0) + min(after, 0) < 0 or max(before, after) > most:
             raise RuntimeError(
                 f"Padding size ({before}, {after}) does not fit the corresponding input dimension, {size}"
             )
-        if mode != "constant":
-            places = input.new_tensor(range(-before, size + after), dtype=dtypes.int64)
-            sources = {
-                "reflect": size - 1 - (size - 1 - places.abs()).abs(),
-                "replicate": places.clamp(0, size - 1),
-                "circular": places % size,
-            }
-            input = input.index_select(-axis, sources[mode])
+        padded[axis] += before + after
     if mode != "constant":
+        for axis, before, after in _by_axis(amounts):
+            input = _with_own_edge(input, axis, before, after, mode)
         return input
-    padded = [input.size(-axis) + sum(amounts[2 * axis - 2 : 2 * axis]) for axis in range(1, input.ndim + 1)]
     input._backend.check_room(math.prod(padded) * input.element_size())
     return apply(ConstantPadNdBackward0(amounts, dtypes.fitted(checks.number(value or 0), input.dtype)), input)

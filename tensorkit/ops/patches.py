@@ -9,7 +9,7 @@ from ..autograd.node import Node
 from ..boundary import public
 from ..hints import Array, Ints, Namespace
 from .apply import apply
-from .windows import Window, batched_shape, per_axis
+from .windows import Window, over_image
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -49,11 +49,5 @@ def unfold(input: Tensor, kernel_size: Ints, dilation: Ints = 1, padding: Ints =
     tensor([[0., 1.],
             [1., 2.]])
     """
-    given = {"kernel_size": kernel_size, "stride": stride, "padding": padding, "dilation": dilation}
-    kernel, step, border, gaps = (per_axis(each, 2, name) for name, each in given.items())
-    window = Window(batched_shape(input)[2:], kernel, step, border, gaps)
-    if min(window.positions) < 1:
-        raise RuntimeError(f"A window of {list(window.reach)} does not fit into {list(window.size)}.")
-    window.check_room(input)
-    node = Im2ColBackward0(window)
+    node = Im2ColBackward0(over_image(input, kernel_size, stride, padding, dilation))
     return apply(node, input) if input.ndim == 4 else apply(node, input.unsqueeze(0)).squeeze(0)

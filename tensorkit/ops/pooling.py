@@ -1,4 +1,4 @@
-"""Shrinking images, by keeping the largest or the mean of each window."""
+"""Shrinking images and sequences, by keeping the largest or the mean of each window."""
 
 from __future__ import annotations
 
@@ -8,45 +8,43 @@ from typing import TYPE_CHECKING, Any
 
 from ..autograd.node import Node
 from ..boundary import public
-from ..hints import Array, Ints, Namespace
+from ..hints import Array, Ints, Namespace, Shape
 from . import checks
 from .apply import apply, compute
 from .joining import stack
-from .windows import Window, batched_shape, per_axis
+from .windows import Window, batched_shape, over_image, per_axis
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
 
 
+def _stride(stride: Ints | None, kernel_size: Ints) -> Ints:
+    """Left out, it is the size of the window."""
+    return kernel_size if stride is None or stride in ((), []) else stride
+
+
 def _window(
     input: Tensor, kernel_size: Ints, stride: Ints | None, padding: Ints, dilation: Ints, ceil_mode: bool
 ) -> Window:
-    arguments = {
-        "kernel_size": kernel_size,
-        "stride": kernel_size if stride in (None, (), []) else stride,
-        "padding": padding,
-        "dilation": dilation,
-    }
-    kernel, step, border, gaps = (per_axis(each or 0, 2, name) for name, each in arguments.items())
-    window = Window(batched_shape(input)[2:], kernel, step, border, gaps, ceil_mode)
-    if any(2 * each > reach for each, reach in zip(border, window.reach, strict=True)):
-        raise RuntimeError(f"pad should be at most half of effective kernel size, but got pad={list(border)}")
-    if min(window.positions) < 1:
-        raise RuntimeError(
-            f"Output size is too small: a window of {list(window.reach)} does not fit into {list(window.size)}."
-        )
-    window.check_room(input)
+    window = over_image(input, kernel_size, _stride(stride, kernel_size), padding, dilation, ceil_mode)
+    if any(2 * border > reach for border, reach in zip(window.padding, window.reach, strict=True)):
+        raise RuntimeError(f"pad should be at most half of effective kernel size, but got pad={list(window.padding)}")
     return window
+
+
+def _flat_images(array: Array) -> Array:
+    return array.reshape(*array.shape[:-2], math.prod(array.shape[-2:]))
+
+
+def _batched(array: Array) -> Array:
+    return array if array.ndim == 4 else array[None]
 
 
 class MaxPool2DWithIndicesBackward0(Node):
     """Only the winner of each window gets its gradient."""
 
     def forward(self, xp: Namespace, input: Array, indices: Array) -> Array:
-        flat_input, flat_indices = (
-            each.reshape(*each.shape[:-2], math.prod(each.shape[-2:])) for each in (input, indices)
-        )
-        return xp.take_along_axis(flat_input, flat_indices, -1).reshape(indices.shape)
+        return xp.take_along_axis(_flat_images(input), _flat_images(indices), -1).reshape(indices.shape)
 
     def grad_input(self, grad: Tensor, input: Tensor, indices: Tensor) -> Tensor:
         planes = grad.new_zeros(input.shape).flatten(-2)
@@ -71,10 +69,10 @@ def max_pool2d(
     window = _window(input, kernel_size, stride, padding, dilation, ceil_mode)
 
     def winners(xp: Namespace, array: Array) -> Array:
+        """Where each window's largest element is, counting through the image row by row."""
         places = window.gather(xp, xp.arange(math.prod(window.size)).reshape(1, 1, *window.size), -1)
-        values = window.gather(
-            xp, array.reshape(batched_shape(input)).astype(xp.result_type(array, 1.0), copy=False), -math.inf
-        )
+        floats = _batched(array).astype(xp.result_type(array, 1.0), copy=False)
+        values = window.gather(xp, floats, -math.inf)
         best = xp.take_along_axis(places, values.argmax(2, keepdims=True), 2)
         # A window of nothing but -inf may have picked its padding.
         return xp.where(best < 0, places.max(2, keepdims=True), best).reshape(*array.shape[:-2], *window.positions)
@@ -91,7 +89,7 @@ class Averaging(Node):
 
 class AvgPool2DBackward0(Averaging):
     def forward(self, xp: Namespace, input: Array) -> Array:
-        totals = self.window.gather(xp, input.reshape((1, *input.shape)[-4:])).sum(2)
+        totals = self.window.gather(xp, _batched(input)).sum(2)
         return (totals / self.divisors).astype(input.dtype).reshape(*input.shape[:-2], *self.window.positions)
 
     def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
@@ -102,7 +100,7 @@ class AvgPool2DBackwardBackward0(Averaging):
     """Shares each window's gradient out among its elements."""
 
     def forward(self, xp: Namespace, upstream: Array) -> Array:
-        shares = (upstream / self.divisors).astype(upstream.dtype).reshape((1, *upstream.shape)[-4:])[:, :, None]
+        shares = _batched((upstream / self.divisors).astype(upstream.dtype))[:, :, None]
         taps = xp.broadcast_to(shares, (*shares.shape[:2], math.prod(self.window.kernel), *self.window.positions))
         return self.window.scatter(xp, taps).reshape(*upstream.shape[:-2], *self.window.size)
 
@@ -125,22 +123,36 @@ def avg_pool2d(
     >>> F.avg_pool2d(arange(8.0).view(1, 2, 4), 2)
     tensor([[[2.5000, 4.5000]]])
     """
-    window, xp = _window(input, kernel_size, stride, padding, 1, ceil_mode), input._backend.xp
+    window = _window(input, kernel_size, stride, padding, 1, ceil_mode)
     if divisor_override == 0:
         raise RuntimeError("divisor must be not zero")
-    counts = []
-    for count, step, length, size, border in zip(
-        window.positions, window.stride, window.kernel, window.size, window.padding, strict=True
-    ):
-        starts, margin = xp.arange(count) * step - border, border if count_include_pad else 0
-        counts.append(xp.minimum(starts + length, size + margin) - xp.maximum(starts, -margin))
-    return apply(AvgPool2DBackward0(window, divisor_override or counts[0][:, None] * counts[1]), input)
+    divisors = divisor_override or _areas(input._backend.xp, window, count_include_pad)
+    return apply(AvgPool2DBackward0(window, divisors), input)
 
 
-def _spans(size: int, count: int | None) -> list[range]:
-    """`count` windows, as even as can be, that cover an axis. With None, each element is a window."""
-    count = size if count is None else count
-    return [range(each * size // count, -(-(each + 1) * size // count)) for each in range(count)]
+def _areas(xp: Namespace, window: Window, count_include_pad: bool) -> Array:
+    """How many elements each position of the window covers. At the edges it can be fewer than elsewhere."""
+    lengths = []
+    for axis in (0, 1):
+        margin = window.padding[axis] if count_include_pad else 0
+        starts = xp.arange(window.positions[axis]) * window.stride[axis] - window.padding[axis]
+        ends = starts + window.kernel[axis]
+        lengths.append(xp.minimum(ends, window.size[axis] + margin) - xp.maximum(starts, -margin))
+    heights, widths = lengths
+    return heights[:, None] * widths
+
+
+def _spans(size: int, count: int) -> list[range]:
+    """`count` windows, as even as can be, that cover an axis."""
+    return [range(each * size // count, math.ceil((each + 1) * size / count)) for each in range(count)]
+
+
+def _wanted_size(input: Tensor, output_size: int | Sequence[int | None]) -> list[int]:
+    """The result's height and width. None keeps the input's."""
+    given = output_size if isinstance(output_size, Sequence) else (output_size, output_size)
+    if len(given) != 2 or any(each is not None and each < 1 for each in given):
+        raise RuntimeError(f"output_size must be one positive size, or a height and a width, not {output_size}")
+    return [old if new is None else new for old, new in zip(batched_shape(input)[2:], given, strict=True)]
 
 
 @public
@@ -150,13 +162,12 @@ def adaptive_avg_pool2d(input: Tensor, output_size: int | Sequence[int | None]) 
     >>> F.adaptive_avg_pool2d(arange(8.0).view(1, 2, 4), (1, 2))
     tensor([[[2.5000, 4.5000]]])
     """
-    wanted = output_size if isinstance(output_size, Sequence) else (output_size, output_size)
-    sizes = batched_shape(input)[2:]
-    if tuple(wanted) == (1, 1):
+    wanted = _wanted_size(input, output_size)
+    if wanted == [1, 1]:
         return input.mean((-1, -2), keepdim=True)
     # Along each axis the averaging is a matrix, with a row for each window.
     matrices = []
-    for size, count in zip(sizes, wanted, strict=True):
+    for size, count in zip(input.shape[-2:], wanted, strict=True):
         rows = input.new_tensor([[each in span for each in range(size)] for span in _spans(size, count)])
         matrices.append(rows / rows.sum(1, keepdim=True))
     return matrices[0] @ input @ matrices[1].t()
@@ -169,9 +180,9 @@ def adaptive_max_pool2d(input: Tensor, output_size: int | Sequence[int | None]) 
     >>> F.adaptive_max_pool2d(arange(8.0).view(1, 2, 4), (1, 2))
     tensor([[[5., 7.]]])
     """
-    wanted = output_size if isinstance(output_size, Sequence) else (output_size, output_size)
-    for dim, size, count in zip((-1, -2), reversed(batched_shape(input)[2:]), reversed(wanted), strict=True):
-        windows = [input.narrow(dim, span.start, len(span)) for span in _spans(size, count)]
+    height, width = _wanted_size(input, output_size)
+    for dim, count in (-1, width), (-2, height):
+        windows = [input.narrow(dim, span.start, len(span)) for span in _spans(input.size(dim), count)]
         input = stack([each.max(dim).values for each in windows], dim)
     return input
 
@@ -185,8 +196,12 @@ def _as_one_row(input: Tensor) -> Tensor:
     return input.unsqueeze(-2)
 
 
-def _along_row(given: Ints, across: int = 1) -> tuple[int, ...]:
+def _along_row(given: Ints, across: int = 1) -> Shape:
     return (across, *per_axis(given, 1, "each size"))
+
+
+def _row_window(kernel_size: Ints, stride: Ints | None, padding: Ints) -> tuple[Shape, Shape, Shape]:
+    return _along_row(kernel_size), _along_row(_stride(stride, kernel_size)), _along_row(padding, across=0)
 
 
 @public
@@ -197,14 +212,16 @@ def max_pool1d(
     padding: Ints = 0,
     dilation: Ints = 1,
     ceil_mode: bool = False,
-) -> Tensor:
+    return_indices: bool = False,
+) -> Any:
     """The largest element of each window along the last axis. A new tensor.
 
     >>> F.max_pool1d(tensor([[1.0, 3.0, 2.0, 0.0]]), 2)
     tensor([[3., 2.]])
     """
-    window = _along_row(kernel_size), _along_row(stride or kernel_size), _along_row(padding, 0), _along_row(dilation)
-    return checks.tensor(max_pool2d(_as_one_row(input), *window, ceil_mode)).squeeze(-2)
+    window = _row_window(kernel_size, stride, padding)
+    result, indices = max_pool2d(_as_one_row(input), *window, _along_row(dilation), ceil_mode, return_indices=True)
+    return (result.squeeze(-2), indices.squeeze(-2)) if return_indices else result.squeeze(-2)
 
 
 @public
@@ -221,7 +238,7 @@ def avg_pool1d(
     >>> F.avg_pool1d(tensor([[1.0, 3.0, 2.0, 0.0]]), 2)
     tensor([[2., 1.]])
     """
-    window = _along_row(kernel_size), _along_row(stride or kernel_size), _along_row(padding, 0)
+    window = _row_window(kernel_size, stride, padding)
     return avg_pool2d(_as_one_row(input), *window, ceil_mode, count_include_pad).squeeze(-2)
 
 

@@ -103,7 +103,8 @@ def softplus(input: Tensor, beta: float = 1.0, threshold: float = 20.0) -> Tenso
     return unary(SoftplusBackward0(checks.number(beta), checks.number(threshold)), input)
 
 
-_ROOT_2_OVER_PI, _CUBIC = math.sqrt(2 / math.pi), 0.044715
+_ROOT_2_OVER_PI = math.sqrt(2 / math.pi)
+_CUBIC = 0.044715  # makes the curve with tanh fit the one with erf
 
 
 class GeluBackward0(Rectifier):

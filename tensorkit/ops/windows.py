@@ -57,8 +57,11 @@ class Window:
         """How many windows fit along each axis."""
         counts = []
         for size, reach, stride, padding in zip(self.size, self.reach, self.stride, self.padding, strict=True):
-            count = (size + 2 * padding - reach + (stride - 1) * self.ceil_mode) // stride + 1
-            counts.append(count - (self.ceil_mode and (count - 1) * stride >= size + padding))
+            room = size + 2 * padding - reach  # how far the first window can slide
+            count = (math.ceil(room / stride) if self.ceil_mode else room // stride) + 1
+            if self.ceil_mode and (count - 1) * stride >= size + padding:  # the last would see only padding
+                count -= 1
+            counts.append(count)
         return tuple(counts)
 
     def check_room(self, input: Tensor, results_per_position: int = 0) -> None:
@@ -77,11 +80,9 @@ class Window:
     def _taps(self) -> Iterator[tuple[Any, ...]]:
         """For each element of the kernel, the key for what it sees as the window slides."""
         for tap in itertools.product(*map(range, self.kernel)):
-            axes = zip(tap, self.dilation, self.positions, self.stride, strict=True)
-            yield (
-                ...,
-                *[slice(index * gap, index * gap + (count - 1) * step + 1, step) for index, gap, count, step in axes],
-            )
+            starts = [index * gap for index, gap in zip(tap, self.dilation, strict=True)]
+            axes = zip(starts, self.positions, self.stride, strict=True)
+            yield ..., *[slice(start, start + (count - 1) * step + 1, step) for start, count, step in axes]
 
     def gather(self, xp: Namespace, input: Array, filler: Number = 0) -> Array:
         """From (batch, channel, *size) to (batch, channel, tap, *positions)."""
@@ -95,3 +96,23 @@ class Window:
         for index, key in enumerate(self._taps()):
             padded[key] += taps[:, :, index]
         return padded[inside]
+
+
+def over_image(
+    input: Tensor, kernel_size: Ints, stride: Ints, padding: Ints, dilation: Ints, ceil_mode: bool = False
+) -> Window:
+    """The window that these arguments describe, on an image or a batch of them."""
+    window = Window(
+        batched_shape(input)[2:],
+        per_axis(kernel_size, 2, "kernel_size"),
+        per_axis(stride, 2, "stride"),
+        per_axis(padding, 2, "padding"),
+        per_axis(dilation, 2, "dilation"),
+        ceil_mode,
+    )
+    if min(window.positions) < 1:
+        raise RuntimeError(
+            f"Output size is too small: a window of {list(window.reach)} does not fit into {list(window.size)}."
+        )
+    window.check_room(input)
+    return window

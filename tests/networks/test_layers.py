@@ -20,6 +20,11 @@ LAYERS = """
     LazyConv2d(4, 2, groups=2); randn(1, 2, 3, 3)
     LazyBatchNorm1d(); randn(4, 3)
     LazyBatchNorm2d(momentum=0.5); randn(2, 3, 2, 2)
+    LazyBatchNorm1d(affine=False); randn(4, 3)
+    LazyBatchNorm1d(1e-3, 0.1, True, False); randn(4, 3)
+    GroupNorm(2, 4, bias=False); randn(2, 4, 3)
+    MaxPool1d(3, 2, 1, 1, True); randn(2, 2, 8)
+    Upsample(scale_factor=(2, 3)); randn(1, 1, 2, 2)
     BatchNorm1d(3, momentum=None); randn(4, 3)
     BatchNorm2d(2).eval(); randn(2, 2, 3, 3)
     LayerNorm(3); randn(4, 3)
@@ -110,6 +115,11 @@ def test_a_layer_moved_to_the_gpu_gives_the_same_results(case, monkeypatch):
 EXPRESSIONS = """
     [getattr(nn.init, f'{n}_')(torch.empty(3, 5)) for n in ('xavier_normal', 'kaiming_uniform', 'eye', 'orthogonal')]
     nn.init.orthogonal_(torch.empty(5, 2, 2), 2), nn.init.kaiming_normal_(torch.empty(3, 2, 4), mode='fan_out')
+    nn.init.kaiming_normal_(torch.empty(3, 2), mode='FAN_OUT'), nn.init.calculate_gain('leaky_relu', 0.2)
+    nn.Linear(2, 1, True, 'cpu', torch.float64).weight, nn.Embedding.from_pretrained(x)(i[:1])
+    list(data.DataLoader([np.ones(1), (np.ones(1), 1), {'a': np.float32(1)}, 's'], None))
+    list((d := data.DataLoader(range(5), 2)).batch_sampler), len(d), d.collate_fn is data.default_collate
+    (m := nn.GRU(3, 2))(x), m.flatten_parameters(), m(x)
     F.unfold(randn(2, 2, 5, 4), (2, 3), (2, 1), 1, 2)
     F.scaled_dot_product_attention(x, x, x, tensor([[False, False], [True, False]]))
     [nn.utils.rnn.pad_sequence([x, x[:1]], first, -1, side) for first in (True, False) for side in ('left', 'right')]

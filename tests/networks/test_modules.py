@@ -75,6 +75,31 @@ def test_filling_a_lazy_layers_data_is_allowed_and_changes_nothing():
     assert lazy.weight.equal(nn.Linear(3, 2).weight)
 
 
+def test_a_lazy_norm_without_weights_takes_its_size_from_the_saved_statistics():
+    lazy = nn.LazyBatchNorm1d(affine=False)
+    lazy.load_state_dict(nn.BatchNorm1d(3, affine=False).state_dict())
+    assert lazy.running_var.tolist() == [1, 1, 1]
+
+
+@pytest.mark.parametrize("making", ["BatchNorm1d(3)", "LayerNorm(3)", "GroupNorm(1, 3)"])
+def test_reset_parameters_makes_a_norm_as_new(making):
+    used, new = (eval(f"nn.{making}") for _ in range(2))
+    for each in used.state_dict().values():
+        each.fill_(7)
+    used.reset_parameters()
+    assert_same(used.state_dict(), new.state_dict())
+
+
+def test_switching_tracking_off_freezes_a_batch_norms_statistics():
+    def run(torch):
+        norm = torch.nn.BatchNorm1d(3)
+        norm(torch.randn(4, 3))
+        norm.track_running_stats = False
+        return norm(torch.randn(4, 3)), norm.eval()(torch.randn(4, 3)), norm.state_dict()
+
+    assert_same(*on_both(run))
+
+
 def test_lazy_layers_take_their_sizes_from_a_saved_state():
     saved = nn.Sequential(nn.Conv2d(3, 2, 1), nn.BatchNorm2d(2), nn.Linear(4, 1))
     lazy = nn.Sequential(nn.LazyConv2d(2, 1), nn.LazyBatchNorm2d(), nn.LazyLinear(1))
@@ -89,6 +114,9 @@ def test_lazy_layers_take_their_sizes_from_a_saved_state():
         ("nn.Linear(4, 5)(x)", RuntimeError, ["Linear(in_features=4", "[2, 3]", "[5, 4]"]),
         ("nn.Sequential(nn.ReLU(), nn.Linear(4, 5))(x)", RuntimeError, ["(1) in Sequential"]),
         ("nn.Linear(3, 5)(x.double())", RuntimeError, ["Linear(", "[2, 3] float64", "[5, 3] float32"]),
+        ("F.linear(x.double(), x)", RuntimeError, ["input is float64 and weight is float32. Use input.float()."]),
+        ("F.linear(x, x, v[:2].double())", RuntimeError, ["bias is float64 and weight is float32. Use bias.float()."]),
+        ("F.linear(np.ones(3), x)", TypeError, ["argument 'input' must be Tensor", "from_numpy"]),
         ("nn.Conv2d(3, 4, 1)(x[None, None])", RuntimeError, ["Conv2d(3, 4", "[1, 1, 2, 3]", "[4, 3, 1, 1]"]),
         ("nn.ConvTranspose2d(3, 4, 1)(x[None])", RuntimeError, ["ConvTranspose2d(3, 4", "[1, 2, 3]", "[3, 4, 1, 1]"]),
         ("nn.BatchNorm2d(3)(x)", ValueError, ["expected 4D", "BatchNorm2d(3", "[2, 3]"]),

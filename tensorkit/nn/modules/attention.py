@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import math
-from typing import Unpack
 
+from ... import dtypes
 from ..._tensor import Tensor
+from ...devices import DeviceLike
 from ...ops import checks
+from ...ops.attention import attention_weights
 from ...ops.creation import empty, zeros
 from .. import functional as F
 from .. import init
 from ..parameter import Parameter
-from .linear import Linear, Placement
+from .linear import Linear
 from .module import Module
 
 __all__ = ["MultiheadAttention"]
+
+_QUERY, _KEY, _VALUE = range(3)  # their order in `in_proj_weight`
 
 
 class NonDynamicallyQuantizableLinear(Linear):
@@ -22,7 +26,26 @@ class NonDynamicallyQuantizableLinear(Linear):
 
 
 def _as_penalty(mask: Tensor, like: Tensor) -> Tensor:
+    """What to add to the scores. After a softmax, -inf is a weight of 0."""
     return mask if mask.is_floating_point() else like.new_zeros(mask.shape).masked_fill(mask, -math.inf)
+
+
+def _hide_pairs(scores: Tensor, mask: Tensor) -> Tensor:
+    """Keep certain queries from seeing certain keys."""
+    batch, heads, queries, keys = scores.shape
+    allowed = (queries, keys), (batch * heads, queries, keys)
+    if mask.shape not in allowed:
+        raise RuntimeError(f"The shape of attn_mask is {list(mask.shape)}, but should be one of {allowed}.")
+    return scores + _as_penalty(mask, scores).reshape(scores.shape if mask.ndim == 3 else mask.shape)
+
+
+def _hide_keys(scores: Tensor, mask: Tensor, is_batched: bool) -> Tensor:
+    """Keep every query from seeing the keys that are only padding."""
+    batch, _, _, keys = scores.shape
+    wanted = (batch, keys) if is_batched else (keys,)
+    if mask.shape != wanted:
+        raise AssertionError(f"key_padding_mask is {list(mask.shape)}, but should be {wanted}.")
+    return scores + _as_penalty(mask, scores).reshape(batch, 1, 1, keys)
 
 
 class MultiheadAttention(Module):
@@ -43,16 +66,19 @@ class MultiheadAttention(Module):
         bias: bool = True,
         *,
         batch_first: bool = False,
-        **placement: Unpack[Placement],
+        device: DeviceLike = None,
+        dtype: dtypes.dtype | None = None,
     ) -> None:
         super().__init__()
         if num_heads <= 0 or embed_dim % num_heads:
             raise AssertionError(f"embed_dim must be divisible by num_heads, but they are {embed_dim} and {num_heads}")
         self.embed_dim, self.num_heads, self.head_dim = embed_dim, num_heads, embed_dim // num_heads
         self.dropout, self.batch_first = checks.dropout_probability(dropout), batch_first
-        self.in_proj_weight = Parameter(empty(3 * embed_dim, embed_dim, **placement))  # for query, key and value
-        self.register_parameter("in_proj_bias", Parameter(zeros(3 * embed_dim, **placement)) if bias else None)
-        self.out_proj = NonDynamicallyQuantizableLinear(embed_dim, embed_dim, bias, **placement)
+        self.in_proj_weight = Parameter(empty(3 * embed_dim, embed_dim, device=device, dtype=dtype))
+        self.register_parameter(
+            "in_proj_bias", Parameter(zeros(3 * embed_dim, device=device, dtype=dtype)) if bias else None
+        )
+        self.out_proj = NonDynamicallyQuantizableLinear(embed_dim, embed_dim, bias, device=device, dtype=dtype)
         init.xavier_uniform_(self.in_proj_weight)
         if bias:
             init.zeros_(self.out_proj.bias)
@@ -60,18 +86,23 @@ class MultiheadAttention(Module):
     def _heads(self, part: int, input: Tensor) -> Tensor:
         """Project the query, key or value, and lay it out as (batch, head, step, feature)."""
         bias = None if self.in_proj_bias is None else self.in_proj_bias.chunk(3)[part]
-        batch = input.unsqueeze(0) if input.ndim == 2 else input if self.batch_first else input.transpose(0, 1)
-        projected = F.linear(batch, self.in_proj_weight.chunk(3)[part], bias)
+        if input.ndim == 2:
+            input = input.unsqueeze(0)
+        elif not self.batch_first:
+            input = input.transpose(0, 1)
+        projected = F.linear(input, self.in_proj_weight.chunk(3)[part], bias)
         return projected.unflatten(2, (self.num_heads, self.head_dim)).transpose(1, 2)
 
     def _check(self, query: Tensor, key: Tensor, value: Tensor) -> None:
         batch_axis = 0 if self.batch_first else 1
-        fits = query.ndim == key.ndim and key.shape == value.shape and query.ndim in (2, 3)
-        if (
-            not fits
-            or {query.shape[-1], key.shape[-1]} != {self.embed_dim}
-            or (query.ndim == 3 and query.shape[batch_axis] != key.shape[batch_axis])
-        ):
+        fits = (
+            query.ndim in (2, 3)
+            and query.ndim == key.ndim
+            and key.shape == value.shape
+            and query.shape[-1] == key.shape[-1] == self.embed_dim
+            and (query.ndim == 2 or query.shape[batch_axis] == key.shape[batch_axis])
+        )
+        if not fits:
             raise AssertionError(
                 f"MultiheadAttention expects 2D or 3D inputs with one batch size and {self.embed_dim} features, and a "
                 f"value for each key, but got query {list(query.shape)}, key {list(key.shape)}, "
@@ -92,26 +123,21 @@ class MultiheadAttention(Module):
         self._check(query, key, value)
         if is_causal and attn_mask is None:
             raise RuntimeError("Need attn_mask if specifying the is_causal hint. It only says that the mask is causal.")
-        scores = self._heads(0, query) / math.sqrt(self.head_dim) @ self._heads(1, key).mT
-        batch, heads, queries, keys = scores.shape
+        is_batched = query.ndim == 3
+        scores = self._heads(_QUERY, query) / math.sqrt(self.head_dim) @ self._heads(_KEY, key).mT
         if attn_mask is not None:
-            if attn_mask.shape not in (allowed := ((queries, keys), (batch * heads, queries, keys))):
-                raise RuntimeError(
-                    f"The shape of attn_mask is {list(attn_mask.shape)}, but should be one of {allowed}."
-                )
-            shape = scores.shape if attn_mask.ndim == 3 else (queries, keys)
-            scores = scores + _as_penalty(attn_mask, scores).reshape(shape)
+            scores = _hide_pairs(scores, attn_mask)
         if key_padding_mask is not None:
-            if key_padding_mask.shape != (wanted := (batch, keys) if query.ndim == 3 else (keys,)):
-                raise AssertionError(f"key_padding_mask is {list(key_padding_mask.shape)}, but should be {wanted}.")
-            scores = scores + _as_penalty(key_padding_mask, scores).reshape(batch, 1, 1, keys)
-        weights = F.dropout(
-            scores.softmax(-1) if need_weights else F.attention_weights(scores), self.dropout, self.training
-        )
-        output = self.out_proj((weights @ self._heads(2, value)).permute(2, 0, 1, 3).flatten(2))
-        weights = weights.mean(1) if average_attn_weights else weights
-        if query.ndim == 2:
+            scores = _hide_keys(scores, key_padding_mask, is_batched)
+        # A query that may look at nothing gets nan in the first case and zeros in the second, as in PyTorch.
+        weights = scores.softmax(-1) if need_weights else attention_weights(scores)
+        weights = F.dropout(weights, self.dropout, self.training)
+        averages = weights @ self._heads(_VALUE, value)
+        output = self.out_proj(averages.permute(2, 0, 1, 3).flatten(2))  # (step, batch, the heads side by side)
+        if average_attn_weights:
+            weights = weights.mean(1)
+        if not is_batched:
             output, weights = output.squeeze(1), weights.squeeze(0)
         elif self.batch_first:
             output = output.transpose(0, 1)
-        return output, weights if need_weights else None
+        return output, (weights if need_weights else None)

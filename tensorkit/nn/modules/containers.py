@@ -43,6 +43,7 @@ class _OfParameters(_Container):
         )
 
     def _kind(self, member: Tensor) -> object:
+        """PyTorch's list and dict print this differently."""
         return member.dtype if isinstance(self, _List) else member.type()
 
 
@@ -64,8 +65,9 @@ class _List(_Container):
     def __getitem__(self, index: int | slice) -> Any:
         if not isinstance(index, slice):
             return self._members[self._name(index)]
-        if isinstance(self, Sequential):
-            return Sequential(dict(list(self._members.items())[index]))
+        return self._slice(index)
+
+    def _slice(self, index: slice) -> Module:
         return type(self)().extend(list(self)[index])
 
     def __setitem__(self, index: int, member: Any) -> None:
@@ -145,9 +147,14 @@ class Sequential(_ListOfModules):
 
     def __init__(self, *modules: Module | dict[str, Module]) -> None:
         super().__init__()
-        named: Any = modules[0] if len(modules) == 1 and isinstance(modules[0], dict) else dict(enumerate(modules))
+        is_named = len(modules) == 1 and isinstance(modules[0], dict)
+        named: Any = modules[0] if is_named else dict(enumerate(modules))
         for name, module in named.items():
             self.add_module(str(name), module)
+
+    def _slice(self, index: slice) -> Module:
+        """The layers keep their names."""
+        return Sequential(dict(list(self._members.items())[index]))
 
     def forward(self, input: Any) -> Any:
         for module in self:

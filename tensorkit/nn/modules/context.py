@@ -14,16 +14,27 @@ def naming(module: Module, args: tuple[Any, ...], error: Exception) -> Exception
     """The built-in layer that failed says what it got. Then the module around it says what it calls that layer."""
     if type(error) not in (RuntimeError, ValueError, IndexError, NotImplementedError) or len(error.args) != 1:
         return error
-    notes = vars(error)
-    if "layer" not in notes and type(module).__module__.startswith(__package__) and not module._modules:
-        given = " and ".join(_described(each) for each in args if isinstance(each, Tensor))
-        weight = module._parameters.get("weight")
-        own = "" if weight is None else f", and its weight is {_described(weight)}"
-        if given:
-            error.args, notes["layer"] = (f"{error}\n{module} was given {given}{own}.",), module
-    elif name := next((name for name, child in module._modules.items() if child is notes.get("layer", ...)), None):
-        error.args, notes["layer"] = (f"{error} It is ({name}) in {type(module).__name__}.",), ...
+    notes = vars(error)  # "layer" is the one that failed, and None once its place has been told
+    if "layer" not in notes:
+        if _is_built_in_layer(module) and (given := [each for each in args if isinstance(each, Tensor)]):
+            error.args = (f"{error}\n{_what_it_got(module, given)}",)
+            notes["layer"] = module
+    elif notes["layer"] is not None:
+        names = [name for name, child in module._modules.items() if child is notes["layer"]]
+        if names:
+            error.args = (f"{error} It is ({names[0]}) in {type(module).__name__}.",)
+            notes["layer"] = None
     return error
+
+
+def _is_built_in_layer(module: Module) -> bool:
+    return type(module).__module__.startswith(__package__) and not module._modules
+
+
+def _what_it_got(layer: Module, given: list[Tensor]) -> str:
+    sentence = f"{layer} was given {' and '.join(map(_described, given))}"
+    weight = layer._parameters.get("weight")
+    return f"{sentence}." if weight is None else f"{sentence}, and its weight is {_described(weight)}."
 
 
 def _described(tensor: Tensor) -> str:

@@ -2,36 +2,37 @@
 
 from __future__ import annotations
 
-from typing import Any, ClassVar, Unpack
+from collections.abc import Mapping
+from typing import Any, ClassVar
 
+from ... import dtypes
 from ..._tensor import Tensor
+from ...devices import DeviceLike
 from ...hints import Ints
-from .. import init
 from ..parameter import Parameter, UninitializedParameter
-from .images import Conv2d
-from .linear import Linear, Placement
-from .module import Module
+from .convolution import Conv2d
+from .linear import Linear
+from .module import Module, dotted
 from .normalization import BatchNorm1d, BatchNorm2d
 
 __all__ = ["LazyBatchNorm1d", "LazyBatchNorm2d", "LazyConv2d", "LazyLinear"]
 
 
-def _blank(layer: Module) -> None:
-    for name, each in list(layer.named_parameters()):
-        setattr(layer, name, UninitializedParameter(each.new_empty(0)))
-
-
-def _become(layer: Module, kind: type[Module], *weight_shape: int) -> None:
-    for name, each in layer.named_parameters():
-        each.__class__ = Parameter  # the same object, so an optimiser that holds it still does
-        each.data = each.new_empty(weight_shape if name == "weight" else weight_shape[0])
-    layer.__class__ = kind
-
-
 class _Lazy(Module):
+    _becomes: ClassVar[type[Module]]
+
     def reset_parameters(self) -> None:
         """No random numbers are drawn until the sizes are known."""
-        _blank(self)
+        for name, each in list(self.named_parameters()):
+            if not isinstance(each, UninitializedParameter):
+                setattr(self, name, UninitializedParameter(each.new_empty(0)))
+
+    def _become_ordinary(self, *weight_shape: int) -> None:
+        for name, each in self.named_parameters():
+            each.__class__ = Parameter  # the same object, so an optimiser that holds it still does
+            each.data = each.new_empty(weight_shape if name == "weight" else weight_shape[0])
+        self.__class__ = self._becomes  # type: ignore[assignment]
+        self.reset_parameters()  # from here on, `self` has the ordinary layer's methods
 
 
 class LazyLinear(_Lazy, Linear):
@@ -43,21 +44,25 @@ class LazyLinear(_Lazy, Linear):
     Linear(in_features=4, out_features=2, bias=True)
     """
 
-    def __init__(self, out_features: int, bias: bool = True, **placement: Unpack[Placement]) -> None:
-        super().__init__(0, out_features, bias, **placement)
+    _becomes = Linear
+
+    def __init__(
+        self, out_features: int, bias: bool = True, device: DeviceLike = None, dtype: dtypes.dtype | None = None
+    ) -> None:
+        super().__init__(0, out_features, bias, device=device, dtype=dtype)
 
     def _settle(self, inputs: int) -> None:
         self.in_features = inputs
-        _become(self, Linear, self.out_features, inputs)
-        self.reset_parameters()
+        self._become_ordinary(self.out_features, inputs)
 
-    def _prepare_for(self, weight: Any) -> None:
+    def _prepare_for(self, saved: Mapping[str, Any], path: str) -> None:
+        weight = saved.get(dotted(path, "weight"))
         if isinstance(weight, Tensor) and weight.ndim == 2:
             self._settle(weight.shape[1])
 
     def forward(self, input: Tensor) -> Tensor:
         self._settle(input.size(-1))
-        return Linear.forward(self, input)
+        return self.forward(input)
 
 
 class LazyConv2d(_Lazy, Conv2d):
@@ -67,6 +72,8 @@ class LazyConv2d(_Lazy, Conv2d):
     torch.Size([1, 8, 28, 28])
     """
 
+    _becomes = Conv2d
+
     def __init__(self, out_channels: int, kernel_size: Ints, *args: Any, **kwargs: Any) -> None:
         super().__init__(0, out_channels, kernel_size, *args, **kwargs)
 
@@ -74,10 +81,10 @@ class LazyConv2d(_Lazy, Conv2d):
         if inputs % self.groups:
             raise ValueError(f"in_channels must be divisible by groups, but they are {inputs} and {self.groups}")
         self.in_channels = inputs
-        _become(self, Conv2d, self.out_channels, inputs // self.groups, *self.kernel_size)
-        self.reset_parameters()
+        self._become_ordinary(*self._weight_shape())
 
-    def _prepare_for(self, weight: Any) -> None:
+    def _prepare_for(self, saved: Mapping[str, Any], path: str) -> None:
+        weight = saved.get(dotted(path, "weight"))
         if isinstance(weight, Tensor) and weight.ndim == 4:
             self._settle(weight.shape[1] * self.groups)
 
@@ -85,29 +92,28 @@ class LazyConv2d(_Lazy, Conv2d):
         if input.ndim not in (3, 4):
             raise RuntimeError(f"Expected 3D (unbatched) or 4D (batched) input to conv2d, but got {input.ndim}D")
         self._settle(input.shape[-3])
-        return Conv2d.forward(self, input)
+        return self.forward(input)
 
 
-class _LazyNorm(Module):
-    _kind: ClassVar[type[Module]]
-
-    def __init__(self, eps: float = 1e-5, momentum: float | None = 0.1, **placement: Unpack[Placement]) -> None:
-        super().__init__(0, eps, momentum, **placement)  # type: ignore[call-arg, misc]
-        _blank(self)
+class _LazyNorm(_Lazy):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(0, *args, **kwargs)  # type: ignore[call-arg]
 
     def _settle(self, features: int) -> None:
         self.num_features = features
-        _become(self, self._kind, features)
-        self.running_mean = init.zeros_(self.bias).detach().clone()
-        self.running_var = init.ones_(self.weight).detach().clone()
+        for name in ("running_mean", "running_var"):
+            if self._buffers[name] is not None:
+                self._buffers[name] = self._buffers[name].new_empty(features)
+        self._become_ordinary(features)
 
-    def _prepare_for(self, weight: Any) -> None:
-        if isinstance(weight, Tensor) and weight.ndim == 1:
-            self._settle(len(weight))
+    def _prepare_for(self, saved: Mapping[str, Any], path: str) -> None:
+        per_feature = saved.get(dotted(path, "weight" if self.affine else "running_mean"))
+        if isinstance(per_feature, Tensor) and per_feature.ndim == 1:
+            self._settle(len(per_feature))
 
     def forward(self, input: Tensor) -> Tensor:
         self._settle(input.size(1))
-        return self.forward(input)  # which by now is the ordinary layer's
+        return self.forward(input)
 
 
 class LazyBatchNorm1d(_LazyNorm, BatchNorm1d):
@@ -117,7 +123,7 @@ class LazyBatchNorm1d(_LazyNorm, BatchNorm1d):
     torch.Size([5, 3])
     """
 
-    _kind = BatchNorm1d
+    _becomes = BatchNorm1d
 
 
 class LazyBatchNorm2d(_LazyNorm, BatchNorm2d):
@@ -127,4 +133,4 @@ class LazyBatchNorm2d(_LazyNorm, BatchNorm2d):
     torch.Size([5, 3, 2, 2])
     """
 
-    _kind = BatchNorm2d
+    _becomes = BatchNorm2d

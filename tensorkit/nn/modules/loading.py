@@ -18,18 +18,23 @@ class IncompatibleKeys(NamedTuple):
         return f"_IncompatibleKeys(missing_keys={self.missing_keys}, unexpected_keys={self.unexpected_keys})"
 
 
-def copy_into(own: Mapping[str, Tensor], saved: Mapping[str, Any], strict: bool, owner: str) -> IncompatibleKeys:
+def check_is_state(saved: object) -> None:
     if not isinstance(saved, Mapping):
         raise TypeError(
             f"Expected state_dict to be dict-like, got {type(saved)}.\nRead a file with torch.load(path) first."
         )
-    keys = IncompatibleKeys([key for key in own if key not in saved], [key for key in saved if key not in own])
+
+
+def copy_into(own: Mapping[str, Tensor], saved: Mapping[str, Any], strict: bool, owner: str) -> IncompatibleKeys:
+    """Check everything first, so that a state which does not fit changes nothing."""
+    missing = [key for key in own if key not in saved]
+    unexpected = [key for key in saved if key not in own]
     shared = [key for key in own if key in saved]
-    faults = [
-        f"{label} key(s) in state_dict: {', '.join(map(_quoted, names))}."
-        for label, names in zip(("Missing", "Unexpected"), keys, strict=True)
-        if names and strict
-    ]
+    faults = []
+    if strict and missing:
+        faults.append(f"Missing key(s) in state_dict: {_quoted(*missing)}.")
+    if strict and unexpected:
+        faults.append(f"Unexpected key(s) in state_dict: {_quoted(*unexpected)}.")
     for key in shared:
         if not isinstance(saved[key], Tensor):
             faults.append(f"{_quoted(key)}: expected torch.Tensor from checkpoint but received {type(saved[key])}")
@@ -45,8 +50,8 @@ def copy_into(own: Mapping[str, Tensor], saved: Mapping[str, Any], strict: bool,
         )
     for key in shared:
         own[key].copy_(saved[key].detach())
-    return keys
+    return IncompatibleKeys(missing, unexpected)
 
 
-def _quoted(name: str) -> str:
-    return f'"{name}"'
+def _quoted(*names: str) -> str:
+    return ", ".join(f'"{name}"' for name in names)

@@ -1,4 +1,7 @@
-"""The losses as modules. `reduction` is "mean", "sum", or "none" for each element's own loss."""
+"""Modules that compare two tensors: the losses, and one similarity.
+
+A loss's `reduction` is "mean", "sum", or "none" for each element's own loss.
+"""
 
 from __future__ import annotations
 

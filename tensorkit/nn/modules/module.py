@@ -5,7 +5,7 @@ from __future__ import annotations
 import textwrap
 from collections import OrderedDict
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from ... import dtypes, missing
 from ..._tensor import Tensor
@@ -18,7 +18,10 @@ from . import backward_hooks, context, loading
 
 __all__ = ["Module"]
 
-_TABLES = ("_parameters", "_buffers", "_modules")
+Member = TypeVar("Member")
+
+# The three dicts in which a module keeps what it registers, and what messages call a member of each.
+_TABLES = {"_parameters": "parameter", "_buffers": "buffer", "_modules": "module"}
 
 
 class Module:
@@ -95,28 +98,25 @@ class Module:
             super().__setattr__(name, value)
 
     def _register(self, table: str, kind: type, name: str, value: Any) -> None:
-        role = table[1:-1]
+        role = _TABLES[table]
         if table not in vars(self):
+            what = "parameters" if kind is Parameter else role
             raise AttributeError(
-                f"cannot assign {role}{'s' * (kind is Parameter)} before Module.__init__() call\n"
-                "Start your __init__ with super().__init__()."
+                f"cannot assign {what} before Module.__init__() call\nStart your __init__ with super().__init__()."
             )
         if value is not None and not isinstance(value, kind):
-            expected = "torch.Tensor" if kind is Tensor else f"torch.nn.{kind.__name__}"
-            found = value.type() if isinstance(value, Tensor) else type(value).__name__
-            cure = f"\nTo change its values, write in place under no_grad(): module.{name}.copy_(...)."
-            message = f"cannot assign '{found}' as {role} '{name}' ({expected} or None expected)"
-            raise TypeError(message + cure if kind is Parameter else message)
+            raise _wrong_kind(role, kind, name, value)
         if not name or "." in name:
             raise KeyError(f'{role} name can\'t be empty or contain ".", got: {name!r}')
-        for other in (vars(self), *self._tables()):
-            if other is not vars(self)[table]:
-                other.pop(name, None)
-        vars(self)[table][name] = value
+        destination = vars(self)[table]
+        for holder in (vars(self), *self._tables()):
+            if holder is not destination:  # a name lives in one place only
+                holder.pop(name, None)
+        destination[name] = value
 
     def _add(self, table: str, kind: type, name: str, value: Any) -> None:
         if not isinstance(name, str):
-            raise TypeError(f"{table[1:-1]} name should be a string. Got {type(name).__name__}")
+            raise TypeError(f"{_TABLES[table]} name should be a string. Got {type(name).__name__}")
         if name not in vars(self).get(table, ()) and name in dir(self):
             raise KeyError(f"attribute '{name}' already exists")
         self._register(table, kind, name, value)
@@ -127,11 +127,14 @@ class Module:
     def register_buffer(self, name: str, tensor: Tensor | None, persistent: bool = True) -> None:
         """Keep a tensor that moves with the module and, if `persistent`, is in its `state_dict`."""
         self._add("_buffers", Tensor, name, tensor)
-        self._unsaved_buffers = self._unsaved_buffers - {name} if persistent else self._unsaved_buffers | {name}
+        if persistent:
+            self._unsaved_buffers.discard(name)
+        else:
+            self._unsaved_buffers.add(name)
 
     def add_module(self, name: str, module: Module | None) -> None:
         if module is not None and not isinstance(module, Module):
-            hint = "\nA layer is made by calling its class: nn.ReLU(), not nn.ReLU." * isinstance(module, type)
+            hint = "\nA layer is made by calling its class: nn.ReLU(), not nn.ReLU." if isinstance(module, type) else ""
             raise TypeError(f"{getattr(module, '__name__', type(module).__name__)} is not a Module subclass{hint}")
         self._add("_modules", Module, name, module)
 
@@ -164,12 +167,12 @@ class Module:
         everything = [(prefix, self)]
         for name, child in self._modules.items():
             if child is not None:
-                everything += child.named_modules(_dotted(prefix, name), False)
+                everything += child.named_modules(dotted(prefix, name), False)
         yield from _distinct(everything, remove_duplicate)
 
     def _named(self, table: str, prefix: str, recurse: bool, remove_duplicate: bool) -> Iterator[tuple[str, Any]]:
         owners = self.named_modules(prefix, remove_duplicate) if recurse else [(prefix, self)]
-        members = [(_dotted(path, name), each) for path, owner in owners for name, each in vars(owner)[table].items()]
+        members = [(dotted(path, name), each) for path, owner in owners for name, each in vars(owner)[table].items()]
         return _distinct(members, remove_duplicate)
 
     def named_parameters(
@@ -200,17 +203,16 @@ class Module:
 
     def get_submodule(self, target: str) -> Module:
         """The module with this dotted name."""
-        found = dict(self.named_modules(remove_duplicate=False))
-        if target not in found:
-            raise missing.misspelt(type(self).__name__, target, found)
-        return found[target]
+        return self._find(target, dict(self.named_modules(remove_duplicate=False)))
 
     def get_parameter(self, target: str) -> Parameter:
         """The parameter with this dotted name."""
-        found = dict(self.named_parameters(remove_duplicate=False))
-        if target not in found:
-            raise missing.misspelt(type(self).__name__, target, found)
-        return found[target]
+        return self._find(target, dict(self.named_parameters(remove_duplicate=False)))
+
+    def _find(self, target: str, members: dict[str, Member]) -> Member:
+        if target not in members:
+            raise missing.misspelt(type(self).__name__, target, members)
+        return members[target]
 
     def apply(self, fn: Callable[[Module], object]) -> Self:
         """Call `fn` on each module inside, innermost first, and then on this one."""
@@ -240,7 +242,10 @@ class Module:
 
     def zero_grad(self, set_to_none: bool = True) -> None:
         for each in self.parameters():
-            each.grad = None if set_to_none or each.grad is None else each.grad.detach_().zero_()
+            if set_to_none:
+                each.grad = None
+            elif each.grad is not None:
+                each.grad.detach_().zero_()
 
     @public
     def to(self, *args: Any, **kwargs: Any) -> Self:
@@ -287,21 +292,24 @@ class Module:
     def state_dict(self, *, prefix: str = "", keep_vars: bool = False) -> OrderedDict[str, Any]:
         """The parameters and buffers by name. They share memory with the module, so deep-copy it for a snapshot."""
         state: OrderedDict[str, Any] = OrderedDict()
-        versions = vars(state)["_metadata"] = OrderedDict()
+        versions = vars(state)["_metadata"] = OrderedDict()  # an attribute, where PyTorch looks for it
         for path, module in self.named_modules(remove_duplicate=False):
             versions[path] = {"version": module._version}
             for name, each in {**module._parameters, **module._buffers}.items():
                 if each is not None and name not in module._unsaved_buffers:
-                    state[prefix + _dotted(path, name)] = each if keep_vars else each.detach()
+                    state[prefix + dotted(path, name)] = each if keep_vars else each.detach()
         return state
 
     @public
     def load_state_dict(self, state_dict: Mapping[str, Any], strict: bool = True) -> loading.IncompatibleKeys:
         """Copy values into the parameters and buffers, in place. If any does not fit, none is changed."""
+        loading.check_is_state(state_dict)
         for path, module in self.named_modules():
-            if isinstance(module._parameters.get("weight"), UninitializedParameter) and isinstance(state_dict, Mapping):
-                module._prepare_for(state_dict.get(_dotted(path, "weight")))
+            module._prepare_for(state_dict, path)
         return loading.copy_into(self.state_dict(), state_dict, strict, type(self).__name__)
+
+    def _prepare_for(self, saved: Mapping[str, Any], path: str) -> None:
+        """A lazy layer takes its sizes from the state here, before the values are copied."""
 
     def extra_repr(self) -> str:
         """Override this to show a module's settings when it is printed."""
@@ -318,8 +326,17 @@ class Module:
         return f"{type(self).__name__}({inside})"
 
 
-def _dotted(prefix: str, name: str) -> str:
+def dotted(prefix: str, name: str) -> str:
     return f"{prefix}.{name}" if prefix else name
+
+
+def _wrong_kind(role: str, kind: type, name: str, value: Any) -> TypeError:
+    expected = "torch.Tensor" if kind is Tensor else f"torch.nn.{kind.__name__}"
+    found = value.type() if isinstance(value, Tensor) else type(value).__name__
+    message = f"cannot assign '{found}' as {role} '{name}' ({expected} or None expected)"
+    if kind is Parameter:
+        message += f"\nTo change its values, write in place under no_grad(): module.{name}.copy_(...)."
+    return TypeError(message)
 
 
 def _distinct(members: list[tuple[str, Any]], remove_duplicate: bool) -> Iterator[tuple[str, Any]]:

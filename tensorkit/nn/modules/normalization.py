@@ -2,22 +2,38 @@
 
 from __future__ import annotations
 
-from typing import ClassVar, Unpack
+from typing import ClassVar
 
-from ... import shapes
+from ... import dtypes, shapes
 from ..._tensor import Tensor
-from ...hints import Ints
-from ...ops.creation import ones, zeros
+from ...devices import DeviceLike
+from ...hints import Ints, Shape
+from ...ops.creation import empty
 from .. import functional as F
+from .. import init
 from ..parameter import Parameter
-from .linear import Placement
 from .module import Module
 from .showing import settings
 
 __all__ = ["BatchNorm1d", "BatchNorm2d", "GroupNorm", "LayerNorm"]
 
 
-class _BatchNorm(Module):
+class _Norm(Module):
+    def __init__(self, shape: Shape, affine: bool, bias: bool, device: DeviceLike, dtype: dtypes.dtype | None) -> None:
+        """Without `affine` there is neither a weight nor a bias."""
+        super().__init__()
+        for name, wanted in ("weight", affine), ("bias", affine and bias):
+            self.register_parameter(name, Parameter(empty(shape, device=device, dtype=dtype)) if wanted else None)
+
+    def reset_parameters(self) -> None:
+        """At first the scaling and the shifting change nothing."""
+        if self.weight is not None:
+            init.ones_(self.weight)
+        if self.bias is not None:
+            init.zeros_(self.bias)
+
+
+class _BatchNorm(_Norm):
     _version = 2
     _ndims: ClassVar[tuple[int, ...]]
 
@@ -28,37 +44,44 @@ class _BatchNorm(Module):
         momentum: float | None = 0.1,
         affine: bool = True,
         track_running_stats: bool = True,
+        device: DeviceLike = None,
+        dtype: dtypes.dtype | None = None,
         *,
         bias: bool = True,
-        **placement: Unpack[Placement],
     ) -> None:
-        super().__init__()
+        super().__init__((num_features,), affine, bias, device, dtype)
         self.num_features, self.eps, self.momentum = num_features, eps, momentum
         self.affine, self.track_running_stats = affine, track_running_stats
-        self.register_parameter("weight", Parameter(ones(num_features, **placement)) if affine else None)
-        self.register_parameter("bias", Parameter(zeros(num_features, **placement)) if affine and bias else None)
-        mean = zeros(num_features, **placement)
-        for name, start in (
-            ("running_mean", mean),
-            ("running_var", mean + 1),
-            ("num_batches_tracked", mean.new_zeros((), dtype=int)),
-        ):
-            self.register_buffer(name, start if track_running_stats else None)
+        statistics = {
+            "running_mean": empty(num_features, device=device, dtype=dtype),
+            "running_var": empty(num_features, device=device, dtype=dtype),
+            "num_batches_tracked": empty((), device=device, dtype=dtypes.int64),
+        }
+        for name, blank in statistics.items():
+            self.register_buffer(name, blank if track_running_stats else None)
+        self.reset_parameters()
+
+    def reset_parameters(self) -> None:
+        """It also forgets the running statistics."""
+        super().reset_parameters()
+        if self.track_running_stats:
+            init.zeros_(self.running_mean)
+            init.ones_(self.running_var)
+            init.zeros_(self.num_batches_tracked)
 
     def forward(self, input: Tensor) -> Tensor:
         if input.ndim not in self._ndims:
-            raise ValueError(
-                f"expected {' or '.join(f'{each}D' for each in self._ndims)} input (got {input.ndim}D input)"
-            )
-        counts = self.training and self.track_running_stats
+            expected = " or ".join(f"{each}D" for each in self._ndims)
+            raise ValueError(f"expected {expected} input (got {input.ndim}D input)")
+        is_tracking = self.training and self.track_running_stats
+        uses_batch = self.training or self.running_mean is None
         momentum = self.momentum
         if momentum is None:  # the running statistics are then a plain average of all the batches
-            momentum = 1 / (int(self.num_batches_tracked) + 1) if counts else 0
-        uses_batch = self.training or not self.track_running_stats
-        result = F.batch_norm(
-            input, self.running_mean, self.running_var, self.weight, self.bias, uses_batch, momentum, self.eps
-        )
-        if counts:
+            momentum = 1 / (int(self.num_batches_tracked) + 1) if is_tracking else 0
+        # Switching `track_running_stats` off later freezes the statistics.
+        mean, var = (None, None) if uses_batch and not is_tracking else (self.running_mean, self.running_var)
+        result = F.batch_norm(input, mean, var, self.weight, self.bias, uses_batch, momentum, self.eps)
+        if is_tracking:
             self.num_batches_tracked.add_(1)
         return result
 
@@ -88,7 +111,7 @@ class BatchNorm2d(_BatchNorm):
     _ndims = (4,)
 
 
-class LayerNorm(Module):
+class LayerNorm(_Norm):
     """Standardises each example on its own, over its last axes. Training and evaluation are the same.
 
     >>> nn.LayerNorm(2)(tensor([[1.0, 3.0]]))
@@ -101,13 +124,13 @@ class LayerNorm(Module):
         eps: float = 1e-5,
         elementwise_affine: bool = True,
         bias: bool = True,
-        **placement: Unpack[Placement],
+        device: DeviceLike = None,
+        dtype: dtypes.dtype | None = None,
     ) -> None:
-        super().__init__()
-        self.normalized_shape = shape = shapes.integers(normalized_shape, "normalized_shape")
-        self.eps, self.elementwise_affine = eps, elementwise_affine
-        self.register_parameter("weight", Parameter(ones(shape, **placement)) if elementwise_affine else None)
-        self.register_parameter("bias", Parameter(zeros(shape, **placement)) if elementwise_affine and bias else None)
+        shape = shapes.integers(normalized_shape, "normalized_shape")
+        super().__init__(shape, elementwise_affine, bias, device, dtype)
+        self.normalized_shape, self.eps, self.elementwise_affine = shape, eps, elementwise_affine
+        self.reset_parameters()
 
     def forward(self, input: Tensor) -> Tensor:
         return F.layer_norm(input, self.normalized_shape, self.weight, self.bias, self.eps)
@@ -116,7 +139,7 @@ class LayerNorm(Module):
         return f"{self.normalized_shape}, {settings(self, 'eps', 'elementwise_affine')}, bias={self.bias is not None}"
 
 
-class GroupNorm(Module):
+class GroupNorm(_Norm):
     """Standardises each group of channels of each example on its own. Training and evaluation are the same.
 
     >>> nn.GroupNorm(2, 6)(ones(1, 6, 4, 4)).shape
@@ -124,17 +147,26 @@ class GroupNorm(Module):
     """
 
     def __init__(
-        self, num_groups: int, num_channels: int, eps: float = 1e-5, affine: bool = True, **placement: Unpack[Placement]
+        self,
+        num_groups: int,
+        num_channels: int,
+        eps: float = 1e-5,
+        affine: bool = True,
+        device: DeviceLike = None,
+        dtype: dtypes.dtype | None = None,
+        *,
+        bias: bool = True,
     ) -> None:
-        super().__init__()
         if num_groups <= 0 or num_channels % num_groups:
             raise ValueError(f"num_channels ({num_channels}) must be divisible by num_groups ({num_groups})")
+        super().__init__((num_channels,), affine, bias, device, dtype)
         self.num_groups, self.num_channels, self.eps, self.affine = num_groups, num_channels, eps, affine
-        self.register_parameter("weight", Parameter(ones(num_channels, **placement)) if affine else None)
-        self.register_parameter("bias", Parameter(zeros(num_channels, **placement)) if affine else None)
+        self.reset_parameters()
 
     def forward(self, input: Tensor) -> Tensor:
         return F.group_norm(input, self.num_groups, self.weight, self.bias, self.eps)
 
     def extra_repr(self) -> str:
-        return f"{self.num_groups}, {self.num_channels}, {settings(self, 'eps', 'affine')}, bias={self.affine}"
+        return (
+            f"{self.num_groups}, {self.num_channels}, {settings(self, 'eps', 'affine')}, bias={self.bias is not None}"
+        )

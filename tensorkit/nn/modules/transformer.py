@@ -5,16 +5,18 @@ from __future__ import annotations
 import copy
 import math
 from collections.abc import Callable
-from typing import Any, ClassVar, Unpack
+from typing import Any, ClassVar
 
+from ... import dtypes
 from ..._tensor import Tensor
+from ...devices import DeviceLike
 from ...ops.creation import full
 from .. import functional as F
 from .. import init
 from .attention import MultiheadAttention
 from .containers import ModuleList
 from .dropout import Dropout
-from .linear import Linear, Placement
+from .linear import Linear
 from .module import Module
 from .normalization import LayerNorm
 
@@ -27,6 +29,16 @@ __all__ = [
 ]
 
 Activation = str | Callable[[Tensor], Tensor]
+
+
+def _attend(
+    attention: Module, query: Tensor, source: Tensor, mask: Tensor | None, padding: Tensor | None, is_causal: bool
+) -> Any:
+    """`source` gives both the keys and the values."""
+    output, _ = attention(
+        query, source, source, key_padding_mask=padding, need_weights=False, attn_mask=mask, is_causal=is_causal
+    )
+    return output
 
 
 class _Layer(Module):
@@ -43,27 +55,30 @@ class _Layer(Module):
         batch_first: bool = False,
         norm_first: bool = False,
         bias: bool = True,
-        **placement: Unpack[Placement],
+        device: DeviceLike = None,
+        dtype: dtypes.dtype | None = None,
     ) -> None:
         super().__init__()
         if isinstance(activation, str) and activation not in ("relu", "gelu"):
             raise RuntimeError(f"activation should be relu/gelu, not {activation}")
         for name in self._attentions:
             self.add_module(
-                name, MultiheadAttention(d_model, nhead, dropout, bias, batch_first=batch_first, **placement)
+                name,
+                MultiheadAttention(d_model, nhead, dropout, bias, batch_first=batch_first, device=device, dtype=dtype),
             )
-        self.linear1 = Linear(d_model, dim_feedforward, bias, **placement)
+        self.linear1 = Linear(d_model, dim_feedforward, bias, device=device, dtype=dtype)
         self.dropout = Dropout(dropout)
-        self.linear2 = Linear(dim_feedforward, d_model, bias, **placement)
-        stages = range(1, len(self._attentions) + 2)
+        self.linear2 = Linear(dim_feedforward, d_model, bias, device=device, dtype=dtype)
+        stages = range(1, len(self._attentions) + 2)  # each attention, and then the small network
         for stage in stages:
-            self.add_module(f"norm{stage}", LayerNorm(d_model, layer_norm_eps, bias=bias, **placement))
+            self.add_module(f"norm{stage}", LayerNorm(d_model, layer_norm_eps, bias=bias, device=device, dtype=dtype))
         for stage in stages:
             self.add_module(f"dropout{stage}", Dropout(dropout))
         self.norm_first = norm_first
         self.activation = getattr(F, activation) if isinstance(activation, str) else activation
 
     def _add_on(self, stage: int, x: Tensor, change: Callable[[Tensor], Tensor]) -> Any:
+        """`x + change(x)`, with this stage's own dropout, and its norm either before or after."""
         norm, dropout = getattr(self, f"norm{stage}"), getattr(self, f"dropout{stage}")
         return x + dropout(change(norm(x))) if self.norm_first else norm(x + dropout(change(x)))
 
@@ -87,9 +102,10 @@ class TransformerEncoderLayer(_Layer):
         src_key_padding_mask: Tensor | None = None,
         is_causal: bool = False,
     ) -> Any:
-        x = self._add_on(
-            1, src, lambda x: self.self_attn(x, x, x, src_key_padding_mask, False, src_mask, is_causal=is_causal)[0]
-        )
+        def attend_to_itself(x: Tensor) -> Any:
+            return _attend(self.self_attn, x, x, src_mask, src_key_padding_mask, is_causal)
+
+        x = self._add_on(1, src, attend_to_itself)
         return self._add_on(2, x, self._feed_forward)
 
 
@@ -112,12 +128,14 @@ class TransformerDecoderLayer(_Layer):
         memory_key_padding_mask: Tensor | None = None,
         tgt_is_causal: bool = False,
     ) -> Any:
-        x = self._add_on(
-            1, tgt, lambda x: self.self_attn(x, x, x, tgt_key_padding_mask, False, tgt_mask, is_causal=tgt_is_causal)[0]
-        )
-        x = self._add_on(
-            2, x, lambda x: self.multihead_attn(x, memory, memory, memory_key_padding_mask, False, memory_mask)[0]
-        )
+        def attend_to_itself(x: Tensor) -> Any:
+            return _attend(self.self_attn, x, x, tgt_mask, tgt_key_padding_mask, tgt_is_causal)
+
+        def attend_to_memory(x: Tensor) -> Any:
+            return _attend(self.multihead_attn, x, memory, memory_mask, memory_key_padding_mask, is_causal=False)
+
+        x = self._add_on(1, tgt, attend_to_itself)
+        x = self._add_on(2, x, attend_to_memory)
         return self._add_on(3, x, self._feed_forward)
 
 
@@ -211,6 +229,8 @@ class Transformer(Module):
         return self.decoder(tgt, memory, tgt_mask, memory_mask, tgt_key_padding_mask, memory_key_padding_mask)
 
     @staticmethod
-    def generate_square_subsequent_mask(sz: int, **placement: Unpack[Placement]) -> Tensor:
+    def generate_square_subsequent_mask(
+        sz: int, device: DeviceLike = None, dtype: dtypes.dtype | None = None
+    ) -> Tensor:
         """The mask that keeps each step from seeing later ones."""
-        return full((sz, sz), -math.inf, **placement).triu(1)
+        return full((sz, sz), -math.inf, device=device, dtype=dtype).triu(1)

@@ -10,8 +10,6 @@ from ...boundary import public
 from ...ops.from_data import tensor
 from ...ops.joining import stack
 
-__all__ = ["clip_grad_norm_", "clip_grad_value_"]
-
 
 def _gradients(parameters: Tensor | Iterable[Tensor]) -> list[Tensor]:
     return [each.grad.detach() for each in as_tuple(parameters, "parameters") if each.grad is not None]
@@ -29,7 +27,10 @@ def clip_grad_norm_(
     (tensor(5.), tensor([0.6000, 0.8000]))
     """
     grads = _gradients(parameters)
-    total = stack([each.norm(float(norm_type)) for each in grads]).norm(float(norm_type)) if grads else tensor(0.0)
+    if not grads:
+        return tensor(0.0)
+    norms = stack([each.norm(float(norm_type)) for each in grads])
+    total = norms.norm(float(norm_type))  # the same as the norm of all their elements together
     if error_if_nonfinite and not total.isfinite():
         raise RuntimeError(f"The total norm of the gradients is non-finite ({total.item()}), so it cannot be clipped.")
     factor = (max_norm / (total + 1e-6)).clamp(max=1.0)

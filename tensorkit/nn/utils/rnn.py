@@ -59,15 +59,20 @@ def pack_padded_sequence(
     >>> nn.utils.rnn.pack_padded_sequence(zeros(3, 2), [3, 1]).batch_sizes
     tensor([2, 1, 1])
     """
-    steps, counts = input.transpose(0, 1) if batch_first else input, as_tensor(lengths, device="cpu").long()
+    steps = input.transpose(0, 1) if batch_first else input
+    counts = as_tensor(lengths, device="cpu").long()
     if counts.shape != steps.shape[1:2] or counts.min() < 1 or counts.max() > len(steps):
         raise RuntimeError(f"Expected {steps.size(1)} lengths from 1 to {len(steps)}, but got {counts.tolist()}")
     ordered, order = counts.sort(descending=True)
     if enforce_sorted and not ordered.equal(counts):
         raise RuntimeError("`lengths` array must be sorted in decreasing order. Or pass enforce_sorted=False.")
-    going, order = arange(len(steps), device="cpu")[:, None] < ordered, order.to(input.device)
-    data, batch_sizes = steps[:, order][going.to(input.device)], going.sum(1)[: int(ordered[0])]
-    return PackedSequence(data, batch_sizes, *(() if enforce_sorted else (order, order.argsort())))
+    order = order.to(input.device)
+    going = arange(len(steps), device="cpu")[:, None] < ordered  # (step, sequence): True until the sequence ends
+    data = steps[:, order][going.to(input.device)]
+    batch_sizes = going.sum(1)[: int(ordered[0])]
+    if enforce_sorted:
+        return PackedSequence(data, batch_sizes)
+    return PackedSequence(data, batch_sizes, order, order.argsort())
 
 
 @public
@@ -83,12 +88,14 @@ def pad_packed_sequence(
     data, batch_sizes, _, order = sequence
     if total_length is not None and total_length < len(batch_sizes):
         raise ValueError(f"total_length is {total_length}, but the longest sequence has {len(batch_sizes)} steps")
-    rest = [data[:0]] * ((total_length or 0) - len(batch_sizes))
-    padded = pad_sequence([*data.split(batch_sizes.tolist()), *rest], True, padding_value)
+    steps = list(data.split(batch_sizes.tolist()))
+    if total_length is not None:
+        steps += [data[:0]] * (total_length - len(steps))
+    padded = pad_sequence(steps, True, padding_value)  # pads each step to the whole batch
     lengths = (arange(padded.shape[1], device="cpu")[:, None] < batch_sizes).sum(1)
     if order is not None:
         padded, lengths = padded.index_select(1, order), lengths[order.cpu()]
-    return padded.transpose(0, 1) if batch_first else padded, lengths
+    return (padded.transpose(0, 1) if batch_first else padded), lengths
 
 
 __getattr__, __dir__ = attribute_hooks(globals())
