@@ -153,7 +153,8 @@ class Node:
 
     def edge_for(self, result: Tensor, index: int = 0) -> Edge:
         edge = Edge()
-        edge.node, edge.index, edge.shape, edge.dtype = self, index, result._array.shape, result._dtype
+        edge.node, edge.index = self, index
+        edge.shape, edge.dtype = result._array.shape, result._dtype
         if listeners:
             tell(Listener.result, edge, result)
         return edge

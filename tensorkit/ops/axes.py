@@ -12,6 +12,7 @@ from ..lines import warn
 from ..strides import Geometry
 from .apply import View, apply_view
 from .relayout import change_geometry
+from .shortcuts import transposed
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -138,7 +139,7 @@ def t(input: Tensor) -> Tensor:
             [2, 5],
             [3, 6]])
     """
-    return apply_view(TBackward0(), _at_most_a_matrix(input))
+    return transposed(TBackward0(), _at_most_a_matrix(input))
 
 
 @public

@@ -14,11 +14,13 @@ from numpy import asarray, ndarray
 from .. import _tensor
 from ..autograd.history import mark_as_view, record
 from ..autograd.leaves import edge_to_leaf
+from ..autograd.node import Node
 from ..devices import CPU
 from ..devices.cpu import SMALL
 from ..hints import Array, Shape
 from ..state import state
 from ..strides import row_major
+from .apply import apply_view
 from .elementwise import Pointwise, pointwise
 
 if TYPE_CHECKING:
@@ -98,8 +100,8 @@ def _are_small_twins(first: Array, second: Array) -> bool:
 
 def sliced(input: Tensor, index: Any) -> Tensor | None:
     """`x[1:, ::2]` or `x[i]` in one step, if nothing has to be recorded. Otherwise None."""
-    dtype, array = input._plain_dtype, input._array
-    if dtype is None or (input._requires_grad and state.grad_enabled):
+    array = input._array
+    if input._plain_dtype is None or (input._requires_grad and state.grad_enabled):
         return None
     items, shape = index if type(index) is tuple else (index,), array.shape
     old_strides, offset = row_major(shape), input._offset
@@ -119,8 +121,24 @@ def sliced(input: Tensor, index: Any) -> Tensor | None:
         array = array[items] if strides else array[*items, ...]
     except (IndexError, TypeError, ValueError, ZeroDivisionError):
         return None
+    return _view_of(input, array, strides + old_strides[len(items) :], offset)
+
+
+def transposed(node: Node, input: Tensor) -> Tensor:
+    """`t()` of a matrix. A linear layer takes several at each step of training."""
+    array = input._array
+    if array.ndim != 2 or input._backend is not CPU:
+        return apply_view(node, input)
+    view = _view_of(input, array.T, (input._strides or row_major(array.shape))[::-1], input._offset)
+    if state.grad_enabled and input.requires_grad:
+        record(node, (input,), view)
+    return view
+
+
+def _view_of(input: Tensor, array: Array, strides: Shape, offset: int) -> Tensor:
     view = _new(_tensor.Tensor)
-    view._array, view._dtype, view._strides, view._offset = array, dtype, strides + old_strides[len(items) :], offset
+    view._array, view._dtype = array, input._dtype
+    view._strides, view._offset = strides, offset
     view._counter, view._storage = input._counter, (storage := input.untyped_storage())
     storage.add_reader(view)
     mark_as_view(view, input)
