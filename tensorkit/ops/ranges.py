@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 __all__ = ["arange", "linspace", "logspace"]
 
+_BLOCK = 2**18
+
 
 def chosen_dtype(options: OptionsWithOut, default: dtypes.dtype) -> dtypes.dtype:
     out = options.get("out")
@@ -29,8 +31,14 @@ def chosen_dtype(options: OptionsWithOut, default: dtypes.dtype) -> dtypes.dtype
 
 
 def filled(values: Callable[[Array], Array]) -> Fill:
-    """Fill a vector with a function of its positions."""
-    return lambda tensor: tensor._array.__setitem__(..., values(tensor._backend.xp.arange(len(tensor._array))))
+    """Fill a vector with a function of its positions. It goes a block at a time, as the working has 64 bits."""
+
+    def fill(tensor: Tensor) -> None:
+        for start in range(0, len(tensor._array), _BLOCK):
+            block = tensor._array[start : start + _BLOCK]
+            block[...] = values(tensor._backend.xp.arange(start, start + len(block)))
+
+    return fill
 
 
 def check_steps(start: float, end: float, step: float) -> None:
@@ -67,8 +75,8 @@ def arange(
         result = first + positions * stride
         if dtype is dtypes.float32 and not are_whole:
             # On x86, PyTorch counts on from a rounded value in runs of 8. That is why it prints -2.9802e-09 for 0.
-            runs = result[: count - count % 16].reshape(-1, 8)
-            runs[...] = runs[:, :1].astype("float32") + positions[:8] * stride if len(runs) else 0
+            runs = result[: len(result) - len(result) % 16].reshape(-1, 8)
+            runs[...] = runs[:, :1].astype("float32") + (positions[:8] - positions[0]) * stride if len(runs) else 0
         return result
 
     return create((count,), filled(values), dtype, **options)
@@ -87,7 +95,7 @@ def _spaced(start: Number, end: Number, steps: int, dtype: dtypes.dtype) -> Call
 
     def values(positions: Array) -> Array:
         # The second half counts back from the end, so that both ends are exact.
-        result, half = start + positions * step, max(steps // 2, 1)
+        result, half = start + positions * step, max(max(steps // 2, 1) - int(positions[0]), 0)
         result[half:] = end - (steps - 1 - positions[half:]) * step
         return result
 

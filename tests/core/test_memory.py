@@ -107,3 +107,16 @@ def test_importing_loads_numpy_and_little_else():
     )
     assert "numpy" in loaded
     assert not loaded & {"torch", "cupy", "IPython", "matplotlib", "ml_dtypes", "numpy.random", "tensorkit.explain"}
+
+
+@pytest.mark.parametrize(
+    "code", ["arange(3_000_001)", "arange(-3, 3, 2e-6)", "linspace(-1, 2, 3_000_001)", "logspace(0, 1, 3_000_001)"]
+)
+def test_a_long_range_needs_little_more_than_its_own_memory(code):
+    tracemalloc.start()
+    try:
+        values = eval(code, vars(torch))
+        assert tracemalloc.get_traced_memory()[1] < 2 * values.nbytes
+    finally:
+        tracemalloc.stop()
+    np.testing.assert_allclose(values.numpy(), eval(code, vars(pytorch())).numpy(), rtol=1e-6, atol=3e-7)
