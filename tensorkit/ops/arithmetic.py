@@ -11,6 +11,7 @@ from ..dtypes import Kind
 from ..hints import Array, Namespace, Number, Operand
 from . import checks
 from .elementwise import Pointwise, pointwise, pointwise_
+from .old_forms import may_come_second
 from .shortcuts import binary, unary
 
 if TYPE_CHECKING:
@@ -105,6 +106,7 @@ def _subtracting(alpha: Number) -> Pointwise:
 
 
 @public
+@may_come_second("alpha")
 def add(input: Operand, other: Operand, *, alpha: Number = 1, out: Tensor | None = None) -> Tensor:
     """`input + alpha * other`, with broadcasting. A new tensor.
 
@@ -116,6 +118,7 @@ def add(input: Operand, other: Operand, *, alpha: Number = 1, out: Tensor | None
 
 
 @public
+@may_come_second("alpha")
 def add_(input: Tensor, other: Operand, *, alpha: Number = 1) -> Tensor:
     """`add`, in place.
 
@@ -126,6 +129,7 @@ def add_(input: Tensor, other: Operand, *, alpha: Number = 1) -> Tensor:
 
 
 @public
+@may_come_second("alpha")
 def sub(input: Operand, other: Operand, *, alpha: Number = 1, out: Tensor | None = None) -> Tensor:
     """`input - alpha * other`, with broadcasting. A new tensor.
 
@@ -136,6 +140,7 @@ def sub(input: Operand, other: Operand, *, alpha: Number = 1, out: Tensor | None
 
 
 @public
+@may_come_second("alpha")
 def sub_(input: Tensor, other: Operand, *, alpha: Number = 1) -> Tensor:
     """`sub`, in place.
 
@@ -235,6 +240,7 @@ class AddcmulBackward0(Pointwise):
 
 
 @public
+@may_come_second("value")
 def addcmul(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 1, out: Tensor | None = None) -> Tensor:
     """`input + value * tensor1 * tensor2`. A new tensor.
 
@@ -245,6 +251,7 @@ def addcmul(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 
 
 
 @public
+@may_come_second("value")
 def addcmul_(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 1) -> Tensor:
     """`addcmul`, in place.
 
@@ -276,6 +283,7 @@ class AddcdivBackward0(Pointwise):
 
 
 @public
+@may_come_second("value")
 def addcdiv(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 1, out: Tensor | None = None) -> Tensor:
     """`input + value * tensor1 / tensor2`. A new tensor.
 
@@ -286,6 +294,7 @@ def addcdiv(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 
 
 
 @public
+@may_come_second("value")
 def addcdiv_(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 1) -> Tensor:
     """`addcdiv`, in place.
 

@@ -46,7 +46,8 @@ def truth(self: Tensor) -> bool:
     if self._array.size != 1:
         raise RuntimeError(
             f"Boolean value of Tensor with {'more than one value' if self.numel() else 'no values'} is ambiguous\n"
-            "`if`, `and`, `or` and `in` need one truth value. Use .any() or .all(), or & and | between masks."
+            "`if`, `and`, `or` and `in` need one truth value. Use .any() or .all(), or & and | between masks.\n"
+            "Put each comparison in parentheses: (x > 0) & (x < 5)."
         )
     note_reading(self, "if")
     return bool(self._array.item())

@@ -78,3 +78,30 @@ def test_every_pair_of_dtypes(operator):
     tensors = [f"tensor({value}).to(torch.{name})" for name in DTYPES for value in ("[3.5]", "2.5")]
     for left, right in itertools.product(tensors[::2] if "=" in operator else tensors, [*tensors, "True", "2", "3.14"]):
         assert_agrees(f"y = {left}; y {operator} {right}; y")
+
+
+@pytest.mark.filterwarnings("ignore:This overload")
+@pytest.mark.parametrize(
+    "call",
+    [
+        "y.add(2, w)",
+        "torch.add(y, 2, w, out=empty(0))",
+        "y.add_(-0.1, w)",
+        "y.sub(2, w)",
+        "y.sub_(tensor(0.5), w)",
+        "y.addcmul(2, w, w)",
+        "y.addcmul_(2, w, w)",
+        "torch.addcdiv(y, 2, w, y)",
+        "y.addcdiv_(2, w, w)",
+        "y.add(w, 2)",
+        "y.add(w, w)",
+        "y.add(2, w, alpha=3)",
+    ],
+)
+def test_the_factor_may_come_before_the_tensor(call):
+    assert_agrees(f"y, w = tensor([1.0, 3.0]), tensor([2.0, 5.0]); {call}, y")
+
+
+@pytest.mark.parametrize("source", ["x", "x.t()", "x[:1]", "x[:0]", "x[:, ::2]", "x[:1].expand(4, 3)", "leaf(2, 1)"])
+def test_transposing_any_matrix(source):
+    assert_agrees(f"y = {source}; z = y.t(); z, geometry(z), z._base is None, z.is_contiguous(), z.reshape(-1)")
