@@ -62,7 +62,7 @@ class LazyLinear(_Lazy, Linear):
 
     def forward(self, input: Tensor) -> Tensor:
         self._settle(input.size(-1))
-        return self.forward(input)
+        return self.forward(input)  # which by now is the ordinary layer's
 
 
 class LazyConv2d(_Lazy, Conv2d):
@@ -92,7 +92,7 @@ class LazyConv2d(_Lazy, Conv2d):
         if input.ndim not in (3, 4):
             raise RuntimeError(f"Expected 3D (unbatched) or 4D (batched) input to conv2d, but got {input.ndim}D")
         self._settle(input.shape[-3])
-        return self.forward(input)
+        return self.forward(input)  # which by now is the ordinary layer's
 
 
 class _LazyNorm(_Lazy):
@@ -113,7 +113,7 @@ class _LazyNorm(_Lazy):
 
     def forward(self, input: Tensor) -> Tensor:
         self._settle(input.size(1))
-        return self.forward(input)
+        return self.forward(input)  # which by now is the ordinary layer's
 
 
 class LazyBatchNorm1d(_LazyNorm, BatchNorm1d):
