@@ -34,12 +34,13 @@ def progress(paths: Sequence[Path]) -> Progress:
     if not root.name and not root.contents:
         raise Refusal(f"there is no notebook or zip file in {', '.join(map(str, paths))}.")
     learners = learners_in(root)
-    tasks = _tasks_begun(learners)
-    counted = {*tasks, *course().unanswered}
+    counted = _exercises(learners)
+    begun = {task.lesson for each in learners for task, result in each.results.items() if result.state > State.BLANK}
+    tasks = [task for task in counted if task.lesson in begun]
     for learner in learners:
-        if not learner.notes and counted.isdisjoint(learner.results):
+        if not learner.notes and counted.keys().isdisjoint(learner.results):
             learner.notes.append("Handed in no notebook with exercises.")
-    if all(counted.isdisjoint(learner.results) for learner in learners):
+    if all(counted.keys().isdisjoint(learner.results) for learner in learners):
         notes = [f"  {learner.name}: {note}" for learner in learners for note in learner.notes]
         raise Refusal("\n".join(["found no exercises to report on.", *notes]))
     tallies = [_tally(task, learners) for task in tasks]
@@ -47,16 +48,10 @@ def progress(paths: Sequence[Path]) -> Progress:
     return Progress(learners, tasks, tallies)
 
 
-def _tasks_begun(learners: list[Learner]) -> list[Task]:
-    known = course().unanswered
-    begun, others = set(), dict[Task, None]()
-    for learner in learners:
-        for task, result in learner.results.items():
-            if task not in known and result.has_verdict:
-                others[task] = None
-            if result.state > State.BLANK:
-                begun.add(task.lesson)
-    return [task for task in [*known, *others] if task.lesson in begun]
+def _exercises(learners: list[Learner]) -> dict[Task, None]:
+    """In order: those of the course, and then an instructor's own, which are known by their verdicts."""
+    own = [task for learner in learners for task, result in learner.results.items() if result.has_verdict]
+    return dict.fromkeys([*course().unanswered, *own])
 
 
 def _tally(task: Task, learners: list[Learner]) -> Tally:

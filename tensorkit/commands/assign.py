@@ -6,7 +6,7 @@ from pathlib import Path
 from ..classroom.grading.assignments import Assignment, assign
 from ..classroom.grading.own_modules import is_from_a_lesson
 from ..classroom.refusal import Refusal
-from ..course.lesson_files import find_lesson
+from ..course.lesson_files import find_lesson, lesson_paths
 
 STARTS = {"blank": "a blank", "wrong": "wrong code, to be mended", "right": "a blank, in place of your answer"}
 
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     path = Path(options.notebook).expanduser()
     if not path.is_file():
-        if path.suffix == ".ipynb" and len(path.parts) > 1:
+        if path.suffix == ".ipynb" and str(path) not in (lesson.name for lesson in lesson_paths()):
             raise Refusal(f"there is no file {path}.")
         path = find_lesson(options.notebook)
     name = path.stem if options.name is None else options.name

@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Sequence
 
+from .. import __version__
 from ..classroom.refusal import Refusal
 
 SUMMARIES = {
@@ -25,7 +26,10 @@ SUMMARIES = {
 
 def main(arguments: Sequence[str] | None = None) -> None:
     words = list(sys.argv[1:] if arguments is None else arguments)
-    name = _overview().parse_args(words[:1]).command
+    overview = _overview()
+    if not words:  # The usual error would not say which commands there are.
+        overview.exit(2, f"{overview.format_help()}\ntensorkit: error: an argument is required: COMMAND\n")
+    name = overview.parse_args(words[:1]).command
     command = importlib.import_module(f"{__package__}.{name}")
     parser = argparse.ArgumentParser(prog=f"tensorkit {name}", description=SUMMARIES[name])
     command.add_arguments(parser)
@@ -39,12 +43,15 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except BrokenPipeError:  # Whoever was reading has had enough, as `head` does.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
-    except (Refusal, OSError) as error:
+    except Refusal as error:
         sys.exit(f"tensorkit: {error}")
+    except OSError as error:
+        sys.exit(f"tensorkit: {error.filename}: {error.strerror}." if error.filename else f"tensorkit: {error}")
 
 
 def _overview() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="tensorkit", description="Lessons on tensors and autograd.")
+    parser.add_argument("--version", action="version", version=f"tensorkit {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, summary in SUMMARIES.items():
         commands.add_parser(name, help=summary)

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote
@@ -31,6 +32,8 @@ def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespa
 def run(options: argparse.Namespace) -> None:
     folder = options.folder.expanduser()
     copy_and_tell(folder)
+    # `!tensorkit reset 5` and `!pip` in a cell must find this environment, which `make lab` does not activate.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     _open_in_lab(folder / START_PAGE, options.for_jupyter)
 
 

@@ -28,7 +28,7 @@ def run(options: argparse.Namespace) -> None:
     else:
         require_restorable_size(str(source), source.stat().st_size)
         outcome = restore(source.name, source.read_bytes(), folder)
-    for name in outcome.restored:
+    for name in sorted(outcome.restored):
         kept = f", and kept the one that was there as {outcome.kept_as[name]}" if name in outcome.kept_as else ""
         print(printable(f"Restored {name}{kept}"))
     summary = f"Restored {counted(len(outcome.restored), 'file')} into {folder.absolute()}"

@@ -237,6 +237,8 @@ def test_each_exercise_of_a_lesson_is_asked_and_its_solution_earns_the_mark(sour
     [
         (["no-such-lesson"], "no lesson is called"),
         (["folder/absent.ipynb"], "there is no file"),
+        (["absent.ipynb"], "there is no file"),
+        (["tensors.ipynb"], "there is no file"),  # Not lesson 1, whose name ends so.
         (["own.ipynb", "--name", "../up"], "cannot be called"),
         (["own.ipynb", "--name", ""], "cannot be called"),
         (["own.ipynb", "--points", "0"], "more than 0"),

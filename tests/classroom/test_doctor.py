@@ -107,6 +107,13 @@ def test_a_hubs_small_memory_limit_is_a_fault(monkeypatch):
     assert "mem_limit" in fault.cure
 
 
+def test_a_memory_limit_that_is_not_in_bytes_is_a_fault(monkeypatch):
+    monkeypatch.setenv("MEM_LIMIT", "1G")
+    [fault] = faults(checkup.check_memory)
+    assert "'1G'" in fault.fact
+    assert "MEM_LIMIT=1073741824" in fault.cure
+
+
 def test_memory_that_is_used_up_is_a_fault(monkeypatch):
     monkeypatch.setattr(checkup, "memory_limit", SimpleNamespace(limit=lambda: 1024 * MIB, remaining=lambda: 90 * MIB))
     [fault] = faults(checkup.check_memory)

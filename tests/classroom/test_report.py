@@ -134,6 +134,12 @@ def test_an_instructors_own_notebook():
     assert (row["Week 1/inside"], row["Week 1/evens"], row["wrong"]) == ("wrong", "wrong", "2")
 
 
+def test_an_instructors_own_notebook_that_nobody_has_begun():
+    blank = new_code_cell("def f(x):\n    return ...\n\nevens.check(f)", outputs=[value("○ Not answered yet.")])
+    row = report({"learner.ipynb": {"cells": [new_markdown_cell("# Week 1"), blank]}})["learner"]
+    assert (row["right"], row["notes"]) == ("0", "")
+
+
 def work(lesson, around=""):
     return {f"{around}{LESSON}": lesson, f"{around}{OTHER}": UNBEGUN}
 
