@@ -7,6 +7,7 @@ import random
 import re
 import textwrap
 import tokenize
+from collections import Counter
 
 import pytest
 from notebooks.running import code_cells, read, run, shown
@@ -86,6 +87,24 @@ def test_a_pass_that_follows_every_path_is_refused_although_its_numbers_are_righ
         return 1.0 if root is leaf else sum(slope * gradient(receiver, leaf) for receiver, slope in root.edges)
 
     assert exercises.gradient.check(gradient).message.endswith("pass it on just once.")
+
+
+@pytest.mark.parametrize("position", [0, -1])
+def test_a_loop_that_takes_nothing_off_its_list_is_stopped(position):
+    def gradient(root, leaf):
+        ready = [root]
+        for _ in range(1_000_000):  # In place of `while ready`, so that this test fails and does not hang.
+            ready += [receiver for receiver, _ in ready[position].edges]
+        return leaf.grad
+
+    assert "Does `pop()` take each value off the list?" in exercises.gradient.check(gradient).message
+
+
+def test_a_right_answer_may_look_at_a_leaf_for_each_of_its_uses():
+    answer = GRADIENT.replace("if not waiting_for[receiver]:", "if receiver.edges and not waiting_for[receiver]:")
+    scope = {"Counter": Counter, "count_uses": exercises.count_uses}
+    exec(f"def gradient(root, leaf):\n    {answer}", scope)
+    assert exercises.gradient.check(scope["gradient"])
 
 
 def imported_by_the_guide():

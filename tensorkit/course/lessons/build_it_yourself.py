@@ -117,9 +117,10 @@ def _(x: Recipe, count: int) -> Recipe:
 
 
 class Value:
-    """The lesson's class over again, but one that notices a backward pass which follows every path."""
+    """The lesson's class over again, but one that notices a pass which follows every path, or never ends."""
 
     MOST_VISITS = 50
+    MOST_VISITS_TO_A_LEAF = 50_000  # A right answer may look at a leaf once for each of its thousands of uses.
 
     def __init__(self, number: float, edges: Sequence[tuple[Value, float]] = ()) -> None:
         self.number, self.grad, self._edges, self._visits = number, 0.0, edges, 0
@@ -133,8 +134,8 @@ class Value:
     @property
     def edges(self) -> Sequence[tuple[Value, float]]:
         self._visits += 1
-        if self._edges and self._visits > self.MOST_VISITS:
-            raise RuntimeError(f"One value was visited more than {self.MOST_VISITS} times.")
+        if self._visits > (self.MOST_VISITS if self._edges else self.MOST_VISITS_TO_A_LEAF):
+            raise RuntimeError("One value was visited again and again, so the check stopped your function.")
         return self._edges
 
     def __add__(self, other: Value) -> Value:
@@ -223,7 +224,10 @@ def _(root: Value, leaf: Value) -> float:
     return _faulty_pass(root, leaf, "no chain")
 
 
-@gradient.mistake("A value must wait until it has all of its gradient, and then pass it on just once.")
+@gradient.mistake(
+    "Does `pop()` take each value off the list? "
+    "A value must wait until it has all of its gradient, and then pass it on just once."
+)
 def _(root: Value, leaf: Value) -> float:
     return _faulty_pass(root, leaf, "never waits")
 
@@ -277,7 +281,7 @@ def _(x: Tensor, step: float) -> Any:
     return _with_backward(torch, (x / step).round() * step, lambda grad: (grad * 0 + 1, None), x, step)
 
 
-@snap.mistake("\n`backward` returns two things, one for each argument of `forward`: a tensor, and then `None`.")
+@snap.mistake("`backward` returns two things, one for each argument of `forward`: a tensor, and then `None`.")
 def _(x: Tensor, step: float) -> Any:
     return _with_backward(torch, (x / step).round() * step, lambda grad: grad, x, step)
 
