@@ -131,7 +131,13 @@ class Survey:
         for expression in expressions:
             if not isinstance(expression, str):
                 raise TypeError(f'Put the expression in quotes, as in ask("x.t()"). This is {kind_of(expression)}.')
-        return _by_kind((expression, outcomes(self._torch, expression)) for expression in expressions)
+        return _by_kind((expression, self._answer(expression)) for expression in expressions)
+
+    def _answer(self, expression: str) -> tuple[str, ...]:
+        try:
+            return outcomes(self._torch, expression)
+        except Exception as error:
+            raise ValueError(f"There is no answer for {expression!r}.\n{type(error).__name__}: {error}") from None
 
 
 def _giving_only(found: Mapping[str, tuple[str, ...]], allowed: set[str]) -> list[str]:

@@ -51,12 +51,18 @@ def test_a_view_of_the_gaps_is_not_called_a_copy(torch):
         ("x.shape", TypeError, "must give tensors or arrays"),
         ("x[:0]", ValueError, "no elements"),
         ("y.t()", NameError, "'y'"),
-        (tensorkit.ones(2), TypeError, "in quotes"),
+        ("x.t(", SyntaxError, "never closed"),
     ],
 )
-def test_a_question_with_no_answer_is_refused(expression, error, words):
-    with pytest.raises(error, match=words):
-        Survey(tensorkit).ask(expression)
+def test_a_question_with_no_answer_is_refused_by_name(expression, error, words):
+    with pytest.raises(ValueError, match=f"{error.__name__}: .*{words}") as refusal:
+        Survey(tensorkit).ask("x.t()", expression)
+    assert str(refusal.value).startswith(f"There is no answer for '{expression}'.")
+
+
+def test_a_question_must_be_text():
+    with pytest.raises(TypeError, match="in quotes"):
+        Survey(tensorkit).ask(tensorkit.ones(2))
 
 
 def test_an_expression_stays_text():
