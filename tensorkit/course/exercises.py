@@ -14,6 +14,7 @@ from ..explain.transfers import uncounted
 from ..explain.values import values_text
 from ..explain.wording import counted, kind_of, listed
 from .faults import Fault, are_alike, faults, mode_of
+from .slips import uncalled_method, unused_arguments
 from .trials import (
     INPUT_SEED,
     Function,
@@ -106,12 +107,13 @@ class Exercise:
         try:
             trials = self._trials(answer)
         except Exception as error:
-            message = "\n".join([_blame(error, answer), *self._advice_for_error(error)])
+            message = "\n".join([_blame(error, answer), *(self._advice_for_error(error) or uncalled_method(error))])
             return Verdict("wrong", message, hints=self._hints)
         for passed, (trial, target) in enumerate(zip(trials, targets, strict=True)):
             if fault := self._first_fault(trial, target):
                 opening = f"It works on {counted(passed, 'input')}, but not on the next. " if passed else ""
-                message = " ".join([opening + fault.sentence, *self._advice_for(trials)])
+                remarks = self._advice_for(trials) or unused_arguments(answer, self._solution)
+                message = " ".join([opening + fault.sentence, *remarks])
                 return Verdict("wrong", message, comparison=_comparison(fault, trial), hints=self._hints)
         return Verdict("right", f"Right, on {counted(len(trials), 'input')} out of {len(trials)}.")
 

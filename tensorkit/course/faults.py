@@ -45,7 +45,7 @@ def faults(yours: Trial, target: Trial, check_sharing: bool) -> Iterator[Fault]:
     if yours.left_grad_off and not target.left_grad_off:
         yield Fault("Your function leaves the recording of gradients switched off.")
     if yours.backward_error and not target.backward_error:
-        yield Fault(f"Right values, but `backward()` through your result fails: {yours.backward_error}")
+        yield Fault(f"Right values, but `backward()` through your result fails: {yours.backward_error.rstrip('.')}.")
     for name, grad in target.grads_after.items():
         for fault in differences(f"`{name}.grad`", yours.grads_after[name], grad):
             yield replace(fault, labels=(f"{name}.grad afterwards", "should be"))

@@ -74,7 +74,10 @@ def _card(content: str, colour: str) -> str:
 
 
 def _marked_up(words: str) -> str:
-    return re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(words, quote=False)).replace("\n", "<br>")
+    marked = re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(words, quote=False))
+    # An error indents what it lines up, such as two shapes and a ^ under the sizes that clash.
+    lined_up = r'<span style="font-family: monospace; white-space: pre-wrap">\g<0></span>'
+    return re.sub(r"(?m)^ +\S.*", lined_up, marked).replace("\n", "<br>")
 
 
 def _one_at_a_time(hints: tuple[str, ...]) -> str:

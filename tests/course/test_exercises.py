@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from explain.libraries import import_pytorch, written_for
@@ -283,3 +285,40 @@ def test_random_numbers_are_the_same_for_the_answer_and_the_solution(torch):
     assert task.check(eval("lambda x: torch.rand(3) + x", {"torch": torch}))
     assert not task.check(eval("lambda x: x + x", {"torch": torch}))
     assert torch.equal(torch.get_rng_state(), before)
+
+
+@pytest.mark.parametrize("ending", ["", "."])
+def test_a_failed_backward_pass_is_told_with_one_full_stop(ending):
+    def refuse(grad):
+        raise RuntimeError(f"no way back{ending}")
+
+    def answer(w):
+        result = w * w
+        result.register_hook(refuse)
+        return result
+
+    assert square.check(answer).message.endswith("through your result fails: no way back.")
+
+
+def test_what_an_error_lines_up_stays_lined_up():
+    verdict = last_column.check(lambda x: x + x.new_ones(3))
+    kept = re.findall(r'<span style="font-family: monospace; white-space: pre-wrap">(.*?)<', verdict._repr_html_())
+    assert kept == ["  a:  2  2", "  b:     3", "         ^"]
+
+
+def test_an_answer_that_reads_the_notebooks_variable_is_told_what_it_ignored():
+    sales = tensorkit.ones(2, 2)
+    assert last_column.check(lambda table: sales[:, -1]).message.endswith("never uses its argument `table`.")
+    assert add_in_place.check(lambda x, n: sales.shape).message.endswith("never uses its arguments `x` and `n`.")
+    for uses_it in (lambda x: [x[i] for i in range(2)], tensorkit.no_grad()(lambda x: x), lambda *x: x, abs):
+        assert "never uses" not in last_column.check(uses_it).message
+
+
+@pytest.mark.parametrize("answer", [lambda x: x.t[-1], lambda x: x.clone.t(), lambda x: x.sum + 1, lambda x: 1 - x.sum])
+def test_a_method_that_was_not_called_is_pointed_out(torch, answer):
+    assert "Is a `()` missing" in last_column.check(written_for(torch, answer)).message
+
+
+def test_other_errors_are_not_put_down_to_a_missing_call():
+    message = last_column.check(lambda x: x.function).message
+    assert message.endswith("has no attribute 'function'.")

@@ -27,11 +27,18 @@ def hide_first_column(table: Tensor) -> Tensor:
     return hidden
 
 
-@hide_first_column.mistake("Neither a new name nor a slice makes a copy. Call `clone()` before you write.")
+@hide_first_column.mistake(
+    "Neither a new name nor a slice makes a copy. `clone()` returns one: name it, and write to that."
+)
 def _(table: Tensor) -> Tensor:
     hidden = table[:]
     hidden[:, 0] = 0
     return hidden
+
+
+@hide_first_column.mistake("That is `table` itself, as it came. Return the copy that you wrote to.")
+def _(table: Tensor) -> Tensor:
+    return table
 
 
 @hide_first_column.mistake("`[0]` is the first row. The first column is `[:, 0]`.")
@@ -109,6 +116,21 @@ def slope(guess: float, km: Tensor, paid: Tensor) -> Any:
 @slope.mistake("Call `loss.backward()`, which returns None, and then return `rate.grad`. Only a leaf gets a `.grad`.")
 def _(guess: float, km: Tensor, paid: Tensor) -> Any:
     return torch.tensor(guess, requires_grad=True).grad
+
+
+@slope.mistake("Make `rate` with `requires_grad=True`, and work out the loss from `rate`, not from `guess`.")
+def _(guess: float, km: Tensor, paid: Tensor) -> None:
+    ((guess * km - paid) ** 2).mean().backward()
+
+
+@slope.mistake("Here, the one number is the mean of the squares. Take `.mean()` before `backward()`.")
+def _(guess: float, km: Tensor, paid: Tensor) -> None:
+    ((torch.tensor(guess, requires_grad=True) * km - paid) ** 2).backward()
+
+
+@slope.mistake("That is the rate. The slope is in its `.grad`.")
+def _(guess: float, km: Tensor, paid: Tensor) -> Tensor:
+    return torch.tensor(guess, requires_grad=True)
 
 
 @slope.mistake("That is the loss. Its slope is in the `.grad` of the rate, after `backward()`.")
