@@ -25,6 +25,13 @@ def operand_names(first: str | None, second: str | None) -> tuple[str, str]:
     return first or a, second or b
 
 
+def number_name(value: object) -> str | None:
+    """A Python number as it would be written in a formula, where `-2 ** x` is not `(-2) ** x`."""
+    if type(value) not in (bool, int, float):
+        return None
+    return f"({value})" if repr(value).startswith("-") else repr(value)
+
+
 def _call_in_progress(caller: FrameType, widget: str) -> ast.Call | None:
     at = inspect.getframeinfo(caller, context=0).positions
     if at is None or at.lineno is None:

@@ -15,7 +15,7 @@ from .grids import Behaviour, cell, cell_width, grid, hue, name_tag
 from .svg import WIDTH, Box, column, flow, framed, paragraph, place, row, shortened, tag, text
 
 RESULT = hue(2)
-SIGN_WIDTH = 34
+SIGN_WIDTH, DOUBLE_SIGN_WIDTH = 34, 50  # For + and for ==.
 ROLES = {
     "rows": "The rows of {a} are the rows of the result.",
     "inner": "A row of {a} and a column of {b} must be equally long. This axis is summed away, and never stretches.",
@@ -46,15 +46,17 @@ def draw_backward(facts: BroadcastFacts) -> Box:
 
 
 def _titled(name: str, style: str, values: Sample, behave: Callable[[Cell], Behaviour] = lambda _: Behaviour()) -> Box:
-    return column([name_tag(name, style), grid(values, style, behave, WIDTH - SIGN_WIDTH)], gap=6)
+    return column([name_tag(name, style), grid(values, style, behave, WIDTH - DOUBLE_SIGN_WIDTH)], gap=6)
 
 
 def _equation(grids: list[Box], signs: list[str]) -> Box:
     """Grids with a sign between each two: side by side if they fit, and otherwise one under another."""
 
+    width = DOUBLE_SIGN_WIDTH if len(signs[0]) > 1 else SIGN_WIDTH
+
     def signed(sign: str, box: Box) -> Box:
-        mark = tag("text", sign, style="sign centred", x=SIGN_WIDTH / 2, y=box.height / 2 + 19) if sign else None
-        return row([Box(SIGN_WIDTH, box.height, mark) if mark else Box(SIGN_WIDTH, 0), box])
+        mark = tag("text", sign, style="sign centred", x=width / 2, y=box.height / 2 + 19) if sign else None
+        return row([Box(width, box.height, mark) if mark else Box(width, 0), box])
 
     rest = [signed(sign, box) for sign, box in zip(signs, grids[1:], strict=False)]
     side_by_side = row([grids[0], *rest])

@@ -7,7 +7,7 @@ from tensorkit.explain.broadcast_text import backward_summary, forward_summary, 
 from tensorkit.explain.broadcasts import describe_broadcast
 from tensorkit.explain.footprints import gpu_note
 
-from .argument_names import argument_names, operand_names
+from .argument_names import argument_names, number_name, operand_names
 from .broadcast_drawing import draw_backward, draw_forward
 from .panelled import PanelledPicture
 from .picture import require_flag
@@ -26,7 +26,7 @@ class BroadcastView(PanelledPicture):
     def __init__(self, a: Any, b: Any, op: str = "+", *, backward: bool = False) -> None:
         require_flag("backward", backward)
         names = argument_names(sys._getframe(1), "BroadcastView", {"a": a, "b": b})
-        facts = describe_broadcast(a, b, op, operand_names(names["a"], names["b"]))
+        facts = describe_broadcast(a, b, op, operand_names(names["a"] or number_name(a), names["b"] or number_name(b)))
         frames = [Frame(draw_forward(facts), forward_summary(facts))]
         if facts.result is not None:
             frames.append(Frame(draw_backward(facts), backward_summary(facts)))

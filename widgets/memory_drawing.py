@@ -141,13 +141,15 @@ def _links(ties: Mapping[str, Groups], hues: Mapping[str, str]) -> Box:
     indent = 160
     room = WIDTH - 2 * PADDING - indent
 
-    def chain(names: Sequence[str], style: str) -> Box:
+    def chain(names: Sequence[str], style: str, is_first: bool) -> Box:
         joint = Box(24, 20, tag("path", style=style, d="M0 10h24"))
         first, *others = (name_tag(name, hues[name]) for name in names)
+        if not is_first:  # With only a gap between them, two names after "same graph" seem to be in one.
+            first = row([text("≠", style="muted"), first], gap=10, align=0.5)
         return flow([first, *(row([joint, other]) for other in others)], room)
 
     lines = []
     for tie, groups in ties.items():
-        chains = flow([chain(names, LINK_STYLES[tie]) for names in groups], room, gap=16)
+        chains = flow([chain(names, LINK_STYLES[tie], i == 0) for i, names in enumerate(groups)], room, gap=10)
         lines.append(place([(text(f"same {tie}", style="muted"), 0, 2), (chains, indent, 0)]))
     return framed(column(lines, gap=8), padding=PADDING)

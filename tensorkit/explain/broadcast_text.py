@@ -106,7 +106,9 @@ class CellSentences:
         name = self.element(side, cell.index)
         if self.alignment.is_ghost(side, cell.index):
             return f"This cell takes no memory. It is {name}, read again for {subscripted('result', cell.index)}."
-        return f"{name} is {cell.exact}, and is read for {counted(self._readings(side), 'element')} of the result."
+        is_literal = name.strip("(-)")[:1].isdigit() or name == cell.exact
+        subject = f"The number {name}" if is_literal else f"{name} is {cell.exact}, and"
+        return f"{subject} is read for {counted(self._readings(side), 'element')} of the result."
 
     def _readings(self, side: int) -> int:
         return math.prod(self.alignment.stretched(side)) // max(1, math.prod(self.alignment.shapes[side]))

@@ -46,6 +46,13 @@ def test_strides_and_versions_can_be_hidden(torch):
     assert not re.search("stride|offset|version|×", repr(view) + view._scene["frames"][0]["svg"])
 
 
+def test_names_that_are_not_linked_are_marked_apart(torch):
+    y = torch.ones(2, requires_grad=True) * 3
+    words = words_in(MemoryView(y=y, detached=y.detach()).to_svg())
+    assert words[words.index("same graph") :][1:4] == ["y", "≠", "detached"]
+    assert words.count("≠") == 1
+
+
 def test_an_output_has_a_widget_a_still_picture_and_text(torch):
     view = MemoryView(x=torch.ones(2))
     data, _ = view._repr_mimebundle_()

@@ -83,6 +83,15 @@ def test_operands_are_called_what_the_learner_called_them(torch):
     assert "d['<b>&'] + 1" in words_in(PromotionView("add", d["<b>&"], 1))
 
 
+def test_a_number_with_no_name_is_called_by_its_value(torch):
+    x, limit = torch.ones(3), 50
+    assert repr(BroadcastView(x, 50, ">")).startswith("x > 50:")
+    assert repr(BroadcastView(x, limit, ">")).startswith("x > limit:")
+    assert repr(BroadcastView(-2.5, x, "**")).startswith("(-2.5) ** x:")
+    assert "The number 50 is read for 3 elements" in str(BroadcastView(x, 50)._scene)
+    assert "limit is 50, and is read for 3 elements" in str(BroadcastView(x, limit)._scene)
+
+
 def test_the_text_of_a_broadcast(torch):
     p, q = torch.tensor([[10], [20]]), torch.tensor([1, 2, 3])
     assert repr(BroadcastView(p, q)).splitlines()[:2] == [
