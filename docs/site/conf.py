@@ -19,6 +19,7 @@ smartquotes = False
 
 default_role = "code"
 add_module_names = False
+autodoc_inherit_docstrings = False  # Or every layer repeats what `Module` says of `extra_repr`.
 autodoc_member_order = "alphabetical"
 autodoc_preserve_defaults = True
 python_use_unqualified_type_names = True

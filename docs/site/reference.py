@@ -35,6 +35,8 @@ NAMESPACES = (
     "tensorkit_widgets",
 )
 LONG_PAGE = 30  # With more names than this, a page has a section for each source file.
+# Furo shows a page's contents only in a wide window, and refuses a second list that lacks this class.
+CONTENTS_CLASSES = "source-files this-will-duplicate-information-and-it-is-still-useful-here"
 
 
 def write_reference(folder: Path) -> list[str]:
@@ -98,8 +100,9 @@ def _entry(name: str, value: object, indexed: set[object]) -> str:
     lines = [f".. autoclass:: {name}", ":members:"]
     if value in indexed:  # A class may be in two namespaces, as `no_grad` is.
         lines.append(":no-index:")
-    if issubclass(value, AnyWidget):  # Its `__new__` hides its signature, and `Picture` has methods to show.
-        lines[0] += _parameters(value.__init__)
+    if inspect.isfunction(value.__new__) and inspect.isfunction(value.__init__) and "__new__" not in vars(value):
+        lines[0] += _parameters(value.__init__)  # Sphinx would show the arguments of the inherited `__new__`.
+    if issubclass(value, AnyWidget):  # `Picture` has methods to show.
         foreign = [base.__name__ for base in value.__mro__ if not base.__module__.startswith("tensorkit")]
         lines.append(f":inherited-members: {', '.join(foreign)}")
     indexed.add(value)
@@ -118,6 +121,8 @@ def _in_sections(entries: dict[str, str], values: dict[str, object]) -> list[str
     for name, entry in entries.items():
         by_file[values[name].__module__].append(entry)
     renamed = by_file.pop("tensorkit", [])  # These print as PyTorch's do, and so do not name their files.
+    if len(by_file) > 1:
+        page.append(".. contents::\n   :local:\n   :backlinks: none\n   :class: " + CONTENTS_CLASSES)
     for module, section in sorted(by_file.items()):
         file = Path(sys.modules[module].__file__).relative_to(Path(tensorkit.__file__).parent).as_posix()
         page += [_heading(_escaped(file), "-"), _escaped(_summary(sys.modules[module])), *section]
