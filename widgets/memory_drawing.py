@@ -38,7 +38,7 @@ def draw_memory(facts: MemoryFacts, detail: Detail) -> Box:
         cards_height = max(group.cards.height for group in neighbours)
         lines.append(row([_stacked(group, cards_height, hues) for group in neighbours], GROUP_GAP))
     if ties := link_rows(facts, detail):
-        lines.append(_links(ties, hues))
+        lines.append(_links(ties, hues, in_doubt=bool(facts.links and facts.links.doubts)))
     return column(lines, gap=18)
 
 
@@ -136,20 +136,21 @@ def _bar(width: float, style: str) -> Markup:
     return tag("rect", style=f"solid {style}", y=3, width=width, height=7, rx=2)
 
 
-def _links(ties: Mapping[str, Groups], hues: Mapping[str, str]) -> Box:
+def _links(ties: Mapping[str, Groups], hues: Mapping[str, str], in_doubt: bool) -> Box:
     """A line for each kind of tie, in which the names that it holds together are joined."""
     indent = 160
     room = WIDTH - 2 * PADDING - indent
 
-    def chain(names: Sequence[str], style: str, is_first: bool) -> Box:
-        joint = Box(24, 20, tag("path", style=style, d="M0 10h24"))
+    def chain(names: Sequence[str], tie: str, is_first: bool) -> Box:
+        joint = Box(24, 20, tag("path", style=LINK_STYLES[tie], d="M0 10h24"))
         first, *others = (name_tag(name, hues[name]) for name in names)
         if not is_first:  # With only a gap between them, two names after "same graph" seem to be in one.
-            first = row([text("≠", style="muted"), first], gap=10, align=0.5)
+            sign = "?" if in_doubt and tie != "memory" else "≠"
+            first = row([text(sign, style="muted"), first], gap=10, align=0.5)
         return flow([first, *(row([joint, other]) for other in others)], room)
 
     lines = []
     for tie, groups in ties.items():
-        chains = flow([chain(names, LINK_STYLES[tie], i == 0) for i, names in enumerate(groups)], room, gap=10)
+        chains = flow([chain(names, tie, i == 0) for i, names in enumerate(groups)], room, gap=10)
         lines.append(place([(text(f"same {tie}", style="muted"), 0, 2), (chains, indent, 0)]))
     return framed(column(lines, gap=8), padding=PADDING)

@@ -41,6 +41,8 @@ class Bitwise(Pointwise):
         dtype = promotion.common_dtype(operands)
         if dtype.is_floating_point:
             error = checks.not_implemented(self.ufunc, dtype)
+            if self.ufunc == "bitwise_xor":
+                raise type(error)(f"{error}\nIf you meant a power, that is x ** 2. In Python, ^ is exclusive or.")
             raise type(error)(f"{error}\nTo join comparisons, put each in parentheses: (x > 0) & (x < 5).")
         if dtype is dtypes.bool_ and self.ufunc.endswith("shift"):
             raise checks.not_implemented(self.ufunc, dtype)

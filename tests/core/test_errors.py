@@ -27,6 +27,7 @@ def error_from(code, names=None):
         ("x.t().view(6)", ".reshape(...), which will copy"),
         ("x.view(4, -1)", "[2, 3] has 6, and [4, -1] needs a multiple of 4"),
         ("x @ x", "Transposing b would fit"),
+        ("x ^ 2", "that is x ** 2"),
         ("x.long() > 2 & x.long() < 20", "Put each comparison in parentheses"),
         ("x @ x.t().double()", "a is float32 and b is float64. Use b.float()"),
         ("i /= 2", "convert first with .float()"),

@@ -53,6 +53,15 @@ def test_names_that_are_not_linked_are_marked_apart(torch):
     assert words.count("≠") == 1
 
 
+def test_names_that_may_be_linked_are_not_marked_apart(torch, monkeypatch):
+    monkeypatch.setattr("tensorkit.explain.links.MOST_NODES", 2)
+    w = torch.ones(2, requires_grad=True)
+    far = w.sin().sin().sin().sin()
+    words = words_in(MemoryView(w=w, far=far, detached=far.detach()).to_svg())
+    assert "≠" not in words[words.index("same graph") :]
+    assert "?" in words
+
+
 def test_an_output_has_a_widget_a_still_picture_and_text(torch):
     view = MemoryView(x=torch.ones(2))
     data, _ = view._repr_mimebundle_()

@@ -70,6 +70,7 @@ class Module:
                     result = replacement
             return result
         except Exception as error:
+            # Reading a traceback? Your own line is above, and what went wrong is below.
             raise context.naming(self, args, for_learner(error, self.forward, args, kwargs)) from error.__cause__
 
     def register_forward_pre_hook(self, hook: Callable[..., Any]) -> RemovableHandle:
