@@ -15,7 +15,7 @@ _NOT_OFFERED = {
     "distributed training": r"distributed|multiprocessing|share_memory_",
     "mixed-precision training": r"amp|autocast|GradScaler",
     "function transforms and forward-mode differentiation": r"func|vmap|forward_ad|jvp",
-    "nested and named tensors": r"nested|jagged|names|rename_?|refine_names",
+    "nested tensors": r"nested|jagged",
     "further dtypes": r"uint(16|32|64)|float8.*",
     "the channels-last memory format": r"channels_last.*",
     "profiling": r"profiler",
@@ -23,6 +23,7 @@ _NOT_OFFERED = {
     "downloading models": r"hub",
     "training on several GPUs": r"DataParallel|parallel",
     "TensorBoard": r"tensorboard",
+    "this distribution": r"Beta|Binomial|Cauchy|Dirichlet|Exponential|Gamma|Gumbel|Laplace|LogNormal|Poisson|StudentT",
 }
 
 # Names that PyTorch has. They must not be "corrected" to a neighbour that means something else.

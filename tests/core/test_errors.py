@@ -47,6 +47,7 @@ def error_from(code, names=None):
         ("torch.sparse_coo", "does not offer sparse tensors"),
         ("x.to_sparse()", "does not offer sparse tensors"),
         ("torch.compile", "does not offer compilation"),
+        ("torch.distributions.Beta", "does not offer this distribution"),
         ("torch.complex64", "does not offer complex numbers"),
         ("tensor([1j])", "does not offer complex numbers"),
         ("v * 1j", "does not offer complex numbers"),
