@@ -15,8 +15,8 @@ def shared_server(tmp_path_factory):
 
 
 @pytest.fixture(scope="package")  # Not the session: Playwright's event loop would get in other tests' way.
-def browser(shared_server):
-    with chromium() as launched:
+def browser(shared_server, tmp_path_factory):
+    with chromium(profile=tmp_path_factory.mktemp("chromium")) as launched:
         yield launched
 
 
@@ -32,6 +32,7 @@ def _visiting(browser, server):
     errors = [error for notebook in opened for error in notebook.errors if "debug" not in error]
     for notebook in opened:
         notebook.page.close()
+    browser.clear_cookies()  # The next test must log in with its own address.
     server.tidy()
     assert errors == []
 

@@ -18,6 +18,7 @@ from playwright.sync_api import expect, sync_playwright
 
 PATIENCE = 120  # Seconds. A busy machine is slow, and nothing here measures speed.
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+NO_GPU = ["--disable-gpu", "--disable-software-rasterizer"]  # Emulating one costs time, and no widget needs it.
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "notebook-extension/tracker": {"windowingMode": "none"},  # Keep cells in the page when they scroll out of sight.
@@ -41,9 +42,14 @@ expect.set_options(timeout=PATIENCE * 1000 / 4)
 
 
 @contextmanager
-def chromium():
+def chromium(profile=None):
+    """With a folder for its profile, the tabs share a cache, so JupyterLab is fetched and compiled only at first."""
+    options = {"executable_path": find_chromium(), "args": QUIET + NO_GPU}
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium(), args=QUIET)
+        if profile:
+            browser = playwright.chromium.launch_persistent_context(profile, **options)
+        else:
+            browser = playwright.chromium.launch(**options)
         yield browser
         browser.close()
 
@@ -116,10 +122,11 @@ class Server:
 
 
 class Notebook:
-    """A notebook that is open in a browser tab."""
+    """A notebook that is open in a browser tab. `scale` needs a browser with no profile."""
 
-    def __init__(self, browser, address, width=1100, height=900, scale=1):
-        self.page = browser.new_page(viewport={"width": width, "height": height}, device_scale_factor=scale)
+    def __init__(self, browser, address, width=1100, height=900, scale=None):
+        self.page = browser.new_page(device_scale_factor=scale) if scale else browser.new_page()
+        self.page.set_viewport_size({"width": width, "height": height})
         self.page.set_default_timeout(PATIENCE * 1000)
         self.errors = []
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
