@@ -10,6 +10,12 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
+# The workers fill the cores already, so the idle threads of NumPy and PyTorch must not spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
+pytest_plugins = ["scheduling"]
+
 
 def _fail_if_skipped(report):
     """CI installs PyTorch and Chromium and sets this variable, so a skip there would hide a test that never ran."""
