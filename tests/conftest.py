@@ -1,5 +1,6 @@
 """Settings shared by every test."""
 
+import gc
 import os
 
 import pytest
@@ -15,6 +16,12 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 pytest_plugins = ["scheduling"]
+
+
+def pytest_collection_finish():
+    """Many tests call gc.collect(), which need not search the modules and the thousands of tests each time."""
+    gc.collect()
+    gc.freeze()
 
 
 def _fail_if_skipped(report):
