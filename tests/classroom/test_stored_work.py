@@ -28,7 +28,7 @@ def test_it_is_restored_whole(restored):
 
 def test_it_is_reported(tmp_path):
     main(["report", str(STORED), "--csv", str(tmp_path / "learners.csv")])
-    [row] = csv.DictReader((tmp_path / "learners.csv").read_text(encoding="utf-8-sig").splitlines())
+    [row] = csv.DictReader((tmp_path / "learners.csv").read_bytes().decode("utf-8-sig").splitlines())
     assert (row["right"], row["wrong"], row["00-tour/row_shares"]) == ("3", "1", "wrong")
 
 
