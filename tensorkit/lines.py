@@ -47,7 +47,7 @@ def _cell_name(filename: str) -> str | None:
         return None
     frame: FrameType | None = sys._getframe()
     while frame:
-        if (frame.f_code.co_filename, frame.f_code.co_name) == (filename, "<module>"):
+        if frame.f_code.co_filename == filename and frame.f_code.co_name.startswith(("<module>", "<cell line")):
             return "this cell"  # Unlike a number, this is the same at every run.
         frame = frame.f_back
     # nbval runs cells without counting them, so they are all In[1]. Number them as Run All would.
