@@ -1,7 +1,7 @@
 """Draws the memory facts: each object's grid above the storage that it reads."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from tensorkit.explain.footprints import Groups
@@ -38,7 +38,7 @@ def draw_memory(facts: MemoryFacts, detail: Detail) -> Box:
         cards_height = max(group.cards.height for group in neighbours)
         lines.append(row([_stacked(group, cards_height, hues) for group in neighbours], GROUP_GAP))
     if ties := link_rows(facts, detail):
-        lines.append(_links(ties, hues, in_doubt=bool(facts.links and facts.links.doubts)))
+        lines.append(_links(ties, hues, in_doubt=facts.links.doubts if facts.links else ()))
     return column(lines, gap=18)
 
 
@@ -136,7 +136,7 @@ def _bar(width: float, style: str) -> Markup:
     return tag("rect", style=f"solid {style}", y=3, width=width, height=7, rx=2)
 
 
-def _links(ties: Mapping[str, Groups], hues: Mapping[str, str], in_doubt: bool) -> Box:
+def _links(ties: Mapping[str, Groups], hues: Mapping[str, str], in_doubt: Container[str]) -> Box:
     """A line for each kind of tie, in which the names that it holds together are joined."""
     indent = 160
     room = WIDTH - 2 * PADDING - indent
@@ -145,7 +145,7 @@ def _links(ties: Mapping[str, Groups], hues: Mapping[str, str], in_doubt: bool) 
         joint = Box(24, 20, tag("path", style=LINK_STYLES[tie], d="M0 10h24"))
         first, *others = (name_tag(name, hues[name]) for name in names)
         if not is_first:  # With only a gap between them, two names after "same graph" seem to be in one.
-            sign = "?" if in_doubt and tie != "memory" else "≠"
+            sign = "?" if tie in in_doubt else "≠"
             first = row([text(sign, style="muted"), first], gap=10, align=0.5)
         return flow([first, *(row([joint, other]) for other in others)], room)
 

@@ -21,12 +21,12 @@ MOST_NODES = 200_000
 
 @dataclass(frozen=True)
 class Links:
-    """The names of some tensors, grouped by each tie. `doubts` says what could not be found out."""
+    """The names of some tensors, grouped by each tie. `doubts` says, by tie, what could not be found out."""
 
     memory: Groups
     counter: Groups
     graph: Groups
-    doubts: tuple[str, ...]
+    doubts: Mapping[str, str]
 
 
 def find_links(tensors: Mapping[str, Array]) -> Links:
@@ -35,14 +35,14 @@ def find_links(tensors: Mapping[str, Array]) -> Links:
     meetings, walked_it_all = _graph_meetings(tensors)
     graph = _grouped(tensors, lambda a, b: (a, b) in meetings or (b, a) in meetings)
 
-    doubts = []
+    doubts = {}
     unsure = {name for names in memory for name in _counters_in_doubt({name: tensors[name] for name in names})}
     if unsure:
         names = listed([name for name in tensors if name in unsure])
-        doubts.append(f"PyTorch does not tell whether {names} share a version counter.")
+        doubts["version counter"] = f"PyTorch does not tell whether {names} share a version counter."
     if not walked_it_all:
-        doubts.append(f"Only {MOST_NODES:,} nodes of the graph were searched for links.")
-    return Links(memory, counter, graph, tuple(doubts))
+        doubts["graph"] = f"Only {MOST_NODES:,} nodes of the graph were searched for links."
+    return Links(memory, counter, graph, doubts)
 
 
 def _grouped(names: Iterable[str], are_tied: Callable[[str, str], bool]) -> Groups:

@@ -130,7 +130,7 @@ def summary(facts: MemoryFacts, detail: Detail) -> str:
         own = "each have their own storage" if len(alone) > 1 else "has its own storage"
         sentences.append(f"{listed(alone, most=12)} {own}.")
     if link_rows(facts, detail):
-        sentences += facts.links.doubts
+        sentences += facts.links.doubts.values()
     omissions = [omission for storage in facts.storages for omission in _omissions(storage)]
     if omissions:
         sentences.append(f"Only {listed(omissions, most=5)} are drawn.")

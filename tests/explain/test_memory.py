@@ -165,7 +165,7 @@ def test_clone_detach_and_data_each_cut_different_links():
         memory=(("w", "view", "detach", "data"), ("clone",)),
         counter=(("w", "view", "detach"), ("clone",), ("data",)),
         graph=(("w", "view", "clone"), ("detach",), ("data",)),
-        doubts=(),
+        doubts={},
     )
 
 
@@ -208,9 +208,11 @@ def test_what_pytorch_hides_is_called_unknown(monkeypatch):
     tensors = relatives(import_pytorch())
     found = links.find_links(tensors)
     assert found.graph == (("w", "view", "clone"), ("detach",), ("data",))
-    assert found.doubts == ("PyTorch does not tell whether w, view, detach and data share a version counter.",)
+    assert found.doubts == {
+        "version counter": "PyTorch does not tell whether w, view, detach and data share a version counter."
+    }
     tensors["detach"].add_(1)
-    assert "whether w, view and detach share" in links.find_links(tensors).doubts[0]
+    assert "whether w, view and detach share" in links.find_links(tensors).doubts["version counter"]
 
 
 def test_a_graph_too_long_to_search_says_so(torch, monkeypatch):
@@ -219,7 +221,8 @@ def test_a_graph_too_long_to_search_says_so(torch, monkeypatch):
         y = y + 1
     assert links.find_links({"w": w, "y": y}).graph == (("w", "y"),)
     monkeypatch.setattr(links, "MOST_NODES", 1000)
-    assert links.find_links({"w": w, "y": y}).doubts == ("Only 1,000 nodes of the graph were searched for links.",)
+    found = links.find_links({"w": w, "y": y})
+    assert found.doubts == {"graph": "Only 1,000 nodes of the graph were searched for links."}
 
 
 def test_links_are_shown_only_when_they_add_something(torch):

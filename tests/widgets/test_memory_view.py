@@ -58,8 +58,8 @@ def test_names_that_may_be_linked_are_not_marked_apart(torch, monkeypatch):
     w = torch.ones(2, requires_grad=True)
     far = w.sin().sin().sin().sin()
     words = words_in(MemoryView(w=w, far=far, detached=far.detach()).to_svg())
-    assert "≠" not in words[words.index("same graph") :]
-    assert "?" in words
+    assert words[words.index("same graph") :][1:6] == ["w", "?", "far", "?", "detached"]
+    assert words[words.index("same version counter") :][1:4] == ["w", "≠", "far"]
 
 
 def test_an_output_has_a_widget_a_still_picture_and_text(torch):
