@@ -55,14 +55,24 @@ def open_zip(file: IO[bytes]) -> zipfile.ZipFile:
 def members(archive: zipfile.ZipFile) -> Iterator[tuple[tuple[str, ...], zipfile.ZipInfo]]:
     """Each file that is not clutter, with the parts of its path. An absolute path begins with an empty part."""
     for member in archive.infolist():
-        name = member.filename
-        if not member.flag_bits & _UTF8_NAME:
-            with suppress(UnicodeError):  # macOS writes UTF-8 without saying so.
-                name = name.encode("cp437").decode("utf-8")
-        parts = re.split(r"[/\\]+", unicodedata.normalize("NFC", name))
-        path = tuple(part for part in parts if part != ".")
+        path = _path_of(member)
         if path and path[-1] and not any(map(is_clutter, path)):
             yield path, member
+
+
+def folders(archive: zipfile.ZipFile) -> Iterator[tuple[str, ...]]:
+    """The folders that the zip lists by themselves, as it must an empty one."""
+    for path in map(_path_of, archive.infolist()):
+        if len(path) > 1 and not path[-1] and not any(map(is_clutter, path)):
+            yield path[:-1]
+
+
+def _path_of(member: zipfile.ZipInfo) -> tuple[str, ...]:
+    name = member.filename
+    if not member.flag_bits & _UTF8_NAME:
+        with suppress(UnicodeError):  # macOS writes UTF-8 without saying so.
+            name = name.encode("cp437").decode("utf-8")
+    return tuple(part for part in re.split(r"[/\\]+", unicodedata.normalize("NFC", name)) if part != ".")
 
 
 def open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:

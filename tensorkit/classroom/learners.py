@@ -1,116 +1,72 @@
-"""Whose work each handed-in file is. Only the names and the nesting of the files can tell."""
+"""Which of a learner's saved results count: for each lesson, those of the newest attempt that has an answer in it."""
 
-import re
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass
 
-from ..course.lesson_files import lesson_paths
-from .archives import printable, shared_depth
-from .hand_ins import ENDING, OTHER_KIND, HandIn
+from ..explain.wording import counted, listed
 from .saved_results import Result, State, Task
+from .submissions.attempts import Attempt, File, Submission
 
-_SPARE_COPY = re.compile(r"-(?:Copy\d+|(?:new|before-reset|before-restore)(?:-\d+)?)(?=\.ipynb$)")
-Place = tuple[str, ...]
+Results = dict[Task, Result]
 
 
 @dataclass
 class Learner:
     name: str
-    results: dict[Task, Result] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
+    results: Results
+    notes: list[str]
+    has_a_notebook: bool  # One that could be read.
 
     def state(self, task: Task) -> State:
         return self.results[task].state if task in self.results else State.MISSING
 
 
-def learners_in(root: HandIn) -> list[Learner]:
-    work: dict[Place, list[HandIn]] = {}
-    for place, item in _share_out(root, (_stem(root.name),), is_top=True):
-        work.setdefault(place, []).append(item)
-    learners = map(_learner, _short_names(list(work)), work.values())
-    return sorted(learners, key=lambda learner: _natural_order(learner.name))
+def learner_of(submission: Submission) -> Learner:
+    attempts = submission.attempts
+    results: Results = {}
+    notes, repeated, from_earlier = list[str](), list[str](), list[str]()
+    for lesson in sorted({task.lesson for file in submission.files for task in file.item.results}):
+        # The save button packs every lesson, so an untouched one must not push out work that was handed in before.
+        begun = [attempt for attempt in attempts if _answered_copies(attempt, lesson)]
+        versions = [best for attempt in begun or attempts if (best := _best(attempt, lesson))]
+        results |= versions[0]
+        if begun:
+            notes += _doubts(lesson, begun[0], versions)
+            if begun[0] is not attempts[0]:
+                from_earlier.append(lesson)
+            if begun[1:]:
+                repeated.append(lesson)
+    if repeated:
+        notes.insert(0, f"Handed in answers to {listed(repeated)} more than once; the newest count.")
+    if from_earlier:
+        reason = "as nothing newer that could be read has an answer there"
+        notes.insert(0, f"For {listed(from_earlier)}, an earlier hand-in counts, {reason}.")
+    return Learner(submission.name, results, submission.notes + notes, any(each.notebooks for each in attempts))
 
 
-def _share_out(item: HandIn, place: Place, *, is_top: bool) -> Iterator[tuple[Place, HandIn]]:
-    """Each learner's files, with the place that names the learner."""
-    if len(item.contents) == 1 and not item.is_export:
-        [only] = item.contents.values()
-        if only.contents:  # A mere wrapping, as when a folder is zipped.
-            yield from _share_out(only, place, is_top=is_top)
-            return
-    if not _holds_a_class(item, is_top):
-        yield place, item
-        return
-    is_also_a_lessons_folder = sum(name in _course_files() for name in item.contents) > 1
-    for inner in item.contents.values():
-        name = "the lessons beside them" if is_also_a_lessons_folder and _has_course_name(inner) else _owner(inner)
-        yield from _share_out(inner, (*place, name), is_top=False)
+def _answered_copies(attempt: Attempt, lesson: str) -> list[File]:
+    return [
+        file
+        for file in attempt.notebooks
+        if any(task.lesson == lesson and result.state > State.BLANK for task, result in file.item.results.items())
+    ]
 
 
-def _holds_a_class(item: HandIn, is_top: bool) -> bool:
-    """A class shows itself by holding the same lesson several times over."""
-    inside = list(item.contents.values())
-    if item.is_export or len(inside) < 2:
-        return False
-    bundles = [inner for inner in inside if inner.contents]
-    if 2 * sum(map(_has_course_name, inside)) > sum(not inner.is_other_kind for inner in inside):
-        # Still, a learner's own folder may hold their exports and one folder of old tries.
-        return _most_copies([inner for inner in bundles if not inner.name.startswith("tensorkit-work")]) > 1
-    copies = _most_copies([inner for inner in inside if not _SPARE_COPY.search(inner.name)])
-    if is_top:
-        return copies > 1 or bool(bundles) or not item.is_zip
-    return copies > 2 or _most_copies(bundles) > 1  # Two notebooks may well be a draft and a final version.
+def _best(attempt: Attempt, lesson: str) -> Results:
+    """Nothing tells which of an attempt's copies is the newer, so each exercise has its best result."""
+    best: Results = {}
+    for file in attempt.notebooks:
+        for task, result in file.item.results.items():
+            if task.lesson == lesson:
+                best[task] = max(result, best.get(task, result))
+    return best
 
 
-def _most_copies(items: list[HandIn]) -> int:
-    lessons_of_each = ({task.lesson for _, file in item.walk() for task in file.results} for item in items)
-    return max(Counter(lesson for lessons in lessons_of_each for lesson in lessons).values(), default=0)
-
-
-@cache
-def _course_files() -> list[str]:
-    return [path.name for path in lesson_paths()]
-
-
-def _has_course_name(item: HandIn) -> bool:
-    return _SPARE_COPY.sub("", item.name) in _course_files()
-
-
-def _stem(name: str) -> str:
-    return printable(OTHER_KIND.sub("", ENDING.sub("", name)).removesuffix(".json"))
-
-
-def _owner(item: HandIn) -> str:
-    """The item's name. A lesson's name is dropped from it, so that one learner's two notebooks come together."""
-    stem = _stem(_SPARE_COPY.sub("", item.name))
-    for lesson in map(_stem, _course_files()) if not item.contents else ():
-        if lesson in stem and any(map(str.isalpha, rest := stem.replace(lesson, ""))):
-            return rest.strip(" -_")
-    return stem
-
-
-def _short_names(places: list[Place]) -> list[str]:
-    """The places, less the beginning that they all share."""
-    shared = shared_depth(places)
-    return ["/".join(place[shared:]) for place in places]
-
-
-def _natural_order(name: str) -> list[str]:
-    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name.casefold())]
-
-
-def _learner(name: str, items: list[HandIn]) -> Learner:
-    learner, tries = Learner(name), Counter[str]()
-    files = [(printable(path), file) for item in items for path, file in item.walk()]
-    has_results = any(file.results for _, file in files)
-    for path, file in files:
-        if file.problem and not (file.is_other_kind and has_results):
-            learner.notes.append(f"{path} was not read: {file.problem}.")
-        for task, result in file.results.items():
-            learner.results[task] = max(result, learner.results.get(task, result))
-        if not _SPARE_COPY.search(file.name):
-            tries.update({task.lesson for task, result in file.results.items() if result.state > State.BLANK})
-    learner.notes += [f"Has {n} copies of {lesson}; the best results count." for lesson, n in tries.items() if n > 1]
-    return learner
+def _doubts(lesson: str, attempt: Attempt, versions: list[Results]) -> Iterator[str]:
+    copies = {file.item.checksum for file in _answered_copies(attempt, lesson) if not file.item.is_spare_copy}
+    if len(copies) > 1:
+        yield f"Has {len(copies)} copies of {lesson}; the best results count."
+    rights = [sum(result.state is State.RIGHT for result in version.values()) for version in versions]
+    if max(rights) > rights[0]:
+        most = counted(max(rights), "right answer")
+        yield f"An earlier {lesson} had {most}, and the one that counts has {rights[0]}."

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .hand_ins import read_hand_ins
-from .learners import Learner, learners_in
+from .learners import Learner, learner_of
 from .refusal import Refusal
 from .saved_results import State, Task, course
+from .submissions.reading import read_submissions
 
 STUCK = (State.WRONG, State.READ_SOLUTION)
 
@@ -30,17 +30,19 @@ class Progress:
 
 
 def progress(paths: Sequence[Path]) -> Progress:
-    root = read_hand_ins(paths)
-    if not root.name and not root.contents:
-        raise Refusal(f"there is no notebook or zip file in {', '.join(map(str, paths))}.")
-    learners = learners_in(root)
+    submissions = read_submissions(paths)
+    learners = list(map(learner_of, submissions))
     counted = _exercises(learners)
     begun = {task.lesson for each in learners for task, result in each.results.items() if result.state > State.BLANK}
     tasks = [task for task in counted if task.lesson in begun]
-    for learner in learners:
-        if not learner.notes and counted.keys().isdisjoint(learner.results):
+    for learner, submission in zip(learners, submissions, strict=True):
+        learner.results = {task: result for task, result in learner.results.items() if task in counted}
+        if any(file.item.assignment and not counted.keys() & file.item.results for file in submission.files):
+            learner.notes.append("Handed in an assignment that has no saved check. nbgrader can mark it.")
+        elif learner.has_a_notebook and not learner.results:
             learner.notes.append("Handed in no notebook with exercises.")
-    if all(counted.keys().isdisjoint(learner.results) for learner in learners):
+    # A site's download still shows who handed in. Anything else is likelier to be the wrong folder.
+    if not any(learner.results for learner in learners) and not any(each.sender.id for each in submissions):
         notes = [f"  {learner.name}: {note}" for learner in learners for note in learner.notes]
         raise Refusal("\n".join(["found no exercises to report on.", *notes]))
     tallies = [_tally(task, learners) for task in tasks]

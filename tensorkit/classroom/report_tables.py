@@ -34,7 +34,7 @@ Row = Sequence[str | int]
 def as_text(progress: Progress) -> str:
     heading = f"{counted(len(progress.learners), 'learner')}, {counted(len(progress.tasks), 'exercise')}."
     if not progress.tasks:
-        heading += " Nobody has answered an exercise yet."
+        heading += " No notebook that could be read shows an answer to an exercise."
     sections = [f"{heading}\n{NOTICE}", _by_learner(progress), _most_often_wrong(progress.tallies), _notes(progress)]
     return "\n\n".join(filter(None, sections))
 
@@ -68,10 +68,12 @@ def _by_learner(progress: Progress) -> str:
         counts = map(states.count, (State.RIGHT, State.WRONG, State.UNCHECKED))
         rows.append([learner.name, *counts, *lessons, _stuck_on(learner, progress.tasks)])
     key = "Under each lesson: right answers, or - if not handed in. Unchecked: answered, but no result was saved."
-    return f"{_table(rows)}\n{key}" if sizes else _table(rows)
+    return f"{table(rows)}\n{key}" if sizes else table(rows)
 
 
 def _stuck_on(learner: Learner, tasks: list[Task]) -> str:
+    if not learner.has_a_notebook:
+        return "(nothing readable: see the notes)"
     stuck = [
         _name(task) + (" (read solution)" if learner.state(task) is State.READ_SOLUTION else "")
         for task in tasks
@@ -87,7 +89,7 @@ def _most_often_wrong(tallies: list[Tally]) -> str:
         return "No saved answer is wrong." if tallies else ""
     shown = hard[:MOST_EXERCISES]
     rows: list[Row] = [[_name(t.task), *(t.states[state] for state in (*STUCK, State.RIGHT)), ""] for t in shown]
-    heading, *lines = _table([["Most often wrong", "Wrong", "Read solution", "Right", ""], *rows]).split("\n")
+    heading, *lines = table([["Most often wrong", "Wrong", "Read solution", "Right", ""], *rows]).split("\n")
     written = [heading]
     for tally, line in zip(shown, lines, strict=True):
         written.append(line)
@@ -112,13 +114,13 @@ def _name(task: Task) -> str:
     return f"{_label(task.lesson)} {task.name}"
 
 
-def _table(rows: list[Row]) -> str:
-    """The first and last columns are aligned left, and the rest right."""
+def table(rows: Sequence[Row], left: int = 1) -> str:
+    """The first `left` columns and the last are aligned left, and the rest right."""
     widths = [max(_width(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
     lines = []
-    for first, *middle, last in rows:
-        cells = [f"{first}{' ' * (widths[0] - _width(str(first)))}"]
-        cells += [f"{' ' * (width - _width(str(cell)))}{cell}" for cell, width in zip(middle, widths[1:], strict=False)]
+    for *padded, last in rows:
+        gaps = [" " * (width - _width(str(cell))) for cell, width in zip(padded, widths, strict=False)]
+        cells = [f"{cell}{gaps[n]}" if n < left else f"{gaps[n]}{cell}" for n, cell in enumerate(padded)]
         lines.append("  ".join([*cells, str(last)]).rstrip())
     return "\n".join(lines)
 

@@ -20,6 +20,10 @@ _CALL = re.compile(r"(?<![\w.])([\w.]++)[ \t]*+\(")
 _COMMENT = re.compile(r"#.*")
 _BLANK = re.compile(r"(?:^[ \t]*+|return |= ?)\.\.\.[ \t]*+$", re.MULTILINE)
 _IMPORT = re.compile(r"^(?:from ([\w.]++) )?import ([\w.]++) as (\w++)", re.MULTILINE)
+# A prediction has the same marks as a check, and a learner may print a tick of their own.
+_VERDICT = re.compile(
+    rf"(?:{MARKS['right']}\sRight\b|{MARKS['wrong']}\s(?!A surprise)|{MARKS['blank']}\sNot answered).*"
+)
 _STATUS_OF_MARK = {mark: status for status, mark in MARKS.items()}
 
 
@@ -79,15 +83,30 @@ def saved_results(notebook: dict[str, Any]) -> dict[Task, Result]:
         lessons.update(_imported_lessons(code))
         verdicts, error = _verdicts(calls, outputs), _error(outputs)
         for position, call in enumerate(calls):
-            if call.name:
-                task = Task(lessons.get(call.owner) or title, call.name)
-                result = _result(call, code, course().unanswered.get(task), verdicts.get(position), error)
-                results[task] = max(result, results.get(task, result))
+            task = Task(lessons.get(call.owner) or title, call.name)
+            result = _result(call, code, course().unanswered.get(task), verdicts.get(position), error)
+            results[task] = max(result, results.get(task, result))
     return results
 
 
+def assignment_of(notebook: dict[str, Any]) -> str:
+    """The name that `tensorkit assign` gave the notebook, or "?" for any other assignment, or else ""."""
+    match notebook:
+        case {"metadata": {"tensorkit": {"assignment": str(name)}}}:
+            return name
+    return "?" if any(map(grade_id, notebook["cells"])) else ""
+
+
+def grade_id(cell: dict[str, Any]) -> str:
+    """nbgrader's name for the cell, if it has one."""
+    match cell:
+        case {"metadata": {"nbgrader": {"grade_id": str(name)}}}:
+            return name
+    return ""
+
+
 class _Call(NamedTuple):
-    """`owner.name.method(...)`. A prediction is a call with no name: it is no exercise, but it shows a verdict."""
+    """`owner.name.method(...)`."""
 
     owner: str
     name: str
@@ -106,12 +125,11 @@ def _calls(code: str) -> list[_Call]:
     calls, end_of_print = [], None
     for match in _CALL.finditer(code) if ".check" in code or ".solution" in code else ():
         owner, name, method = f"..{match[1]}".split(".")[-3:]
-        is_printed = end_of_print is not None and not code[end_of_print : match.start()].strip()
-        if method == "predict" and not name:
-            calls.append(_Call("", "", method, is_printed))
-        elif method in ("check", "solution") and name:
+        between = code[end_of_print : match.start()] if end_of_print else ")"
+        is_printed = between.count("(") >= between.count(")")
+        if method in ("check", "solution") and name:
             calls.append(_Call(owner, name[:LONGEST_MESSAGE], method, is_printed))
-        end_of_print = match.end() if method in ("print", "display") else None
+        end_of_print = match.end() if method == "print" else None
     return calls
 
 
@@ -139,20 +157,25 @@ def _title(notebook: dict[str, Any]) -> str:
 
 
 def _verdicts(calls: list[_Call], outputs: list[dict[str, Any]]) -> dict[int, str]:
-    """The text of each call's verdict, by the call's position. The cell's value belongs to the last call."""
-    printed: list[str] = []
-    values: list[str] = []
+    """The text of each check's verdict, by the call's position. It may be printed, displayed or the cell's value."""
+    shown: dict[str, list[str]] = {"stream": [], "display_data": [], "execute_result": []}
     for output in outputs:
-        if output.get("output_type") == "stream":
-            printed += text_of(output.get("text")).splitlines()
-        else:
-            text = text_of(output.get("data", {}).get("text/plain"))
-            (values if output.get("output_type") == "execute_result" else printed).append(text)
-    printed, values = ([text for text in texts if text[:1] in _STATUS_OF_MARK] for texts in (printed, values))
-    printers = [position for position, call in enumerate(calls) if call.is_printed and call.method != "solution"]
-    verdicts = dict(zip(printers, printed, strict=False))
-    if others := [position for position, call in enumerate(calls) if not call.is_printed]:
-        verdicts.update(zip(reversed(others), reversed(values), strict=False))
+        kind = str(output.get("output_type"))
+        if kind == "stream":
+            shown[kind] += _VERDICT.findall(text_of(output.get("text")))
+        elif kind in shown and _VERDICT.match(text := text_of(output.get("data", {}).get("text/plain"))):
+            shown[kind].append(text)
+    printed, displayed, values = shown.values()
+    checks = [position for position, call in enumerate(calls) if call.method == "check"]
+    if len(checks) == 1:  # A verdict that is not printed text cannot be the learner's own words.
+        return dict(zip(checks, reversed([*printed, *displayed, *values]), strict=False))
+    verdicts = dict(zip((position for position in checks if calls[position].is_printed), printed, strict=False))
+    rest = [*displayed, *printed[len(verdicts) :]]
+    others = [position for position in checks if not calls[position].is_printed]
+    if others and values:
+        verdicts[others.pop()] = values[-1]
+    if len(rest) == len(others):  # Otherwise there is no telling whose they are.
+        verdicts.update(zip(others, rest, strict=True))
     return verdicts
 
 

@@ -40,15 +40,16 @@ def _tell(assignment: Assignment, points: float) -> None:
     width = max(map(len, questions))
     for name, question in questions.items():
         print(f"{name:{width}}  starts from {STARTS[question.status]}")
-    for heading, statements in [
-        ("Withheld", source.withheld),
-        ("Handed out, though a solution uses it", source.shared),
+    for heading, places in [
+        ("Filled in, and so taken out", source.emptied),
+        ("Withheld", [statement.place for statement in source.withheld]),
+        ("Handed out, though a solution uses it", [statement.place for statement in source.shared]),
     ]:
-        if statements:
-            print(f"\n{heading}:", *(f"  {statement.place}" for statement in statements), sep="\n")
+        if places:
+            print(f"\n{heading}:", *(f"  {place}" for place in places), sep="\n")
     print(f"\nThe solutions earn full marks: {len(questions) * points:g}.")
     if any(is_from_a_lesson(question.exercise) for question in questions.values()):
         print("A lesson's solutions are installed with tensorkit, so any learner can read them.")
     if assignment.older:
         print(f"The older version is in {assignment.older}")
-    print(f"Read {assignment.release}, and hand out its folder.")
+    print(f"Read {assignment.release}, and hand out its folder. `tensorkit collect` brings the answers back.")

@@ -21,6 +21,7 @@ SUMMARIES = {
     "link": "print the link and badge that open the lessons on Binder, JupyterHub or Colab",
     "report": "show a class's progress, from the notebooks and zip files that it handed in",
     "assign": "turn a notebook of exercises into an nbgrader assignment",
+    "collect": "put what a class handed in where nbgrader will grade it",
 }
 
 

@@ -36,7 +36,10 @@ def prose(text, **metadata):
 
 def learners_text(source):
     """The source notebook's cells, less the regions that nbgrader takes out."""
-    text = "\n".join(cell.source for cell in source.notebook.cells)
+    return without_hidden_regions("\n".join(cell.source for cell in source.notebook.cells))
+
+
+def without_hidden_regions(text):
     return re.sub(r"### BEGIN (SOLUTION|HIDDEN TESTS).*?### END \1", "", text, flags=re.DOTALL)
 
 

@@ -11,12 +11,12 @@ import pytest
 from classroom.assigning import BLANK, DEFINITION, IMPORTS, ROOT, SOLUTION, learners_text, prose, write_notebook
 
 import tensorkit
-from tensorkit.classroom.grading import assignments
+from tensorkit.classroom.grading import running_nbgrader
 from tensorkit.classroom.grading.marking import require_right
 from tensorkit.classroom.grading.source import make_source
 from tensorkit.classroom.refusal import Refusal
 from tensorkit.commands import main
-from tensorkit.course.lesson_files import lesson_paths
+from tensorkit.course.lesson_files import find_lesson, lesson_paths
 
 INPUTS = "lambda torch: [torch.arange(7001, 7007).reshape(2, 3)]"
 FILLED = BLANK.replace("...", "x[:, 2]")
@@ -29,6 +29,8 @@ LAYOUTS = {
     "asserted": [IMPORTS, DEFINITION, "def answer(x):\n    return x[:, 2]\nassert last_column.check(answer)"],
     "a lambda": [IMPORTS, DEFINITION, "answer = lambda x: x[:, 2]; n = 2\nprint(last_column.check(answer))"],
     "a model answer too": [IMPORTS, DEFINITION, FILLED.replace("answer", "model"), BLANK, "print(model)"],
+    "tried above": [IMPORTS, DEFINITION, "def answer(x):\n    return x[:, 2]", BLANK],
+    "tried below": [IMPORTS, DEFINITION, BLANK, "def my_answer(x):\n    return x[:, 2]", "my_answer(torch.eye(3))"],
     "asks for the solution": [IMPORTS, DEFINITION, BLANK, "last_column.solution()", "%time last_column.hint()"],
     "magics": [f"%matplotlib inline\n{IMPORTS}", f"%%time\n{DEFINITION}", f"%%time\n{BLANK}", "here = !echo"],
     "markers": [
@@ -144,6 +146,47 @@ def test_a_filled_in_class_keeps_its_methods_and_docstring(sourced):
     assert 'class Pick:\n    """Pick."""\n\n    def __new__(cls, x):\n        ...' in text
 
 
+PREDICTING = "from tensorkit.course import predict\nimport tensorkit.course as course\nx = torch.arange(3)"
+
+
+@pytest.mark.parametrize(
+    ("filled", "released"),
+    [
+        ("predict(x, guess=[0, 1, 2])", "predict(x, guess=...)"),
+        (
+            "course.predict(guess = (\n    3,\n), value=x.shape)  # Why?",
+            "course.predict(guess = ..., value=x.shape)  # Why?",
+        ),
+        ("predict('é', guess='é'); predict(1, guess=2)", "predict('é', guess=...); predict(1, guess=...)"),
+        ("%time y = x\nprint(predict(y, guess=-1))", "%time y = x\nprint(predict(y, guess=...))"),
+        ("from tensorkit.course import predict as p\np(1, guess=1)", "p(1, guess=...)"),
+        ("mine = [0, 1, 2]\npredict(x, guess=mine)", "mine = ...\npredict(x, guess=mine)"),
+        ("a = 0\npredict(x, guess=[a, 1, 2])", "a = ...\npredict(x, guess=...)"),
+        ("n = 3\npredict(torch.ones(n).sum(), guess=n)", "n = 3\npredict(torch.ones(n).sum(), guess=...)"),
+        ("predict(x.dtype, guess=torch.int64)", "predict(x.dtype, guess=...)"),
+        ("predict(x, guess=[..., ..., ...])", "predict(x, guess=[..., ..., ...])"),
+        ("dict(guess=1.5)", "dict(guess=1.5)"),
+    ],
+)
+def test_a_guess_is_not_handed_out(sourced, filled, released):
+    source = sourced(IMPORTS, PREDICTING, filled, DEFINITION, BLANK)
+    assert released in learners_text(source)
+    assert source.emptied == ([] if filled == released else ["cell 3, a guess"])
+
+
+def test_a_lesson_that_the_instructor_worked_through_is_handed_out_as_new(sourced, tmp_path):
+    notebook = nbformat.read(find_lesson("05"), as_version=4)
+    untouched = learners_text(make_source(find_lesson("05"), "ps", 1))
+    for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
+        cell.source = cell.source.replace("guess=...", "guess=[1, 2]")
+        cell.source = cell.source.replace("position += move", "position = position + move")  # The bug hunt, mended.
+        cell.source = cell.source.replace("return ...", "return image[1:-1, 1:]")  # Nearly right.
+        cell.source = cell.source.replace("cap.check(cap)", "cap.solution()")
+    notebook.cells.append(nbformat.v4.new_code_cell("exercises.inside.check(lambda x: x[1:-1, 1:-1])"))
+    nbformat.write(notebook, tmp_path / "mine.ipynb")
+    assert learners_text(sourced(path=tmp_path / "mine.ipynb")) == untouched
+
+
 def test_outputs_and_stray_metadata_are_not_handed_out(sourced):
     cell = nbformat.v4.new_code_cell("1", metadata={"note": SOLUTION})
     cell.outputs = [nbformat.v4.new_output("stream", text=SOLUTION)]
@@ -170,6 +213,9 @@ def test_names_in_the_gradebook_are_unique_and_ascii(sourced):
         ([IMPORTS, DEFINITION, "for f in [len]:\n    last_column.check(f)"], "outside any loop"),
         ([IMPORTS, "import mine", BLANK.replace("...", "mine.torch").replace("last", "mine.last")], "uses `mine`"),
         ([IMPORTS, DEFINITION, BLANK, "### BEGIN SOLUTION\na = 1\nb = 2\n### END SOLUTION"], "half of"),
+        ([IMPORTS, DEFINITION, BLANK, "# predict(1, guess=1)"], "cell 4 has a filled-in guess"),
+        ([IMPORTS, DEFINITION, BLANK, "%time predict(1, guess=1)"], "cell 4 has a filled-in guess"),
+        ([IMPORTS, DEFINITION, BLANK, "predict(1,\n guess=1"], "cell 4 has a filled-in guess"),
         ([prose("Explain.", nbgrader={})], "nbgrader notebook already"),
     ],
 )
@@ -225,7 +271,7 @@ def test_each_exercise_of_a_lesson_is_asked_and_its_solution_earns_the_mark(sour
     source = sourced(path=lesson)
     code = [cell.source for cell in nbformat.read(lesson, as_version=4).cells if cell.cell_type == "code"]
     assert len(source.questions) == sum(".check(" in text for text in code)
-    assert source.withheld == []
+    assert source.withheld == source.emptied == []
     for name, question in source.questions.items():
         assert question.status != "right"
         assert question.statement.text.strip() in learners_text(source)
@@ -251,7 +297,7 @@ def test_each_exercise_of_a_lesson_is_asked_and_its_solution_earns_the_mark(sour
 )
 def test_a_bad_request_is_refused_before_anything_is_written(tmp_path, monkeypatch, words, reason):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(assignments, "_has_nbgrader", lambda: True)
+    monkeypatch.setattr(running_nbgrader, "has_nbgrader", lambda: True)
     (tmp_path / "mine.py").write_text(f"{IMPORTS}\n{DEFINITION}", encoding="utf-8")
     write_notebook(tmp_path / "own.ipynb", "from mine import last_column", BLANK)
     with pytest.raises(SystemExit, match=reason):
@@ -260,7 +306,7 @@ def test_a_bad_request_is_refused_before_anything_is_written(tmp_path, monkeypat
 
 
 def test_without_nbgrader_it_says_how_to_get_it(tmp_path, monkeypatch):
-    monkeypatch.setattr(assignments, "_has_nbgrader", lambda: False)
+    monkeypatch.setattr(running_nbgrader, "has_nbgrader", lambda: False)
     with pytest.raises(SystemExit, match="make grading"):
         main(["assign", "05", "--course", str(tmp_path / "course")])
     assert not (tmp_path / "course").exists()
@@ -268,7 +314,7 @@ def test_without_nbgrader_it_says_how_to_get_it(tmp_path, monkeypatch):
 
 def test_a_missing_data_file_is_found_out_before_the_learner_meets_it(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(assignments, "_has_nbgrader", lambda: True)
+    monkeypatch.setattr(running_nbgrader, "has_nbgrader", lambda: True)
     (tmp_path / "data.csv").write_text("1", encoding="utf-8")
     write_notebook(tmp_path / "own.ipynb", IMPORTS, "open('data.csv').close()", DEFINITION, BLANK)
     with pytest.raises(SystemExit, match=r"(?s)data\.csv.*--include"):

@@ -7,6 +7,8 @@ import subprocess
 import nbformat
 import pytest
 from classroom.assigning import BLANK, DEFINITION, IMPORTS, SOLUTION, prose, python_with, write_notebook
+from classroom.downloading import blackboard, canvas, moodle
+from classroom.handing_in import write, zipped
 
 ANSWERS = {
     "right": "return x[:, -1]",
@@ -26,6 +28,7 @@ def desk(tmp_path_factory):
 def run(desk):
     python = python_with("nbgrader")
     private = {name: str(desk / ".jupyter") for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR")}
+    private["PYTHONUTF8"] = "1"  # nbgrader writes grades.csv in the system's encoding.
     private["PATH"] = os.pathsep.join([str(python.parent), os.environ["PATH"]])  # As activating it does.
 
     def run(*words, folder="my-course", works=True):
@@ -59,8 +62,26 @@ def course(desk, run):
             notebook.cells[-1].source = "pass"
         (course / "submitted" / learner / "ps1").mkdir(parents=True)
         nbformat.write(notebook, course / "submitted" / learner / FILE)
+    run("tensorkit.commands", "collect", *downloads(desk, course / "release" / FILE), folder=".")
     run("nbgrader", "autograde", "ps1")
     return course
+
+
+def downloads(desk, release):
+    """One from each site, beside the files that were put in place by hand."""
+    text = release.read_text(encoding="utf-8")
+    right, wrong = (text.replace("return ...", ANSWERS[answer]).encode() for answer in ("right", "wrong"))
+    stripped = nbformat.reads(right.decode(), as_version=4)
+    for cell in stripped.cells:
+        cell.metadata.clear()
+    sites = {
+        "canvas.zip": canvas("leesam_LATE", 1001, {release.name: wrong}, {release.name: right}),
+        "moodle.zip": moodle("Mary O'Neil-Roé", 7, {"work.zip": zipped({"ps1 (1).ipynb": stripped})}),
+        "blackboard.zip": blackboard("Sam Lee", "s_lee", {"a.ipynb": wrong}, {"b.ipynb": right}, {"c.ipynb": b""})
+        | blackboard("Sam Lee", "s_lee_2", {"ps1.pdf": b"%PDF"}),
+    }
+    write(desk, {name: zipped(files) for name, files in sites.items()})
+    return sites
 
 
 def marks(course, run):
@@ -70,7 +91,8 @@ def marks(course, run):
 
 
 def test_only_the_right_answers_earn_the_marks(course, run):
-    assert marks(course, run) == {"right": 2.5, "warns": 2.5, "wrong": 0, "blank": 0}
+    collected = {"leesam_1001": 2.5, "Mary_O_Neil-Roé_7": 2.5, "Sam_Lee_s_lee": 2.5, "Sam_Lee_s_lee_2": 0}
+    assert marks(course, run) == {"right": 2.5, "warns": 2.5, "wrong": 0, "blank": 0, **collected}
 
 
 def test_neither_the_release_nor_the_feedback_has_the_solution(course, run):

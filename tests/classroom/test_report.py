@@ -14,7 +14,9 @@ from tensorkit.classroom.archives import parse_notebook
 from tensorkit.classroom.progress import progress
 from tensorkit.classroom.saved_results import State, Task, course, saved_results
 from tensorkit.commands import main
+from tensorkit.course import predict
 from tensorkit.course.lesson_files import lesson_paths
+from tensorkit.course.lessons import views_and_copies
 
 INSIDE = Task("05-views-and-copies", "inside")
 OTHER = "06-storage-and-strides.ipynb"
@@ -44,18 +46,26 @@ def value(text):
     return new_output("execute_result", {"text/plain": text})
 
 
+def displayed(text):
+    return new_output("display_data", {"text/plain": text})
+
+
+def printed(text):
+    return new_output("stream", text=f"{text}\n")
+
+
 def test_the_table_and_both_csv_files(capsys):
     both = answered({**WRONG, "cap": "readings[readings > limit] = limit", "dark_top": "return image"})
     learners = report({"learner-10.ipynb": both, "learner-2.ipynb": BAD, "学生.ipynb": GOOD})
-    printed = capsys.readouterr().out
-    assert "results saved in the notebooks. Nothing was run" in printed
+    told = capsys.readouterr().out
+    assert "results saved in the notebooks. Nothing was run" in told
     assert (
         "Learner     Right  Wrong  Unchecked   05  Stuck on\n"
         "learner-2       0      1          0  0/4  05 inside\n"
         "learner-10      1      2          0  1/4  05 inside, 05 dark_top\n"
         "学生            1      0          0  1/4\n"
-    ) in printed
-    assert "2 saw: Right values, but it is a copy." in printed
+    ) in told
+    assert "2 saw: Right values, but it is a copy." in told
     assert [learners["learner-10"][column] for column in ("right", "wrong", "blank")] == ["1", "2", "1"]
     tallies = [(row["exercise"], row["wrong"], row["right"]) for row in rows("exercises.csv")]
     assert tallies == [("inside", "2", "1"), ("dark_top", "1", "0"), ("cap", "0", "1"), ("walk", "0", "0")]
@@ -74,6 +84,7 @@ def test_a_lesson_that_was_only_run_has_every_exercise_blank(path):
 
 CHECK = "exercises.inside.check(inside)"
 DEFINED = f"def inside(image):\n    return image\n{CHECK}"
+IS_RIGHT, IS_WRONG = (repr(views_and_copies.inside.check(f)) for f in (lambda x: x[1:-1, 1:-1], lambda x: x))
 SYNTAX_ERROR = new_output("error", ename="SyntaxError", evalue="invalid syntax", traceback=[])
 
 
@@ -88,7 +99,19 @@ SYNTAX_ERROR = new_output("error", ename="SyntaxError", evalue="invalid syntax",
         (f"def inside(image)\n{CHECK}", [SYNTAX_ERROR], State.WRONG),
         (f"print({CHECK})", [new_output("stream", text="a note\n✓ Right\n")], State.RIGHT),
         (f"print('✓ done')\n{DEFINED}", [new_output("stream", text="✓ done\n"), value("✗ No")], State.WRONG),
-        (f"{DEFINED}\npredict(1, guess=1)", [value("✓ As you predicted")], State.UNCHECKED),
+        (f"{DEFINED}\npredict(1, guess=1)", [value(repr(predict(1, guess=1)))], State.UNCHECKED),
+        (f"{DEFINED}\npredict(1, guess=2)", [value(repr(predict(1, guess=2)))], State.UNCHECKED),
+        (f"{DEFINED}\nprint('done')", [displayed(IS_RIGHT), printed("done")], State.RIGHT),
+        (f"{DEFINED}\nprint('✓ done')", [displayed(IS_WRONG), printed("✓ done")], State.WRONG),
+        (f"{DEFINED}\nprint('✓ done')", [printed("✓ done")], State.UNCHECKED),
+        (f"{DEFINED}\n1 + 1", [displayed(IS_RIGHT), value("2")], State.RIGHT),
+        (f"{DEFINED}\noops", [displayed(IS_RIGHT), SYNTAX_ERROR], State.RIGHT),
+        (f"{DEFINED}\npredict(1, guess=2)", [displayed(IS_RIGHT), value(repr(predict(1, guess=2)))], State.RIGHT),
+        (f"{DEFINED}\nexercises.cap.check(cap)", [displayed(IS_WRONG), value(IS_RIGHT)], State.WRONG),
+        (f"{DEFINED}\nprint(exercises.cap.check(cap))", [displayed(IS_RIGHT), printed(IS_WRONG)], State.RIGHT),
+        (f"{DEFINED}\nprint(exercises.cap.check(cap))", [printed(IS_RIGHT)], State.UNCHECKED),
+        (f"verdict = {CHECK}\nprint(verdict)\nprint('done')", [printed(f"{IS_RIGHT}\ndone")], State.RIGHT),
+        (f"print('✓ go')\nprint('Result:', {CHECK})", [printed(f"✓ go\nResult: {IS_WRONG}")], State.WRONG),
         (f"{DEFINED}\nexercises.cap.check(cap)", [value("✓ Right")], State.UNCHECKED),
         (f"# exercises.inside.solution()\n{DEFINED}", [value("✓ Right")], State.RIGHT),
         ("exercises.inside.solution()", [value("One solution:")], State.READ_SOLUTION),

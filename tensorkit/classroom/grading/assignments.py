@@ -1,14 +1,10 @@
 """Adding an assignment to an nbgrader course: write it, try it, and have nbgrader make the learners' version."""
 
-import importlib.util
 import itertools
 import math
-import os
 import re
 import shutil
 import subprocess
-import sys
-import sysconfig
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,6 +16,7 @@ from nbclient.exceptions import DeadKernelError
 
 from ..refusal import Refusal
 from .marking import KEYS
+from .running_nbgrader import require_nbgrader, run_nbgrader
 from .source import Source, make_source
 
 FOLDERS = ("source", KEYS, "release")
@@ -55,7 +52,7 @@ class Assignment:
 def assign(path: Path, course: Path, name: str, points: float, included: Sequence[Path], replace: bool) -> Assignment:
     """Nothing in `course` changes unless the solutions earn full marks and nbgrader accepts the result."""
     _check_request(course, name, points, included, replace)
-    file_name = f"{name}-assignment.ipynb"  # Not the lesson's own name: that file would silently score 0.
+    file_name = notebook_name(name)
     with tempfile.TemporaryDirectory() as scratch:
         draft = Path(scratch)
         try:
@@ -72,6 +69,16 @@ def assign(path: Path, course: Path, name: str, points: float, included: Sequenc
     return Assignment(source, course / "release" / name / file_name, older)
 
 
+def notebook_name(assignment: str) -> str:
+    """Not the lesson's own name, because a learner keeps both in one folder."""
+    return f"{assignment}-assignment.ipynb"
+
+
+def unused_folder(course: Path, name: str) -> Path:
+    """A new place for something that is replaced."""
+    return next(path for n in itertools.count(1) if not (path := course / "replaced" / f"{name}-{n}").exists())
+
+
 def _check_request(course: Path, name: str, points: float, included: Sequence[Path], replace: bool) -> None:
     if not re.fullmatch(r"\w[\w .-]{0,99}(?<![ .])", name):
         raise Refusal(f"an assignment cannot be called {name!r}. Give --name letters, digits, hyphens or underscores.")
@@ -83,13 +90,7 @@ def _check_request(course: Path, name: str, points: float, included: Sequence[Pa
         raise Refusal(f"cannot include {missing[0]}: there is no such file.")
     if not replace and any((course / folder / name).exists() for folder in FOLDERS):
         raise Refusal(f"{course} already has the assignment {name}. Choose another --name, or add --replace.")
-    if not _has_nbgrader():
-        advice = "In a clone, run `make grading` and use .venv-extras/bin/tensorkit. See docs/teaching.md."
-        raise Refusal(f"`assign` needs nbgrader, in an environment that learners do not use. {advice}")
-
-
-def _has_nbgrader() -> bool:
-    return importlib.util.find_spec("nbgrader") is not None
+    require_nbgrader("assign")
 
 
 def _include(included: Sequence[Path], folder: Path, source: Source, notebook: Path) -> None:
@@ -136,7 +137,7 @@ def _failure(cell: nbformat.NotebookNode, kind: str, message: str) -> str:
 
 def _install(draft: Path, course: Path, name: str) -> Path | None:
     existing = [folder for folder in FOLDERS if (course / folder / name).exists()]
-    older = next(path for n in itertools.count(1) if not (path := course / "replaced" / f"{name}-{n}").exists())
+    older = unused_folder(course, name)
     for folder in existing:
         older.mkdir(parents=True, exist_ok=True)
         (course / folder / name).rename(older / folder)
@@ -158,12 +159,6 @@ def _install(draft: Path, course: Path, name: str) -> Path | None:
 
 
 def _generate_release(course: Path, name: str) -> None:
-    settings = [f"--CourseDirectory.root={course.resolve()}", f"--ClearSolutions.code_stub={STUB}"]
-    command = [sys.executable, "-m", "nbgrader", "generate_assignment", name, "--log-level=ERROR", *settings]
-    # nbgrader runs `alembic` by name, which would fail in an environment that has not been activated.
-    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
-    environment = {**os.environ, "PATH": path, "PYTHONUTF8": "1"}
-    done = subprocess.run(command, cwd=course, env=environment, capture_output=True, encoding="utf-8", check=False)
-    if done.returncode or not (course / "release" / name).is_dir():
-        reasons = re.findall(r"^ *[\w.]*(?:Error|Exception): (.*)", done.stderr, re.MULTILINE)
-        raise Refusal("nbgrader refused the assignment: " + (reasons[-1] if reasons else done.stderr))
+    run_nbgrader(course, "the assignment", "generate_assignment", name, f"--ClearSolutions.code_stub={STUB}")
+    if not (course / "release" / name).is_dir():
+        raise Refusal(f"nbgrader did not write {course / 'release' / name}. Does nbgrader_config.py move that folder?")

@@ -46,6 +46,7 @@ def find_questions(statements: Sequence[Statement], folder: Path) -> Findings:
                 found.values[statement] = _run(statement, scope)
             for task, answer in _checks(statement):
                 checked += _question(statement, task, answer, scope, found)
+        found.solving.update(_unchecked_answers(statements, checked, scope))
 
     # Of several answers to one exercise, a blank is the learner's, and failing that the first.
     for question in sorted(checked, key=lambda question: question.status != "blank"):
@@ -97,15 +98,47 @@ def _question(
             return []  # Some other library's `check`.
         advice = "Write each check as `task.check(answer)`, outside any loop or function."
         raise Refusal(f"{at.place} has a check that cannot be followed ({error}). {advice}") from None
-    if not isinstance(exercise, Exercise) or not isinstance(answer, ast.Name):
+    if not isinstance(exercise, Exercise):
         return []
     try:
         status = exercise.check(function).status
     except Exception as error:
         raise Refusal(f"{at.place}: the exercise itself raises {type(error).__name__}: {error}") from None
+    if not isinstance(answer, ast.Name):  # It is written inside the check, so no learner could answer there.
+        if status == "right":
+            found.solving.add(at)
+        return []
     statement = next((s for s in reversed(found.values) if answer.id in found.values[s]), None)
     key = needed_for(_names_in(task), list(found.values))
     return [Question(answer.id, statement, status, exercise, key, expression)] if statement else []
+
+
+def _unchecked_answers(
+    statements: Sequence[Statement], checked: Sequence[Question], scope: dict[str, Any]
+) -> Iterator[Statement]:
+    """Right answers that no cell checks, as when the instructor tried one out in a copy of the learner's cell."""
+    asked = {question.statement for question in checked}
+    for statement in (s for s in statements if s.is_definition and s not in asked and not _is_decorated(s)):
+        for question in checked:
+            # Any other function may be an example or a helper, and may do anything if it is called.
+            is_named_after = any(re.fullmatch(rf"(\w*_)?{question.answer}(_\w*|\d*)", n) for n in statement.binds)
+            if is_named_after and _solves(statement, question.exercise, scope):
+                yield statement
+
+
+def _is_decorated(definition: Statement) -> bool:
+    """An exercise or a mistake, most likely, which must not be registered twice."""
+    return definition.code.startswith("@")
+
+
+def _solves(definition: Statement, exercise: Exercise, scope: dict[str, Any]) -> bool:
+    node: Any = definition.tree.body[0]
+    own_scope = dict(scope)
+    try:
+        exec(compile(definition.code, "<cell>", "exec"), own_scope)
+        return bool(exercise.check(own_scope[node.name]))
+    except Exception:
+        return False
 
 
 def _ask_the_unchecked(found: Findings) -> None:

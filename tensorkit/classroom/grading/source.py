@@ -12,10 +12,13 @@ import nbformat
 from ...course.lesson_files import lesson_paths
 from ..refusal import Refusal
 from . import marking
+from .filled_in import empty_guesses, put_back_starters
 from .handout import MARKED_SOLUTION, handout, is_private, refuse_giveaways, shared_with_solutions
 from .own_modules import OwnModules
 from .questions import Question, find_questions
 from .statements import Statement, statements_of
+
+CHECKED_NAME = re.compile(r"Hidden checks of `(\w+)`")  # What is left of a check in the release.
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Source:
     questions: dict[str, Question]  # By the names that they have in the gradebook.
     withheld: list[Statement]
     shared: list[Statement]  # Handed out, though a solution uses them.
+    emptied: list[str]  # The guesses and answers that the instructor had filled in.
     modules: OwnModules
 
     def write_keys(self, folder: Path) -> None:
@@ -38,6 +42,7 @@ class Source:
 
 def make_source(path: Path, assignment: str, points: float) -> Source:
     notebook = _read(path)
+    emptied = [*put_back_starters(notebook), *empty_guesses(notebook)]
     statements = statements_of(notebook)
     found = find_questions(statements, path.resolve().parent)
     if not found.questions:
@@ -59,9 +64,10 @@ def make_source(path: Path, assignment: str, points: float) -> Source:
         cells += [_hidden_check(assignment, name, question.answer, points) for name, question in here.items()]
 
     kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
-    source = nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
+    stamp = {"assignment": assignment}  # `collect` knows the notebook by this, whatever its file is called.
+    source = nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel, "tensorkit": stamp})
     withheld = [statement for statement in statements if statement not in shown]
-    return Source(source, questions, withheld, shared_with_solutions(shown, found), found.modules)
+    return Source(source, questions, withheld, shared_with_solutions(shown, found), emptied, found.modules)
 
 
 def _read(path: Path) -> Any:
