@@ -22,7 +22,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from . import _tensor
-from .devices import memory_limit
+from .devices import foreign, memory_limit
 from .devices.backend import size_in_words
 from .lines import PACKAGE_FOLDER
 from .missing import suggestion
@@ -87,6 +87,8 @@ def for_learner(error: Exception, function: Callable[..., Any], args: Any, kwarg
         )
     if isinstance(error, TypeError) and str(error).startswith("argument '"):
         error = TypeError(f"{_name(function)}(): {error}")
+    if isinstance(error, TypeError | IndexError) and foreign.has_gpu_array([*args, *kwargs.values()]):
+        error = type(error)(f"{str(error).splitlines()[0]}\n{foreign.FROM_DLPACK}")
     return error.with_traceback(None)
 
 

@@ -46,7 +46,7 @@ def deep(self: Tensor, memo: dict[int, Any]) -> Tensor:
 
 
 def pickled(self: Tensor) -> tuple[Any, ...]:
-    memory = self._backend.to_host(self.untyped_storage()._bytes).tobytes()
+    memory = self._backend.to_host(self.untyped_storage()._bytes, "save", self).tobytes()
     geometry = tuple(self._geometry)
     return unpickle, (memory, self.dtype._name, geometry, str(self.device), self.requires_grad), _own_attributes(self)
 
@@ -54,5 +54,5 @@ def pickled(self: Tensor) -> tuple[Any, ...]:
 def unpickle(memory: bytes, dtype: str, geometry: tuple[Any, ...], device: str, requires_grad: bool) -> Tensor:
     """Pickles name this function, so its place and its arguments must stay as they are."""
     backend = devices.backend_for(device)
-    storage = UntypedStorage(backend.from_host(np.frombuffer(memory, np.uint8)).copy(), backend)
+    storage = UntypedStorage(backend.from_host(np.frombuffer(memory, np.uint8), "load").copy(), backend)
     return _tensor.on_storage(storage, dtypes.named(dtype), Geometry(*geometry)).requires_grad_(requires_grad)

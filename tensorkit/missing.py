@@ -38,6 +38,8 @@ _ALSO_IN_PYTORCH = """
     slogdet softsign special trapezoid trunc_normal_ use_deterministic_algorithms vander vdot xlogy
 """
 
+_INSTEAD = {"asarray": " Use as_tensor, or from_dlpack for another library's array."}
+
 _FROM_NUMPY = {"array": "tensor", "astype": "to", "copy": "clone", "expand_dims": "unsqueeze", "strides": "stride"}
 
 
@@ -59,7 +61,7 @@ def no_attribute(owner: str, name: str, known: Iterable[str]) -> AttributeError:
         if re.fullmatch(pattern, name):
             return AttributeError(f"{message}. tensorkit does not offer {feature}; PyTorch does.")
     if name in _ALSO_IN_PYTORCH.split():
-        return AttributeError(f"{message}. tensorkit does not offer {name}; PyTorch does.")
+        return AttributeError(f"{message}. tensorkit does not offer {name}; PyTorch does.{_INSTEAD.get(name, '')}")
     return misspelt(owner, name, known)
 
 

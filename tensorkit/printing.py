@@ -11,7 +11,6 @@ import numpy as np
 
 from . import dtypes
 from .hints import Array
-from .observer import note_reading
 
 if TYPE_CHECKING:
     from ._tensor import Tensor
@@ -131,8 +130,7 @@ def _elements(tensor: Tensor) -> str:
     if not array.size:
         return "[]"
     is_long = array.size > _options.threshold
-    shown = tensor._backend.to_host(_ends(array, tensor._backend.xp) if is_long else array)
-    note_reading(tensor, "print", shown.nbytes)
+    shown = tensor._backend.to_host(_ends(array, tensor._backend.xp) if is_long else array, "print", tensor)
     values = shown.astype("float64") if is_float else shown
     cut = [part < whole for part, whole in zip(values.shape, array.shape, strict=True)]
     return _nested(values, cut, _Style(values, is_float), len(_OPENING))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import devices, dtypes
 from .hints import Array, Number
+from .observer import Cause
 from .strides import Geometry
 
 if TYPE_CHECKING:
@@ -40,7 +41,10 @@ class _Elements:
         return self.nbytes() // self.element_size()
 
     def tolist(self) -> list[Number]:
-        return list(self._row().tolist())
+        return self._values("tolist")
+
+    def _values(self, cause: Cause) -> list[Number]:
+        return list(self.untyped()._backend.to_host(self._row(), cause).tolist())
 
     def _row(self) -> Array:
         return self.untyped().window(self.dtype, Geometry((self.size(),), (1,)))
@@ -51,10 +55,10 @@ class _Elements:
         return index
 
     def __getitem__(self, index: int) -> Any:
-        return self._row()[self._checked(index)].item()
+        return self.untyped()._backend.xp.read(self._row()[self._checked(index)], "item")
 
     def __setitem__(self, index: int, value: Number) -> None:
-        self._row()[self._checked(index)] = dtypes.fitted(value, self.dtype)
+        self.untyped()._backend.xp.fill(self._row()[self._checked(index), ...], dtypes.fitted(value, self.dtype))
 
     def __len__(self) -> int:
         return self.size()
@@ -65,7 +69,7 @@ class _Elements:
     def __repr__(self) -> str:
         dtype = "" if self is self.untyped() else f"dtype={self.dtype}, "
         title = f"[torch.storage.{type(self).__name__}({dtype}device={self.device}) of size {self.size()}]"
-        return " " + "\n ".join(map(str, self)) + "\n" + title
+        return " " + "\n ".join(map(str, self._values("print"))) + "\n" + title
 
 
 class UntypedStorage(_Elements):

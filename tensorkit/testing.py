@@ -12,6 +12,7 @@ from ._tensor import Tensor
 from .boundary import public
 from .namespaces import attribute_hooks
 from .ops.from_data import as_tensor
+from .ops.transfers import value_of
 
 __all__ = ["assert_close"]
 
@@ -52,7 +53,9 @@ def assert_close(
                 left, right = float(left), float(right)
             left, right = (as_tensor(each, float if type(each) is float else None).detach() for each in (left, right))
             _compare_attributes(left, right, [name for name in wanted if wanted[name]], place)
-            _compare_values(left.cpu(), right.cpu(), tolerances, equal_nan, place)
+            if left.device != right.device:
+                left, right = left.cpu(), right.cpu()
+            _compare_values(left, right, tolerances, equal_nan, place)
     except AssertionError as error:
         raise AssertionError(msg(str(error)) if callable(msg) else msg or str(error)) from None
 
@@ -97,7 +100,7 @@ def _compare_values(
     actual, expected = actual.to(dtype), expected.to(dtype)
     close = actual.double().isclose(expected.double(), rtol, atol, equal_nan)
     wrong = ~close if rtol or atol or dtype.is_floating_point else actual != expected
-    if not wrong.any():
+    if not value_of(wrong.any(), "compare"):
         return
     count, gaps = int(wrong.sum()), (actual.double() - expected.double()).abs().where(wrong, 0)
     index = tuple(int(each) for each in np.unravel_index(int(gaps.argmax()), gaps.shape))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ..dtypes import dtype
 from ..hints import Array, Namespace, Shape
+from ..observer import Cause
 from ..strides import Geometry
 from .naming import device
 
@@ -36,10 +37,12 @@ class Backend(Protocol):
     def address(self, array: Array) -> int:
         """Where an array's first element is."""
 
-    def to_host(self, array: Array) -> NDArray[Any]:
+    def to_host(self, array: Array, cause: Cause = "check", source: Tensor | None = None) -> NDArray[Any]:
         """The values as a NumPy array, for reading only: it may or may not be a copy."""
 
-    def from_host(self, array: NDArray[Any], non_blocking: bool = False) -> Array:
+    def from_host(
+        self, array: NDArray[Any], cause: Cause, source: Tensor | None = None, non_blocking: bool = False
+    ) -> Array:
         """The values as one of this device's arrays, for reading only."""
 
 

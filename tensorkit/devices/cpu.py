@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ..dtypes import dtype
 from ..hints import Array, Namespace, Shape
+from ..observer import Cause
 from ..strides import Geometry, span
 from . import memory_limit, naming, numpy_namespace
 from .backend import size_in_words
@@ -66,10 +67,10 @@ class CpuBackend:
     def address(self, array: Array) -> int:
         return int(array.ctypes.data) if array.size else 0
 
-    def to_host(self, array: Array) -> NDArray[Any]:
+    def to_host(self, array: Array, cause: Cause = "check", source: object = None) -> NDArray[Any]:
         return np.asarray(array)
 
-    def from_host(self, array: NDArray[Any], non_blocking: bool = False) -> Array:
+    def from_host(self, array: NDArray[Any], cause: Cause, source: object = None, non_blocking: bool = False) -> Array:
         return array
 
 

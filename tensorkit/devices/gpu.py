@@ -1,18 +1,26 @@
-"""What the real GPU and the simulated one share: the bookkeeping of memory."""
+"""What the real GPU and the simulated one share: the bookkeeping of memory, and the one way across to it."""
 
 from __future__ import annotations
 
-from typing import Any
+import contextlib
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
+from ..hints import Array, Namespace
+from ..observer import Cause, Listener, listeners, tell
 from .backend import size_in_words
+from .cpu import CPU
 from .naming import device
+
+if TYPE_CHECKING:
+    from .._tensor import Tensor
 
 BLOCK = 512  # memory is handed out in multiples of this many bytes, as in PyTorch and CuPy
 
 
-class OutOfMemoryError(RuntimeError):
+class OutOfMemoryError(RuntimeError, MemoryError):  # Inside a sort, CuPy expects no error but a MemoryError.
     """The GPU has no room for a tensor. Nothing is harmed: free some memory and try again."""
 
 
@@ -21,7 +29,33 @@ class Gpu:
     is_simulated: bool
     name: str
     capacity: int
-    peak = 0
+    cupy: Namespace
+    peak = last_refused = 0
+
+    def crossing(
+        self, cause: Cause, nbytes: int, source: Tensor | None = None, to_gpu: bool = False
+    ) -> AbstractContextManager[None]:
+        """Announce a transfer, which the block then makes. Every one comes through here."""
+        if listeners and nbytes:
+            tell(Listener.transfer, source, self.device if to_gpu else CPU.device, nbytes, cause)
+        return self.open_bus()
+
+    def open_bus(self) -> AbstractContextManager[None]:
+        """A real GPU's is always open. The simulated one refuses a transfer outside this block."""
+        return contextlib.nullcontext()
+
+    def to_host(self, array: Array, cause: Cause = "check", source: Tensor | None = None) -> NDArray[Any]:
+        with self.crossing(cause, array.nbytes, source):
+            host: NDArray[Any] = array.get()
+        return host
+
+    def from_host(
+        self, array: NDArray[Any], cause: Cause, source: Tensor | None = None, non_blocking: bool = False
+    ) -> Array:
+        with self.crossing(cause, array.nbytes, source, to_gpu=True):
+            # CuPy does not copy a 0-d array but fills one, which turns -0.0 into 0.0.
+            sent = self.cupy.asarray(array if array.ndim else array.reshape(1), blocking=not non_blocking)
+        return sent if array.ndim else sent.reshape(())
 
     def allocated(self) -> int:
         raise NotImplementedError
@@ -45,6 +79,7 @@ class Gpu:
             raise self.out_of_memory(nbytes)
 
     def out_of_memory(self, nbytes: int) -> OutOfMemoryError:
+        self.last_refused = nbytes
         return OutOfMemoryError(
             f"CUDA out of memory. Tried to allocate {size_in_words(nbytes)}. {self.name} has a total capacity of "
             f"{size_in_words(self.capacity)}, of which {size_in_words(self.allocated())} is allocated.\n"

@@ -1,51 +1,125 @@
-"""A GPU's `xp`: CuPy or its imitation, mended where it differs from NumPy."""
+"""A GPU's `xp`: CuPy or its imitation, mended where it differs from NumPy, and announcing what it reads back."""
 
 from __future__ import annotations
 
 import functools
+import math
 import operator
 from collections.abc import Callable
-from types import SimpleNamespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..hints import Array, Namespace, Shape
+from ..hints import Array, Number, Shape
+from ..observer import Cause
+from . import gpu_arithmetic
+from .gpu_linalg import GpuLinalg
+
+if TYPE_CHECKING:
+    from .gpu import Gpu
+
+_COUNT = 8  # bytes, for a number of elements that CuPy reads back by itself
 
 
 class GpuNamespace:
-    def __init__(self, cupy: Namespace, erf: Callable[[Array], Array]) -> None:
-        self._cupy, self.erf = cupy, erf
+    def __init__(self, gpu: Gpu, erf: Callable[[Array], Array], errstate: Callable[..., Any]) -> None:
+        cupy = gpu.cupy
+        self._gpu, self._cupy, self.erf = gpu, cupy, erf
         self.add = _with_at(cupy.add, self._add_at)
         self.multiply = _with_at(cupy.multiply, self._multiply_at)
-        self.power = self.power_by_number = operator.pow
-        self.linalg = _Linalg(cupy)
+        self.power = operator.pow
+        self.linalg = GpuLinalg(gpu, errstate)
         self.floor, self.ceil, self.trunc = map(_keeping_integers, (cupy.floor, cupy.ceil, cupy.trunc))
+        self.sort, self.argsort, self.isin = map(self._sorting, (cupy.sort, cupy.argsort, cupy.isin))
+        for name in gpu_arithmetic.__all__:
+            setattr(self, name, functools.partial(getattr(gpu_arithmetic, name), cupy))
 
     def __getattr__(self, name: str) -> Any:
         vars(self)[name] = getattr(self._cupy, name)
         return vars(self)[name]
 
+    def read(self, array: Array, cause: Cause) -> Any:
+        return self._gpu.to_host(array, cause).item()
+
+    def asarray(self, value: Array | Number) -> Array:
+        """A number goes along with the instruction, so it needs no transfer. CuPy's own way turns -0.0 into 0.0."""
+        return self._cupy.full((), value) if np.isscalar(value) else self._cupy.asarray(value)
+
+    def fill(self, array: Array, number: Number) -> None:
+        if number == 0 and math.copysign(1, number) < 0:  # CuPy would write 0.0
+            array[...] = self.asarray(number)
+        else:
+            array.fill(number)
+
     def _add_at(self, array: Array, key: Any, values: Array) -> None:
-        """CuPy adds atomically only in the larger dtypes."""
+        """CuPy adds atomically only in the larger dtypes, and before 14.1 not in int64. uint64 gives the same bits."""
         wide = "int64" if array.dtype.kind in "biu" else "float64" if array.itemsize == 8 else "float32"
+        atomic = "uint64" if wide == "int64" else wide
         totals = array.astype(wide, copy=False)
-        self._cupy.add.at(totals, key, values.astype(wide, copy=False))
+        self._cupy.add.at(totals.view(atomic), key, values.astype(wide, copy=False).view(atomic))
         if totals is not array:
             array[...] = totals
 
     def _multiply_at(self, array: Array, key: tuple[Array, ...], values: Array) -> None:
         """CuPy has no atomic product, so this rare case goes by way of the host."""
-        products = array.get()
-        np.multiply.at(products, tuple(each.get() for each in key), values.get())
-        array[...] = self._cupy.asarray(products)
+        products, factors, *places = (self._gpu.to_host(each, "detour") for each in (array, values, *key))
+        np.multiply.at(products, tuple(places), factors)
+        array[...] = self._gpu.from_host(products, "detour")
 
     def indices(self, shape: Shape, sparse: bool) -> Any:
         return self._cupy.ix_(*map(self._cupy.arange, shape)) if sparse else self._cupy.indices(shape)
 
+    def _owners(self, counts: Array, total: int) -> Array:
+        """Each position of `counts`, as many times as it says."""
+        return self._cupy.searchsorted(counts.cumsum(), self._cupy.arange(total), "right")
+
     def repeat(self, vector: Array, counts: Array) -> Array:
-        ends = self._cupy.broadcast_to(counts, vector.shape).cumsum()
-        return vector[self._cupy.searchsorted(ends, self._cupy.arange(int(ends[-1]) if ends.size else 0), "right")]
+        counts = self._cupy.broadcast_to(counts, vector.shape)
+        return vector[self._owners(counts, self.read(counts.sum(), "check"))]
+
+    def mask_as_key(self, mask: Array, count: int | None = None) -> tuple[Any, ...]:
+        """Index arrays for the places that are True. Given the mask itself, CuPy would count them behind our back."""
+        if count is None:
+            count = self.read(mask.sum(), "size")
+        if not mask.ndim:
+            return (bool(count),)
+        flat, key = self._owners(mask.ravel(), count), []
+        for size in reversed(mask.shape[1:]):
+            key.append(flat % size)
+            flat = flat // size
+        return flat, *reversed(key)
+
+    def argwhere(self, mask: Array) -> Array:
+        places = self._cupy.stack(self.mask_as_key(self._cupy.atleast_1d(mask)), 1)
+        return places[:, : mask.ndim]
+
+    def bincount(self, array: Array, weights: Array | None = None, minlength: int = 0) -> Array:
+        if not array.size:  # CuPy raises, before 14.2
+            return self._cupy.zeros(minlength, "int64")
+        with self._gpu.crossing("check", 1), self._gpu.crossing("check", array.itemsize):  # any negative? the largest?
+            return self._cupy.bincount(array, weights, minlength)
+
+    def unique(self, array: Array, *wanted: bool, axis: int | None, equal_nan: bool) -> tuple[Array, ...]:
+        if axis is not None:  # CuPy compares rows by subtracting them, which goes wrong for bools, int8 and inf.
+            unique: Any = np.unique
+            found = unique(self._gpu.to_host(array, "detour"), *wanted, axis=axis, equal_nan=equal_nan)
+            return tuple(self._gpu.from_host(each, "detour") for each in found)
+        with self._gpu.crossing("size", _COUNT), self._gpu.crossing("check", _COUNT):  # CuPy counts twice.
+            return tuple(self._sorting(self._cupy.unique)(array, *wanted, equal_nan=equal_nan))
+
+    def _sorting(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """A sort that is refused memory comes back with a bare MemoryError, in place of the one that it was given."""
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            self._gpu.last_refused = 0
+            try:
+                return function(*args, **kwargs)
+            except MemoryError:
+                if not self._gpu.last_refused:
+                    raise
+                raise self._gpu.out_of_memory(self._gpu.last_refused) from None
+
+        return call
 
 
 def _with_at(ufunc: Any, at: Callable[..., None]) -> Any:
@@ -56,27 +130,3 @@ def _with_at(ufunc: Any, at: Callable[..., None]) -> Any:
 
 def _keeping_integers(rounding: Callable[[Array], Array]) -> Callable[[Array], Array]:
     return lambda array: rounding(array) if array.dtype.kind == "f" else array.copy()
-
-
-class _Linalg(SimpleNamespace):
-    """CuPy answers an impossible request with nan, where NumPy and PyTorch raise."""
-
-    def __init__(self, cupy: Namespace) -> None:
-        super().__init__(cupy=cupy, **{name: getattr(cupy.linalg, name) for name in ("det", "eigh", "qr", "svd")})
-
-    def _checked(self, result: Array, *inputs: Array) -> Array:
-        if not self.cupy.isfinite(result).all() and all(self.cupy.isfinite(each).all() for each in inputs):
-            raise np.linalg.LinAlgError
-        return result
-
-    def inv(self, matrix: Array) -> Array:
-        return self._checked(self.cupy.linalg.inv(matrix), matrix)
-
-    def solve(self, matrix: Array, right: Array) -> Array:
-        batch = np.broadcast_shapes(matrix.shape[:-2], right.shape[:-2])
-        matrix, right = (self.cupy.broadcast_to(each, batch + each.shape[-2:]) for each in (matrix, right))
-        return self._checked(self.cupy.linalg.solve(matrix, right), matrix, right)
-
-    def cholesky(self, matrix: Array, upper: bool) -> Array:
-        lower = self._checked(self.cupy.linalg.cholesky(matrix.swapaxes(-1, -2) if upper else matrix), matrix)
-        return lower.swapaxes(-1, -2) if upper else lower

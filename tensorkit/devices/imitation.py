@@ -6,12 +6,16 @@ only what is listed here, because a subclass would let all of NumPy through.
 
 from __future__ import annotations
 
+import contextlib
 import operator
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
+
+from . import imitated_faults as faults
 
 Adopt = Callable[[Any], "DeviceArray"]
 
@@ -19,14 +23,47 @@ UFUNCS = """abs add arccos arcsin arctan arctan2 bitwise_and bitwise_or bitwise_
     floor fmod hypot invert isfinite isinf isnan left_shift log log10 log1p log2 logaddexp logical_and
     logical_not logical_or logical_xor matmul maximum minimum multiply right_shift rint sin sinh sqrt subtract tan
     tanh trunc"""
-FUNCTIONS = """amax amin arange argmax argmin argsort argwhere atleast_1d bincount broadcast_arrays broadcast_to
-    concatenate cross cumsum diag diagonal empty expand_dims fill_diagonal flip full isclose ix_ moveaxis nan_to_num
-    nonzero ones result_type roll round searchsorted sort stack take take_along_axis tile trace tril triu unique where
-    isin zeros"""
-METHODS = """all any argmax argmin astype copy cumprod cumsum fill flatten max mean min nonzero prod ravel reshape
-    squeeze sum swapaxes transpose var view"""
+FUNCTIONS = """amax amin arange argmax argmin atleast_1d broadcast_arrays broadcast_to concatenate cross cumsum diag
+    diagonal empty expand_dims fill_diagonal flip full isclose ix_ moveaxis ones result_type roll searchsorted stack
+    take take_along_axis tile trace tril triu where zeros"""
+METHODS = """all any argmax argmin astype copy cumprod cumsum flatten max mean min prod ravel reshape squeeze sum
+    swapaxes transpose var view"""
 _KEYWORDS_CUPY_LACKS = {"where", "initial", "upper", "sparse", "stable"}
-_DTYPES_THAT_ADD_ATOMICALLY = {"int32", "int64", "float16", "float32", "float64"}
+
+
+class UnannouncedTransfer(Exception):
+    """A fault in tensorkit: data was about to cross without passing through `Gpu.crossing`."""
+
+
+class _Bus(threading.local):
+    """The link between the two memories. Unlike a real one it is shut, except while a transfer is announced."""
+
+    is_open = False
+
+    @contextlib.contextmanager
+    def opened(self) -> Iterator[None]:
+        was_open, self.is_open = self.is_open, True
+        try:
+            yield
+        finally:
+            self.is_open = was_open
+
+    def needed_for(self, action: str) -> None:
+        if not self.is_open:
+            raise UnannouncedTransfer(f"On a GPU, {action} is a transfer, and tensorkit has not announced this one.")
+
+
+bus = _Bus()
+
+
+def _crossing(function: Callable[..., Any]) -> Callable[..., Any]:
+    """For a function that brings values to the host, if only to learn the size of its result."""
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        bus.needed_for(f"{function.__name__}()")
+        return function(*args, **kwargs)
+
+    return call
 
 
 class DeviceArray:
@@ -37,18 +74,34 @@ class DeviceArray:
         self._host, self._adopt = host, adopt
 
     def __getattr__(self, name: str) -> Any:
-        if name in ("shape", "ndim", "size", "dtype", "strides", "itemsize", "nbytes", "item", "tolist"):
+        if name in ("shape", "ndim", "size", "dtype", "strides", "itemsize", "nbytes"):
             return getattr(self._host, name)
+        if name in ("item", "tolist"):
+            return _crossing(getattr(self._host, name))
         if name == "base":
             return None if self._host.base is None else DeviceArray(self._host.base, self._adopt)
         if name == "flags":
             return SimpleNamespace(c_contiguous=self._host.flags.c_contiguous, owndata=self._host.flags.owndata)
         if name in METHODS.split():
             return lambda *args, **kwargs: _call(getattr(np.ndarray, name), self._adopt, (self, *args), kwargs)
-        raise AttributeError(f"'ndarray' object on the GPU has no attribute '{name}'")
+        return object.__getattribute__(self, name)  # raises Python's own AttributeError
 
     def get(self) -> Any:
+        bus.needed_for("get()")
         return self._host.copy()
+
+    def fill(self, number: Any) -> None:
+        self._host.fill(faults.filling(number))
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        return dict(self._host.__array_interface__)
+
+    def __dlpack__(self, **options: Any) -> Any:
+        raise BufferError("The simulated GPU has no memory that another library could share.")
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return 2, 0  # CUDA's number in DLPack, and the first GPU
 
     def __array__(self, *args: Any, **kwargs: Any) -> Any:
         raise TypeError("Implicit conversion to a NumPy array is not allowed. Please use `.get()`.")
@@ -62,7 +115,8 @@ class DeviceArray:
     def __setitem__(self, key: Any, value: Any) -> None:
         if isinstance(value, np.ndarray | list):
             raise ValueError("non-scalar numpy.ndarray cannot be used for fill")
-        key, value = _host_key(self._host.shape, key), _on_host(value)
+        key = _host_key(self._host.shape, key)
+        value = value._host if isinstance(value, DeviceArray) else faults.filling(value)
         if isinstance(value, np.ndarray) and np.may_share_memory(value, self._host):
             target = self._host[key]
             if target.__array_interface__ != value.__array_interface__ and np.shares_memory(value, target):
@@ -80,7 +134,12 @@ def _on_host(value: Any) -> Any:
 
 def _host_key(shape: tuple[int, ...], key: Any) -> tuple[Any, ...]:
     """An index array that is out of range silently wraps round."""
-    items = [each._host if isinstance(each, DeviceArray) else each for each in (key if type(key) is tuple else (key,))]
+    given = key if type(key) is tuple else (key,)
+    items = [each._host if isinstance(each, DeviceArray) else each for each in given]
+    if any(isinstance(each, np.ndarray | list) for each in given):
+        bus.needed_for("indexing with an array from the host")
+    if any(_kind(each) == "b" for each in items):
+        bus.needed_for("indexing with a mask, which has to be counted,")
     widths = [0 if each is None or each is ... else each.ndim if _kind(each) == "b" else 1 for each in items]
     dim = 0
     for position, (item, width) in enumerate(zip(items, widths, strict=True)):
@@ -112,18 +171,26 @@ def _row_major(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _operator(function: Callable[..., Any], swap: bool = False) -> Callable[..., Any]:
-    return lambda *operands: _call(function, operands[0]._adopt, operands[::-1] if swap else operands, {})
+    def call(*operands: Any) -> Any:
+        if hasattr(type(operands[-1]), "__array_priority__") and not isinstance(operands[-1], np.ndarray | np.generic):
+            return NotImplemented  # CuPy lets a tensor answer
+        return _call(function, operands[0]._adopt, operands[::-1] if swap else operands, {})
+
+    return call
 
 
-for _name in "add sub mul truediv floordiv mod pow matmul and or xor".split():  # noqa: SIM905
+for _name in "add sub mul truediv matmul and or xor".split():  # noqa: SIM905
     _plain = _row_major(getattr(operator, f"__{_name}__"))
     setattr(DeviceArray, f"__{_name}__", _operator(_plain))
     setattr(DeviceArray, f"__r{_name}__", _operator(_plain, swap=True))
     setattr(DeviceArray, f"__i{_name}__", _operator(getattr(operator, f"__i{_name}__")))
+for _name, _faulty in {"floordiv": faults.floor_divide, "mod": faults.remainder, "pow": faults.power}.items():
+    setattr(DeviceArray, f"__{_name}__", _operator(_row_major(_faulty)))
+    setattr(DeviceArray, f"__r{_name}__", _operator(_row_major(_faulty), swap=True))
 for _name in ("eq", "ne", "lt", "le", "gt", "ge", "neg", "abs", "invert"):
     setattr(DeviceArray, f"__{_name}__", _operator(_row_major(getattr(operator, f"__{_name}__"))))
 for _type in (bool, int, float):
-    setattr(DeviceArray, f"__{_type.__name__}__", _operator(_type))
+    setattr(DeviceArray, f"__{_type.__name__}__", _operator(_crossing(_type)))
 
 
 class Imitation:
@@ -131,33 +198,42 @@ class Imitation:
 
     def __init__(self, adopt: Adopt) -> None:
         self._adopt = adopt
-        for name in UFUNCS.split():
-            setattr(self, name, self._imitated(_row_major(getattr(np, name))))
-        for name in FUNCTIONS.split():
-            setattr(self, name, self._imitated(getattr(np, name)))
+        functions = {name: _row_major(getattr(np, name)) for name in UFUNCS.split()}
+        functions |= {name: getattr(np, name) for name in FUNCTIONS.split()}
+        functions |= {name: faults.with_workspace(getattr(np, name), adopt) for name in ("argsort", "isin", "sort")}
+        functions |= {"nan_to_num": faults.nan_to_num, "round": faults.round_in_float64}
+        functions |= {"bincount": _crossing(faults.bincount)}
+        functions |= {"unique": faults.with_workspace(_crossing(faults.unique), adopt)}
+        vars(self).update({name: self._imitated(each) for name, each in functions.items()})
         vars(self)["add"].at = self._add_at
-        quiet = {name: _nan_on_failure(getattr(np.linalg, name)) for name in ("inv", "solve", "cholesky")}
-        functions = {name: getattr(np.linalg, name) for name in ("det", "eigh", "qr", "svd")} | quiet
-        self.linalg = SimpleNamespace(**{name: self._imitated(each) for name, each in functions.items()})
+        linalg = {
+            name: _decomposition(getattr(np.linalg, name)) for name in ("cholesky", "eigh", "inv", "solve", "svd")
+        }
+        linalg |= {"det": np.linalg.det, "qr": np.linalg.qr}
+        self.linalg = SimpleNamespace(**{name: self._imitated(each) for name, each in linalg.items()})
 
     def _imitated(self, function: Callable[..., Any]) -> Callable[..., Any]:
         return lambda *args, **kwargs: _call(function, self._adopt, args, kwargs)
 
-    def asarray(self, value: Any) -> DeviceArray:
-        """The one way in from the host. It copies."""
-        return value if isinstance(value, DeviceArray) else self._adopt(np.array(value, order="C"))
+    def asarray(self, value: Any, blocking: bool = False) -> DeviceArray:
+        """The one way in from the host. It copies, and with a single number it does so by filling."""
+        if isinstance(value, DeviceArray):
+            return value
+        bus.needed_for("asarray()")
+        return self._adopt(np.array(faults.filling(value), order="C"))
+
+    def copyto(self, array: DeviceArray, values: DeviceArray, casting: Any, where: DeviceArray) -> None:
+        np.copyto(array._host, values._host, casting, where._host)
 
     def _add_at(self, array: DeviceArray, key: Any, values: DeviceArray) -> None:
-        if array.dtype.name not in _DTYPES_THAT_ADD_ATOMICALLY:
-            raise TypeError(f"cupy.add.at does not support {array.dtype}")
+        faults.check_adds_atomically(array.dtype)
         np.add.at(array._host, _host_key(array.shape, key), _on_host(values))
 
 
-def _nan_on_failure(function: Callable[..., Any]) -> Callable[..., Any]:
-    def call(*matrices: Any) -> Any:
-        try:
-            return function(*matrices)
-        except np.linalg.LinAlgError:
-            return np.full_like(matrices[-1], np.nan)
+def _decomposition(function: Callable[..., Any]) -> Callable[..., Any]:
+    def call(*args: Any) -> Any:
+        if faults.reports_linalg_failures():
+            bus.needed_for("learning whether a decomposition failed")
+        return faults.failing_quietly(function)(*args)
 
     return call

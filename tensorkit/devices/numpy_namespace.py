@@ -1,12 +1,26 @@
 """The CPU's `xp`: all of NumPy, and what operations need that NumPy lacks."""
 
 import math
+import operator
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from ..hints import Array
+from ..observer import Cause
+
+fill, floor_divide, remainder = np.ndarray.fill, operator.floordiv, operator.mod
+
+
+def read(array: Array, cause: Cause) -> Any:
+    """An array's one element, as a Python number. On a GPU that is a transfer, which needs a cause."""
+    return array.item()
+
+
+def mask_as_key(mask: Array, count: int | None = None) -> tuple[Array, ...]:
+    """A key that picks the places that are True. It helps a GPU to be told how many there are."""
+    return (mask,)
 
 
 def erf(array: Array) -> Array:
@@ -27,7 +41,7 @@ def power(base: Array, exponent: Array) -> Array:
     return base**exponent
 
 
-def power_by_number(base: Array, exponent: Array) -> Array:
+def power_by_number(base: Array, exponent: float) -> Array:
     """PyTorch has quicker ways for the common exponents, which show in the last digit."""
     match float(exponent):
         case 2:

@@ -38,12 +38,16 @@ def find() -> CupyBackend | str:
     return CupyBackend(cupy) if count else "CuPy and NVIDIA's driver are installed, but there is no GPU device."
 
 
+def _erf(array: Array) -> Array:
+    return importlib.import_module("cupyx.scipy.special").erf(array)
+
+
 class CupyBackend(Gpu):
     is_simulated = False
 
     def __init__(self, cupy: Any) -> None:
         self.cupy, self.pool = cupy, cupy.get_default_memory_pool()
-        self.xp: Namespace = GpuNamespace(cupy, lambda array: importlib.import_module("cupyx.scipy.special").erf(array))
+        self.xp: Namespace = GpuNamespace(self, _erf, importlib.import_module("cupyx").errstate)
         properties = cupy.cuda.runtime.getDeviceProperties(0)
         self.name, self.capacity = properties["name"].decode(), properties["totalGlobalMem"]
         cupy.cuda.set_allocator(self._allocate)
@@ -90,13 +94,6 @@ class CupyBackend(Gpu):
 
     def address(self, array: Array) -> int:
         return int(array.data.ptr) if array.size else 0
-
-    def to_host(self, array: Array) -> NDArray[Any]:
-        host: NDArray[Any] = array.get()
-        return host
-
-    def from_host(self, array: NDArray[Any], non_blocking: bool = False) -> Array:
-        return self.cupy.asarray(array, blocking=not non_blocking)
 
     def from_dlpack(self, source: Any) -> Array:
         return self.cupy.from_dlpack(source)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import weakref
+from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,11 @@ from numpy.typing import NDArray
 from ..dtypes import dtype
 from ..hints import Array, Namespace, Shape
 from ..strides import Geometry
-from . import numpy_namespace
+from . import imitated_faults, numpy_namespace
 from .cpu import CPU
 from .gpu import BLOCK, Gpu
 from .gpu_namespace import GpuNamespace
-from .imitation import DeviceArray, Imitation
+from .imitation import DeviceArray, Imitation, bus
 
 DEFAULT_CAPACITY = 2**30
 
@@ -30,7 +31,10 @@ class SimulatedBackend(Gpu):
         self._blocks: dict[int, int] = {}  # the size of each block that is alive, by the id of its owner
         self._allocated = 0
         self.cupy = Imitation(self.adopt)
-        self.xp: Namespace = GpuNamespace(self.cupy, lambda array: self.adopt(numpy_namespace.erf(array._host)))
+        self.xp: Namespace = GpuNamespace(self, self._erf, imitated_faults.errstate)
+
+    def _erf(self, array: Array) -> Array:
+        return self.adopt(numpy_namespace.erf(array._host))
 
     def adopt(self, host: Any) -> DeviceArray:
         """Count an array's memory as the device's, until its last view is gone."""
@@ -68,15 +72,11 @@ class SimulatedBackend(Gpu):
     def address(self, array: Array) -> int:
         return CPU.address(array._host)
 
-    def to_host(self, array: Array) -> NDArray[Any]:
-        host: NDArray[Any] = array.get()
-        return host
-
-    def from_host(self, array: NDArray[Any], non_blocking: bool = False) -> Array:
-        return self.cupy.asarray(array)
+    def open_bus(self) -> AbstractContextManager[None]:
+        return bus.opened()
 
     def from_dlpack(self, source: Any) -> Array:
-        if not isinstance(array := getattr(source, "_array", None), DeviceArray):
+        if not isinstance(array := getattr(source, "_array", source), DeviceArray):
             raise BufferError("The simulated GPU cannot share memory with a real one.")
         return array
 

@@ -10,15 +10,15 @@ import weakref
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from types import FrameType
+from typing import get_args
 
 from .._tensor import Tensor
 from ..devices import device, registry
 from ..devices.gpu import Gpu
 from ..lines import PACKAGE_FOLDER, Line, learners_line, line_number
-from ..observer import Listener
+from ..observer import Cause, HiddenCause, Listener, OwnCause
 
-HIDDEN = ("item", "tolist", "print", "if", "number", "numpy")
-
+_EXPLAIN_FOLDER = os.path.dirname(__file__) + os.sep
 _LIBRARIES = (PACKAGE_FOLDER, "<frozen", *(sysconfig.get_path(kind) + os.sep for kind in ("stdlib", "purelib")))
 
 
@@ -39,7 +39,12 @@ class Transfers:
     @property
     def is_hidden(self) -> bool:
         """Whether the code asked only for a value, and not for a move."""
-        return self.cause in HIDDEN
+        return self.cause in get_args(HiddenCause)
+
+    @property
+    def _is_own(self) -> bool:
+        """Whether it comes of how tensorkit works, and so says nothing about PyTorch."""
+        return self.cause in get_args(OwnCause)
 
 
 @dataclass
@@ -67,7 +72,8 @@ def uncounted() -> Iterator[None]:
     peak = gpu.peak if isinstance(gpu, Gpu) else 0
     _thread.looks += 1
     try:
-        yield
+        with gpu.open_bus() if isinstance(gpu, Gpu) else contextlib.nullcontext():
+            yield
     finally:
         _thread.looks -= 1
         if isinstance(gpu, Gpu):
@@ -82,10 +88,10 @@ class TransferLog(Listener):
         self._lock = threading.Lock()
         self._looks = _thread.looks  # A log that is opened inside a check still hears its own block.
 
-    def transfer(self, tensor: Tensor | None, target: device, nbytes: int, cause: str) -> None:
-        if not nbytes or _thread.looks > self._looks:
+    def transfer(self, tensor: Tensor | None, target: device, nbytes: int, cause: Cause) -> None:
+        if _thread.looks > self._looks or (line := _line_outside_libraries()) is None:
             return
-        line, to_gpu = _line_outside_libraries(), target.type != "cpu"
+        to_gpu = target.type != "cpu"
         key = id(line[0]), line[1], cause, to_gpu
         with self._lock:
             tally = self._tallies.get(key) or self._tallies.setdefault(key, _Tally(line, cause, to_gpu))
@@ -112,10 +118,15 @@ class TransferLog(Listener):
         return tuple(merged.values())
 
 
-def _line_outside_libraries() -> Line:
-    """`display(x)` and `logging.info("%s", x)` print in somebody else's code, but the line to show is the learner's."""
-    frame: FrameType | None = sys._getframe(1)
+def _line_outside_libraries() -> Line | None:
+    """`display(x)` and `logging.info("%s", x)` print in somebody else's code, but the line to show is the learner's.
+
+    There is none if a picture is reading the values that it draws.
+    """
+    frame: FrameType | None = sys._getframe(2)
     while frame and frame.f_code.co_filename.startswith(_LIBRARIES):
+        if frame.f_code.co_filename.startswith(_EXPLAIN_FOLDER):
+            return None
         frame = frame.f_back
     return (frame.f_code, frame.f_lasti) if frame else learners_line()
 

@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from .. import dtypes, layouts, shapes, strides
 from ..autograd.node import Node
 from ..boundary import public
-from ..devices import CPU
+from ..devices import CPU, carefully
 from ..hints import Array, Namespace, Shape
 from ..lines import warn
 from ..strides import Geometry
 from . import checks, writes
-from .apply import apply, compute
-from .casts import moved
-from .transfers import beside
+from .apply import apply, as_result
+from .casts import beside, moved
 from .writes import Overwrite, deliver, overwrite, overwrite_copy
 
 if TYPE_CHECKING:
@@ -44,7 +43,8 @@ def checked_dtype(index: Tensor) -> Tensor:
 class Selection:
     """A checked key, and the shape of what it picks."""
 
-    def __init__(self, input: Tensor, key: Key) -> None:
+    def __init__(self, input: Tensor, key: Key, counts_masks: bool = True) -> None:
+        _check_devices(input, key)
         shape, dim = input._array.shape, 0
         self.whole_dims: list[int] = []
         self.indices: dict[int, Tensor] = {}
@@ -59,13 +59,18 @@ class Selection:
         if dim > len(shape):
             raise IndexError(f"too many indices for tensor of dimension {len(shape)}")
         self.whole_dims += range(dim, len(shape))
-        self.picked = _paired([_checked_shape(index, shape, dim) for dim, index in self.indices.items()])
+        index_shapes = [_checked_shape(index, shape, dim, counts_masks) for dim, index in self.indices.items()]
+        self.counts, self.picked = [math.prod(each) for each in index_shapes], _paired(index_shapes)
         for dim, index in self.indices.items():
             if index.dtype is not dtypes.bool_ and 0 not in self.picked:
                 checks.indices_within(index, shape[dim], dim, IndexError, allow_negative=True)
         # The picked axes stay where they were if the index tensors are neighbours, and otherwise go first.
         self.place = places[0] if len(set(places)) == 1 else 0
         self.shape = self._merged([shape[dim] for dim in self.whole_dims], self.picked)
+
+    def indices_beside(self, input: Tensor) -> list[Tensor]:
+        """Indices from the CPU cross only now, so that counting and checking them needed no transfer."""
+        return [moved(each, input._backend, "index") for each in self.indices.values()]
 
     def _merged(self, whole: Sequence[int], picked: Sequence[int]) -> Shape:
         return (*whole[: self.place], *picked, *whole[self.place :])
@@ -84,14 +89,13 @@ class Selection:
         return layouts.for_elementwise(self.shape, tuple(operands))
 
 
-def _on_device(input: Tensor, key: Key) -> Key:
+def _check_devices(input: Tensor, key: Key) -> None:
     """Indices on the CPU follow the tensor to a GPU, but not the other way round."""
     if input._backend is CPU and any(each is not None and each._backend is not CPU for each in key):
         raise RuntimeError(
             "indices should be either on cpu or on the same device as the indexed tensor (cpu)\n"
             "The index is on the GPU. Use index.cpu(), or move the tensor there too."
         )
-    return [None if each is None else moved(each, input._backend, "index") for each in key]
 
 
 def _paired(index_shapes: list[Shape]) -> Shape:
@@ -105,7 +109,7 @@ def _paired(index_shapes: list[Shape]) -> Shape:
         ) from None
 
 
-def _checked_shape(index: Tensor, shape: Shape, dim: int) -> Shape:
+def _checked_shape(index: Tensor, shape: Shape, dim: int, counts_masks: bool) -> Shape:
     if index.dtype is not dtypes.bool_:
         return index.shape
     for axis, (ours, theirs) in enumerate(zip(index.shape, shape[dim:], strict=False)):
@@ -115,42 +119,51 @@ def _checked_shape(index: Tensor, shape: Shape, dim: int) -> Shape:
                 f"tensor {list(shape)} at index {dim + axis}\n"
                 "A mask is not broadcast: it needs one bool for each position."
             )
-    return (int(index._array.sum()),)
+    return (index._backend.xp.read(index._array.sum(), "size") if counts_masks else 1,)
 
 
 class Keyed(Node):
     """A node that takes any number of index tensors after its other inputs, and saves them all."""
 
     is_indexed: Sequence[bool]
+    counts: Sequence[int]  # how many places each index tensor picks
     saves_inputs = True
 
-    def key(self, indices: Iterable[Any], whole_axis: slice | None) -> tuple[Any, ...]:
-        remaining = iter(indices)
-        return tuple(next(remaining) if each else whole_axis for each in self.is_indexed)
+    def key(self, xp: Namespace, indices: Sequence[Array]) -> tuple[Any, ...]:
+        key: list[Any] = []
+        remaining = zip(indices, self.counts, strict=True)
+        for is_indexed in self.is_indexed:
+            if is_indexed:
+                index, count = next(remaining)
+                key += xp.mask_as_key(index, count) if index.dtype.kind == "b" else [index]
+            else:
+                key.append(slice(None))
+        return tuple(key)
 
     def save_inputs(self, inputs: Sequence[Any]) -> None:
         for number, index in enumerate(inputs[len(self.input_names) :]):
             self.save(f"index {number}", index)
 
     def saved_key(self) -> Key:
-        return self.key(self.unpack().values(), None)
+        remaining = iter(self.unpack().values())
+        return [next(remaining) if each else None for each in self.is_indexed]
 
 
 class IndexBackward0(Keyed):
     """An element that was picked several times gets the sum of their gradients."""
 
     def forward(self, xp: Namespace, input: Array, *indices: Array) -> Array:
-        return input[self.key(indices, slice(None))]
+        return input[self.key(xp, indices)]
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return index_put_(grad.new_zeros(self.input_shape), self.saved_key(), grad, accumulate=True)
 
 
 def pick(input: Tensor, key: Key) -> Tensor:
-    selection = Selection(input, _on_device(input, key))
+    selection = Selection(input, key)
     input._backend.check_room(math.prod(selection.shape) * input.element_size())
-    node = IndexBackward0([each is not None for each in key])
-    return apply(node, input, *selection.indices.values(), strides=selection.result_strides(input))
+    node = IndexBackward0([each is not None for each in key], selection.counts)
+    return apply(node, input, *selection.indices_beside(input), strides=selection.result_strides(input))
 
 
 class IndexPutBackward0(Keyed, Overwrite):
@@ -159,9 +172,12 @@ class IndexPutBackward0(Keyed, Overwrite):
 
     def forward(self, xp: Namespace, input: Array, values: Array, *indices: Array) -> Array:
         if self.accumulate:
-            xp.add.at(input, self.key(indices, slice(None)), values)
+            xp.add.at(input, self.key(xp, indices), values)
+        elif values.size == 1 == len(indices) and (mask := indices[0]).dtype.kind == "b":  # no need to find the places
+            later_axes = input.ndim - self.is_indexed.index(True) - mask.ndim
+            xp.copyto(input, values.reshape(()), "unsafe", mask.reshape(mask.shape + (1,) * later_axes))
         else:
-            input[self.key(indices, slice(None))] = values
+            input[self.key(xp, indices)] = values
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return grad if self.accumulate else index_put(grad, self.saved_key(), grad.new_zeros(()))
@@ -173,24 +189,24 @@ class IndexPutBackward0(Keyed, Overwrite):
 def _putting(input: Tensor, indices: Key, values: Tensor, accumulate: bool) -> tuple[IndexPutBackward0, list[Tensor]]:
     if not isinstance(indices, tuple | list) or all(each is None for each in indices):
         raise TypeError("argument 'indices' must be a tuple of Tensors, one for each axis")
-    key = _on_device(input, [None if each is None else checked_dtype(checks.tensor(each)) for each in indices])
-    shape = Selection(input, key).shape
-    if not shapes.fits_into(values._array.shape, shape):
+    key = [None if each is None else checked_dtype(checks.tensor(each)) for each in indices]
+    is_masked_fill = (
+        not accumulate and values.numel() == 1 and [each.dtype for each in key if each is not None] == [dtypes.bool_]
+    )
+    selection = Selection(input, key, counts_masks=not is_masked_fill or values.ndim > 1)
+    if not shapes.fits_into(values._array.shape, shape := selection.shape):
         raise RuntimeError(
             f"shape mismatch: value tensor of shape {list(values.shape)} cannot be broadcast to indexing result "
             f"of shape {list(shape)}"
         )
-    is_masked_fill = (
-        not accumulate and values.numel() == 1 and [each.dtype for each in key if each is not None] == [dtypes.bool_]
-    )
     if values.dtype is not input.dtype and not is_masked_fill:
         raise RuntimeError(
             f"Index put requires the source and destination dtypes match, got {input.dtype._old_name} for the "
             f"destination and {values.dtype._old_name} for the source.\n"
             f"Convert the value with {checks.cast_to(input.dtype)}."
         )
-    node = IndexPutBackward0([each is not None for each in key], accumulate)
-    return node, [beside(values, input), *[each for each in key if each is not None]]
+    node = IndexPutBackward0([each is not None for each in key], selection.counts, accumulate)
+    return node, [beside(values, input), *selection.indices_beside(input)]
 
 
 @public
@@ -221,11 +237,12 @@ def index_put_(input: Tensor, indices: Key, values: Tensor, accumulate: bool = F
 class MaskedSelectBackward0(Node):
     def forward(self, xp: Namespace, input: Array, mask: Array) -> Array:
         input, mask = xp.broadcast_arrays(input, mask)
-        return input[mask]
+        return input[xp.mask_as_key(mask)]
 
     def grad_input(self, grad: Tensor, input: Tensor, mask: Tensor) -> Tensor:
         shape = shapes.broadcast(input.shape, mask.shape)
-        return index_put(grad.new_zeros(math.prod(shape)), (mask.expand(shape).reshape(-1),), grad).view(shape)
+        putting, flat_mask = IndexPutBackward0([True], [len(grad)], False), mask.expand(shape).reshape(-1)
+        return overwrite_copy(putting, grad.new_zeros(flat_mask.shape), grad, flat_mask).view(shape)
 
 
 @public
@@ -274,6 +291,7 @@ def nonzero(input: Tensor, *, as_tuple: bool = False, out: Tensor | None = None)
     if as_tuple and out is not None:
         raise TypeError("nonzero does not support the out kwarg when as_tuple is True")
     source = input.view(1) if as_tuple and not input.ndim else input
-    count = int((source != 0).sum())
-    found = compute(lambda xp, array: xp.argwhere(array), source, strides=(1, max(count, 1)))
+    backend, mask = input._backend, (source != 0)._array
+    places = carefully(backend, mask.size, backend.xp.argwhere, mask)
+    found = as_result(places, dtypes.int64, backend, strides=(1, max(len(places), 1)))
     return found.unbind(1) if as_tuple else deliver(found, out)

@@ -10,6 +10,7 @@ from ..autograd.node import Node
 from ..boundary import public
 from ..devices import CPU, Backend, DeviceLike, backend_for
 from ..devices import device as Device
+from ..observer import Cause
 from ..state import state
 from . import checks
 from .apply import as_result
@@ -45,7 +46,7 @@ def _copy(
     dtype: dtypes.dtype,
     backend: Backend,
     memory_format: layouts.memory_format | None,
-    cause: str = "to",
+    cause: Cause = "to",
     non_blocking: bool = False,
 ) -> Tensor:
     is_row_major = input._strides is None and memory_format is None
@@ -60,11 +61,21 @@ def _copy(
     return result
 
 
-def moved(input: Tensor, backend: Backend, cause: str) -> Tensor:
+def moved(input: Tensor, backend: Backend, cause: Cause) -> Tensor:
     """`to`, for a move that the learner did not spell out."""
     if input._backend is backend:
         return input
     return _copy(ToCopyBackward0(input._backend), input, input._dtype, backend, None, cause)
+
+
+def beside(tensor: Tensor, other: Tensor) -> Tensor:
+    """A 0-d tensor on the CPU is as good as a number: it goes to a GPU along with the instruction, in no transfer."""
+    if tensor._backend is not CPU or other._backend is CPU or tensor.ndim:
+        return tensor
+    result = other.new_full((), tensor.item(), dtype=tensor._dtype)
+    if is_tracked(tensor):
+        record(ToCopyBackward0(CPU), (tensor,), result)
+    return result
 
 
 @public

@@ -10,6 +10,7 @@ import numpy as np
 from .. import _tensor, dtypes, promotion
 from ..dtypes import dtype
 from ..hints import Number
+from .transfers import value_of
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -29,10 +30,10 @@ def tensors(spread: Sequence[Any]) -> list[Tensor]:
 
 def number(value: Any) -> Number:
     """Read an argument that has to be one number. A 0-d tensor will do, if no gradient would be lost."""
-    if isinstance(value, np.generic) or (
-        isinstance(value, _tensor.Tensor) and not value.ndim and not value.requires_grad
-    ):
+    if isinstance(value, np.generic):
         value = value.item()
+    elif isinstance(value, _tensor.Tensor) and not value.ndim and not value.requires_grad:
+        value = value_of(value, "number")
     if not isinstance(value, int | float):
         raise TypeError(f"expected a Number, not {type(value).__name__}")
     return value
@@ -81,10 +82,16 @@ def can_store(result: dtype, target: dtype) -> None:
         )
 
 
+def extremes(index: Tensor) -> tuple[int, int]:
+    """The largest and the smallest element, to check them."""
+    read = index._backend.xp.read
+    return read(index._array.max(), "check"), read(index._array.min(), "check")
+
+
 def indices_within(index: Tensor, size: int, dim: int, error: type[Exception], allow_negative: bool) -> None:
     """Checked here because not every device's arrays check for themselves."""
     if index._array.size:
-        for extreme in int(index._array.max()), int(index._array.min()):
+        for extreme in extremes(index):
             if not (-size if allow_negative else 0) <= extreme < size:
                 raise out_of_bounds(extreme, size, dim, error)
 

@@ -119,20 +119,20 @@ def nll_loss(
     reduction = chosen_reduction(reduction, size_average, reduce)
     classes = _check(checks.tensor(input), checks.tensor(target), weight)
     target = target if target._dtype is dtypes.int64 else target.long()
-    counted = target._array != ignore_index
-    if not counted.all():
+    counted, xp = target._array != ignore_index, target._backend.xp
+    if not xp.read(counted.all(), "check"):
         target = target.where(target != ignore_index, 0)
-    for extreme in (int(target._array.max()), int(target._array.min())) if counted.size else ():
+    for extreme in checks.extremes(target) if counted.size else ():
         if not 0 <= extreme < classes:
             raise IndexError(
                 f"Target {extreme} is out of bounds.\n"
                 f"With {classes} scores for each example, the classes are 0 to {classes - 1}."
             )
-    factors = as_result(target._backend.xp.asarray(counted), input._dtype, target._backend)
+    factors = as_result(xp.asarray(counted), input._dtype, target._backend)
     if weight is not None:
         factors = (weight.detach()[target] * factors).to(input.dtype)
     kind = NllLossBackward0 if input._array.ndim <= 2 else NllLoss2DBackward0
-    if reduction == "mean" and not factors._array.any():  # the mean of nothing
+    if reduction == "mean" and not xp.read(factors._array.any(), "check"):  # the mean of nothing
         return apply(kind("sum"), input, target, factors) + math.nan
     return apply(kind(reduction), input, target, factors)
 

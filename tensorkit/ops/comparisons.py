@@ -9,6 +9,7 @@ from ..hints import Array, Namespace, Operand
 from . import checks
 from .elementwise import Pointwise, pointwise, pointwise_
 from .shortcuts import binary, unary
+from .transfers import value_of
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -269,7 +270,7 @@ def allclose(input: Tensor, other: Tensor, rtol: float = 1e-5, atol: float = 1e-
     >>> allclose(tensor([0.1]) * 3, tensor([0.3]))
     True
     """
-    return bool(isclose(input, other, rtol, atol, equal_nan).all())
+    return bool(value_of(isclose(input, other, rtol, atol, equal_nan).all(), "compare"))
 
 
 @public
@@ -279,4 +280,6 @@ def equal(input: Tensor, other: Tensor) -> bool:
     >>> equal(tensor([1, 2]), tensor([1.0, 2.0])), equal(ones(2), ones(2, 1))
     (True, False)
     """
-    return checks.tensor(input).shape == checks.tensor(other).shape and bool(eq(input, other).all())
+    if checks.tensor(input).shape != checks.tensor(other).shape:
+        return False
+    return bool(value_of(eq(input, other).all(), "compare"))

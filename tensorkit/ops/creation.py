@@ -106,7 +106,7 @@ def create_like(
 
 def constant(value: Any) -> Fill:
     number = checks.number(value)
-    return lambda tensor: tensor._array.fill(dtypes.fitted(number, tensor._dtype))
+    return lambda tensor: tensor._backend.xp.fill(tensor._array, dtypes.fitted(number, tensor._dtype))
 
 
 @public

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -39,11 +40,17 @@ def check_matrix(name: str, A: Tensor, square: bool = True) -> None:
         raise RuntimeError(f"linalg.{name}: Low precision dtypes not supported. Convert the tensor with .float().")
 
 
-def _factorise(failure: str, node: Node, *inputs: Tensor, strides: Shape | None) -> Tensor:
+@contextlib.contextmanager
+def failing_with(message: str) -> Iterator[None]:
     try:
-        return apply(node, *inputs, strides=strides)
+        yield
     except np.linalg.LinAlgError:
-        raise LinAlgError(failure) from None
+        raise LinAlgError(message) from None
+
+
+def _factorise(failure: str, node: Node, *inputs: Tensor, strides: Shape | None) -> Tensor:
+    with failing_with(failure):
+        return apply(node, *inputs, strides=strides)
 
 
 def as_factors(node: Node, A: Tensor, **arrays: Array) -> list[Tensor]:
@@ -212,5 +219,6 @@ def svd(A: Tensor, full_matrices: bool = True, *, out: Sequence[Tensor] | None =
     if not A.isfinite().all():
         raise LinAlgError(failure)
     largest = A.numel() + full_matrices * max(A.shape[-2:]) ** 2
-    U, S, Vh = carefully(A._backend, largest, A._backend.xp.linalg.svd, A._array, full_matrices)
+    with failing_with("linalg.svd: The algorithm failed to converge because the input matrix is ill-conditioned."):
+        U, S, Vh = carefully(A._backend, largest, A._backend.xp.linalg.svd, A._array, full_matrices)
     return return_types.linalg_svd(*deliver_all(as_factors(LinalgSvdBackward0(), A, U=U, S=S, Vh=Vh), out))

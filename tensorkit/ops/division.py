@@ -32,8 +32,8 @@ class DivBackward0(Pointwise):
         return -grad * (input / other / other)
 
 
-def _check_divisor(input: Array, other: Array) -> None:
-    if input.dtype.kind != "f" and input.size and not other.all():
+def _check_divisor(xp: Namespace, input: Array, other: Array) -> None:
+    if input.dtype.kind != "f" and input.size and not xp.read(other.all(), "check"):
         raise RuntimeError("ZeroDivisionError\nIntegers have no inf or nan to give. Divide with / to get floats.")
 
 
@@ -45,9 +45,9 @@ class DivBackward2(Pointwise):
     exact_numbers = True
 
     def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
-        _check_divisor(input, other)
+        _check_divisor(xp, input, other)
         if self.rounding_mode == "floor":
-            return input // other
+            return xp.floor_divide(input, other)
         return xp.trunc(input / other) if input.dtype.kind == "f" else (input - xp.fmod(input, other)) // other
 
     def grad_input(self, grad: Tensor, other: Tensor) -> Tensor:
@@ -145,8 +145,8 @@ class FloorDivide(Pointwise):
     exact_numbers = True
 
     def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
-        _check_divisor(input, other)
-        return input // other
+        _check_divisor(xp, input, other)
+        return xp.floor_divide(input, other)
 
     def grad_input(self, grad: Tensor) -> Tensor:
         raise RuntimeError(
@@ -181,8 +181,8 @@ class RemainderBackward0(Pointwise):
     kinds = (Kind.INTEGER, Kind.FLOAT)
 
     def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
-        _check_divisor(input, other)
-        return input % other
+        _check_divisor(xp, input, other)
+        return xp.remainder(input, other)
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return grad
@@ -234,7 +234,7 @@ class FmodBackward0(Pointwise):
     kinds = (Kind.INTEGER, Kind.FLOAT)
 
     def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
-        _check_divisor(input, other)
+        _check_divisor(xp, input, other)
         return xp.fmod(input, other)
 
     def grad_input(self, grad: Tensor) -> Tensor:

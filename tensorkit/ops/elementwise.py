@@ -18,7 +18,8 @@ from ..state import state
 from ..strides import Geometry
 from . import checks, writes
 from .apply import as_result
-from .transfers import beside, common_backend
+from .casts import beside
+from .transfers import common_backend
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -119,6 +120,8 @@ class _Call:
             dtype = float32 if self.dtype._is_half and self.node.exact_numbers and is_scalar else self.dtype
             if isinstance(each, _tensor.Tensor):
                 array = each._array.astype(dtype._numpy, copy=False)
+            elif dtype.is_floating_point and not self.node.numbers_are_operands:
+                array = dtype._numpy.type(each)  # stays on the host, where the operation can look at it
             else:
                 number = dtypes.wrapped(each, dtype) if dtype._kind is Kind.INTEGER else each
                 array = self.backend.xp.asarray(number).astype(dtype._numpy)

@@ -64,7 +64,7 @@ class MedianBackward0(SharedAmongTies):
         ordered = xp.sort(input, axis=None)
         if not input.size:
             return xp.asarray(math.nan).astype(input.dtype)
-        return ordered[-1 if xp.isnan(ordered[-1]) else (input.size - 1) // 2]
+        return xp.where(xp.isnan(ordered[-1]), ordered[-1], ordered[(input.size - 1) // 2])
 
 
 class MaxBackward0(Picked):

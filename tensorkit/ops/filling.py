@@ -8,7 +8,7 @@ from .. import _tensor, dtypes, shapes
 from ..boundary import public
 from ..hints import Array, Namespace, Number, Operand, Shape
 from . import checks, writes
-from .casts import moved
+from .casts import beside, moved
 from .reshaping import atleast_1d
 from .writes import Overwrite, overwrite, overwrite_copy
 
@@ -76,7 +76,7 @@ def _as_filling(name: str, input: Tensor, value: Operand) -> Tensor:
             f"{name} only supports a 0-dimensional value tensor, but got tensor with {value.ndim} dimension(s).\n"
             "To write several values, use copy_() or assign through an index."
         )
-    return moved(value, input._backend, "copy_")
+    return moved(beside(value, input), input._backend, "copy_")
 
 
 @public
@@ -112,7 +112,7 @@ class MaskedFillBackward0(Overwrite):
     """Fills with a number."""
 
     def forward(self, xp: Namespace, input: Array, mask: Array, value: Array) -> Array:
-        input[xp.broadcast_to(mask, input.shape)] = value
+        xp.copyto(input, value, "unsafe", mask)
 
     def grad_input(self, grad: Tensor, mask: Tensor) -> Tensor:
         return grad.masked_fill(mask, 0)

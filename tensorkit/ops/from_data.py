@@ -12,11 +12,10 @@ import numpy as np
 
 from .. import _tensor, dtypes, layouts, promotion, shapes
 from ..boundary import public
-from ..devices import CPU, DeviceLike
+from ..devices import CPU, DeviceLike, foreign
 from ..dtypes import Kind
 from ..hints import Array, Shape
 from ..lines import warn
-from ..observer import Listener, listeners, tell
 from . import interop
 from .creation import Options, create
 from .transfers import values_on
@@ -79,12 +78,16 @@ def as_tensor(data: Any, dtype: dtypes.dtype | type | None = None, device: Devic
     """
     if isinstance(data, np.ndarray):
         data = interop.from_numpy(data)
+    elif foreign.is_gpu_array(data):
+        data = interop.from_dlpack(data)
     if isinstance(data, _tensor.Tensor):
         return data.to(device=device, dtype=dtype)
     return copied(data, dtype=dtype, device=device)
 
 
 def copied(data: Any, **options: Unpack[Options]) -> Tensor:
+    if foreign.is_gpu_array(data):
+        data = interop.from_dlpack(data)
     is_tensor = isinstance(data, _tensor.Tensor)
     if isinstance(data, np.ndarray):
         data = interop.around(data)
@@ -100,11 +103,9 @@ def copied(data: Any, **options: Unpack[Options]) -> Tensor:
     dtype = dtypes.parse(options.get("dtype"), _inferred_dtype(items))
 
     def fill(new: Tensor) -> None:
-        if listeners and new._backend is not CPU:
-            tell(Listener.transfer, None, new.device, new.nbytes, "tensor")
         if new._array.size:
             new._array[...] = new._backend.from_host(
-                _converted(items, dtype).reshape(shape).astype(dtype._numpy, copy=False)
+                _converted(items, dtype).reshape(shape).astype(dtype._numpy, copy=False), "tensor"
             )
 
     return create(shape, fill, dtype, **options)
@@ -200,6 +201,11 @@ def _checked_element(item: Any) -> Any:
         return np.asarray(item)[()]
     if isinstance(item, int | float):
         return item if type(item) is bool else int(item) if isinstance(item, int) else float(item)
+    if foreign.is_gpu_array(item):
+        raise TypeError(
+            "Could not infer dtype of a GPU array inside a list\n"
+            "Make tensors of the arrays, and join those: stack([from_dlpack(each) for each in arrays])."
+        )
     cure = (
         "tensorkit does not offer complex numbers."
         if isinstance(item, complex)

@@ -29,4 +29,4 @@ def range(start: Number, end: Number, step: Number = 1, **options: Unpack[Option
     dtype = chosen_dtype(options, dtypes.get_default_dtype())
     check_steps(start, end, step)
     count = math.floor((end - start) / step) + 1
-    return create((count,), filled(lambda positions: start + positions * step), dtype, **options)
+    return create((count,), filled(lambda positions, _: start + positions * step), dtype, **options)

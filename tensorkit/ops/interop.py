@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from .. import _tensor, dtypes
 from ..boundary import public
-from ..devices import CPU, Backend, registry
+from ..devices import CPU, Backend, foreign, registry
 from ..hints import Array
 from ..lines import warn
 from ..state import state
@@ -57,7 +57,8 @@ def from_numpy(ndarray: NDArray[Any]) -> Tensor:
     tensor([5., 0.])
     """
     if not isinstance(ndarray, np.ndarray):
-        raise TypeError(f"expected np.ndarray (got {type(ndarray).__name__})\nFor other data, use tensor(...).")
+        found = "a GPU array" if foreign.is_gpu_array(ndarray) else type(ndarray).__name__
+        raise TypeError(f"expected np.ndarray (got {found})\nFor other data, use tensor(...).")
     result = around(ndarray)
     if not ndarray.flags.writeable:
         warn("The given NumPy array is not writable. The tensor shares its memory, so it cannot be written to either.")

@@ -15,6 +15,7 @@ from . import checks
 from .apply import apply, compute
 from .broadcasting import broadcast_tensors
 from .reshaping import atleast_2d
+from .transfers import value_of
 from .writes import deliver
 
 if TYPE_CHECKING:
@@ -268,24 +269,24 @@ def repeat_interleave(
     if repeats is None:  # the input is the counts, and what is repeated is their positions
         input, repeats = compute(lambda xp, counts: xp.arange(counts.size), input, dtype=input._dtype), input
     input, dim = (input.flatten(), 0) if dim is None else (input, shapes.wrap_dim(dim, input.ndim))
-    counts = (
-        repeats
-        if isinstance(repeats, _tensor.Tensor)
-        else input.new_full((), shapes.whole(repeats, "repeats"), dtype=dtypes.int64)
-    )
-    checks.index_dtype("repeat_interleave", counts)
     size = input.size(dim)
-    if counts.ndim > 1 or counts.numel() not in (1, size):
-        raise RuntimeError(f"repeats must have the same size as input along dim, which is {size}, or be one number")
-    if (counts < 0).any():
+    if isinstance(repeats, _tensor.Tensor):
+        checks.index_dtype("repeat_interleave", repeats)
+        if repeats.ndim > 1 or repeats.numel() not in (1, size):
+            raise RuntimeError(f"repeats must have the same size as input along dim, which is {size}, or be one number")
+        is_negative = bool((repeats < 0).any())
+        total = int(value_of(repeats.expand(size).sum(), "size" if output_size is None else "check"))
+    else:
+        repeats = shapes.whole(repeats, "repeats")
+        is_negative, total = repeats < 0, repeats * size
+    if is_negative:
         raise RuntimeError("repeats can not be negative")
-    total = int(counts.expand(size).sum())
     if output_size not in (None, total):
         raise RuntimeError(f"repeat_interleave: Invalid output_size, expected {total} but got {output_size}")
     input._backend.check_room(total * 8)
-    if counts is repeats:
+    if isinstance(repeats, _tensor.Tensor):
         return input.index_select(
-            dim, compute(lambda xp, each: xp.repeat(xp.arange(size), each.astype("int64")), counts)
+            dim, compute(lambda xp, each: xp.repeat(xp.arange(size), each.astype("int64")), repeats)
         )
-    copies = input.unsqueeze(dim + 1).expand(*input.shape[: dim + 1], int(counts), *input.shape[dim + 1 :])
+    copies = input.unsqueeze(dim + 1).expand(*input.shape[: dim + 1], repeats, *input.shape[dim + 1 :])
     return copies.clone(memory_format=layouts.contiguous_format).flatten(dim, dim + 1)

@@ -11,6 +11,7 @@ from ..boundary import public
 from ..hints import Array, Namespace
 from . import checks
 from .apply import apply
+from .transfers import value_of
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -26,7 +27,8 @@ class EmbeddingBackward0(Node):
     def grad_weight(self, grad: Tensor, indices: Tensor) -> Tensor:
         rows, flat = grad.reshape(indices.numel(), *self.input_shape[1:]), indices.reshape(-1)
         if self.scale_grad_by_freq:
-            rows = rows / flat.bincount()[flat].unsqueeze(1)
+            counts = flat.new_zeros(self.input_shape[0]).index_add_(0, flat, flat.new_ones(len(flat)))
+            rows = rows / counts[flat].unsqueeze(1)
         if self.padding_idx is not None:
             rows = rows.masked_fill((flat == self.padding_idx).unsqueeze(1), 0)
         return grad.new_zeros(self.input_shape).index_add_(0, flat, rows)
@@ -87,7 +89,9 @@ def one_hot(tensor: Tensor, num_classes: int = -1) -> Tensor:
         raise RuntimeError("one_hot is only applicable to index tensor of type LongTensor.\nConvert it with .long().")
     if not tensor.numel() and num_classes < 1:
         raise RuntimeError("Can not infer total number of classes from empty tensor.")
-    smallest, largest = (int(tensor.min()), int(tensor.max())) if tensor.numel() else (0, -1)
+    smallest, largest = 0, -1
+    if tensor.numel():
+        smallest, largest = int(tensor.min()), value_of(tensor.max(), "size" if num_classes == -1 else "check")
     if smallest < 0:
         raise RuntimeError(f"Class values must be non-negative. One of them is {smallest}.")
     if num_classes != -1 and largest >= num_classes:

@@ -9,6 +9,7 @@ import numpy as np
 
 from .. import _tensor, dtypes
 from ..boundary import for_learner, public
+from ..devices import foreign
 from ..hints import Operand
 from . import arithmetic, comparisons, division, interop, logic
 from .shortcuts import binary, infix
@@ -44,6 +45,8 @@ def _refusal(error: Exception, operator: Operator, other: Any) -> Exception | No
     symbol, is_number = operator.__name__, isinstance(other, int | float | np.integer | np.floating | np.bool_)
     if isinstance(other, _tensor.Tensor) or (is_number and symbol != "@"):
         return for_learner(error, operator, (), {})
+    if foreign.is_gpu_array(other):
+        return TypeError(f"unsupported operand type(s) for {symbol}: a Tensor and an array\n{foreign.FROM_DLPACK}")
     if isinstance(other, complex) or (isinstance(other, list | tuple) and symbol not in ("==", "!=", "*")):
         return _unsupported(symbol, other, f"'Tensor' and '{type(other).__name__}'")
     return None

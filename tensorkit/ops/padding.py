@@ -12,6 +12,7 @@ from ..boundary import public
 from ..hints import Array, Namespace, Number, Shape
 from . import checks
 from .apply import apply
+from .ranges import arange
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -42,7 +43,7 @@ class ConstantPadNdBackward0(Node):
 def _with_own_edge(input: Tensor, axis: int, before: int, after: int, mode: str) -> Tensor:
     """Each place outside the tensor copies one inside it."""
     size = input.size(axis)
-    places = input.new_tensor(range(-before, size + after), dtype=dtypes.int64)
+    places = arange(-before, size + after, device=input.device)
     if mode == "reflect":
         sources = size - 1 - (size - 1 - places.abs()).abs()
     elif mode == "replicate":

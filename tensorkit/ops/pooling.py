@@ -11,6 +11,7 @@ from ..boundary import public
 from ..hints import Array, Ints, Namespace, Shape
 from . import checks
 from .apply import apply, compute
+from .casts import moved
 from .joining import stack
 from .windows import Window, batched_shape, over_image, per_axis
 
@@ -168,7 +169,8 @@ def adaptive_avg_pool2d(input: Tensor, output_size: int | Sequence[int | None]) 
     # Along each axis the averaging is a matrix, with a row for each window.
     matrices = []
     for size, count in zip(input.shape[-2:], wanted, strict=True):
-        rows = input.new_tensor([[each in span for each in range(size)] for span in _spans(size, count)])
+        inside = [[each in span for each in range(size)] for span in _spans(size, count)]
+        rows = moved(input.new_tensor(inside, device="cpu"), input._backend, "detour")
         matrices.append(rows / rows.sum(1, keepdim=True))
     return matrices[0] @ input @ matrices[1].t()
 

@@ -86,7 +86,7 @@ class PowBackward2(Power):
     """A number to the power of a tensor."""
 
     def grad_exponent(self, grad: Tensor, input: Tensor, exponent: Tensor, result: Tensor) -> Tensor:
-        slope = result * grad.new_tensor(input).log()
+        slope = result * (grad.new_ones(()) * input).log()
         return grad * (slope if input != 0 else slope.where(exponent < 0, 0))
 
 

@@ -30,13 +30,13 @@ def chosen_dtype(options: OptionsWithOut, default: dtypes.dtype) -> dtypes.dtype
     return dtype
 
 
-def filled(values: Callable[[Array], Array]) -> Fill:
+def filled(values: Callable[[Array, int], Array]) -> Fill:
     """Fill a vector with a function of its positions. It goes a block at a time, as the working has 64 bits."""
 
     def fill(tensor: Tensor) -> None:
         for start in range(0, len(tensor._array), _BLOCK):
             block = tensor._array[start : start + _BLOCK]
-            block[...] = values(tensor._backend.xp.arange(start, start + len(block)))
+            block[...] = values(tensor._backend.xp.arange(start, start + len(block)), start)
 
     return fill
 
@@ -71,7 +71,7 @@ def arange(
     count = len(range(int(start), int(end), int(step))) if is_exact else math.ceil((end - start) / step)
     first, stride = (start, step) if dtype.is_floating_point else (int(start), int(step))
 
-    def values(positions: Array) -> Array:
+    def values(positions: Array, _: int) -> Array:
         result = first + positions * stride
         if dtype is dtypes.float32 and not are_whole:
             # On x86, PyTorch counts on from a rounded value in runs of 8. That is why it prints -2.9802e-09 for 0.
@@ -82,7 +82,7 @@ def arange(
     return create((count,), filled(values), dtype, **options)
 
 
-def _spaced(start: Number, end: Number, steps: int, dtype: dtypes.dtype) -> Callable[[Array], Array]:
+def _spaced(start: Number, end: Number, steps: int, dtype: dtypes.dtype) -> Callable[[Array, int], Array]:
     start, end = checks.number(start), checks.number(end)
     if shapes.whole(steps, "steps") < 0:
         raise RuntimeError("number of steps must be non-negative")
@@ -93,9 +93,9 @@ def _spaced(start: Number, end: Number, steps: int, dtype: dtypes.dtype) -> Call
         start, end = (start, end) if dtype.is_floating_point else (int(start), int(end))
         step = (end - start) / max(steps - 1, 1)
 
-    def values(positions: Array) -> Array:
+    def values(positions: Array, first: int) -> Array:
         # The second half counts back from the end, so that both ends are exact.
-        result, half = start + positions * step, max(max(steps // 2, 1) - int(positions[0]), 0)
+        result, half = start + positions * step, max(max(steps // 2, 1) - first, 0)
         result[half:] = end - (steps - 1 - positions[half:]) * step
         return result
 
@@ -122,4 +122,6 @@ def logspace(start: Number, end: Number, steps: int, base: float = 10.0, **optio
     """
     dtype = chosen_dtype(options, dtypes.get_default_dtype())
     exponents = _spaced(start, end, steps, dtypes.float64 if dtype.is_floating_point else dtype)
-    return create((steps,), filled(lambda positions: float(base) ** exponents(positions)), dtype, **options)
+    return create(
+        (steps,), filled(lambda positions, first: float(base) ** exponents(positions, first)), dtype, **options
+    )

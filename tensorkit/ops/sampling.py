@@ -44,7 +44,8 @@ def _drawing(draw: Callable[[Tensor], Array]) -> Fill:
 
     def fill(tensor: Tensor) -> None:
         in_order = tensor._array.transpose(strides.memory_order(tensor._geometry))
-        in_order[...] = tensor._backend.from_host(draw(tensor).reshape(in_order.shape).astype(in_order.dtype))
+        drawn = draw(tensor).reshape(in_order.shape).astype(in_order.dtype)
+        in_order[...] = tensor._backend.from_host(drawn, "random")
 
     return fill
 
@@ -306,7 +307,7 @@ def _coins(p: Operand, shape: Shape, generator: Generator | None) -> Fill:
         raise checks.not_implemented("bernoulli", chances.dtype)
     if not ((chances >= 0) & (chances <= 1)).all():
         raise RuntimeError("bernoulli expects p to be in [0, 1]: each element is a probability")
-    is_double, values = chances.dtype is dtypes.float64, chances._backend.to_host(chances.double()._array)
+    is_double, values = chances.dtype is dtypes.float64, chances._backend.to_host(chances.double()._array, "random")
 
     def draw(target: Tensor) -> Array:
         in_order = np.broadcast_to(values, shape).transpose(strides.memory_order(target._geometry))
@@ -420,7 +421,7 @@ def multinomial(
         )
 
     def draw(result: Tensor) -> Array:
-        rows = np.atleast_2d(weights._backend.to_host(weights._array)).cumsum(-1)
+        rows = np.atleast_2d(weights._backend.to_host(weights._array, "random")).cumsum(-1)
         return np.array(
             [np.searchsorted(row / row[-1], chosen(generator, result).uniforms(num_samples, True)) for row in rows]
         )

@@ -3,16 +3,40 @@
 from __future__ import annotations
 
 import math
+import os
+import sys
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .. import _tensor
 from ..boundary import public
-from ..observer import note_reading
+from ..devices import CPU
+from ..hints import Array
+from ..lines import PACKAGE_FOLDER
+from ..observer import Cause, listeners
+from .transfers import value_of, values_on
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
+
+_ON_THE_WAY = (__file__, PACKAGE_FOLDER + "boundary.py")
+_COURSE_FOLDER = PACKAGE_FOLDER + "course" + os.sep  # It uses tensors as a learner does, and PyTorch's too.
+
+
+def _on_host(tensor: Tensor, cause: Cause) -> Array:
+    if tensor._backend is CPU:
+        return tensor._array
+    return values_on(CPU, tensor, "check" if listeners and _is_asked_by_tensorkit() else cause)
+
+
+def _is_asked_by_tensorkit() -> bool:
+    """Our own code says `if mask.any():` too. That transfer must not be put down to an `if` of the learner's."""
+    frame = sys._getframe(1)
+    while frame.f_back and frame.f_code.co_filename in _ON_THE_WAY:
+        frame = frame.f_back
+    filename = frame.f_code.co_filename
+    return filename.startswith(PACKAGE_FOLDER) and not filename.startswith(_COURSE_FOLDER)
 
 
 @public
@@ -27,8 +51,7 @@ def item(self: Tensor) -> Any:
             f"a Tensor with {self.numel()} elements cannot be converted to Scalar\n"
             "Reduce it to one number first, with sum() or mean(), or get them all with tolist()."
         )
-    note_reading(self, "item")
-    return self._array.item()
+    return _on_host(self, "item").item()
 
 
 def tolist(self: Tensor) -> Any:
@@ -37,8 +60,7 @@ def tolist(self: Tensor) -> Any:
     >>> eye(2).tolist()
     [[1.0, 0.0], [0.0, 1.0]]
     """
-    note_reading(self, "tolist")
-    return self._array.tolist()
+    return _on_host(self, "tolist").tolist()
 
 
 @public
@@ -49,8 +71,7 @@ def truth(self: Tensor) -> bool:
             "`if`, `and`, `or` and `in` need one truth value. Use .any() or .all(), or & and | between masks.\n"
             "Put each comparison in parentheses: (x > 0) & (x < 5)."
         )
-    note_reading(self, "if")
-    return bool(self._array.item())
+    return bool(_on_host(self, "if").item())
 
 
 def _number(input: Tensor) -> Any:
@@ -58,8 +79,7 @@ def _number(input: Tensor) -> Any:
         raise ValueError(
             f"only one element tensors can be converted to Python scalars\nThis one has shape {list(input.shape)}."
         )
-    note_reading(input, "number")
-    return input._array.item()
+    return _on_host(input, "number").item()
 
 
 @public
@@ -78,8 +98,7 @@ def as_int(self: Tensor) -> int:
 def as_index(self: Tensor) -> int:
     if self._array.size != 1 or self._dtype.is_floating_point:
         raise TypeError("only integer tensors of a single element can be converted to an index")
-    note_reading(self, "number")
-    return int(self._array.item())
+    return int(value_of(self, "number"))
 
 
 def length(self: Tensor) -> int:
@@ -90,8 +109,7 @@ def length(self: Tensor) -> int:
 
 def formatted(self: Tensor, spec: str) -> str:
     if not self._array.ndim:
-        note_reading(self, "print")
-        return format(self._array.item(), spec)
+        return format(value_of(self, "print"), spec)
     if spec:
         raise TypeError(
             "unsupported format string passed to Tensor.__format__\n"
@@ -103,4 +121,4 @@ def formatted(self: Tensor, spec: str) -> str:
 def contains(self: Tensor, element: Any) -> bool:
     if not isinstance(element, _tensor.Tensor | int | float | np.number):
         raise RuntimeError(f"Tensor.__contains__ only supports Tensor or scalar, but you passed in a {type(element)}.")
-    return bool((self == element).any())
+    return bool(value_of((self == element).any(), "compare"))

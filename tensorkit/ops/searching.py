@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from .. import _tensor, promotion, shapes
 from ..boundary import public
-from ..devices import DeviceLike
+from ..devices import DeviceLike, backend_for
 from ..hints import Ints, Operand
 from . import checks
 from .apply import compute
+from .casts import beside, moved
 from .creation import ones
 from .from_data import as_tensor
 from .joining import stack
@@ -34,9 +35,11 @@ __all__ = [
 def _together(first: Operand, second: Operand) -> list[Tensor]:
     """Both as tensors of one dtype."""
     dtype = promotion.result_type(first, second)
-    device = checks.tensor(first if isinstance(first, _tensor.Tensor) else second).device
+    some = checks.tensor(first if isinstance(first, _tensor.Tensor) else second)
     return [
-        each.to(dtype) if isinstance(each, _tensor.Tensor) else as_tensor(checks.number(each), dtype, device)
+        each.to(dtype)
+        if isinstance(each, _tensor.Tensor)
+        else beside(as_tensor(checks.number(each), dtype, "cpu"), some)
         for each in (first, second)
     ]
 
@@ -124,6 +127,10 @@ def unravel_index(indices: Tensor, shape: Ints) -> tuple[Tensor, ...]:
     return tuple(indices // math.prod(sizes[axis + 1 :]) % size for axis, size in enumerate(sizes))
 
 
+def _places_of(triangle: Tensor, device: DeviceLike) -> Tensor:
+    return moved(stack(triangle.nonzero(as_tuple=True)), backend_for(device), "detour")
+
+
 @public
 def tril_indices(row: int, col: int, offset: int = 0, *, device: DeviceLike = None) -> Tensor:
     """The rows, and under them the columns, of the places that `tril` keeps. A new tensor.
@@ -132,7 +139,7 @@ def tril_indices(row: int, col: int, offset: int = 0, *, device: DeviceLike = No
     tensor([[0, 1, 1],
             [0, 0, 1]])
     """
-    return stack(ones(row, col, device=device).tril(offset).nonzero(as_tuple=True))
+    return _places_of(ones(row, col, device="cpu").tril(offset), device)
 
 
 @public
@@ -143,7 +150,7 @@ def triu_indices(row: int, col: int, offset: int = 0, *, device: DeviceLike = No
     tensor([[0, 0, 1],
             [0, 1, 1]])
     """
-    return stack(ones(row, col, device=device).triu(offset).nonzero(as_tuple=True))
+    return _places_of(ones(row, col, device="cpu").triu(offset), device)
 
 
 @public
@@ -157,5 +164,7 @@ def unique_consecutive(input: Tensor, return_inverse: bool = False, return_count
     starts = flat != flat.roll(1)
     starts[:1] = True
     runs = starts.cumsum(0) - 1
-    extras = [runs.view(input.shape)] * bool(return_inverse) + [runs.bincount()] * bool(return_counts)
-    return (flat[starts], *extras) if extras else flat[starts]
+    values, extras = flat[starts], [runs.view(input.shape)] * bool(return_inverse)
+    if return_counts:
+        extras.append(runs.new_zeros(len(values)).index_add_(0, runs, runs.new_ones(len(runs))))
+    return (values, *extras) if extras else values

@@ -13,6 +13,7 @@ from ..dtypes import Kind
 from ..hints import Array, Namespace
 from . import checks
 from .apply import apply, as_result, compute
+from .transfers import value_of
 from .writes import deliver, deliver_all
 
 if TYPE_CHECKING:
@@ -149,7 +150,7 @@ def unique(
     axis = None if dim is None else shapes.wrap_dim(dim, input.ndim)
     array = (input.float() if input.dtype._is_half else input)._array
     found, inverse, counts = carefully(
-        backend, array.size, lambda: backend.xp.unique(array, False, True, True, axis, equal_nan=False)
+        backend, array.size, lambda: backend.xp.unique(array, False, True, True, axis=axis, equal_nan=False)
     )
     values = apply(Unique2Backward0(), input, as_result(found, input.dtype, backend))
     extras = [inverse.reshape(input.shape if axis is None else -1)] * return_inverse + [counts] * return_counts
@@ -169,7 +170,7 @@ def bincount(input: Tensor, weights: Tensor | None = None, minlength: int = 0) -
         raise RuntimeError("bincount only supports 1-d non-negative integral inputs.")
     if shapes.whole(minlength, "minlength") < 0:
         raise RuntimeError("minlength should be >= 0")
-    input._backend.check_room(8 * max(minlength, int(input.max()) if input.numel() else 0))
+    input._backend.check_room(8 * max(minlength, value_of(input.max(), "size") if input.numel() else 0))
     if weights is None or not input.numel():
         return compute(lambda xp, array: xp.bincount(array, minlength=minlength), input)
     if checks.tensor(weights).shape != input.shape:

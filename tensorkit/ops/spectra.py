@@ -11,7 +11,7 @@ from ..autograd.node import Gradients, Node
 from ..boundary import public
 from ..dtypes import finfo
 from . import checks, decompositions
-from .decompositions import as_factors, check_matrix
+from .decompositions import as_factors, check_matrix, failing_with
 from .rearranging import diag_embed
 
 if TYPE_CHECKING:
@@ -59,7 +59,8 @@ def eigh(A: Tensor, UPLO: str = "L") -> return_types.linalg_eigh:
     check_matrix("eigh", A)
     if UPLO not in ("L", "U"):
         raise RuntimeError(f"Expected UPLO argument to be 'L' or 'U', but got {UPLO}")
-    values, vectors = A._backend.xp.linalg.eigh(A._array, UPLO)
+    with failing_with("linalg.eigh: The algorithm failed to converge: the matrix is ill-conditioned or not finite."):
+        values, vectors = A._backend.xp.linalg.eigh(A._array, UPLO)
     return return_types.linalg_eigh(*as_factors(LinalgEighBackward0(), A, eigenvalues=values, eigenvectors=vectors))
 
 

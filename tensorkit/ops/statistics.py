@@ -53,7 +53,7 @@ def quantile(
     tensor([ 5., 10.])
     """
     checks.floating(input, "quantile() input tensor must be either float or double dtype")
-    fractions = as_tensor(q).to(input) if isinstance(q, _tensor.Tensor) else input.new_tensor(checks.number(q))
+    fractions = as_tensor(q).to(input) if isinstance(q, _tensor.Tensor) else input.new_full((), q)
     if not input.numel():
         raise RuntimeError("quantile() input tensor must be non-empty")
     if fractions.ndim > 1 or not ((fractions >= 0) & (fractions <= 1)).all():
@@ -151,9 +151,9 @@ def histogram(
         margin = 0.5 * (low == high)
         edges = linspace(low - margin, high + margin, bins + 1, dtype=input.dtype, device=input.device)
     inside = (values >= edges[0]) & (values <= edges[-1])
-    places = compute(lambda xp, inner, array: xp.searchsorted(inner, array, "right"), edges[1:-1], values[inside])
+    places = compute(lambda xp, inner, array: xp.searchsorted(inner, array, "right"), edges[1:-1], values)
     amounts = values.new_ones(len(values)) if weight is None else weight.detach().flatten()
-    counts = values.new_zeros(len(edges) - 1).index_add_(0, places, amounts[inside])
+    counts = values.new_zeros(len(edges) - 1).index_add_(0, places, amounts.where(inside, 0))
     return return_types.histogram(counts / counts.sum() / (edges[1:] - edges[:-1]) if density else counts, edges)
 
 

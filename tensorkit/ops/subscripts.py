@@ -19,6 +19,7 @@ from ..strides import Geometry
 from . import advanced, checks, from_data, shortcuts
 from .apply import View, apply_view
 from .parts import SelectBackward0, SliceBackward0
+from .transfers import value_of
 
 if TYPE_CHECKING:
     from .._tensor import Tensor
@@ -145,7 +146,8 @@ def _normalised(item: Any) -> Any:
         )
     if item.ndim or item.is_floating_point():
         return advanced.checked_dtype(item)
-    return bool(item) if item.dtype in advanced.MASKS else int(item)
+    number = value_of(item, "number")
+    return bool(number) if item.dtype in advanced.MASKS else number
 
 
 def _axes_used(item: Any) -> int:

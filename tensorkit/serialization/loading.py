@@ -125,4 +125,4 @@ class _Archive:
                 f"({target or location}).\n"
                 f"Pass map_location='cpu'. {str(error).splitlines()[0]}"
             ) from None
-        return UntypedStorage(backend.from_host(storage._bytes), backend)
+        return UntypedStorage(backend.from_host(storage._bytes, "load"), backend)

@@ -91,7 +91,7 @@ def save(obj: Any, f: str | os.PathLike[str] | IO[bytes]) -> None:
     pickler.dump(obj)
     records: dict[str, Any] = {"data.pkl": pickled.getvalue(), "byteorder": sys.byteorder, "version": "3\n"}
     for storage, (key, _) in pickler.storages.items():
-        records[f"data/{key}"] = storage._backend.to_host(storage._bytes).data
+        records[f"data/{key}"] = storage._backend.to_host(storage._bytes, "save").data
     if isinstance(f, str | os.PathLike):
         _replace(Path(os.path.realpath(f)), records)
     else:

@@ -26,4 +26,5 @@ def simulated():
     gc.collect()
     torch.cuda.simulate()
     yield torch.devices.registry.gpu()
+    torch.set_default_device("cpu")
     torch.cuda.simulate(False)

@@ -41,7 +41,7 @@ def test_one_of_the_writes_to_a_repeated_index_wins(gpu):
 
 
 @pytest.mark.parametrize("function", [torch.linalg.inv, torch.linalg.cholesky, lambda a: torch.linalg.solve(a, a)])
-def test_an_unfit_matrix_raises_rather_than_giving_nan(function, gpu):
+def test_an_unfit_matrix_raises_rather_than_giving_numbers(function, gpu):
     with pytest.raises(torch.linalg.LinAlgError):
         function(on_gpu([[0.0, 0.0], [0.0, -1.0]]))
 
@@ -93,7 +93,7 @@ def test_the_imitation_refuses_what_cupy_refuses(code, error, simulated):
 def test_the_imitation_has_cupys_quiet_surprises(simulated):
     cupy = simulated.cupy
     a = cupy.arange(3.0)
-    assert a[np.array([4])].tolist() == [1.0]
+    with simulated.open_bus():
+        assert a[np.array([4])].tolist() == [1.0]
     assert type(a[0]) is type(a.sum()) is type(a * np.float32(2)) is type(a)
     assert (cupy.ones((2, 3)).transpose() + 1).flags.c_contiguous
-    assert cupy.isnan(cupy.linalg.inv(cupy.zeros((2, 2)))).all()

@@ -55,8 +55,8 @@ def test_a_seed_on_the_wrong_device_is_refused(gpu):
 
 def test_a_convnet_trains_as_on_the_cpu_and_its_data_stays_put(gpu):
     class Counter(observer.Listener):
-        def transfer(self, *facts):
-            moves.append(facts)
+        def transfer(self, tensor, target, nbytes, cause):
+            moves.append((cause, nbytes <= 8))
 
     losses, moves = [], []
     for device in ("cpu", "cuda"):
@@ -76,7 +76,7 @@ def test_a_convnet_trains_as_on_the_cpu_and_its_data_stays_put(gpu):
             observer.listeners.pop()
         losses.append(loss.item())
     assert losses[1] == pytest.approx(losses[0], rel=1e-3)
-    assert moves == []
+    assert set(moves) == {("check", True)}  # tensorkit's own, of one number each
 
 
 def test_saving_keeps_the_device_and_map_location_changes_it(gpu):
