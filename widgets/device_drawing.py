@@ -114,7 +114,8 @@ def _traffic(transfers: Sequence[Transfers], keys: Mapping[str, str]) -> Box:
 def _arrow(transfers: Transfers) -> Box:
     left, right, y = RAIL + 2, WIDTH - RAIL - 2, 25
     start, tip, back = (left, right, -10) if transfers.to_gpu else (right, left, 10)
-    shaft = tag("path", style="shaft dashed" if transfers.is_hidden else "shaft", d=f"M{start} {y}H{tip + back}")
+    dashes = "dotted" if transfers._is_own else "dashed" if transfers.is_hidden else ""
+    shaft = tag("path", style=f"shaft {dashes}".strip(), d=f"M{start} {y}H{tip + back}")
     head = tag("path", style="solid", d=f"M{tip} {y}l{back} -5v10z")
     arrow = Box(WIDTH, ROW_HEIGHT, tag("g", shaft, head, style=hue(1) if transfers.is_hidden else "slot"))
     indent = RAIL + 18

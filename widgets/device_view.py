@@ -47,10 +47,12 @@ class DeviceView(Picture):
 
     @property
     def transfers(self) -> tuple[Transfers, ...]:
-        """What the last block sent: for each line, its `code`, `cause`, `to_gpu`, `is_hidden`, `count` and `nbytes`."""
-        if self._log is not None:
-            return self._log.by_line({})
-        return self._facts.transfers or ()
+        """What the last block sent: for each line, its `code`, `cause`, `to_gpu`, `is_hidden`, `count` and `nbytes`.
+
+        Those that are tensorkit's own doing are drawn, but not listed here.
+        """
+        heard = self._facts.transfers or () if self._log is None else self._log.by_line({})
+        return tuple(each for each in heard if not each._is_own)
 
     def _draw(self, facts: DeviceFacts) -> None:
         self._facts = facts

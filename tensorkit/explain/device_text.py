@@ -17,13 +17,20 @@ CAUSES = {
     "copy_": ("a write", "The values were written into a tensor that lies in the other memory."),
     "tensor": ("new data", "The data was in one memory, and the new tensor was wanted in the other."),
     "index": ("an index", "The index was in one memory, and the tensor that it picks from is in the other."),
-    "backward": ("a gradient", "The forward pass moved a tensor, so its gradient crosses back the other way."),
+    "backward": ("a gradient", "The forward pass used a tensor from the other memory, so its gradient crosses back."),
     "item": ("item()", "item() gives a Python number, and Python's numbers live on the host."),
     "tolist": ("tolist()", "tolist() gives a Python list, and Python's lists live on the host."),
     "print": ("printing", "To turn values into text, Python needs them on the host."),
     "if": ("a truth test", "To choose a branch, Python needs True or False on the host."),
     "number": ("a conversion", "The tensor was used as a Python number, and those live on the host."),
     "numpy": ("NumPy", "NumPy's arrays live on the host."),
+    "compare": ("a comparison", "The answer is a Python True or False, and those live on the host."),
+    "size": ("a shape", "The shape of the result depends on the values, and shapes are kept on the host."),
+    "save": ("saving", "Files and pickles are written from the host's memory."),
+    "load": ("loading", "Files and pickles are read into the host's memory, and this data was wanted on the GPU."),
+    "check": ("a check", "tensorkit looks at a value before it goes on. PyTorch can often do without that."),
+    "random": ("random numbers", "tensorkit draws random numbers on the host. PyTorch draws them on the GPU."),
+    "detour": ("a step on the host", "tensorkit does part of this work on the host. PyTorch does it on the GPU."),
 }
 
 
@@ -84,7 +91,8 @@ def place_of(transfers: Transfers) -> str:
 
 
 def cause_label(transfers: Transfers) -> str:
-    return f"{'hidden in' if transfers.is_hidden else 'for'} {CAUSES[transfers.cause][0]}"
+    own = "tensorkit's own, " * transfers._is_own
+    return f"{own}{'hidden in' if transfers.is_hidden else 'for'} {CAUSES[transfers.cause][0]}"
 
 
 def amount(transfers: Transfers) -> str:
@@ -106,15 +114,19 @@ def about_transfers(transfers: Transfers) -> str:
     if transfers._source and not several:
         what += f" of {transfers._source}"
     sentence = f"L{place_of(transfers)[1:]} sent {what} {_destination(transfers.to_gpu)}{several}."
-    waits = " With a real GPU, Python first waits for all the work that is queued there." * transfers.is_hidden
+    is_awaited = (transfers.is_hidden or transfers._is_own) and not transfers.to_gpu
+    waits = " With a real GPU, Python first waits for all the work that is queued there." * is_awaited
     return f"{sentence} {CAUSES[transfers.cause][1]}{waits}"
 
 
 def rows_of(transfers: Sequence[Transfers]) -> tuple[list[Transfers], str]:
-    """The lines that there is room for, and a sentence on the others. The busiest and the heaviest are kept."""
-    positions = range(len(transfers))
+    """The lines that there is room for, and a sentence on the others.
+
+    The busiest and the heaviest are kept, and tensorkit's own are the first to go.
+    """
+    positions = [at for at, each in enumerate(transfers) if not each._is_own]
     busiest = sorted(positions, key=lambda at: -transfers[at].count)[: MOST_ROWS // 2]
-    heaviest = sorted(positions, key=lambda at: -transfers[at].nbytes)
+    heaviest = sorted(range(len(transfers)), key=lambda at: (transfers[at]._is_own, -transfers[at].nbytes))
     kept = list(dict.fromkeys([*busiest, *heaviest]))[:MOST_ROWS]
     others = [each for at, each in enumerate(transfers) if at not in kept]
     notice = f"There is no room for {counted(len(others), 'more arrow')}: {_total(others)}." if others else ""
@@ -152,14 +164,25 @@ def _whereabouts(facts: DeviceFacts) -> Iterator[str]:
 
 
 def _traffic(transfers: Sequence[Transfers]) -> Iterator[str]:
-    ways = {to_gpu: [each for each in transfers if each.to_gpu == to_gpu] for to_gpu in (True, False)}
+    own, asked = ([each for each in transfers if each._is_own == is_own] for is_own in (True, False))
+    ways = {to_gpu: [each for each in asked if each.to_gpu == to_gpu] for to_gpu in (True, False)}
     made = [f"{_total(way)} {_destination(to_gpu)}" for to_gpu, way in ways.items() if way]
-    yield f"The block made {listed(made) or 'no transfers'}."
-    if hidden := [each for each in transfers if each.is_hidden]:
-        count, causes = sum(each.count for each in hidden), dict.fromkeys(CAUSES[each.cause][0] for each in hidden)
-        yield f"{count:,} {'were' if count > 1 else 'was'} hidden in {listed(list(causes))}."
-    elif transfers:
+    if asked or not own:
+        yield f"The block made {listed(made) or 'no transfers'}."
+    if hidden := [each for each in asked if each.is_hidden]:
+        count = sum(each.count for each in hidden)
+        yield f"{count:,} {'were' if count > 1 else 'was'} hidden in {_causes(hidden)}."
+    elif asked:
         yield "None was hidden."
+    if own:
+        mine = f"{_total(own)} of its own, for {_causes(own)}"
+        yield (
+            f"tensorkit also made {mine}." if asked else f"The block asked for no transfers, but tensorkit made {mine}."
+        )
+
+
+def _causes(transfers: Sequence[Transfers]) -> str:
+    return listed(list(dict.fromkeys(CAUSES[each.cause][0] for each in transfers)))
 
 
 def plain_text(facts: DeviceFacts) -> str:

@@ -11,6 +11,10 @@ LOOP = (
 )
 ENDS_IN_VIEW = "with DeviceView() as view:\n    display(y)\nview"
 RAISES = "with DeviceView():\n    y.cpu() + y"
+FILES_AND_CHECKS = (
+    "import io\nfile, two = io.BytesIO(), torch.tensor(2.0)\nwith DeviceView(y=y, two=two):\n    torch.save(y, file)\n"
+    "    torch.equal(y, y * two)\n    torch.rand_like(y)"
+)
 AWKWARD = [
     "big = torch.arange(4096 * 4096.0, device='cuda').view(4096, 4096)\nq = torch.tensor([2**62, -(2**63)] * 5)\n"
     "DeviceView(big=big, **{f'row_{i}': big[i] for i in range(8)}, **{'<b>&': q, 'W' * 80: q.cuda()},\n"
@@ -28,10 +32,16 @@ AWKWARD = [
 
 
 def test_pointing_at_transfers(server, visit):
-    notebook = visit(server.new_notebook("devices", IMPORTS, LOOP, ENDS_IN_VIEW, RAISES)).run_all()
+    notebook = visit(server.new_notebook("devices", IMPORTS, LOOP, ENDS_IN_VIEW, RAISES, FILES_AND_CHECKS)).run_all()
     expect(sentence(widget_in(notebook, 3))).to_contain_text("The block made 1 transfer (24 bytes) to the host.")
     assert [widget_in(notebook, cell).count() for cell in (1, 2, 3)] == [1, 1, 1]
     expect(widget_in(notebook, 2).locator(".transfer")).to_contain_text("line 2display(y)24 byteshidden in printing")
+    expect(widget_in(notebook, 4).locator(".transfer")).to_contain_text(
+        ["hidden in saving", "hidden in a comparison", "tensorkit's own, for random numbers"]
+    )
+    shafts = widget_in(notebook, 4).locator(".transfer .shaft")
+    save, equal, rand = shafts.evaluate_all("all => all.map(each => getComputedStyle(each).strokeDasharray)")
+    assert "none" != save == equal != rand != "none"
 
     notebook.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")  # Pointing needs no kernel.
     widget = widget_in(notebook, 1)

@@ -2,6 +2,7 @@
 
 import base64
 import gc
+import io
 import logging
 import weakref
 from xml.etree import ElementTree
@@ -14,6 +15,7 @@ import tensorkit as torch
 from tensorkit import explain
 from tensorkit.course import Exercise
 from tensorkit.devices.simulated import SIMULATED
+from tensorkit.explain.device_text import about_transfers
 from tensorkit.observer import listeners
 from tensorkit_widgets import BroadcastView, DeviceView, GraphView, MemoryView, PromotionView, StrideExplorer
 from tensorkit_widgets.trace_view import TraceView
@@ -32,7 +34,7 @@ def _simulated_gpu():
 def fetched(monkeypatch):
     """The size in bytes of every array that is copied off the GPU, whoever asked."""
     sizes, to_host = [], SIMULATED.to_host
-    monkeypatch.setattr(SIMULATED, "to_host", lambda array: sizes.append(array.nbytes) or to_host(array))
+    monkeypatch.setattr(SIMULATED, "to_host", lambda array, *why: sizes.append(array.nbytes) or to_host(array, *why))
     return sizes
 
 
@@ -79,6 +81,43 @@ def test_a_block_records_moves_and_hidden_transfers(capsys):
     assert [each.is_hidden for each in view.transfers] == [False, True, True, True, True, True, False]
     assert "  y: float32 (2, 3)" in repr(view)
     assert "1 transfer (24 bytes) to the GPU and 8 transfers (89 bytes) to the host. 7 were hidden" in repr(view)
+
+
+def test_saving_loading_and_comparing_are_hidden_transfers():
+    y, file = torch.ones(3, device="cuda"), io.BytesIO()
+    with DeviceView(y=y) as view:
+        torch.save(y, file)
+        back = torch.load(io.BytesIO(file.getvalue()))
+        torch.equal(y, back), torch.allclose(y, back)
+    assert [row[1:] for row in rows(view)] == [("save", False, 1, 12), ("load", True, 1, 12), ("compare", False, 2, 2)]
+    assert "4 were hidden in saving, loading and a comparison." in repr(view)
+    assert ["Python first waits" in about_transfers(each) for each in view.transfers] == [True, False, True]
+
+
+def test_a_0d_cpu_operand_is_no_transfer():
+    y, two = torch.ones(3, device="cuda"), torch.tensor(2.0)
+    with DeviceView(y=y, two=two) as view:
+        y * two
+    assert view.transfers == () and "Nothing crossed." in view.to_svg()
+
+
+def test_tensorkits_own_transfers_are_drawn_as_such_and_not_counted():
+    y, index = torch.ones(3, device="cuda"), torch.zeros(1, dtype=torch.int64, device="cuda")
+    with DeviceView(y=y) as view:
+        y[index] = torch.rand(1, device="cuda")
+    assert view.transfers == () and "Nothing crossed" not in view.to_svg()
+    assert "  to the GPU, tensorkit's own, for random numbers: 4 bytes\n" in repr(view)
+    assert "asked for no transfers, but tensorkit made 3 transfers (20 bytes) of its own, for random" in repr(view)
+    with view:
+        y[index].item()
+    assert "1 was hidden in item(). tensorkit also made 2 transfers (16 bytes) of its own, for a check." in repr(view)
+
+
+def test_tensorkits_own_transfers_give_up_their_room_first():
+    y = torch.ones(1, device="cuda")
+    with DeviceView(y=y) as view:
+        exec("for _ in range(9): y.new_empty(99).uniform_()\n" + "y.item()\n" * 12, {"y": y})
+    assert repr(view).count("hidden in item(): 4 bytes") == 12 and "no room for 1 more arrow" in repr(view)
 
 
 def test_a_module_is_followed_across_and_gradients_cross_back():
