@@ -37,3 +37,4 @@ class BroadcastView(PanelledPicture):
         super().__init__(_panel={**tabs, "description": facts.advice})
         self._gpu_note = gpu_note(a, b)
         self._show(frames, plain_text(facts, backward and has_tabs), start=int(backward and has_tabs))
+        self._watch({name: operand for name, operand in zip(names.values(), (a, b), strict=True) if name})

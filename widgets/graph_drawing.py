@@ -10,7 +10,7 @@ from tensorkit.explain.graph_text import about_link, about_pin, about_state
 from .graph_layout import lay_out
 from .svg import Markup, shortened, tag, text_width
 
-NARROWEST, WIDEST = 92, 194
+NARROWEST, WIDEST = 92, 212
 PADDING = 7
 LINE = 15
 MOST_PINS, MOST_VALUES = 3, 3
@@ -34,7 +34,7 @@ def _head(card: Card, state: CardState) -> list[_Line]:
     for pin in card.pins[:MOST_PINS]:
         style = "freed" if state.is_freed else "alarm bold" if pin.is_overwritten else ""
         key = None if pin.card is None else f"card{pin.card}"
-        short = replace(pin, label=shortened(pin.label, 56 if pin.is_overwritten else 110, "small"))
+        short = replace(pin, label=shortened(pin.label, 61 if pin.is_overwritten else 121, "small"))
         lines.append(_Line(pin_text(short, state.is_freed), style, key=key, say=about_pin(card, pin, state.is_freed)))
     if len(card.pins) > MOST_PINS:
         lines[-1] = _Line(f"and {len(card.pins) - MOST_PINS + 1} more")

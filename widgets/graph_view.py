@@ -57,6 +57,8 @@ class GraphView(Picture):
         self._gpu_note = note_on([*graph.devices(), *map(device_name, roots)])
         self._text = f"{plain_text(graph, moments)}\n{self._gpu_note}".strip()
         self._show_moments(GraphDrawing(graph, moments), moments, chosen)
+        values = [value for card in graph.cards for value in card.values.values()]
+        self._watch({name: names.get(name) for value in values for name in (value.label, *value.aliases)})
 
     def _show_moments(self, drawing: GraphDrawing, moments: list[Moment], chosen: int | None) -> None:
         """Frames differ in a few cards, so each piece is sent once and a frame lists its pieces by number."""

@@ -10,12 +10,28 @@ from tensorkit.explain.memory_text import Detail, Narrator, link_rows, reader_la
 from tensorkit.explain.values import Cell
 
 from .grids import CELL_GAP, Behaviour, cell, cell_width, ellipsis, grid, hue, name_tag
-from .svg import WIDTH, Box, Markup, arrow, column, flow, framed, lines_of, paragraph, place, row, shortened, tag, text
+from .svg import (
+    WIDTH,
+    Box,
+    Markup,
+    arrow,
+    column,
+    flow,
+    framed,
+    lines_of,
+    paragraph,
+    place,
+    row,
+    shortened,
+    tag,
+    text,
+    text_width,
+)
 
 CARD_GAP = 22
 GROUP_GAP = 26
 ARROW_ROOM = 36
-BAR_HEIGHT = 13
+BAR_HEIGHT = 14
 PADDING = 10
 LINK_STYLES = {"memory": "tie", "version counter": "tie dashed", "graph": "tie dotted"}
 
@@ -94,13 +110,11 @@ def _card(reader: Reader, narrator: Narrator, style: str) -> Box:
 def _strips(narrator: Narrator, hues: Mapping[str, str], room: float) -> list[Box]:
     """The slots in a line, or in several, each over a bar for every object that reads it."""
     storage = narrator.storage
-    names = [text(shortened(reader.name, 110, "small"), "small") for reader in storage.readers]
+    names = [text(shortened(reader.name, 121, "small"), "small") for reader in storage.readers]
     gutter = max(name.width for name in names)
     legend = place((name, gutter - name.width, BAR_HEIGHT * i) for i, name in enumerate(names))
     slots = [slot for slot in storage.slots if slot]
-    # A position is set in the small font, where six digits take the room of five.
-    digits = len(str(storage.length - 1))
-    width = cell_width([*(slot.text for slot in slots), "0" * (digits - digits // 6)])
+    width = max(cell_width(slot.text for slot in slots), round(text_width(str(storage.length - 1), "small")) + 6)
     width = max(width, min(48, int((room - gutter - 6) / max(1, len(storage.slots))) - CELL_GAP))  # Use spare room.
     columns = [_slot(slot, width, narrator, hues) if slot else ellipsis() for slot in storage.slots]
     lines = lines_of(columns, WIDTH - 2 * PADDING - gutter - 6, CELL_GAP)
@@ -113,7 +127,7 @@ def _slot(slot: Slot, width: float, narrator: Narrator, hues: Mapping[str, str])
     if element := _element_in(narrator.storage, slot):
         name, item = element
         behaviour = replace(behaviour, edit=json.dumps([name, item.index, "in the storage"]), value=item.exact)
-    position = tag("text", str(slot.position), style="small muted centred", x=width / 2, y=11)
+    position = tag("text", str(slot.position), style="small muted centred", x=width / 2, y=12)
     bars = [
         Box(width, BAR_HEIGHT, _bar(width, hues[reader.name]) if reader.name in slot.readers else Markup())
         for reader in narrator.storage.readers
@@ -133,7 +147,7 @@ def _element_in(storage: StorageFacts, slot: Slot) -> tuple[str, Cell] | None:
 
 
 def _bar(width: float, style: str) -> Markup:
-    return tag("rect", style=f"solid {style}", y=3, width=width, height=7, rx=2)
+    return tag("rect", style=f"solid {style}", y=3.5, width=width, height=7, rx=2)
 
 
 def _links(ties: Mapping[str, Groups], hues: Mapping[str, str], in_doubt: Container[str]) -> Box:

@@ -10,11 +10,11 @@ import traitlets
 from tensorkit.explain.asking import with_gradients
 from tensorkit.explain.footprints import Array, Index, footprint
 from tensorkit.explain.memory import describe_memory
-from tensorkit.explain.memory_text import Detail, Narrator, plain_text, summary
+from tensorkit.explain.memory_text import Detail, plain_text, summary
 from tensorkit.explain.values import is_readable
-from tensorkit.explain.wording import listed, subscripted
+from tensorkit.explain.write_text import about_write
 
-from .following import follow, notify_followers, unfollow
+from .following import notebook_variables, notify_followers
 from .memory_drawing import draw_memory
 from .picture import Picture, require_flag
 from .still import Frame
@@ -45,6 +45,7 @@ class MemoryView(Picture):
         self._look()  # Before the widget exists, so that a wrong argument leaves nothing behind.
         super().__init__(_toggles={"live": "Follow later writes"})
         self._draw()
+        self._watch(self._objects())
         self.live = live
 
     def _objects(self) -> dict[str, Array]:
@@ -61,29 +62,34 @@ class MemoryView(Picture):
         self._show([frame], plain_text(facts, detail))
 
     @traitlets.observe("live")
-    def _start_or_stop_following(self, _change: object) -> None:
+    def _start_following(self, _change: object) -> None:
         if self.live and self.comm is not None:
-            follow(self._catch_up)
             self._catch_up()
-        else:
-            unfollow(self._catch_up)
+
+    def _after_cell(self) -> None:
+        if self.live:
+            self._catch_up()
+        super()._after_cell()
 
     def _catch_up(self) -> None:
         before = self._facts
         try:
             self._look()
         except (TypeError, ValueError) as error:  # Raising would blame whichever cell happened to run last.
-            self._say(f"The picture is out of date. {error}")
-        if self._facts != before:
+            self._refuse(f"The picture is out of date. {error}")
+            return
+        if self._facts != before or self._scene["is_refusal"]:
             self._draw()
+        self._watch(self._objects())
 
     def _edit(self, target: str, typed: str) -> None:
         name, position, *_ = json.loads(target)
         try:
             self._write(name, tuple(position), typed)
         except (TypeError, ValueError) as error:
-            self._say(f"{error} Nothing was written.")
-        notify_followers()
+            self._refuse(f"{error} Nothing was written.")
+        else:
+            notify_followers()
 
     def _write(self, name: str, index: Index, typed: str) -> None:
         now = self._objects()
@@ -93,21 +99,11 @@ class MemoryView(Picture):
         was_behind = describe_memory(now) != self._facts
         write(now[name], index, typed)
         self._catch_up()
-        self._say(self._report(name, index) + (" The picture has also caught up with your code." if was_behind else ""))
-
-    def _report(self, name: str, index: Index) -> str:
-        for storage in self._facts.storages:
-            for reader in storage.readers:
-                for cell in reader.values.cells():
-                    if (reader.name, cell.index) == (name, index):
-                        others = Narrator(storage, self._detail).sharers(reader, index)
-                        effect = f"{listed(others)} changed with it" if others else "Nothing else drawn here changed"
-                        return f"{subscripted(name, index)} is now {cell.exact}. {effect}."
-        return f"{subscripted(name, index)} was written."  # The longer number left no room for its cell.
+        report = about_write(name, index, now, self._facts, self._bindings, notebook_variables())
+        self._say(report + (" The picture has also caught up with your code." if was_behind else ""))
 
     def close(self) -> None:
         """Take the widget off the page, and let go of the tensors."""
-        unfollow(self._catch_up)
         self._named, self._scope = {}, {}
         super().close()
 

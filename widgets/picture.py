@@ -1,13 +1,20 @@
 """The base of every widget. Python draws the frames once; the browser only lights, steps and takes edits."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import anywidget
 import traitlets
 
+from tensorkit.explain.bindings import Bindings
+
+from .following import follow, notebook_variables, unfollow
+from .saved import saved_html
 from .still import Frame, image_html, standalone_svg, static_file, svg_element
 from .svg import Box, footnoted
+
+SCRIPTS = ("controls", "keys", "pointing", "editing", "camera", "kernel", "stride_forms", "panels", "picture")
 
 _static = False
 
@@ -28,8 +35,8 @@ class Picture(anywidget.AnyWidget):
     """A widget that also has a text form and a still picture. A subclass draws its frames and calls `_show`."""
 
     # anywidget takes a single module, which cannot import its neighbours.
-    _esm = "\n".join(map(static_file, ["pointing.js", "editing.js", "controls.js", "camera.js", "picture.js"]))
-    _css = "\n".join(map(static_file, ["theme.css", "picture.css"]))
+    _esm = re.sub(r"(?m)^import .*", "", "\n".join(static_file(f"{name}.js") for name in SCRIPTS))
+    _css = "\n".join(map(static_file, ["theme.css", "picture.css", "panels.css"]))
 
     _stylesheets: tuple[str, ...] = ()  # The files in static/ that a subclass needs besides, live and still.
 
@@ -39,10 +46,12 @@ class Picture(anywidget.AnyWidget):
 
     _scene = traitlets.Dict().tag(sync=True)
     _toggles = traitlets.Dict().tag(sync=True)  # A button for each of these synced Bool traits: {name: label}.
+    _moved_on = traitlets.Unicode().tag(sync=True)  # Says which of the names have been reassigned or deleted.
 
     def __init__(self, **traits: Any) -> None:
         self._still = Frame(Box(0, 0))
         self._text = ""
+        self._bindings = Bindings()
         self._css = "\n".join([self._css, *map(static_file, self._stylesheets)])
         super().__init__(**traits)
         self.on_msg(self._receive)
@@ -57,19 +66,35 @@ class Picture(anywidget.AnyWidget):
             text += f"\n{self._gpu_note}"
         self._still, self._text = frames[start], text
         drawn = [{"svg": str(svg_element(frame.drawing)), "sentence": frame.sentence} for frame in frames]
-        self._send_scene(frames=drawn, start=start % len(frames), notice="")
+        self._send_scene(frames=drawn, start=start % len(frames), notice="", is_refusal=False)
 
     def _say(self, notice: str) -> None:
         """Show a sentence under the picture, until the learner points at something else."""
-        self._send_scene(notice=notice)
+        self._send_scene(notice=notice, is_refusal=False)
+
+    def _refuse(self, notice: str) -> None:
+        """Say what went wrong. It stays beside the controls until the learner tries something else."""
+        self._send_scene(notice=notice, is_refusal=True)
+
+    def _watch(self, drawn: Mapping[str, object]) -> None:
+        """From now on, say so if one of these names is reassigned or deleted. See `Bindings.note`."""
+        self._bindings.note(drawn, notebook_variables())
+        self._check_names()
+        follow(self._after_cell)
+
+    def _check_names(self) -> None:
+        self._moved_on = self._bindings.notice(notebook_variables())
+
+    def _after_cell(self) -> None:
+        self._check_names()
 
     def _send_scene(self, **changes: object) -> None:
         # A trait is sent only when it changes, and the same mistake made twice deserves an answer twice.
         self._scene = {**self._scene, **changes, "serial": self._scene.get("serial", 0) + 1}
 
     def _edit(self, target: str, typed: str) -> None:
-        """The learner typed into the cell whose Behaviour has `edit=target`. Answer with `_show` or `_say`."""
-        self._say("This picture cannot be edited.")
+        """The learner typed into the cell whose Behaviour has `edit=target`. Answer: `_show`, `_say` or `_refuse`."""
+        self._refuse("This picture cannot be edited.")
 
     def _receive(self, _widget: object, message: dict[str, str], _buffers: object) -> None:
         self._edit(message["target"], message["typed"])
@@ -78,11 +103,22 @@ class Picture(anywidget.AnyWidget):
         """The picture as the text of an SVG file."""
         return standalone_svg(self._still, self._stylesheets)
 
+    def close(self) -> None:
+        """Take the widget off the page."""
+        unfollow(self._after_cell)
+        super().close()
+
+    def _saved_traits(self) -> dict[str, object]:
+        """What the browser needs to show the picture again with no kernel."""
+        return {"_scene": {**self._scene, "notice": "", "is_refusal": False, "serial": 0}}
+
     def __repr__(self) -> str:
         return self._text
 
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-        is_live = not _static and self.comm is not None
-        data, metadata = (super()._repr_mimebundle_(**options) if is_live else None) or ({}, {})
-        image = image_html(self._still, self._still.sentence, self._stylesheets)
-        return {**data, "text/plain": self._text, "text/html": image}, metadata
+        if _static or self.comm is None:
+            image = image_html(self._still, self._still.sentence, self._stylesheets)
+            return {"text/plain": self._text, "text/html": image}, {}
+        data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
+        saved = saved_html(self._still, self._stylesheets, self._saved_traits())
+        return {**data, "text/plain": self._text, "text/html": saved}, metadata

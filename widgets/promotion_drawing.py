@@ -8,7 +8,7 @@ from .svg import WIDTH, Box, column, framed, paragraph, place, row, shortened, t
 
 RUNG_HEIGHT, LADDER_WIDTH, LABEL_WIDTH = 62, 394, 62
 CARD_WIDTH = WIDTH - LADDER_WIDTH - 14
-CHIP_SIZES = ((112, 30), (134, 42), (156, 54))  # The higher the rank, the bigger.
+CHIP_SIZES = ((112, 32), (134, 43), (156, 54))  # The higher the rank, the bigger.
 SHORT_RANKS = ("Python number", "0-d tensor", "tensor with dimensions")
 ERA_HUES = (2, 3, 4, 5, 6)
 
@@ -53,7 +53,7 @@ def _chip(history: History, side: int, name: str) -> Box:
     chip = tag(
         "g",
         tag("rect", width=width, height=height, rx=5),
-        tag("text", title, style="code", x=width / 2, y=height / 2 - 2),
+        tag("text", title, style="code", x=width / 2, y=height / 2 - 3),
         tag("text", SHORT_RANKS[operand.rank], style="small", x=width / 2, y=height / 2 + 11),
         style=f"cell {hue(side)}",
         data_say=say,

@@ -44,3 +44,4 @@ class PromotionView(PanelledPicture):
         super().__init__(_panel={"kind": "slider", "title": "PyTorch", "labels": list(map(release_name, releases))})
         self._gpu_note = gpu_note(a, b)
         self._show(frames, "\n".join(lines), start=start)
+        self._watch(dict(zip(names, (a, b), strict=True)))

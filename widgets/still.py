@@ -12,6 +12,8 @@ from pathlib import Path
 from .svg import WIDTH, Box, Markup, column, framed, paragraph, place, tag
 
 MARGIN = 12
+HINT_WIDTH = 200
+SENTENCE_STYLE = f"max-width: {WIDTH}px; margin: 6px {MARGIN}px; font-size: 13px"
 
 
 @dataclass(frozen=True)
@@ -47,18 +49,40 @@ def standalone_svg(frame: Frame, stylesheets: Sequence[str] = ()) -> str:
     if frame.sentence:
         width = min(WIDTH, max(drawing.width, 420))
         drawing = column([drawing, framed(paragraph(frame.sentence, width - 20), "note", least_width=width)], gap=14)
-    background = tag("rect", style="paper", width="100%", height="100%", rx=6)
-    svg = svg_element(drawing, tag("style", _light_theme(stylesheets)), background, margin=MARGIN)
-    return re.sub(r' data-\w+="[^"]*"', "", svg)  # Only the live widget has a use for these.
+    # A file for a slide stays light, and the programs that open it may know nothing of CSS variables.
+    return _on_paper(drawing, re.sub(r"var\(--[\w-]+, ([^)]+)\)", r"\1", _css(["theme.css", *stylesheets])))
 
 
 def image_html(frame: Frame, description: str, stylesheets: Sequence[str] = ()) -> str:
-    """The frame as an `<img>`, the one form of SVG that JupyterLab shows in a notebook that it does not trust."""
-    source = "data:image/svg+xml;base64," + base64.b64encode(standalone_svg(frame, stylesheets).encode()).decode()
-    return f'<img class="tensorkit-picture" alt="{html.escape(description)}" src="{source}">'
+    """The frame as an `<img>`, the one form of SVG that JupyterLab shows in a notebook that it does not trust.
+
+    In a narrow pane the image scrolls, since shrinking would make it too small to read, and its sentence wraps.
+    """
+    svg = _on_paper(frame.drawing, _css(["theme.css", "dark.css", *stylesheets]))
+    source = "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
+    image = f'<img class="tensorkit-picture" style="max-width: none" alt="{html.escape(description)}" src="{source}">'
+    hint = _hint_if_narrower_than(math.ceil(frame.drawing.width) + MARGIN)
+    # MathJax would take the words between two dollar signs for a formula.
+    sentence = f'<div class="mathjax_ignore" style="{SENTENCE_STYLE}">{html.escape(frame.sentence)}</div>'
+    return f'<div style="overflow-x: auto">{image}</div>{hint}{sentence if frame.sentence else ""}'
 
 
-def _light_theme(stylesheets: Sequence[str]) -> str:
-    """An image cannot see JupyterLab's variables, so each one gives way to its fallback."""
-    css = re.sub(r"/\*.*?\*/", "", "\n".join(map(static_file, ["theme.css", *stylesheets])), flags=re.DOTALL)
-    return " ".join(re.sub(r"var\(--[\w-]+, ([^)]+)\)", r"\1", css).split())
+def _hint_if_narrower_than(width: int) -> str:
+    """Many systems hide scrollbars. This line lies out of sight, and its words wrap into view when room is short."""
+    if width <= HINT_WIDTH:
+        return ""
+    inline = "display: inline-block; vertical-align: top; height: 18px"
+    filler = f'<span style="{inline}; width: {width - HINT_WIDTH}px; max-width: 100%"></span>'
+    words = f'<span style="{inline}; width: {HINT_WIDTH}px">Scroll sideways to see the rest.</span>'
+    line = f'<div style="margin-top: -18px; font-size: 12px; line-height: 18px; opacity: 0.75">{filler}{words}</div>'
+    return f'<div style="overflow: hidden" aria-hidden="true">{line}</div>'
+
+
+def _on_paper(drawing: Box, css: str) -> str:
+    background = tag("rect", style="paper", width="100%", height="100%", rx=6)
+    svg = svg_element(drawing, tag("style", css), background, margin=MARGIN)
+    return re.sub(r' data-\w+="[^"]*"', "", svg)  # An image cannot be pointed at.
+
+
+def _css(stylesheets: Sequence[str]) -> str:
+    return " ".join(re.sub(r"/\*.*?\*/", "", "\n".join(map(static_file, stylesheets)), flags=re.DOTALL).split())

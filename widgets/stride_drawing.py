@@ -16,7 +16,7 @@ from .svg import WIDTH, Box, Markup, column, flow, framed, paragraph, place, tag
 
 ROOM = WIDTH - 20
 MOST_READS, MOST_LANES, MOST_SLOTS = 64, 10, 32
-LANE_HEIGHT, RADIUS, GAP_WIDTH = 24, 8, 14
+LANE_HEIGHT, RADIUS, GAP_WIDTH = 25, 9, 14
 
 Read = tuple[Index, int]
 
@@ -77,7 +77,7 @@ class _Walk:
     def _layout(self, slots: Collection[int], pitch: float | None = None) -> tuple[dict[int, float], float, float]:
         """The left edge of each slot, the distance from one to the next, and the width of them all."""
         words = [each for slot in slots for each in (self.text_at(slot), str(slot))]
-        pitch = pitch or max([22, *(text_width(each, "small") + 7 for each in words)])
+        pitch = pitch or max([24, *(text_width(each, "small") + 7 for each in words)])
         lefts, x, expected = {}, 0.0, 0
         for slot in sorted(slots):
             lefts[slot] = x + GAP_WIDTH * (slot > expected)
@@ -97,7 +97,7 @@ class _Walk:
         if lefts and max(lefts) < self.state.length - 1:
             gaps.append(max(lefts.values()) + pitch)
         pieces += [(ellipsis(GAP_WIDTH), left - 1, 0.0) for left in gaps]
-        pieces.append((self._path({slot: left + pitch / 2 - 1 for slot, left in lefts.items()}), 0, 42))
+        pieces.append((self._path({slot: left + pitch / 2 - 1 for slot, left in lefts.items()}), 0, 44))
         return framed(column([place(pieces), paragraph(self._caption(), ROOM, "prose", "muted")], 4), least_width=WIDTH)
 
     def _slot(self, slot: int, width: float, font: str) -> Box:
@@ -112,7 +112,7 @@ class _Walk:
         value = tag("text", self.text_at(slot), style=font, x=width / 2, y=16)
         say = f"Slot {slot} holds {self.text_at(slot)}".rstrip(".") + f". {readers_text}"
         drawn = tag("g", box, value, style="cell slot", data_keys=f"slot{slot}", data_say=say)
-        return Box(width, 38, drawn).overlaid(tag("text", str(slot), style="small muted centred", x=width / 2, y=36))
+        return Box(width, 40, drawn).overlaid(tag("text", str(slot), style="small muted centred", x=width / 2, y=37))
 
     def _path(self, centres: dict[int, float]) -> Box:
         lanes = _lanes(self.reads)
@@ -128,7 +128,7 @@ class _Walk:
                 lines.append(tag("path", style="shaft dotted", d=f"M{x0:g} {y0}V{(y0 + y1) / 2:g}H{x1:g}V{y1}"))
         for number, ((index, slot), (x, y)) in enumerate(zip(self.reads, points, strict=True), start=1):
             disc = tag("rect", x=x - RADIUS, y=y - RADIUS, width=2 * RADIUS, height=2 * RADIUS, rx=RADIUS)
-            label = tag("text", str(number), style="small centred", x=x, y=y + 3.5)
+            label = tag("text", str(number), style="small centred", x=x, y=y + 4)
             say = stride_text.reading(self.state, self.name, index)
             stops.append(tag("g", disc, label, style="stop", data_keys=f"slot{slot}", data_say=say))
         drawn = tag("g", *lines, *stops, style=hue(0)) if points else Markup()

@@ -9,6 +9,7 @@ from typing import Any
 from tensorkit import shapes
 from tensorkit.explain import stride_text, view_steps
 from tensorkit.explain.footprints import Array, footprint, gpu_note, is_tensor
+from tensorkit.explain.stride_text import Verdict
 from tensorkit.explain.values import (
     MOST_BLOCKS,
     MOST_COLUMNS,
@@ -21,7 +22,7 @@ from tensorkit.explain.values import (
     short_text,
     values_text,
 )
-from tensorkit.explain.view_steps import MOST_AXES, State
+from tensorkit.explain.view_steps import MOST_AXES, RefusedStep, State
 from tensorkit.explain.wording import kind_of
 from tensorkit.hints import Shape
 from tensorkit.strides import Geometry
@@ -56,6 +57,7 @@ class StrideExplorer(PanelledPicture):
         super().__init__()
         self._gpu_note = gpu_note(x)
         self._move_to(self._states, self._view)
+        self._watch({self._source: x})
 
     @property
     def code(self) -> str:
@@ -63,14 +65,23 @@ class StrideExplorer(PanelledPicture):
         return self._source + "".join(self._states[-1].steps)
 
     def apply(self, operation: str) -> "StrideExplorer":
-        """Apply an operation such as "t()" or "[1:, ::2]", as the Apply button does. Returns the widget."""
+        """Apply an operation such as "t()" or "[1:, ::2]", as the Apply button does. Returns the widget.
+
+        Code that begins with the given tensor's name, such as "x[0]", starts again from that tensor.
+        """
         if not isinstance(operation, str):
             raise TypeError(f'An operation is text, such as "t()", not {kind_of(operation)}.')
-        name = self._name_of(self._states[-1])
-        if operation.startswith((f"{name}.", f"{name}[")):
-            operation = operation.removeprefix(name)
-        self._move_to([*self._states, view_steps.after(self._states[-1], operation)], self._view)
+        self._move_to([*self._states, self._result_of(operation.strip())], self._view)
         return self
+
+    def _result_of(self, code: str) -> State:
+        for state in (self._states[0], self._states[-1]):
+            name = self._name_of(state)
+            if code == name:
+                return state
+            if code.startswith((f"{name}.", f"{name}[")):
+                return view_steps.after(state, code.removeprefix(name))
+        return view_steps.after(self._states[-1], code)
 
     def undo(self) -> "StrideExplorer":
         """Take back the last change. Returns the widget."""
@@ -91,15 +102,26 @@ class StrideExplorer(PanelledPicture):
             else:
                 state = view_steps.with_geometry(self._states[-1], *json.loads(typed))
                 self._move_to(self._states if state is self._states[-1] else [*self._states, state], self._view)
+        except RefusedStep as refusal:
+            self._stop_at(refusal, is_typed=target == "apply")
         except ValueError as error:
-            self._say(f"{error} Nothing was changed.")
+            self._refuse(f"{error} Nothing was changed.")
+
+    def _stop_at(self, refusal: RefusedStep, is_typed: bool) -> None:
+        """Draw the tensor that refused, and ask about the view that it refused, so that the picture shows why."""
+        has_moved = refusal.reached != self._states[-1]
+        if is_typed:
+            view = refusal.view if refusal.view is not None and len(refusal.view) <= MOST_AXES else self._view
+            self._move_to([*self._states, refusal.reached] if has_moved else self._states, view, refusal.remaining)
+        outcome = f"The picture shows {self.code}, just before that step." if has_moved else "Nothing was changed."
+        self._refuse(f"{refusal}\n{outcome}")
 
     def _name_of(self, state: State) -> str:
         if not state.steps:
             return self._source
         return "z" if self._source.startswith("y") else "y"
 
-    def _move_to(self, states: list[State], view: Shape) -> None:
+    def _move_to(self, states: list[State], view: Shape, operation: str = "") -> None:
         """Draw the last of these states and, only if that works, make them the widget's own."""
         if self._tensor is None:
             raise ValueError("This StrideExplorer has been closed. Make a new one.")
@@ -114,10 +136,11 @@ class StrideExplorer(PanelledPicture):
             most = MOST_BLOCKS, MOST_ROWS, min(MOST_COLUMNS, columns)
             return excerpt(state.geometry.shape, lambda at: [value_in(state.slot_of(i)) for i in at], most)
 
-        values, verdict = values_in(columns_that_fit(values_in(MOST_COLUMNS))), stride_text.view_verdict(state, view)
+        values = values_in(columns_that_fit(values_in(MOST_COLUMNS)))
+        verdict = stride_text.view_verdict(state, name, view)
         drawing = draw_strides(state, (self._source, name), values, lambda slot: short_text(value_in(slot)), verdict)
         self._states, self._view = states, view
-        self._panel = {**_panel_for(state, view), "description": str(verdict)}
+        self._panel = {**_panel_for(states, view, verdict), "operation": operation}
         text = stride_text.plain_text(state, self._source, name, values_text(values), verdict)
         self._show([Frame(drawing, stride_text.summary(state, self._source, name))], text)
 
@@ -127,13 +150,16 @@ class StrideExplorer(PanelledPicture):
         super().close()
 
 
-def _panel_for(state: State, view: Shape) -> dict[str, object]:
+def _panel_for(states: list[State], view: Shape, verdict: Verdict) -> dict[str, object]:
+    state = states[-1]
     fields = {"shape": state.geometry.shape, "strides": state.geometry.strides, "view": view}
     return {
         "kind": "strides",
         **{name: ", ".join(map(str, numbers)) for name, numbers in fields.items()},
         "offset": state.geometry.offset,
         "examples": view_steps.examples(state.geometry),
-        "can_undo": bool(state.steps),
-        "steps": len(state.steps),  # So that the fields are reset even by a step that leaves the geometry as it was.
+        "can_view": verdict.is_possible,
+        "description": str(verdict),
+        "can_undo": len(states) > 1,
+        "changes": len(states),  # So that the fields are reset even by a step that leaves the geometry as it was.
     }

@@ -12,8 +12,8 @@ from typing import TypeAlias
 WIDTH = 656  # With its margins, a picture fits in 700 pixels.
 
 # Python cannot measure the reader's fonts. These are the widest that the theme's fonts get, in pixels.
-CHARACTER_WIDTH = {"code": 7.3, "small": 6.1, "prose": 7.2}
-LINE_HEIGHT = {"code": 16, "small": 13, "prose": 18}
+CHARACTER_WIDTH = {"code": 7.3, "small": 6.7, "prose": 7.2}
+LINE_HEIGHT = {"code": 16, "small": 14, "prose": 18}
 
 Point: TypeAlias = tuple[float, float]
 

@@ -30,6 +30,8 @@ class TraceView(Picture):
         ]
         self._show(frames, _plain_text(lines, steps), start=-1 if steps and steps[-1].has_raised else 0)
         self._still = frames[-1]  # With no stepper, the end tells the most: every line has its badge.
+        things = [thing for step in steps[-1:] for shelf in step._scene.shelves for thing in shelf.things]
+        self._watch({name: None for thing in things if thing.role == "named" for name in thing.names})
 
     def _frames(self) -> list[Frame]:
         """As many steps as fit: the last, then each line's first turns before any line's later ones."""

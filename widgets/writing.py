@@ -7,6 +7,7 @@ import numpy as np
 from tensorkit.explain.asking import version_of
 from tensorkit.explain.footprints import Array, Index, footprint, is_tensor
 from tensorkit.explain.values import number_type
+from tensorkit.explain.wording import full_stopped
 
 from .svg import shortened
 
@@ -23,7 +24,7 @@ def write(array: Array, index: Index, typed: str) -> None:
     try:
         target[index] = number
     except (RuntimeError, ValueError) as error:
-        raise ValueError(f"The write was refused: {str(error).splitlines()[0].rstrip('.')}.") from error
+        raise ValueError(f"The write was refused: {full_stopped(str(error).splitlines()[0])}") from error
 
 
 def _parse(typed: str, dtype: str) -> complex:

@@ -2,11 +2,16 @@
 
 A widget's output refers to a live object in the kernel. Once that is gone, JupyterLab shows "model not found" and
 ignores the still picture stored beside the reference. So the reference is left out of the saved file.
+
+The extension also serves the widgets' scripts, with which a saved picture can be pointed at and stepped through.
 """
 
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 WIDGET_REFERENCE = "application/vnd.jupyter.widget-view+json"
+SCRIPTS_ADDRESS = "tensorkit/pictures"  # Under the server's own. Saved notebooks hold it, so it must not change.
 
 
 def drop_widget_references(notebook: dict[str, Any]) -> bool:
@@ -32,3 +37,15 @@ def _jupyter_server_extension_points() -> list[dict[str, str]]:
 
 def _load_jupyter_server_extension(server: Any) -> None:
     server.contents_manager.register_pre_save_hook(_before_saving)
+    _serve_scripts(server)
+
+
+def _serve_scripts(server: Any) -> None:
+    from jupyter_server.base.handlers import FileFindHandler  # Here, so that a kernel need not load the server.
+
+    widgets = find_spec("tensorkit_widgets")  # Importing them would cost every learner's server the memory of IPython.
+    if widgets is None or widgets.origin is None:
+        raise ModuleNotFoundError("tensorkit_widgets is missing; install tensorkit again")
+    options = {"path": str(Path(widgets.origin).parent / "static"), "no_cache_paths": ["/"]}
+    route = rf"{server.base_url}{SCRIPTS_ADDRESS}/(\w+\.(?:js|css))"
+    server.web_app.add_handlers(".*$", [(route, FileFindHandler, options)])

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from .footprints import Groups, Index
@@ -26,11 +26,11 @@ class Narrator:
         self.storage, self.detail = storage, detail
         self.unit = "slot" if storage.dtype else "byte"
         self.drawn_by = {reader.name: reader.drawn_slots() for reader in storage.readers}
-        self.drawn_on: defaultdict[int, list[str]] = defaultdict(list)
+        self.drawn_on: defaultdict[int, list[tuple[str, Index]]] = defaultdict(list)
         for reader in storage.readers:
             for cell in reader.values.cells():
                 for slot in reader.slots_of(cell.index):
-                    self.drawn_on[slot].append(subscripted(reader.name, cell.index))
+                    self.drawn_on[slot].append((reader.name, cell.index))
 
     def about_element(self, reader: Reader, index: Index) -> str:
         slots, others = reader.slots_of(index), self.sharers(reader, index)
@@ -58,14 +58,15 @@ class Narrator:
             return f"{start} is read by {listed(readers)}."
         return f"{start} is read by nothing here, but it stays in memory for as long as the storage does."
 
-    def sharers(self, reader: Reader, index: Index) -> list[str]:
-        """The other elements that lie on the same memory as this one."""
+    def sharers(self, reader: Reader, index: Index, without: Container[str] = ()) -> list[str]:
+        """The other elements that lie on the same memory as this one, except those of the names in `without`."""
         itself = subscripted(reader.name, index)
-        return [element for element in self._elements_on(reader.slots_of(index)) if element != itself]
+        return [element for element in self._elements_on(reader.slots_of(index), without) if element != itself]
 
-    def _elements_on(self, slots: range) -> list[str]:
-        drawn = dict.fromkeys(element for slot in slots for element in self.drawn_on.get(slot, ()))
-        names = dict.fromkeys(name for slot in slots for name in self.storage.readers_of[slot])
+    def _elements_on(self, slots: range, without: Container[str] = ()) -> list[str]:
+        elements = (element for slot in slots for element in self.drawn_on.get(slot, ()))
+        drawn = dict.fromkeys(subscripted(name, index) for name, index in elements if name not in without)
+        names = dict.fromkeys(name for slot in slots for name in self.storage.readers_of[slot] if name not in without)
         unseen = [name for name in names if self.drawn_by[name].isdisjoint(slots)]
         return [*drawn, *(f"an element of {name} that is not drawn" for name in unseen)]
 

@@ -1,15 +1,21 @@
 """Finding the tensors among the learner's variables, each under the code that reaches it."""
 
+import re
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import TypeAlias
 
-from .footprints import Array, is_tensor
+from .asking import grad_of
+from .footprints import Array, is_array, is_tensor
 
 MOST_ITEMS = 50  # How far to look into one list, dict or object.
 MOST_DEPTH = 8
 MOST_LOOKS = 1_000_000  # At items, in all.
+FURTHEST_ITEM = 1000  # That `look_up` finds in one list, dict or object.
 
+MISSING = object()
+STEP = re.compile(r"\.\w+|\[(?:\d+|'[^']*')\]")  # .weight, [0] or ['bias']
+PATH = re.compile(rf"(?<![\w.'])(\w+)((?:{STEP.pattern})*)")
 
 Names: TypeAlias = list[tuple[str, Array]]
 
@@ -34,6 +40,28 @@ def named_tensors(scope: Mapping[str, object], most_items: int = MOST_ITEMS) -> 
                 inner += islice(_contents(name, value), most_items)
         level = inner
     return found
+
+
+def look_up(code: str, scope: Mapping[str, object]) -> object:
+    """What code such as `x`, `params[0]` or `model.fc.weight.grad` holds now, or MISSING. It is not run."""
+    path = PATH.fullmatch(code)
+    return dict(_along(path, scope)).get(code, MISSING) if path else MISSING
+
+
+def variables_in(code: str, scope: Mapping[str, object]) -> dict[str, Array]:
+    """The tensors and arrays that an expression mentions, such as the `x` of `x[:, 1]`."""
+    return {name: value for path in PATH.finditer(code) for name, value in _along(path, scope) if is_array(value)}
+
+
+def _along(path: re.Match[str], scope: Mapping[str, object]) -> Iterator[tuple[str, object]]:
+    """`model`, then `model.fc`, then `model.fc.weight`, each with what it holds."""
+    name, value = path[1], scope.get(path[1], MISSING)
+    yield name, value
+    for step in STEP.findall(path[2]):
+        inside = [(f"{name}.grad", grad_of(value))] if is_tensor(value) else _contents(name, value)
+        name += step
+        value = next((item for code, item in islice(inside, FURTHEST_ITEM) if code == name), MISSING)
+        yield name, value
 
 
 def _contents(name: str, holder: object) -> Iterator[tuple[str, object]]:

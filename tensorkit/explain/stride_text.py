@@ -8,7 +8,7 @@ from ..hints import Shape
 from .footprints import Index
 from .values import unravel
 from .view_steps import State, strided_code
-from .wording import counted, subscripted
+from .wording import counted, full_stopped, subscripted
 
 
 @dataclass(frozen=True)
@@ -46,32 +46,39 @@ def summary(state: State, source: str, name: str) -> str:
     shape = state.geometry.shape
     if 0 in shape:
         return f"{name} has no elements, so it reads no slot."
-    if strides.is_contiguous(state.geometry):
-        order = f"{name} is contiguous: reading it row by row walks straight through the storage."
-    elif strides.repeats_elements(state.geometry):
-        order = f"{name} is not contiguous: a stride of 0 reads the same slots again."
-    else:
-        order = f"{name} is not contiguous: reading it row by row jumps about in the storage."
-    sentences = [order, f"{arithmetic(state, name, tuple(size - 1 for size in shape))}."]
+    sentences = [_order(state, name), f"{arithmetic(state, name, tuple(size - 1 for size in shape))}."]
     if state.copied_from:
         step = state.steps[len(state.copied_from.steps)].lstrip(".")
         sentences.append(f"{step} had to copy, so this is a new storage, and a write here would not reach {source}.")
     return " ".join(sentences)
 
 
-def view_verdict(state: State, wanted: Shape) -> Verdict:
-    call = f"view({', '.join(map(str, wanted)) or '()'})"
+def _order(state: State, name: str) -> str:
+    if strides.is_contiguous(state.geometry):
+        return f"{name} is contiguous: reading it row by row walks straight through the storage."
+    if strides.repeats_elements(state.geometry):
+        return f"{name} is not contiguous: a stride of 0 reads the same slots again."
+    moving = strides.from_axes([(size, stride) for size, stride in state.geometry.axes if size > 1], 0)
+    (length, step), *other_runs = strides.runs(moving)
+    if not other_runs:
+        return f"{name} is not contiguous: reading it row by row skips slots, in equal steps of {step}."
+    leap = state.slot_read_at(length) - state.slot_read_at(length - 1)
+    return f"{name} is not contiguous: reading it row by row takes unequal steps, such as {step:+} and {leap:+}."
+
+
+def view_verdict(state: State, name: str, wanted: Shape) -> Verdict:
+    call = f"{name}.view({', '.join(map(str, wanted)) or '()'})"
     try:
         shape = shapes.resolve(wanted, state.geometry.shape)
     except RuntimeError as error:
-        reason = str(error).splitlines()[-1].rstrip(".")
-        return Verdict(False, f"{call} is impossible", f"{reason[0].upper()}{reason[1:]}.")
+        reason = str(error).splitlines()[-1]
+        return Verdict(False, f"{call} is impossible", full_stopped(reason[0].upper() + reason[1:]))
     if found := strides.view(state.geometry, shape):
         reason = (
             f"Shape {shape} with strides {found.strides} reads the same slots in the same order, so nothing is copied."
         )
         if not strides.is_contiguous(state.geometry):
-            reason += " A view needs even steps along each axis, not a contiguous tensor."
+            reason += " A view needs equal steps along each axis, not a contiguous tensor."
         return Verdict(True, f"{call} is possible", reason)
     return Verdict(False, f"{call} is impossible", _uneven_steps(state, shape))
 

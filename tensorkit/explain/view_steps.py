@@ -1,6 +1,7 @@
 """View operations, typed as code and applied to a geometry. The code is parsed and never run."""
 
 import ast
+import contextlib
 import math
 from dataclasses import dataclass
 from typing import Any
@@ -43,14 +44,25 @@ class State:
         return slot if source is None else source.original_slot(source.slot_read_at(slot))
 
 
+class RefusedStep(ValueError):
+    """An operation raised. Those before it led to the state `reached`, and `remaining` is the code from it on."""
+
+    def __init__(self, message: str, reached: State, remaining: list[ast.expr]) -> None:
+        super().__init__(message)
+        self.reached = reached
+        self.remaining = "".join(map(_code_of, remaining)).lstrip(".")
+        self.view = _shape_to_view(remaining[0])
+
+
 def after(state: State, code: str) -> State:
     """The state after one or more operations, such as `t()` or `[1:].view(-1)`. A ValueError says what is wrong."""
-    for step in _parse(code):
+    steps = _parse(code)
+    for position, step in enumerate(steps):
         try:
             state = _take(state, step)
         except (RuntimeError, IndexError, TypeError, OverflowError, MemoryError) as error:
-            message = " ".join(line.strip().rstrip(".") + "." for line in str(error).splitlines() if line.strip())
-            raise ValueError(f"{_code_of(step).lstrip('.')} raises {type(error).__name__}: {message}") from None
+            message = f"{_code_of(step).lstrip('.')} raises {type(error).__name__}: {error}"
+            raise RefusedStep(message, state, steps[position:]) from None
         shape = state.geometry.shape
         if len(shape) > MOST_AXES or math.prod(shape) > MOST_ELEMENTS:
             raise ValueError(f"At most {MOST_AXES} axes and {MOST_ELEMENTS:,} elements can be explored.")
@@ -97,7 +109,7 @@ def read_integers(typed: str, name: str) -> Shape:
 def _parse(code: str) -> list[ast.expr]:
     """The operations in order, each as it would be applied to a tensor called `_`."""
     code = code.strip()
-    advice = "Write an operation such as t(), view(3, -1) or [1:, ::2], with no tensor before it."
+    advice = "Write an operation such as t(), view(3, -1) or [1:, ::2]."
     try:
         node = (
             ast.parse(f"_{'' if code[0] in '.[' else '.'}{code}", mode="eval").body
@@ -118,6 +130,14 @@ def _parse(code: str) -> list[ast.expr]:
 
 def _code_of(step: ast.expr) -> str:
     return ast.unparse(step)[1:]
+
+
+def _shape_to_view(step: ast.expr) -> Shape | None:
+    """The shape that this step asks for, if it is a call of `view`."""
+    if isinstance(step, ast.Call) and ast.unparse(step.func) == "_.view" and not step.keywords:
+        with contextlib.suppress(ValueError):
+            return read_integers(", ".join(map(ast.unparse, step.args)), "shape")
+    return None
 
 
 def _take(state: State, step: ast.expr) -> State:

@@ -24,6 +24,11 @@ def clipped(words: str, most: int) -> str:
     return words if len(words) <= most else words[: most - 1] + "…"
 
 
+def full_stopped(words: str) -> str:
+    """End words as a sentence does. A closing "..." is left whole."""
+    return words if words.endswith((".", "…", "?", "!")) else f"{words}."
+
+
 def subscripted(name: str, index: Sequence[int]) -> str:
     """Name one element as code would: `x[1, 2]`, or plain `x` when it has no axes."""
     return f"{name}[{', '.join(map(str, index))}]" if index else name

@@ -8,8 +8,6 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from explain.libraries import import_pytorch
-from IPython.core.interactiveshell import InteractiveShell
-from traitlets.config import Config
 
 from tensorkit.course.save_hook import WIDGET_REFERENCE
 from tensorkit_widgets import MemoryView, static_pictures
@@ -25,12 +23,8 @@ def words_in(svg):
     return [node.text for node in ElementTree.fromstring(svg).findall(".//{*}text")]
 
 
-@pytest.fixture
-def shell(monkeypatch, tmp_path):
-    shell = InteractiveShell(config=Config(HistoryManager={"enabled": False}), ipython_dir=str(tmp_path))
-    monkeypatch.setattr("tensorkit_widgets.following.get_ipython", lambda: shell)
-    yield shell
-    shell.restore_sys_module_state()
+def tags_in(view):
+    return re.findall(r"<[^\s>]*", view._repr_mimebundle_()[0]["text/html"])
 
 
 def test_the_svg_stands_alone(torch):
@@ -67,26 +61,30 @@ def test_an_output_has_a_widget_a_still_picture_and_text(torch):
     data, _ = view._repr_mimebundle_()
     assert set(data) == {WIDGET_REFERENCE, "text/html", "text/plain"}
     assert data["text/plain"] == repr(view) == repr(MemoryView(x=torch.ones(2)))
-    assert base64.b64decode(re.search('base64,([^"]*)', data["text/html"])[1]).decode() == view.to_svg()
+    assert data["text/html"] == MemoryView(x=torch.ones(2))._repr_mimebundle_()[0]["text/html"]
+    image = base64.b64decode(re.search('base64,([^"]*)', data["text/html"])[1]).decode()
+    assert [*words_in(image), "x has its own storage."] == words_in(view.to_svg())
 
 
 def test_one_switch_makes_every_picture_still():
     view = MemoryView(a=np.ones(2))
     static_pictures()
     try:
-        assert set(view._repr_mimebundle_()[0]) == {"text/html", "text/plain"}
+        data, _ = view._repr_mimebundle_()
+        assert set(data) == {"text/html", "text/plain"}
+        assert "<script" not in data["text/html"] and "run its cell" not in data["text/html"]
     finally:
         static_pictures(False)
     assert WIDGET_REFERENCE in view._repr_mimebundle_()[0]
 
 
-@pytest.mark.parametrize("name", ["<b>&", '"><i x="', "größe 数", "self", ' data-x="1"'])
+@pytest.mark.parametrize("name", ["<b>&", '"><i x="', "größe 数", "self", ' data-x="1"', "</script><!--"])
 def test_a_name_stays_text(name):
     array = np.zeros(1)
     view = MemoryView(**{name: array})
     assert name in words_in(view.to_svg())
     assert name in words_in(view._scene["frames"][0]["svg"])
-    assert view._repr_mimebundle_()[0]["text/html"].count("<") == 1
+    assert tags_in(view) == tags_in(MemoryView(**{"n" * len(name): array}))
     type_into(view, name, [0], "4")
     assert array[0] == 4
 

@@ -65,7 +65,7 @@ def test_any_shape_makes_a_small_output_that_fits(draw, shape):
     data, _ = view._repr_mimebundle_()
     assert len(json.dumps([view._scene, data])) < 2_000_000
     assert max(float(ElementTree.fromstring(f["svg"]).get("width")) for f in view._scene["frames"]) <= WIDTH + 5
-    assert data["text/html"].startswith("<img")
+    assert data["text/html"].count("<img") == 1
 
 
 @EACH_WIDGET
@@ -151,7 +151,8 @@ def test_operations_and_typed_geometry_can_be_undone(torch):
         ("geometry", ["3.5", "1", "0"], "whole numbers"),
         ("geometry", ["3", "1", ""], "one whole number"),
         ("geometry", ["9" * 30, "0", "0"], "raises"),
-        ("apply", "t().view(-1)", "not compatible"),
+        ("apply", "t(", "Write an operation"),
+        ("apply", "w[0]", "not an operation on offer"),
         ("view", "three", "whole numbers"),
         ("undo", "", "nothing to undo"),
     ],
@@ -162,6 +163,37 @@ def test_a_bad_edit_gets_a_sentence_and_changes_nothing(target, typed, words):
     view._edit(target, json.dumps(typed) if target == "geometry" else typed)
     assert words in view._scene["notice"]
     assert (repr(view), view.to_svg(), view._panel) == before
+
+
+def test_code_that_begins_with_the_given_tensor_starts_again_from_it(torch):
+    x = torch.arange(12).view(3, 4)
+    view = StrideExplorer(x).apply("t()")
+    assert "values [0, 1, 2, 3]" in repr(view.apply("x[0]"))
+    assert [view.code, view.undo().code, view.apply(" y[0]").code] == ["x[0]", "x.t()", "x.t()[0]"]
+    assert (view.apply("x").code, view._panel["can_undo"], view.undo().code) == ("x", True, "x.t()[0]")
+
+
+@pytest.mark.parametrize(
+    ("before", "typed", "call"),
+    [("x", "x.t().view(-1)", "view(-1)"), ("t()", "view(-1)", "view(-1)"), ("[0]", "x.t().view(2, 6)", "view(2, 6)")],
+)
+def test_a_refused_view_is_quoted_whole_and_the_picture_agrees(before, typed, call):
+    x = tensorkit.arange(12).view(3, 4)
+    view = StrideExplorer(x).apply(before)
+    view._edit("apply", typed)
+    with pytest.raises(RuntimeError, match=r"6, \.\.\.") as raised:
+        eval(f"x.t().{call}")
+    assert view._scene["is_refusal"] and f"{call} raises RuntimeError: {raised.value}\n" in view._scene["notice"]
+    assert ("Nothing was changed" in view._scene["notice"]) == (before == "t()")
+    assert (view.code, view._panel["operation"], view._panel["can_view"]) == ("x.t()", call, False)
+    assert f"y.{call} is impossible" in words_in(view) and "is possible" not in repr(view)
+
+
+def test_in_code_a_refused_chain_raises_and_changes_nothing():
+    view = StrideExplorer(tensorkit.arange(12).view(3, 4))
+    with pytest.raises(ValueError, match="not compatible"):
+        view.apply("t().view(-1)")
+    assert view.code == "x"
 
 
 T = tensorkit.ones(2)

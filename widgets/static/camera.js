@@ -1,22 +1,29 @@
 // A window onto a drawing that may be bigger than it: drag to pan, zoom with the buttons or Ctrl and the wheel.
 
+import { element, pushButton } from "./controls.js";
+import { isShortcut } from "./keys.js";
+import { centreOf } from "./pointing.js";
+
 const TALLEST_WHOLE = 700; // A taller drawing is seen through a window.
 const WINDOW_HEIGHT = 560;
 const ZOOM_STEP = 1.25;
 const ZOOM_KEYS = { "+": ZOOM_STEP, "=": ZOOM_STEP, "-": 1 / ZOOM_STEP };
 
 // `canvas` is an empty <svg> of the drawing's size. It is given the stage's width, and its viewBox does the moving.
-function camera(stage, canvas) {
+export function camera(stage, canvas) {
   stage.innerHTML = canvas;
   const svg = stage.firstChild;
   const whole = { width: svg.width.baseVal.value, height: svg.height.baseVal.value };
   const height = whole.height > TALLEST_WHOLE ? WINDOW_HEIGHT : whole.height;
   svg.style.cssText = `width: 100%; height: ${height}px`;
   let width = 660; // Until the stage is on the page and can be measured.
-  let view = { x: whole.width / 2, y: whole.height / 2, scale: Math.min(1, width / whole.width) };
+  let view = { x: whole.width / 2, y: whole.height / 2, scale: 1 }; // Only the learner makes the words smaller.
+  let revealed = null;
   const fitting = () => Math.min(1, width / whole.width, height / whole.height);
   const within = (centre, seen, all) => (seen >= all ? all / 2 : Math.max(seen / 2, Math.min(all - seen / 2, centre)));
-  const hints = ["above", "below"].map((side) => element("div", { class: `tensorkit-more ${side}` }, `more ${side}`));
+  const hints = ["more above", "more below", "◀ more", "more ▶"].map((words, side) =>
+    element("div", { class: `tensorkit-more ${["above", "below", "left", "right"][side]}` }, words),
+  );
   stage.append(...hints);
 
   function move(changes) {
@@ -27,6 +34,8 @@ function camera(stage, canvas) {
     svg.setAttribute("viewBox", `${view.x - across / 2 - 4} ${view.y - down / 2 - 4} ${across} ${down}`);
     hints[0].hidden = view.y - down / 2 < 8;
     hints[1].hidden = view.y + down / 2 > whole.height - 8;
+    hints[2].hidden = view.x - across / 2 < 8;
+    hints[3].hidden = view.x + across / 2 > whole.width - 8;
   }
 
   // The point (dx, dy) pixels from the middle stays where it is.
@@ -38,8 +47,9 @@ function camera(stage, canvas) {
 
   // Move only if the point is near an edge, and then leave room above it, where the gradient goes next.
   function reveal([x, y]) {
+    revealed = [x, y];
     const [dx, dy] = [(x - view.x) * view.scale, (y - view.y) * view.scale];
-    if (Math.abs(dx) > width / 2 - 60) move({ x });
+    if (Math.abs(dx) > width / 2 - 110) move({ x });
     if (dy < 190 - height / 2 || dy > height / 2 - 55) move({ y: y - (height / 2 - 90) / view.scale });
   }
 
@@ -60,16 +70,19 @@ function camera(stage, canvas) {
     move({ x: view.x - event.movementX / view.scale, y: view.y - event.movementY / view.scale });
   });
   const onWheel = (event) => {
-    if (!event.ctrlKey && !event.metaKey) return; // The bare wheel scrolls the notebook.
+    const isZoom = event.ctrlKey || event.metaKey;
+    if (!isZoom && Math.abs(event.deltaX) <= Math.abs(event.deltaY)) return; // The bare wheel scrolls the notebook.
     event.preventDefault();
-    zoom(Math.exp(-Math.max(-60, Math.min(60, event.deltaY)) / 250), ...offsetOf(event));
+    if (isZoom) zoom(Math.exp(-Math.max(-60, Math.min(60, event.deltaY)) / 250), ...offsetOf(event));
+    else move({ x: view.x + event.deltaX / view.scale });
   };
   svg.addEventListener("wheel", onWheel, { passive: false });
   stage.addEventListener("keydown", (event) => isShortcut(event) || zoom(ZOOM_KEYS[event.key] ?? 1));
   new ResizeObserver(() => {
     if (!stage.clientWidth || stage.clientWidth === width) return;
     width = stage.clientWidth;
-    move({ scale: Math.min(1, width / whole.width) });
+    move({});
+    if (revealed) reveal(revealed);
   }).observe(stage);
   move({});
 

@@ -1,6 +1,6 @@
 // The buttons under a picture.
 
-function element(name, attributes = {}, ...children) {
+export function element(name, attributes = {}, ...children) {
   const made = document.createElement(name);
   for (const [key, value] of Object.entries(attributes)) made.setAttribute(key, value);
   made.append(...children);
@@ -8,7 +8,7 @@ function element(name, attributes = {}, ...children) {
 }
 
 // A button that flips a Bool trait of the Python widget.
-function toggle(model, trait, label) {
+export function toggle(model, trait, label) {
   const button = element("button", { type: "button" }, label);
   const update = () => button.setAttribute("aria-pressed", model.get(trait));
   button.addEventListener("click", () => {
@@ -20,7 +20,7 @@ function toggle(model, trait, label) {
   return button;
 }
 
-function pushButton(label, symbol, act) {
+export function pushButton(label, symbol, act) {
   const button = element("button", { type: "button", "aria-label": label }, symbol);
   button.addEventListener("click", act);
   return button;
@@ -52,7 +52,7 @@ function player(slider, go) {
 }
 
 // Back, forward and a slider. The frames are all in the browser already, so stepping needs no kernel.
-function stepper(count, start, show, canPlay = false) {
+export function stepper(count, start, show, canPlay = false) {
   const slider = element("input", { type: "range", min: 0, max: count - 1, value: start, "aria-label": "Step" });
   const position = element("span");
   const go = (step) => {

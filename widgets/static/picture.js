@@ -1,23 +1,35 @@
-// Shows the frames that Python drew. picture.py joins this file to the others in this folder.
+// Shows the frames that Python drew, for a live widget and for a saved one alike.
 
-function isShortcut(event) {
-  return event.ctrlKey || event.metaKey || event.altKey || (event.shiftKey && event.key === "Enter");
-}
+import { camera } from "./camera.js";
+import { element, stepper, toggle } from "./controls.js";
+import { openEditor } from "./editing.js";
+import { RUN_IT, kernelLine } from "./kernel.js";
+import { guardKeys, isShortcut } from "./keys.js";
+import { PANELS } from "./panels.js";
+import { DIRECTIONS, POINTABLE, light, neighbour } from "./pointing.js";
 
-function render({ model, el }) {
+const SAVED = "This picture was saved when its cell last ran.";
+
+export function showPicture({ model, el, isSaved = false }) {
   const stage = element("div", {
     class: "tensorkit-stage",
     tabindex: 0,
     role: "application",
     "aria-label": "Picture. The arrow keys move between its cells.",
   });
+  const drawing = element("div");
+  const note = element("div", { class: "tensorkit-note", role: "note" }); // What became of the names or the kernel.
+  const refusal = element("div", { class: "tensorkit-refusal", role: "alert" });
+  const overflow = element("div", { class: "tensorkit-overflow", hidden: "" }, "Scroll sideways to see the rest.");
   const sentence = element("div", { class: "tensorkit-sentence", role: "status", "aria-live": "polite" });
   const spacer = element("div", { class: "tensorkit-spacer", "aria-hidden": "true" });
-  const controls = element("div", { class: "tensorkit-controls" });
-  const help = element("span", { class: "tensorkit-help" });
-  const toggles = Object.entries(model.get("_toggles")).map(([trait, label]) => toggle(model, trait, label));
   const sentences = element("div", { class: "tensorkit-sentences" }, spacer, sentence);
-  const widget = element("div", { class: "tensorkit-widget" }, stage, sentences, controls);
+  const help = element("span", { class: "tensorkit-help" });
+  const toggles = Object.entries(model.get("_toggles") ?? {}).map(([trait, label]) => toggle(model, trait, label));
+  const controls = element("div", { class: "tensorkit-controls" }, help, ...toggles);
+  const widget = element("div", { class: "tensorkit-widget", tabindex: -1 }, note, stage, overflow, refusal);
+  stage.append(drawing);
+  widget.append(sentences, controls);
   el.append(widget);
 
   // A scene with a canvas is explored through a camera, and each of its frames is a list of shared pieces.
@@ -26,12 +38,19 @@ function render({ model, el }) {
   if (lens) {
     widget.classList.add("tensorkit-explorable");
     widget.append(sentences); // They vary in length, so the buttons stay above them.
-    toggles.push(...lens.buttons);
+    controls.append(...lens.buttons);
   }
 
+  const kernel = kernelLine(model, {
+    absence: isSaved ? SAVED : "",
+    onCut: showState,
+    onSilence: (words) => (refusal.textContent = words),
+  });
+  const panel = model.get("_panel") ?? {};
   let framesShown = null;
+  let chosen = model.get("_scene").start; // By the panel, if there is one.
   let pointed = null;
-  const isEditing = () => document.activeElement?.parentElement === stage;
+  const isEditing = () => Boolean(stage.querySelector("input"));
 
   function point(cell) {
     pointed = cell;
@@ -40,48 +59,68 @@ function render({ model, el }) {
   }
 
   function edit(cell) {
-    if (!cell?.dataset.edit) return;
+    if (!cell?.dataset.edit || isEditing()) return;
+    if (kernel.absence) {
+      refusal.textContent = `Nothing was written. To change a number, ${RUN_IT}.`;
+      return;
+    }
     point(cell);
     sentence.textContent = "Type a new value and press Enter. Escape leaves it as it is.";
-    openEditor(stage, cell, (typed) => send(cell.dataset.edit, typed), () => point(cell));
+    openEditor(stage, cell, (typed) => ask(cell.dataset.edit, typed), () => point(cell));
   }
 
-  function send(target, typed) {
-    sentence.textContent = "Waiting for the kernel… If it has been restarted, run the cell again.";
-    try {
-      model.send({ target, typed });
-    } catch {
-      sentence.textContent = "The kernel that drew this picture is gone, so nothing was written. Run the cell again.";
-    }
+  function ask(target, typed) {
+    refusal.textContent = "";
+    sentence.textContent = "Waiting for the kernel…";
+    kernel.ask(target, typed);
   }
 
   function showFrame(frame) {
     const target = pointed?.dataset.edit;
-    if (isEditing()) stage.focus({ preventScroll: true });
     // svg.py has escaped every piece of text in these.
     if (lens) lens.svg.innerHTML = frame.pieces.map((number) => pieces[number]).join("");
-    else stage.innerHTML = frame.svg;
+    else drawing.innerHTML = frame.svg;
     lens?.reveal(frame.focus);
     spacer.textContent = frame.sentence;
-    const editable = [...stage.querySelectorAll("[data-edit]")];
-    const advice = editable.length ? "Point at a number, or click it to change it." : "Point at any part of the picture.";
+    point([...stage.querySelectorAll("[data-edit]")].find((cell) => cell.dataset.edit === target) ?? null);
+    showAdvice();
+  }
+
+  function showAdvice() {
+    const canEdit = stage.querySelector("[data-edit]") && !kernel.absence;
+    const advice = canEdit ? "Point at a number, or click it to change it." : "Point at any part of the picture.";
     help.textContent = lens ? "Point, or drag." : stage.querySelector(POINTABLE) ? advice : "";
-    point(editable.find((cell) => cell.dataset.edit === target) ?? null);
+    overflow.hidden = stage.scrollWidth <= stage.clientWidth + 4; // Less than that is only the drawing's margin.
   }
 
   function showScene() {
-    const { frames, start, notice } = model.get("_scene");
+    const { frames, start, notice, is_refusal } = model.get("_scene");
     if (!frames) return;
     if (JSON.stringify(frames) !== framesShown) {
       framesShown = JSON.stringify(frames);
-      const show = (step) => showFrame(frames[step]);
-      const steps = frames.length > 1 ? stepper(frames.length, start, show, Boolean(lens)) : [];
-      if (frames.length === 1) showFrame(frames[0]);
-      if (!controls.contains(help)) controls.append(help, ...toggles);
+      const hasStepper = frames.length > 1 && !panel.kind;
       while (controls.firstChild !== help) controls.firstChild.remove();
-      controls.prepend(...steps);
+      const show = (step) => showFrame(frames[step]);
+      if (hasStepper) controls.prepend(...stepper(frames.length, start, show, Boolean(lens)));
+      else showFrame(frames[chosen] ?? frames[0]);
     }
-    if (notice) sentence.textContent = notice;
+    refusal.textContent = is_refusal ? notice : "";
+    sentence.textContent = (!is_refusal && notice) || (pointed?.dataset.say ?? spacer.textContent);
+    // Advice that is drawn inside the picture would otherwise be lost on a screen reader.
+    stage.setAttribute("aria-description", model.get("_panel")?.description ?? "");
+  }
+
+  function showState() {
+    const fields = widget.querySelectorAll("form :is(input, select, button)");
+    const remedy = fields.length ? "use the controls" : stage.querySelector("[data-edit]") && "change a number";
+    note.textContent = kernel.absence || model.get("_moved_on");
+    if (kernel.absence && remedy) note.append(` To ${remedy}, ${RUN_IT}.`);
+    if (!kernel.absence) return;
+    for (const control of [...fields, ...toggles]) control.disabled = true;
+    widget.classList.add("tensorkit-read-only");
+    refusal.textContent = "";
+    point(pointed);
+    showAdvice();
   }
 
   // A redrawn picture gets "pointerover" from a mouse at rest, which would wipe the answer to an edit.
@@ -91,21 +130,34 @@ function render({ model, el }) {
   });
   stage.addEventListener("pointerleave", () => isEditing() || point(null));
   stage.addEventListener("focusout", (event) => stage.contains(event.relatedTarget) || point(null));
-  stage.addEventListener("click", (event) => edit(event.target.closest(POINTABLE)));
+  // Not "click": pressing the button ends an earlier edit, whose answer may replace the cell before it is released.
+  stage.addEventListener("mouseup", (event) => event.button === 0 && edit(event.target.closest(POINTABLE)));
   stage.addEventListener("keydown", (event) => {
-    if (isShortcut(event)) return;
+    if (isShortcut(event) || event.target !== stage) return;
     if (event.key in DIRECTIONS) point(neighbour(stage, pointed, DIRECTIONS[event.key]));
     else if (event.key === "Enter") edit(pointed);
     else if (event.key === "Escape") point(null);
     else return;
-    if (pointed) lens?.revealElement(pointed);
+    if (pointed && lens) lens.revealElement(pointed);
+    else pointed?.scrollIntoView({ block: "nearest", inline: "nearest" });
     event.preventDefault();
   });
-  // To JupyterLab a bare key is a command: a stray "1" would turn the cell into a heading.
-  widget.addEventListener("keydown", (event) => isShortcut(event) || event.stopPropagation());
+  guardKeys(widget, () => kernel.wasAsked && !kernel.absence);
+  new ResizeObserver(() => requestAnimationFrame(showAdvice)).observe(stage);
 
+  if (panel.kind) {
+    const choose = (frame) => showFrame(model.get("_scene").frames[(chosen = frame)]);
+    const rows = PANELS[panel.kind]({ model, panel, start: chosen, choose, ask });
+    note.after(element("div", { class: "tensorkit-panel" }, ...rows), refusal);
+  }
   model.on("change:_scene", showScene);
+  model.on("change:_moved_on", () => {
+    point(null); // The answer to an edit spoke of the names as they were.
+    showState();
+  });
   showScene();
+  showState();
+  return kernel.hangUp;
 }
 
-export default { render };
+export default { render: showPicture };

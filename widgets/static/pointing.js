@@ -1,13 +1,13 @@
 // Pointing at a cell, with the mouse or the arrow keys, lights every cell that has one of its keys.
 
-const POINTABLE = "[data-say]";
-const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+export const POINTABLE = "[data-say]";
+export const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 function keysOf(cell) {
   return cell?.dataset.keys?.split(" ") ?? [];
 }
 
-function light(stage, pointed) {
+export function light(stage, pointed) {
   const keys = new Set(keysOf(pointed));
   for (const cell of stage.querySelectorAll(`[data-keys], ${POINTABLE}`)) {
     cell.classList.toggle("lit", cell === pointed || keysOf(cell).some((key) => keys.has(key)));
@@ -15,13 +15,13 @@ function light(stage, pointed) {
   }
 }
 
-function centreOf(cell) {
+export function centreOf(cell) {
   const { x, y, width, height } = cell.getBoundingClientRect();
   return [x + width / 2, y + height / 2];
 }
 
 // The nearest cell in a direction. Straying sideways counts extra, so that rows and columns are kept to.
-function neighbour(stage, from, [dx, dy]) {
+export function neighbour(stage, from, [dx, dy]) {
   if (!from) return stage.querySelector(POINTABLE);
   const [x0, y0] = centreOf(from);
   let best = from;
