@@ -181,3 +181,11 @@ def element(widget, name, *index):
 
 def sentence(widget):
     return widget.get_by_role("status")
+
+
+def refusal(widget):
+    return widget.get_by_role("alert")
+
+
+def note(widget):
+    return widget.get_by_role("note")

@@ -4,7 +4,7 @@ import shutil
 
 from playwright.sync_api import expect
 
-from browser.lab import IDLE, MISPLACED, element, sentence, widget_in
+from browser.lab import IDLE, MISPLACED, element, note, refusal, sentence, widget_in
 from tensorkit.course.lesson_files import lesson_paths
 from tensorkit.course.save_hook import WIDGET_REFERENCE
 
@@ -45,7 +45,8 @@ def test_the_lesson_from_the_printed_address_to_a_saved_file(server, visit):
 
     element(widget, "col", 1).click()
     notebook.page.keyboard.type("99\n")
-    expect(sentence(widget)).to_have_text("col[1] is now 99. x[1, 1] and a[1, 1] changed with it.")
+    # Earlier cells made variables called col and a. In this picture those are only labels.
+    expect(sentence(widget)).to_contain_text("now 99. x[1, 1] changed with it. Your variables col and a did not change")
     expect(widget.locator(".lit")).to_have_text(["99"] * 4)
     assert notebook.ask_kernel("print(x.tolist())") == "[[10, 11, 12], [13, 99, 15]]"
     expect(element(widget_in(notebook, "playground"), "corner", 0, 0)).to_have_text("-1")
@@ -56,7 +57,8 @@ def test_the_lesson_from_the_printed_address_to_a_saved_file(server, visit):
     assert WIDGET_REFERENCE not in saved
     notebook.command("kernelmenu:shutdown")
     reopened = visit(server.address_of(LESSON.name))
-    expect(reopened.cell("whole-picture").locator("img.tensorkit-picture")).to_be_visible()
+    element(widget_in(reopened, "whole-picture"), "col", 1).hover()
+    expect(widget_in(reopened, "whole-picture").locator(".lit")).to_have_count(4)
     expect(reopened.page.get_by_text("model not found")).to_have_count(0)
 
 
@@ -83,7 +85,7 @@ def test_the_keyboard_bad_edits_and_the_follow_button(server, visit):
         keyboard.press(key)
     expect(sentence(widget)).to_contain_text("x[1, 1] is slot")
     keyboard.type("\ndd\n")
-    expect(sentence(widget)).to_have_text('"dd" is not a number. Nothing was written.')
+    expect(refusal(widget)).to_have_text('"dd" is not a number. Nothing was written.')
     keyboard.type("\n8")
     keyboard.press("Escape")
     expect(widget.get_by_role("textbox")).to_have_count(0)
@@ -102,7 +104,7 @@ def test_the_keyboard_bad_edits_and_the_follow_button(server, visit):
     expect(element(widget, "x", 1, 1)).to_have_text("7")
     keyboard.type("1dd")  # Outside the picture, these keys would make the cell a heading and delete it.
     expect(widget).to_be_visible()
-    keyboard.press("Shift+Enter")  # A learner's next move, which must still reach JupyterLab.
+    keyboard.press("Shift+Enter")  # A learner's next move, which must still lead to the next cell.
     expect(notebook.cell(2)).to_contain_class("jp-mod-active")
 
 
@@ -121,9 +123,7 @@ def test_stepping_and_pointing_need_no_kernel(server, visit):
     expect(sentence(frames)).to_have_text("Sentence 0.")
     element(memory, "a", 1).hover()
     expect(memory.locator(".lit")).to_have_count(2)
-    element(memory, "a", 1).click()
-    notebook.page.keyboard.type("5\n")
-    expect(sentence(memory)).to_contain_text("The kernel that drew this picture is gone")
+    expect(note(memory)).to_contain_text("The kernel that drew this picture is gone")
 
 
 def test_awkward_pictures_fit_in_700_pixels_in_both_themes(server, visit):

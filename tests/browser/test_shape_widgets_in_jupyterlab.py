@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from browser.lab import MISPLACED, sentence, widget_in
+from browser.lab import MISPLACED, refusal, sentence, widget_in
 from browser.shape_widget_cases import AWKWARD, IMPORTS
 
 
@@ -32,7 +32,7 @@ def test_exploring_strides(server, visit):
     type_into(widget, "shape to view as", "2, 2, 3")
     expect(sentence(widget)).to_contain_text("view(2, 2, 3) is possible")
     type_into(widget, "strides", "9, 9")
-    expect(sentence(widget)).to_contain_text("the storage has 12 slots. Nothing was changed.")
+    expect(refusal(widget)).to_contain_text("the storage has 12 slots. Nothing was changed.")
     expect(widget.get_by_label("strides")).to_have_value("9, 9")
     type_into(widget, "strides", "0, 2")
     expect(sentence(widget)).to_contain_text("a stride of 0")
