@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from .. import __version__
 from ..classroom.refusal import Refusal
+from .output import escape_what_cannot_be_encoded
 
 SUMMARIES = {
     "lab": "copy the lessons into a folder, and open the start page in JupyterLab",
@@ -26,6 +27,7 @@ SUMMARIES = {
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    escape_what_cannot_be_encoded()
     words = list(sys.argv[1:] if arguments is None else arguments)
     overview = _overview()
     if not words:  # The usual error would not say which commands there are.
@@ -37,8 +39,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     # A command that hands words on to another program has a `parse` of its own.
     options = getattr(command, "parse", argparse.ArgumentParser.parse_args)(parser, words[1:])
     if name != "run" and isinstance(sys.stdout, io.TextIOWrapper):
-        # A file's name may have letters that the terminal's encoding lacks.
-        sys.stdout.reconfigure(errors="replace", line_buffering=True)
+        sys.stdout.reconfigure(line_buffering=True)
     try:
         command.run(options)
     except BrokenPipeError:  # Whoever was reading has had enough, as `head` does.

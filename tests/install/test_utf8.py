@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -47,3 +49,29 @@ def test_copying_and_drawing_work_where_the_default_encoding_is_ascii(tmp_path):
     printed = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=ascii_only)
     assert rb"cpu \xb7 float64" in printed
     assert "1×3".encode() in next(tmp_path.glob("*views-and-copies.ipynb")).read_bytes()
+
+
+def piped(encoding, *words, cwd):
+    environment = {**os.environ, "PYTHONIOENCODING": encoding}
+    done = subprocess.run([sys.executable, *words], cwd=cwd, env=environment, capture_output=True, check=False)
+    assert (done.returncode, done.stderr) == (0, b"")
+    return done.stdout
+
+
+def test_run_prints_a_verdict_into_a_cp1252_pipe(tmp_path):
+    script = "from tensorkit.course import predict\nprint('é', predict(1, guess=1))"
+    (tmp_path / "script.py").write_text(script, encoding="utf-8")
+    assert piped("cp1252", "-m", "tensorkit.commands", "run", "script.py", cwd=tmp_path).startswith(b"\xe9 \\u2713 ")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"), [("cp1252", "é×"), ("cp1252:surrogateescape", "é\udc81"), ("cp1252:replace", "✓")]
+)
+def test_run_prints_the_bytes_that_python_does(encoding, text, tmp_path):
+    (tmp_path / "script.py").write_text(f"import sys\nprint({text!a}, sys.stdout.encoding)", encoding="utf-8")
+    alone = piped(encoding, "script.py", cwd=tmp_path)
+    assert piped(encoding, "-m", "tensorkit.commands", "run", "script.py", cwd=tmp_path) == alone
+
+
+def test_another_command_prints_any_name_into_a_cp1252_pipe(tmp_path):
+    assert b"\\u8bfe" in piped("cp1252", "-m", "tensorkit.commands", "copy", "课", cwd=tmp_path)
