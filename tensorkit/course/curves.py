@@ -3,8 +3,12 @@
 import base64
 import io
 import math
+import signal
+import threading
 import time
+import traceback
 from numbers import Real
+from types import FrameType
 from typing import Any, Self
 
 from IPython.core.getipython import get_ipython
@@ -22,6 +26,8 @@ NOTHING = {"text/plain": "", "text/html": ""}
 class LiveCurve:
     """Plots the losses that are added inside its `with` block, and keeps them in `history`.
 
+    In a notebook, an interrupt stops the cell with the curve so far and a short message, and no traceback.
+
     >>> with LiveCurve(epochs=2) as curve:
     ...     curve.add(training=1.5)
     ...     curve.add(training=0.25)
@@ -35,20 +41,29 @@ class LiveCurve:
         self._epochs = epochs
         self._stage: DisplayHandle | None = None
         self._last_drawn = -math.inf
+        self._interrupts = _Interrupts()
 
     def __enter__(self) -> Self:
         if get_ipython():
+            self._interrupts.listen()
             self._stage = display(NOTHING, raw=True, display_id=True)
         return self
 
-    def __exit__(self, *_: object) -> None:
-        # nbval does not follow updates. So the live output ends as it began, and the finished curve is a new one.
-        if self._stage:
-            self._stage.update(NOTHING, raw=True)
-            self._stage = None
-            display(self)
-        else:
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        stage, self._stage = self._stage, None
+        if not stage:
             print(self)
+            return
+        # nbval does not follow updates. So the live output ends as it began, and the finished curve is a new one.
+        try:
+            stage.update(NOTHING, raw=True)
+            display(self)
+        finally:
+            interrupts, self._interrupts = self._interrupts, _Interrupts()
+            interrupts.stop_listening()
+        # Compiled code can turn an interrupt into another error, so any error that follows one counts as it.
+        if interrupts.postponed or (error and interrupts.arrived) or isinstance(error, KeyboardInterrupt):
+            raise _short_interrupt(f"Interrupted after epoch {self._epochs_done()} of {self._epochs}.") from None
 
     def add(self, **losses: Any) -> None:
         """Note one epoch's losses, as in `add(training=0.4, validation=0.5)`. Each is a number or a 0-d tensor."""
@@ -61,20 +76,24 @@ class LiveCurve:
         if self._stage and time.monotonic() - self._last_drawn >= PAUSE:
             self._stage.update(self)
             self._last_drawn = time.monotonic()
+        if self._interrupts.arrived:  # It was postponed, or something swallowed it.
+            raise KeyboardInterrupt
+
+    def _epochs_done(self) -> int:
+        return max(map(len, self.history.values()), default=0)
 
     def __repr__(self) -> str:
-        done = max(map(len, self.history.values()), default=0)
         latest = ", ".join(f"{name} loss {_rounded(losses[-1])}" for name, losses in self.history.items())
-        return f"Epoch {done} of {self._epochs}: {latest or 'no loss yet'}"
+        return f"Epoch {self._epochs_done()} of {self._epochs}: {latest or 'no loss yet'}"
 
     def _repr_png_(self) -> str:
-        figure = Figure(figsize=(6, 3), layout="constrained")
+        figure = Figure(figsize=(4, 3), layout="constrained")  # A wider one would shrink in a narrow window.
         axes = figure.subplots(subplot_kw={"xlabel": "epoch", "ylabel": "loss"})
         axes.update_datalim([(0, 0), (self._epochs, 0)])  # Room for the epochs to come shows the progress.
         for position, (name, losses) in enumerate(self.history.items()):
             line, marker = "--" if position % 2 else "-", "." if self._epochs <= 40 else ""
             axes.plot(range(1, len(losses) + 1), losses, linestyle=line, marker=marker, label=name)
-        axes.set_title(repr(self), fontsize="medium", parse_math=False)
+        axes.set_title(repr(self).replace(": ", "\n", 1), fontsize="medium", parse_math=False)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
         axes.grid(alpha=0.3)
         if len(self.history) > 1:
@@ -83,6 +102,42 @@ class LiveCurve:
         file = io.BytesIO()
         figure.savefig(file, format="png", dpi=100, facecolor="white")
         return base64.b64encode(file.getvalue()).decode()
+
+
+class _Interrupts:
+    """Notes that the learner has interrupted the kernel, and raises KeyboardInterrupt at once where that is safe."""
+
+    def __init__(self) -> None:
+        self.arrived = self.postponed = False
+
+    def listen(self) -> None:
+        # Only the main thread gets signals, and a handler that someone else has chosen must stay.
+        is_main_thread = threading.current_thread() is threading.main_thread()
+        if is_main_thread and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            signal.signal(signal.SIGINT, self)
+
+    def stop_listening(self) -> None:
+        if signal.getsignal(signal.SIGINT) is self:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    def __call__(self, _signal: int, frame: FrameType | None) -> None:
+        self.arrived = True
+        if any(_must_finish(caller) for caller, _ in traceback.walk_stack(frame)):
+            self.postponed = True
+        else:
+            raise KeyboardInterrupt
+
+
+def _must_finish(frame: FrameType) -> bool:
+    """Half a drawing can fail with a long error of its own, and half a `with no_grad()` leaves the recording off."""
+    return frame.f_code is LiveCurve.add.__code__ or frame.f_code.co_name in ("__enter__", "__exit__", "__del__")
+
+
+def _short_interrupt(message: str) -> KeyboardInterrupt:
+    interrupt, lines = KeyboardInterrupt(message), [message, "The rest of the cell did not run."]
+    # IPython shows these lines in place of the traceback. It is still an error, so Run All stops too.
+    interrupt._render_traceback_ = lambda: lines  # type: ignore[attr-defined]
+    return interrupt
 
 
 def _number(name: str, loss: Any) -> float:

@@ -1,4 +1,8 @@
 import base64
+import contextlib
+import re
+import signal
+from concurrent.futures import ThreadPoolExecutor
 
 import nbformat
 import pytest
@@ -70,3 +74,102 @@ def test_bad_input_is_explained_and_changes_nothing(torch):
     with pytest.raises(TypeError, match="but it is None"):
         curve.add(training=None, validation=1)
     assert curve.history == {"training": [1], "validation": [2]}
+
+
+class Kernel:
+    """Stands in for IPython's `display`, and can be interrupted in the middle of a drawing."""
+
+    def __init__(self, monkeypatch):
+        self.drawn, self.interrupt_drawing = [], None
+        monkeypatch.setattr(curves, "PAUSE", 0)
+        monkeypatch.setattr(curves, "get_ipython", object)
+        monkeypatch.setattr(curves, "display", self.update)
+
+    def update(self, what, raw=False, **_):
+        if not raw:
+            if len(self.drawn) == self.interrupt_drawing:
+                interrupt()
+            self.drawn.append(repr(what))
+        return self
+
+
+@pytest.fixture
+def kernel(monkeypatch):
+    # A process that was started in the background ignores interrupts, and a kernel does not.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield Kernel(monkeypatch)
+    assert signal.signal(signal.SIGINT, before) is signal.default_int_handler
+
+
+def interrupt():
+    signal.raise_signal(signal.SIGINT)
+
+
+def train(second_epoch=lambda: None):
+    with LiveCurve(3) as curve:
+        for epoch in (1, 2, 3):
+            if epoch == 2:
+                second_epoch()
+            curve.add(training=epoch)
+
+
+def epochs_before_it_stopped(kernel, **options):
+    with pytest.raises(KeyboardInterrupt) as stop:
+        train(**options)
+    line, _ = stop.value._render_traceback_()
+    epochs = int(re.fullmatch(r"Interrupted after epoch (\d) of 3\.", line)[1])
+    assert kernel.drawn[-1] == f"Epoch {epochs} of 3: training loss {epochs}.00"
+    return epochs
+
+
+def test_an_interrupt_in_a_step_stops_it_at_once(kernel):
+    assert epochs_before_it_stopped(kernel, second_epoch=interrupt) == 1
+
+
+@pytest.mark.parametrize(("drawing", "epochs"), [(0, 1), (2, 3), (3, 3)])
+def test_an_interrupt_lets_any_drawing_finish_and_still_stops_the_cell(kernel, drawing, epochs):
+    kernel.interrupt_drawing = drawing
+    assert epochs_before_it_stopped(kernel) == epochs
+    assert len(kernel.drawn) == epochs + 1
+
+
+def test_an_interrupt_that_is_swallowed_or_turned_into_another_error_still_counts(kernel):
+    def swallow():
+        with contextlib.suppress(KeyboardInterrupt):
+            interrupt()
+
+    def disguise():
+        swallow()
+        raise ValueError("Invalid array")
+
+    assert epochs_before_it_stopped(kernel, second_epoch=swallow) == 2
+    assert epochs_before_it_stopped(kernel, second_epoch=disguise) == 1
+
+
+def test_an_interrupt_cannot_leave_the_recording_off(kernel, torch):
+    class InterruptedNoGrad(torch.no_grad):
+        def __exit__(self, *error):
+            interrupt()
+            super().__exit__(*error)
+
+    def measure():
+        with InterruptedNoGrad():
+            pass
+
+    with torch.enable_grad():  # For the sake of later tests, should this one fail.
+        assert epochs_before_it_stopped(kernel, second_epoch=measure) == 2
+        assert torch.is_grad_enabled()
+
+
+def test_a_loop_may_catch_the_interrupt_itself(kernel):
+    with LiveCurve(3) as curve, contextlib.suppress(KeyboardInterrupt):
+        curve.add(training=1)
+        interrupt()
+        curve.add(training=2)
+    assert curve.history == {"training": [1]}
+
+
+def test_it_works_in_another_thread(kernel):
+    with ThreadPoolExecutor() as pool:
+        pool.submit(train).result()
+    assert kernel.drawn[-1] == "Epoch 3 of 3: training loss 3.00"
