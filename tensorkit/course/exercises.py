@@ -1,46 +1,67 @@
 """An exercise is its solution, some inputs to try, hints, and the wrong answers that it knows."""
 
 import ast
-import dis
 import inspect
+import itertools
 import textwrap
-import traceback
-from collections.abc import Callable, Sequence
-from types import ModuleType
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from types import EllipsisType, ModuleType
+from typing import Any, NamedTuple, TypeAlias
 
-from ..explain.footprints import note_on
 from ..explain.transfers import uncounted
-from ..explain.values import values_text
-from ..explain.wording import counted, kind_of, listed
-from .faults import Fault, are_alike, faults, mode_of
+from ..explain.wording import counted, kind_of
+from .blanks import is_blank
+from .failures import blame, comparison
+from .faults import Fault, are_alike, faults
+from .line_limit import LineLimit, Stopped
+from .result_calls import plan_calls, sizes_in
 from .slips import uncalled_method, unused_arguments
 from .trials import (
+    CALL_SEED,
     INPUT_SEED,
     Function,
     ModelSnapshot,
-    Opaque,
+    Outcome,
+    ResultCall,
     Snapshot,
     Trial,
-    describe,
+    callables_in,
     freeze,
+    keeping_random_state,
     library_of,
     run_trial,
-    seeded,
 )
-from .verdicts import LAST_RESORT, Comparison, Note, Verdict
+from .verdicts import LAST_RESORT, Note, Verdict
 
 Inputs: TypeAlias = Callable[[Any], Sequence[Any]]
+ResultInputs: TypeAlias = Callable[..., Sequence[Any]]
+
+# An answer may run this many lines on one input, and more for each line of the solution and each number in the input.
+MOST_LINES, LINES_PER_LINE, LINES_PER_NUMBER = 5000, 100, 50
+BLANK = "Not answered yet. Replace the `...` with your code and run the cell again."
+STOPPED = "Your function ran for far longer than the solution does, so the check stopped it. Does every loop end?"
+
+
+class _Target(NamedTuple):
+    """What the solution does on one input, and how to try an answer on it."""
+
+    trial: Trial
+    result_calls: tuple[ResultCall, ...]
+    most_lines: int
 
 
 def exercise(
-    *, inputs: Inputs, hints: Sequence[str] = (), check_sharing: bool = True
+    *, inputs: Inputs, hints: Sequence[str] = (), check_sharing: bool = True, result_inputs: ResultInputs | None = None
 ) -> Callable[[Function], "Exercise"]:
     """Turn the function below, which is the solution, into an exercise.
 
     `inputs` is given the learner's library, tensorkit or PyTorch, and returns a list with the argument of each
     call, or a tuple of them. It runs afresh for every call, so it must give the same values each time.
     An answer has to share memory with just the arguments that the solution does, unless `check_sharing` is False.
+    A module, class or function in the result is called too. `result_inputs` is given the library and one call's
+    arguments, and returns a list like that of `inputs`. Without it, the check looks for arguments that work.
 
     >>> @exercise(inputs=lambda torch: [torch.arange(4), torch.arange(7)], hints=["A slice can have a step."])
     ... def evens(x):
@@ -49,21 +70,29 @@ def exercise(
     ✗ Right values, but it is a copy. It should share memory with `x`.
       x: [0, 1, 2, 3]
     """
-    return lambda solution: Exercise(solution, inputs=inputs, hints=hints, check_sharing=check_sharing)
+    return partial(Exercise, inputs=inputs, hints=hints, check_sharing=check_sharing, result_inputs=result_inputs)
 
 
 class Exercise:
     """A task that checks itself. Make one with `@exercise(...)`."""
 
     def __init__(
-        self, solution: Function, *, inputs: Inputs, hints: Sequence[str] = (), check_sharing: bool = True
+        self,
+        solution: Function,
+        *,
+        inputs: Inputs,
+        hints: Sequence[str] = (),
+        check_sharing: bool = True,
+        result_inputs: ResultInputs | None = None,
     ) -> None:
         if not callable(inputs):
             raise TypeError("inputs= must be a function, such as `lambda torch: [torch.ones(2), torch.ones(3)]`.")
+        if result_inputs is not None and not callable(result_inputs):
+            raise TypeError("result_inputs= must be a function, such as `lambda torch, size: [torch.ones(2, size)]`.")
         if isinstance(hints, str):
             raise TypeError("hints= must be a list of sentences. Put the one hint in square brackets.")
         self._solution, self._inputs, self._check_sharing = solution, inputs, check_sharing
-        self._hints = tuple(hints)
+        self._hints, self._result_inputs = tuple(hints), result_inputs
         self._mistakes: list[tuple[Function, str]] = []
 
     def __repr__(self) -> str:
@@ -97,125 +126,141 @@ class Exercise:
     @uncounted()
     def check(self, answer: Function) -> Verdict:
         """Try the learner's function on every input. A wrong answer gives a verdict, never an exception."""
-        if _is_blank(answer):
-            advice = "Replace the `...` with your code and run the cell again."
-            return Verdict("blank", f"Not answered yet. {advice}", hints=self._hints)
+        if isinstance(answer, EllipsisType):
+            return Verdict("blank", BLANK, hints=self._hints)
         if not callable(answer):
             advice = f"Give `check` the function itself, as in `check({self._solution.__name__})`."
             return Verdict("wrong", f"That is {kind_of(answer)}, not a function. {advice}")
-        targets = self._targets()
-        try:
-            trials = self._trials(answer)
-        except Exception as error:
-            message = "\n".join([_blame(error, answer), *(self._advice_for_error(error) or uncalled_method(error))])
-            return Verdict("wrong", message, hints=self._hints)
-        for passed, (trial, target) in enumerate(zip(trials, targets, strict=True)):
-            if fault := self._first_fault(trial, target):
-                opening = f"It works on {counted(passed, 'input')}, but not on the next. " if passed else ""
-                remarks = self._advice_for(trials) or unused_arguments(answer, self._solution)
-                message = " ".join([opening + fault.sentence, *remarks])
-                return Verdict("wrong", message, comparison=_comparison(fault, trial), hints=self._hints)
-        return Verdict("right", f"Right, on {counted(len(trials), 'input')} out of {len(trials)}.")
+        functions = [answer, self._solution, *(wrong_answer for wrong_answer, _ in self._mistakes)]
+        with keeping_random_state(set(map(library_of, functions))):
+            return self._verdict(answer, self._targets())
+
+    def _verdict(self, answer: Function, targets: Sequence[_Target]) -> Verdict:
+        # The answer is tried on the next input only when that outcome is needed.
+        for_blank, for_advice, outcomes = itertools.tee(self._outcomes(answer, targets), 3)
+        if is_blank(answer, for_blank):
+            return Verdict("blank", BLANK, hints=self._hints)
+        for passed, (outcome, target) in enumerate(zip(outcomes, targets, strict=True)):
+            opening = f"It works on {counted(passed, 'input')}, but not on the next. " if passed else ""
+            if isinstance(outcome, Stopped):
+                return self._wrong(Fault(opening + STOPPED), target.trial)
+            if not isinstance(outcome, Trial):
+                remarks = self._advice_for_error(outcome, targets) or uncalled_method(outcome)
+                error = Fault(opening + blame(outcome, answer))
+                return self._wrong(error, target.trial if passed else None, remarks, gap="\n")
+            if fault := self._first_fault(outcome, target.trial):
+                remarks = self._advice_for(for_advice, targets) or unused_arguments(answer, self._solution)
+                return self._wrong(replace(fault, sentence=opening + fault.sentence), outcome, remarks)
+        message = f"Right, on {counted(len(targets), 'input')} out of {len(targets)}."
+        if any(map(_has_uncalled_module, targets)):
+            message += " The check found no input to call the module on, so its `forward` is untested."
+        return Verdict("right", message)
+
+    def _wrong(self, fault: Fault, trial: Trial | None, remarks: Sequence[str] = (), gap: str = " ") -> Verdict:
+        shown = comparison(fault, trial) if trial else None
+        return Verdict("wrong", gap.join([fault.sentence, *remarks]), comparison=shown, hints=self._hints)
 
     def _calls(self, library: ModuleType) -> list[dict[str, Any]]:
         """Fresh arguments for each call, under the names that the solution gives them."""
-        with seeded(library, INPUT_SEED):
-            signature, cases = inspect.signature(self._solution), self._inputs(library)
-        if not isinstance(cases, list) or not cases:
-            raise ValueError("The exercise's inputs= must return a list, with one item for each call to try.")
-        calls = [case if isinstance(case, tuple) else (case,) for case in cases]
+        library.default_generator.manual_seed(INPUT_SEED)
+        signature, calls = inspect.signature(self._solution), _as_tuples(self._inputs(library), "inputs")
         for call in calls:
             signature.bind(*call)
         names = [name for name, part in signature.parameters.items() if part.kind is not part.VAR_POSITIONAL]
         return [{names[i] if i < len(names) else f"argument {i}": x for i, x in enumerate(call)} for call in calls]
 
-    def _trials(self, function: Function) -> list[Trial]:
+    def _result_arguments(self, position: int, library: ModuleType) -> list[tuple[Any, ...]]:
+        if not self._result_inputs:
+            return []
+        arguments = self._calls(library)[position].values()
+        return _as_tuples(self._result_inputs(library, *arguments), "result_inputs")
+
+    def _targets(self) -> list[_Target]:
+        library = library_of(self._solution)
+        calls = freeze(self._calls(library))
+        if not are_alike(calls, freeze(self._calls(library))):
+            raise ValueError("The exercise's inputs= gave different values on a second call. Draw them with `torch`.")
+        targets = [self._target(position, library) for position in range(len(calls))]
+        if self._result_inputs and not any(target.result_calls for target in targets):
+            raise ValueError("The exercise has result_inputs=, but its solution returns nothing that can be called.")
+        return targets
+
+    def _target(self, position: int, library: ModuleType) -> _Target:
+        counter = LineLimit(self._solution)
+        trial = self._trial(self._solution, position, (), counter)
+        result_calls = self._plan(position, library) if any(callables_in(trial.result)) else ()
+        if result_calls:
+            trial = self._trial(self._solution, position, result_calls, counter)
+        most_lines = MOST_LINES + LINES_PER_LINE * counter.lines + LINES_PER_NUMBER * _count_numbers(trial.before)
+        return _Target(trial, result_calls, most_lines)
+
+    def _plan(self, position: int, library: ModuleType) -> tuple[ResultCall, ...]:
+        def nth(number: int, library: ModuleType) -> tuple[Any, ...]:
+            return self._result_arguments(position, library)[number]
+
+        arguments = list(self._calls(library)[position].values())
+        given = [partial(nth, number) for number in range(len(self._result_arguments(position, library)))]
+        library.default_generator.manual_seed(CALL_SEED)
+        with library.enable_grad():
+            return plan_calls(self._solution(*arguments), sizes_in(arguments), library, given)
+
+    def _trial(self, function: Function, position: int, result_calls: Sequence[ResultCall], limit: LineLimit) -> Trial:
         library = library_of(function)
         # The inputs are made anew for each call, because two calls may have been given one tensor.
-        return [run_trial(function, self._calls(library)[i], library) for i in range(len(self._calls(library)))]
+        return run_trial(function, self._calls(library)[position], library, limit, result_calls)
 
-    def _targets(self) -> list[Trial]:
-        library = library_of(self._solution)
-        if not are_alike(freeze(self._calls(library)), freeze(self._calls(library))):
-            raise ValueError("The exercise's inputs= gave different values on a second call. Draw them with `torch`.")
-        return self._trials(self._solution)
+    def _outcomes(self, function: Function, targets: Sequence[_Target]) -> Iterator[Outcome]:
+        """A trial for each input, as far as the first on which the function raises an error or has to be stopped."""
+        for position, (_, result_calls, most_lines) in enumerate(targets):
+            try:
+                yield self._trial(function, position, result_calls, LineLimit(function, most_lines))
+            except (Exception, SystemExit, Stopped) as error:
+                yield error
+                return
 
     def _first_fault(self, trial: Trial, target: Trial) -> Fault | None:
         return next(faults(trial, target, self._check_sharing), None)
 
-    def _behaves_like(self, trial: Trial, known: Trial) -> bool:
+    def _behaves_like(self, outcome: Outcome, known: Outcome) -> bool:
+        if not isinstance(outcome, Trial) or not isinstance(known, Trial):
+            return type(outcome) is type(known)
         # A mistake whose backward pass fails has no gradients, so the comparison alone would let any through.
-        return bool(trial.backward_error) == bool(known.backward_error) and not self._first_fault(trial, known)
+        return bool(outcome.backward_error) == bool(known.backward_error) and not self._first_fault(outcome, known)
 
-    def _advice_for(self, trials: Sequence[Trial]) -> list[str]:
+    def _advice_for(self, outcomes: Iterable[Outcome], targets: Sequence[_Target]) -> list[str]:
         """The advice for the first known mistake that does just what the learner's answer does."""
         for wrong_answer, advice in self._mistakes:
-            known = self._outcome(wrong_answer)
-            if not isinstance(known, Exception) and all(map(self._behaves_like, trials, known)):
+            outcomes, again = itertools.tee(outcomes)
+            if all(map(self._behaves_like, again, self._outcomes(wrong_answer, targets))):
                 return [advice]
         return []
 
-    def _advice_for_error(self, error: Exception) -> list[str]:
+    def _advice_for_error(self, error: BaseException, targets: Sequence[_Target]) -> list[str]:
         """The advice for the first known mistake that raises the same error."""
         for wrong_answer, advice in self._mistakes:
-            known = self._outcome(wrong_answer)
-            if isinstance(known, Exception) and _same_error(error, known):
+            if _same_error(error, list(self._outcomes(wrong_answer, targets))[-1]):
                 return [advice]
         return []
 
-    def _outcome(self, wrong_answer: Function) -> list[Trial] | Exception:
-        try:
-            return self._trials(wrong_answer)
-        except Exception as error:
-            return error
+
+def _as_tuples(cases: object, option: str) -> list[tuple[Any, ...]]:
+    if not isinstance(cases, list) or not cases:
+        raise ValueError(f"The exercise's {option}= must return a list, with one item for each call to try.")
+    return [case if isinstance(case, tuple) else (case,) for case in cases]
 
 
-def _same_error(error: Exception, known: Exception) -> bool:
+def _count_numbers(frozen: Any) -> int:
+    """An answer may loop over what the solution does in one operation."""
+    if isinstance(frozen, tuple | dict):
+        return sum(map(_count_numbers, frozen.values() if isinstance(frozen, dict) else frozen))
+    return int(frozen.numbers.size) if isinstance(frozen, Snapshot) else 1
+
+
+def _has_uncalled_module(target: _Target) -> bool:
+    called = {call.path for call in target.result_calls}
+    return any(isinstance(x, ModelSnapshot) and path not in called for path, x in callables_in(target.trial.result))
+
+
+def _same_error(error: Outcome, known: Outcome) -> bool:
     """tensorkit's messages open with PyTorch's words, so the first line serves for both libraries."""
     return type(error) is type(known) and str(error).startswith(str(known).partition("\n")[0])
-
-
-def _is_blank(answer: object) -> bool:
-    """Whether the body is no more than a docstring with `...`, `pass` or `return ...`."""
-    if not inspect.isfunction(answer):
-        return answer is ...
-    return all(
-        step.opname in ("RESUME", "NOP", "RETURN_VALUE")
-        or (step.opname in ("LOAD_CONST", "RETURN_CONST") and step.argval in (None, ...))
-        for step in dis.get_instructions(answer)
-    )
-
-
-def _blame(error: Exception, answer: Function) -> str:
-    """Report an error at the last line of the learner's own code that it passed through."""
-    file = getattr(getattr(inspect.unwrap(answer), "__code__", None), "co_filename", None)
-    own_frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
-    problem = f"{type(error).__name__}: {error}"
-    if not own_frames:
-        return f"Your function could not be checked.\n{problem}"
-    frame = own_frames[-1]
-    return f"Your code raised an error at line {frame.lineno}{f', `{frame.line}`' if frame.line else ''}.\n{problem}"
-
-
-def _comparison(fault: Fault, trial: Trial) -> Comparison | None:
-    pair = [fault.yours, fault.target] if fault.yours and fault.target else []
-    if not pair and not trial.before:
-        return None
-    given = tuple((name, x.drawn if isinstance(x, Snapshot) else _in_brief(x)) for name, x in trial.before.items())
-    drawn = [*pair, *(x for x in trial.before.values() if isinstance(x, Snapshot))]
-    results = tuple((label, x.drawn) for label, x in zip(fault.labels, pair, strict=False))
-    return Comparison(given, results, note_on(x.drawn_device for x in drawn))
-
-
-def _in_brief(value: Any) -> str:
-    if isinstance(value, tuple):
-        return f"({', '.join(map(_in_brief, value))})"
-    if isinstance(value, dict):
-        return f"{{{', '.join(f'{key!r}: {_in_brief(item)}' for key, item in value.items())}}}"
-    if isinstance(value, ModelSnapshot):
-        layers = listed([layer.partition("(")[0] for layer in value.layers])
-        kind = value.kind if len(value.training) == 1 else f"{value.kind} of {layers}"
-        return f"{kind}, in {mode_of(value)}"
-    if isinstance(value, Opaque):
-        return value.description
-    return values_text(value.drawn) if isinstance(value, Snapshot) else describe(value)

@@ -1,14 +1,14 @@
 """Comparing the learner's trial with the solution's, and saying in a sentence how they differ."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from ..explain.wording import counted, kind_of, listed
-from .trials import ModelSnapshot, Opaque, Snapshot, Trial, describe
+from .trials import ModelSnapshot, Opaque, Path, Snapshot, Trial, callables_in, describe
 
 TOLERANCES = {"float16": 1e-2, "bfloat16": 5e-2}
 TOLERANCE = 1e-4  # Room for a different order of operations in float32.
@@ -20,12 +20,13 @@ class Fault:
     yours: Snapshot | None = None
     target: Snapshot | None = None
     labels: tuple[str, str] = ("yours", "target")  # What a picture calls those two.
+    inputs: Mapping[str, Any] = field(default_factory=dict)  # What the result was called on, if the fault is there.
 
 
-def faults(yours: Trial, target: Trial, check_sharing: bool) -> Iterator[Fault]:
+def faults(yours: Trial, target: Trial, check_sharing: bool, what: str = "your result") -> Iterator[Fault]:
     """The differences, with the most basic first."""
     if target.result is not None:
-        yield from differences("your result", yours.result, target.result)
+        yield from differences(what, yours.result, target.result)
     for name in target.after:
         yield from _argument_faults(name, yours, target)
     if target.result is None and yours.result is not None:
@@ -35,9 +36,9 @@ def faults(yours: Trial, target: Trial, check_sharing: bool) -> Iterator[Fault]:
             yield from _sharing_faults(mine, wanted)
         if mine.requires_grad != wanted.requires_grad:
             problem = "is cut off from the graph" if wanted.requires_grad else "should not require grad"
-            yield Fault(f"Right values, but your result {problem}.")
+            yield Fault(f"Right values, but {what} {problem}.")
         if wanted.requires_grad and wanted.is_leaf and not mine.is_leaf:
-            yield Fault("Right values, but your result is not a leaf, so it would never get a `.grad`.")
+            yield Fault(f"Right values, but {what} is not a leaf, so it would never get a `.grad`.")
     for name, argument in target.after.items():
         for mine, wanted in _paired(yours.after[name], argument):
             if mine.requires_grad != wanted.requires_grad:
@@ -45,13 +46,45 @@ def faults(yours: Trial, target: Trial, check_sharing: bool) -> Iterator[Fault]:
     if yours.left_grad_off and not target.left_grad_off:
         yield Fault("Your function leaves the recording of gradients switched off.")
     if yours.backward_error and not target.backward_error:
-        yield Fault(f"Right values, but `backward()` through your result fails: {yours.backward_error.rstrip('.')}.")
+        yield Fault(f"Right values, but `backward()` through {what} fails: {yours.backward_error.rstrip('.')}.")
     for name, grad in target.grads_after.items():
         for fault in differences(f"`{name}.grad`", yours.grads_after[name], grad):
             yield replace(fault, labels=(f"{name}.grad afterwards", "should be"))
     for name in target.gradients:
         for fault in _gradient_faults(name, yours, target):
             yield replace(fault, labels=(f"gradient for {name}", "should be"))
+    yield from _call_faults(yours, target, check_sharing, what)
+
+
+def _call_faults(yours: Trial, target: Trial, check_sharing: bool, what: str) -> Iterator[Fault]:
+    """How the modules, classes and functions in two results differ when they are called."""
+    parts, outcomes = dict(callables_in(yours.result)), dict(yours.result_calls)
+    for path, wanted in callables_in(target.result):
+        if (part := parts.get(path)) is wanted or part is None:
+            continue
+        calls = [(call, x) for call, x in target.result_calls if call.path == path and isinstance(x, Trial)]
+        name = _name_of(path, what)
+        if not calls and not isinstance(wanted, ModelSnapshot) and part != wanted:
+            yield Fault(f"{_capitalised(name)} {_contrast(part, wanted)}.")
+        for call, expected in calls:
+            outcome = outcomes[call]
+            opening = f"Calling {name}{' in evaluation mode' if call.training is False else ''}"
+            if isinstance(outcome, Trial):
+                for fault in faults(outcome, expected, check_sharing, "its output"):
+                    sentence = f"{opening} goes wrong. {fault.sentence}"
+                    yield replace(fault, sentence=sentence, inputs=fault.inputs or expected.before)
+            elif not call.is_guess or not any(
+                isinstance(outcomes[other], Trial) for other, _ in calls if other.training == call.training
+            ):
+                yield Fault(f"{opening} raises an error.\n{type(outcome).__name__}: {outcome}", inputs=expected.before)
+
+
+def _name_of(path: Path, what: str) -> str:
+    return " of ".join([*(f"item {key!r}" for key in reversed(path)), what])
+
+
+def _capitalised(words: str) -> str:
+    return words[:1].upper() + words[1:]
 
 
 def _gradient_faults(name: str, yours: Trial, target: Trial) -> list[Fault]:
@@ -90,7 +123,7 @@ def are_alike(first: Any, second: Any) -> bool:
 
 def differences(what: str, yours: Any, target: Any) -> Iterator[Fault]:
     """How two frozen values differ in kind, shape, dtype or values. A shape that would broadcast is still wrong."""
-    subject = what[:1].upper() + what[1:]
+    subject = _capitalised(what)
     if _kind(yours) != _kind(target):
         advice = " Is a `return` missing?" if yours is None and what == "your result" else ""
         yield Fault(f"{subject} is {_kind(yours)}, but should be {_kind(target)}.{advice}")
@@ -105,12 +138,12 @@ def differences(what: str, yours: Any, target: Any) -> Iterator[Fault]:
             yield Fault(f"{subject} {problem}.", yours, target)
     elif isinstance(target, ModelSnapshot):
         yield from _model_differences(what, yours, target)
-    elif not _same_number(yours, target):
+    elif not callable(target) and not _same_number(yours, target):
         yield Fault(f"{subject} {_contrast(yours, target)}.")
 
 
 def _model_differences(what: str, yours: ModelSnapshot, target: ModelSnapshot) -> Iterator[Fault]:
-    subject = what[:1].upper() + what[1:]
+    subject = _capitalised(what)
     for position, (mine, wanted) in enumerate(zip(yours.layers, target.layers, strict=False)):
         if mine != wanted:
             yield Fault(f"Layer {position} of {what} is `{mine}`, but should be `{wanted}`.")
@@ -179,6 +212,10 @@ def _kind(value: Any) -> str:
         return f"a sequence of {counted(len(value), 'item')}"
     if isinstance(value, dict):
         return f"a dict with the keys {sorted(map(str, value))}"
+    if callable(value):
+        return "a class" if isinstance(value, type) else "a function"
+    if value is ...:
+        return "still `...`"
     return "a number" if type(value) in (int, float) else kind_of(value)
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from tensorkit import Tensor
 from tensorkit.course import exercise
+from tensorkit.course.mixed_values import mixed
 
 
 def _roads(torch: Any) -> list[tuple[Tensor, Tensor]]:
@@ -11,6 +12,8 @@ def _roads(torch: Any) -> list[tuple[Tensor, Tensor]]:
         (torch.tensor([0, 4, 10]), torch.tensor([1, 7])),
         (torch.tensor([2.5, 8.0]), torch.tensor([0.0, 3.0, 9.0, 12.0])),
         (torch.tensor([1, 5, 6]), torch.tensor([2, 3, 9])),
+        (torch.tensor([-1.5]), torch.tensor([-4.0, -1.5, 0.25])),
+        (torch.tensor([3, -2]), torch.tensor([-1])),
     ]
 
 
@@ -49,6 +52,7 @@ def _tints(torch: Any) -> list[tuple[Tensor, Tensor]]:
     return [
         (torch.ones(3, 3, 3), torch.tensor([1.0, 0.5, 0.0])),
         (torch.arange(24.0).reshape(3, 2, 4), torch.tensor([0.5, 2.0, 1.0])),
+        (mixed(torch, 3, 1, 2), torch.tensor([1.5, -1.0, 0.25])),
     ]
 
 
@@ -83,6 +87,8 @@ def _batches(torch: Any) -> list[Tensor]:
     return [
         torch.tensor([[[0.0, 2.0], [4.0, 10.0]], [[5.0, 6.0], [9.0, 8.0]]]),
         torch.arange(24.0).reshape(3, 2, 4) ** 2,
+        mixed(torch, 1, 3, 2),
+        mixed(torch, 2, 1, 3),
     ]
 
 
@@ -123,7 +129,12 @@ def _(images: Tensor) -> Tensor:
 
 
 def _games(torch: Any) -> list[tuple[Tensor, int]]:
-    return [(torch.tensor([8, 2, 1]), 2), (torch.tensor([5, 3]), 4)]
+    return [
+        (torch.tensor([8, 2, 1]), 2),
+        (torch.tensor([5, 3]), 4),
+        (torch.tensor([0, 4, 7, 2]), 1),
+        (torch.tensor([6]), 3),
+    ]
 
 
 @exercise(
@@ -188,6 +199,7 @@ def _fares(torch: Any) -> list[tuple[Tensor, Tensor, Tensor]]:
             torch.tensor([10.0, 19.0, 33.0]),
         ),
         (torch.tensor([[1.0, 4.0], [6.0, 8.0]]), torch.tensor([[3.0], [0.25]]), torch.tensor([7.0, 18.0])),
+        (torch.tensor([[3.5, 9.0]]), torch.tensor([[1.5], [0.25]]), torch.tensor([9.75])),
     ]
 
 

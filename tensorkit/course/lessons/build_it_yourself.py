@@ -30,6 +30,8 @@ def _slices(torch: Any) -> list[tuple[Recipe, int, int, int]]:
         (Recipe((4, 3), (3, 1), 0), 1, 3, 1),
         (Recipe((6, 2), (2, 1), 0), 0, 6, 2),
         (Recipe((7, 2, 2), (1, 14, 7), 5), 2, 7, 2),
+        (Recipe((9, 1), (2, 5), 3), 4, 6, 5),
+        (Recipe((8,), (3,), 1), 0, 7, 3),
     ]
 
 
@@ -86,7 +88,11 @@ def _(x: Recipe, start: int, stop: int, step: int) -> Recipe:
 
 
 @exercise(
-    inputs=lambda torch: [(Recipe((3,), (1,), 0), 2), (Recipe((2, 2), (1, 4), 6), 5)],
+    inputs=lambda torch: [
+        (Recipe((3,), (1,), 0), 2),
+        (Recipe((2, 2), (1, 4), 6), 5),
+        (Recipe((1, 3, 2), (0, 2, 7), 1), 1),
+    ],
     hints=[
         "How far through the storage should a step along the new axis move?",
         "Put `count` in front of the shape, and 0 in front of the strides.",
@@ -161,6 +167,7 @@ def count_uses(root: Value) -> Counter[Value]:
 def _graphs(torch: Any) -> list[tuple[Value, Value]]:
     x = Value(2.0).written("x")
     h = Value(2.0) * x
+    y = Value(-1.5).written("y")
     doubled = x
     for _ in range(8):
         doubled = doubled + doubled
@@ -168,6 +175,7 @@ def _graphs(torch: Any) -> list[tuple[Value, Value]]:
         (((x * Value(3.0) + Value(1.0)) * Value(4.0)).written("(x * 3 + 1) * 4"), x),
         ((x * (x + Value(3.0))).written("x * (x + 3)"), x),
         ((h * h + Value(3.0) * h).written("h * h + 3 * h (with h = 2 * x)"), x),
+        ((y * x * y + x * Value(0.25)).written("y * x * y + x * 0.25 (with x = 2)"), y),
         (doubled.written("x added to itself 8 times over"), x),
         (sum([x] * 3000, start=x).written("x + x + ... + x"), x),  # Deeper than Python lets a recursion go.
     ]
@@ -236,6 +244,7 @@ def _(root: Value, leaf: Value) -> float:
     inputs=lambda torch: [
         (torch.tensor([0.3, -1.1, 2.6], requires_grad=True), 0.5),
         (torch.tensor([[14.0, 26.0], [-8.0, 1.0]], requires_grad=True), 10),
+        (torch.tensor([[-0.4, 0.1, -2.9]], requires_grad=True), 0.25),
     ],
     hints=[
         "`forward` returns `(x / step).round() * step`. The backward pass needs nothing saved.",
@@ -305,6 +314,7 @@ def _(x: Tensor, step: float) -> Any:
     inputs=lambda torch: [
         torch.tensor([0.0, 1.0, -2.0], requires_grad=True),
         torch.tensor([[0.5, -0.5], [3.0, 2.0]], dtype=torch.float64, requires_grad=True),
+        torch.tensor([[-5.5], [6.25]], requires_grad=True),
     ],
     hints=[
         "In the author's test, every element of `grad` is 1. Which mistake would that hide?",

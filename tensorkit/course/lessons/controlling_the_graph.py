@@ -1,11 +1,14 @@
 """The exercises of the lesson "Controlling the graph"."""
 
 import re
+from functools import partial
 from typing import Any
 
 import tensorkit as torch
 from tensorkit import Tensor
-from tensorkit.course import exercise
+from tensorkit.course import Exercise, Verdict, exercise
+from tensorkit.course.mixed_values import mixed
+from tensorkit.course.trials import Function, library_of
 
 
 def opening_of(problem: Exception) -> str:
@@ -18,6 +21,8 @@ def _values(torch: Any) -> list[tuple[Tensor, float]]:
         (torch.tensor([1.0, -2.0]), 0.1),
         (torch.tensor([[1, 2], [3, 4]]), 2),
         (torch.tensor([0.5], dtype=torch.float64), 0.01),
+        (torch.tensor([[3], [-1]]), -0.5),
+        (torch.tensor([1.5, -0.25]), 1),
     ]
 
 
@@ -54,10 +59,34 @@ def _(values: Tensor, scale: float) -> Tensor:
 
 def _batches(torch: Any) -> list[tuple[Tensor, Tensor, bool]]:
     x = torch.tensor([[1.0, 2.0], [3.0, 4.0]])
-    return [(x, torch.tensor([0.5, -1.0], requires_grad=True), training) for training in (True, False)]
+    pairs = [
+        (x, torch.tensor([0.5, -1.0], requires_grad=True)),
+        (mixed(torch, 1, 3).requires_grad_(), mixed(torch, 3, 2).requires_grad_()),
+    ]
+    return [(*pair, training) for pair in pairs for training in (True, False)]
 
 
-@exercise(
+class _GradModeExercise(Exercise):
+    """Other checks begin with recording on, where switching it on looks just like putting it back."""
+
+    def check(self, answer: Function) -> Verdict:
+        verdict, library = super().check(answer), library_of(answer)
+        if not verdict:
+            return verdict
+
+        def keeps_recording_off(x: Tensor, weights: Tensor, training: bool) -> bool:
+            with library.no_grad():
+                answer(x, weights, training)
+                return not library.is_grad_enabled()
+
+        if all(keeps_recording_off(*arguments) for arguments in _batches(library)):
+            return verdict
+        problem = "Right values, but when it is called under `no_grad`, your function leaves recording switched on."
+        return Verdict("wrong", f"{problem} A `with` line puts back whichever mode it found.", hints=self._hints)
+
+
+@partial(
+    _GradModeExercise,
     inputs=_batches,
     hints=["One of the four switches takes a flag.", "Use it in a `with` line, so that it switches back afterwards."],
 )
@@ -90,7 +119,8 @@ def _(x: Tensor, weights: Tensor, training: bool) -> Tensor:
 
 def _losses(torch: Any) -> list[list[Tensor]]:
     w = torch.tensor(1.0, requires_grad=True)
-    return [[(w - target) ** 2 for target in targets] for targets in ([2.0, 3.0, 4.0], [0.5, 2.5])]
+    squares = [[(w - target) ** 2 for target in targets] for targets in ([2.0, 3.0, 4.0], [0.5, 2.5], [1.25])]
+    return [*squares, [w * factor for factor in (-3.0, 0.5, 0.5, 1.0)]]
 
 
 @exercise(
@@ -119,7 +149,7 @@ def _(losses: list[Tensor]) -> Any:
 def _turns(torch: Any) -> list[tuple[Tensor, Tensor, float]]:
     return [
         (torch.tensor(level, requires_grad=True), torch.tensor(gain, requires_grad=True), reading)
-        for level, gain, reading in [(1.0, 0.25, 3.0), (4.0, 0.75, -2.0)]
+        for level, gain, reading in [(1.0, 0.25, 3.0), (4.0, 0.75, -2.0), (-1.5, 0.1, 0.25)]
     ]
 
 
@@ -159,6 +189,9 @@ def _examples(torch: Any) -> list[tuple[Tensor, Tensor, float, int]]:
     return [
         (torch.tensor([[1.0], [2.0]]), torch.tensor([2.0, 4.0]), 0.5, 4),
         (torch.tensor([[1.0, 0.0], [1.0, 2.0]]), torch.tensor([1.25, 2.75]), 0.5, 6),
+        (torch.tensor([[1.0, -0.5], [-2.0, 1.5], [0.5, 1.0]]), torch.tensor([3.25, -7.5, 0.75]), 0.25, 3),
+        (torch.tensor([[1.0]]), torch.tensor([1.5]), 1.0, 3),
+        (torch.tensor([[2.0]]), torch.tensor([-0.5]), 4.0, 2),
     ]
 
 

@@ -8,7 +8,8 @@ import matplotlib.pyplot as plt
 
 import tensorkit as torch
 from tensorkit import Tensor, cuda
-from tensorkit.course import exercise
+from tensorkit.course.device_exercises import device_exercise, devices_for
+from tensorkit.course.mixed_values import mixed
 from tensorkit.devices import registry
 
 Timer: TypeAlias = Callable[[Callable[[], object]], float]
@@ -68,17 +69,13 @@ def _measure(library: Any, timer: Timer) -> dict[str, dict[int, float]]:
     return {name: {n: row[column] for n, row in rows.items()} for column, name in enumerate(RECORDED)}
 
 
-def _devices(library: Any) -> list[str]:
-    """The solution runs on tensorkit and the answer may run on PyTorch, so both must have a GPU."""
-    return ["cpu", "cuda" if library.cuda.is_available() and cuda.is_available() else "cpu"]
-
-
 def _batches(torch: Any) -> list[tuple[Tensor, Tensor, str]]:
     images = torch.tensor([[0, 128], [255, 64]], dtype=torch.uint8)
-    return [(images, torch.tensor([3, 7]), device) for device in _devices(torch)]
+    batches = [(images, torch.tensor([3, 7])), (images.reshape(1, 2, 2), torch.tensor([9], dtype=torch.int32))]
+    return [(*batch, device) for batch in batches for device in devices_for(torch)]
 
 
-@exercise(
+@device_exercise(
     inputs=_batches,
     hints=["`to` returns its result, and changes nothing.", "`to` takes a device, or a device and then a dtype."],
     check_sharing=False,
@@ -105,11 +102,11 @@ def _(images: Tensor, labels: Tensor, device: str) -> tuple[Tensor, Tensor]:
 
 
 def _matrices(torch: Any) -> list[Tensor]:
-    rows = ([[1, 2], [3, 4]], [[0.5, 1.5, 2.5]])
-    return [torch.tensor(values, device=device) for device in _devices(torch) for values in rows]
+    matrices = [torch.tensor([[1, 2], [3, 4]]), torch.tensor([[0.5, 1.5, 2.5]]), mixed(torch, 3, 1).half()]
+    return [matrix.to(device) for device in devices_for(torch) for matrix in matrices]
 
 
-@exercise(
+@device_exercise(
     inputs=_matrices,
     hints=[
         "Make a row of shape `(1, x.shape[1])`, and join it on with `torch.cat`.",
@@ -131,14 +128,12 @@ def _(x: Tensor) -> Tensor:
 
 
 def _results(torch: Any) -> list[Tensor]:
-    return [
-        torch.tensor([1.0, 2.5], device=device, requires_grad=tracked) * 2
-        for device in _devices(torch)
-        for tracked in (False, True)
-    ]
+    results = [torch.tensor([1.0, 2.5], requires_grad=tracked) * 2 for tracked in (False, True)]
+    results += [mixed(torch, 1, 3).double().requires_grad_(), torch.tensor([[3, -1], [0, 4]])]
+    return [result.to(device) for device in devices_for(torch) for result in results]
 
 
-@exercise(
+@device_exercise(
     inputs=_results,
     hints=["NumPy knows about neither graphs nor GPUs. Leave both.", "Call `detach()`, `cpu()` and `numpy()` in turn."],
     check_sharing=False,
@@ -157,8 +152,13 @@ def _(x: Tensor) -> Any:
     return x.detach().cpu()
 
 
-@exercise(
-    inputs=lambda torch: [(torch.tensor([0.5, -1.0], dtype=torch.float64), device) for device in _devices(torch)],
+def _values(torch: Any) -> list[tuple[Tensor, str]]:
+    tensors = [torch.tensor([0.5, -1.0], dtype=torch.float64), mixed(torch, 1, 2, 3).double() / 3]
+    return [(values, device) for values in tensors for device in devices_for(torch)]
+
+
+@device_exercise(
+    inputs=_values,
     hints=["A transfer or a cast is recorded if it comes after the marking.", "Call `requires_grad_()` last."],
 )
 def make_weights(values: Tensor, device: str) -> Tensor:
@@ -180,8 +180,13 @@ def _(values: Tensor, device: str) -> Tensor:
     return values.to(device, torch.float32)
 
 
-@exercise(
-    inputs=lambda torch: [torch.arange(1.0, 25.0, device=device).reshape(2, 3, 4) for device in _devices(torch)],
+def _images(torch: Any) -> list[Tensor]:
+    batches = [torch.arange(1.0, 25.0).reshape(2, 3, 4), mixed(torch, 1, 6, 5)]
+    return [images.to(device) for images in batches for device in devices_for(torch)]
+
+
+@device_exercise(
+    inputs=_images,
     hints=[
         "Print `window.device` just before the `return`.",
         "`to` returns a copy, and this one is thrown away. Keep it, or make `window` on the right device at once.",

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 import tensorkit as torch
 from tensorkit import Tensor
 from tensorkit.course import exercise
+from tensorkit.course.mixed_values import mixed
 
 
 def draw_clock(start: int, steps: int) -> None:
@@ -31,6 +32,8 @@ def _photographs(torch: Any) -> list[tuple[Tensor, int]]:
         (torch.tensor([10, 120, 190, 240], dtype=torch.uint8), 60),
         (torch.tensor([[0, 25], [130, 255]], dtype=torch.uint8), -40),
         (torch.tensor([0, 1, 254], dtype=torch.uint8), 300),
+        (torch.tensor([[255, 128, 3]], dtype=torch.uint8), -300),
+        (torch.tensor([0, 127, 254, 255], dtype=torch.uint8), 1),
     ]
 
 
@@ -66,7 +69,11 @@ def _(image: Tensor, amount: int) -> Tensor:
 
 
 @exercise(
-    inputs=lambda torch: [torch.tensor([0.0, 0.25, 0.999, 1.0]), torch.tensor([[0.01, 0.2], [0.65, 0.85]])],
+    inputs=lambda torch: [
+        torch.tensor([0.0, 0.25, 0.999, 1.0]),
+        torch.tensor([[0.01, 0.2], [0.65, 0.85]]),
+        torch.tensor([[0.001, 0.003, 0.123, 0.555, 0.997]]),
+    ],
     hints=["Scale while the numbers are still floats.", "Multiply by 255, then `round()`, and cast last."],
 )
 def to_pixels(image: Tensor) -> Tensor:
@@ -102,6 +109,8 @@ def _answers(torch: Any) -> list[tuple[Tensor, Tensor]]:
     return [
         (torch.tensor([3, 1, 4, 1]), torch.tensor([3, 7, 4, 1])),
         (torch.tensor([0, 2, 2, 5, 9]), torch.tensor([0, 2, 8, 6, 3])),
+        (torch.tensor([4, 0, 7]), torch.tensor([0, 7, 4])),
+        (torch.tensor([6]), torch.tensor([6])),
     ]
 
 
@@ -146,6 +155,8 @@ def _tables(torch: Any) -> list[tuple[NDArray[Any], Tensor]]:
         (np.array([[1.0, 2.0], [3.0, 4.0]]), torch.tensor([[0.5], [2.0]])),
         (np.array([[1, 0, 2]]), torch.tensor([[0.5], [0.25], [1.5]])),
         (np.array([[1.5, 2.0]], dtype=np.float32), torch.tensor([[2.0], [0.5]], dtype=torch.float64)),
+        (np.array([[-0.1, 2.5], [1.0, -3.0], [0.5, 0.0]]), mixed(torch, 2, 3)),
+        (np.array([[200], [3]], dtype=np.uint8), mixed(torch, 1, 2).double()),
     ]
 
 
@@ -176,10 +187,13 @@ def _(table: NDArray[Any], weights: Tensor) -> Tensor:
 
 
 def _frames(torch: Any) -> list[tuple[Tensor, Tensor, int]]:
-    cases = [
+    cases: list[tuple[Any, Any, int]] = [
         ([90, 91, 140, 200], [89, 90, 138, 199], 20),
         ([10, 200, 50, 50], [90, 20, 52, 47], 20),
         ([0, 255, 128], [250, 3, 129], 30),
+        ([[100, 100, 100], [100, 100, 100]], [[110, 90, 111], [89, 109, 95]], 10),
+        ([7, 7, 200, 0], [7, 8, 199, 0], 0),
+        ([0, 255, 20, 250], [201, 0, 220, 100], 200),
     ]
     return [(torch.tensor(a, dtype=torch.uint8), torch.tensor(b, dtype=torch.uint8), limit) for a, b, limit in cases]
 

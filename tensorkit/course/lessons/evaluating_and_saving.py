@@ -9,6 +9,7 @@ import tensorkit as torch
 from tensorkit import Tensor
 from tensorkit.course import exercise
 from tensorkit.course.exercises import Exercise
+from tensorkit.course.mixed_values import mixed
 from tensorkit.course.trials import Function, library_of
 from tensorkit.course.verdicts import Verdict
 
@@ -19,7 +20,12 @@ def _small_model(torch: Any) -> Any:
 
 def _in_each_mode(torch: Any) -> list[tuple[Any, Tensor]]:
     images = torch.tensor([[1.0, 0.0], [0.5, 2.0]])
-    return [(_small_model(torch).train(mode), images) for mode in (True, False)]
+    calls = [(_small_model(torch).train(mode), images) for mode in (True, False)]
+    return [
+        *calls,
+        (_small_model(torch).append(torch.nn.BatchNorm1d(3)), mixed(torch, 3, 2)),
+        (_small_model(torch), mixed(torch, 1, 2)),
+    ]
 
 
 @exercise(
@@ -109,7 +115,7 @@ def _(model: Any) -> Any:
 
 def _checkpoints(torch: Any) -> list[tuple[Any, io.BytesIO]]:
     calls = []
-    for epoch in (3, 12):
+    for epoch in (3, 12, 0):
         file = io.BytesIO()
         torch.save({"model": _small_model(torch).state_dict(), "epoch": epoch}, file)
         file.seek(0)
@@ -154,6 +160,8 @@ def _data_sets(torch: Any) -> list[tuple[Tensor, Tensor, int]]:
     return [
         (torch.arange(8.0).reshape(4, 2), torch.tensor([3, 1, 4, 1]), 2),
         (torch.arange(12.0).reshape(3, 2, 2), torch.tensor([5, 9, 2]), 1),
+        (mixed(torch, 5, 3), torch.tensor([0, 7, 2, 2, 8]), 4),
+        (mixed(torch, 3, 1), torch.tensor([6, 0, 1]), 3),
     ]
 
 
@@ -194,7 +202,8 @@ def _(images: Tensor, labels: Tensor, count: int) -> dict[str, Tensor]:
 
 def _runs(torch: Any) -> list[tuple[Any, Tensor, Tensor, int]]:
     images = torch.tensor([[1.0, 0.0], [0.5, 2.0], [-1.0, 1.0], [2.0, 1.0]])
-    return [(_small_model(torch), images, torch.tensor([0, 1, 2, 0]), epochs) for epochs in (2, 4)]
+    calls = [(_small_model(torch), images, torch.tensor([0, 1, 2, 0]), epochs) for epochs in (2, 4)]
+    return [*calls, (_small_model(torch).eval(), mixed(torch, 3, 2), torch.tensor([2, 2, 1]), 1)]
 
 
 @exercise(
@@ -204,7 +213,7 @@ def _runs(torch: Any) -> list[tuple[Any, Tensor, Tensor, int]]:
         "`eval()` lasts until something undoes it. Begin every turn with `model.train()`.",
     ],
 )
-def fit(model: Any, images: Tensor, labels: Tensor, epochs: int) -> float:
+def fit(model: Any, images: Tensor, labels: Tensor, epochs: int) -> Any:
     optimizer = torch.optim.SGD(model.parameters(), lr=0.5)
     for _ in range(epochs):
         model.train()
@@ -214,11 +223,12 @@ def fit(model: Any, images: Tensor, labels: Tensor, epochs: int) -> float:
         model.eval()
         with torch.no_grad():
             loss = torch.nn.functional.cross_entropy(model(images), labels)
-    return float(loss.item())
+    return loss.item()
 
 
 @fit.mistake("Keep the `eval()`. Without it, dropout spoils the measurement.")
 def _(model: Any, images: Tensor, labels: Tensor, epochs: int) -> Any:
+    model.train()
     optimizer = torch.optim.SGD(model.parameters(), lr=0.5)
     for _ in range(epochs):
         optimizer.zero_grad()
@@ -230,6 +240,7 @@ def _(model: Any, images: Tensor, labels: Tensor, epochs: int) -> Any:
 
 @fit.mistake("Nearly. Switch at the start of each turn, not at the end, so that the model comes back ready for use.")
 def _(model: Any, images: Tensor, labels: Tensor, epochs: int) -> Any:
+    model.train()
     optimizer = torch.optim.SGD(model.parameters(), lr=0.5)
     for _ in range(epochs):
         optimizer.zero_grad()

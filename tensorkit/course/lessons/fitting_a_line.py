@@ -39,6 +39,7 @@ def _columns(torch: Any) -> list[tuple[Tensor, Tensor]]:
     return [
         (torch.tensor([[1.0], [4.0], [5.0]], requires_grad=True), torch.tensor([2.0, 4.0, 8.0])),
         (torch.tensor([[0.5], [-1.0]], requires_grad=True), torch.tensor([1.0, -3.0])),
+        (torch.tensor([[-2.5]], requires_grad=True), torch.tensor([0.25])),
     ]
 
 
@@ -80,7 +81,11 @@ def _leaf(torch: Any, value: Any, grad: Any) -> Tensor:
 
 
 def _parameters(torch: Any) -> list[tuple[list[Tensor], float]]:
-    return [([_leaf(torch, 1.0, -4.0), _leaf(torch, 0.0, 2.0)], 0.1), ([_leaf(torch, [1.0, 2.0], [3.0, -1.0])], 0.5)]
+    return [
+        ([_leaf(torch, 1.0, -4.0), _leaf(torch, 0.0, 2.0)], 0.1),
+        ([_leaf(torch, [1.0, 2.0], [3.0, -1.0])], 0.5),
+        ([_leaf(torch, [[-1.5], [0.5]], [[0.25], [-7.0]]), _leaf(torch, -2.0, 0.0), _leaf(torch, [3.0], [1.5])], 2.0),
+    ]
 
 
 @exercise(
@@ -134,6 +139,7 @@ def _rides(torch: Any) -> list[tuple[Tensor, list[tuple[float, float]]]]:
     return [
         (_leaf(torch, 2.0, None), [(3.0, 10.0), (1.0, 1.0)]),
         (_leaf(torch, 1.0, 50.0), [(2.0, 5.0), (4.0, 9.0), (1.0, 3.0)]),
+        (_leaf(torch, -0.5, -3.0), [(2.5, 1.75)]),
     ]
 
 
@@ -172,6 +178,7 @@ def _falls(torch: Any) -> list[tuple[Tensor, Tensor, float, int]]:
     return [
         (torch.tensor([0.5, 1.0, 1.5]), torch.tensor([1.2, 5.0, 11.0]), 0.1, 3),
         (torch.tensor([1.0, 2.0]), torch.tensor([0.8, 3.3]), 0.02, 25),
+        (torch.tensor([2.5]), torch.tensor([30.5]), 0.01, 1),
     ]
 
 
@@ -183,7 +190,7 @@ def _falls(torch: Any) -> list[tuple[Tensor, Tensor, float, int]]:
         "Each turn is forward, backward, step under `no_grad`, and clear. At the end, return `a.item()`.",
     ],
 )
-def fit_fall(t: Tensor, distance: Tensor, lr: float, steps: int) -> float:
+def fit_fall(t: Tensor, distance: Tensor, lr: float, steps: int) -> Any:
     a: Tensor = torch.tensor(0.0, requires_grad=True)
     for _ in range(steps):
         loss = ((a * t**2 - distance) ** 2).mean()
@@ -191,7 +198,7 @@ def fit_fall(t: Tensor, distance: Tensor, lr: float, steps: int) -> float:
         with torch.no_grad():
             a -= lr * a.grad
         a.grad = None
-    return float(a.item())
+    return a.item()
 
 
 @fit_fall.mistake("The gradients are piling up. Clear `a.grad` on every turn.")
@@ -240,6 +247,7 @@ def _examples(torch: Any) -> list[tuple[Tensor, Tensor, float, int]]:
     return [
         (torch.tensor([[1.0, 1.0], [2.0, 1.0], [3.0, 1.0]]), torch.tensor([5.0, 7.0, 9.0]), 0.05, 4),
         (torch.tensor([[1.0, 0.0, 2.0], [0.5, -1.0, 1.0]]), torch.tensor([3.0, -2.0]), 0.1, 20),
+        (torch.tensor([[-1.5]]), torch.tensor([2.25]), 0.2, 1),
     ]
 
 

@@ -23,7 +23,12 @@ def _reciprocal(x: Any) -> Any:
 
 
 @exercise(
-    inputs=lambda torch: [(_cube, 2.0, 0.001), (_falling_line, 1.0, 0.01), (_reciprocal, 0.5, 0.0001)],
+    inputs=lambda torch: [
+        (_cube, 2.0, 0.001),
+        (_falling_line, 1.0, 0.01),
+        (_reciprocal, 0.5, 0.0001),
+        (_cube, -1.5, 0.25),
+    ],
     hints=[
         "Call `f` twice: at `x + nudge`, and at `x`.",
         "Take the old output from the new one, and divide the whole difference by `nudge`.",
@@ -64,7 +69,7 @@ def _(f: Curve, x: float, nudge: float) -> Any:
 
 
 @exercise(
-    inputs=lambda torch: [(2.0, 3.0, 10.0), (4.0, 5.0, 13.0), (1.5, 2.0, 3.0)],
+    inputs=lambda torch: [(2.0, 3.0, 10.0), (4.0, 5.0, 13.0), (1.5, 2.0, 3.0), (-0.5, 2.5, 1.75)],
     hints=[
         "Work out `error` first, because the slope of the last step depends on it.",
         "The three slopes are `km`, 1 and `2 * error`.",
@@ -106,7 +111,7 @@ def _(rate: float, km: float, paid: float) -> float:
 
 
 @exercise(
-    inputs=lambda torch: [(_cube, 2.0), (_falling_line, 1.0), (_reciprocal, 0.5)],
+    inputs=lambda torch: [(_cube, 2.0), (_falling_line, 1.0), (_reciprocal, 0.5), (_cube, -1.5), (_reciprocal, -4.0)],
     hints=[
         "Begin by making a tensor from `number`, with `requires_grad=True`.",
         "Call `backward()` on what `f` gives for that tensor. The slope is then in the tensor's `.grad`.",
@@ -136,7 +141,7 @@ def _(f: Curve, number: float) -> Any:
 
 
 @exercise(
-    inputs=lambda torch: [(2.0, 3.0, 10.0, 1.0, 1.0), (3.0, 2.0, 5.0, 4.0, 9.0)],
+    inputs=lambda torch: [(2.0, 3.0, 10.0, 1.0, 1.0), (3.0, 2.0, 5.0, 4.0, 9.0), (-0.5, 2.5, 1.75, 0.5, 4.25)],
     hints=[
         "`rate` reaches the loss by two paths, one for each ride.",
         "Each path is the chain from the earlier exercise. Add their gradients.",
@@ -162,7 +167,11 @@ def _(rate: float, km1: float, paid1: float, km2: float, paid2: float) -> float:
 
 
 def _receipts(torch: Any) -> list[tuple[Tensor, Tensor, Tensor, float]]:
-    cases = [([2.0, 2.0, 2.0], [3.0, 1.0, 2.0], [10.0, 1.0, 4.0], 100.0), ([1.0, -3.0], [2.0, 0.5], [3.0, 1.0], 0.5)]
+    cases = [
+        ([2.0, 2.0, 2.0], [3.0, 1.0, 2.0], [10.0, 1.0, 4.0], 100.0),
+        ([1.0, -3.0], [2.0, 0.5], [3.0, 1.0], 0.5),
+        ([-0.5], [2.5], [1.75], 3.0),
+    ]
     return [
         (torch.tensor(rates, requires_grad=True), torch.tensor(kms), torch.tensor(paid), strength)
         for rates, kms, paid, strength in cases

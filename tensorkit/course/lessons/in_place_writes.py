@@ -128,6 +128,7 @@ def _areas(torch: Any) -> list[tuple[Tensor, int]]:
     return [
         (torch.tensor([4.0, 9.0, 25.0], requires_grad=True), 1),
         (torch.tensor([1.0, 16.0], requires_grad=True), 0),
+        (torch.tensor([0.25, 2.0, 0.5, 7.0], requires_grad=True), 3),
     ]
 
 
@@ -180,7 +181,7 @@ def _(areas: Tensor, position: int) -> Tensor:
 def _accounts(torch: Any) -> list[tuple[Tensor, Tensor, int]]:
     return [
         (torch.tensor(start, requires_grad=True), torch.tensor(growth, requires_grad=True), years)
-        for start, growth, years in [(100.0, 1.5, 2), (8.0, 0.5, 4), (3.0, 2.0, 1)]
+        for start, growth, years in [(100.0, 1.5, 2), (8.0, 0.5, 4), (3.0, 2.0, 1), (-2.5, 1.1, 3)]
     ]
 
 
@@ -244,10 +245,11 @@ def _(start: Tensor, growth: Tensor, years: int) -> Tensor:
     return torch.stack(table)
 
 
-def _days(torch: Any) -> list[tuple[Tensor, list[list[int]], Tensor]]:
+def _days(torch: Any) -> list[tuple[Tensor, list[list[float]], Tensor]]:
     return [
         (torch.tensor(2.0, requires_grad=True), [[1, 2], [5, 4]], torch.tensor([[4.0, 7.0], [10.0, 7.0]])),
         (torch.tensor(1.5, requires_grad=True), [[3], [1], [8]], torch.tensor([[5.0], [4.0], [11.0]])),
+        (torch.tensor(-0.5, requires_grad=True), [[0.3, 300.1, 2.7]], torch.tensor([[1.25, -150.0, 0.5]])),
     ]
 
 
@@ -259,7 +261,7 @@ def _days(torch: Any) -> list[tuple[Tensor, list[list[int]], Tensor]]:
         "`as_tensor` shares the array's memory. `torch.tensor` copies it.",
     ],
 )
-def total_loss(rate: Tensor, days: list[list[int]], receipts: Tensor) -> Tensor:
+def total_loss(rate: Tensor, days: list[list[float]], receipts: Tensor) -> Tensor:
     buffer = np.zeros(len(days[0]), dtype=np.float32)
     loss = torch.tensor(0.0)
     for day, paid in zip(days, receipts, strict=True):
@@ -270,7 +272,7 @@ def total_loss(rate: Tensor, days: list[list[int]], receipts: Tensor) -> Tensor:
 
 
 @total_loss.mistake("It is the gradient that you would get if every product had saved the last day's kilometres.")
-def _(rate: Tensor, days: list[list[int]], receipts: Tensor) -> Tensor:
+def _(rate: Tensor, days: list[list[float]], receipts: Tensor) -> Tensor:
     buffer = np.zeros(len(days[0]), dtype=np.float32)
     loss = torch.tensor(0.0)
     for day, paid in zip(days, receipts, strict=True):

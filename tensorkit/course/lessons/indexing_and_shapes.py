@@ -5,6 +5,7 @@ from typing import Any
 import tensorkit as torch
 from tensorkit import Tensor
 from tensorkit.course import exercise
+from tensorkit.course.mixed_values import mixed
 
 
 def _counting(torch: Any, *shape: int) -> Any:
@@ -12,7 +13,12 @@ def _counting(torch: Any, *shape: int) -> Any:
 
 
 @exercise(
-    inputs=lambda torch: [_counting(torch, 2, 4, 4), _counting(torch, 3, 2, 6), _counting(torch, 1, 5, 3)],
+    inputs=lambda torch: [
+        _counting(torch, 2, 4, 4),
+        _counting(torch, 3, 2, 6),
+        _counting(torch, 1, 5, 3),
+        mixed(torch, 2, 1, 7),
+    ],
     hints=[
         "There are three axes, so write three slices with commas between them.",
         "`:` keeps a whole axis, and `::2` keeps every second position.",
@@ -48,6 +54,8 @@ def _labelled(torch: Any) -> list[tuple[Tensor, Tensor, int]]:
         (_counting(torch, 4, 2, 2), torch.tensor([3, 1, 3, 0]), 3),
         (_counting(torch, 3, 2, 3), torch.tensor([2, 0, 0]), 2),
         (_counting(torch, 3, 2, 2), torch.tensor([0, 2, 0]), 1),
+        (mixed(torch, 5, 1, 2), torch.tensor([0, 0, 9, 1, 0]), 0),
+        (mixed(torch, 1, 2, 3), torch.tensor([7]), 7),
     ]
 
 
@@ -87,6 +95,8 @@ def _scored(torch: Any) -> list[tuple[Tensor, Tensor]]:
     return [
         (torch.tensor([[10, 70, 20], [55, 15, 30], [5, 35, 60]]), torch.tensor([1, 2, 0])),
         (torch.tensor([[80, 20], [40, 60], [75, 25]]), torch.tensor([0, 1, 1])),
+        (mixed(torch, 2, 4), torch.tensor([2, 3])),
+        (mixed(torch, 1, 3), torch.tensor([0])),
     ]
 
 
@@ -118,7 +128,8 @@ def _(scores: Tensor, labels: Tensor) -> Tensor:
 
 
 def _pairs(torch: Any) -> list[tuple[Tensor, Tensor]]:
-    return [(_counting(torch, *shape), _counting(torch, *shape) + 50) for shape in [(3, 2, 2), (1, 2, 3)]]
+    pairs = [(_counting(torch, *shape), _counting(torch, *shape) + 50) for shape in [(3, 2, 2), (1, 2, 3)]]
+    return [*pairs, (mixed(torch, 2, 3, 1), -mixed(torch, 2, 3, 1))]
 
 
 @exercise(
@@ -154,7 +165,13 @@ def _(tens: Tensor, ones: Tensor) -> Tensor:
 
 
 @exercise(
-    inputs=lambda torch: [_counting(torch, 2, 1, 2, 3), _counting(torch, 1, 1, 2, 3), _counting(torch, 3, 1, 3, 2)],
+    inputs=lambda torch: [
+        _counting(torch, 2, 1, 2, 3),
+        _counting(torch, 1, 1, 2, 3),
+        _counting(torch, 3, 1, 3, 2),
+        mixed(torch, 2, 1, 1, 3),
+        mixed(torch, 2, 1, 4, 1),
+    ],
     hints=[
         "Print the shape after each line, for a batch of 2 and for a batch of 1.",
         "With no argument, `squeeze` removes every axis of size 1. Name the one that you mean.",

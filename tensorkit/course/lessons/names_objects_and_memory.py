@@ -5,6 +5,7 @@ from typing import Any
 import tensorkit as torch
 from tensorkit import Tensor
 from tensorkit.course import exercise
+from tensorkit.course.mixed_values import mixed
 from tensorkit.explain import shares_memory
 
 
@@ -12,6 +13,7 @@ def _averages(torch: Any) -> list[tuple[Tensor, Tensor]]:
     return [
         (torch.tensor([4.0, 8.0, 0.0]), torch.tensor([8.0, 4.0, 12.0])),
         (torch.tensor([[1.0, 2.0], [3.0, 4.0]]), torch.tensor([[5.0, -2.0], [3.0, 0.0]])),
+        (torch.tensor([-1.5]), torch.tensor([0.25])),
     ]
 
 
@@ -58,6 +60,7 @@ def _frames(torch: Any) -> list[tuple[Tensor, Tensor, Tensor]]:
     return [
         (torch.tensor([9, 9, 9]), torch.tensor([5, 7, 4]), torch.tensor([1, 2, 4])),
         (torch.ones(2, 2), torch.tensor([[0.5, 1.0], [0.25, 0.0]]), torch.full((2, 2), 0.25)),
+        (mixed(torch, 1, 3), -mixed(torch, 1, 3), torch.tensor([[4.0, -0.5, 1.0]])),
     ]
 
 
@@ -98,6 +101,8 @@ def _tables(torch: Any) -> list[tuple[Tensor, int, int]]:
         (torch.tensor([[1, 2], [3, 4], [5, 6]]), 0, 2),
         (torch.arange(12.0).reshape(4, 3), 2, 1),
         (torch.tensor([[1, 2], [3, 4]]), 1, 1),
+        (mixed(torch, 4, 2), 3, 0),
+        (mixed(torch, 2, 1), 0, 1),
     ]
 
 
@@ -132,7 +137,19 @@ def _(table: Tensor, i: int, j: int) -> None:
 
 def _pairs(torch: Any) -> list[tuple[Tensor, Tensor]]:
     x = torch.tensor([1, 2, 3, 4])
-    return [(x, x), (x, x.clone()), (x, x[:]), (x, x[1:]), (x[:2], x[2:]), (x, x + 1)]
+    return [
+        (x, x),
+        (x, x.clone()),
+        (x, x[:]),
+        (x, x[1:]),
+        (x[:2], x[2:]),
+        (x, x + 1),
+        (x[1:], x),
+        (x[1:], x[1:]),
+        (x, x.detach()),
+        (x.view(2, 2), x[3]),
+        (x[1:], x.clone()[1:]),
+    ]
 
 
 @exercise(
@@ -174,6 +191,8 @@ def _quizzes(torch: Any) -> list[tuple[Tensor, list[int], int]]:
     return [
         (torch.tensor([[3, 0], [1, 1], [2, 4]]), [0, 1, 0], 2),
         (torch.tensor([[1.0, 2.0, 0.5], [4.0, 0.0, 1.0], [2.0, 2.0, 2.0]]), [2, 0, 2], 3),
+        (mixed(torch, 1, 4), [1], 2),
+        (mixed(torch, 4, 1), [0, 0, 0, 0], 1),
     ]
 
 

@@ -7,6 +7,8 @@ import numpy as np
 import tensorkit as torch
 from tensorkit import Tensor
 from tensorkit.course import exercise
+from tensorkit.course.device_exercises import device_exercise, devices_for
+from tensorkit.course.mixed_values import mixed
 
 
 def first_line(problem: Exception) -> str:
@@ -18,6 +20,7 @@ def _layers_and_images(torch: Any) -> list[tuple[Any, Tensor]]:
     return [
         (torch.nn.Linear(6, 4), torch.arange(30.0).reshape(5, 2, 3)),
         (torch.nn.Linear(4, 2), torch.arange(4.0).reshape(1, 2, 2)),
+        (torch.nn.Linear(3, 1), mixed(torch, 2, 3, 1)),
     ]
 
 
@@ -49,7 +52,8 @@ def _(layer: Any, images: Tensor) -> Any:
 
 def _tables(torch: Any) -> list[tuple[Any, Tensor]]:
     rows = [[[0.5, 1.0, 2.0], [1.5, 0.0, 0.0]], [[1.0, 1.0, 1.0], [0.0, 2.0, 2.0], [3.0, 0.5, 0.0]]]
-    return [(torch.nn.Linear(2, 3), torch.tensor(table, dtype=torch.float64)) for table in rows]
+    rows += [[[-1.5, 0.25, 2.0, 0.0]], [[-0.5, 1.0], [2.5, 2.0]]]
+    return [(torch.nn.Linear(len(table[0]) - 1, 3), torch.tensor(table, dtype=torch.float64)) for table in rows]
 
 
 @exercise(
@@ -89,7 +93,7 @@ def _(layer: Any, table: Tensor) -> Tensor:
 
 
 @exercise(
-    inputs=lambda torch: [torch.tensor(x, requires_grad=True) for x in ([0.0, 1.0], [-1.0, 0.5, 2.0])],
+    inputs=lambda torch: [torch.tensor(x, requires_grad=True) for x in ([0.0, 1.0], [-1.0, 0.5, 2.0], [[0.25, -0.75]])],
     hints=[
         "Which line made the output of `tanh`, and which line then wrote to it?",
         "`y += 1` is the culprit. `y = y + 1` leaves the saved tensor alone.",
@@ -147,11 +151,11 @@ def _(has_cuda: bool, has_mps: bool) -> str:
 def _batches(torch: Any) -> list[tuple[Any, Any, str]]:
     return [
         (np.array([[0, 51], [255, 102]], dtype=np.uint8), np.array([3, 7], dtype=np.int64), "cpu"),
-        (np.array([[204, 0, 153]], dtype=np.uint8), np.array([1], dtype=np.int64), "cpu"),
+        (np.array([[204, 0, 153]], dtype=np.uint8), np.array([1], dtype=np.int64), devices_for(torch)[-1]),
     ]
 
 
-@exercise(
+@device_exercise(
     inputs=_batches,
     hints=[
         "Print the dtype of `pixels`, and of `pixels / 255`. Whose rules does that division follow?",

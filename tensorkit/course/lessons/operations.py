@@ -10,6 +10,8 @@ def _sounds(torch: Any) -> list[tuple[Tensor, float]]:
     return [
         (torch.tensor([0.1, -0.3, 0.8, -0.9]), 2.0),
         (torch.tensor([[0.2, -0.5, 0.0], [0.4, 0.1, -0.2]]), 3.0),
+        (torch.tensor([3.0, -0.5, 1.5, -4.0]), 0.5),
+        (torch.tensor([0.25]), -1.5),
     ]
 
 
@@ -46,11 +48,14 @@ def _(sound: Tensor, gain: float) -> Tensor:
     return sound.mul_(gain).clamp_(min=-1, max=1)
 
 
-def _ranges(torch: Any) -> list[tuple[Tensor, int, int]]:
+def _ranges(torch: Any) -> list[tuple[Tensor, float, float]]:
     return [
         (torch.tensor([1, 3, 4, 6, 9]), 3, 6),
         (torch.tensor([[0.5, -2.0, 7.0], [2.0, 1.5, -0.5]]), 0, 2),
         (torch.tensor([8, 9]), 1, 5),
+        (torch.tensor([-3, -2, -2, -1, 0, 2]), -2, -1),
+        (torch.tensor([[2.0, 1.75], [2.25, 2.0]]), 2, 2),
+        (torch.tensor([0.25, 0.5, 1.0, 1.5, 1.75]), 0.5, 1.5),
     ]
 
 
@@ -99,6 +104,8 @@ def _races(torch: Any) -> list[Tensor]:
     return [
         torch.tensor([[70, 71, 69], [58, 75, 72], [64, 63, 65], [66, 60, 61]]),
         torch.tensor([[9, 9, 8, 9], [5, 6, 5, 6], [7, 7, 8, 7], [3, 9, 9, 9], [6, 6, 6, 7]]),
+        torch.tensor([[9.5], [9.25], [9.75]]),
+        torch.tensor([[1.0, 1.0, 9.5], [4.0, 4.0, 4.0], [3.5, 3.5, 3.75], [0.5, 6.0, 6.0], [2.0, 8.0, 1.25]]),
     ]
 
 
@@ -142,6 +149,8 @@ def _shopping(torch: Any) -> list[tuple[Tensor, Tensor]]:
     return [
         (torch.tensor([[1, 0, 2], [0, 3, 1]]), torch.tensor([[2, 5, 3], [4, 4, 1]])),
         (torch.tensor([[1, 2], [3, 0], [1, 1]]), torch.tensor([[2, 5], [4, 4], [1, 9], [3, 3]])),
+        (torch.tensor([[0.5, 1.25]]), torch.tensor([[2.5, 0.75], [1.0, 3.5]])),
+        (torch.tensor([[2], [5]]), torch.tensor([[3]])),
     ]
 
 
@@ -178,11 +187,15 @@ def _(baskets: Tensor, prices: Tensor) -> Tensor:
 
 
 def _scored(torch: Any) -> list[tuple[Tensor, Tensor]]:
-    # With these shapes the wrong axis gives a wrong answer to explain, and not an error.
+    # With the first shapes the wrong axis gives a wrong answer to explain, and not an error.
     return [
         (torch.tensor([[0.3, 0.5, 0.2], [0.1, 0.3, 0.6], [0.1, 0.2, 0.7]]), torch.tensor([1, 2, 2])),
         (torch.tensor([[0.6, 0.4], [0.9, 0.1]]), torch.tensor([0, 1])),
         (torch.tensor([[0.2, 0.7, 0.1]]), torch.tensor([1])),
+        (
+            torch.tensor([[-3.0, -1.0, -2.0], [-0.5, -4.0, 0.25], [2.0, -5.0, 1.0], [0.0, 0.5, 3.0], [1.0, 7.0, 2.0]]),
+            torch.tensor([1, 0, 0, 1, 2]),
+        ),
     ]
 
 

@@ -8,6 +8,8 @@ from typing import Any
 import tensorkit as torch
 from tensorkit import Tensor
 from tensorkit.course import Exercise, Verdict, exercise
+from tensorkit.course.exercises import STOPPED
+from tensorkit.course.mixed_values import mixed
 from tensorkit.course.trials import Function
 from tensorkit.explain.wording import kind_of
 
@@ -47,6 +49,7 @@ def _port(*, inputs: Callable[[Any], Sequence[Any]], hints: Sequence[str]) -> Ca
     inputs=lambda torch: [
         (torch.tensor([8.0, 4.0], requires_grad=True), 3),
         (torch.tensor([-2.0, 1.0, 6.0], requires_grad=True), 2),
+        (torch.tensor([0.3], requires_grad=True), 1),
     ],
     hints=[
         "Both uses of `.data` have to go, and each has its own replacement.",
@@ -93,7 +96,12 @@ def _(w: Tensor, steps: int) -> list[float]:
 
 def _images(torch: Any) -> list[Tensor]:
     floats = [torch.tensor([[0.25, 1.0]], dtype=dtype) for dtype in (torch.float32, torch.float64, torch.float16)]
-    return [torch.tensor([[0, 51], [102, 255]], dtype=torch.uint8), *floats]
+    return [
+        torch.tensor([[0, 51], [102, 255]], dtype=torch.uint8),
+        *floats,
+        torch.tensor([0, 1, 1], dtype=torch.uint8),
+        torch.tensor([-0.5, 3.0], dtype=torch.bfloat16),
+    ]
 
 
 @_port(
@@ -131,8 +139,14 @@ def _(image: Tensor) -> Tensor:
 
 def _data_sets(torch: Any) -> list[tuple[Tensor, ...]]:
     return [
-        (torch.rand(6, width), torch.randint(0, 3, (6,)), torch.rand(4, width), torch.randint(0, 3, (4,)))
-        for width in (2, 3)
+        (torch.rand(6, 2), torch.randint(0, 3, (6,)), torch.rand(4, 2), torch.randint(0, 3, (4,))),
+        (torch.rand(6, 3), torch.randint(0, 3, (6,)), torch.rand(4, 3), torch.randint(0, 3, (4,))),
+        (
+            mixed(torch, 7, 2),
+            mixed(torch, 7, 2).argmax(1) * 2,
+            -mixed(torch, 9, 2),
+            torch.tensor([2, 0, 2, 0, 0, 1, 2, 2, 1]),
+        ),
     ]
 
 
@@ -241,11 +255,11 @@ class _FactCheck(Exercise):
 
     def check(self, answer: Function) -> Verdict:
         verdict = super().check(answer)
+        if verdict.status == "blank" or verdict.message == STOPPED:
+            return verdict
         try:
             numbers = answer()
-        except Exception:
-            return verdict
-        if verdict.status == "blank":
+        except (Exception, SystemExit):
             return verdict
         if not isinstance(numbers, list | tuple | set):
             return replace(verdict, message=f"Your result is {kind_of(numbers)}, but should be a list of numbers.")
@@ -284,10 +298,17 @@ def _() -> list[int]:
     return [1, 4, 6, 8]
 
 
+def _close_calls(torch: Any) -> tuple[Tensor, ...]:
+    """One sensor is high, so that the alarm depends on another, which is at 0.5 or just above it."""
+    levels = [[0.9, 0.5, 0], [0, 0.9, 0.5], [0.5, 0, 0.9], [0.9, 0.51, 0], [0, 0.9, 0.51], [0.51, 0, 0.9]]
+    return torch.tensor([0, 60, 125, 180, 1439, 1380]), *torch.tensor(levels).t()
+
+
 def _readings(torch: Any) -> list[tuple[Tensor, ...]]:
     return [
         (torch.tensor([30, 150, 200]), *torch.tensor([[0.9, 0.8, 0.1], [0.1, 0.7, 0.9], [0.2, 0.1, 0.6]])),
         (torch.tensor([59, 61, 600, 719]), *torch.tensor([[0.6, 0, 0, 1], [0.7, 0, 1, 0], [0.8, 0, 0, 1]])),
+        _close_calls(torch),
     ]
 
 

@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 import tensorkit as torch
 from tensorkit import Tensor
 from tensorkit.course import exercise
+from tensorkit.course.mixed_values import mixed
 
 
 @exercise(
-    inputs=lambda torch: [torch.tensor([0.5, -1.0, 2.0]), torch.arange(6).reshape(2, 3)],
+    inputs=lambda torch: [torch.tensor([0.5, -1.0, 2.0]), torch.arange(6).reshape(2, 3), mixed(torch, 3, 1).double()],
     hints=[
         "`numpy()` gives an array, but on the tensor's own memory. You need a copy as well.",
         "Either `clone()` the tensor first, or `copy()` the array afterwards.",
@@ -37,7 +38,13 @@ def _(weights: Tensor) -> Any:
 
 
 def _of_three_dtypes(torch: Any) -> list[NDArray[Any]]:
-    return [np.array([0.5, 1.5]), np.array([[1, 2], [3, 4]]), np.array([0.25, 4.0, 8.0], dtype=np.float32)]
+    return [
+        np.array([0.5, 1.5]),
+        np.array([[1, 2], [3, 4]]),
+        np.array([0.25, 4.0, 8.0], dtype=np.float32),
+        np.array([[-0.1, 70000.5]]),
+        np.array([0, 255], dtype=np.uint8),
+    ]
 
 
 @exercise(
@@ -59,7 +66,12 @@ def _(array: NDArray[Any]) -> Tensor:
 
 
 def _signed(torch: Any) -> list[NDArray[Any]]:
-    return [np.array([[-1.5, -2.0], [3.0, -4.0], [-5.0, 6.0]]), np.array([[2, -1, -3], [-7, 4, -2]])]
+    return [
+        np.array([[-1.5, -2.0], [3.0, -4.0], [-5.0, 6.0]]),
+        np.array([[2, -1, -3], [-7, 4, -2]]),
+        np.array([[0.25, -1.0], [-0.25, 0.5], [0.0, -3.0], [300.0, 1.0]], dtype=np.float32),
+        np.array([[-2.0]]),
+    ]
 
 
 @exercise(
@@ -104,7 +116,11 @@ def _(array: NDArray[Any]) -> Tensor:
 
 
 @exercise(
-    inputs=lambda torch: [np.arange(12, dtype=np.uint8).reshape(2, 2, 3), np.arange(24.0).reshape(2, 4, 3)],
+    inputs=lambda torch: [
+        np.arange(12, dtype=np.uint8).reshape(2, 2, 3),
+        np.arange(24.0).reshape(2, 4, 3),
+        np.array([[[0.5, 0.25, 0.75], [0.0, 1.0, 0.125]]], dtype=np.float32),
+    ],
     hints=[
         "The channels are the last axis, and reversing them gives red, green, blue.",
         "Cross over and then `flip` axis 2. Or take `photo[:, :, ::-1]`, and `copy()` it before you cross.",
@@ -135,7 +151,12 @@ def _(photo: NDArray[Any]) -> NDArray[Any]:
 
 
 def _signals(torch: Any) -> list[NDArray[Any]]:
-    return [np.arange(1.0, 7.0).reshape(3, 2), np.arange(1.0, 7.0, dtype=np.float32).reshape(2, 3)]
+    return [
+        np.arange(1.0, 7.0).reshape(3, 2),
+        np.arange(1.0, 7.0, dtype=np.float32).reshape(2, 3),
+        np.array([[-0.1, 2.5]]),
+        np.array([[-1.5], [0.25], [3.0]], dtype=np.float32),
+    ]
 
 
 @exercise(

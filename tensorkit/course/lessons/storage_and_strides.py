@@ -4,11 +4,20 @@ from typing import Any
 
 from tensorkit import Tensor
 from tensorkit.course import exercise
+from tensorkit.course.mixed_values import mixed
 
 
 def _elements(torch: Any) -> list[tuple[Tensor, int, int]]:
     x = torch.arange(100, 120).reshape(4, 5)
-    return [(x, 2, 3), (x.t(), 3, 1), (x[1:, 2:], 1, 2), (x[1::2, ::2], 1, 1)]
+    return [
+        (x, 2, 3),
+        (x.t(), 3, 1),
+        (x[1:, 2:], 1, 2),
+        (x[1::2, ::2], 1, 1),
+        (x[1:, 1:].t(), 0, 2),
+        (x[2].expand(3, 5), 2, 0),
+        (x[3:, ::2], 0, 2),
+    ]
 
 
 @exercise(
@@ -48,7 +57,11 @@ def _(x: Tensor, i: int, j: int) -> int:
 
 
 @exercise(
-    inputs=lambda torch: [torch.arange(24).reshape(1, 2, 4, 3), torch.arange(120).reshape(2, 5, 3, 4)],
+    inputs=lambda torch: [
+        torch.arange(24).reshape(1, 2, 4, 3),
+        torch.arange(120).reshape(2, 5, 3, 4),
+        mixed(torch, 3, 2, 2, 1),
+    ],
     hints=[
         "The axes keep their meanings and change places, so this is a job for `permute`.",
         "The old axes are count 0, height 1, width 2 and channels 3. List those numbers in the new order.",
@@ -81,7 +94,16 @@ def _(photos: Tensor) -> Tensor:
 
 def _layouts(torch: Any) -> list[Tensor]:
     x = torch.arange(1, 13).reshape(3, 4)
-    return [x.t(), x, x[:, ::2], x.reshape(2, 3, 2).permute(2, 0, 1)]
+    return [
+        x.t(),
+        x,
+        x[:, ::2],
+        x.reshape(2, 3, 2).permute(2, 0, 1),
+        mixed(torch, 5),
+        x[1:],
+        x[0].expand(2, 4),
+        x[:1, :1],
+    ]
 
 
 @exercise(
@@ -117,7 +139,7 @@ def _(x: Tensor) -> Tensor:
 
 def _songs(torch: Any) -> list[Tensor]:
     song = torch.tensor([1, -1, 2, -2, 3, -3, 4, -4])
-    return [song, torch.tensor([0.5, 0.1, 0.6, 0.2, 0.7, 0.3]), song[2:]]
+    return [song, torch.tensor([0.5, 0.1, 0.6, 0.2, 0.7, 0.3]), song[2:], torch.tensor([-0.25, 0.5])]
 
 
 @exercise(

@@ -11,7 +11,7 @@ Function: TypeAlias = Callable[[Tensor], Tensor]
 
 
 def _fleets(torch: Any) -> list[Tensor]:
-    fleets = [[[3.0, 4.0], [0.0, 0.0], [-5.0, 12.0]], [[0.0, 0.0, 0.0], [2.0, -3.0, 6.0]]]
+    fleets = [[[3.0, 4.0], [0.0, 0.0], [-5.0, 12.0]], [[0.0, 0.0, 0.0], [2.0, -3.0, 6.0]], [[0.003, -0.004]]]
     return [torch.tensor(positions, requires_grad=True) for positions in fleets]
 
 
@@ -59,7 +59,11 @@ def _(positions: Tensor) -> Tensor:
 def _journeys(torch: Any) -> list[tuple[Tensor, Tensor]]:
     return [
         (torch.tensor(km, requires_grad=True), torch.tensor(hours, requires_grad=True))
-        for km, hours in [([10.0, 3.0, 6.0], [2.0, 0.0, 0.5]), ([[0.0, 8.0], [0.0, 1.0]], [[0.0, 4.0], [1.0, 0.25]])]
+        for km, hours in [
+            ([10.0, 3.0, 6.0], [2.0, 0.0, 0.5]),
+            ([[0.0, 8.0], [0.0, 1.0]], [[0.0, 4.0], [1.0, 0.25]]),
+            ([0.002, -1.5], [0.001, 3.0]),
+        ]
     ]
 
 
@@ -108,6 +112,8 @@ def _rows(torch: Any) -> list[tuple[Function, list[float], int]]:
         (running_totals, [1.0, 2.0, 3.0], 1),
         (neighbours_multiplied, [2.0, 3.0, 5.0, 7.0], 2),
         (neighbours_multiplied, [4.0, -1.0, 6.0], 0),
+        (running_totals, [-0.5, 1.5], 1),
+        (neighbours_multiplied, [0.25, -2.5], 0),
     ]
 
 
@@ -162,6 +168,10 @@ def cube(t: Tensor) -> Tensor:
     return t**3
 
 
+def square(t: Tensor) -> Tensor:
+    return t * t
+
+
 def wave(t: Tensor) -> Tensor:
     return t.sin()
 
@@ -171,7 +181,7 @@ def straight_line(t: Tensor) -> Tensor:
 
 
 @exercise(
-    inputs=lambda torch: [(cube, 3.0), (wave, 0.5), (straight_line, 2.0)],
+    inputs=lambda torch: [(cube, 3.0), (wave, 0.5), (straight_line, 2.0), (cube, -1.5), (square, 0.0)],
     hints=[
         "Call `torch.autograd.grad` twice. The first call needs `create_graph=True`, and each returns a tuple.",
         "If the slope does not require grad, it is a constant. Return `torch.tensor(0.0)` without a second call.",
@@ -219,7 +229,13 @@ def _(f: Function, number: float) -> Any:
 def _approaches(torch: Any) -> list[tuple[Tensor, float]]:
     return [
         (torch.tensor(position, requires_grad=True), limit)
-        for position, limit in [([0.0, 0.0], 1.0), ([0.2, -0.1], 0.5), ([3.0, 4.0], 2.0)]
+        for position, limit in [
+            ([0.0, 0.0], 1.0),
+            ([0.2, -0.1], 0.5),
+            ([3.0, 4.0], 2.0),
+            ([-0.03, 0.0, 0.04], 7.5),
+            ([-0.1], 8.0),
+        ]
     ]
 
 
@@ -270,7 +286,10 @@ def _(position: Tensor, limit: float) -> Tensor:
 
 
 def _ramp_inputs(torch: Any) -> list[Tensor]:
-    return [torch.tensor(x, requires_grad=True) for x in ([0.0, 30.0, 100.0], [[-2.0, 5.0], [500.0, -200.0]])]
+    return [
+        torch.tensor(x, requires_grad=True)
+        for x in ([0.0, 30.0, 100.0], [[-2.0, 5.0], [500.0, -200.0]], [-0.5, 6.5, 19.25, 19.75, 20.25, 20.75])
+    ]
 
 
 @exercise(

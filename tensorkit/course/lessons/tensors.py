@@ -5,10 +5,11 @@ from typing import Any
 import tensorkit as torch
 from tensorkit import Tensor
 from tensorkit.course import exercise
+from tensorkit.course.mixed_values import mixed
 
 
 def _batches(torch: Any) -> list[Tensor]:
-    return [torch.zeros(2, 3, 4), torch.zeros(5, 2, 2), torch.zeros(1, 4, 6)]
+    return [torch.zeros(2, 3, 4), torch.zeros(5, 2, 2), torch.zeros(1, 4, 6), torch.zeros(3, 7, 1)]
 
 
 @exercise(
@@ -48,7 +49,7 @@ def _(images: Tensor) -> Any:
 
 
 @exercise(
-    inputs=lambda _: [(10, 5), (3, 4), (1, 3)],
+    inputs=lambda _: [(10, 5), (3, 4), (1, 3), (2.5, 2), (0.75, 7)],
     hints=[
         "You know how many numbers you want, and both ends are included. Is that `arange` or `linspace`?",
         "`torch.linspace` takes the first number, the last number and the count.",
@@ -74,7 +75,12 @@ def _(length: float, count: int) -> Tensor:
 
 
 def _images(torch: Any) -> list[Tensor]:
-    return [torch.zeros(2, 3), torch.ones(3, 2, dtype=torch.float64), torch.zeros(2, 2, 2, dtype=torch.float16)]
+    return [
+        torch.zeros(2, 3),
+        torch.ones(3, 2, dtype=torch.float64),
+        torch.zeros(2, 2, 2, dtype=torch.float16),
+        mixed(torch, 1, 4),
+    ]
 
 
 @exercise(
@@ -104,7 +110,7 @@ def _(image: Tensor) -> Tensor:
 
 
 @exercise(
-    inputs=lambda _: [(8, 0), (12, 1), (5, 2)],
+    inputs=lambda _: [(8, 0), (12, 1), (5, 2), (1, 77), (30, 2024)],
     hints=[
         "It takes two lines: one sets the seed, and one draws the numbers.",
         "`torch.randint(low, high, shape)` never gives `high` itself.",
@@ -135,7 +141,7 @@ def _(count: int, seed: int) -> Tensor:
 
 
 def _votes(torch: Any) -> list[Tensor]:
-    return [torch.tensor([12, 5, 3]), torch.tensor([1, 1, 2, 4])]
+    return [torch.tensor([12, 5, 3]), torch.tensor([1, 1, 2, 4]), torch.tensor([0, 700, 2, 298, 1]), torch.tensor([9])]
 
 
 @exercise(

@@ -8,10 +8,15 @@ from numpy.typing import NDArray
 import tensorkit as torch
 from tensorkit import Tensor
 from tensorkit.course import exercise
+from tensorkit.course.mixed_values import mixed
 
 
 def _tables(torch: Any) -> list[Tensor]:
-    return [torch.tensor([[1.0, 2.0, 6.0], [10.0, 20.0, 60.0]]), torch.tensor([[1.0, 3.0], [4.0, 8.0], [5.0, 9.0]])]
+    return [
+        torch.tensor([[1.0, 2.0, 6.0], [10.0, 20.0, 60.0]]),
+        torch.tensor([[1.0, 3.0], [4.0, 8.0], [5.0, 9.0]]),
+        mixed(torch, 1, 4),
+    ]
 
 
 @exercise(
@@ -60,7 +65,11 @@ def _squares(torch: Any) -> list[Tensor]:
 
 
 @exercise(
-    inputs=lambda torch: [*_squares(torch), torch.tensor([[1.0, 1.0, 2.0]])],
+    inputs=lambda torch: [
+        *_squares(torch),
+        torch.tensor([[1.0, 1.0, 2.0]]),
+        torch.tensor([[-1.0, 0.5, 3.0], [0.25, 0.5, 0.75]]),
+    ],
     hints=[
         "`table.sum(dim=1)` has a total for each row. What is its shape, and which axis of `table` will it meet?",
         "The totals must be a column, of shape (rows, 1). `keepdim=True` gives that.",
@@ -95,6 +104,8 @@ def _rides(torch: Any) -> list[tuple[float, Tensor, Tensor]]:
     return [
         (1.0, torch.tensor([1.0, 2.0]), torch.tensor([3.0, 6.0])),
         (4.0, torch.tensor([2.0, 1.0, 3.0]), torch.tensor([5.0, 3.0, 8.0])),
+        (-0.5, torch.tensor([2.5]), torch.tensor([1.25])),
+        (2.5, torch.tensor([0.5, 4.0, 1.5]), torch.tensor([3.0, 7.5, 4.25])),
     ]
 
 
@@ -167,6 +178,8 @@ def _forecasts(torch: Any) -> list[tuple[NDArray[np.float32], Tensor]]:
     return [
         (np.array([[283.0], [293.0], [303.0]], dtype=np.float32), torch.tensor([10.0, 20.0, 30.0])),
         (np.array([[275.0], [270.0]], dtype=np.float32), torch.tensor([1.0, -6.0])),
+        (np.array([[280.5], [268.0], [290.0], [271.0]], dtype=np.float32), torch.tensor([9.0, -5.5, 13.0, 6.25])),
+        (np.array([[265.0]], dtype=np.float32), torch.tensor([-2.5])),
     ]
 
 

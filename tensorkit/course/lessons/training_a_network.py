@@ -5,10 +5,12 @@ from typing import Any
 import tensorkit as torch
 from tensorkit import Tensor
 from tensorkit.course import exercise
+from tensorkit.course.mixed_values import mixed
 
 
 @exercise(
-    inputs=lambda torch: [(64, 16, 10), (4, 5, 3)],
+    inputs=lambda torch: [(64, 16, 10), (4, 5, 3), (6, 1, 2)],
+    result_inputs=lambda torch, pixels, hidden, classes: [mixed(torch, 3, 2, pixels // 2)],
     hints=[
         "Give `nn.Sequential` the four layers. `nn.Flatten()` and `nn.ReLU()` need no sizes, just brackets.",
         "`nn.Linear` takes the number of inputs, then the number of outputs. The first is `nn.Linear(pixels, hidden)`.",
@@ -54,7 +56,12 @@ def _(pixels: int, hidden: int, classes: int) -> Any:
 def _scored(torch: Any) -> list[tuple[Tensor, Tensor]]:
     three = torch.tensor([[2.0, 0.0, 1.0], [0.0, 3.0, 1.0], [1.0, 4.0, 0.0]])
     four = torch.tensor([[1.0, -1.0], [0.0, 2.0], [-3.0, -2.0], [5.0, 6.0]])
-    return [(three, torch.tensor([0, 1, 2])), (four, torch.tensor([1, 0, 0, 1]))]
+    return [
+        (three, torch.tensor([0, 1, 2])),
+        (four, torch.tensor([1, 0, 0, 1])),
+        (mixed(torch, 3, 5), torch.tensor([3, 0, 0])),
+        (mixed(torch, 1, 2), torch.tensor([1])),
+    ]
 
 
 @exercise(
@@ -64,8 +71,8 @@ def _scored(torch: Any) -> list[tuple[Tensor, Tensor]]:
         "Compare the guesses with the labels. The mean of that mask, cast to floats, is the share that is right.",
     ],
 )
-def accuracy(logits: Tensor, labels: Tensor) -> float:
-    return float((logits.argmax(dim=1) == labels).float().mean().item())
+def accuracy(logits: Tensor, labels: Tensor) -> Any:
+    return (logits.argmax(dim=1) == labels).float().mean().item()
 
 
 @accuracy.mistake("That is how many are right. Divide by the number of images.")
@@ -153,7 +160,9 @@ def _steps(torch: Any) -> list[tuple[Any, Any, Tensor, Tensor]]:
         if not is_first_step:
             model(images).sum().backward()
         calls.append((model, torch.optim.SGD(model.parameters(), lr=0.5), images, labels))
-    return calls
+    model = torch.nn.Sequential(torch.nn.Flatten(), torch.nn.Linear(4, 2))
+    optimizer = torch.optim.SGD(model.parameters(), lr=0.1, weight_decay=0.5)
+    return [*calls, (model, optimizer, mixed(torch, 3, 2, 2), torch.tensor([1, 0, 0]))]
 
 
 @exercise(
@@ -164,12 +173,12 @@ def _steps(torch: Any) -> list[tuple[Any, Any, Tensor, Tensor]]:
         "`optimizer.zero_grad()`, then the loss, `loss.backward()`, `optimizer.step()` and `return loss.item()`.",
     ],
 )
-def train_step(model: Any, optimizer: Any, images: Tensor, labels: Tensor) -> float:
+def train_step(model: Any, optimizer: Any, images: Tensor, labels: Tensor) -> Any:
     optimizer.zero_grad()
     loss = torch.nn.functional.cross_entropy(model(images), labels)
     loss.backward()
     optimizer.step()
-    return float(loss.item())
+    return loss.item()
 
 
 @train_step.mistake("The model arrived with old gradients, and they are in your step. Clear them before `backward()`.")
@@ -209,7 +218,8 @@ def _(model: Any, optimizer: Any, images: Tensor, labels: Tensor) -> Any:
 
 def _courses(torch: Any) -> list[tuple[Any, list[tuple[Tensor, Tensor]], int, float]]:
     batches = [(torch.tensor([[1.0, 0.0]]), torch.tensor([0])), (torch.tensor([[0.5, 2.0]]), torch.tensor([1]))]
-    return [(torch.nn.Linear(2, 2), batches, epochs, momentum) for epochs, momentum in [(2, 0.9), (3, 0.5)]]
+    uneven = [(mixed(torch, count, 2), torch.arange(count) % 2) for count in (3, 2, 1)]
+    return [(torch.nn.Linear(2, 2), *course) for course in [(batches, 2, 0.9), (batches, 3, 0.5), (uneven, 1, 0.75)]]
 
 
 @exercise(
@@ -219,7 +229,7 @@ def _courses(torch: Any) -> list[tuple[Any, list[tuple[Tensor, Tensor]], int, fl
         "Count the optimisers that this function makes. One should last for the whole of the training.",
     ],
 )
-def train_with_momentum(model: Any, batches: Any, epochs: int, momentum: float) -> float:
+def train_with_momentum(model: Any, batches: Any, epochs: int, momentum: float) -> Any:
     optimizer = torch.optim.SGD(model.parameters(), lr=0.05, momentum=momentum)
     for _ in range(epochs):
         for images, labels in batches:
@@ -227,7 +237,7 @@ def train_with_momentum(model: Any, batches: Any, epochs: int, momentum: float) 
             loss = torch.nn.functional.cross_entropy(model(images), labels)
             loss.backward()
             optimizer.step()
-    return float(loss.item())
+    return loss.item()
 
 
 @train_with_momentum.mistake("Better, but the momentum is still forgotten at the start of every epoch.")

@@ -4,10 +4,12 @@ from typing import Any
 
 from tensorkit import Tensor
 from tensorkit.course import exercise
+from tensorkit.course.mixed_values import mixed
 
 
 def _images(torch: Any) -> list[Tensor]:
-    return [torch.arange(1, rows * columns + 1).reshape(rows, columns) for rows, columns in [(4, 4), (3, 5), (5, 3)]]
+    images = [torch.arange(1, rows * columns + 1).reshape(rows, columns) for rows, columns in [(4, 4), (3, 5), (5, 3)]]
+    return [*images, mixed(torch, 6, 7)]
 
 
 @exercise(
@@ -72,11 +74,13 @@ def _(image: Tensor) -> Tensor:
     return image[1:].clone()
 
 
-def _readings(torch: Any) -> list[tuple[Tensor, int]]:
+def _readings(torch: Any) -> list[tuple[Tensor, float]]:
     return [
         (torch.tensor([3, 12, 7, 40]), 10),
         (torch.tensor([[9, 2, 5], [1, 8, 6]]), 5),
         (torch.tensor([0.5, 2.5, -4.0]), 2),
+        (mixed(torch, 2, 3), -1.5),
+        (torch.tensor([-9, 0, 3]), 4),
     ]
 
 
@@ -117,6 +121,7 @@ def _walks(torch: Any) -> list[tuple[Tensor, Tensor]]:
     return [
         (torch.tensor([0, 0]), torch.tensor([[1, 0], [0, 2], [3, 1]])),
         (torch.tensor([5.0, 1.0, 2.0]), torch.tensor([[0.5, 0.0, -1.0], [1.0, 1.0, 1.0]])),
+        (torch.tensor([-1.5]), torch.tensor([[-0.25]])),
     ]
 
 
