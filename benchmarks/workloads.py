@@ -73,6 +73,27 @@ for step in range(50, 0, -1):
     grad = grad * x
 to_x += grad
 """
+_TRANSFORMER = """
+nn, F = torch.nn, torch.nn.functional
+
+class Block(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.norm1, self.qkv, self.mix = nn.LayerNorm(48), nn.Linear(48, 3 * 48), nn.Linear(48, 48)
+        self.mlp = nn.Sequential(nn.LayerNorm(48), nn.Linear(48, 4 * 48), nn.GELU(), nn.Linear(4 * 48, 48))
+
+    def forward(self, x):
+        q, k, v = (each.view(16, 32, 4, 12).transpose(1, 2) for each in self.qkv(self.norm1(x)).split(48, dim=2))
+        weights = (q @ k.transpose(-2, -1) / 12**0.5).masked_fill(future, float("-inf")).softmax(-1)
+        x = x + self.mix((weights @ v).transpose(1, 2).reshape(16, 32, 48))
+        return x + self.mlp(x)
+
+tokens, places = nn.Embedding(65, 48), nn.Embedding(32, 48)
+layers = nn.Sequential(Block(), Block(), nn.LayerNorm(48), nn.Linear(48, 65))
+optimizer = torch.optim.AdamW([*tokens.parameters(), *places.parameters(), *layers.parameters()], lr=1e-3)
+x, y, future = torch.randint(65, (16, 32)), torch.randint(65, (16 * 32,)), torch.ones(32, 32).triu(1).bool()
+loss = lambda: F.cross_entropy(layers(tokens(x) + places(torch.arange(32))).view(-1, 65), y)
+"""
 _TWO_ARRAYS = "x, y = np.random.rand(2, 5, 6).astype('float32')"
 _TWO_FOR_MYGRAD = _TWO_ARRAYS + "\nx, y = mg.tensor(x, constant={0}), mg.tensor(y, constant={0})"
 _TWO = "x, y = torch.rand(5, 6, requires_grad={0}), torch.rand(5, 6, requires_grad={0})"
@@ -86,28 +107,31 @@ def _one_operation(text, target):
 
 ON_CPU = {
     "Add two 5×6 tensors": _one_operation("x + y", 1.0),
-    "`x[1:, ::2]`": _one_operation("x[1:, ::2]", 1.5),
+    "`x[1:, ::2]`": _one_operation("x[1:, ::2]", 1.2),
     "50 times `z = (z * x + y).tanh()`, then backward": Work(
         Code(_TWO.format(True), "z = x\nfor _ in range(50): z = (z * x + y).tanh()\nz.sum().backward()"),
-        1.5,
+        1.2,
         Code(_TWO_FOR_MYGRAD.format(False), "z = x\nfor _ in range(50): z = mg.tanh(z * x + y)\nz.sum().backward()"),
         Code(_TWO_ARRAYS, _CHAIN_BY_HAND),
     ),
-    "SGD step, 64→48→10, batch 32": dense_step(64, 48, 32, 1.25),
-    "SGD step, 784→512→10, batch 256": dense_step(784, 512, 256, 1.0),
+    "SGD step, 64→48→10, batch 32": dense_step(64, 48, 32, 1.0),
+    "SGD step, 784→512→10, batch 256": dense_step(784, 512, 256, 1.3),
     "SGD step, two 3×3 convolutions and a pool on 64×1×28×28": Work(
         _torch_step(
             "nn.Conv2d(1, 8, 3), nn.ReLU(), nn.Conv2d(8, 16, 3), nn.ReLU(), nn.MaxPool2d(2), nn.Flatten(), "
             "nn.Linear(2304, 10)",
             (64, 1, 28, 28),
         ),
-        2.5,
+        1.8,
         _mygrad_step(
             "(8, 1, 3, 3), (8, 1, 1), (16, 8, 3, 3), (16, 1, 1), (2304, 10), (10,)",
             (64, 1, 28, 28),
             "max_pool(relu(conv_nd(relu(conv_nd(x, p[0], stride=1) + p[1]), p[2], stride=1) + p[3]), (2, 2), 2)"
             ".reshape(64, -1) @ p[4] + p[5]",
         ),
+    ),
+    "AdamW step, transformer of 2 layers, width 48 and 4 heads, on 16×32 tokens": Work(
+        Code(_TRANSFORMER, "optimizer.zero_grad(); loss().backward(); optimizer.step()"), 2.5
     ),
 }
 

@@ -4,8 +4,6 @@ Each module below lists its public names in `__all__`.
 """
 
 # ruff: noqa: F403
-from ._tensor import Tensor as Tensor  # isort: skip (it has to be first, as it loads the operations)
-
 from math import e as e
 from math import inf as inf
 from math import nan as nan
@@ -15,6 +13,7 @@ from typing import TYPE_CHECKING
 from . import autograd as autograd
 from . import cuda as cuda
 from . import linalg as linalg
+from . import methods as _methods  # noqa: F401 (it gives Tensor its methods)
 from . import namespaces as _namespaces
 from . import random as random
 from . import return_types as return_types
@@ -22,51 +21,53 @@ from .autograd.anomaly import is_anomaly_enabled as is_anomaly_enabled
 from .autograd.grad_mode import *
 from .autograd.tracking import detach as detach
 from .autograd.tracking import detach_ as detach_
+from .core.tensor import Tensor as Tensor
+from .default_dtype import *
 from .devices import device as device
 from .devices.registry import get_default_device as get_default_device
 from .devices.registry import set_default_device as set_default_device
 from .dtype_names import *
 from .layouts import *
-from .ops.activations import *
-from .ops.advanced import *
-from .ops.arithmetic import *
-from .ops.axes import *
-from .ops.broadcasting import *
-from .ops.casts import *
-from .ops.choosing import *
-from .ops.comparisons import *
-from .ops.contractions import *
-from .ops.creation import *
-from .ops.cumulative import *
-from .ops.decompositions import *
-from .ops.division import *
-from .ops.einstein import *
-from .ops.extremes import *
-from .ops.filling import *
-from .ops.from_data import *
-from .ops.gathering import *
-from .ops.interop import *
-from .ops.joining import *
-from .ops.legacy import *
-from .ops.logic import *
-from .ops.norms import *
-from .ops.parts import *
-from .ops.powers import *
-from .ops.products import *
-from .ops.ranges import *
-from .ops.rearranging import *
-from .ops.reductions import *
-from .ops.relayout import *
-from .ops.reshaping import *
-from .ops.rounding import *
-from .ops.sampling import *
-from .ops.searching import *
-from .ops.sorting import *
-from .ops.spectra import *
-from .ops.spread import *
-from .ops.statistics import *
-from .ops.status import *
-from .ops.trigonometry import *
+from .ops.attributes.predicates import *
+from .ops.comparison.comparisons import *
+from .ops.comparison.sorting import *
+from .ops.creation.casts import *
+from .ops.creation.factories import *
+from .ops.creation.from_data import *
+from .ops.creation.interop import *
+from .ops.creation.ranges import *
+from .ops.deprecated.typed_tensors import *
+from .ops.indexing.advanced import *
+from .ops.indexing.filling import *
+from .ops.indexing.gather_scatter import *
+from .ops.indexing.joining import *
+from .ops.indexing.rearranging import *
+from .ops.indexing.searching import *
+from .ops.linalg.contractions import *
+from .ops.linalg.decompositions import *
+from .ops.linalg.eig_svd import *
+from .ops.linalg.einsum import *
+from .ops.linalg.products import *
+from .ops.pointwise.activations import *
+from .ops.pointwise.arithmetic import *
+from .ops.pointwise.clamp_where import *
+from .ops.pointwise.division import *
+from .ops.pointwise.logic import *
+from .ops.pointwise.powers import *
+from .ops.pointwise.rounding import *
+from .ops.pointwise.trigonometry import *
+from .ops.random.sampling import *
+from .ops.reductions.cumulative import *
+from .ops.reductions.min_max import *
+from .ops.reductions.norms import *
+from .ops.reductions.statistics import *
+from .ops.reductions.sums import *
+from .ops.reductions.variance import *
+from .ops.views.broadcasting import *
+from .ops.views.reshaping import *
+from .ops.views.restriding import *
+from .ops.views.slicing import *
+from .ops.views.transposing import *
 from .printing import *
 from .promotion import *
 from .random import *
@@ -83,7 +84,7 @@ if TYPE_CHECKING:  # these load on first use, which editors cannot see
     from . import testing as testing
     from . import utils as utils
     from .nn.functional import cosine_similarity as cosine_similarity
-    from .ops.inclusive import range as range
+    from .ops.deprecated.range import range as range
     from .serialization import load as load
     from .serialization import save as save
 
@@ -104,7 +105,7 @@ __getattr__, __dir__ = _namespaces.attribute_hooks(
     lazy_names={
         "cosine_similarity": "nn.functional",
         "load": "serialization",
-        "range": "ops.inclusive",
+        "range": "ops.deprecated.range",
         "save": "serialization",
     },
 )  # fmt: skip

@@ -16,7 +16,7 @@ from typing import Any
 
 import tensorkit
 
-from . import missing
+from .errors import missing
 
 PYTORCH_VERSION = "2.13.0"  # the one that tensorkit follows
 

@@ -21,11 +21,11 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from . import _tensor
+from .core.tensor import Tensor
 from .devices import foreign, memory_limit
 from .devices.backend import size_in_words
-from .lines import PACKAGE_FOLDER
-from .missing import suggestion
+from .errors.lines import PACKAGE_FOLDER
+from .errors.missing import suggestion
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -129,7 +129,7 @@ def _out_of_memory(error: Any, name: str) -> RuntimeError:
 
 
 def _wrong_argument(function: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> TypeError | None:
-    tensor, real = _tensor.Tensor, (numbers.Real, np.bool_)
+    tensor, real = Tensor, (numbers.Real, np.bool_)
     accepted: dict[str, tuple[str, Any]] = {
         "Tensor": ("Tensor", tensor),
         "Operand": ("Tensor or Number", (tensor, *real)),

@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 import copy
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from . import _tensor, devices, dtypes
+from . import devices
 from .boundary import public
-from .storage import UntypedStorage
-from .strides import Geometry
+from .core import dtypes
+from .core.storage import UntypedStorage
+from .core.strides import Geometry
+from .core.tensor import Tensor, on_storage
 
-if TYPE_CHECKING:
-    from ._tensor import Tensor
+_FIELDS = {*Tensor.__annotations__, "_array", "_counter"}
 
 
 def _own_attributes(tensor: Tensor) -> dict[str, Any]:
     """Those that the learner has set, such as `x.name = "bias"`."""
-    return {name: value for name, value in vars(tensor).items() if name not in _tensor.Tensor.__annotations__}
+    return {name: value for name, value in vars(tensor).items() if name not in _FIELDS}
 
 
 def shallow(self: Tensor) -> Tensor:
@@ -39,7 +40,7 @@ def deep(self: Tensor, memo: dict[int, Any]) -> Tensor:
     if id(storage) not in memo:
         storage._backend.check_room(storage.nbytes())
         memo[id(storage)] = UntypedStorage(storage._bytes.copy(), storage._backend)
-    twin = memo[id(self)] = _tensor.on_storage(memo[id(storage)], self.dtype, self._geometry)
+    twin = memo[id(self)] = on_storage(memo[id(storage)], self.dtype, self._geometry)
     twin._requires_grad, twin._grad = self.requires_grad, copy.deepcopy(self._grad, memo)
     vars(twin).update(copy.deepcopy(_own_attributes(self), memo))
     return twin
@@ -55,4 +56,4 @@ def unpickle(memory: bytes, dtype: str, geometry: tuple[Any, ...], device: str, 
     """Pickles name this function, so its place and its arguments must stay as they are."""
     backend = devices.backend_for(device)
     storage = UntypedStorage(backend.from_host(np.frombuffer(memory, np.uint8), "load").copy(), backend)
-    return _tensor.on_storage(storage, dtypes.named(dtype), Geometry(*geometry)).requires_grad_(requires_grad)
+    return on_storage(storage, dtypes.named(dtype), Geometry(*geometry)).requires_grad_(requires_grad)

@@ -1,22 +1,7 @@
 """The public names of the dtypes. They are kept apart because three of them hide Python's own types."""
 
-from .dtypes import (
-    bfloat16,
-    bool_,
-    dtype,
-    finfo,
-    float16,
-    float32,
-    float64,
-    get_default_dtype,
-    iinfo,
-    int8,
-    int16,
-    int32,
-    int64,
-    set_default_dtype,
-    uint8,
-)
+from .core.dtypes import bfloat16, bool_, dtype, float16, float32, float64, int8, int16, int32, int64, uint8
+from .type_info import finfo, iinfo
 
 __all__ = [
     "bfloat16",
@@ -28,7 +13,6 @@ __all__ = [
     "float16",
     "float32",
     "float64",
-    "get_default_dtype",
     "half",
     "iinfo",
     "int",
@@ -37,7 +21,6 @@ __all__ = [
     "int32",
     "int64",
     "long",
-    "set_default_dtype",
     "short",
     "uint8",
 ]

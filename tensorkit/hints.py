@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast
 
 if TYPE_CHECKING:
-    from ._tensor import Tensor
+    from .declarations import Tensor
+
 
 Array: TypeAlias = Any  # a device's own array: NumPy's on the CPU
 Namespace: TypeAlias = Any  # the module that computes on such arrays, always called `xp`
@@ -18,6 +19,6 @@ Operand: TypeAlias = "Tensor | Number"
 Value = TypeVar("Value")
 
 
-def typed_property(getter: Callable[[Tensor], Value]) -> Value:
+def typed_property(getter: Callable[[Tensor], Value], *setter_and_deleter: Callable[..., None]) -> Value:
     """`property(getter)`, which type checkers would otherwise read as Any."""
-    return cast(Value, property(getter))
+    return cast(Value, property(getter, *setter_and_deleter))  # type: ignore[arg-type]

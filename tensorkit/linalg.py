@@ -1,14 +1,14 @@
 """Linear algebra, under the names that PyTorch's `linalg` gives it."""
 
 from .namespaces import attribute_hooks
-from .ops.contractions import matrix_power
-from .ops.decompositions import LinAlgError, cholesky, det, solve, svd
-from .ops.decompositions import inverse as inv
-from .ops.norms import matrix_norm, vector_norm
-from .ops.norms import vector_or_matrix_norm as norm
-from .ops.products import cross_along as cross
-from .ops.products import matmul
-from .ops.spectra import eigh, eigvalsh, lstsq, matrix_rank, pinv, qr, svdvals
+from .ops.linalg.contractions import matrix_power
+from .ops.linalg.decompositions import LinAlgError, cholesky, det, solve, svd
+from .ops.linalg.decompositions import inverse as inv
+from .ops.linalg.eig_svd import eigh, eigvalsh, lstsq, matrix_rank, pinv, qr, svdvals
+from .ops.linalg.products import cross_along as cross
+from .ops.linalg.products import matmul
+from .ops.reductions.norms import matrix_norm, vector_norm
+from .ops.reductions.norms import vector_or_matrix_norm as norm
 
 __all__ = [
     "LinAlgError",

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Mapping
 from types import ModuleType
 from typing import Any
 
-from .missing import no_attribute
+from .errors.missing import no_attribute
 
 
 def attribute_hooks(

@@ -6,9 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 if TYPE_CHECKING:
-    from ._tensor import Tensor
-    from .autograd.node import Edge, Gradients, Node
-    from .devices import device
+    from .declarations import Edge, Gradients, Node, Tensor, device
+
 
 # Why data crosses between the host and a GPU. PyTorch makes the first two kinds of transfer too.
 MoveCause: TypeAlias = Literal["to", "copy_", "tensor", "index", "backward"]

@@ -5,15 +5,13 @@ from __future__ import annotations
 import dataclasses
 import math
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from . import dtypes
+from .core import dtypes
+from .core.tensor import Tensor
 from .hints import Array
-
-if TYPE_CHECKING:
-    from ._tensor import Tensor
 
 __all__ = ["set_printoptions"]
 
@@ -138,7 +136,7 @@ def _elements(tensor: Tensor) -> str:
 
 def _notes(tensor: Tensor) -> list[str]:
     """Whatever the elements alone would not tell."""
-    notes, obvious = [], [dtypes.get_default_dtype()]
+    notes, obvious = [], [dtypes.default]
     if tensor.device.type != "cpu":
         notes.append(f"device='{tensor.device}'")
     if tensor.numel():

@@ -1,46 +1,21 @@
-"""Which dtype a mixture of operands gives.
-
-Kind decides first: float beats integer, which beats bool. Within the winning kind, rank decides: tensors with
-dimensions beat 0-d tensors, which beat Python numbers. Among equals, the result is wide enough for all of them.
-"""
+"""Asking which dtype a mixture of operands gives. The rules are in `core/dtypes.py` and `core/pointwise.py`."""
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Iterable
 
-from . import dtypes
-from .dtypes import dtype
+from .core import dtypes, pointwise
+from .core.dtypes import dtype
+from .core.metadata import describe_number
+from .core.tensor import Tensor
 from .hints import Operand
 
 __all__ = ["can_cast", "promote_types", "result_type"]
 
-NUMBER, ZERO_DIM, WITH_DIMS = range(3)
-
-
-def rank_and_dtype(operand: Operand) -> tuple[int, dtype]:
-    if isinstance(operand, bool):
-        return NUMBER, dtypes.bool_
-    if isinstance(operand, int):
-        return NUMBER, dtypes.int64
-    if isinstance(operand, float):
-        return NUMBER, dtypes.get_default_dtype()
-    return WITH_DIMS if operand._array.ndim else ZERO_DIM, operand._dtype
-
 
 def common_dtype(operands: Iterable[Operand]) -> dtype:
-    return _decide(tuple(map(rank_and_dtype, operands)))
-
-
-@functools.lru_cache(maxsize=1024)
-def _decide(candidates: tuple[tuple[int, dtype], ...]) -> dtype:
-    best = max((each._kind, rank) for rank, each in candidates)
-    return functools.reduce(promote_types, [each for rank, each in candidates if (each._kind, rank) == best])
-
-
-def floating(given: dtype) -> dtype:
-    """The dtype for a result that is seldom whole, such as a quotient or a sine."""
-    return given if given.is_floating_point else dtypes.get_default_dtype()
+    described = [each._metadata if isinstance(each, Tensor) else describe_number(type(each)) for each in operands]
+    return pointwise.common_dtype(described)
 
 
 def result_type(tensor: Operand, other: Operand) -> dtype:
@@ -50,7 +25,7 @@ def result_type(tensor: Operand, other: Operand) -> dtype:
     torch.float32
     """
     for operand in (tensor, other):
-        if not isinstance(operand, int | float) and not hasattr(operand, "_dtype"):
+        if not isinstance(operand, Tensor | int | float):
             raise TypeError(f"result_type() takes tensors and numbers, not {type(operand).__name__}")
     return common_dtype((tensor, other))
 
@@ -61,11 +36,7 @@ def promote_types(type1: dtype, type2: dtype) -> dtype:
     >>> promote_types(uint8, int8)
     torch.int16
     """
-    low, high = sorted(map(dtypes.parse, (type1, type2)), key=lambda each: (each._kind, each.itemsize))
-    if low is high or (low._kind, low.itemsize) != (high._kind, high.itemsize):
-        return high
-    # Two dtypes of one size, where neither holds all of the other's values.
-    return dtypes.float32 if high.is_floating_point else dtypes.int16
+    return dtypes.promote(dtypes.parse(type1), dtypes.parse(type2))
 
 
 def can_cast(from_: dtype, to: dtype) -> bool:

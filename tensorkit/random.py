@@ -5,16 +5,14 @@ from __future__ import annotations
 import functools
 import math
 import os
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from . import _tensor, devices, dtypes
+from . import _tensor, devices
+from .core import dtypes
+from .core.tensor import Tensor
 from .hints import Array
 from .namespaces import attribute_hooks
-
-if TYPE_CHECKING:
-    from ._tensor import Tensor
 
 __all__ = ["default_generator", "get_rng_state", "initial_seed", "manual_seed", "seed", "set_rng_state"]
 
@@ -68,7 +66,7 @@ class Generator:
 
     def set_state(self, new_state: Tensor) -> Generator:
         """Go back to a state from `get_state`."""
-        if not isinstance(new_state, _tensor.Tensor) or new_state.dtype is not dtypes.uint8 or new_state.is_cuda:
+        if not isinstance(new_state, Tensor) or new_state.dtype is not dtypes.uint8 or new_state.is_cuda:
             raise TypeError("RNG state must be a ByteTensor, as get_state() returns")
         if new_state.numel() != _STATE.itemsize:
             raise RuntimeError(f"Expected an RNG state of size {_STATE.itemsize}, but found {new_state.numel()}")

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
+from .core.tensor import Tensor
 from .namespaces import attribute_hooks
-
-if TYPE_CHECKING:
-    from ._tensor import Tensor
 
 __all__ = [
     "aminmax",

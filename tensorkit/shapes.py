@@ -1,10 +1,10 @@
-"""Shapes and dims: reading them from arguments, and broadcasting."""
+"""Shapes and dims, and reading them from arguments."""
 
 from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, SupportsIndex, overload
 
 from .hints import Ints, Shape
@@ -139,56 +139,4 @@ def resolve(wanted: Shape, old: Shape) -> Shape:
     raise RuntimeError(
         f"shape '{list(wanted)}' is invalid for input of size {count}\n"
         f"A new shape must keep every element. {list(old)} has {count}, and {list(wanted)} needs {needs}."
-    )
-
-
-def broadcast(*shapes: Sequence[int]) -> Shape:
-    """Line the shapes up from the right. In each column the sizes must be equal, or be 1 or missing."""
-    if shapes and shapes.count(shapes[0]) == len(shapes):
-        return tuple(shapes[0])
-    result = [1] * max(map(len, shapes), default=0)
-    for shape in shapes:
-        for dim in range(-1, -len(shape) - 1, -1):
-            if result[dim] == 1:
-                result[dim] = shape[dim]
-            elif shape[dim] not in (1, result[dim]):
-                raise RuntimeError(
-                    f"The size of tensor a ({result[dim]}) must match the size of tensor b ({shape[dim]}) "
-                    f"at non-singleton dimension {len(result) + dim}\n"
-                    f"{aligned(dict(zip('abcdefghijklmnopqrstuvwxyz', shapes, strict=False)), dim)}\n"
-                    f"Shapes line up from the right, and sizes must be equal or 1.{_unsqueeze_hint(shapes)}"
-                )
-    return tuple(result)
-
-
-def fits_into(shape: Sequence[int], target: Sequence[int]) -> bool:
-    """Whether `shape` broadcasts to `target` and leaves it as it is."""
-    if len(shape) > len(target):
-        return False
-    last = target[len(target) - len(shape) :]
-    return shape == last or all(size in (1, full) for size, full in zip(shape, last, strict=True))
-
-
-def aligned(shapes: dict[str, Sequence[int]], marked: int) -> str:
-    """Draw shapes one above another, flush right, with a mark under the (negative) dim `marked`."""
-    columns = max(map(len, shapes.values()))
-    width = 2 + max(len(str(size)) for shape in shapes.values() for size in shape)
-    margin = 3 + max(map(len, shapes))
-    rows = [
-        f"  {name}:".ljust(margin) + "".join(str(size).rjust(width) for size in shape).rjust(columns * width)
-        for name, shape in shapes.items()
-    ]
-    return "\n".join([*rows, "^".rjust(margin + (columns + marked + 1) * width)])
-
-
-def _unsqueeze_hint(shapes: Sequence[Sequence[int]]) -> str:
-    if len(shapes) != 2:
-        return ""
-    short, long = sorted(shapes, key=len)
-    missing = len(long) - len(short)
-    if not missing or not fits_into((*short, *[1] * missing), long):
-        return ""
-    name = "a" if short is shapes[0] else "b"
-    return (
-        f"\nTo line {name} up from the left, use {name}{'.unsqueeze(-1)' * missing}, or keepdim=True where it was made."
     )

@@ -1,27 +1,29 @@
-"""A storage is one flat block of bytes. It knows nothing of shapes, and any number of tensors may read it."""
+"""Reading a storage as one long row of elements."""
 
 from __future__ import annotations
 
-import weakref
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any, cast
 
-from . import devices, dtypes
+from . import devices, type_info
+from .core import dtypes
+from .core.storage import UntypedStorage
+from .core.strides import Geometry
+from .core.tensor import on_storage
 from .hints import Array, Number
 from .observer import Cause
-from .strides import Geometry
-
-if TYPE_CHECKING:
-    from ._tensor import Tensor
 
 
-class _Elements:
+class StorageMethods:
     """Reads a storage as one long row of some dtype."""
 
-    dtype: dtypes.dtype
+    dtype = dtypes.uint8
 
     def untyped(self) -> UntypedStorage:
-        raise NotImplementedError
+        return cast(UntypedStorage, self)
+
+    def resizable(self) -> bool:
+        return not self.untyped()._shared_outside
 
     @property
     def device(self) -> devices.device:
@@ -47,7 +49,7 @@ class _Elements:
         return list(self.untyped()._backend.to_host(self._row(), cause).tolist())
 
     def _row(self) -> Array:
-        return self.untyped().window(self.dtype, Geometry((self.size(),), (1,)))
+        return on_storage(self.untyped(), self.dtype, Geometry((self.size(),), (1,)))._array
 
     def _checked(self, index: int) -> int:
         if not -self.size() <= index < self.size():
@@ -58,7 +60,7 @@ class _Elements:
         return self.untyped()._backend.xp.read(self._row()[self._checked(index)], "item")
 
     def __setitem__(self, index: int, value: Number) -> None:
-        self.untyped()._backend.xp.fill(self._row()[self._checked(index), ...], dtypes.fitted(value, self.dtype))
+        self.untyped()._backend.xp.fill(self._row()[self._checked(index), ...], type_info.fitted(value, self.dtype))
 
     def __len__(self) -> int:
         return self.size()
@@ -72,56 +74,7 @@ class _Elements:
         return " " + "\n ".join(map(str, self._values("print"))) + "\n" + title
 
 
-class UntypedStorage(_Elements):
-    """The bytes under a tensor, from `Tensor.untyped_storage()`. They are freed when their last user goes.
-
-    >>> tensor([1, 2], dtype=int16).untyped_storage().tolist()
-    [1, 0, 2, 0]
-    """
-
-    dtype = dtypes.uint8
-    _shared_outside = False  # once NumPy can see the bytes, they have to stay where they are
-    _read_only = _pinned = False
-
-    def __init__(self, memory: Array, backend: devices.Backend) -> None:
-        self._bytes = memory
-        self._backend = backend
-        self._readers: list[weakref.ref[Tensor]] = []
-        self._sweep_at = 32
-
-    def untyped(self) -> UntypedStorage:
-        return self
-
-    def resizable(self) -> bool:
-        return not self._shared_outside
-
-    def window(self, dtype: dtypes.dtype, geometry: Geometry) -> Array:
-        """The device's array over the elements that `geometry` picks. Nothing is copied."""
-        return self._backend.window(self._bytes, dtype, geometry)
-
-    def add_reader(self, tensor: Tensor) -> None:
-        """Remember a tensor, without keeping it alive, in case the bytes have to move."""
-        if len(self._readers) >= self._sweep_at:
-            self._readers = list({id(each): each for each in self._readers if each() is not None}.values())
-            self._sweep_at = 2 * len(self._readers) + 32
-        self._readers.append(weakref.ref(tensor))
-
-    def _grow(self, nbytes: int) -> None:
-        """Move to a larger block, and take every reader along."""
-        if self._shared_outside:
-            raise RuntimeError(
-                "Trying to resize storage that is not resizable\n"
-                "This memory is shared with NumPy, whose array could not follow it to a larger block. Resize a clone()."
-            )
-        larger = self._backend.empty((nbytes,), dtypes.uint8)
-        larger[: len(self._bytes)] = self._bytes
-        self._bytes, self._pinned = larger, False
-        for reference in self._readers:
-            if (tensor := reference()) is not None and tensor._storage is self:
-                tensor._array = self.window(tensor._dtype, tensor._geometry)
-
-
-class TypedStorage(_Elements):
+class TypedStorage(StorageMethods):
     """The same memory read as elements, from `Tensor.storage()`.
 
     >>> tensor([[1, 2], [3, 4]]).t().storage().tolist()

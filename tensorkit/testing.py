@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from . import dtypes, promotion
-from ._tensor import Tensor
+from . import promotion
 from .boundary import public
+from .core import dtypes
+from .core.tensor import Tensor
+from .devices.transfers import value_of
 from .namespaces import attribute_hooks
-from .ops.from_data import as_tensor
-from .ops.transfers import value_of
+from .ops.creation.from_data import as_tensor
 
 __all__ = ["assert_close"]
 

@@ -5,7 +5,7 @@ import os
 
 from . import shapes
 from .boundary import public
-from .lines import warn
+from .errors.lines import warn
 
 __all__ = ["get_num_threads", "set_num_threads"]
 

@@ -69,7 +69,7 @@ def scope(torch):
 @contextlib.contextmanager
 def fresh_settings(torch):
     torch.manual_seed(0)
-    tensorkit.lines._said.clear()
+    tensorkit.errors.lines._said.clear()
     if torch is not tensorkit:
         torch.set_warn_always(True)
     try:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tensorkit import shapes
+from tensorkit.core.strides import Geometry
 from tensorkit.explain import stride_text, view_steps
 from tensorkit.explain.footprints import Array, footprint, gpu_note, is_tensor
 from tensorkit.explain.stride_text import Verdict
@@ -25,7 +26,6 @@ from tensorkit.explain.values import (
 from tensorkit.explain.view_steps import MOST_AXES, RefusedStep, State
 from tensorkit.explain.wording import kind_of
 from tensorkit.hints import Shape
-from tensorkit.strides import Geometry
 
 from .argument_names import argument_names
 from .panelled import PanelledPicture

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from tensorkit.core.strides import Geometry, is_contiguous
 from tensorkit.explain.memory import Slot, StorageFacts
 from tensorkit.explain.memory_text import Detail, Narrator
 from tensorkit.explain.trace_failures import NumberRow
@@ -9,7 +10,6 @@ from tensorkit.explain.trace_recorder import Step
 from tensorkit.explain.trace_scenes import Scene, Shelf, Thing
 from tensorkit.explain.values import Cell
 from tensorkit.explain.wording import counted, listed
-from tensorkit.strides import Geometry, is_contiguous
 
 from .grids import CELL_GAP, Behaviour, cell, cell_width, ellipsis, grid, hue, name_tag
 from .svg import WIDTH, Box, arrow, column, flow, framed, lines_of, paragraph, place, row, shortened, tag, text

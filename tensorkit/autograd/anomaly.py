@@ -2,7 +2,32 @@
 
 from __future__ import annotations
 
-from ..lines import warn
+from ..core.graph import Gradients, Node
+from ..errors import autograd_errors
+from ..errors.lines import warn
+from ..observer import Listener, listeners
+
+
+def check_for_nan(node: Node, outgoing: Gradients) -> None:
+    for index, grad in enumerate(outgoing):
+        if grad is not None and grad.isnan().any():
+            raise autograd_errors.nan_gradient(node, index)
+
+
+class _NanCheck(Listener):
+    def after_step(self, node: Node, outgoing: Gradients, frees: bool) -> None:
+        check_for_nan(node, outgoing)
+
+
+_nan_check = _NanCheck()
+
+
+def _switch(enabled: bool, checks_nan: bool) -> None:
+    set_detect_anomaly._enabled, set_detect_anomaly.checks_nan = enabled, checks_nan
+    if _nan_check in listeners:
+        listeners.remove(_nan_check)
+    if checks_nan:
+        listeners.insert(0, _nan_check)  # First, so that the others see the step as the one that failed.
 
 
 class set_detect_anomaly:
@@ -14,17 +39,17 @@ class set_detect_anomaly:
     """
 
     _enabled = False
-    checks_nan = False  # what the engine asks at each step
+    checks_nan = False
 
     def __init__(self, mode: bool, check_nan: bool = True) -> None:
         self._outer = set_detect_anomaly._enabled, set_detect_anomaly.checks_nan
-        set_detect_anomaly._enabled, set_detect_anomaly.checks_nan = mode, mode and check_nan
+        _switch(mode, mode and check_nan)
 
     def __enter__(self) -> None:
         pass
 
     def __exit__(self, *exception: object) -> None:
-        set_detect_anomaly._enabled, set_detect_anomaly.checks_nan = self._outer
+        _switch(*self._outer)
 
 
 class detect_anomaly:

@@ -4,18 +4,16 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from .. import _tensor, dtypes, strides
 from ..boundary import public
-from ..lines import warn
+from ..core import dtypes, strides
+from ..core.tensor import Tensor
+from ..errors.lines import warn
 from ..random import Generator
 from .functional import jacobian_blocks
 from .grad_mode import enable_grad
 from .gradients import as_tuple, grad
-
-if TYPE_CHECKING:
-    from .._tensor import Tensor
 
 
 class GradcheckError(RuntimeError):
@@ -107,7 +105,7 @@ def _arguments(inputs: Tensor | Sequence[Any]) -> tuple[Any, ...]:
 
 
 def _varied(args: Sequence[Any]) -> list[Tensor]:
-    return [each for each in args if isinstance(each, _tensor.Tensor) and each.requires_grad]
+    return [each for each in args if isinstance(each, Tensor) and each.requires_grad]
 
 
 def _slopes(evaluate: Callable[[], list[Tensor]], input: Tensor, eps: float) -> list[Tensor]:

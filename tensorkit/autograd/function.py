@@ -6,19 +6,18 @@ import inspect
 import itertools
 import weakref
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
-from .. import _tensor
-from ..devices import device
-from ..dtypes import dtype
-from ..hints import Shape
-from ..lines import learners_line
-from . import complaints, history
+from ..core.basic_ops import Full
+from ..core.grad_mode import state
+from ..core.graph import BackwardCall, Gradients, Node, edge_to, requires_grad
+from ..core.in_place import rewrite_history
+from ..core.metadata import Metadata
+from ..core.op import apply
+from ..core.tensor import Tensor
+from ..errors import autograd_errors
+from ..errors.lines import learners_line
 from .grad_mode import no_grad
-from .node import BackwardPass, Gradients, Node
-
-if TYPE_CHECKING:
-    from .._tensor import Tensor
 
 
 class FunctionCtx:
@@ -35,7 +34,7 @@ class FunctionCtx:
     def save_for_backward(self, *tensors: Tensor | None) -> None:
         """Keep tensors for `backward`, which will refuse to run if they have been overwritten."""
         for index, each in enumerate(tensors):
-            if each is not None and not isinstance(each, _tensor.Tensor):
+            if each is not None and not isinstance(each, Tensor):
                 raise TypeError(
                     f"save_for_backward can only save variables, but argument {index} is of type "
                     f"{type(each).__name__}\n"
@@ -45,8 +44,8 @@ class FunctionCtx:
 
     @property
     def saved_tensors(self) -> tuple[Any, ...]:
-        if self._node.spent_by:
-            raise complaints.second_backward(self._node)
+        if self._node.released_by:
+            raise autograd_errors.second_backward(self._node)
         return tuple(self._node.unpack().values())
 
     def mark_dirty(self, *tensors: Tensor) -> None:
@@ -67,12 +66,12 @@ class FunctionNode(Node):
     function: ClassVar[type[Function]]
 
     def __init__(self, args: Sequence[Any]) -> None:
-        self.takes_tensor = [isinstance(each, _tensor.Tensor) for each in args]
+        self.takes_tensor = [isinstance(each, Tensor) for each in args]
         self.ctx = FunctionCtx(self, tuple(getattr(each, "requires_grad", False) is True for each in args))
-        self.is_recorded = history.is_tracked(*args)
+        self.is_recorded = state.grad_enabled and any(map(requires_grad, args))
         if self.is_recorded:
             tensors = itertools.compress(args, self.takes_tensor)
-            self.connect([history.edge_to(each) for each in tensors], learners_line())
+            self.connect([edge_to(each) for each in tensors], learners_line())
 
     def adopt(self, args: Sequence[Any], returned: Sequence[Any]) -> list[Any]:
         """Become the grad_fn of what `forward` returned, and save what it asked for."""
@@ -80,11 +79,11 @@ class FunctionNode(Node):
         if not all(_is_among(each, returned) for each in ctx._dirty):
             raise RuntimeError("Some elements marked as dirty during the forward method were not returned as output.")
         self.result_count = len(results)
-        self.result_forms: dict[int, tuple[Shape, dtype, device]] = {}
+        self.result_metadata: dict[int, Metadata] = {}
         for index, result in enumerate(results):
-            if isinstance(result, _tensor.Tensor):
+            if isinstance(result, Tensor):
                 results[index] = self._adopt_one(result, index, _is_among(result, args))
-                self.result_forms[index] = result.shape, result.dtype, result.device
+                self.result_metadata[index] = result._metadata
         if self.is_recorded:
             for number, each in enumerate(ctx._to_save):
                 self._keep(f"tensor {number}", each)
@@ -94,34 +93,32 @@ class FunctionNode(Node):
     def _adopt_one(self, result: Tensor, index: int, is_input: bool) -> Tensor:
         differentiable = result.is_floating_point() and not _is_among(result, self.ctx._non_differentiable)
         if _is_among(result, self.ctx._dirty):
-            history.count_write(result)
+            result._counter.bump(result, state.grad_enabled)
             if self.is_recorded and differentiable:
                 if result.requires_grad and (result if result._base is None else result._base).is_leaf:
-                    raise complaints.write_to_leaf(through_view=result._base is not None)
-                history.rewrite(result, self, index)
+                    raise autograd_errors.write_to_leaf(through_view=result._base is not None)
+                rewrite_history(result, self, index)
             return result
         if not (self.is_recorded and differentiable):
             return result.detach() if result.requires_grad else result
         if is_input:  # the caller's tensor keeps its own history
             result = result.view(result.shape)
         if result._base is not None:
-            result._origin, result._edge_version = history.Origin.CUSTOM_FUNCTION, result._counter.value
+            result._made_in, result._edge_version = "custom_function", result._counter.value
         self.attach(result, index)
         return result
 
     def _keep(self, name: str, tensor: Tensor | None) -> None:
-        if tensor is None:
-            self.saved = {**self.saved, name: None}
-        elif tensor._edge is not None and tensor._edge.node is self:
+        if tensor is not None and tensor._edge is not None and tensor._edge.node is self:
             self.save_result(tensor, name, tensor._edge.index)
         else:
             self.save(name, tensor)
 
     def backward(self, grads: Gradients, wanted: Sequence[object]) -> Gradients:
         grads = list(grads)
-        for index, (shape, kind, place) in self.result_forms.items():
+        for index, metadata in self.result_metadata.items():
             if grads[index] is None and self.ctx._materialize_grads:
-                grads[index] = _tensor.Tensor().new_zeros(shape, dtype=kind, device=place)
+                grads[index] = apply(Full(metadata.new()), 0)
         returned = self.function.backward(self.ctx, *grads)
         results = list(returned) if isinstance(returned, tuple) else [returned]
         expected = len(self.takes_tensor)
@@ -137,13 +134,13 @@ class FunctionNode(Node):
                     f"function {self.name()} returned a gradient different than None at position {position}, "
                     "but the corresponding forward input was not a Variable"
                 )
-            if result is not None and not isinstance(result, _tensor.Tensor):
+            if result is not None and not isinstance(result, Tensor):
                 raise RuntimeError(f"expected Variable or None (got {type(result).__name__}) from {self.name()}")
         return list(itertools.compress(results, self.takes_tensor))
 
-    def spend(self, backward_pass: BackwardPass) -> None:
+    def release(self, call: BackwardCall) -> None:
         """The node stays usable: only reading `ctx.saved_tensors` again is refused."""
-        self.saved, self.spent_by = {}, self.spent_by or backward_pass
+        self.saved, self.versions, self.released_by = {}, {}, self.released_by or call
 
     def __getattr__(self, name: str) -> Any:
         """In PyTorch the grad_fn is the ctx."""

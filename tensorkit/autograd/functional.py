@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from .. import _tensor
 from ..boundary import public
+from ..core.tensor import Tensor
 from ..namespaces import attribute_hooks
 from .grad_mode import enable_grad
 from .gradients import Seeds, as_tuple, grad
-
-if TYPE_CHECKING:
-    from .._tensor import Tensor
 
 __all__ = ["hessian", "jacobian", "vjp"]
 
@@ -47,7 +44,7 @@ def jacobian(
 
 def _shaped_like(given: object, results: Sequence[Any]) -> Any:
     """One result for a bare tensor, and a tuple of them for a tuple."""
-    return results[0] if isinstance(given, _tensor.Tensor) else tuple(results)
+    return results[0] if isinstance(given, Tensor) else tuple(results)
 
 
 def _tracked(inputs: Tensor | tuple[Tensor, ...], create_graph: bool) -> list[Tensor]:
@@ -111,7 +108,7 @@ def hessian(
 
     def gradient(*args: Tensor) -> Any:
         value = func(*args)
-        if not isinstance(value, _tensor.Tensor) or value.numel() != 1:
+        if not isinstance(value, Tensor) or value.numel() != 1:
             raise RuntimeError("What the function returns to hessian should contain a single element")
         blocks = jacobian_blocks(value.reshape(()), args, create_graph=True, strict=strict)
         return _shaped_like(inputs, blocks)

@@ -7,7 +7,7 @@ import inspect
 from collections.abc import Callable, Generator
 from typing import Any, TypeVar, cast
 
-from ..state import state
+from ..core.grad_mode import state
 
 __all__ = [
     "enable_grad",

@@ -2,24 +2,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
 
-from .. import _tensor
 from ..boundary import public
+from ..core.backward import BackwardPass, oldest_first
+from ..core.basic_ops import Full
+from ..core.graph import Edge, Gradients, Node, edge_to
+from ..core.op import apply
+from ..core.tensor import Tensor
 from ..devices.backend import on_two_devices
-from ..lines import warn
-from . import complaints
-from .engine import run_backward
-from .grad_mode import set_grad_enabled
-from .history import edge_to
-from .node import Edge
-
-if TYPE_CHECKING:
-    from .._tensor import Tensor
+from ..errors import autograd_errors
+from ..errors.lines import warn
 
 Tensors: TypeAlias = "Tensor | Iterable[Tensor]"
 Seeds: TypeAlias = "Tensor | Iterable[Tensor | None] | None"
+
+
+class PartialPass(BackwardPass):
+    """Goes only as far as the `targets`."""
+
+    captured: dict[Node, Gradients] | None = None  # If set, it gets the targets' gradients, and no `.grad` does.
+
+    def __init__(self, roots: Sequence[Edge], targets: Sequence[Edge], retain_graph: bool, create_graph: bool) -> None:
+        super().__init__(retain_graph, create_graph)
+        self.targets = {edge.node for edge in targets}
+        self.useful = set(self.targets)
+        for node in oldest_first(roots):
+            if any(self.useful_edges(node)):
+                self.useful.add(node)
+
+    def useful_edges(self, node: Node) -> list[bool]:
+        return [edge is not None and edge.node in self.useful for edge in node.edges]
+
+    def step(self, node: Node, grads: Gradients) -> Gradients:
+        return super().step(node, grads) if node in self.useful else []
+
+    def run_node(self, node: Node, grads: Gradients, wanted: Sequence[object]) -> Gradients:
+        wanted = self.useful_edges(node)
+        if self.captured is not None and node in self.targets:
+            self.captured[node] = grads
+            if not any(wanted):
+                return []
+        return super().run_node(node, grads, wanted)
 
 
 @public
@@ -50,8 +75,8 @@ def backward(
             "Prefer autograd.grad(), or set .grad to None afterwards.",
             once=True,
         )
-    with set_grad_enabled(bool(create_graph)):
-        run_backward(roots, seeds, bool(create_graph if retain_graph is None else retain_graph), targets)
+    modes = bool(create_graph if retain_graph is None else retain_graph), bool(create_graph)
+    (PartialPass(roots, targets, *modes) if targets else BackwardPass(*modes)).run(roots, seeds)
 
 
 @public
@@ -79,9 +104,11 @@ def grad(
         raise ValueError("Expected allow_unused to be True or not passed when materialize_grads=True")
     outputs, inputs = as_tuple(outputs, "outputs"), as_tuple(inputs, "inputs")
     seeds, roots, targets = _seeds(outputs, grad_outputs), _roots(outputs), _targets(inputs)
-    keep_graph = bool(create_graph if retain_graph is None else retain_graph)
-    with set_grad_enabled(bool(create_graph)):
-        captured = run_backward(roots, seeds, keep_graph, targets, capture=True)
+    partial = PartialPass(
+        roots, targets, bool(create_graph if retain_graph is None else retain_graph), bool(create_graph)
+    )
+    captured = partial.captured = {}
+    partial.run(roots, seeds)
     results = [captured[edge.node][edge.index] if edge.node in captured else None for edge in targets]
     for index, input in enumerate(inputs):
         if results[index] is None and materialize_grads:
@@ -97,12 +124,12 @@ def grad(
 
 def as_tuple(given: Any, name: str, allow_none: bool = False) -> tuple[Any, ...]:
     """Read an argument that is one tensor or several."""
-    if isinstance(given, _tensor.Tensor):
+    if isinstance(given, Tensor):
         return (given,)
     given = given.values() if isinstance(given, Mapping) else given
     items = tuple(given) if isinstance(given, Iterable) else (given,)
     for item in items:
-        if not isinstance(item, _tensor.Tensor) and not (allow_none and item is None):
+        if not isinstance(item, Tensor) and not (allow_none and item is None):
             allowed = "either Tensors or None" if allow_none else "Tensors only"
             raise TypeError(f"{name} can be {allowed}, but got {type(item).__name__}")
     return items
@@ -111,7 +138,7 @@ def as_tuple(given: Any, name: str, allow_none: bool = False) -> tuple[Any, ...]
 def _roots(outputs: tuple[Tensor, ...]) -> list[Edge]:
     edges = [edge_to(each) for each in outputs]
     if None in edges:
-        raise complaints.nothing_requires_grad(edges.index(None))
+        raise autograd_errors.nothing_requires_grad(edges.index(None))
     return [edge for edge in edges if edge]
 
 
@@ -133,20 +160,14 @@ def _seeds(outputs: tuple[Tensor, ...], given: Seeds) -> list[Tensor | None]:
     if len(seeds) != len(outputs):
         raise RuntimeError(f"got {len(outputs)} tensors and {len(seeds)} gradients; give one gradient for each")
     for index, (output, seed) in enumerate(zip(outputs, seeds, strict=True)):
-        if seed is None and output._array.size != 1 and output.requires_grad:
-            raise complaints.needs_a_seed(output.shape)
+        if seed is None and output._metadata.numel != 1 and output.requires_grad:
+            raise autograd_errors.needs_a_seed(output.shape)
         if seed is not None and seed.shape != output.shape:
             raise RuntimeError(
                 f"Mismatch in shape: grad_output[{index}] has a shape of {seed.shape} "
                 f"and output[{index}] has a shape of {output.shape}.\nIt needs one weight for each element."
             )
         if seed is not None and seed._backend is not output._backend:
-            raise on_two_devices([output, seed])
-        seeds[index] = _one_like(output) if seed is None else seed.to(output.dtype)
+            raise on_two_devices([output._metadata, seed._metadata])
+        seeds[index] = apply(Full(output._metadata.preserved), 1) if seed is None else seed.to(output.dtype)
     return seeds
-
-
-def _one_like(output: Tensor) -> Tensor:
-    seed = output._blank_like()
-    seed._array.fill(1)
-    return seed

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from .. import _tensor
 from ..boundary import public
-from ..lines import warn
-from ..state import state
-from . import complaints, gradients
-from .history import current_edge
-from .hooks import Hooks, RemovableHandle
-
-if TYPE_CHECKING:
-    from .._tensor import Tensor
+from ..core import graph
+from ..core.grad_mode import state
+from ..core.graph import Node, current_edge
+from ..core.tensor import Tensor, on_storage
+from ..errors import autograd_errors
+from ..errors.lines import warn
+from . import gradients
+from .hooks import RemovableHandle, TensorHooks
 
 
 @public
@@ -46,8 +46,8 @@ def requires_grad_(self: Tensor, requires_grad: bool = True) -> Tensor:
         raise TypeError(f"requires_grad must be a bool, not {type(requires_grad).__name__}")
     if not self.is_leaf and not requires_grad:
         raise _not_a_leaf()
-    if requires_grad and not self._dtype.is_floating_point:
-        raise complaints.not_floating("only Tensors of floating point", self)
+    if requires_grad and not self.dtype.is_floating_point:
+        raise autograd_errors.not_floating("only Tensors of floating point", self)
     if requires_grad and self._counter.is_inference and not state.inference:
         raise RuntimeError("Setting requires_grad=True on inference tensor outside InferenceMode is not allowed.")
     self._requires_grad = requires_grad
@@ -69,7 +69,11 @@ def retains_grad(self: Tensor) -> bool:
     >>> ones(1).retains_grad
     False
     """
-    return self._edge is not None and self._edge.index in (self._edge.node.retainers or ())
+    return (
+        self._edge is not None
+        and (hooks := self._edge.node.tensor_hooks) is not None
+        and self._edge.index in hooks.retained
+    )
 
 
 def set_requires_grad(self: Tensor, value: bool) -> None:
@@ -77,8 +81,8 @@ def set_requires_grad(self: Tensor, value: bool) -> None:
         raise RuntimeError(f"requires_grad must be a bool, not {type(value).__name__}")
     if not self.is_leaf:
         raise _not_a_leaf()
-    if value and not self._dtype.is_floating_point:
-        raise complaints.not_floating("only Tensors of floating point and complex", self)
+    if value and not self.dtype.is_floating_point:
+        raise autograd_errors.not_floating("only Tensors of floating point and complex", self)
     self.requires_grad_(value)
 
 
@@ -89,7 +93,57 @@ def _not_a_leaf() -> RuntimeError:
     )
 
 
-def get_grad(self: Tensor) -> Tensor | None:
+def get_requires_grad(self: Tensor) -> bool:
+    """Whether operations on this tensor are recorded.
+
+    >>> (ones(1, requires_grad=True) * 2).requires_grad
+    True
+    """
+    return graph.requires_grad(self)
+
+
+def grad_fn(self: Tensor) -> Node | None:
+    """The recorded operation that made this tensor, or None for a leaf.
+
+    >>> (ones(1, requires_grad=True) * 2).grad_fn.name()
+    'MulBackward0'
+    """
+    edge = current_edge(self)
+    return None if edge is None else edge.node
+
+
+def version(self: Tensor) -> int:
+    """How many in-place writes this tensor, its views and its `detach()`es have had.
+
+    >>> zeros(2).add_(1)._version
+    1
+    """
+    if self._counter.is_inference:
+        raise RuntimeError("Inference tensors do not track version counter.")
+    return self._counter.value
+
+
+def get_data(self: Tensor) -> Tensor:
+    """A view with no history and a version counter of its own, so autograd misses its writes. Prefer `detach()`.
+
+    >>> ones(2, requires_grad=True).data
+    tensor([1., 1.])
+    """
+    return on_storage(self._get_storage(), self._metadata.dtype, self._geometry)
+
+
+def delete_grad(self: Tensor) -> None:
+    self._grad = None
+
+
+def get_grad(self: Tensor) -> Any:
+    """The sum of the gradients that backward has sent to this leaf, or None. It is no copy: backward adds to it.
+
+    >>> w = tensor(3.0, requires_grad=True)
+    >>> (w * w).backward()
+    >>> w.grad
+    tensor(6.)
+    """
     if self._grad is None and (node := self.grad_fn) is not None and not self.retains_grad:
         warn(
             "The .grad attribute of a Tensor that is not a leaf Tensor is being accessed. "
@@ -101,7 +155,7 @@ def get_grad(self: Tensor) -> Tensor | None:
 
 def set_grad(self: Tensor, grad: Tensor | None) -> None:
     if grad is not None:
-        if not isinstance(grad, _tensor.Tensor):
+        if not isinstance(grad, Tensor):
             raise TypeError(
                 f"assigned grad expected to be a Tensor or None but got grad of type {type(grad).__name__}\n"
                 "To clear a gradient, set it to None or call .grad.zero_()."
@@ -122,13 +176,13 @@ def set_grad(self: Tensor, grad: Tensor | None) -> None:
 
 def set_data(self: Tensor, data: Tensor) -> None:
     """Point the tensor at other memory. It keeps its place in the graph and its version counter."""
-    if not isinstance(data, _tensor.Tensor):
+    if not isinstance(data, Tensor):
         raise TypeError(f"Variable data has to be a tensor, but got {type(data).__name__}")
-    if self.requires_grad and not data._dtype.is_floating_point:
+    if self.requires_grad and not data.dtype.is_floating_point:
         raise RuntimeError("data set to a tensor that requires gradients must be floating point")
     if (data.shape, data.dtype, data.device) != (self.shape, self.dtype, self.device):
         self._leaf_edge = None
-    self._point_at(data.untyped_storage(), data._dtype, data._geometry)
+    self._point_at(data._get_storage(), data._metadata, data._offset)
 
 
 @public
@@ -139,7 +193,7 @@ def detach(input: Tensor) -> Tensor:
     >>> (w * 2).detach()
     tensor([2., 4.])
     """
-    return input._alias(input._geometry)
+    return input._alias(input._metadata, input._offset)
 
 
 @public
@@ -168,7 +222,7 @@ def retain_grad(self: Tensor) -> None:
     if not self.requires_grad:
         raise RuntimeError("can't retain_grad on Tensor that has requires_grad=False")
     if (edge := current_edge(self)) is not None:
-        edge.node.retain_grad_of(self, edge.index)
+        TensorHooks.of(edge.node).retained[edge.index] = weakref.ref(self)
 
 
 @public
@@ -184,6 +238,6 @@ def register_hook(self: Tensor, hook: Callable[[Tensor], Any]) -> RemovableHandl
     if not self.requires_grad:
         raise RuntimeError("cannot register a hook on a tensor that doesn't require gradient")
     if (edge := current_edge(self)) is None:
-        self._hooks = self._hooks or {0: Hooks()}
-        return self._hooks[0].add(hook)
-    return edge.node.hooks_of_result(edge.index).add(hook)
+        self._hooks = self._hooks or TensorHooks()
+        return self._hooks.add(0, hook)
+    return TensorHooks.of(edge.node).add(edge.index, hook)

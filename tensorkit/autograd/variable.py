@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from .. import _tensor
-from ..lines import warn
-
-if TYPE_CHECKING:
-    from .._tensor import Tensor
+from ..core.tensor import Tensor
+from ..errors.lines import warn
 
 
 class _EveryTensorIsOne(type):
     def __instancecheck__(cls, instance: object) -> bool:
-        return isinstance(instance, _tensor.Tensor)
+        return isinstance(instance, Tensor)
 
 
 class Variable(metaclass=_EveryTensorIsOne):
@@ -29,11 +26,21 @@ class Variable(metaclass=_EveryTensorIsOne):
             if requires_grad:
                 raise ValueError("Variable can't be volatile and require_grad at the same time!")
         if data is None:
-            data = _tensor.Tensor()
-        if not isinstance(data, _tensor.Tensor):
+            data = Tensor()
+        if not isinstance(data, Tensor):
             raise TypeError(f"Variable data has to be a tensor, but got {type(data).__name__}")
         return data.detach().requires_grad_(requires_grad)
 
 
 def warn_of_volatile() -> None:
     warn("volatile was removed and now has no effect. Use `with torch.no_grad():` instead.")
+
+
+def get_volatile(self: Tensor) -> bool:
+    """Removed in PyTorch 0.4. It warns, and is always False."""
+    warn_of_volatile()
+    return False
+
+
+def set_volatile(self: Tensor, value: bool) -> None:
+    warn_of_volatile()

@@ -2,7 +2,7 @@
 
 from ..devices.gpu import OutOfMemoryError
 from ..namespaces import attribute_hooks
-from ..ops.legacy import CUDA_TYPES
+from ..ops.deprecated.typed_tensors import CUDA_TYPES
 from .device_info import current_device, device_count, get_device_name, get_device_properties, is_available, simulate
 from .memory import empty_cache, max_memory_allocated, memory_allocated, memory_reserved, reset_peak_memory_stats
 from .seeds import manual_seed, manual_seed_all

@@ -1,9 +1,9 @@
 """Where tensors live. Operations reach memory only through a `Backend`, so they are written once for all devices."""
 
-from .backend import Backend
+from .backend import Backend, on_two_devices
 from .cpu import CPU
 from .naming import device
 from .registry import DeviceLike, backend_for
-from .running import carefully
+from .running import carefully, quiet
 
-__all__ = ["CPU", "Backend", "DeviceLike", "backend_for", "carefully", "device"]
+__all__ = ["CPU", "Backend", "DeviceLike", "backend_for", "carefully", "device", "on_two_devices", "quiet"]

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
 from numpy.typing import NDArray
 
-from ..dtypes import dtype
-from ..hints import Array, Namespace, Shape
+from ..hints import Array, Namespace
 from ..observer import Cause
-from ..strides import Geometry
 from .naming import device
 
 if TYPE_CHECKING:
-    from .._tensor import Tensor
+    from ..declarations import Metadata, Tensor
 
 
 class Backend(Protocol):
@@ -25,11 +23,17 @@ class Backend(Protocol):
     def check_room(self, nbytes: int) -> None:
         """Refuse an allocation that cannot succeed."""
 
-    def empty(self, shape: Shape, dtype: dtype) -> Array:
-        """A row-major array of uninitialised memory."""
+    def guard_memory(self, kernel: Callable[..., Any], inputs: Sequence[Metadata], nbytes: int) -> Callable[..., Any]:
+        """A function of arrays, made to raise where it or its result of `nbytes` would not fit."""
 
-    def window(self, memory: Array, dtype: dtype, geometry: Geometry) -> Array:
-        """An array that reads the flat bytes `memory` through `geometry`."""
+    def empty(self, metadata: Metadata) -> Array:
+        """An array of uninitialised memory, whose strides leave no gaps."""
+
+    def copy_as(self, array: Array, metadata: Metadata) -> Array:
+        """An array's values in fresh memory, with this dtype and these strides."""
+
+    def window(self, memory: Array, metadata: Metadata, offset: int) -> Array:
+        """An array that reads the flat bytes `memory` through a shape, strides and an offset."""
 
     def memory_under(self, array: Array) -> Array:
         """The flat bytes from an array's first element to its last."""
@@ -46,6 +50,13 @@ class Backend(Protocol):
         """The values as one of this device's arrays, for reading only."""
 
 
+def bytes_spanned(array: Array) -> int:
+    """From the start of an array's first element to the end of its last."""
+    if not array.size:
+        return 0
+    return int(array.itemsize + sum((size - 1) * step for size, step in zip(array.shape, array.strides, strict=True)))
+
+
 def size_in_words(nbytes: int) -> str:
     for unit, size in ("GiB", 2**30), ("MiB", 2**20), ("KiB", 2**10):
         if nbytes >= size:
@@ -53,10 +64,10 @@ def size_in_words(nbytes: int) -> str:
     return f"{nbytes} bytes"
 
 
-def on_two_devices(tensors: Sequence[Tensor]) -> RuntimeError:
+def on_two_devices(tensors: Sequence[Metadata]) -> RuntimeError:
     places = "".join(
         f"\n  operand {number}, of shape {list(each.shape)}, "
-        f"is on {each.device}{' (simulated)' * each._backend.is_simulated}"
+        f"is on {each.backend.device}{' (simulated)' * each.backend.is_simulated}"
         for number, each in enumerate(tensors[:6], 1)
     )
     return RuntimeError(

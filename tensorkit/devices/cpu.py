@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-import math
 import os
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
-from ..dtypes import dtype
-from ..hints import Array, Namespace, Shape
+from ..hints import Array, Namespace
 from ..observer import Cause
-from ..strides import Geometry, span
 from . import memory_limit, naming, numpy_namespace
-from .backend import size_in_words
+from .backend import bytes_spanned, size_in_words
+from .running import ALWAYS_FITS, SMALL, copy_as, fenced
 
-ALWAYS_FITS = 2**22  # bytes. Asking how much memory is left would cost more than making so small a tensor.
-SMALL = ALWAYS_FITS // 8  # elements
+if TYPE_CHECKING:
+    from ..declarations import Metadata
+
+
+_BYTE = np.dtype(np.uint8)
 
 
 def _installed_memory() -> int:
@@ -47,22 +49,31 @@ class CpuBackend:
                 f"That is {nbytes // 2**30:,} GiB, more than this machine has. Is one of the sizes a mistake?"
             )
 
-    def empty(self, shape: Shape, dtype: dtype) -> Array:
-        self.check_room(math.prod(shape) * dtype.itemsize)
-        return np.empty(shape, dtype._numpy)
+    def guard_memory(self, kernel: Callable[..., Any], inputs: Sequence[Metadata], nbytes: int) -> Callable[..., Any]:
+        is_small = nbytes <= ALWAYS_FITS and sum(each.numel for each in inputs) <= SMALL
+        return kernel if is_small else fenced(self, kernel, nbytes)
 
-    def window(self, memory: Array, dtype: dtype, geometry: Geometry) -> Array:
-        shape, strides, offset = geometry
-        if 0 in shape:
-            return np.empty(shape, dtype._numpy)
-        size = dtype.itemsize
-        return np.ndarray(shape, dtype._numpy, memory, offset * size, [stride * size for stride in strides])
+    def empty(self, metadata: Metadata) -> Array:
+        if metadata.nbytes > ALWAYS_FITS:
+            self.check_room(metadata.nbytes)
+        if not metadata.numel:
+            return np.empty(metadata.shape, metadata.numpy_dtype)
+        return np.ndarray(metadata.shape, metadata.numpy_dtype, None, 0, metadata.byte_strides)
+
+    copy_as = copy_as
+
+    def window(self, memory: Array, metadata: Metadata, offset: int) -> Array:
+        if not metadata.numel:
+            return np.empty(metadata.shape, metadata.numpy_dtype)
+        start = offset * metadata.dtype.itemsize
+        return np.ndarray(metadata.shape, metadata.numpy_dtype, memory, start, metadata.byte_strides)
 
     def memory_under(self, array: Array) -> Array:
         if array.flags.c_contiguous:
-            return array.reshape(-1).view(np.uint8)
-        length = span(Geometry(array.shape, tuple(step // array.itemsize for step in array.strides)))
-        return as_strided(array, (length,), (array.itemsize,)).view(np.uint8)
+            return array.ravel().view(_BYTE)
+        if array.base is None:  # It owns its memory, so it has no gaps.
+            return array.ravel("K").view(_BYTE)
+        return as_strided(array, (bytes_spanned(array) // array.itemsize,), (array.itemsize,)).view(_BYTE)
 
     def address(self, array: Array) -> int:
         return int(array.ctypes.data) if array.size else 0

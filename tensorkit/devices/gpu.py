@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
@@ -13,9 +14,11 @@ from ..observer import Cause, Listener, listeners, tell
 from .backend import size_in_words
 from .cpu import CPU
 from .naming import device
+from .running import copy_as
 
 if TYPE_CHECKING:
-    from .._tensor import Tensor
+    from ..declarations import Metadata, Tensor
+
 
 BLOCK = 512  # memory is handed out in multiples of this many bytes, as in PyTorch and CuPy
 
@@ -77,6 +80,12 @@ class Gpu:
     def check_room(self, nbytes: int) -> None:
         if nbytes > self.capacity - self.allocated():
             raise self.out_of_memory(nbytes)
+
+    def guard_memory(self, kernel: Callable[..., Any], inputs: Sequence[Metadata], nbytes: int) -> Callable[..., Any]:
+        """CuPy's allocator refuses by itself."""
+        return kernel
+
+    copy_as = copy_as
 
     def out_of_memory(self, nbytes: int) -> OutOfMemoryError:
         self.last_refused = nbytes

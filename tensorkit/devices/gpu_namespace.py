@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..errors.dtype_errors import check_int64
 from ..hints import Array, Number, Shape
 from ..observer import Cause
 from . import gpu_arithmetic
 from .gpu_linalg import GpuLinalg
+from .summation import total
 
 if TYPE_CHECKING:
     from .gpu import Gpu
@@ -27,7 +29,7 @@ class GpuNamespace:
         self._gpu, self._cupy, self.erf = gpu, cupy, erf
         self.add = _with_at(cupy.add, self._add_at)
         self.multiply = _with_at(cupy.multiply, self._multiply_at)
-        self.power = operator.pow
+        self.power, self.total = operator.pow, total
         self.linalg = GpuLinalg(gpu, errstate)
         self.floor, self.ceil, self.trunc = map(_keeping_integers, (cupy.floor, cupy.ceil, cupy.trunc))
         self.sort, self.argsort, self.isin = map(self._sorting, (cupy.sort, cupy.argsort, cupy.isin))
@@ -44,6 +46,10 @@ class GpuNamespace:
     def asarray(self, value: Array | Number) -> Array:
         """A number goes along with the instruction, so it needs no transfer. CuPy's own way turns -0.0 into 0.0."""
         return self._cupy.full((), value) if np.isscalar(value) else self._cupy.asarray(value)
+
+    def scalar(self, dtype: np.dtype[Any], number: Any) -> Array:
+        check_int64(number)
+        return self.asarray(number.item() if isinstance(number, np.ndarray | np.generic) else number).astype(dtype)
 
     def fill(self, array: Array, number: Number) -> None:
         if number == 0 and math.copysign(1, number) < 0:  # CuPy would write 0.0

@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from ..errors.dtype_errors import check_int64
 from ..hints import Array
 from ..observer import Cause
+from .summation import total as total
 
 fill, floor_divide, remainder = np.ndarray.fill, operator.floordiv, operator.mod
 
@@ -16,6 +18,14 @@ fill, floor_divide, remainder = np.ndarray.fill, operator.floordiv, operator.mod
 def read(array: Array, cause: Cause) -> Any:
     """An array's one element, as a Python number. On a GPU that is a transfer, which needs a cause."""
     return array.item()
+
+
+def scalar(dtype: np.dtype[Any], number: Any) -> Array:
+    """A number as a 0-d array. An integer that is too large wraps round, as in PyTorch's arithmetic."""
+    if type(number) is not int or 0 <= number < 128:
+        return np.array(number, dtype)
+    check_int64(number)
+    return np.array(number).astype(dtype)
 
 
 def mask_as_key(mask: Array, count: int | None = None) -> tuple[Array, ...]:

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import functools
 import importlib
-import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
-from ..dtypes import dtype
-from ..hints import Array, Namespace, Shape
-from ..strides import Geometry, span
+from ..hints import Array, Namespace
+from .backend import bytes_spanned
 from .gpu import Gpu
 from .gpu_namespace import GpuNamespace
+
+if TYPE_CHECKING:
+    from ..declarations import Metadata
 
 _NO_DEVICE = 100  # CUDA's status when the driver works but finds no GPU
 
@@ -77,20 +78,19 @@ class CupyBackend(Gpu):
         pinned: NDArray[Any] = importlib.import_module("cupyx").empty_pinned(nbytes, "uint8")
         return pinned
 
-    def empty(self, shape: Shape, dtype: dtype) -> Array:
-        self.check_room(math.prod(shape) * dtype.itemsize)
-        return self.cupy.empty(shape, dtype._numpy)
+    def empty(self, metadata: Metadata) -> Array:
+        self.check_room(metadata.nbytes)
+        array = self.cupy.empty(metadata.shape, metadata.numpy_dtype)
+        return array if array.strides == metadata.byte_strides else self.window(array, metadata, 0)
 
-    def window(self, memory: Array, dtype: dtype, geometry: Geometry) -> Array:
-        shape, strides, offset = geometry
-        if 0 in shape:
-            return self.cupy.empty(shape, dtype._numpy)
-        size = dtype.itemsize
-        return self.cupy.ndarray(shape, dtype._numpy, memory.data + offset * size, [step * size for step in strides])
+    def window(self, memory: Array, metadata: Metadata, offset: int) -> Array:
+        if not metadata.numel:
+            return self.cupy.empty(metadata.shape, metadata.numpy_dtype)
+        start = memory.data + offset * metadata.dtype.itemsize
+        return self.cupy.ndarray(metadata.shape, metadata.numpy_dtype, start, metadata.byte_strides)
 
     def memory_under(self, array: Array) -> Array:
-        length = span(Geometry(array.shape, tuple(step // array.itemsize for step in array.strides)))
-        return self.cupy.ndarray((length * array.itemsize,), "uint8", array.data)
+        return self.cupy.ndarray((bytes_spanned(array),), "uint8", array.data)
 
     def address(self, array: Array) -> int:
         return int(array.data.ptr) if array.size else 0

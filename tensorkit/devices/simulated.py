@@ -4,20 +4,22 @@ from __future__ import annotations
 
 import math
 import weakref
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..dtypes import dtype
-from ..hints import Array, Namespace, Shape
-from ..strides import Geometry
+from ..hints import Array, Namespace
 from . import imitated_faults, numpy_namespace
 from .cpu import CPU
 from .gpu import BLOCK, Gpu
 from .gpu_namespace import GpuNamespace
 from .imitation import DeviceArray, Imitation, bus
+
+if TYPE_CHECKING:
+    from ..declarations import Metadata
 
 DEFAULT_CAPACITY = 2**30
 
@@ -59,12 +61,22 @@ class SimulatedBackend(Gpu):
     def pinned_bytes(self, nbytes: int) -> NDArray[Any]:
         return np.empty(nbytes, np.uint8)
 
-    def empty(self, shape: Shape, dtype: dtype) -> Array:
-        self.check_room(math.prod(shape) * dtype.itemsize)
-        return self.adopt(CPU.empty(shape, dtype))
+    def guard_memory(self, kernel: Callable[..., Any], inputs: Sequence[Metadata], nbytes: int) -> Callable[..., Any]:
+        """Its arrays take up main memory too, and are counted only after they are made. So ask first."""
+        guarded = CPU.guard_memory(kernel, inputs, nbytes)
 
-    def window(self, memory: Array, dtype: dtype, geometry: Geometry) -> Array:
-        return self.adopt(CPU.window(memory._host, dtype, geometry))
+        def call(*arrays: Any) -> Any:
+            self.check_room(nbytes)
+            return guarded(*arrays)
+
+        return call
+
+    def empty(self, metadata: Metadata) -> Array:
+        self.check_room(metadata.nbytes)
+        return self.adopt(CPU.empty(metadata))
+
+    def window(self, memory: Array, metadata: Metadata, offset: int) -> Array:
+        return self.adopt(CPU.window(memory._host, metadata, offset))
 
     def memory_under(self, array: Array) -> Array:
         return DeviceArray(CPU.memory_under(array._host), self.adopt)

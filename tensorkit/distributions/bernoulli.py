@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .._tensor import Tensor
+from ..core.tensor import Tensor
 from ..hints import Operand
-from ..ops.losses import binary_cross_entropy_with_logits
+from ..nn.functional.loss import binary_cross_entropy_with_logits
 from .distribution import TINY, Distribution, alike
 
 

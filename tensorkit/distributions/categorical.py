@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from .._tensor import Tensor
+from ..core.tensor import Tensor
 from .distribution import TINY, Distribution, alike
 
 

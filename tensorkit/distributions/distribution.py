@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from .._tensor import Tensor
 from ..autograd.grad_mode import no_grad
+from ..core.tensor import Tensor
 from ..hints import Operand
-from ..ops.broadcasting import broadcast_tensors
-from ..ops.from_data import tensor
+from ..ops.creation.from_data import tensor
+from ..ops.views.broadcasting import broadcast_tensors
 from ..shapes import Size
 
 TINY = 2.0**-23  # keeps a probability off 0 and 1, where its logarithm would not be finite

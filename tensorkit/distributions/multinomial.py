@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .._tensor import Tensor
+from ..core.tensor import Tensor
 from .categorical import Categorical
 from .distribution import Distribution
 

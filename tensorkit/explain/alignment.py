@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import combinations
 
-from .. import shapes
+from ..core import strides
 from ..hints import Shape
 from .footprints import Index
 
@@ -102,7 +102,7 @@ def _from_the_right(a: Shape, b: Shape) -> tuple[Column, ...]:
 
 def _broadcast(*given: Shape) -> Shape | None:
     try:
-        return shapes.broadcast(*given)
+        return strides.broadcast(*given)
     except RuntimeError:
         return None
 

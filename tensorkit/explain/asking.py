@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from .._tensor import Tensor
+from ..core.tensor import Tensor
 from .footprints import Array, is_tensor
 
 

@@ -3,16 +3,15 @@
 import math
 from collections.abc import Collection, Sequence
 
-from .._tensor import Tensor
-from ..autograd.anomaly import set_detect_anomaly
-from ..autograd.engine import check_for_nan, run_backward
+from ..autograd.anomaly import check_for_nan, set_detect_anomaly
 from ..autograd.function import FunctionNode
 from ..autograd.grad_mode import no_grad
-from ..autograd.leaves import AccumulateGrad
-from ..autograd.node import Edge, Gradients, Node
+from ..core.backward import run_backward
+from ..core.graph import AccumulateGrad, Edge, Gradients, Node
+from ..core.pointwise import Pointwise
+from ..core.tensor import Tensor
 from ..devices.gpu import OutOfMemoryError
-from ..ops.elementwise import Pointwise
-from .passes import Pass, Step, worker
+from .passes import Pass, Step, op_of, worker
 from .readings import flaw_in, read_gradient
 
 # Work is counted and not timed, so that a graph gives the same picture on every machine.
@@ -32,7 +31,7 @@ def dry_run(roots: Sequence[Edge], seeds: Gradients, watched: Collection[object]
     rehearsal = _Rehearsal(Pass([read_gradient(seed) for seed in seeds], is_dry=True), set(watched))
     try:
         with no_grad():
-            run_backward(roots, seeds, keep_graph=True, stand_in=rehearsal.run)
+            run_backward(roots, seeds, rehearsal.run)
     except _Stopped:
         pass
     return rehearsal.notes
@@ -87,12 +86,12 @@ class _Rehearsal:
 
     def reason_not_to_run(self, node: Node, grads: Gradients) -> str:
         actor = worker(node)
-        if isinstance(actor, FunctionNode) or not type(actor).__module__.startswith("tensorkit."):
+        if isinstance(actor, FunctionNode) or not type(op_of(node)).__module__.startswith("tensorkit."):
             return f"a dry run does not call your own backward in {actor.name()}"
         self.work += WORK_OF_AN_EDGE * len(node.edges)
         if self.work <= MOST_WORK:
             size = 0 if grads[0] is None else grads[0]._array.size
-            self.work += size if isinstance(node, Pointwise) else _work(node, size)
+            self.work += size if isinstance(vars(node).get("op"), Pointwise) else _work(node, size)
         return TOO_BIG if self.work > MOST_WORK else ""
 
 
@@ -100,10 +99,11 @@ def _work(node: Node, result_size: int) -> float:
     """A product of matrices takes m * k * n multiplications, which is the root of the product of the three sizes."""
     sizes = {name: value._array.size for name, value in node.saved.items() if isinstance(value, Tensor)}
     sizes.pop("result", None)
+    op = op_of(node)
     for number, edge in enumerate(node.edges):
         if edge is not None:
-            name = node.input_names[node.differentiable[number]] if node.differentiable else ""
-            sizes[name] = math.prod(edge.shape)
+            name = op.input_names[op.differentiable[number]] if op.derivatives else ""
+            sizes[name] = edge.metadata.numel
     largest = sorted(sizes.values())[-2:]
     products = math.sqrt(result_size * math.prod(largest)) if node.saved and len(largest) == 2 else 0
     return max([result_size, *largest]) + products / PRODUCTS_PER_ELEMENT

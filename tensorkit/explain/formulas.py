@@ -8,11 +8,14 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
-from ..autograd.node import Node
-from ..ops.reductions import Reduction
+from ..core.basic_ops import Reduction
+from ..core.graph import Node
+from ..core.op import Op
+from ..ops.reductions import sums
 
 # Derivatives that move numbers about, and are clearer in words. Each class stands for its subclasses too.
 IN_WORDS = {
+    "SliceBackward0": "grad put back in its place among zeros",
     "Part": "grad put back in its place among zeros",
     "SplitWithSizesBackward0": "the gradients of the pieces, joined",
     "CatBackward0": "its own part of grad",
@@ -37,19 +40,23 @@ def formula(node: Node, number: int) -> str | None:
     >>> formula((w * 3).grad_fn, 0), formula(w.tanh().grad_fn, 0), formula(w.mean().grad_fn, 0)
     ('grad * other', 'grad * (1 - result * result)', 'grad.expand((2,)) / 2')
     """
-    if type(node).backward is not Node.backward or number >= len(node.derivatives):
+    op = vars(node).get("op")
+    if op is None or type(op).backward is not Op.backward or number >= len(op.derivatives):
         return None
-    method, needs = node.derivatives[number]
+    method, needs = op.derivatives[number]
     if (source := _returned_by(method)) is None:
         return None
-    tree = _Simplifier(node, method.__globals__).visit(_parse(source))
+    tree = _Simplifier(op, node.scalars, method.__globals__).visit(_parse(source))
     names = {each.id for each in ast.walk(tree) if isinstance(each, ast.Name)}
     is_plain = names <= {"grad", *needs, *_READ_AS_FUNCTIONS, "where", "math", "div"}
     return ast.unparse(tree) if is_plain else None
 
 
 def in_words(node: Node) -> str | None:
-    return next((IN_WORDS[each.__name__] for each in type(node).__mro__ if each.__name__ in IN_WORDS), None)
+    return next(
+        (IN_WORDS[each.__name__] for each in type(vars(node).get("op", node)).__mro__ if each.__name__ in IN_WORDS),
+        None,
+    )
 
 
 def names_in(expression: str) -> set[str]:
@@ -103,8 +110,11 @@ def _literal(value: object, otherwise: ast.expr) -> ast.expr:
 class _Simplifier(ast.NodeTransformer):
     """Replaces a node's settings by their values, and tensorkit's helpers by what they do."""
 
-    def __init__(self, owner: Node, scope: Mapping[str, Any]) -> None:
-        self.owner, self.scope = owner, scope
+    def __init__(self, owner: Op, scalars: Mapping[str, Any], scope: Mapping[str, Any]) -> None:
+        self.owner, self.scalars, self.scope = owner, scalars, scope
+
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        return _literal(self.scalars.get(node.id, node), node)
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
         if isinstance(node.value, ast.Name) and node.value.id == "self":
@@ -119,15 +129,21 @@ class _Simplifier(ast.NodeTransformer):
         self.generic_visit(node)
         owner = self.owner
         match ast.unparse(node.func), node.args:
+            case "apply", [ast.Call(func=ast.Name(id="ExpandBackward0"), args=[shape]), value]:
+                return _parse(f"({ast.unparse(value)}).expand({ast.unparse(shape)})")
+            case "reshape", [value, shape]:
+                return _parse(f"({ast.unparse(value)}).reshape({ast.unparse(shape)})")
+            case "sum_to_shape", [value, shape]:
+                return _parse(f"({ast.unparse(value)}).sum_to_size({ast.unparse(shape)})")
             case "binary" | "apply", [ast.Call(func=ast.Name(id=name)), *operands] if name in self.scope:
                 return self.fused(self.scope[name], operands) or node
             case "_times", [value, ast.Constant(value=1)]:
                 return value
             case "_times", [value, factor]:
                 return ast.BinOp(value, ast.Mult(), factor)
-            case "self.count", [_] if isinstance(owner, Reduction):
+            case "self.count", [_] if isinstance(owner, Reduction | sums.Reduction):
                 return ast.Constant(owner.count(owner.input_shape))
-            case "self.restored", [value] if isinstance(owner, Reduction):
+            case "self.restored", [value] if isinstance(owner, Reduction | sums.Reduction):
                 is_needed = not owner.keepdim and len(owner.dims) < len(owner.input_shape)
                 axes = "".join(f".unsqueeze({dim})" for dim in sorted(owner.dims) if is_needed)
                 return _parse(f"({ast.unparse(value)}){axes}")
@@ -138,7 +154,7 @@ class _Simplifier(ast.NodeTransformer):
                 return ast.Call(ast.Name("where"), [condition, value, other], [])
         return node
 
-    def fused(self, kind: type[Node], operands: list[ast.expr]) -> ast.expr | None:
+    def fused(self, kind: type[Op], operands: list[ast.expr]) -> ast.expr | None:
         """Some derivatives run as one operation of their own, whose `forward` has the formula."""
         source = _returned_by(kind.forward)
         words = {name: f"({ast.unparse(each)})" for name, each in zip(kind.input_names, operands, strict=False)}

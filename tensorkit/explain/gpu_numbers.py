@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .._tensor import Tensor
-from ..strides import Geometry
+from ..core.strides import Geometry
+from ..core.tensor import Tensor, on_storage
 from .footprints import Array, Footprint
 
 
@@ -42,6 +42,6 @@ class GpuNumbers:
         strides = tuple(stride // place.itemsize for stride in place.byte_strides)
         geometry = Geometry(place.shape, strides, (place.address - place.storage.start) // place.itemsize)
         if isinstance(tensor, Tensor):
-            return tensor._backend.to_host(tensor.untyped_storage().window(tensor.dtype, geometry))
+            return tensor._backend.to_host(on_storage(tensor.untyped_storage(), tensor.dtype, geometry)._array)
         part = tensor.detach().as_strided(*geometry).cpu()
         return np.asarray(part.float() if place.dtype == "bfloat16" else part).astype(self.dtype)

@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from .._tensor import Tensor
-from ..autograd.history import edge_to
-from ..autograd.node import Edge
+from ..core.graph import Edge, edge_to
+from ..core.tensor import Tensor
 from ..devices.gpu import OutOfMemoryError
 from . import graph_readers as readers
 from . import recording
@@ -73,7 +72,7 @@ class _Subject:
 
     def find_pass(self, gradient: Array | None) -> Pass | None:
         edges, tracked = self.edges, [root for root, end in zip(self.roots, self.ends, strict=True) if end]
-        can_run = bool(edges) and not any(edge.node.spent_by for edge in edges)
+        can_run = bool(edges) and not any(edge.node.released_by for edge in edges)
         if gradient is not None and not can_run:
             raise ValueError(
                 "gradient= starts a dry run, which needs a tensorkit graph that backward() has not used up."
@@ -107,7 +106,7 @@ class _Subject:
     def outlasted_recording(self, root: Edge, notes: Pass | None) -> bool:
         if notes:
             return notes.cut_short
-        return root.node.spent_by is not None and recording.was_missed(root.node.spent_by.sequence_number)
+        return root.node.released_by is not None and recording.was_missed(root.node.released_by.sequence_number)
 
     def source(self) -> Source:
         if self.notes:

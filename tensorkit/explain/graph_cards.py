@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from .._tensor import Tensor
-from ..autograd.history import CopySlices
-from ..autograd.node import Node
+from ..core.graph import Node
+from ..core.in_place import CopySlices
+from ..core.tensor import Tensor
 from . import graph_readers as readers
 from . import recording
 from .asking import grad_of, version_of
@@ -15,7 +15,7 @@ from .graph_facts import Card, Value
 from .graph_readers import AnyNode, End
 from .naming import Names
 from .origins import quoted
-from .passes import Operand, Pass, worker
+from .passes import Operand, Pass, op_of, worker
 from .readings import read
 from .wording import counted
 
@@ -70,8 +70,8 @@ class Survey:
         card.has_run = card.step is not None
         if isinstance(node, Node):
             card.line = quoted(node.line)
-            card.freed_by = quoted(node.spent_by.line if node.spent_by else None)
-            card.retains_grad = bool(node.retainers)
+            card.freed_by = quoted(node.released_by.line if node.released_by else None)
+            card.retains_grad = bool(node.tensor_hooks and node.tensor_hooks.retained)
         self.card_of[node] = self.add(card)
         return self.card_of[node]
 
@@ -108,8 +108,8 @@ class Survey:
         if operand.name == "result" and not isinstance(node, CopySlices):
             inputs["result"] = number, 0
         elif operand.name not in inputs and operand.tensor is not None:
-            if isinstance(tensor, Tensor) and tensor._stands_for:
-                inputs[operand.name] = number, tensor._stands_for[1]
+            if isinstance(tensor, Tensor) and tensor._alias_of:
+                inputs[operand.name] = number, tensor._alias_of[1]
             elif tensor is not None and tensor.requires_grad:
                 if found := self.find(tensor):
                     inputs[operand.name] = found[0]
@@ -159,8 +159,8 @@ def _parameter(node: AnyNode, position: int) -> str:
     """The name of the input on this edge."""
     if not isinstance(node, Node):
         return f"edge {position}"
-    actor = worker(node)
-    return recording.input_name(actor, actor.differentiable[position] if actor.differentiable else position)
+    differentiable = op_of(node).differentiable
+    return recording.input_name(node, differentiable[position] if differentiable else position)
 
 
 def _is_an_input(node: AnyNode, operand: Operand, has_name: bool) -> bool:
@@ -168,7 +168,7 @@ def _is_an_input(node: AnyNode, operand: Operand, has_name: bool) -> bool:
     if not isinstance(node, Node):
         return has_name
     return operand.name.startswith("input ") or (
-        operand.name in worker(node).input_names and (has_name or operand.name not in ("indices", "values"))
+        operand.name in op_of(node).input_names and (has_name or operand.name not in ("indices", "values"))
     )
 
 

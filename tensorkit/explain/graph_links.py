@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ..autograd.history import CopySlices
-from ..autograd.node import Node
+from ..core.graph import Node
+from ..core.in_place import CopySlices
 from . import formulas
 from . import graph_readers as readers
 from .folding import Fold
@@ -33,8 +33,8 @@ def _links_of(survey: Survey, number: int, node: AnyNode) -> Iterator[Link]:
             continue
         has_sent = step is not None and position < len(step.sent)
         sent, fitted = (step.sent[position], step.fitted[position]) if step and has_sent else (None, None)
-        joins = isinstance(node, Node) and not node.spent_by and bool(end.node.spent_by)
-        joins = joins and node.sequence_number > end.node.spent_by.sequence_number
+        joins = isinstance(node, Node) and not node.released_by and bool(end.node.released_by)
+        joins = joins and node.sequence_number > end.node.released_by.sequence_number
         yield Link(source, number, end.place, 1, *_formula(survey, number, node, position), sent, fitted, joins)
     for source in dict.fromkeys(card for card, _ in survey.inputs[number].values()):
         if survey.cards[source].kind == "constant":

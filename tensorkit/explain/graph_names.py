@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from ..autograd.history import CopySlices
-from ..autograd.node import Node
+from ..core.graph import Node
+from ..core.in_place import CopySlices
 from . import graph_readers as readers
 from .folding import Fold
 from .graph_cards import Survey, learn

@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from heapq import heappop, heappush
 from typing import Any, NamedTuple, TypeAlias
 
-from .._tensor import Tensor
-from ..autograd.history import edge_to
-from ..autograd.node import Node
+from ..core.graph import Node, edge_to
+from ..core.tensor import Tensor
 from .asking import version_of
 from .footprints import Array
-from .passes import Operand, saved_by, worker
+from .passes import Operand, op_of, saved_by, worker
 from .readings import read
 
 AnyNode: TypeAlias = Any  # A grad_fn of either library.
@@ -89,7 +88,7 @@ def shape_at(node: AnyNode, number: int) -> tuple[int, ...] | None:
     """The shape of the input on edge `number`."""
     if isinstance(node, Node):
         edge = node.edges[number]
-        return edge.shape if edge else None
+        return edge.metadata.shape if edge else None
     source, place = node.next_functions[number]
     try:
         return tuple(source._input_metadata[place].shape)
@@ -98,7 +97,7 @@ def shape_at(node: AnyNode, number: int) -> tuple[int, ...] | None:
 
 
 def has_overwritten_value(node: AnyNode) -> bool:
-    return isinstance(node, Node) and any(watch.line for watch in worker(node).watches.values() if not node.freed)
+    return isinstance(node, Node) and any(each.overwritten_by for each in worker(node).versions.values())
 
 
 def what_it_saved(node: AnyNode) -> tuple[list[Operand], bool]:
@@ -108,8 +107,8 @@ def what_it_saved(node: AnyNode) -> tuple[list[Operand], bool]:
     if not node.freed:
         return saved_by(node), False
     actor = worker(node)
-    names = [name for number, name, _ in actor.needed_inputs if actor.edges[number] is not None]
-    names += ["result"] * actor.needs_result
+    names = [name for number, name, _ in op_of(node).needed_inputs if actor.edges[number] is not None]
+    names += ["result"] * op_of(node).needs_result
     return [Operand(name, None) for name in dict.fromkeys(names or ["values"])], True
 
 

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias, cast
 
 import numpy as np
 
-from .. import dtypes
+from ..core import dtypes
 from .footprints import Array, Index, footprint, is_array, is_tensor
 from .gpu_numbers import GpuNumbers
 from .values import require_readable

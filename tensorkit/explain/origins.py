@@ -7,7 +7,7 @@ from itertools import pairwise
 from types import CodeType
 from typing import NamedTuple
 
-from ..lines import Line, describe
+from ..errors.lines import Line, describe
 
 
 def quoted(line: Line | None) -> str:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from .._tensor import Tensor
 from ..autograd.grad_mode import no_grad
-from ..autograd.history import CopySlices
-from ..autograd.leaves import AccumulateGrad
-from ..autograd.node import Edge, Gradients, Node
-from ..lines import Line
-from ..shapes import fits_into
+from ..core.graph import AccumulateGrad, Edge, Gradients, Node
+from ..core.in_place import CopySlices
+from ..core.op import Op
+from ..core.strides import fits_into
+from ..core.tensor import Tensor
+from ..errors.lines import Line
 from .readings import Reading, read, read_gradient
 
 
@@ -78,10 +78,12 @@ class Pass:
 
 
 def _fitted(edge: Edge | None, grad: Tensor | None, sent: Reading | None) -> Reading | None:
-    if edge is None or grad is None or sent is None or sent.shape == edge.shape:
+    if edge is None or grad is None or sent is None or sent.shape == edge.metadata.shape:
         return sent
     with no_grad():
-        return read_gradient(grad.sum_to_size(edge.shape)) if fits_into(edge.shape, sent.shape) else None
+        return (
+            read_gradient(grad.sum_to_size(edge.metadata.shape)) if fits_into(edge.metadata.shape, sent.shape) else None
+        )
 
 
 def worker(node: Node) -> Node:
@@ -89,12 +91,18 @@ def worker(node: Node) -> Node:
     return node.write if isinstance(node, CopySlices) else node
 
 
+def op_of(node: Node) -> Op:
+    """The operation that a node ran. For a leaf or a custom Function, one with no inputs or derivatives."""
+    return vars(worker(node)).get("op") or Op()
+
+
 def saved_by(node: Node) -> list[Operand]:
     node, saved = worker(node), []
     for name, value in node.saved.items():
-        if (watch := node.watches.get(name)) is not None:
-            reading = None if watch.line else read(value)
-            saved.append(Operand(name, reading, weakref.ref(value), watch.version, value._counter.value, watch.line))
+        if (version := node.versions.get(name)) is not None:
+            line = version.overwritten_by.line if version.overwritten_by else None
+            reading = None if line else read(value)
+            saved.append(Operand(name, reading, weakref.ref(value), version.number, value._counter.value, line))
         elif isinstance(value, int | float):
             saved.append(Operand(name, read(value)))
     return saved
@@ -102,7 +110,5 @@ def saved_by(node: Node) -> list[Operand]:
 
 def has_hooks(node: Node) -> bool:
     """Whether the learner's own code may change a gradient here."""
-    if not node.has_hooks:
-        return False
-    on_results = node.variable._hooks if isinstance(node, AccumulateGrad) else node.result_hooks
-    return any(list(hooks or ()) for hooks in (*(on_results or {}).values(), node.hooks_before, node.hooks_after))
+    on_results = node.tensor_hooks.hooks.values() if node.tensor_hooks else ()
+    return any(on_results) or bool(node.hooks and (node.hooks.prehooks or node.hooks.posthooks))

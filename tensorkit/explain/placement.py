@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from .. import cuda
-from .._tensor import Tensor
+from ..core.tensor import Tensor
 from ..devices import backend_for
 from .asking import with_gradients
 from .footprints import SIMULATED, Array, Footprint, by_storage, is_tensor

@@ -6,7 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
-from ..dtypes import Kind, dtype
+from ..core.dtypes import Kind, dtype
 from .operands import Numbers, pick
 from .promotion_rules import RECORDED, Operand, Release, divides_through_reciprocal, release_name
 from .promotions import SYMBOLS, Mixture, converted

@@ -9,8 +9,10 @@ import re
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from ..dtypes import Kind, bfloat16, bool_, dtype, float16, uint8
-from ..promotion import NUMBER, ZERO_DIM, promote_types
+from ..core.dtypes import Kind, bfloat16, bool_, dtype, float16, uint8
+from ..promotion import promote_types
+
+NUMBER, ZERO_DIM, WITH_DIMS = range(3)  # An operand's priority, within its kind of dtype.
 
 Release: TypeAlias = tuple[int, int]
 

@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from .. import dtypes, shapes
-from ..dtypes import Kind, dtype
-from ..promotion import NUMBER, WITH_DIMS, ZERO_DIM
+from ..core import dtypes, strides
+from ..core.dtypes import Kind, dtype
 from . import promotion_rules as rules
 from .footprints import Array, is_tensor
 from .operands import Numbers, as_operand, copy_into, devices_of, library_of, numbers_of
-from .promotion_rules import LATEST, RECORDED, Operand, Release, Ruling
+from .promotion_rules import LATEST, NUMBER, RECORDED, WITH_DIMS, ZERO_DIM, Operand, Release, Ruling
 from .wording import listed
 
 SYMBOLS = {"add": "+", "sub": "-", "mul": "*", "div": "/", "lt": "<", "add_": "+="}
@@ -73,7 +72,7 @@ class Mixture:
         self.target = self.operands[0].dtype if self.op == "add_" else None if out is None else _dtype_like(out)
         self.values = numbers_of(a), numbers_of(b)
         try:
-            self.shape = shapes.broadcast(*(each.shape for each in self.values))
+            self.shape = strides.broadcast(*(each.shape for each in self.values))
         except RuntimeError:
             first, second = (each.shape for each in self.values)
             raise ValueError(f"The shapes {first} and {second} do not broadcast. BroadcastView shows why.") from None

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._tensor import Tensor
+from ..core.tensor import Tensor
 from ..devices import CPU
 from ..devices.gpu import OutOfMemoryError
 from .footprints import Array, device_name

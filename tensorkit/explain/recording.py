@@ -11,11 +11,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .._tensor import Tensor
-from ..autograd.leaves import AccumulateGrad
-from ..autograd.node import Edge, Gradients, Node, clock
+from ..core.graph import AccumulateGrad, Edge, Gradients, Node, clock
+from ..core.tensor import Tensor
 from ..observer import Listener, listeners
-from .passes import Operand, Pass, Step
+from .passes import Operand, Pass, Step, op_of
 from .readings import Reading, read, read_gradient
 
 MOST_NOTES = 20_000  # An operation is one note, and so is a step of a backward pass.
@@ -145,7 +144,8 @@ _recorder = _Recorder()
 
 
 def input_name(node: Node, position: int) -> str:
-    return node.input_names[position] if position < len(node.input_names) else f"input {position}"
+    names = op_of(node).input_names
+    return names[position] if position < len(names) else f"input {position}"
 
 
 def _identities(roots: Sequence[Edge]) -> list[tuple[int, int]]:

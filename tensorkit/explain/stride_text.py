@@ -3,7 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from .. import shapes, strides
+from .. import shapes
+from ..core import strides
 from ..hints import Shape
 from .footprints import Index
 from .values import unravel

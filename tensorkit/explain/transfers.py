@@ -12,10 +12,10 @@ from dataclasses import dataclass, field, replace
 from types import FrameType
 from typing import get_args
 
-from .._tensor import Tensor
+from ..core.tensor import Tensor
 from ..devices import device, registry
 from ..devices.gpu import Gpu
-from ..lines import PACKAGE_FOLDER, Line, learners_line, line_number
+from ..errors.lines import PACKAGE_FOLDER, Line, learners_line, line_number
 from ..observer import Cause, HiddenCause, Listener, OwnCause
 
 _EXPLAIN_FOLDER = os.path.dirname(__file__) + os.sep

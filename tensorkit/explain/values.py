@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from ..storage import UntypedStorage
+from ..core.storage import UntypedStorage
 from .footprints import Array, Footprint, Index, footprint, is_array
 from .wording import subscripted
 

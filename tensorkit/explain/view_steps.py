@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from .. import shapes, strides
+from .. import shapes
+from ..core import strides
+from ..core.strides import Geometry
 from ..hints import Shape
-from ..ops.interop import from_numpy
-from ..strides import Geometry
+from ..ops.creation.interop import from_numpy
 from .values import unravel
 from .wording import counted
 

@@ -8,10 +8,10 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-from .._tensor import Tensor
 from ..boundary import public
+from ..core.tensor import Tensor
 from ..namespaces import attribute_hooks
-from ..ops.spectra import qr
+from ..ops.linalg.eig_svd import qr
 from ..random import Generator
 
 __all__ = [

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any, NoReturn
 
-from .._tensor import Tensor
 from ..boundary import public
+from ..core.tensor import Tensor
 from ..namespaces import attribute_hooks
 
 __all__ = ["Parameter", "UninitializedParameter"]
@@ -55,7 +55,7 @@ class UninitializedParameter(Parameter):
 
     @data.setter
     def data(self, blank: Tensor) -> None:
-        self._point_at(blank.untyped_storage(), blank.dtype, blank._geometry)
+        self._point_at(blank._get_storage(), blank._metadata, blank._offset)
 
     def __repr__(self) -> str:
         return "<UninitializedParameter>"

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from .. import _tensor, dtypes, promotion
-from ..dtypes import dtype
+from .. import promotion
+from ..core import dtypes
+from ..core.dtypes import dtype
+from ..core.tensor import Tensor
+from ..devices.transfers import value_of
+from ..errors.dtype_errors import cannot_store, cast_to
 from ..hints import Number
-from .transfers import value_of
-
-if TYPE_CHECKING:
-    from .._tensor import Tensor
 
 
 def tensor(value: Any) -> Tensor:
-    if not isinstance(value, _tensor.Tensor):
+    if not isinstance(value, Tensor):
         raise TypeError(f"expected a Tensor, not {type(value).__name__}")
     return value
 
@@ -32,54 +32,32 @@ def number(value: Any) -> Number:
     """Read an argument that has to be one number. A 0-d tensor will do, if no gradient would be lost."""
     if isinstance(value, np.generic):
         value = value.item()
-    elif isinstance(value, _tensor.Tensor) and not value.ndim and not value.requires_grad:
+    elif isinstance(value, Tensor) and not value.ndim and not value.requires_grad:
         value = value_of(value, "number")
     if not isinstance(value, int | float):
         raise TypeError(f"expected a Number, not {type(value).__name__}")
     return value
 
 
-def cast_to(target: dtype) -> str:
-    """The method call that converts to a dtype, such as ".float()"."""
-    return f".{target._old_name.lower()}()"
-
-
-def not_implemented(name: str, given: dtype) -> NotImplementedError:
-    cure = ".long() or .bool()" if given.is_floating_point else ".float()"
-    if given is dtypes.bool_:
-        cure = ".long() or .float()"
-    elif given._is_half:
-        cure = ".float()"
-    return NotImplementedError(
-        f"\"{name}\" not implemented for '{given._old_name}'\n"
-        f"{name} does not work on {given._name}. Convert the tensor first, with {cure}."
-    )
-
-
 def floating(input: Tensor, phrase: str) -> None:
-    if not input._dtype.is_floating_point:
-        raise RuntimeError(f"{phrase}\nThe tensor is {input._dtype._name}. Convert it first, with .float().")
+    if not input.dtype.is_floating_point:
+        raise RuntimeError(f"{phrase}\nThe tensor is {input.dtype._name}. Convert it first, with .float().")
 
 
 def same_dtype(phrase: str, **operands: Tensor) -> None:
     """For operations that do not promote."""
-    found = {each._dtype for each in operands.values()}
+    found = {each.dtype for each in operands.values()}
     if len(found) > 1:
         # Where float64 meets float32, it is usually data from NumPy meeting a model, and the data should give way.
         wanted = dtypes.float32 if dtypes.float32 in found else promotion.common_dtype(operands.values())
-        described = " and ".join(f"{name} is {each._dtype._name}" for name, each in operands.items())
-        odd = next(name for name, each in operands.items() if each._dtype is not wanted)
+        described = " and ".join(f"{name} is {each.dtype._name}" for name, each in operands.items())
+        odd = next(name for name, each in operands.items() if each.dtype is not wanted)
         raise RuntimeError(f"{phrase}\nThis operation does not mix dtypes: {described}. Use {odd}{cast_to(wanted)}.")
 
 
 def can_store(result: dtype, target: dtype) -> None:
     if result._kind > target._kind:
-        raise RuntimeError(
-            f"result type {result._old_name} can't be cast to the desired output type {target._old_name}\n"
-            f"The result is {result._name}, and the tensor that should hold it is {target._name}, "
-            "which cannot change.\n"
-            f"Make a new tensor (a = a / 2 for a /= 2), or convert first with {cast_to(result)}."
-        )
+        raise cannot_store(result, target)
 
 
 def extremes(index: Tensor) -> tuple[int, int]:
@@ -109,10 +87,10 @@ def out_of_bounds(index: int, size: int, dim: int, error: type[Exception] = Inde
 
 
 def index_dtype(name: str, index: Tensor) -> None:
-    if index._dtype not in (dtypes.int64, dtypes.int32) and index._array.size:
+    if index.dtype not in (dtypes.int64, dtypes.int32) and index._array.size:
         raise RuntimeError(
             f"{name}(): Expected dtype int32/int64 for index\n"
-            f"The index is {index._dtype._name}. Convert it with .long()."
+            f"The index is {index.dtype._name}. Convert it with .long()."
         )
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from .._tensor import Tensor
-from ..ops.creation import zeros, zeros_like
+from ..core.tensor import Tensor
+from ..ops.creation.factories import zeros, zeros_like
 from .optimizer import Optimizer, Parameters, Settings, checked
 
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from .._tensor import Tensor
+from ..core.tensor import Tensor
 from ..namespaces import attribute_hooks
 from .optimizer import Optimizer
 

@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from .._tensor import Tensor
 from ..autograd.grad_mode import enable_grad, no_grad
 from ..boundary import public
+from ..core.tensor import Tensor
 
 Settings = dict[str, Any]
 Parameters = Iterable[Tensor] | Iterable[Settings] | Iterable[tuple[str, Tensor]]

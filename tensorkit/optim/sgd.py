@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .._tensor import Tensor
+from ..core.tensor import Tensor
 from .optimizer import Optimizer, Parameters, Settings, checked
 
 

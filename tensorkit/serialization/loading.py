@@ -14,7 +14,7 @@ import numpy as np
 
 from .. import devices
 from ..boundary import public
-from ..storage import UntypedStorage
+from ..core.storage import UntypedStorage
 from .unpickling import Damaged, Unpickler
 
 MapLocation = devices.DeviceLike | Mapping[str, str] | Callable[[Any, str], Any]

@@ -12,13 +12,15 @@ from collections import OrderedDict
 from pathlib import Path
 from typing import IO, Any
 
-from .. import devices, dtypes, shapes
-from .._tensor import Tensor
+from .. import devices, shapes
 from ..boundary import public
-from ..lines import warn
+from ..core import dtypes
+from ..core.storage import UntypedStorage
+from ..core.tensor import Tensor
+from ..errors.lines import warn
 from ..nn.modules.module import Module
 from ..nn.parameter import Parameter
-from ..storage import TypedStorage, UntypedStorage
+from ..storage import TypedStorage
 
 
 class _Global:

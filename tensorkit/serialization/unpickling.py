@@ -8,11 +8,12 @@ from collections import Counter, OrderedDict
 from collections.abc import Callable
 from typing import Any, ClassVar, NamedTuple
 
-from .. import _tensor, devices, dtypes, shapes, strides
-from .._tensor import Tensor
+from .. import devices, shapes
+from ..core import dtypes, strides
+from ..core.storage import UntypedStorage
+from ..core.strides import Geometry
+from ..core.tensor import Tensor, on_storage
 from ..nn.parameter import Parameter
-from ..storage import UntypedStorage
-from ..strides import Geometry
 
 
 class Damaged(Exception):
@@ -50,7 +51,7 @@ def _rebuild_tensor(
         raise Damaged(f"a tensor with {geometry} reaches outside its storage of {available} elements")
     if len(hooks_and_notes) > 1 and hooks_and_notes[1]:
         raise Damaged("it holds a lazily negated or conjugated tensor, which tensorkit does not offer")
-    return _tensor.on_storage(stored.storage, stored.dtype, geometry).requires_grad_(requires_grad)
+    return on_storage(stored.storage, stored.dtype, geometry).requires_grad_(requires_grad)
 
 
 def _with_attributes(tensor: Tensor, attributes: Any) -> Tensor:

@@ -10,8 +10,8 @@ import pytest
 
 import tensorkit as torch
 from tensorkit.autograd import gradcheck, gradgradcheck
-from tensorkit.autograd.engine import oldest_first
-from tensorkit.autograd.node import Node
+from tensorkit.core.backward import oldest_first
+from tensorkit.core.op import Op
 from tensorkit.nn import functional as F
 
 UNARY = """neg reciprocal sqrt rsqrt exp expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh sigmoid
@@ -112,22 +112,16 @@ def descendants(cls):
 
 
 def test_no_node_goes_unchecked():
-    for module in pkgutil.iter_modules(torch.ops.__path__):  # some are otherwise loaded only on first use
-        importlib.import_module(f"tensorkit.ops.{module.name}")
+    for module in pkgutil.walk_packages(torch.ops.__path__, "tensorkit.ops."):  # some load only on first use
+        importlib.import_module(module.name)
     reached = set()
     for expression in EXPRESSIONS:
         function, inputs = case(expression)
         result = function(*inputs)
         grads = torch.autograd.grad((result * result).sum(), inputs, create_graph=True, allow_unused=True)
         edges = [each._edge for each in (result, *grads) if each is not None and each.grad_fn]
-        reached |= {type(getattr(node, "write", node)) for node in oldest_first(edges)} | set(
-            map(type, oldest_first(edges))
-        )
-    nodes = {
-        each
-        for each in descendants(Node)
-        if each.__module__.startswith("tensorkit.ops") or each.__module__.endswith("history")
-    }
+        reached |= {type(vars(getattr(node, "write", node)).get("op")) for node in oldest_first(edges)}
+    nodes = {each for each in descendants(Op) if each.__module__.startswith("tensorkit.")}
     differentiable = {each for each in nodes if each.derivatives or "backward" in vars(each)}
     # A class that only holds what its subclasses share has no name of PyTorch's.
     concrete = {each for each in differentiable if "Backward" in each.__name__ or not each.__subclasses__()}

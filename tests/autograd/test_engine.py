@@ -7,7 +7,7 @@ import weakref
 import pytest
 
 import tensorkit as torch
-from tensorkit.autograd.node import Node
+from tensorkit.core.graph import Node
 
 
 @pytest.fixture

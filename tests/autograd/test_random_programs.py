@@ -89,7 +89,7 @@ class Program(RuleBasedStateMachine):
     @staticmethod
     def depends_on_order(code, target, other):
         """PyTorch misses overlaps that involve a tensor with gaps, and its result is then undefined."""
-        if tensorkit.strides.is_dense(target._geometry) and tensorkit.strides.is_dense(other._geometry):
+        if tensorkit.core.strides.is_dense(target._geometry) and tensorkit.core.strides.is_dense(other._geometry):
             return False
         row = tensorkit.arange(target.untyped_storage().nbytes() // 8)
         repeats = row.as_strided(*target._geometry).unique().numel() < target.numel() and 0 not in target.stride()

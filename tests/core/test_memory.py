@@ -10,7 +10,6 @@ import pytest
 from oracle import pytorch
 
 import tensorkit as torch
-from tensorkit.ops import arithmetic, division, elementwise
 
 
 def test_a_storage_goes_with_its_last_user():
@@ -51,14 +50,6 @@ def test_which_writes_need_a_temporary(code, temporaries):
         assert round(tracemalloc.get_traced_memory()[1] / 4e6) == temporaries
     finally:
         tracemalloc.stop()
-
-
-@pytest.mark.parametrize("other", [torch.tensor([3.0, 0.0]), torch.tensor([[3.0], [0.5]]), torch.tensor(2.0), 2, 0.1])
-def test_shortcuts_give_what_the_long_way_gives(other):
-    x = torch.tensor([1.0, -2.0], requires_grad=True)
-    for quick, node in (x + other, arithmetic.AddBackward0()), (x / other, division.DivBackward0()):
-        slow = elementwise.pointwise(node, x, other)
-        assert (quick.tolist(), quick.stride(), repr(quick)) == (slow.tolist(), slow.stride(), repr(slow))
 
 
 @pytest.mark.filterwarnings("ignore:TypedStorage")

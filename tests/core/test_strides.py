@@ -6,8 +6,8 @@ import math
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tensorkit import strides
-from tensorkit.strides import Geometry
+from tensorkit.core import strides
+from tensorkit.core.strides import Geometry
 
 geometries = st.lists(st.tuples(st.integers(1, 4), st.sampled_from([0, 1, 2, 3, 4, 6, 8, 12])), max_size=3).map(
     lambda axes: strides.from_axes(axes, 5)

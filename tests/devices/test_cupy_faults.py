@@ -124,7 +124,7 @@ def test_zero_keeps_its_sign(code, dtype, gpu):
 def test_a_storage_keeps_the_sign_of_zero(gpu):
     x = torch.ones(2, device="cuda")
     with pytest.warns(UserWarning, match="TypedStorage"):
-        torch.lines._said.clear()
+        torch.errors.lines._said.clear()
         x.storage()[1] = -0.0
     assert str(x.tolist()) == "[1.0, -0.0]"
 

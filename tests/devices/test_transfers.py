@@ -23,8 +23,8 @@ from oracle import fresh_settings
 import tensorkit as torch
 from tensorkit import observer
 from tensorkit.devices.imitation import UnannouncedTransfer
+from tensorkit.errors.lines import PACKAGE_FOLDER
 from tensorkit.explain.device_text import CAUSES
-from tensorkit.lines import PACKAGE_FOLDER
 
 OWN = get_args(observer.OwnCause)
 

@@ -8,7 +8,8 @@ from explain.libraries import import_pytorch
 
 import tensorkit
 from tensorkit import explain
-from tensorkit.autograd.node import Node
+from tensorkit.core.op import apply
+from tensorkit.core.pointwise import Pointwise
 from tensorkit.explain.formulas import for_numbers, formula
 from tensorkit.explain.graph import describe_graph
 from tensorkit.explain.graph_story import tell_story
@@ -266,14 +267,14 @@ def test_looking_changes_nothing():
 
 
 def test_a_dry_run_does_not_call_a_node_class_of_the_learners():
-    class Mine(Node):
+    class Mine(Pointwise):
         def grad_input(self, grad):
             pytest.fail("A dry run called it.")
 
         def forward(self, xp, input):
             return input + 1
 
-    assert "not known" in told(describe_graph([tensorkit.ops.apply.apply(Mine(), leaf(1.0))]))[2]
+    assert "not known" in told(describe_graph([apply(Mine(), leaf(1.0))]))[2]
 
 
 def test_a_long_graph_folds_around_its_trouble():

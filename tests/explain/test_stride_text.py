@@ -5,9 +5,9 @@ import re
 from collections import Counter
 from itertools import pairwise
 
+from tensorkit.core.strides import Geometry
 from tensorkit.explain import stride_text
 from tensorkit.explain.view_steps import State, after, examples, strided_code
-from tensorkit.strides import Geometry
 
 LENGTH = 120
 SHAPES = [(120,), (10, 12), (4, 5, 6), (2, 1, 60), (120, 1)]

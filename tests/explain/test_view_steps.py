@@ -4,8 +4,8 @@ import random
 
 import pytest
 
+from tensorkit.core.strides import Geometry
 from tensorkit.explain.view_steps import State, after, examples
-from tensorkit.strides import Geometry
 
 START = State(Geometry((2, 3, 4), (12, 4, 1)), 24)
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import math
 
-from ... import dtypes
-from ..._tensor import Tensor
+from ...core import dtypes
+from ...core.tensor import Tensor
 from ...devices import DeviceLike
 from ...ops import checks
-from ...ops.attention import attention_weights
-from ...ops.creation import empty, zeros
+from ...ops.creation.factories import empty, zeros
 from .. import functional as F
 from .. import init
+from ..functional.attention import attention_weights
 from ..parameter import Parameter
 from .linear import Linear
 from .module import Module

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from ..._tensor import Tensor
 from ...autograd.function import Function
+from ...core.tensor import Tensor
 
 if TYPE_CHECKING:
     from .module import Module

@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from typing import Any, ClassVar
 
-from ... import dtypes
-from ..._tensor import Tensor
+from ...core import dtypes
+from ...core.tensor import Tensor
 from ...devices import DeviceLike
-from ...ops.creation import empty
+from ...ops.creation.factories import empty
 from .. import functional as F
 from .. import init
 from ..parameter import Parameter

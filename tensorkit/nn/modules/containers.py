@@ -6,7 +6,7 @@ import itertools
 from collections.abc import ItemsView, Iterable, Iterator, KeysView, Mapping, ValuesView
 from typing import Any, Self
 
-from ..._tensor import Tensor
+from ...core.tensor import Tensor
 from ..parameter import Parameter
 from .module import Module
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ..._tensor import Tensor
+from ...core.tensor import Tensor
 
 if TYPE_CHECKING:
     from .module import Module

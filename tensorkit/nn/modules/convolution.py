@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import ClassVar, cast
 
-from ... import dtypes
-from ..._tensor import Tensor
+from ...core import dtypes
+from ...core.tensor import Tensor
 from ...devices import DeviceLike
 from ...hints import Ints, Shape
-from ...ops.convolution import is_named_padding
-from ...ops.creation import empty
-from ...ops.windows import per_axis
+from ...ops.creation.factories import empty
 from .. import functional as F
+from ..functional.convolution import is_named_padding
+from ..functional.windows import per_axis
 from ..parameter import Parameter
 from .linear import start_small
 from .module import Module

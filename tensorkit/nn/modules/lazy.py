@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from ... import dtypes
-from ..._tensor import Tensor
+from ...core import dtypes
+from ...core.tensor import Tensor
 from ...devices import DeviceLike
 from ...hints import Ints
 from ..parameter import Parameter, UninitializedParameter

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ..._tensor import Tensor
+from ...core.tensor import Tensor
 
 
 class IncompatibleKeys(NamedTuple):

@@ -5,9 +5,9 @@ A loss's `reduction` is "mean", "sum", or "none" for each element's own loss.
 
 from __future__ import annotations
 
-from ..._tensor import Tensor
-from ...ops.losses import chosen_reduction
+from ...core.tensor import Tensor
 from .. import functional as F
+from ..functional.loss import chosen_reduction
 from .module import Module
 
 __all__ = [

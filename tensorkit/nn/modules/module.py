@@ -7,12 +7,13 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Self, TypeVar
 
-from ... import dtypes, missing
-from ..._tensor import Tensor
 from ...autograd.grad_mode import no_grad
 from ...autograd.hooks import Hooks, RemovableHandle
 from ...boundary import for_learner, public
+from ...core import dtypes
+from ...core.tensor import Tensor
 from ...devices import DeviceLike
+from ...errors import missing
 from ..parameter import Parameter, UninitializedParameter
 from . import backward_hooks, context, loading
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import ClassVar
 
-from ... import dtypes, shapes
-from ..._tensor import Tensor
+from ... import shapes
+from ...core import dtypes
+from ...core.tensor import Tensor
 from ...devices import DeviceLike
 from ...hints import Ints, Shape
-from ...ops.creation import empty
+from ...ops.creation.factories import empty
 from .. import functional as F
 from .. import init
 from ..parameter import Parameter

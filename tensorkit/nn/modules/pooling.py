@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ..._tensor import Tensor
+from ...core.tensor import Tensor
 from ...hints import Ints
-from ...ops.windows import per_axis
 from .. import functional as F
+from ..functional.windows import per_axis
 from .module import Module
 from .showing import settings
 

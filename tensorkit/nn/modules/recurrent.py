@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from ... import dtypes
-from ..._tensor import Tensor
+from ...core import dtypes
+from ...core.tensor import Tensor
 from ...devices import DeviceLike
-from ...lines import warn
+from ...errors.lines import warn
 from ...ops import checks
-from ...ops.joining import cat, stack
+from ...ops.indexing.joining import cat, stack
 from .. import functional as F
 from ..utils.rnn import PackedSequence
 from .cells import Recurrent, State, gru_step, lstm_step

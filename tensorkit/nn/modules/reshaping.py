@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ..._tensor import Tensor
+from ...core.tensor import Tensor
 from .module import Module
 from .showing import settings
 

@@ -7,10 +7,10 @@ import math
 from collections.abc import Callable
 from typing import Any, ClassVar
 
-from ... import dtypes
-from ..._tensor import Tensor
+from ...core import dtypes
+from ...core.tensor import Tensor
 from ...devices import DeviceLike
-from ...ops.creation import full
+from ...ops.creation.factories import full
 from .. import functional as F
 from .. import init
 from .attention import MultiheadAttention

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ..._tensor import Tensor
 from ...autograd.gradients import as_tuple
 from ...boundary import public
-from ...ops.from_data import tensor
-from ...ops.joining import stack
+from ...core.tensor import Tensor
+from ...ops.creation.from_data import tensor
+from ...ops.indexing.joining import stack
 
 
 def _gradients(parameters: Tensor | Iterable[Tensor]) -> list[Tensor]:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..._tensor import Tensor
 from ...boundary import public
+from ...core.tensor import Tensor
 from ...namespaces import attribute_hooks
-from ...ops.from_data import as_tensor
-from ...ops.ranges import arange
+from ...ops.creation.from_data import as_tensor
+from ...ops.creation.ranges import arange
 
 __all__ = ["PackedSequence", "pack_padded_sequence", "pad_packed_sequence", "pad_sequence"]
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ..._tensor import Tensor
 from ...boundary import public
-from ...ops.joining import cat
+from ...core.tensor import Tensor
+from ...ops.indexing.joining import cat
 
 
 @public

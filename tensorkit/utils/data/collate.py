@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..._tensor import Tensor
 from ...boundary import public
-from ...ops.from_data import as_tensor
-from ...ops.joining import stack
+from ...core.tensor import Tensor
+from ...ops.creation.from_data import as_tensor
+from ...ops.indexing.joining import stack
 
 
 @public

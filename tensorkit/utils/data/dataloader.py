@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, Generic
 
 from ... import cuda
-from ...lines import warn
+from ...errors.lines import warn
 from ...random import Generator
 from .collate import converted, default_collate, pinned
 from .dataset import Item, IterableDataset, TensorDataset

@@ -8,9 +8,9 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any, Generic, TypeVar
 
-from ..._tensor import Tensor
 from ...boundary import public
-from ...ops.sampling import randperm
+from ...core.tensor import Tensor
+from ...ops.random.sampling import randperm
 from ...random import Generator
 
 Item = TypeVar("Item")

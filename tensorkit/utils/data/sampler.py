@@ -6,10 +6,10 @@ import itertools
 from collections.abc import Iterator, Sequence, Sized
 from typing import Any, Generic, TypeVar
 
-from ... import dtypes
-from ...ops.creation import empty
-from ...ops.from_data import as_tensor
-from ...ops.sampling import randint, randperm
+from ...core import dtypes
+from ...ops.creation.factories import empty
+from ...ops.creation.from_data import as_tensor
+from ...ops.random.sampling import randint, randperm
 from ...random import Generator
 
 Index = TypeVar("Index")

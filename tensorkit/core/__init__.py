@@ -1,0 +1,16 @@
+"""The heart of tensorkit, and a small tensor library by itself. Each file builds on those before it.
+
+dtypes      the element types, and which one a mixture gives
+strides     where each element lies in memory, and so what a view is
+metadata    dtype, shape, strides and device: a tensor without its values
+storage     the memory, and the version counter that notices writes
+grad_mode   whether operations are being recorded
+tensor      metadata, an offset and a storage
+graph       what is recorded of each operation
+op          `apply`, which every operation goes through
+pointwise   broadcasting and type promotion
+views       results that share their input's memory
+basic_ops   add, multiply, sum, copy, slice and reshape, with their derivatives
+in_place    writes, and how they change the graph
+backward    the backward pass
+"""

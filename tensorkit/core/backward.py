@@ -1,0 +1,138 @@
+"""The backward pass: the chain rule, applied from the loss back to the leaves.
+
+A value that was used several times gets a gradient from each use, and must have them all before it passes any on.
+Every use came after the value was made. So the nodes run from the newest to the oldest, and by a node's turn all of
+its gradient has arrived. It is a loop and not a recursion, so a graph can be of any depth.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from ..devices import on_two_devices
+from ..errors import autograd_errors
+from ..errors.lines import learners_line
+from ..observer import Listener, listeners, tell
+from .basic_ops import AddBackward0, CloneBackward0, Full, ToCopyBackward0, moved, sum_to_shape
+from .grad_mode import state
+from .graph import AccumulateGrad, BackwardCall, Edge, Gradients, Node, clock, requires_grad
+from .in_place import CopyBackwards, apply_
+from .op import apply
+from .strides import fits_into
+from .tensor import Tensor
+
+
+def oldest_first(roots: Sequence[Edge]) -> list[Node]:
+    """Every node that can be reached. Leaves have no age, and come last."""
+    ages: dict[Node, int] = {}
+    edges: list[Edge | None] = [*reversed(roots)]
+    for edge in edges:  # which grows as we go
+        if edge is not None and (node := edge.node) not in ages:
+            ages[node] = node.sequence_number
+            edges += node.edges
+    return sorted(ages, key=ages.__getitem__)
+
+
+def empty_sums(roots: Sequence[Edge]) -> dict[Node, Gradients]:
+    """A place for the gradient of each node's results. The last node in the dictionary runs first."""
+    sums: dict[Node, Gradients] = {}
+    for node in oldest_first(roots):
+        for edge in node.edges[::-1]:
+            if edge is not None and edge.node not in sums:  # A leaf, whose turn comes right after its last user's.
+                sums[edge.node] = [None]
+        sums[node] = [None] * node.result_count
+    return sums
+
+
+def run_backward(roots: Sequence[Edge], seeds: Gradients, step: Callable[[Node, Gradients], Gradients]) -> None:
+    """Send the `seeds` back from the `roots`. `step` turns the gradients of a node's results into its inputs'."""
+    sums = empty_sums(roots)
+    node, outgoing = Node(), seeds
+    node.edges = roots
+    while sums:
+        # Add each outgoing gradient to the running sum at the far end of its edge.
+        for edge, grad in zip(node.edges, outgoing, strict=False):
+            if edge is not None and grad is not None:
+                if grad._metadata is not edge.metadata:
+                    grad = fit(grad, edge, node)
+                arrived, index = sums[edge.node], edge.index
+                arrived[index] = grad if arrived[index] is None else apply(AddBackward0(), arrived[index], grad)
+        # Run the newest node that is left.
+        node, grads = sums.popitem()
+        outgoing = step(node, grads)
+
+
+def fit(grad: Tensor, edge: Edge, sender: Node) -> Tensor:
+    """Undo broadcasting and type promotion, so that no derivative has to."""
+    given, wanted = grad._metadata, edge.metadata
+    if given.shape != wanted.shape:
+        if not fits_into(wanted.shape, given.shape):
+            raise autograd_errors.invalid_gradient(sender, sender.edges.index(edge), given.shape, wanted.shape)
+        grad = sum_to_shape(grad, wanted.shape)
+    if given.backend is not wanted.backend:
+        if wanted.ndim:  # Only a 0-d tensor can have been used on another device.
+            raise on_two_devices([wanted, given])
+        grad = moved(grad, wanted.backend, "backward")
+    if given.dtype is not wanted.dtype:
+        copy = grad._metadata.preserved
+        grad = apply(ToCopyBackward0(copy.new(dtype=wanted.dtype, strides=copy.strides)), grad)
+    return grad
+
+
+def accumulate(leaf: Tensor, grad: Tensor) -> None:
+    """Add a gradient into a leaf's `.grad`."""
+    if leaf._grad is None:
+        # A copy, as the same gradient may be on its way to other leaves. It is laid out like the leaf.
+        layout = leaf._metadata if leaf._metadata.is_dense else leaf._metadata.new()
+        if state.grad_enabled and requires_grad(grad):
+            leaf._grad = apply_(CopyBackwards(), apply(Full(layout), 0), grad)
+        else:
+            leaf._grad = apply(CloneBackward0(layout), grad)
+    elif state.grad_enabled:  # create_graph=True, and the old gradient may be part of that graph.
+        leaf._grad = leaf._grad + grad
+    else:
+        apply_(AddBackward0(), leaf._grad, grad)
+
+
+class BackwardPass:
+    """A real pass. It calls hooks, fills in the leaves' `.grad` and, unless told to keep them, frees saved values."""
+
+    def __init__(self, retain_graph: bool = False, create_graph: bool = False) -> None:
+        self.retain_graph, self.create_graph = retain_graph, create_graph
+
+    def run(self, roots: Sequence[Edge], seeds: Gradients) -> None:
+        if listeners:
+            tell(Listener.pass_begins, roots, seeds)
+        self.roots, self.call = roots, BackwardCall(learners_line(), next(clock))
+        was_enabled = state.grad_enabled
+        try:
+            state.grad_enabled = self.create_graph and not state.inference
+            run_backward(roots, seeds, self.step)
+        finally:
+            state.grad_enabled = was_enabled
+
+    def step(self, node: Node, grads: Gradients) -> Gradients:
+        if node.tensor_hooks:
+            node.tensor_hooks.call(grads)
+        return self.run_node(node, grads, node.edges)
+
+    def run_node(self, node: Node, grads: Gradients, wanted: Sequence[object]) -> Gradients:
+        if listeners:
+            tell(Listener.before_step, node, grads)
+        if node.freed:
+            raise autograd_errors.second_backward(node, oldest_first(self.roots), self.call)
+        if hooks := node.hooks:
+            grads = hooks.before(grads)
+        if type(node) is AccumulateGrad:
+            if grads[0] is not None and node.variable._requires_grad:
+                accumulate(node.variable, grads[0])
+            outgoing: Gradients = []
+        else:
+            outgoing = node.backward(grads, wanted)
+        if hooks:
+            outgoing = hooks.after(node, outgoing, grads)
+        if listeners:
+            tell(Listener.after_step, node, outgoing, not self.retain_graph)
+        if not self.retain_graph and node.edges:
+            node.release(self.call)
+        return outgoing

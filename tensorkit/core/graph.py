@@ -1,0 +1,198 @@
+"""The computational graph: a node for each recorded operation, with an edge to where each input came from.
+
+    loss = (x * w).sum()          SumBackward0 -> MulBackward0 -> None            x needs no gradient
+                                                  saved: x     -> AccumulateGrad  adds into w.grad
+
+Edges point only backwards, so the graph has no cycles, and dropping the loss frees it at once.
+"""
+
+from __future__ import annotations
+
+import itertools
+import sys
+import weakref
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+from ..errors import autograd_errors
+from ..errors.lines import Line, learners_line
+from ..observer import Listener, listeners, tell
+from .grad_mode import state
+from .metadata import Metadata
+from .storage import Version
+from .tensor import Tensor, wrap
+
+if TYPE_CHECKING:
+    from ..declarations import NodeHooks, Op, TensorHooks
+
+Gradients: TypeAlias = list[Tensor | None]
+
+clock = itertools.count()
+_NOTHING: dict[str, Any] = {}
+
+
+class Edge:
+    """Where a tensor's gradient goes: to result number `index` of `node`, in the shape and dtype of `metadata`."""
+
+    __slots__ = ("__weakref__", "index", "metadata", "node")
+
+    def __init__(self, node: Node, index: int, metadata: Metadata) -> None:
+        self.node, self.index, self.metadata = node, index, metadata
+
+
+class BackwardCall(NamedTuple):
+    """Where and when the learner called backward."""
+
+    line: Line
+    sequence_number: int
+
+
+class Node:
+    """One recorded operation: a tensor's `grad_fn`. Each operation has a subclass, under PyTorch's name for it."""
+
+    op: Op
+    edges: Sequence[Edge | None] = ()  # One for each differentiable input; None where no gradient is wanted.
+    result_count = 1
+    sequence_number = -1  # A newer node has a higher one.
+    line: Line | None = None  # The learner's line that ran the operation.
+
+    scalars: dict[str, Any] = _NOTHING
+    saved: dict[str, Any] = _NOTHING
+    versions: dict[str, Version] = _NOTHING
+    released_by: BackwardCall | None = None  # The first backward pass through here without retain_graph.
+    freed = False
+
+    hooks: NodeHooks | None = None
+    tensor_hooks: TensorHooks | None = None
+
+    def connect(self, edges: Sequence[Edge | None], line: Line | None) -> None:
+        self.edges, self.line, self.sequence_number = edges, line, next(clock)
+
+    def attach(self, result: Tensor, index: int = 0) -> None:
+        """Become the `grad_fn` of a tensor."""
+        result._edge = edge = Edge(self, index, result._metadata)
+        result._requires_grad = True
+        if listeners:
+            tell(Listener.result, edge, result)
+
+    def save(self, name: str, value: Any) -> None:
+        """Keep a value for the derivative. No copy is made, so note which version of it is meant."""
+        if self.saved is _NOTHING:
+            self.saved, self.versions = {}, {}
+        self.saved[name] = value
+        if isinstance(value, Tensor):
+            self.versions[name] = value._counter.save()
+
+    def save_result(self, result: Tensor, name: str = "result", index: int = 0) -> None:
+        """A result points at its node, so a node that held its result would make a cycle. It holds an alias."""
+        if result._storage is None:
+            alias = wrap(result._array, result._metadata)
+        else:
+            alias = result._alias(result._metadata, result._offset)
+        alias._counter, alias._alias_of = result._counter, (id(result), index)
+        self.save(name, alias)
+
+    def unpack(self) -> dict[str, Any]:
+        """What the derivative needs, checked to be neither freed nor overwritten."""
+        if self.freed:
+            raise autograd_errors.second_backward(self)
+        for name, version in self.versions.items():
+            if version.overwritten_by:
+                current_edge(self.saved[name])  # A view that cannot follow the write has an error of its own.
+                raise autograd_errors.overwritten(self, self.saved[name], version)
+        values = {**self.scalars, **self.saved}
+        if state.grad_enabled:  # A higher derivative that uses a saved result must pass through this node again.
+            for name, value in self.saved.items():
+                if isinstance(value, Tensor) and value._alias_of:
+                    values[name] = value._alias(value._metadata, value._offset)
+                    self.attach(values[name], value._alias_of[1])
+        return values
+
+    def backward(self, grads: Gradients, wanted: Sequence[object]) -> Gradients:
+        """From the gradient of each result, the gradient along each edge for which `wanted` is true."""
+        return self.op.backward(grads, wanted, self.unpack() if self.saved or self.freed else self.scalars)
+
+    def release(self, call: BackwardCall) -> None:
+        """Free the saved values. A node that saved nothing can be used any number of times."""
+        self.released_by = self.released_by or call
+        if self.saved:
+            self.saved, self.versions, self.freed = _NOTHING, _NOTHING, True
+
+    def name(self) -> str:
+        return type(self).__name__
+
+    @property
+    def next_functions(self) -> tuple[tuple[Node | None, int], ...]:
+        return tuple((None, 0) if edge is None else (edge.node, edge.index) for edge in self.edges)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} object at {id(self):#x}>"
+
+
+class AccumulateGrad(Node):
+    """Stands in the graph for a leaf: a tensor that requires grad, and that no recorded operation made."""
+
+    sequence_number = sys.maxsize  # It has no age, as it may serve many graphs.
+
+    def __init__(self, variable: Tensor) -> None:
+        self.variable = variable
+
+    @property
+    def tensor_hooks(self) -> TensorHooks | None:  # type: ignore[override]
+        return self.variable._hooks
+
+    def name(self) -> str:
+        return "torch::autograd::AccumulateGrad"
+
+
+def requires_grad(value: object) -> bool:
+    """A view needs a gradient whenever its base does."""
+    return isinstance(value, Tensor) and (
+        value._requires_grad or (value._base is not None and value._base._requires_grad)
+    )
+
+
+def current_edge(tensor: Tensor) -> Edge | None:
+    """The edge to a tensor's `grad_fn`. A view whose memory has been written to since first needs a new one."""
+    if tensor._base is not None and tensor._edge_version != tensor._counter.value:
+        tensor._rebuild_history(tensor)
+    return tensor._edge
+
+
+def edge_to(value: object) -> Edge | None:
+    """Where the gradient of an input should go, if it wants one."""
+    if not isinstance(value, Tensor):
+        return None
+    edge = value._edge if value._base is None else current_edge(value)
+    if edge is None and value._requires_grad:
+        # The graph holds a leaf, and the leaf holds its edge only weakly, so that this makes no cycle.
+        edge = None if (reference := value._leaf_edge) is None else reference()
+        if edge is None:
+            edge = Edge(AccumulateGrad(value), 0, value._metadata)
+            value._leaf_edge = weakref.ref(edge)
+    return edge
+
+
+def record(op: Op, inputs: Sequence[Any]) -> Node:
+    """Make the node for one call of an operation, and save the inputs that the wanted derivatives need."""
+    node = op.node_class()
+    node.op, node.line, node.sequence_number = op, learners_line(3), next(clock)
+    node.edges = edges = []
+    for position in op.differentiable:
+        edges.append(edge_to(inputs[position]))
+    if listeners:
+        tell(Listener.operation, node, inputs)
+    for number, name, position in op.needed_inputs:
+        if edges[number] is not None or len(edges) == 1:
+            node.save(name, inputs[position])
+    if op.scalars:
+        node.scalars = dict(zip(op.scalars, inputs[-len(op.scalars) :], strict=True))
+    return node
+
+
+def replace_grad_fn(tensor: Tensor, node: Node, index: int = 0) -> None:
+    """Hooks stay with the old value, but `retain_grad` follows the tensor."""
+    old = tensor._edge
+    node.attach(tensor, index)
+    if old is not None and old.node.tensor_hooks:
+        old.node.tensor_hooks.move_retained(old.index, tensor)

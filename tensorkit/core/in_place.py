@@ -1,0 +1,204 @@
+"""Writing into existing memory. Everything is checked first, so a write that is refused changes nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from ..devices import Backend, on_two_devices, quiet
+from ..errors import autograd_errors, dtype_errors, write_errors
+from ..hints import Array, Namespace
+from .basic_ops import CloneBackward0, Full
+from .grad_mode import state
+from .graph import BackwardCall, Gradients, Node, current_edge, edge_to, record, replace_grad_fn, requires_grad
+from .metadata import Metadata
+from .op import Cast, Op, apply, plan
+from .strides import span
+from .tensor import Tensor
+from .views import AsStridedBackward0
+
+
+def apply_(op: Op, target: Tensor, *others: Any) -> Tensor:
+    """`apply`, with the result written into the first input."""
+    node = record_write(op, target, others) if check_write(target, others) else None
+    apply(InPlace(op), target, *others)
+    target._counter.bump(target, state.grad_enabled)
+    if node is not None:
+        rewrite_history(target, node)
+        if node.op.needs_result:
+            node.save_result(target)
+    return target
+
+
+class InPlace(Op):
+    op: Op
+
+    def choose_backend(self) -> Backend:
+        self.op = plan(self.op, *self.inputs)
+        return self.op.backend
+
+    def rule(self, target: Metadata, *others: Metadata) -> Metadata:
+        result = self.op.result
+        if target.repeats_elements and not isinstance(self.op, Overwrite):
+            raise write_errors.overlaps_itself(target)
+        if result.shape != target.shape:
+            raise write_errors.would_grow(target, result)
+        if result.dtype._kind > target.dtype._kind:
+            raise dtype_errors.cannot_store(result.dtype, target.dtype)
+        if result.backend is not target.backend:
+            raise on_two_devices([each for each in self.inputs if not each.is_number])
+        return target
+
+    def prepare(self) -> None:
+        self.backend, self.is_differentiable = self.choose_backend(), False  # `apply_` records it.
+        self.result = self.rule(*self.inputs)
+        if (self.op.ufunc or hasattr(self.op, "forward_")) and self.op.cast_for(0) is None:
+            forward_ = getattr(self.op, "forward_", self.call_ufunc)
+            self.kernel = self.backend.guard_memory(self.op.with_casts(forward_), self.inputs, 0)
+        else:
+            self.kernel = self.compute_and_copy
+
+    def call_ufunc(self, xp: Namespace, target: Array, *others: Array) -> None:
+        getattr(xp, self.op.ufunc)(target, *others, out=target)
+
+    def compute_and_copy(self, target: Array, *others: Any) -> None:
+        result = self.backend.xp.asarray(self.op.kernel(target, *others))
+        target[...] = result.astype(self.op.result.numpy_dtype, copy=False)
+
+    def run(self, inputs: Sequence[Any]) -> None:
+        target = inputs[0]
+        storage, arrays = target._storage, [target._array]
+        for each in inputs[1:]:
+            if not isinstance(each, Tensor):
+                arrays.append(each)
+            elif storage is None or each._storage is not storage:
+                arrays.append(each._array)
+            else:  # A GPU writes many elements at once, so it must not be reading them at the same time.
+                if not isinstance(self.op, Overwrite) and overlap(target, each):
+                    raise write_errors.overlaps_input()
+                arrays.append(each._array.copy())
+        quiet().run(self.kernel, *arrays)
+
+
+class Overwrite(Op):
+    """An operation that changes only some elements, so `forward_` is the natural form. Any other works on a copy."""
+
+    keeps_layout: ClassVar[bool] = False
+
+    def rule(self, *args: Any, **kwargs: Any) -> Metadata:
+        return self.inputs[0].preserved if self.keeps_layout else self.inputs[0].new()
+
+    def cast_for(self, position: int) -> Cast | None:
+        return None
+
+    def forward_(self, *args: Any, **kwargs: Any) -> None:
+        raise NotImplementedError
+
+    def forward(self, xp: Namespace, *arrays: Array) -> Array:
+        copy = self.backend.copy_as(arrays[0], self.result)
+        self.forward_(xp, copy, *arrays[1:])
+        return copy
+
+
+class CopyBackwards(Overwrite):
+    def forward_(self, xp: Namespace, input: Array, src: Array) -> None:
+        input[...] = src
+
+    def grad_input(self, grad: Tensor) -> Tensor:
+        """The old values have no effect on the new ones."""
+        return apply(Full(grad._metadata.new()), 0)
+
+    def grad_src(self, grad: Tensor) -> Tensor:
+        return grad
+
+
+def overlap(target: Tensor, source: Tensor, same_is_safe: bool = True) -> bool:
+    """Whether a write could change elements that it has yet to read. Like PyTorch, look only at solid blocks."""
+    ours, theirs = target._metadata, source._metadata
+    if not (ours.numel and theirs.numel and ours.is_dense and theirs.is_dense):
+        return False
+    start, other_start = target._offset * ours.dtype.itemsize, source._offset * theirs.dtype.itemsize
+    if (start, ours.nbytes, ours.strides) == (other_start, theirs.nbytes, theirs.strides):
+        return not same_is_safe
+    return start < other_start + theirs.nbytes and other_start < start + ours.nbytes
+
+
+# What autograd has to do about a write
+
+
+def check_writable(target: Tensor) -> None:
+    if target._counter.is_inference and not state.inference:
+        raise write_errors.inference_tensor_written()
+    if (storage := target._storage) is not None and storage._read_only:
+        raise write_errors.read_only()
+
+
+def check_write(target: Tensor, others: Sequence[Any]) -> bool:
+    """Refuse a write that autograd could not follow. Returns whether it has to be recorded."""
+    check_writable(target)
+    if not (
+        state.grad_enabled and any(map(requires_grad, (target, *others))) and target._metadata.dtype.is_floating_point
+    ):
+        return False
+    base = target._base
+    if base is not None and target._made_in:
+        raise autograd_errors.view_cannot_follow(target, is_being_written=True)
+    if requires_grad(target) and (target if base is None else base)._edge is None:
+        raise autograd_errors.write_to_leaf(through_view=base is not None)
+    if requires_grad(target) and target._edge is None:
+        raise autograd_errors.view_older_than_history()
+    return True
+
+
+def record_write(op: Op, target: Tensor, others: Sequence[Any]) -> Node:
+    kinds = [each._metadata if isinstance(each, Tensor) else type(each) for each in (target, *others)]
+    node = record(plan(op, *kinds), (target, *others))
+    if "input" in node.saved:  # The derivative needs the values that are about to go.
+        node.save("input", apply(CloneBackward0(target._metadata.preserved), target))
+        node.connect(node.edges, node.line)  # A node must be newer than anything that it uses.
+    return node
+
+
+def rewrite_history(target: Tensor, node: Node, index: int = 0) -> None:
+    """Make `node`, which has just written to `target`, the newest step in its history."""
+    if (base := target._base) is None:
+        replace_grad_fn(target, node, index)
+    else:
+        whole = CopySlices(node, base, target)
+        whole.connect([edge_to(base), *node.edges[1:]], node.line)
+        replace_grad_fn(base, whole)
+        current_edge(target)
+
+
+class CopySlices(Node):
+    """The history of a base after `write` changed one part of it. The gradient of the rest passes straight through."""
+
+    def __init__(self, write: Node, base: Tensor, view: Tensor) -> None:
+        self.write, self.base = write, base._metadata
+        self.part, self.shift = (
+            AsStridedBackward0(view._metadata.shape, view._metadata.strides),
+            view._offset - base._offset,
+        )
+
+    def backward(self, grads: Gradients, wanted: Sequence[object]) -> Gradients:
+        if (grad := grads[0]) is None:
+            return [None] * len(wanted)
+        if self.freed:
+            raise autograd_errors.second_backward(self)
+        whole = apply_(CopyBackwards(), zeros_laid_out_as(self.base), grad)
+        part = apply(self.part, whole, self.shift)
+        first, *others = self.write.backward([apply(CloneBackward0(part._metadata.preserved), part)], wanted)
+        if not wanted[0]:
+            return [None, *others]
+        apply_(CopyBackwards(), part, apply(Full(part._metadata.new()), 0) if first is None else first)
+        return [whole, *others]
+
+    def release(self, call: BackwardCall) -> None:
+        self.write.release(call)
+        self.released_by, self.freed = call, True
+
+
+def zeros_laid_out_as(metadata: Metadata) -> Tensor:
+    """With the very same strides, gaps and all."""
+    memory = apply(Full(metadata.new((span(metadata.geometry),))), 0)
+    return memory._alias(metadata, 0)

@@ -1,0 +1,218 @@
+"""An operation is a rule, a computation and a derivative. `apply` is the one path that runs them.
+
+    class MmBackward0(Op):
+        def rule(self, input, other):             # on metadata: what will the result be like, or what is wrong?
+            return input.new((input.shape[0], other.shape[1]))
+
+        def forward(self, xp, input, other):      # on arrays; `xp` is NumPy or CuPy
+            return input @ other
+
+        def grad_input(self, grad, other):        # on tensors, so that it can be differentiated in turn
+            return grad @ other.t()
+
+Each differentiable input has a `grad_` method, whose parameters say what must be saved: inputs by name, or `result`.
+So `other` is saved only if `input` needs a gradient. The class has the name that PyTorch shows in `grad_fn`.
+
+For small tensors the rule takes longer than the arithmetic. But its answer is the same for every call of one kind,
+so `plan` remembers it.
+"""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar, Self, TypeAlias, dataclass_transform
+
+from ..devices import CPU, Backend, on_two_devices, quiet
+from ..hints import Array, Shape
+from .dtypes import dtype, parse
+from .grad_mode import state
+from .graph import Gradients, Node, record
+from .metadata import Metadata, describe, describe_number
+from .tensor import Tensor, wrap
+
+Cast: TypeAlias = Callable[[Any], Array]
+
+
+def apply(op: Op, *inputs: Any) -> Any:
+    """Run an operation on tensors and numbers: look up its plan, compute, and record it if a gradient is needed."""
+    kinds: list[Any] = [op]
+    needs_grad = False
+    for each in inputs:
+        if isinstance(each, Tensor):
+            kinds.append(each._metadata)
+            if each._requires_grad or ((base := each._base) is not None and base._requires_grad):
+                needs_grad = True
+        else:
+            kinds.append(type(each))
+    op = plan(*kinds)
+    result = op.run(inputs)
+    if needs_grad and op.is_differentiable and state.grad_enabled:
+        op.link(record(op, inputs), result)
+    return result
+
+
+@functools.lru_cache(maxsize=4096)
+def plan(op: Op, *kinds: Any) -> Op:
+    """A copy of the operation that knows its inputs' metadata, its result's, and how to compute one from the other."""
+    planned = object.__new__(type(op))
+    for name in op.settings:
+        setattr(planned, name, getattr(op, name))
+    planned.inputs = tuple([describe_number(each) if isinstance(each, type) else each for each in kinds])
+    planned.prepare()
+    return planned
+
+
+def _parameters(method: Callable[..., Any]) -> tuple[str, ...]:
+    """A method's parameters after the first two, which are `self` and either `xp` or `grad`."""
+    return method.__code__.co_varnames[2 : method.__code__.co_argcount]
+
+
+def _saved_value(name: str) -> property:
+    """For `grad_fn._saved_other` and the like. As in PyTorch, the 2 of `x * 2` shows as a tensor."""
+
+    def read(node: Node) -> Any:
+        value = node.unpack().get(name)
+        if isinstance(value, int | float) and name not in node.scalars:
+            return wrap(CPU.xp.asarray(value, parse(type(value))._numpy), describe(parse(type(value)), ()))
+        return value
+
+    return property(read)
+
+
+@dataclass_transform()
+class Op:
+    """Annotated attributes of a subclass, such as `dim: int`, are its settings: the arguments of its constructor.
+
+    Each new setting needs a new plan. So a number that varies, like the `alpha` of `add`, is no setting but a scalar:
+    one of the last inputs, named in `scalars`. The rule sees only whether it is a bool, an int or a float.
+    """
+
+    scalars: ClassVar[tuple[str, ...]] = ()
+    ufunc: ClassVar[str] = ""  # A function of `xp` that can write the same result straight into existing memory.
+    node_name: ClassVar[str] = ""  # If PyTorch's name for the node is not that of this class.
+
+    # Read from the subclass's definition
+    settings: ClassVar[tuple[str, ...]] = ()
+    input_names: ClassVar[tuple[str, ...]] = ()
+    derivatives: ClassVar[tuple[tuple[Callable[..., Any], tuple[str, ...]], ...]] = ()  # A formula and what it needs.
+    node_class: ClassVar[type[Node]]
+    differentiable: Sequence[int] = ()  # The positions of the inputs that get an edge.
+    needed_inputs: Sequence[tuple[int, str, int]] = ()  # For which edge, under which name, from which position.
+    needs_result = False
+
+    # Known once it is planned
+    inputs: tuple[Metadata, ...]
+    backend: Backend
+    result: Metadata
+
+    def __init_subclass__(cls) -> None:
+        cls.settings += tuple(name for name, hint in inspect.get_annotations(cls).items() if "ClassVar" not in hint)
+        named = _parameters(cls.forward) or _parameters(getattr(cls, "forward_", cls.forward))
+        cls.input_names = vars(cls).get("input_names") or named or cls.input_names
+        formulas = {position: getattr(cls, f"grad_{name}", None) for position, name in enumerate(cls.input_names)}
+        cls.differentiable = tuple(position for position, formula in formulas.items() if formula)
+        cls.derivatives = tuple((formula, _parameters(formula)) for formula in formulas.values() if formula)
+        needs = [(number, name) for number, (_, names) in enumerate(cls.derivatives) for name in names]
+        cls.needs_result = any(name == "result" for _, name in needs)
+        cls.needed_inputs = tuple(
+            (number, name, cls.input_names.index(name))
+            for number, name in needs
+            if name not in ("result", *cls.scalars)
+        )
+        shown = {f"_saved_{'self' if name == 'input' else name}": _saved_value(name) for _, name in needs}
+        cls.node_class = type(vars(cls).get("node_name", cls.__name__), (Node,), shown)
+
+    @staticmethod
+    @functools.lru_cache(maxsize=4096, typed=True)
+    def __new__(cls: type[Self], *values: Any, **named: Any) -> Self:
+        """Equal settings give the very same object, which makes it a quick key for `plan`."""
+        op = object.__new__(cls)
+        for name, value in (*zip(cls.settings, values, strict=False), *named.items()):
+            if any(isinstance(each, float) for each in (value if isinstance(value, tuple) else [value])):
+                raise TypeError(f"argument '{name}' must be int, not float")  # As keys, 0.0 and -0.0 would be one.
+            setattr(op, name, value)
+        return op
+
+    # What a subclass defines
+
+    def rule(self, *args: Any, **kwargs: Any) -> Metadata:
+        raise NotImplementedError
+
+    def forward(self, *args: Any, **kwargs: Any) -> Array:
+        raise NotImplementedError
+
+    def compute_dtype(self) -> dtype | None:
+        """The dtype that the tensors are converted to before `forward` sees them. None leaves each as it is."""
+        return None
+
+    # Planning
+
+    def prepare(self) -> None:
+        self.backend = self.choose_backend()
+        self.result = self.rule(*self.inputs)
+        self.is_differentiable = bool(self.differentiable) and self.result.dtype.is_floating_point
+        self.kernel = self.backend.guard_memory(self.with_casts(self.forward), self.inputs, self.result.nbytes)
+
+    def choose_backend(self) -> Backend:
+        tensors = [each for each in self.inputs if not each.is_number]
+        if len({each.backend for each in tensors}) > 1:
+            raise on_two_devices(tensors)
+        return tensors[0].backend if tensors else CPU
+
+    def cast_for(self, position: int) -> Cast | None:
+        """16-bit floats are computed in float32, and rounded once, at the end."""
+        input = self.inputs[position]
+        dtype = self.compute_dtype() or input.dtype
+        if input.is_number or (dtype is input.dtype and not dtype._is_half):
+            return None
+        if dtype._is_half:
+            return lambda array: array.astype(dtype._numpy, copy=False).astype("float32")
+        return lambda array: array.astype(dtype._numpy)
+
+    def with_casts(self, forward: Callable[..., Array]) -> Callable[..., Array]:
+        xp = self.backend.xp
+        casts = [(position, cast) for position in range(len(self.inputs)) if (cast := self.cast_for(position))]
+
+        def convert_and_compute(*given: Any) -> Array:
+            arrays = list(given)
+            for position, cast in casts:
+                arrays[position] = cast(arrays[position])
+            return forward(xp, *arrays)
+
+        return convert_and_compute if casts else functools.partial(forward, xp)
+
+    @property
+    def input_shape(self) -> Shape:
+        """The first input's shape, which a derivative can use without saving the input."""
+        return self.inputs[0].shape
+
+    # Running
+
+    def run(self, inputs: Sequence[Any]) -> Any:
+        arrays = []
+        for each in inputs:
+            arrays.append(each._array if isinstance(each, Tensor) else each)
+        array, result = quiet().run(self.kernel, *arrays), self.result
+        if not result.shape:  # NumPy gives a scalar in place of a 0-d array.
+            array = result.backend.xp.asarray(array)
+        # The rule decides, whichever dtype, strides or memory NumPy chose.
+        must_copy = (
+            array.strides != result.byte_strides or array.dtype is not result.numpy_dtype or array.base is not None
+        )
+        for each in arrays:
+            if each is array:
+                must_copy = True
+        return wrap(result.backend.copy_as(array, result) if must_copy else array, result)
+
+    def link(self, node: Node, result: Any) -> None:
+        node.attach(result)
+        if self.needs_result:
+            node.save_result(result)
+
+    def backward(self, grads: Gradients, wanted: Sequence[object], values: Mapping[str, Any]) -> Gradients:
+        grad, results = grads[0], []
+        for (formula, needs), is_wanted in zip(self.derivatives, wanted, strict=True):
+            results.append(formula(self, grad, *map(values.get, needs)) if is_wanted and grad is not None else None)
+        return results

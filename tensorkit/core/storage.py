@@ -1,0 +1,93 @@
+"""What views share: one flat block of bytes, and a counter of the writes to it."""
+
+from __future__ import annotations
+
+import weakref
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..devices import Backend
+from ..errors import write_errors
+from ..errors.lines import Line, learners_line
+from ..hints import Array
+from . import dtypes
+from .metadata import describe
+
+if TYPE_CHECKING:
+    from ..declarations import StorageMethods, Tensor
+else:
+    StorageMethods = object  # tensorkit/methods.py adds them.
+
+
+class UntypedStorage(StorageMethods):
+    """The bytes under a tensor. They know nothing of shapes, and are freed when the last tensor on them goes.
+
+    >>> tensor([1, 2], dtype=int16).untyped_storage().tolist()
+    [1, 0, 2, 0]
+    """
+
+    _shared_outside = False  # Once NumPy can see the bytes, they have to stay where they are.
+    _read_only = _pinned = False
+    _most_readers = 32
+
+    def __init__(self, memory: Array, backend: Backend) -> None:
+        self._bytes, self._backend = memory, backend
+        self._readers: list[weakref.ref[Tensor]] = []
+
+    def _add_reader(self, tensor: Tensor) -> None:
+        """Remember a tensor that has an array over these bytes, without keeping it alive."""
+        if len(self._readers) >= self._most_readers:
+            self._readers = list({id(each): each for each in self._readers if each() is not None}.values())
+            self._most_readers = 2 * len(self._readers) + 32
+        self._readers.append(weakref.ref(tensor))
+
+    def _grow(self, nbytes: int) -> None:
+        """Move to a larger block, as `resize_` may have to. The tensors follow."""
+        if self._shared_outside:
+            raise write_errors.not_resizable()
+        larger = self._backend.empty(describe(dtypes.uint8, (nbytes,), self._backend))
+        larger[: len(self._bytes)] = self._bytes
+        self._bytes, self._pinned = larger, False
+        for reference in self._readers:
+            if (tensor := reference()) is not None and tensor._storage is self:
+                vars(tensor).pop("_array", None)  # It makes a new one when it next needs it.
+
+
+class Write(NamedTuple):
+    """Where and how a tensor was overwritten, for the error message."""
+
+    line: Line
+    tensor_id: int
+    through_view: bool
+    in_grad_mode: bool
+
+
+class Version:
+    """A tensor's values between two writes. Whoever saves the tensor for later holds on to this too."""
+
+    number: int
+    overwritten_by: Write | None = None
+
+
+class VersionCounter:
+    """A tensor shares its counter with its views and with `detach()`, and each write to any of them adds one.
+
+    `.data` and NumPy reach the same memory without this counter, so their writes go unnoticed.
+    """
+
+    value = 0
+    is_inference = False
+    _saved: Version | None = None
+
+    def save(self) -> Version:
+        if self._saved is None:
+            if self.is_inference:
+                raise write_errors.inference_tensor_saved()
+            self._saved = Version()
+            self._saved.number = self.value
+        return self._saved
+
+    def bump(self, tensor: Tensor, in_grad_mode: bool) -> None:
+        self.value += 1
+        if self._saved is not None:  # Only then is it worth finding the learner's line.
+            self._saved.overwritten_by = Write(learners_line(), id(tensor), tensor._base is not None, in_grad_mode)
+            self._saved = None

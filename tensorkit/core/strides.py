@@ -1,0 +1,266 @@
+"""Views are arithmetic.
+
+A tensor reads a flat storage through three things: a shape, a stride for each axis, and an offset. Element
+[i, j] lives at position
+
+    offset + i * strides[0] + j * strides[1]
+
+Each function here turns one such geometry into another. None of them touches memory, and that is why a view
+costs nothing and sees every write. Arguments are taken as already checked.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Container, Iterable, Sequence
+from typing import NamedTuple
+
+from ..errors.shape_errors import cannot_broadcast
+from ..hints import Shape
+
+
+class Geometry(NamedTuple):
+    shape: Shape
+    strides: Shape
+    offset: int = 0
+
+    @property
+    def axes(self) -> list[tuple[int, int]]:
+        """The (size, stride) of each axis."""
+        return list(zip(self.shape, self.strides, strict=True))
+
+
+def from_axes(axes: Iterable[tuple[int, int]], offset: int) -> Geometry:
+    shape, strides = tuple(zip(*axes, strict=True)) or ((), ())
+    return Geometry(shape, strides, offset)
+
+
+@functools.lru_cache(maxsize=1024)
+def row_major(shape: Shape) -> Shape:
+    """The strides of a fresh tensor: the last axis moves one step, and each other axis leaps over those after it."""
+    strides, step = [], 1
+    for size in reversed(shape):
+        strides.append(step)
+        step *= max(size, 1)
+    return tuple(reversed(strides))
+
+
+# What a geometry is like
+
+
+def span(geometry: Geometry) -> int:
+    """How many positions lie between the first element and the last, both included."""
+    if 0 in geometry.shape:
+        return 0
+    return 1 + sum((size - 1) * stride for size, stride in geometry.axes)
+
+
+def is_contiguous(geometry: Geometry) -> bool:
+    """Whether reading row by row walks straight through memory. An axis of size 1 takes no step, so any stride does."""
+    expected = row_major(geometry.shape)
+    return 0 in geometry.shape or all(
+        size == 1 or stride == wanted for (size, stride), wanted in zip(geometry.axes, expected, strict=True)
+    )
+
+
+def is_dense(geometry: Geometry) -> bool:
+    """Whether the elements fill one block of memory, in any order of the axes."""
+    return is_contiguous(permute(geometry, memory_order(geometry)))
+
+
+def memory_order(geometry: Geometry) -> list[int]:
+    """The axes from the longest stride to the shortest."""
+    return sorted(range(len(geometry.shape)), key=lambda dim: -geometry.strides[dim])
+
+
+def repeats_elements(geometry: Geometry) -> bool:
+    """Whether an axis has stride 0, so that several elements are one position."""
+    return 0 in geometry.strides and 0 not in geometry.shape and any(n > 1 and not s for n, s in geometry.axes)
+
+
+# Taking a part
+
+
+def select(geometry: Geometry, dim: int, index: int) -> Geometry:
+    """x[index]: walk to the index, then forget the axis."""
+    shape, strides, offset = geometry
+    return Geometry(shape[:dim] + shape[dim + 1 :], strides[:dim] + strides[dim + 1 :], offset + index * strides[dim])
+
+
+def take_range(geometry: Geometry, dim: int, kept: range) -> Geometry:
+    """x[start:stop:step]: walk to the start, and take longer steps."""
+    shape, strides, offset = geometry
+    return Geometry(
+        (*shape[:dim], len(kept), *shape[dim + 1 :]),
+        (*strides[:dim], strides[dim] * kept.step, *strides[dim + 1 :]),
+        offset + kept.start * strides[dim],
+    )
+
+
+def diagonal(geometry: Geometry, above: int, row_dim: int, column_dim: int) -> Geometry:
+    """One step along a diagonal is a step down and a step across."""
+    axes = geometry.axes
+    (rows, down), (columns, across) = axes[row_dim], axes[column_dim]
+    first_row, first_column = max(-above, 0), max(above, 0)
+    length = max(0, min(rows - first_row, columns - first_column))
+    start = first_row * down + first_column * across if length else 0
+    others = [axis for dim, axis in enumerate(axes) if dim not in (row_dim, column_dim)]
+    return from_axes([*others, (length, down + across)], geometry.offset + start)
+
+
+def unfold(geometry: Geometry, dim: int, size: int, step: int) -> Geometry:
+    """Sliding windows: `dim` now hops from window to window, and a new last axis walks inside one."""
+    if not geometry.shape:
+        return Geometry((size,), (1,), geometry.offset)
+    axes = geometry.axes
+    length, stride = axes[dim]
+    axes[dim] = ((length - size) // step + 1, stride * step)
+    return from_axes([*axes, (size, stride)], geometry.offset)
+
+
+# Rearranging axes
+
+
+def permute(geometry: Geometry, dims: Sequence[int]) -> Geometry:
+    """Reorder the axes. Each takes its stride along, so nothing has to move."""
+    shape, strides, offset = geometry
+    return Geometry(tuple(shape[dim] for dim in dims), tuple(strides[dim] for dim in dims), offset)
+
+
+def unsqueeze(geometry: Geometry, dim: int) -> Geometry:
+    shape, strides, offset = geometry
+    stride = shape[dim] * strides[dim] if dim < len(shape) else 1
+    return Geometry((*shape[:dim], 1, *shape[dim:]), (*strides[:dim], stride, *strides[dim:]), offset)
+
+
+def squeeze(geometry: Geometry, dims: Container[int]) -> Geometry:
+    kept = [axis for dim, axis in enumerate(geometry.axes) if axis[0] != 1 or dim not in dims]
+    return from_axes(kept, geometry.offset)
+
+
+def expand(geometry: Geometry, shape: Shape) -> Geometry:
+    """Broadcasting: an axis grows from size 1 by getting stride 0, so every step lands on the same element."""
+    if not geometry.shape:
+        return Geometry(shape, (0,) * len(shape), geometry.offset)
+    axes = geometry.axes
+    for dim in range(-1, -len(shape) - 1, -1):
+        if -dim > len(axes):
+            size, stride = axes[0]
+            axes.insert(0, (1, size * stride))
+        if axes[dim][0] != shape[dim]:
+            axes[dim] = (shape[dim], 0)
+    return from_axes(axes, geometry.offset)
+
+
+# Giving the same elements another shape
+
+
+def runs(geometry: Geometry) -> list[tuple[int, int]]:
+    """Merge neighbouring axes wherever one carries on just where the next ends. Gives (length, stride), last first.
+
+    A contiguous tensor is a single run. A transposed matrix is two.
+    """
+    merged: list[tuple[int, int]] = []
+    for size, stride in reversed(geometry.axes or [(1, 1)]):
+        if merged and (size == 1 or stride == math.prod(merged[-1])):
+            length, step = merged.pop()
+            merged.append((length * size, step))
+        else:
+            merged.append((size, stride))
+    return merged
+
+
+def view(geometry: Geometry, shape: Shape) -> Geometry | None:
+    """Read the same elements, in the same order, in a new shape. None if no strides can do that.
+
+    A run can be cut into any axes. But an axis has only one stride, so it cannot cross from one run into another.
+    """
+    if 0 in shape:
+        return geometry if shape == geometry.shape else Geometry(shape, row_major(shape), geometry.offset)
+    unplaced, strides = list(shape), []
+    for length, step in runs(geometry):
+        covered = 1
+        while unplaced and (covered < length or unplaced[-1] == 1):
+            strides.append(covered * step)
+            covered *= unplaced.pop()
+        if covered != length:
+            return None
+    return Geometry(shape, tuple(reversed(strides)), geometry.offset)
+
+
+# The shape and strides of a new result
+
+
+def broadcast(*shapes: Sequence[int]) -> Shape:
+    """Line the shapes up from the right. In each column the sizes must be equal, or be 1 or missing."""
+    result = [1] * max(map(len, shapes), default=0)
+    for shape in shapes:
+        for dim in range(-1, -len(shape) - 1, -1):
+            if result[dim] == 1:
+                result[dim] = shape[dim]
+            elif shape[dim] not in (1, result[dim]):
+                raise cannot_broadcast(shapes, dim, result[dim], shape[dim])
+    return tuple(result)
+
+
+def fits_into(shape: Sequence[int], target: Sequence[int]) -> bool:
+    """Whether `shape` broadcasts to `target` and leaves it as it is."""
+    if len(shape) > len(target):
+        return False
+    last = target[len(target) - len(shape) :]
+    return shape == last or all(size in (1, full) for size, full in zip(shape, last, strict=True))
+
+
+def for_copy(original: Geometry) -> Shape:
+    """A copy keeps the order of the axes in memory, and closes any gaps."""
+    return original.strides if is_dense(original) else _packed(original.shape, [original.strides])
+
+
+def for_elementwise(shape: Shape, operands: Sequence[Geometry]) -> Shape:
+    """An element-wise result lays its axes out as its operands do."""
+    first = operands[0]
+    if all(each.shape == shape for each in operands):
+        if all(map(is_contiguous, operands)):
+            return row_major(shape)
+        if is_dense(first) and all(each.strides == first.strides for each in operands):
+            return first.strides
+    return _packed(shape, [_broadcast_strides(each, shape) for each in operands])
+
+
+def _broadcast_strides(operand: Geometry, shape: Shape) -> Shape:
+    axes = [(1, 0)] * (len(shape) - len(operand.shape)) + operand.axes
+    return tuple(stride if size == full else 0 for (size, stride), full in zip(axes, shape, strict=True))
+
+
+def _packed(shape: Shape, examples: list[Shape]) -> Shape:
+    """Strides without gaps that order the axes as the examples do. The first example with an opinion wins."""
+
+    def is_further_out(dim: int, other: int) -> bool | None:
+        for example in examples:
+            if example[dim] and example[other]:  # a broadcast axis has no place in memory, and so no opinion
+                if example[dim] != example[other]:
+                    return example[dim] > example[other]
+                if shape[dim] > shape[other]:
+                    return True
+        return None
+
+    last_first = list(reversed(range(len(shape))))
+    inner_first = last_first.copy()
+    # An insertion sort, because "no opinion" is not an order that `sorted` could work with.
+    for start in range(1, len(shape)):
+        moving = start
+        for slot in reversed(range(start)):
+            verdict = is_further_out(inner_first[slot], inner_first[moving])
+            if verdict is False:
+                break
+            if verdict:
+                inner_first[slot], inner_first[moving] = inner_first[moving], inner_first[slot]
+                moving = slot
+    if inner_first == last_first:
+        return row_major(shape)
+    result, step = [0] * len(shape), 1
+    for dim in inner_first:
+        result[dim] = step
+        step *= shape[dim]
+    return tuple(result)

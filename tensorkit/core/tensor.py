@@ -1,0 +1,121 @@
+"""A tensor is a way of reading a storage. This file says what it holds, and tensorkit/methods.py what it can do."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from ..devices import Backend
+from ..hints import Array
+from .dtypes import dtype
+from .grad_mode import state
+from .metadata import Metadata, describe
+from .storage import UntypedStorage, VersionCounter
+from .strides import Geometry
+
+if TYPE_CHECKING:
+    from ..declarations import Edge, TensorHooks, TensorMethods
+else:
+    TensorMethods = object
+
+Value = TypeVar("Value")
+
+
+class on_first_use(Generic[Value]):
+    """An attribute that is made when it is first read: `functools.cached_property` without its slow lock."""
+
+    def __init__(self, make: Callable[[Any], Value]) -> None:
+        self.make, self.name = make, make.__name__
+
+    def __get__(self, tensor: Any, owner: type) -> Value:
+        if tensor is None:
+            return self  # type: ignore[return-value]
+        setattr(tensor, self.name, value := self.make(tensor))
+        return value
+
+
+class Tensor(TensorMethods):
+    """A grid of numbers of one dtype. Make one with `tensor(data)`, `zeros(shape)` and the like.
+
+    Calling the class is the old way to make a new tensor: `Tensor(2, 3)` is uninitialised, and a list is copied.
+
+    >>> Tensor([2, 3])
+    tensor([2., 3.])
+    """
+
+    __module__ = "tensorkit"
+
+    # Memory. A fresh result starts with an array and no storage, and a view the other way round.
+    _metadata: Metadata
+    _storage: UntypedStorage | None = None
+    _offset: int = 0
+
+    # Autograd
+    _requires_grad: bool = False
+    _grad: Tensor | None = None
+    _edge: Edge | None = None  # It leads to the grad_fn.
+    _leaf_edge: weakref.ref[Edge] | None = None  # It leads to a leaf's AccumulateGrad, while some graph holds that.
+    _hooks: TensorHooks | None = None  # A leaf's. Other tensors keep theirs on their grad_fn.
+    _alias_of: tuple[int, int] | None = None  # On a result that its own node saved: the original's id and index.
+
+    # Views
+    _base: Tensor | None = None  # The tensor that this one is a view of, which is never itself a view.
+    _made_in: str = ""  # Why this view's history cannot be rebuilt after a write, if it cannot.
+    _edge_version: int = 0  # The version at which `_edge` was right.
+    _rebuild_history: Callable[[Tensor], None]
+
+    @on_first_use
+    def _array(self) -> Array:
+        """The device's array over exactly this tensor's elements, so that an operation costs one NumPy call."""
+        storage = self._get_storage()
+        storage._add_reader(self)
+        return storage._backend.window(storage._bytes, self._metadata, self._offset)
+
+    @on_first_use
+    def _counter(self) -> VersionCounter:
+        return VersionCounter()
+
+    def _get_storage(self) -> UntypedStorage:
+        if (storage := self._storage) is None:
+            backend = self._metadata.backend
+            storage = self._storage = UntypedStorage(backend.memory_under(self._array), backend)
+            storage._add_reader(self)
+        return storage
+
+    @property
+    def _backend(self) -> Backend:
+        return self._metadata.backend
+
+    @property
+    def _geometry(self) -> Geometry:
+        return Geometry(self._metadata.shape, self._metadata.strides, self._offset)
+
+    def _alias(self, metadata: Metadata, offset: int) -> Tensor:
+        """Another tensor on this one's storage and version counter, with no history."""
+        alias = object.__new__(Tensor)
+        alias._metadata, alias._offset = metadata, offset
+        alias._storage, alias._counter = self._get_storage(), self._counter
+        return alias
+
+    def _point_at(self, storage: UntypedStorage, metadata: Metadata, offset: int) -> None:
+        self._storage, self._metadata, self._offset = storage, metadata, offset
+        vars(self).pop("_array", None)
+
+
+def wrap(array: Array, metadata: Metadata) -> Tensor:
+    """A tensor that takes over a fresh array, which `metadata` describes."""
+    tensor = object.__new__(Tensor)
+    tensor._array, tensor._metadata = array, metadata
+    if state.inference:
+        tensor._counter.is_inference = True
+    return tensor
+
+
+def on_storage(storage: UntypedStorage, dtype: dtype, geometry: Geometry) -> Tensor:
+    """A tensor on existing memory, with a version counter of its own."""
+    tensor = object.__new__(Tensor)
+    tensor._storage, tensor._offset = storage, geometry.offset
+    tensor._metadata = describe(dtype, geometry.shape, storage._backend, geometry.strides)
+    tensor._counter.is_inference = state.inference
+    return tensor

@@ -1,0 +1,127 @@
+"""Operations whose result is another way of reading their input's memory.
+
+A write to a plain tensor is easy to record: the tensor gets a new grad_fn, whose input is its old one. A write through
+a view also changes the view's base, and every other view of that base:
+
+    base = w * 1          base:  Mul
+    a = base[:2]          a:     Slice -> Mul
+    b = base[1:]          b:     Slice -> Mul
+
+    a.sin_()              base:  CopySlices(Sin on a's part) -> Mul
+                          a, b:  AsStrided -> CopySlices -> Mul
+
+Only the base is rewritten at once, in `in_place.py`. Each view remembers the version at which its grad_fn was made.
+When it finds that the shared counter has moved on, it makes a new one that reads its part out of the base.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from ..errors import autograd_errors
+from ..hints import Array, Namespace, Shape
+from . import strides
+from .grad_mode import state
+from .graph import record, replace_grad_fn
+from .metadata import Metadata
+from .op import Op, apply, plan
+from .strides import Geometry
+from .tensor import Tensor
+
+
+class View(Op):
+    """It computes nothing. Its rule is one of the functions in `strides.py`."""
+
+    input_names: ClassVar[tuple[str, ...]] = ("input",)
+
+    def geometry(self, input: Geometry) -> Geometry:
+        """The view of an input that starts at offset 0."""
+        raise NotImplementedError
+
+    def rule(self, input: Metadata, *scalars: Metadata) -> Metadata:
+        shape, layout, self.start = self.geometry(input.geometry)
+        return input.new(shape, strides=layout)
+
+    def offset(self, *scalars: Any, **named: Any) -> int:
+        """How far the view starts from its input, which may depend on a scalar such as an index."""
+        return self.start
+
+    def run(self, inputs: Sequence[Any]) -> Any:
+        input, *scalars = inputs
+        view = input._alias(self.result, input._offset + self.offset(*scalars))
+        mark_as_view(view, input)
+        return view
+
+
+def mark_as_view(view: Tensor, input: Tensor, made_in: str = "") -> None:
+    counter, base = view._counter, input._base
+    if counter.is_inference:
+        return
+    if not state.grad_enabled:
+        made_in = "inference" if state.inference else "no_grad"
+    view._base, view._made_in = input if base is None else base, made_in or input._made_in
+    view._edge_version, view._rebuild_history = counter.value, rebuild_history
+
+
+def rebuild_history(view: Tensor) -> None:
+    base, old = view._base, view._edge
+    if base is None or (old is None and not base._requires_grad):
+        return
+    if view._made_in:
+        raise autograd_errors.view_cannot_follow(view, is_being_written=False)
+    op = plan(AsStridedBackward0(view._metadata.shape, view._metadata.strides), base._metadata, int)
+    node = record(op, (base, view._offset - base._offset))
+    node.line = old.node.line if old else None
+    replace_grad_fn(view, node)
+    view._edge_version = view._counter.value
+
+
+class AsStridedBackward0(View):
+    """Any view at all, known only by its shape, its strides and how far it is shifted from its input."""
+
+    shape: Shape
+    strides: Shape
+    input_names, scalars = ("input", "shift"), ("shift",)
+
+    def geometry(self, input: Geometry) -> Geometry:
+        return Geometry(self.shape, self.strides)
+
+    def offset(self, shift: int) -> int:
+        return shift
+
+    def grad_input(self, grad: Tensor, shift: int) -> Any:
+        source = self.inputs[0].geometry
+        return apply(AsStridedBackwardBackward0(Geometry(self.shape, self.strides, shift), source, source), grad)
+
+
+class AsStridedBackwardBackward0(Op):
+    """Add each element to the position in memory that `written` gives it, then read that memory as `read` does."""
+
+    written: Geometry
+    read: Geometry
+    source: Geometry  # If several of its elements are one position, they share what arrives there.
+
+    def rule(self, input: Metadata) -> Metadata:
+        return input.new(self.read.shape)
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        start = min(self.written.offset, self.read.offset)
+        length = max(each.offset + strides.span(each) for each in (self.written, self.read)) - start
+
+        def positions(geometry: Geometry) -> Array:
+            grid = xp.asarray(geometry.offset - start)
+            for size, stride in geometry.axes:
+                grid = grid[..., None] + xp.arange(size) * stride
+            return grid.reshape(-1)
+
+        memory = xp.zeros(length, input.dtype)
+        xp.add.at(memory, positions(self.written), input.reshape(-1))
+        if not strides.is_dense(self.source):
+            readers = xp.zeros(length, input.dtype)
+            xp.add.at(readers, positions(self.source), xp.ones((), input.dtype))
+            memory /= xp.maximum(readers, 1)
+        return memory[positions(self.read)].reshape(self.read.shape)
+
+    def grad_input(self, grad: Tensor) -> Any:
+        return apply(AsStridedBackwardBackward0(self.read, self.written, self.source), grad)

@@ -1,0 +1,1 @@
+"""What tensorkit says when something is wrong, and how it finds the learner's own line."""

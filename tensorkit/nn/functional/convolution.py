@@ -1,0 +1,221 @@
+"""Convolution. Lay out what each window sees as a column, and it is one matrix product.
+
+Input, weight and result are three corners of one product: given any two, a product of the same kind gives the gradient
+of the third. So three nodes are each other's derivatives.
+"""
+
+from __future__ import annotations
+
+import math
+
+from ...boundary import public
+from ...core.tensor import Tensor
+from ...hints import Array, Ints, Namespace, Shape
+from ...ops import checks
+from ...ops.unported.apply import apply
+from ...ops.unported.node import Node
+from .padding import pad
+from .windows import Window, per_axis
+
+
+class Convolving(Node):
+    window: Window
+    groups: int
+
+    def grouped(self, array: Array, axis: int) -> Array:
+        """Split `axis` by group, keep the axes before it, and make a matrix of the rest."""
+        rows = array.shape[axis] // self.groups
+        return array.reshape(*array.shape[:axis], self.groups, rows, math.prod(array.shape[axis + 1 :]))
+
+    def columns(self, xp: Namespace, input: Array) -> Array:
+        """(batch, group, what one window sees, the window's position)."""
+        taps = self.window.gather(xp, input)
+        batch, channels, count = taps.shape[:3]
+        return self.grouped(taps.reshape(batch, channels * count, *self.window.positions), 1)
+
+    def convolved(self, input: Tensor, weight: Tensor) -> Tensor:
+        return apply(ConvolutionBackward0(self.window, self.groups), input, weight, weight.new_zeros(len(weight)))
+
+    def sent_back(self, upstream: Tensor, weight: Tensor) -> Tensor:
+        return apply(InputGradient(self.window, self.groups), upstream, weight)
+
+    def correlated(self, input: Tensor, upstream: Tensor) -> Tensor:
+        return apply(WeightGradient(self.window, self.groups), input, upstream)
+
+
+class ConvolutionBackward0(Convolving):
+    def forward(self, xp: Namespace, input: Array, weight: Array, bias: Array) -> Array:
+        result = xp.empty((len(input), len(weight), *self.window.positions), input.dtype)
+        xp.matmul(self.grouped(weight, 0), self.columns(xp, input), out=self.grouped(result, 1))
+        result += bias.reshape(-1, *[1] * len(self.window.size))
+        return result
+
+    def grad_input(self, grad: Tensor, input: Tensor, weight: Tensor) -> Tensor:
+        return self.sent_back(grad, weight)
+
+    def grad_weight(self, grad: Tensor, input: Tensor, weight: Tensor) -> Tensor:
+        return self.correlated(input, grad)
+
+    def grad_bias(self, grad: Tensor) -> Tensor:
+        return grad.sum((0, *range(2, grad.ndim)))
+
+
+class InputGradient(Convolving):
+    def forward(self, xp: Namespace, upstream: Array, weight: Array) -> Array:
+        columns = self.grouped(weight, 0).swapaxes(-1, -2) @ self.grouped(upstream, 1)
+        shape = len(upstream), weight.shape[1] * self.groups, math.prod(self.window.kernel), *self.window.positions
+        return self.window.scatter(xp, columns.reshape(shape))
+
+    def grad_upstream(self, grad: Tensor, weight: Tensor) -> Tensor:
+        return self.convolved(grad, weight)
+
+    def grad_weight(self, grad: Tensor, upstream: Tensor) -> Tensor:
+        return self.correlated(grad, upstream)
+
+
+class WeightGradient(Convolving):
+    def forward(self, xp: Namespace, input: Array, upstream: Array) -> Array:
+        products = self.grouped(upstream, 1) @ self.columns(xp, input).swapaxes(-1, -2)
+        return products.sum(0).reshape(upstream.shape[1], input.shape[1] // self.groups, *self.window.kernel)
+
+    def grad_input(self, grad: Tensor, upstream: Tensor) -> Tensor:
+        return self.sent_back(upstream, grad)
+
+    def grad_upstream(self, grad: Tensor, input: Tensor) -> Tensor:
+        return self.convolved(input, grad)
+
+
+# The name that PyTorch shows for both, as a `grad_fn`.
+InputGradient.node_class.__name__ = WeightGradient.__name__ = "ConvolutionBackwardBackward0"
+
+
+# PyTorch's complaint about a bias, which is what people search for, names the dtypes as C++ does.
+_C_NAMES = {
+    "bool": "bool",
+    "uint8": "unsigned char",
+    "int8": "signed char",
+    "int16": "short int",
+    "int32": "int",
+    "int64": "long int",
+    "float16": "c10::Half",
+    "bfloat16": "c10::BFloat16",
+    "float32": "float",
+    "float64": "double",
+}
+
+
+def check_same_type(input: Tensor, **others: Tensor) -> None:
+    for name, other in others.items():
+        if other.dtype is not input.dtype:
+            phrase = f"expected scalar type {input.dtype._old_name} but found {other.dtype._old_name}"
+            checks.same_dtype(phrase, input=input, **{name: other})
+
+
+def is_named_padding(padding: str, stride: Shape) -> bool:
+    """The padding "valid" adds nothing, and "same" adds enough to keep the size, which only a stride of 1 can."""
+    return padding == "valid" or (padding == "same" and max(stride) == 1)
+
+
+def _padded_to_keep_size(input: Tensor, kernel: Shape, dilation: Shape) -> tuple[Tensor, list[int]]:
+    """The padding for each side. Where an odd amount is needed, the input gets the extra one at its far end."""
+    totals = [(length - 1) * gap for length, gap in zip(kernel, dilation, strict=True)]
+    if any(total % 2 for total in totals):
+        input = pad(input, [amount for total in reversed(totals) for amount in (0, total % 2)])
+    return input, [total // 2 for total in totals]
+
+
+def _check(count: int, input: Tensor, weight: Tensor, bias: Tensor | None, groups: int) -> None:
+    if weight.ndim != count + 2 or groups <= 0 or len(weight) % groups:
+        raise RuntimeError(
+            f"Given groups={groups}, expected a {count + 2}D weight whose first size it divides, "
+            f"not {list(weight.shape)}"
+        )
+    if input.shape[1] != weight.shape[1] * groups:
+        raise RuntimeError(
+            f"Given groups={groups}, weight of size {list(weight.shape)}, expected input{list(input.shape)} to have "
+            f"{weight.shape[1] * groups} channels, but got {input.shape[1]} channels instead\n"
+            "Channels come right after the batch. If yours come last, move them with permute()."
+        )
+    if bias is not None and bias.dtype is not input.dtype:
+        given, own = _C_NAMES[input.dtype._name], _C_NAMES[bias.dtype._name]
+        checks.same_dtype(f"Input type ({given}) and bias type ({own}) should be the same", input=input, bias=bias)
+    check_same_type(input, weight=weight)
+    if bias is not None and bias.shape != weight.shape[:1]:
+        raise RuntimeError(
+            f"expected bias to be 1-dimensional with {len(weight)} elements, but got size {list(bias.shape)}"
+        )
+
+
+def _convolve(
+    count: int,
+    input: Tensor,
+    weight: Tensor,
+    bias: Tensor | None,
+    stride: Ints,
+    padding: Ints | str,
+    dilation: Ints,
+    groups: int,
+) -> Tensor:
+    if checks.tensor(input).ndim == count + 1:
+        return _convolve(count, input.unsqueeze(0), weight, bias, stride, padding, dilation, groups).squeeze(0)
+    if input.ndim != count + 2:
+        raise RuntimeError(
+            f"Expected {count + 1}D (unbatched) or {count + 2}D (batched) input to conv{count}d, "
+            "but got input of size: "
+            f"{list(input.shape)}\nA single channel still needs its axis: unsqueeze(1) adds it after the batch."
+        )
+    _check(count, input, checks.tensor(weight), bias, groups)
+    stride, dilation = per_axis(stride, count, "stride"), per_axis(dilation, count, "dilation")
+    kernel = tuple(weight.shape[2:])
+    if isinstance(padding, str):
+        if not is_named_padding(padding, stride):
+            raise RuntimeError(f"padding={padding!r} is not supported: use 'valid', or 'same' with a stride of 1")
+        input, padding = _padded_to_keep_size(input, kernel, dilation) if padding == "same" else (input, 0)
+    window = Window(tuple(input.shape[2:]), kernel, stride, per_axis(padding, count, "padding"), dilation)
+    if min(window.positions) < 1:
+        raise RuntimeError(
+            "Kernel size can't be greater than actual input size\n"
+            f"The input is {list(window.size)} with padding {list(window.padding)}, "
+            f"and the kernel reaches {list(window.reach)}."
+        )
+    window.check_room(input, len(input) * len(weight))
+    if bias is None:
+        bias = weight.new_zeros(len(weight))
+    return apply(ConvolutionBackward0(window, groups), input, weight, bias)
+
+
+@public
+def conv1d(
+    input: Tensor,
+    weight: Tensor,
+    bias: Tensor | None = None,
+    stride: Ints = 1,
+    padding: Ints | str = 0,
+    dilation: Ints = 1,
+    groups: int = 1,
+) -> Tensor:
+    """Slide filters of shape (out, in, width) along a (batch, in, length) input. A new tensor.
+
+    >>> F.conv1d(tensor([[[1.0, 4.0, 9.0]]]), tensor([[[-1.0, 1.0]]]))
+    tensor([[[3., 5.]]])
+    """
+    return _convolve(1, input, weight, bias, stride, padding, dilation, groups)
+
+
+@public
+def conv2d(
+    input: Tensor,
+    weight: Tensor,
+    bias: Tensor | None = None,
+    stride: Ints = 1,
+    padding: Ints | str = 0,
+    dilation: Ints = 1,
+    groups: int = 1,
+) -> Tensor:
+    """Slide filters of shape (out, in, height, width) over a (batch, in, height, width) input. A new tensor.
+
+    >>> F.conv2d(ones(1, 1, 3, 3), ones(1, 1, 2, 2))
+    tensor([[[[4., 4.],
+              [4., 4.]]]])
+    """
+    return _convolve(2, input, weight, bias, stride, padding, dilation, groups)

@@ -1,0 +1,1 @@
+"""Questions about a tensor, whose answers are plain Python objects."""

@@ -1,0 +1,1 @@
+"""New tensors: filled, counted, copied, or around an array's memory."""

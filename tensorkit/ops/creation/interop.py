@@ -1,0 +1,131 @@
+"""Sharing memory with NumPy, and with any library that speaks DLPack."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...boundary import public
+from ...core import dtypes
+from ...core.grad_mode import state
+from ...core.storage import UntypedStorage
+from ...core.strides import Geometry
+from ...core.tensor import Tensor, on_storage
+from ...devices import CPU, Backend, foreign, registry
+from ...devices.transfers import values_on
+from ...errors.lines import warn
+from ...hints import Array
+
+__all__ = ["from_dlpack", "from_numpy"]
+
+_DLPACK_CPU, _DLPACK_CUDA = 1, 2
+
+
+def around(array: Array, backend: Backend = CPU) -> Tensor:
+    """A tensor on an array's own memory. Its storage runs from the array's first element to its last."""
+    dtype = dtypes.of_numpy(array.dtype)
+    if any(step < 0 for step in array.strides):
+        raise ValueError(
+            "At least one stride in the given numpy array is negative\n"
+            f"Its strides are {array.strides}, as after [::-1], and a tensor's never are. Use array.copy()."
+        )
+    if any(step % array.itemsize for step in array.strides):
+        raise ValueError("given numpy array strides not a multiple of the element byte size. Use array.copy().")
+    if not array.dtype.isnative:
+        raise ValueError(
+            "given numpy array has byte order different from the native byte order. Convert it with astype()."
+        )
+    storage = UntypedStorage(backend.memory_under(backend.xp.asarray(array)), backend)
+    storage._shared_outside, storage._read_only = True, backend is CPU and not array.flags.writeable
+    return on_storage(storage, dtype, Geometry(array.shape, tuple(step // array.itemsize for step in array.strides)))
+
+
+@public
+def from_numpy(ndarray: NDArray[Any]) -> Tensor:
+    """A view of an array's memory: a write to either shows in both.
+
+    >>> array = np.zeros(2, dtype="float32")
+    >>> shared = from_numpy(array)
+    >>> array[0] = 5
+    >>> shared
+    tensor([5., 0.])
+    """
+    if not isinstance(ndarray, np.ndarray):
+        found = "a GPU array" if foreign.is_gpu_array(ndarray) else type(ndarray).__name__
+        raise TypeError(f"expected np.ndarray (got {found})\nFor other data, use tensor(...).")
+    result = around(ndarray)
+    if not ndarray.flags.writeable:
+        warn("The given NumPy array is not writable. The tensor shares its memory, so it cannot be written to either.")
+    return result
+
+
+@public
+def numpy(self: Tensor, *, force: bool = False) -> NDArray[Any]:
+    """A NumPy view of the tensor's memory: a write to either shows in both. `force=True` detaches and leaves the GPU.
+
+    >>> x = zeros(2)
+    >>> x.numpy()[0] = 5
+    >>> x
+    tensor([5., 0.])
+    """
+    if self._backend is not CPU and not force:
+        raise TypeError(
+            f"can't convert {self.device} device type tensor to numpy. "
+            "Use Tensor.cpu() to copy the tensor to host memory first.\n"
+            "NumPy and matplotlib cannot see the GPU's memory."
+        )
+    if self.requires_grad and state.grad_enabled and not force:
+        raise RuntimeError(
+            "Can't call numpy() on Tensor that requires grad. Use tensor.detach().numpy() instead.\n"
+            "Autograd cannot follow what NumPy does, so you have to leave the graph on purpose. "
+            "Plotting needs this too."
+        )
+    if self.dtype is dtypes.bfloat16:
+        raise TypeError(
+            "Got unsupported ScalarType BFloat16\nNumPy has no such dtype. Convert it first, with .float()."
+        )
+    if self._backend is not CPU:
+        return CPU.to_host(values_on(CPU, self, "numpy"))
+    self.untyped_storage()._shared_outside = True
+    return CPU.to_host(self._array).view()
+
+
+@public
+def to_array(self: Tensor, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+    return np.array(numpy(self), dtype, copy=copy)
+
+
+def wrap_array(self: Tensor, array: NDArray[Any], context: object = None, return_scalar: bool = False) -> Tensor:
+    """NumPy calls this on the result of a ufunc, so that `np.exp(x)` is a tensor. PyTorch turns bools to uint8 here."""
+    return around(array.astype("uint8") if array.dtype == bool else array)
+
+
+@public
+def to_dlpack(self: Tensor, **options: Any) -> Any:
+    if self.requires_grad:
+        raise BufferError("Can't export tensors that require gradient, use tensor.detach()")
+    if self.dtype is dtypes.bfloat16:
+        raise BufferError("tensorkit does not offer bfloat16 through DLPack. Convert it first, with .float().")
+    if self._backend.is_simulated:
+        raise BufferError("The simulated GPU has no memory that another library could share. Use .cpu() first.")
+    return self._array.__dlpack__(**options)
+
+
+def dlpack_device(self: Tensor) -> Any:
+    return (_DLPACK_CPU if self._backend is CPU else _DLPACK_CUDA), 0
+
+
+@public
+def from_dlpack(ext_tensor: Any) -> Tensor:
+    """A view of the memory of any object that supports DLPack, such as an array or a tensor of PyTorch's.
+
+    >>> from_dlpack(np.arange(3))
+    tensor([0, 1, 2])
+    """
+    if not hasattr(ext_tensor, "__dlpack__"):
+        raise TypeError(f"from_dlpack() needs an object with a __dlpack__ method, not {type(ext_tensor).__name__}")
+    if ext_tensor.__dlpack_device__()[0] == _DLPACK_CUDA:
+        return around(registry.gpu().from_dlpack(ext_tensor), registry.gpu())
+    return around(np.from_dlpack(ext_tensor))

@@ -1,0 +1,1 @@
+"""What PyTorch keeps only for old code."""

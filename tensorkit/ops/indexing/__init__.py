@@ -1,0 +1,1 @@
+"""Picking, placing, joining and rearranging elements."""

@@ -1,0 +1,293 @@
+"""Putting tensors, or repeats of one tensor, side by side. All of these copy."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from ... import layouts, promotion, shapes
+from ...boundary import public
+from ...core import dtypes
+from ...core.graph import Gradients
+from ...core.tensor import Tensor
+from ...devices.transfers import value_of
+from ...errors import shape_errors
+from ...hints import Array, Ints, Namespace, Shape
+from .. import checks
+from ..out import deliver
+from ..unported.apply import apply, compute
+from ..unported.node import Node
+from ..views.broadcasting import broadcast_tensors
+from ..views.reshaping import atleast_2d
+
+__all__ = [
+    "cartesian_prod",
+    "cat",
+    "column_stack",
+    "concat",
+    "concatenate",
+    "dstack",
+    "hstack",
+    "repeat_interleave",
+    "stack",
+    "tile",
+    "vstack",
+]
+
+
+class CatBackward0(Node):
+    """Each input gets its own stretch of the gradient."""
+
+    dim: int
+    sizes: Sequence[int | None]  # None for an input that was skipped
+
+    def forward(self, xp: Namespace, *inputs: Array) -> Array:
+        used = [each for each, size in zip(inputs, self.sizes, strict=True) if size is not None]
+        return xp.concatenate(used, self.dim) if used else inputs[0]
+
+    def backward(self, grads: Gradients, wanted: Sequence[object], values: Any) -> Gradients:
+        grad, start = grads[0], 0
+        results: list[Tensor | None] = []
+        for size, is_wanted in zip(self.sizes, wanted, strict=True):
+            if grad is None or not is_wanted:
+                results.append(None)
+            else:
+                results.append(grad.new_zeros(0) if size is None else grad.narrow(self.dim, start, size))
+            start += size or 0
+        return results
+
+
+def _listed(name: str, tensors: Sequence[Tensor]) -> dtypes.dtype:
+    """Check the list, and give the dtype of the result."""
+    if not isinstance(tensors, tuple | list):
+        raise TypeError(f"{name}() takes a list of tensors")
+    if not tensors:
+        if name == "cat":
+            raise ValueError("torch.cat(): expected a non-empty list of Tensors")
+        raise RuntimeError(f"{name} expects a non-empty TensorList")
+    for position, each in enumerate(tensors):
+        if not isinstance(each, Tensor):
+            raise TypeError(f"expected Tensor as element {position} in argument 0, but got {type(each).__name__}")
+    found: set[dtypes.dtype] = {each.dtype for each in tensors}
+    return functools.reduce(promotion.promote_types, found)
+
+
+@public
+def cat(tensors: Sequence[Tensor], dim: int = 0, *, out: Tensor | None = None) -> Tensor:
+    """A copy of the tensors joined along an axis that they already have. Their other sizes must agree.
+
+    >>> cat([tensor([1, 2]), tensor([3])])
+    tensor([1, 2, 3])
+    """
+    dtype = _listed("cat", tensors)
+    # A tensor([]) joins anything, so that it can start off a loop.
+    used = {position: each._array.shape for position, each in enumerate(tensors) if each._array.shape != (0,)}
+    first = next(iter(used.values()), (0,))
+    for position, shape in used.items():
+        if not shape:
+            raise RuntimeError(
+                f"zero-dimensional tensor (at position {position}) cannot be concatenated\nstack() joins those."
+            )
+        if len(shape) != len(first):
+            raise RuntimeError(
+                f"Tensors must have same number of dimensions: got {len(first)} and {len(shape)}\n"
+                f"The shapes are {list(first)} and {list(shape)}. unsqueeze() adds an axis."
+            )
+        dim = shapes.wrap_dim(dim, len(first))
+        for axis in range(len(first)):
+            if axis != dim and shape[axis] != first[axis]:
+                raise RuntimeError(
+                    f"Sizes of tensors must match except in dimension {dim}. Expected size {first[axis]} but got "
+                    f"size {shape[axis]} for tensor number {position} in the list.\n"
+                    + shape_errors.aligned({"first": first, f"number {position}": shape}, axis - len(first))
+                )
+    sizes = [used[position][dim] if position in used else None for position in range(len(tensors))]
+    return deliver(apply(CatBackward0(dim, sizes), *tensors, dtype=dtype), out, may_cast=True)
+
+
+concat = concatenate = cat
+
+
+class StackBackward0(Node):
+    dim: int
+
+    def forward(self, xp: Namespace, *inputs: Array) -> Array:
+        return xp.stack(inputs, self.dim)
+
+    def backward(self, grads: Gradients, wanted: Sequence[object], values: Any) -> Gradients:
+        grad = grads[0]
+        return [
+            grad.select(self.dim, index) if each and grad is not None else None for index, each in enumerate(wanted)
+        ]
+
+
+@public
+def stack(tensors: Sequence[Tensor], dim: int = 0, *, out: Tensor | None = None) -> Tensor:
+    """A copy of the tensors joined along a new axis. They must all have one shape.
+
+    >>> stack([tensor([1, 2]), tensor([3, 4])])
+    tensor([[1, 2],
+            [3, 4]])
+    """
+    dtype, first = _listed("stack", tensors), tensors[0]._array.shape
+    for position, each in enumerate(tensors):
+        if each._array.shape != first:
+            raise RuntimeError(
+                f"stack expects each tensor to be equal size, but got {list(first)} at entry 0 and "
+                f"{list(each.shape)} at entry {position}\nPad them to one shape, or join them end to end with cat()."
+            )
+    node = StackBackward0(shapes.wrap_dim(dim, len(first) + 1))
+    return deliver(apply(node, *tensors, dtype=dtype), out, may_cast=True)
+
+
+def _with_at_least(ndim: int, input: Tensor) -> Tensor:
+    return input if input.ndim >= ndim else _with_at_least(ndim, input.unsqueeze(0))
+
+
+@public
+def hstack(tensors: Sequence[Tensor], *, out: Tensor | None = None) -> Tensor:
+    """A copy of the tensors side by side: vectors end to end, and matrices column after column.
+
+    >>> hstack([zeros(2, 1), ones(2, 2)])
+    tensor([[0., 1., 1.],
+            [0., 1., 1.]])
+    """
+    _listed("hstack", tensors)
+    return cat([_with_at_least(1, each) for each in tensors], 1 if tensors[0].ndim > 1 else 0, out=out)
+
+
+@public
+def vstack(tensors: Sequence[Tensor], *, out: Tensor | None = None) -> Tensor:
+    """A copy of the tensors one above another. A vector counts as one row.
+
+    >>> vstack([tensor([1, 2]), tensor([3, 4])])
+    tensor([[1, 2],
+            [3, 4]])
+    """
+    _listed("vstack", tensors)
+    return cat([_with_at_least(2, each) for each in tensors], out=out)
+
+
+@public
+def column_stack(tensors: Sequence[Tensor]) -> Tensor:
+    """Join side by side, with each vector as a column. A new tensor.
+
+    >>> column_stack([tensor([1, 2]), tensor([3, 4])])
+    tensor([[1, 3],
+            [2, 4]])
+    """
+    return cat([each.reshape(-1, 1) if each.ndim < 2 else each for each in tensors], 1)
+
+
+@public
+def dstack(tensors: Sequence[Tensor]) -> Tensor:
+    """Join along the third axis, which is added if need be. A new tensor.
+
+    >>> dstack([zeros(4, 5), zeros(4, 5)]).shape
+    torch.Size([4, 5, 2])
+    """
+    return cat([atleast_2d(each).unsqueeze(2) if each.ndim < 3 else each for each in tensors], 2)
+
+
+@public
+def cartesian_prod(*tensors: Tensor) -> Tensor:
+    """A row for each way to take one element from each vector. A new tensor, unless there is only one vector.
+
+    >>> cartesian_prod(tensor([1, 2]), tensor([7]))
+    tensor([[1, 7],
+            [2, 7]])
+    """
+    if any(each.ndim != 1 for each in tensors):
+        raise RuntimeError(f"Expect a 1D vector, but got shapes {[list(each.shape) for each in tensors]}")
+    if len(tensors) == 1:
+        return tensors[0]
+    grids = broadcast_tensors(
+        *[each.view(len(each), *[1] * (len(tensors) - 1 - axis)) for axis, each in enumerate(tensors)]
+    )
+    return stack([each.flatten() for each in grids], 1)
+
+
+class RepeatBackward0(Node):
+    repeats: Shape
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.tile(input, self.repeats)
+
+    def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
+        shape = (1,) * (len(self.repeats) - input.ndim) + input.shape
+        tiles = grad.reshape([size for pair in zip(self.repeats, shape, strict=True) for size in pair])
+        return tiles.sum(tuple(range(0, tiles.ndim, 2))).reshape(input.shape)
+
+
+@public
+def repeat(self: Tensor, *counts: Ints, repeats: Ints | None = None) -> Tensor:
+    """A copy of the whole tensor laid out several times along each axis. `expand` shares memory instead.
+
+    >>> tensor([1, 2]).repeat(2, 2)
+    tensor([[1, 2, 1, 2],
+            [1, 2, 1, 2]])
+    """
+    repeats = shapes.check_sizes(shapes.spread_or_packed(counts, repeats, "repeats"))
+    if len(repeats) < self.ndim:
+        raise RuntimeError("Number of dimensions of repeat dims can not be smaller than number of dimensions of tensor")
+    self._backend.check_room(math.prod(repeats) * self.nbytes)
+    return apply(RepeatBackward0(repeats), self)
+
+
+@public
+def tile_method(input: Tensor, *counts: Ints, dims: Ints | None = None) -> Tensor:
+    """Like `repeat`, but leading axes that are not mentioned appear once. A copy.
+
+    >>> tensor([[1], [2]]).tile(3)
+    tensor([[1, 1, 1],
+            [2, 2, 2]])
+    """
+    repeats = shapes.spread_or_packed(counts, dims, "dims")
+    return repeat(input, (1,) * (input._array.ndim - len(repeats)) + repeats)
+
+
+@public
+def tile(input: Tensor, dims: Sequence[int]) -> Tensor:
+    """A copy laid out several times. See `Tensor.tile`, which also takes the numbers one by one.
+
+    >>> tile(arange(2), (2,))
+    tensor([0, 1, 0, 1])
+    """
+    return tile_method(input, shapes.sequence(dims, "dims"))
+
+
+@public
+def repeat_interleave(
+    input: Tensor, repeats: Tensor | int | None = None, dim: int | None = None, *, output_size: int | None = None
+) -> Tensor:
+    """A copy with each element, or each slice along `dim`, repeated where it stands.
+
+    >>> repeat_interleave(tensor([1, 2]), 3)
+    tensor([1, 1, 1, 2, 2, 2])
+    """
+    if repeats is None:  # the input is the counts, and what is repeated is their positions
+        input, repeats = compute(lambda xp, counts: xp.arange(counts.size), input, dtype=input.dtype), input
+    input, dim = (input.flatten(), 0) if dim is None else (input, shapes.wrap_dim(dim, input.ndim))
+    size = input.size(dim)
+    if isinstance(repeats, Tensor):
+        checks.index_dtype("repeat_interleave", repeats)
+        if repeats.ndim > 1 or repeats.numel() not in (1, size):
+            raise RuntimeError(f"repeats must have the same size as input along dim, which is {size}, or be one number")
+        is_negative = bool((repeats < 0).any())
+        total = int(value_of(repeats.expand(size).sum(), "size" if output_size is None else "check"))
+    else:
+        repeats = shapes.whole(repeats, "repeats")
+        is_negative, total = repeats < 0, repeats * size
+    if is_negative:
+        raise RuntimeError("repeats can not be negative")
+    if output_size not in (None, total):
+        raise RuntimeError(f"repeat_interleave: Invalid output_size, expected {total} but got {output_size}")
+    input._backend.check_room(total * 8)
+    if isinstance(repeats, Tensor):
+        return input.index_select(
+            dim, compute(lambda xp, each: xp.repeat(xp.arange(size), each.astype("int64")), repeats)
+        )
+    copies = input.unsqueeze(dim + 1).expand(*input.shape[: dim + 1], repeats, *input.shape[dim + 1 :])
+    return copies.clone(memory_format=layouts.contiguous_format).flatten(dim, dim + 1)

@@ -1,0 +1,80 @@
+"""Products that are built from the matrix product and from broadcasting."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from ... import shapes
+from ...boundary import public
+from ...core.tensor import Tensor
+
+__all__ = ["inner", "kron", "matrix_power", "tensordot"]
+
+
+@public
+def tensordot(a: Tensor, b: Tensor, dims: int | Sequence[Sequence[int]] = 2) -> Tensor:
+    """Multiply, and sum over the last `dims` axes of `a` and the first of `b`, or over two lists of axes. A new tensor.
+
+    >>> tensordot(ones(2, 3, 4), ones(3, 4, 5)).shape
+    torch.Size([2, 5])
+    """
+    if isinstance(dims, int):
+        if not 0 <= dims <= min(a.ndim, b.ndim):
+            raise RuntimeError(f"tensordot expects dims from 0 to {min(a.ndim, b.ndim)}, but got dims={dims}")
+        dims = list(range(-dims, 0)), list(range(dims))
+    if not isinstance(dims, tuple | list) or len(dims) != 2:
+        raise TypeError("argument 'dims' must be an int, or a pair of lists of axes")
+    ours, theirs = (
+        [shapes.wrap_dim(axis, each.ndim) for axis in shapes.sequence(axes, "dims")]
+        for each, axes in zip((a, b), dims, strict=True)
+    )
+    summed, others = [a.shape[axis] for axis in ours], [b.shape[axis] for axis in theirs]
+    if summed != others:
+        raise RuntimeError(f"contracted dimensions need to match, but they have sizes {summed} and {others}")
+    a = a.permute([axis for axis in range(a.ndim) if axis not in ours] + ours)
+    b = b.permute(theirs + [axis for axis in range(b.ndim) if axis not in theirs])
+    rows, columns, length = a.shape[: a.ndim - len(ours)], b.shape[len(ours) :], math.prod(summed)
+    return (a.reshape(rows.numel(), length) @ b.reshape(length, columns.numel())).view(rows + columns)
+
+
+@public
+def inner(input: Tensor, other: Tensor) -> Tensor:
+    """Multiply, and sum over the last axis of both. A new tensor.
+
+    >>> inner(tensor([1, 2]), tensor([10, 100]))
+    tensor(210)
+    """
+    return tensordot(input, other, ([-1], [-1])) if input.ndim and other.ndim else input * other
+
+
+@public
+def kron(input: Tensor, other: Tensor) -> Tensor:
+    """A block for each element of `input`: that element times `other`. A new tensor.
+
+    >>> kron(tensor([1, 10]), tensor([1, 2]))
+    tensor([ 1,  2, 10, 20])
+    """
+    ndim = max(input.ndim, other.ndim)
+    blocks, within = ((1,) * (ndim - each.ndim) + tuple(each.shape) for each in (input, other))
+    coarse = input.reshape([each for size in blocks for each in (size, 1)])
+    fine = other.reshape([each for size in within for each in (1, size)])
+    return (coarse * fine).reshape([count * size for count, size in zip(blocks, within, strict=True)])
+
+
+@public
+def matrix_power(input: Tensor, n: int) -> Tensor:
+    """A square matrix multiplied by itself. A negative power is one of the inverse. A new tensor.
+
+    >>> matrix_power(tensor([[1, 1], [1, 0]]), 10)
+    tensor([[89, 55],
+            [55, 34]])
+    """
+    if input.ndim < 2 or input.shape[-1] != input.shape[-2]:
+        raise RuntimeError(f"linalg.matrix_power: A must be batches of square matrices, not {list(input.shape)}")
+    if shapes.whole(n, "n") < 0:
+        return matrix_power(input.inverse(), -n)
+    if n < 2:
+        return input.clone() if n else input.new_ones(input.shape).tril().triu()
+    half = matrix_power(input, n // 2)
+    return half @ half @ input if n % 2 else half @ half

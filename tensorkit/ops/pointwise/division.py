@@ -1,0 +1,265 @@
+"""Quotients and remainders."""
+
+from __future__ import annotations
+
+from ...boundary import public
+from ...core.dtypes import Kind
+from ...core.tensor import Tensor
+from ...hints import Array, Namespace, Operand
+from .. import checks
+from ..unported.elementwise import Pointwise, pointwise_
+from ..unported.shortcuts import binary, unary
+
+__all__ = ["div", "divide", "floor_divide", "fmod", "reciprocal", "reciprocal_", "remainder", "true_divide"]
+
+
+class DivBackward0(Pointwise):
+    ufunc = "divide"
+    always_float = exact_numbers = True
+
+    def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
+        return input / other
+
+    def grad_input(self, grad: Tensor, other: Tensor) -> Tensor:
+        return grad / other
+
+    def grad_other(self, grad: Tensor, input: Tensor, other: Tensor) -> Tensor:
+        return -grad * (input / other / other)
+
+
+def _check_divisor(xp: Namespace, input: Array, other: Array) -> None:
+    if input.dtype.kind != "f" and input.size and not xp.read(other.all(), "check"):
+        raise RuntimeError("ZeroDivisionError\nIntegers have no inf or nan to give. Divide with / to get floats.")
+
+
+class DivBackward2(Pointwise):
+    """Division rounded to a whole number: a staircase, whose slope is 0."""
+
+    rounding_mode: str
+    kinds = (Kind.INTEGER, Kind.FLOAT)
+    exact_numbers = True
+
+    def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
+        _check_divisor(xp, input, other)
+        if self.rounding_mode == "floor":
+            return xp.floor_divide(input, other)
+        return xp.trunc(input / other) if input.dtype.kind == "f" else (input - xp.fmod(input, other)) // other
+
+    def grad_input(self, grad: Tensor, other: Tensor) -> Tensor:
+        return grad.new_zeros(grad.shape)
+
+    def grad_other(self, grad: Tensor, input: Tensor, other: Tensor) -> Tensor:
+        return grad.new_zeros(grad.shape)
+
+
+def _dividing(rounding_mode: str | None) -> Pointwise:
+    if rounding_mode not in (None, "trunc", "floor"):
+        raise RuntimeError(
+            f"div expected rounding_mode to be one of None, 'trunc', or 'floor' but found {rounding_mode!r}"
+        )
+    return DivBackward0() if rounding_mode is None else DivBackward2(rounding_mode)
+
+
+@public
+def div(input: Operand, other: Operand, *, rounding_mode: str | None = None, out: Tensor | None = None) -> Tensor:
+    """`input / other`, a float even for integers, unless `rounding_mode` is "floor" or "trunc". A new tensor.
+
+    >>> div(tensor([7, -7]), 2), div(tensor([7, -7]), 2, rounding_mode="trunc")
+    (tensor([ 3.5000, -3.5000]), tensor([ 3, -3]))
+    """
+    return binary(_dividing(rounding_mode), input, other, out)
+
+
+@public
+def div_(input: Tensor, other: Operand, *, rounding_mode: str | None = None) -> Tensor:
+    """`div`, in place.
+
+    >>> tensor([7.0, 1.0]).div_(2)
+    tensor([3.5000, 0.5000])
+    """
+    return pointwise_(_dividing(rounding_mode), input, other)
+
+
+divide, divide_ = div, div_
+
+
+@public
+def true_divide(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
+    """`input / other`, never rounded. A new tensor.
+
+    >>> true_divide(tensor([7.0, 1.0]), 2)
+    tensor([3.5000, 0.5000])
+    """
+    return binary(DivBackward0(), input, other, out)
+
+
+@public
+def true_divide_(input: Tensor, other: Operand) -> Tensor:
+    """`true_divide`, in place.
+
+    >>> tensor([7.0, 1.0]).true_divide_(2)
+    tensor([3.5000, 0.5000])
+    """
+    return pointwise_(DivBackward0(), input, other)
+
+
+class ReciprocalBackward0(Pointwise):
+    always_float = True
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return 1 / input
+
+    def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
+        return -grad * (result * result)
+
+
+@public
+def reciprocal(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """`1 / input`. A new tensor.
+
+    >>> reciprocal(tensor([4.0, 0.0]))
+    tensor([0.2500,    inf])
+    """
+    return unary(ReciprocalBackward0(), input, out)
+
+
+@public
+def reciprocal_(input: Tensor) -> Tensor:
+    """`reciprocal`, in place.
+
+    >>> tensor([4.0, 0.0]).reciprocal_()
+    tensor([0.2500,    inf])
+    """
+    return pointwise_(ReciprocalBackward0(), input)
+
+
+class FloorDivide(Pointwise):
+    """PyTorch gives `//` no derivative, and shows its node as NotImplemented."""
+
+    kinds = (Kind.INTEGER, Kind.FLOAT)
+    exact_numbers = True
+
+    def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
+        _check_divisor(xp, input, other)
+        return xp.floor_divide(input, other)
+
+    def grad_input(self, grad: Tensor) -> Tensor:
+        raise RuntimeError(
+            "derivative for aten::floor_divide is not implemented\n"
+            "For a gradient of 0, use div(a, b, rounding_mode='floor')."
+        )
+
+    grad_other = grad_input
+
+
+@public
+def floor_divide(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
+    """`input // other`, rounded down as in Python. A new tensor.
+
+    >>> floor_divide(tensor([7, -7]), 2)
+    tensor([ 3, -4])
+    """
+    return binary(FloorDivide(), input, other, out)
+
+
+@public
+def floor_divide_(input: Tensor, other: Operand) -> Tensor:
+    """`floor_divide`, in place.
+
+    >>> tensor([7, -7]).floor_divide_(2)
+    tensor([ 3, -4])
+    """
+    return pointwise_(FloorDivide(), input, other)
+
+
+class RemainderBackward0(Pointwise):
+    kinds = (Kind.INTEGER, Kind.FLOAT)
+
+    def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
+        _check_divisor(xp, input, other)
+        return xp.remainder(input, other)
+
+    def grad_input(self, grad: Tensor) -> Tensor:
+        return grad
+
+
+class RemainderBackward1(RemainderBackward0):
+    def grad_other(self, grad: Tensor, input: Tensor, other: Tensor) -> Tensor:
+        return -grad * div(input, other, rounding_mode="floor")
+
+
+class NumberRemainder(RemainderBackward0):
+    """A number modulo a tensor, which also has no derivative in PyTorch."""
+
+    def grad_other(self, grad: Tensor) -> Tensor:
+        raise RuntimeError("derivative for aten::remainder is not implemented\nMake the number a tensor.")
+
+
+FloorDivide.node_class.__name__ = NumberRemainder.__name__ = "NotImplemented"
+
+
+def _taking_remainder(input: Operand, other: Operand) -> Pointwise:
+    if not isinstance(other, Tensor):
+        checks.tensor(input)
+        return RemainderBackward0()
+    return RemainderBackward1() if isinstance(input, Tensor) else NumberRemainder()
+
+
+@public
+def remainder(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
+    """`input % other`, with the sign of `other` as in Python. A new tensor.
+
+    >>> remainder(tensor([7, -7]), 3)
+    tensor([1, 2])
+    """
+    return binary(_taking_remainder(input, other), input, other, out)
+
+
+@public
+def remainder_(input: Tensor, other: Operand) -> Tensor:
+    """`remainder`, in place.
+
+    >>> tensor([7, -7]).remainder_(3)
+    tensor([1, 2])
+    """
+    return pointwise_(_taking_remainder(input, other), input, other)
+
+
+class FmodBackward0(Pointwise):
+    kinds = (Kind.INTEGER, Kind.FLOAT)
+
+    def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
+        _check_divisor(xp, input, other)
+        return xp.fmod(input, other)
+
+    def grad_input(self, grad: Tensor) -> Tensor:
+        return grad
+
+
+class FmodBackward1(FmodBackward0):
+    def grad_other(self, grad: Tensor, input: Tensor, other: Tensor) -> Tensor:
+        return -grad * div(input, other, rounding_mode="trunc")
+
+
+def _taking_fmod(other: Operand) -> Pointwise:
+    return FmodBackward1() if isinstance(other, Tensor) else FmodBackward0()
+
+
+@public
+def fmod(input: Tensor, other: Operand, *, out: Tensor | None = None) -> Tensor:
+    """The remainder with the sign of `input`, as in C. A new tensor.
+
+    >>> fmod(tensor([7, -7]), 3)
+    tensor([ 1, -1])
+    """
+    return binary(_taking_fmod(other), checks.tensor(input), other, out)
+
+
+@public
+def fmod_(input: Tensor, other: Operand) -> Tensor:
+    """`fmod`, in place.
+
+    >>> tensor([7, -7]).fmod_(3)
+    tensor([ 1, -1])
+    """
+    return pointwise_(_taking_fmod(other), input, other)

@@ -1,0 +1,186 @@
+"""Working along an axis from one end: running totals, products and extremes, and differences."""
+
+from __future__ import annotations
+
+from ... import return_types, shapes
+from ...boundary import public
+from ...core import dtypes
+from ...core.tensor import Tensor
+from ...devices.summation import widest
+from ...hints import Array, Namespace
+from ..indexing.joining import cat
+from ..out import deliver
+from ..unported import writes
+from ..unported.apply import apply, compute
+from ..unported.node import Node
+from ..unported.writes import Overwrite, overwrite, overwrite_copy
+from .sums import product_before, total_dtype
+
+__all__ = ["cummax", "cummin", "cumprod", "cumsum", "diff"]
+
+
+class Running(Overwrite):
+    """Keeps every partial result along `dim`."""
+
+    dim: int
+
+    def from_the_end(self, input: Tensor) -> Tensor:
+        """At each position, the sum from there to the end."""
+        return input.flip(self.dim).cumsum(self.dim).flip(self.dim)
+
+
+class CumsumBackward0(Running):
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        input[...] = xp.atleast_1d(input).cumsum(self.dim, widest(input)).reshape(input.shape)
+
+    def grad_input(self, grad: Tensor) -> Tensor:
+        return self.from_the_end(grad)
+
+
+class CumprodBackward0(Running):
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        input[...] = xp.atleast_1d(input).cumprod(self.dim, widest(input)).reshape(input.shape)
+
+    def grad_input(self, grad: Tensor, input: Tensor, result: Tensor) -> Tensor:
+        if not input.ndim:
+            return grad
+        if input.all():
+            return self.from_the_end(grad * result) / input
+        # With a 0 about, dividing will not do: carry each later gradient back through the factors between.
+        carried = grad.clone()
+        for position in reversed(range(input.size(self.dim) - 1)):
+            later = carried.select(self.dim, position + 1).clone() * input.select(self.dim, position + 1)
+            carried.select(self.dim, position).add_(later)
+        return carried * product_before(input, self.dim)
+
+
+def _run(node: type[Running], input: Tensor, dim: int, dtype: dtypes.dtype | None, out: Tensor | None) -> Tensor:
+    converted = input.to(total_dtype(input, dtype, out))
+    return deliver(overwrite_copy(node(shapes.wrap_dim(dim, input.ndim)), converted), out)
+
+
+def _run_in_place(node: type[Running], input: Tensor, dim: int, dtype: dtypes.dtype | None) -> Tensor:
+    if dtypes.parse(dtype, input.dtype) is not input.dtype:
+        raise RuntimeError(f"provided dtype must match the dtype of self tensor, which is {input.dtype}")
+    writes.check_no_overlap(input)
+    return overwrite(node(shapes.wrap_dim(dim, input.ndim)), input)
+
+
+@public
+def cumsum(input: Tensor, dim: int, *, dtype: dtypes.dtype | None = None, out: Tensor | None = None) -> Tensor:
+    """The running total along `dim`. A new tensor.
+
+    >>> cumsum(tensor([1, 2, 3, 4]), dim=0)
+    tensor([ 1,  3,  6, 10])
+    """
+    return _run(CumsumBackward0, input, dim, dtype, out)
+
+
+@public
+def cumsum_(input: Tensor, dim: int, *, dtype: dtypes.dtype | None = None) -> Tensor:
+    """`cumsum`, in place.
+
+    >>> tensor([1, 2, 3, 4]).cumsum_(0)
+    tensor([ 1,  3,  6, 10])
+    """
+    return _run_in_place(CumsumBackward0, input, dim, dtype)
+
+
+@public
+def cumprod(input: Tensor, dim: int, *, dtype: dtypes.dtype | None = None, out: Tensor | None = None) -> Tensor:
+    """The running product along `dim`. A new tensor.
+
+    >>> cumprod(tensor([1, 2, 3, 4]), dim=0)
+    tensor([ 1,  2,  6, 24])
+    """
+    return _run(CumprodBackward0, input, dim, dtype, out)
+
+
+@public
+def cumprod_(input: Tensor, dim: int, *, dtype: dtypes.dtype | None = None) -> Tensor:
+    """`cumprod`, in place.
+
+    >>> tensor([1, 2, 3, 4]).cumprod_(0)
+    tensor([ 1,  2,  6, 24])
+    """
+    return _run_in_place(CumprodBackward0, input, dim, dtype)
+
+
+class RunningExtreme(Node):
+    """An element gets the gradient of every place at which it leads."""
+
+    dim: int
+
+    def forward(self, xp: Namespace, input: Array, indices: Array) -> Array:
+        return xp.take_along_axis(input, indices, self.dim) if input.ndim else input
+
+    def grad_input(self, grad: Tensor, indices: Tensor) -> Tensor:
+        return grad.new_zeros(grad.shape).scatter_add(self.dim, indices, grad)
+
+
+class CummaxBackward0(RunningExtreme):
+    pass
+
+
+class CumminBackward0(RunningExtreme):
+    pass
+
+
+def _leaders(kind: type[RunningExtreme], input: Tensor, dim: int) -> tuple[Tensor, Tensor]:
+    dim = shapes.wrap_dim(dim, input.ndim)
+
+    def leaders(xp: Namespace, array: Array) -> Array:
+        if not array.ndim:
+            return xp.zeros((), "int64")
+        values = xp.moveaxis(array, dim, -1)
+        best = xp.broadcast_to(xp.arange(values.shape[-1]), values.shape).copy()
+        gap = 1
+        while gap < values.shape[-1]:  # each round doubles how far back a place has looked
+            leading = xp.take_along_axis(values, best, -1)
+            late, early = leading[..., gap:], leading[..., :-gap]
+            stays = (late >= early if kind is CummaxBackward0 else late <= early) | (late != late)
+            best[..., gap:] = xp.where(stays, best[..., gap:], best[..., :-gap])
+            gap *= 2
+        return xp.moveaxis(best, -1, dim)
+
+    indices = compute(leaders, input)
+    return apply(kind(dim), input, indices), indices
+
+
+@public
+def cummax(input: Tensor, dim: int) -> return_types.cummax:
+    """The largest element so far along `dim`, and its index. New tensors.
+
+    >>> cummax(tensor([1, 3, 2]), 0).values
+    tensor([1, 3, 3])
+    """
+    return return_types.cummax(*_leaders(CummaxBackward0, input, dim))
+
+
+@public
+def cummin(input: Tensor, dim: int) -> return_types.cummin:
+    """The smallest element so far along `dim`, and its index. New tensors.
+
+    >>> cummin(tensor([2, 3, 1]), 0).values
+    tensor([2, 2, 1])
+    """
+    return return_types.cummin(*_leaders(CumminBackward0, input, dim))
+
+
+@public
+def diff(
+    input: Tensor, n: int = 1, dim: int = -1, prepend: Tensor | None = None, append: Tensor | None = None
+) -> Tensor:
+    """Each element minus the one before it, `n` times over. A new tensor.
+
+    >>> diff(tensor([1, 4, 9]))
+    tensor([3, 5])
+    """
+    if not input.ndim or n < 0:
+        raise RuntimeError("diff expects input to be at least one-dimensional, and n not to be negative")
+    if n and (prepend is not None or append is not None):
+        input = cat([each for each in (prepend, input, append) if each is not None], dim)
+    for _ in range(min(n, input.size(dim))):
+        later, earlier = (input.narrow(dim, start, input.size(dim) - 1) for start in (1, 0))
+        input = later ^ earlier if input.dtype is dtypes.bool_ else later - earlier
+    return input if n else input.clone()

@@ -1,0 +1,176 @@
+"""Lengths of vectors, sizes of matrices, and distances."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from ... import promotion, shapes
+from ...boundary import public
+from ...core import dtypes
+from ...core.tensor import Tensor
+from ...hints import Array, Ints, Namespace
+from .. import checks
+from ..linalg import decompositions
+from ..out import deliver
+from ..unported.apply import apply
+from .sums import Reduction, reduced_dims
+
+__all__ = ["cdist", "dist", "norm"]
+
+
+class LinalgVectorNormBackward0(Reduction):
+    """Where a norm has a kink, at the origin for one, the gradient is 0."""
+
+    ord: float
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        sizes = xp.abs(input).astype("float64")
+        if math.isinf(self.ord):
+            return (sizes.max if self.ord > 0 else sizes.min)(self.dims, keepdims=self.keepdim)
+        if self.ord == 0:
+            return (sizes != 0).sum(self.dims, keepdims=self.keepdim)
+        return (sizes**self.ord).sum(self.dims, keepdims=self.keepdim) ** (1 / self.ord)
+
+    def grad_input(self, grad: Tensor, input: Tensor, result: Tensor) -> Tensor | None:
+        grad, result = self.restored(grad), self.restored(result)
+        if self.ord == 0:
+            return None
+        if self.ord == 1:
+            return grad * input.sign()
+        if self.ord == 2:
+            return grad * (input / result).masked_fill(result == 0, 0)
+        if math.isinf(self.ord):
+            winners = (input.abs() == result) | input.isnan()
+            return grad / winners.sum(self.dims, keepdim=True) * winners * input.sign()
+        slope = input.sign() * (input.abs() / result) ** (self.ord - 1)
+        return grad * slope.masked_fill((input == 0) | (result == 0), 0)
+
+
+def _in_dtype(input: Tensor, dtype: dtypes.dtype | None) -> Tensor:
+    checks.floating(checks.tensor(input), "linalg.vector_norm: Expected a floating point or complex tensor as input.")
+    dtype = dtypes.parse(dtype, input.dtype)
+    if promotion.promote_types(dtype, input.dtype) is not dtype:
+        raise RuntimeError(
+            f"norm: {input.dtype} should be convertible without narrowing to the specified dtype {dtype}"
+        )
+    return input.to(dtype)
+
+
+def _vector_norm(input: Tensor, ord: Any, dim: Ints | None, keepdim: bool) -> Tensor:
+    node = LinalgVectorNormBackward0(reduced_dims(input, dim, keepdim), keepdim, checks.number(ord))
+    if not node.count(input.shape) and (ord < 0 or ord == math.inf):
+        raise RuntimeError(f"linalg.vector_norm cannot compute the {ord} norm on an empty tensor or dimension")
+    return apply(node, input, dtype=input.dtype)
+
+
+def _matrix_norm(input: Tensor, ord: float | str, dim: Ints | None, keepdim: bool) -> Tensor:
+    dims = reduced_dims(input, dim, keepdim)
+    if len(dims) != 2:
+        raise RuntimeError(f"linalg.matrix_norm: the norm {ord!r} needs a matrix, or two dims. Got {len(dims)}.")
+    if ord == "fro":
+        return _vector_norm(input, 2, dims, keepdim)
+    matrices = input.movedim(dims, (-2, -1))
+    if ord in ("nuc", 2, -2):
+        candidates = decompositions.svd(matrices, full_matrices=False).S
+    elif ord in (1, -1, math.inf, -math.inf):
+        candidates = _vector_norm(matrices, 1, -2 if ord in (1, -1) else -1, False)
+    else:
+        raise RuntimeError(f"linalg.matrix_norm: Order {ord} not supported.")
+    if isinstance(ord, str) or (ord > 0 and not candidates.size(-1)):
+        result = candidates.sum(-1)
+    else:
+        result = candidates.amax(-1) if ord > 0 else candidates.amin(-1)
+    return result.reshape([1 if each in dims else size for each, size in enumerate(input.shape)]) if keepdim else result
+
+
+@public
+def norm(
+    input: Tensor,
+    p: float | str | None = "fro",
+    dim: Ints | None = None,
+    keepdim: bool = False,
+    out: Tensor | None = None,
+    dtype: dtypes.dtype | None = None,
+) -> Tensor:
+    """The p-norm of all the elements, or along `dim`; by default their Euclidean length. A new tensor.
+
+    >>> norm(tensor([3.0, 4.0]))
+    tensor(5.)
+    """
+    input = _in_dtype(input, dtype)
+    if isinstance(p, str) and p != "fro":
+        return deliver(_matrix_norm(input, p, dim, keepdim), out)
+    return deliver(_vector_norm(input, 2 if p is None or p == "fro" else p, dim, keepdim), out)
+
+
+@public
+def vector_or_matrix_norm(
+    A: Tensor,
+    ord: float | str | None = None,
+    dim: Ints | None = None,
+    keepdim: bool = False,
+    *,
+    dtype: dtypes.dtype | None = None,
+    out: Tensor | None = None,
+) -> Tensor:
+    """A vector norm over one axis, or a matrix norm over two. By default, the Euclidean length. A new tensor.
+
+    >>> linalg.norm(tensor([[1.0, -2.0], [3.0, 4.0]]), ord=1)
+    tensor(6.)
+    """
+    A = _in_dtype(A, dtype)
+    count = len(reduced_dims(A, dim))
+    if count > 2 and (ord is not None or dim is not None):
+        raise RuntimeError(f"linalg.norm: with `ord` or `dim`, the input or dim must be 1D or 2D. Got {count} axes.")
+    if ord is not None and (count == 2 or isinstance(ord, str)):
+        return deliver(_matrix_norm(A, ord, dim, keepdim), out)
+    return deliver(_vector_norm(A, 2 if ord is None else ord, dim, keepdim), out)
+
+
+@public
+def vector_norm(x: Tensor, ord: float = 2, dim: Ints | None = None, keepdim: bool = False) -> Tensor:
+    """The norm of all the elements along `dim`, taken as one vector. A new tensor.
+
+    >>> linalg.vector_norm(tensor([[3.0], [4.0]]))
+    tensor(5.)
+    """
+    return x.norm(checks.number(ord), dim, keepdim)
+
+
+@public
+def matrix_norm(A: Tensor, ord: float | str = "fro", dim: Sequence[int] = (-2, -1), keepdim: bool = False) -> Tensor:
+    """The norm of each matrix. A new tensor.
+
+    >>> linalg.matrix_norm(ones(2, 2))
+    tensor(2.)
+    """
+    if len(shapes.sequence(dim, "dim")) != 2:
+        raise RuntimeError(f"linalg.matrix_norm: dim must be a 2-tuple. Got {dim}")
+    return vector_or_matrix_norm(A, ord, dim, keepdim)
+
+
+@public
+def dist(input: Tensor, other: Tensor, p: float = 2) -> Tensor:
+    """The norm of the difference. A new tensor.
+
+    >>> dist(tensor([3.0, 0.0]), tensor([0.0, 4.0]))
+    tensor(5.)
+    """
+    return (input - other).norm(p)
+
+
+@public
+def cdist(x1: Tensor, x2: Tensor, p: float = 2.0) -> Tensor:
+    """The distance from each row of `x1` to each row of `x2`. A new tensor.
+
+    >>> cdist(tensor([[0.0, 0.0]]), tensor([[3.0, 4.0], [0.0, 1.0]]))
+    tensor([[5., 1.]])
+    """
+    if min(x1.ndim, x2.ndim) < 2 or x1.shape[-1] != x2.shape[-1] or p < 0:
+        raise RuntimeError(
+            f"cdist needs p >= 0 and matrices with the same number of columns, "
+            f"not p={p}, {list(x1.shape)} and {list(x2.shape)}"
+        )
+    return (x1.unsqueeze(-2) - x2.unsqueeze(-3)).norm(p, -1)

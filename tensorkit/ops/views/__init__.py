@@ -1,0 +1,1 @@
+"""Operations whose results share their input's memory."""

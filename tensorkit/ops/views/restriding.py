@@ -1,0 +1,114 @@
+"""Setting a tensor's shape, strides and offset directly. No geometry may reach outside the storage."""
+
+from __future__ import annotations
+
+from ... import _tensor, layouts, shapes
+from ...boundary import public
+from ...core import strides
+from ...core.grad_mode import state
+from ...core.strides import Geometry
+from ...core.tensor import Tensor
+from ...hints import Ints
+from .. import checks
+from ..unported import writes
+from ..unported.apply import apply_view
+from ..unported.history import AsStridedBackward0
+from ..unported.node import Node
+
+__all__ = ["as_strided", "as_strided_"]
+
+
+def change_geometry(node: Node, input: Tensor) -> Tensor:
+    """Do a view operation in place. No element is written, but autograd treats it as a write."""
+    geometry = node.forward(input._geometry)
+
+    def change() -> None:
+        _tensor.point_at(input, geometry)
+
+    if input._base is None:
+        return writes.write(node, input, (), change)
+    # The base has not changed. The view rebuilds its own history when it sees the new version.
+    writes.check_allowed(input, ())
+    change()
+    input._counter.bump(input, state.grad_enabled)
+    return input
+
+
+def _checked(input: Tensor, size: Ints, stride: Ints, storage_offset: int | None) -> Node:
+    offset = input._offset if storage_offset is None else shapes.whole(storage_offset, "storage_offset")
+    geometry = Geometry(shapes.integers(size), shapes.integers(stride, "stride"), offset)
+    if len(geometry.shape) != len(geometry.strides):
+        raise RuntimeError("mismatch in length of strides and shape: give one stride for each size")
+    if min(geometry.strides, default=0) < 0:
+        raise RuntimeError(
+            f"as_strided: Negative strides are not supported, got {list(geometry.strides)}. flip() reverses."
+        )
+    if offset < 0:
+        raise RuntimeError(f"Tensor: invalid storage offset {offset}. It cannot be negative.")
+    shapes.check_sizes(geometry.shape)
+    length, available = strides.span(geometry), input.untyped_storage().nbytes() // input.element_size()
+    if length and offset + length > available:
+        raise RuntimeError(
+            f"setStorage: sizes {list(geometry.shape)}, strides {list(geometry.strides)} and storage offset {offset} "
+            "are out of bounds for storage\n"
+            f"The last element would be at position {offset + length - 1}, and the storage holds {available} elements."
+        )
+    return AsStridedBackward0(input._geometry, geometry)
+
+
+@public
+def as_strided(input: Tensor, size: Ints, stride: Ints, storage_offset: int | None = None) -> Tensor:
+    """A view of the tensor's storage with any shape, strides and offset that stay inside it.
+
+    >>> arange(5).as_strided((3, 3), (1, 1))
+    tensor([[0, 1, 2],
+            [1, 2, 3],
+            [2, 3, 4]])
+    """
+    return apply_view(_checked(input, size, stride, storage_offset), input)
+
+
+@public
+def as_strided_(input: Tensor, size: Ints, stride: Ints, storage_offset: int | None = None) -> Tensor:
+    """`as_strided`, in place.
+
+    >>> arange(5).as_strided_((2,), (2,), 1)
+    tensor([1, 3])
+    """
+    return change_geometry(_checked(input, size, stride, storage_offset), input)
+
+
+@public
+def resize_(
+    self: Tensor, *sizes: Ints, size: Ints | None = None, memory_format: layouts.memory_format | None = None
+) -> Tensor:
+    """Read the storage row by row in any shape, in place. It ignores the old strides, and can drop elements.
+
+    If the storage is too small it grows, with uninitialised elements, and views of it follow.
+
+    >>> arange(6).resize_(2, 2)
+    tensor([[0, 1],
+            [2, 3]])
+    """
+    shape = shapes.check_sizes(shapes.spread_or_packed(sizes, size))
+    if memory_format not in (None, layouts.contiguous_format):
+        raise RuntimeError(f"resize_ makes a contiguous tensor, and cannot follow {memory_format!r}")
+    if self.requires_grad:
+        raise RuntimeError(
+            "cannot resize variables that require grad\nUse view() or reshape(), which keep every element."
+        )
+    if shape != self.shape:
+        writes.check_writable(self)
+        writes.reshape_in_storage(self, Geometry(shape, strides.row_major(shape), self._offset))
+        self._counter.bump(self, state.grad_enabled)
+    return self
+
+
+@public
+def resize_as_(self: Tensor, other: Tensor) -> Tensor:
+    """`resize_` to the shape of `other`, in place.
+
+    >>> arange(6).resize_as_(arange(4))
+    tensor([0, 1, 2, 3])
+    """
+    return resize_(self, checks.tensor(other).shape)

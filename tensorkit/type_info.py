@@ -1,0 +1,82 @@
+"""The numbers that each dtype can hold."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .core import dtypes
+from .core.dtypes import Kind, bfloat16, bool_, dtype, float16, float32, parse, uint8
+from .errors.dtype_errors import check_int64
+from .hints import Number
+
+
+class finfo:
+    """The limits of a floating-point dtype.
+
+    >>> finfo(float16).max
+    65504.0
+    """
+
+    def __init__(self, type: dtype | None = None) -> None:
+        type = parse(type, dtypes.default)
+        if not type.is_floating_point:
+            raise TypeError(f"finfo() requires a floating point input type. Use iinfo for {type}.")
+        fraction_bits, top_exponent = {float16: (10, 15), bfloat16: (7, 127), float32: (23, 127)}.get(type, (52, 1023))
+        self.bits = 8 * type.itemsize
+        self.eps = 2.0**-fraction_bits
+        self.max = (2 - self.eps) * 2.0**top_exponent
+        self.min = -self.max
+        self.tiny = self.smallest_normal = 2.0 ** (1 - top_exponent)
+        self.resolution = 10.0 ** -int(fraction_bits * np.log10(2))
+        self.dtype = type._name
+
+    def __repr__(self) -> str:
+        fields = ("resolution", "min", "max", "eps", "smallest_normal", "tiny")
+        return f"finfo({', '.join(f'{name}={getattr(self, name):g}' for name in fields)}, dtype={self.dtype})"
+
+
+class iinfo:
+    """The limits of an integer dtype.
+
+    >>> iinfo(int8).min, iinfo(int8).max
+    (-128, 127)
+    """
+
+    def __init__(self, type: dtype) -> None:
+        type = parse(type)
+        if type._kind is not Kind.INTEGER:
+            raise TypeError(f"iinfo() requires an integer input type, not {type}. Use finfo for floats.")
+        self.bits = 8 * type.itemsize
+        self.min: int = -(2 ** (self.bits - 1)) if type.is_signed else 0
+        self.max: int = self.min + 2**self.bits - 1
+        self.dtype = type._name
+
+    def __repr__(self) -> str:
+        return f"iinfo(min={self.min:g}, max={self.max:g}, dtype={self.dtype})"
+
+
+def wrapped(number: Number, target: dtype) -> int:
+    """Go round an integer dtype's clock: 300 is 44 in uint8."""
+    limits = iinfo(target)
+    return int((int(number) - limits.min) % 2**limits.bits + limits.min)
+
+
+def fitted(number: Number, target: dtype) -> Number:
+    """The value that `number` has once stored in `target`. Arithmetic wraps round, but storing refuses to."""
+    check_int64(number)
+    if target is bool_:
+        return bool(number)
+    if target.is_floating_point and abs(number) < 1e38:
+        return float(number)
+    limits = finfo(target) if target.is_floating_point else iinfo(target)
+    if target.is_floating_point:
+        fits = target._is_half or not limits.max < abs(number) < float("inf")
+    else:
+        lowest = -255 if target is uint8 and isinstance(number, int) else limits.min
+        fits = lowest <= number <= limits.max
+    if not fits:
+        raise RuntimeError(
+            f"value cannot be converted to type {target._name} without overflow\n"
+            f"{target._name} holds {limits.min} to {limits.max}, and {number} is not among those. Use a wider dtype."
+        )
+    return float(number) if target.is_floating_point else wrapped(number, target)
