@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import operator
 from collections.abc import Iterable
@@ -32,7 +33,8 @@ class Size(tuple[int, ...]):
     @overload
     def __getitem__(self, index: slice) -> Size: ...
     def __getitem__(self, index: SupportsIndex | slice) -> int | Size:
-        return Size(tuple(self)[index]) if isinstance(index, slice) else tuple.__getitem__(self, index)
+        found: Any = tuple.__getitem__(self, index)
+        return found if type(found) is int else tuple.__new__(Size, found)
 
     def __add__(self, other: tuple[Any, ...]) -> Size:
         return Size(tuple(self) + other)
@@ -67,9 +69,16 @@ def whole(value: Any, name: str) -> int:
 
 def integers(given: Any, name: str = "size") -> Shape:
     """Read one integer, or a sequence of them."""
-    items = given if isinstance(given, tuple | list) else (given,)
+    items = tuple(given) if isinstance(given, (tuple, list)) else (given,)
     if len(items) > MAX_DIMS:
         raise RuntimeError(f"too many dimensions: a tensor can have {MAX_DIMS}, and '{name}' names {len(items)}")
+    for item in items:
+        if type(item) is not int:
+            return _converted(items, name)
+    return items
+
+
+def _converted(items: tuple[Any, ...], name: str) -> Shape:
     try:
         return tuple([whole(item, name) for item in items])
     except TypeError as error:
@@ -78,7 +87,7 @@ def integers(given: Any, name: str = "size") -> Shape:
 
 def sequence(given: Any, name: str = "size") -> Shape:
     """Read an argument for which one bare integer will not do."""
-    if not isinstance(given, tuple | list):
+    if not isinstance(given, (tuple, list)):
         raise TypeError(
             f"argument '{name}' must be tuple of ints, not {type(given).__name__}\nFor just one, write (n,)."
         )
@@ -87,9 +96,11 @@ def sequence(given: Any, name: str = "size") -> Shape:
 
 def spread_or_packed(spread: tuple[Ints, ...], by_keyword: Ints | None, name: str = "size") -> Shape:
     """Read `f(2, 3)`, `f((2, 3))` and `f(size=(2, 3))` alike."""
-    if bool(spread) == (by_keyword is not None):
+    if spread and by_keyword is None:
+        return integers(spread[0] if len(spread) == 1 else spread, name)
+    if spread or by_keyword is None:
         raise TypeError(f"argument '{name}' must be given exactly once, as in (2, 3) or ((2, 3)). A 0-d shape is ().")
-    return integers(spread[0] if len(spread) == 1 else spread or by_keyword, name)
+    return integers(by_keyword, name)
 
 
 def check_sizes(shape: Shape) -> Shape:
@@ -105,7 +116,9 @@ def check_sizes(shape: Shape) -> Shape:
 
 def wrap_dim(dim: int, ndim: int) -> int:
     """Count a negative dim from the end. A 0-d tensor answers to 0 and -1."""
-    dim, count = whole(dim, "dim"), ndim or 1
+    if type(dim) is not int:
+        dim = whole(dim, "dim")
+    count = ndim or 1
     if not -count <= dim < count:
         raise IndexError(
             f"Dimension out of range (expected to be in range of [{-count}, {count - 1}], but got {dim})\n"
@@ -115,7 +128,12 @@ def wrap_dim(dim: int, ndim: int) -> int:
 
 
 def wrap_dims(dims: Ints, ndim: int) -> Shape:
-    wrapped = tuple([wrap_dim(dim, ndim) for dim in integers(dims, "dim")])
+    return _wrapped(integers(dims, "dim"), ndim)
+
+
+@functools.lru_cache(maxsize=1024)
+def _wrapped(dims: Shape, ndim: int) -> Shape:
+    wrapped = tuple([wrap_dim(dim, ndim) for dim in dims])
     if len(set(wrapped)) < len(wrapped):
         raise RuntimeError(f"dim {max(wrapped, key=wrapped.count)} appears multiple times in the list of dims")
     return wrapped
