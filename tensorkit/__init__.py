@@ -15,6 +15,7 @@ from . import cuda as cuda
 from . import linalg as linalg
 from . import methods as _methods  # noqa: F401 (it gives Tensor its methods)
 from . import namespaces as _namespaces
+from . import old_paths as _old_paths
 from . import random as random
 from . import return_types as return_types
 from .autograd.anomaly import is_anomaly_enabled as is_anomaly_enabled
@@ -87,6 +88,8 @@ if TYPE_CHECKING:  # these load on first use, which editors cannot see
     from .ops.deprecated.range import range as range
     from .serialization import load as load
     from .serialization import save as save
+
+_old_paths.install()
 
 __version__ = "0.1.0"
 

@@ -37,6 +37,8 @@ class Pointwise(Op):
         return self.inputs[: len(self.inputs) - len(self.scalars)]
 
     def rule(self, *args: Any, **kwargs: Any) -> Metadata:
+        if len(self.operands) == 1 and self.operands[0].is_number:
+            raise TypeError("expected a Tensor, not a number")
         dtype = self.dtype_for(self.operands)
         geometries = [each.geometry for each in self.operands if not each.is_number]
         shape = strides.broadcast(*[each.shape for each in geometries])
