@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from . import copying, devices, operators, printing
-from .autograd import node_methods, tracking, variable
+from .autograd import gradients, node_methods, tracking, variable
 from .boundary import public, refuse_out_in_methods
 from .core import dtypes
 from .core.basic_ops import AddBackward0, MulBackward0
@@ -61,7 +61,7 @@ class TensorMethods:
     data = typed_property(tracking.get_data, tracking.set_data)
     grad_fn, _version = typed_property(tracking.grad_fn), typed_property(tracking.version)
     volatile = typed_property(variable.get_volatile, variable.set_volatile)
-    backward, requires_grad_ = tracking.backward, tracking.requires_grad_
+    backward, requires_grad_ = gradients.backward_method, tracking.requires_grad_
     detach, detach_, retain_grad = tracking.detach, tracking.detach_, tracking.retain_grad
     register_hook = tracking.register_hook
     is_leaf, retains_grad = typed_property(tracking.is_leaf), typed_property(tracking.retains_grad)

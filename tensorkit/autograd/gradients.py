@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from ..boundary import public
 from ..core.backward import BackwardPass, oldest_first
 from ..core.basic_ops import Full
-from ..core.graph import Edge, Gradients, Node, edge_to
+from ..core.graph import Edge, Gradients, Node, edge_to, requires_grad
 from ..core.op import apply
 from ..core.tensor import Tensor
 from ..devices.backend import on_two_devices
@@ -63,8 +63,31 @@ def backward(
     >>> w.grad
     tensor(16.)
     """
-    outputs = as_tuple(tensors, "tensors")
-    seeds, roots = _seeds(outputs, grad_tensors), _roots(outputs)
+    _backward(as_tuple(tensors, "tensors"), grad_tensors, retain_graph, create_graph, inputs)
+
+
+@public
+def backward_method(
+    self: Tensor,
+    gradient: Seeds = None,
+    retain_graph: bool | None = None,
+    create_graph: bool = False,
+    inputs: Tensors | None = None,
+) -> None:
+    """Add this tensor's gradient into the `.grad` of every leaf that it was computed from.
+
+    >>> w = tensor([1.0, 2.0], requires_grad=True)
+    >>> (w * w).sum().backward()
+    >>> w.grad
+    tensor([2., 4.])
+    """
+    _backward((self,), gradient, retain_graph, create_graph, inputs)
+
+
+def _backward(
+    outputs: tuple[Tensor, ...], given: Seeds, retain_graph: bool | None, create_graph: bool, inputs: Tensors | None
+) -> None:
+    seeds, roots = _seeds(outputs, given), _roots(outputs)
     targets = [] if inputs is None else _targets(chosen := as_tuple(inputs, "inputs"))
     if inputs is not None:
         for each in chosen:
@@ -160,7 +183,7 @@ def _seeds(outputs: tuple[Tensor, ...], given: Seeds) -> list[Tensor | None]:
     if len(seeds) != len(outputs):
         raise RuntimeError(f"got {len(outputs)} tensors and {len(seeds)} gradients; give one gradient for each")
     for index, (output, seed) in enumerate(zip(outputs, seeds, strict=True)):
-        if seed is None and output._metadata.numel != 1 and output.requires_grad:
+        if seed is None and output._metadata.numel != 1 and requires_grad(output):
             raise autograd_errors.needs_a_seed(output.shape)
         if seed is not None and seed.shape != output.shape:
             raise RuntimeError(

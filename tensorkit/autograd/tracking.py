@@ -13,26 +13,7 @@ from ..core.graph import Node, current_edge
 from ..core.tensor import Tensor, on_storage
 from ..errors import autograd_errors
 from ..errors.lines import warn
-from . import gradients
 from .hooks import RemovableHandle, TensorHooks
-
-
-@public
-def backward(
-    self: Tensor,
-    gradient: gradients.Seeds = None,
-    retain_graph: bool | None = None,
-    create_graph: bool = False,
-    inputs: gradients.Tensors | None = None,
-) -> None:
-    """Add this tensor's gradient into the `.grad` of every leaf that it was computed from.
-
-    >>> w = tensor([1.0, 2.0], requires_grad=True)
-    >>> (w * w).sum().backward()
-    >>> w.grad
-    tensor([2., 4.])
-    """
-    gradients.backward(self, gradient, retain_graph, create_graph, inputs=inputs)
 
 
 @public

@@ -176,10 +176,10 @@ def edge_to(value: object) -> Edge | None:
 def record(op: Op, inputs: Sequence[Any]) -> Node:
     """Make the node for one call of an operation, and save the inputs that the wanted derivatives need."""
     node = op.node_class()
-    node.op, node.line, node.sequence_number = op, learners_line(3), next(clock)
     node.edges = edges = []
     for position in op.differentiable:
         edges.append(edge_to(inputs[position]))
+    node.op, node.line, node.sequence_number = op, learners_line(3), next(clock)
     if listeners:
         tell(Listener.operation, node, inputs)
     for number, name, position in op.needed_inputs:
