@@ -2,20 +2,29 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable
 
 from .core import dtypes, pointwise
 from .core.dtypes import dtype
-from .core.metadata import describe_number
+from .core.metadata import Metadata, describe_number
 from .core.tensor import Tensor
 from .hints import Operand
 
 __all__ = ["can_cast", "promote_types", "result_type"]
 
 
-def common_dtype(operands: Iterable[Operand]) -> dtype:
-    described = [each._metadata if isinstance(each, Tensor) else describe_number(type(each)) for each in operands]
-    return pointwise.common_dtype(described)
+def common_dtype(operands: Iterable[Operand | Metadata]) -> dtype:
+    kinds: list[Metadata | type] = []
+    for each in operands:
+        kinds.append(each._metadata if isinstance(each, Tensor) else each if isinstance(each, Metadata) else type(each))
+    return _common_dtype(dtypes.default, *kinds)
+
+
+@functools.lru_cache(maxsize=1024)
+def _common_dtype(default: dtype, *kinds: Metadata | type) -> dtype:
+    """The default dtype is part of the key, because it is what a Python float counts as."""
+    return pointwise.common_dtype([describe_number(each) if isinstance(each, type) else each for each in kinds])
 
 
 def result_type(tensor: Operand, other: Operand) -> dtype:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import functools
+import math
+
 import numpy as np
 
 from .core import dtypes
@@ -55,28 +58,42 @@ class iinfo:
         return f"iinfo(min={self.min:g}, max={self.max:g}, dtype={self.dtype})"
 
 
+@functools.cache
+def limits(target: dtype) -> tuple[Number, Number]:
+    """The lowest value and the highest, infinities included."""
+    if target._kind is Kind.INTEGER:
+        return iinfo(target).min, iinfo(target).max
+    return (-math.inf, math.inf) if target.is_floating_point else (False, True)
+
+
+@functools.cache
+def largest(target: dtype) -> float:
+    """The highest value that is finite."""
+    return finfo(target).max if target.is_floating_point else limits(target)[1]
+
+
 def wrapped(number: Number, target: dtype) -> int:
     """Go round an integer dtype's clock: 300 is 44 in uint8."""
-    limits = iinfo(target)
-    return int((int(number) - limits.min) % 2**limits.bits + limits.min)
+    lowest, highest = limits(target)
+    return int((int(number) - lowest) % (highest - lowest + 1) + lowest)
 
 
 def fitted(number: Number, target: dtype) -> Number:
     """The value that `number` has once stored in `target`. Arithmetic wraps round, but storing refuses to."""
-    check_int64(number)
-    if target is bool_:
-        return bool(number)
-    if target.is_floating_point and abs(number) < 1e38:
-        return float(number)
-    limits = finfo(target) if target.is_floating_point else iinfo(target)
+    if type(number) is not float:
+        check_int64(number)
     if target.is_floating_point:
-        fits = target._is_half or not limits.max < abs(number) < float("inf")
+        size = abs(number := float(number))
+        if size < 1e38 or target._is_half or not largest(target) < size < math.inf:
+            return number
+        lowest, highest = -largest(target), largest(target)
+    elif target is bool_:
+        return bool(number)
     else:
-        lowest = -255 if target is uint8 and isinstance(number, int) else limits.min
-        fits = lowest <= number <= limits.max
-    if not fits:
-        raise RuntimeError(
-            f"value cannot be converted to type {target._name} without overflow\n"
-            f"{target._name} holds {limits.min} to {limits.max}, and {number} is not among those. Use a wider dtype."
-        )
-    return float(number) if target.is_floating_point else wrapped(number, target)
+        lowest, highest = limits(target)
+        if (-255 if target is uint8 and isinstance(number, int | np.integer) else lowest) <= number <= highest:
+            return wrapped(number, target)
+    raise RuntimeError(
+        f"value cannot be converted to type {target._name} without overflow\n"
+        f"{target._name} holds {lowest} to {highest}, and {number} is not among those. Use a wider dtype."
+    )

@@ -51,6 +51,22 @@ class GpuNamespace:
         check_int64(number)
         return self.asarray(number.item() if isinstance(number, np.ndarray | np.generic) else number).astype(dtype)
 
+    def constant(self, number: float, dtype: np.dtype[Any]) -> float:
+        return number
+
+    def clamp(self, array: Array, low: Any, high: Any) -> Array:
+        """CuPy's `clip` would ignore a bound that is nan."""
+        return self._cupy.minimum(self._cupy.maximum(array, low), high)
+
+    def precise_exp(self, array: Array) -> Array:
+        return self._cupy.exp(array, dtype="float64").astype(array.dtype)
+
+    def max_along(self, array: Array, axis: int | None) -> Array:
+        return array.max(axis, keepdims=True)
+
+    def sum_along(self, array: Array, axis: int | None) -> Array:
+        return array.sum(axis, keepdims=True)
+
     def fill(self, array: Array, number: Number) -> None:
         if number == 0 and math.copysign(1, number) < 0:  # CuPy would write 0.0
             array[...] = self.asarray(number)

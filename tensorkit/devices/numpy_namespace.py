@@ -1,5 +1,6 @@
 """The CPU's `xp`: all of NumPy, and what operations need that NumPy lacks."""
 
+import functools
 import math
 import operator
 from collections.abc import Callable
@@ -13,6 +14,7 @@ from ..observer import Cause
 from .summation import total as total
 
 fill, floor_divide, remainder = np.ndarray.fill, operator.floordiv, operator.mod
+_FLOAT64 = np.dtype(np.float64)
 
 
 def read(array: Array, cause: Cause) -> Any:
@@ -28,20 +30,85 @@ def scalar(dtype: np.dtype[Any], number: Any) -> Array:
     return np.array(number).astype(dtype)
 
 
+@functools.cache
+def constant(number: float, dtype: np.dtype[Any]) -> Array:
+    """A number that an operation needs on every call. NumPy takes a 0-d array much faster than it takes Python's."""
+    return np.array(number, dtype)
+
+
 def mask_as_key(mask: Array, count: int | None = None) -> tuple[Array, ...]:
     """A key that picks the places that are True. It helps a GPU to be told how many there are."""
     return (mask,)
 
 
+_ERF_LIMIT, _ERF_STEPS = 4, 4096  # In float32, erf is 1 from 4 on. Up to there, so many steps to each unit.
+
+
+@functools.cache
+def _erf_tangents() -> tuple[Array, Array]:
+    """The intercept and the slope of the tangent to erf, at each step from -4 to 4."""
+    points = np.arange(-_ERF_LIMIT * _ERF_STEPS, _ERF_LIMIT * _ERF_STEPS + 1) / _ERF_STEPS
+    slopes = 2 / math.sqrt(math.pi) * np.exp(-points * points)
+    intercepts = erf(points) - slopes * points
+    intercepts[points == 0] = -0.0  # Adding this keeps the sign of a zero.
+    return intercepts, slopes
+
+
 def erf(array: Array) -> Array:
-    return np.asarray(np.frompyfunc(math.erf, 1, 1)(array), dtype=array.dtype)
+    """NumPy has none, and Python's is slow. For float32, the nearest tangent is within one unit in the last place."""
+    if array.dtype.char != "f":
+        return np.asarray(np.frompyfunc(math.erf, 1, 1)(array), dtype=array.dtype)
+    (intercepts, slopes), dtype = _erf_tangents(), array.dtype
+    array = array.clip(constant(-_ERF_LIMIT, dtype), constant(_ERF_LIMIT, dtype))
+    nearest = array * constant(_ERF_STEPS, dtype)
+    nearest += constant(_ERF_LIMIT * _ERF_STEPS + 0.5, dtype)
+    nearest = nearest.astype(np.intp)
+    result = slopes.take(nearest, mode="clip")  # A nan has no nearest step, and any will do.
+    result *= array
+    result += intercepts.take(nearest, mode="clip")
+    return result.astype(dtype)
+
+
+def clamp(array: Array, low: Any, high: Any) -> Array:
+    return array.clip(low, high)
 
 
 def where(condition: Array, chosen: Any, other: Any) -> Array:
-    """NumPy's takes a branch at each element, which is slow for relu's random mask. Bits times 0 are a zero too."""
-    if type(chosen) is int and not chosen and isinstance(other, np.ndarray) and other.dtype.kind == "f":
-        return (other.view(f"i{other.itemsize}") * np.logical_not(condition)).view(other.dtype)
-    return np.where(condition, chosen, other)
+    """NumPy's takes a branch at each element, which is slow for a long, random mask. Arithmetic on bits takes none."""
+    if getattr(condition, "size", 1) < 1024:
+        return np.where(condition, chosen, other)
+    result = np.empty(np.broadcast(condition, chosen, other).shape, np.result_type(chosen, other))
+    bits = result.view(f"u{result.itemsize}")
+    chosen = np.asarray(chosen, result.dtype).view(bits.dtype)
+    other = np.asarray(other, result.dtype).view(bits.dtype)
+    if not chosen.ndim and not chosen:  # as in the derivative of relu
+        np.multiply(other, np.logical_not(condition), out=bits)
+    else:
+        np.bitwise_xor(chosen, other, out=bits)
+        bits *= condition.astype(bool, copy=False)
+        bits ^= other
+    return result
+
+
+def _has_many_short_rows(array: Array, axis: int | None) -> bool:
+    """NumPy's `max` and `sum` start afresh on each row, which takes longer than a short row does."""
+    return array.size >= 1024 and axis == array.ndim - 1 and array.shape[-1] <= min(128, array.size // 256)
+
+
+def max_along(array: Array, axis: int | None) -> Array:
+    """The axis is kept, with size 1."""
+    if not _has_many_short_rows(array, axis):
+        return np.maximum.reduce(array, axis, keepdims=True)
+    places = array.argmax(-1, keepdims=True)
+    places += np.arange(0, array.size, array.shape[-1]).reshape(places.shape)
+    return array.take(places)
+
+
+def sum_along(array: Array, axis: int | None) -> Array:
+    """The axis is kept, with size 1. Unlike `total`, it adds in whichever order is quickest."""
+    if not _has_many_short_rows(array, axis):
+        return np.add.reduce(array, axis, keepdims=True)
+    return np.einsum("...i->...", array)[..., None]
 
 
 def power(base: Array, exponent: Array) -> Array:
@@ -67,13 +134,21 @@ def power_by_number(base: Array, exponent: float) -> Array:
     return power(base, exponent)
 
 
-def _rounded_once(function: np.ufunc) -> Callable[[Array], Array]:
+def _rounded_once(function: np.ufunc, up_to: float = math.inf) -> Callable[[Array], Array]:
     """NumPy's float32 versions can miss by a digit or two: its log10(100) is 1.9999999, which would show in print."""
-    return lambda array: function(array, dtype="float64").astype(array.dtype, copy=False)
+
+    def call(array: Array) -> Array:
+        if array.dtype is _FLOAT64 or array.size > up_to:
+            return function(array)
+        return function(array.astype(_FLOAT64)).astype(array.dtype)
+
+    return call
 
 
-expm1, log, log2, log10, log1p = map(_rounded_once, (np.expm1, np.log, np.log2, np.log10, np.log1p))
-sin, cos, tan, sinh, cosh = map(_rounded_once, (np.sin, np.cos, np.tan, np.sinh, np.cosh))
+# These four are several times faster in float32. On a long array, which nobody prints whole, that matters more.
+precise_exp, log, sin, cos = (_rounded_once(each, up_to=8192) for each in (np.exp, np.log, np.sin, np.cos))
+expm1, log2, log10, log1p = map(_rounded_once, (np.expm1, np.log2, np.log10, np.log1p))
+tan, sinh, cosh = map(_rounded_once, (np.tan, np.sinh, np.cosh))
 arcsin, arccos, arctan = map(_rounded_once, (np.arcsin, np.arccos, np.arctan))
 
 

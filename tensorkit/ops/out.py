@@ -9,22 +9,51 @@ from ..core import strides
 from ..core.grad_mode import state
 from ..core.graph import requires_grad
 from ..core.in_place import CopyBackwards, apply_, check_writable, overlap
-from ..core.op import Op, apply
+from ..core.op import Op, apply, plan
 from ..core.strides import Geometry
 from ..core.tensor import Tensor
+from ..devices import on_two_devices, quiet
 from ..devices.transfers import common_backend
 from ..errors import write_errors
 from ..errors.lines import warn
+from ..hints import Array, Namespace
 from . import checks
 
 
 def apply_into(out: Tensor | None, op: Op, *inputs: Any) -> Tensor:
     """`apply` for an element-wise operation, whose `out` may be one of its inputs, or have a wider dtype."""
-    result = apply(op, *inputs)
-    if out is not None:
-        checks.can_store(result.dtype, checks.tensor(out).dtype)
-        _write(result, out, [each for each in inputs if isinstance(each, Tensor)], result._metadata.strides)
-    return result if out is None else out
+    result: Tensor = apply(op, *inputs) if out is None else apply(Into(op), *inputs, checks.tensor(out))
+    return result
+
+
+class Into(Op):
+    """An operation with `out` as an extra, last input. It needs no temporary if its `ufunc` can write there."""
+
+    op: Op
+
+    def prepare(self) -> None:
+        *inputs, out = self.inputs
+        self.op = op = plan(self.op, *inputs)
+        self.backend, self.result, self.is_differentiable = op.backend, op.result, False
+        checks.can_store(op.result.dtype, out.dtype)
+        if out.backend is not op.backend:
+            raise on_two_devices([out, *[each for each in inputs if not each.is_number]])
+        is_like_result = (out.shape, out.dtype) == (op.result.shape, op.result.dtype)
+        self.is_direct = bool(op.ufunc) and is_like_result and not out.dtype._is_half
+        self.kernel = self.backend.guard_memory(op.with_casts(self.call_ufunc), self.inputs, 0)
+
+    def call_ufunc(self, xp: Namespace, *arrays: Array) -> None:
+        getattr(xp, self.op.ufunc)(*arrays[:-1], out=arrays[-1])
+
+    def run(self, inputs: Sequence[Any]) -> Any:
+        out, tensors = inputs[-1], [each for each in inputs[:-1] if isinstance(each, Tensor)]
+        _check_out(out, tensors)
+        if self.is_direct:
+            quiet().run(self.kernel, *[each._array if isinstance(each, Tensor) else each for each in inputs])
+            out._counter.bump(out, state.grad_enabled)
+        else:
+            _copy_into(out, self.op.run(inputs[:-1]), tensors, self.result.strides)
+        return out
 
 
 def deliver(result: Tensor, out: Tensor | None, may_cast: bool = False) -> Tensor:
@@ -35,7 +64,9 @@ def deliver(result: Tensor, out: Tensor | None, may_cast: bool = False) -> Tenso
         checks.can_store(result.dtype, checks.tensor(out).dtype)
     elif checks.tensor(out).dtype is not result.dtype:
         raise RuntimeError(f"Expected out tensor to have dtype {result.dtype}, but got {out.dtype} instead")
-    _write(result, out, [result], strides.row_major(result._metadata.shape))
+    common_backend([out, result])
+    _check_out(out, [result])
+    _copy_into(out, result, [result], strides.row_major(result._metadata.shape))
     return out
 
 
@@ -45,20 +76,22 @@ def deliver_all(results: Sequence[Tensor], out: Sequence[Tensor] | None) -> Sequ
     if not isinstance(out, tuple | list) or len(out) != len(results):
         raise TypeError(f"argument 'out' must be a tuple of {len(results)} tensors")
     for result, each in zip(results, out, strict=True):
-        deliver(result, checks.tensor(each).new_empty(0))  # a rehearsal, so that a wrong dtype leaves all untouched
+        deliver(result, checks.tensor(each).new_empty(0))  # a dry run, so that a wrong dtype leaves all untouched
     return [deliver(result, each) for result, each in zip(results, out, strict=True)]
 
 
-def _write(result: Tensor, out: Tensor, inputs: Sequence[Tensor], layout: tuple[int, ...]) -> None:
-    """Check `out`, give it the result's shape, and copy the result into it."""
+def _check_out(out: Tensor, inputs: Sequence[Tensor]) -> None:
     if state.grad_enabled and any(map(requires_grad, (out, *inputs))):
         raise RuntimeError(
             "functions with out=... arguments don't support automatic differentiation, "
             "but one of the arguments requires grad.\nUse the returned tensor instead, or work under no_grad()."
         )
-    common_backend([out, result])
     check_writable(out)
     check_no_overlap(out, inputs)
+
+
+def _copy_into(out: Tensor, result: Tensor, inputs: Sequence[Tensor], layout: tuple[int, ...]) -> None:
+    """Give `out` the result's shape, and then its values."""
     if out.shape != (shape := result._metadata.shape):
         if any(out is each for each in inputs):
             raise RuntimeError(f"output with shape {list(out.shape)} doesn't match the broadcast shape {list(shape)}")

@@ -12,12 +12,12 @@ from .optimizer import Optimizer, Parameters, Settings, checked
 
 def _with_decay(grad: Tensor, param: Tensor, group: Settings) -> Tensor:
     """Weight decay adds a pull towards 0 to the gradient."""
-    return grad + group["weight_decay"] * param if group["weight_decay"] else grad
+    return grad.add(param, alpha=group["weight_decay"]) if group["weight_decay"] else grad
 
 
 def _blend_in_square(average: Tensor, latest: Tensor, keep: float) -> Tensor:
     """Update a running average of squares, in place."""
-    return average.mul_(keep).add_((1 - keep) * latest * latest)
+    return average.mul_(keep).addcmul_(latest, latest, value=1 - keep)
 
 
 class _Adaptive(Optimizer):
@@ -66,18 +66,18 @@ class Adam(_Adaptive):
     def _update(self, param: Tensor, grad: Tensor, group: Settings) -> None:
         state, step = self._next_step(param, exp_avg=True, exp_avg_sq=True, max_exp_avg_sq=group["amsgrad"])
         beta1, beta2 = group["betas"]
-        lr = group["lr"]
+        lr = float(group["lr"])
         if group["weight_decay"] and group["decoupled_weight_decay"]:
             param.mul_(1 - lr * group["weight_decay"])
         else:
             grad = _with_decay(grad, param, group)
-        mean = state["exp_avg"].add_((1 - beta1) * (grad - state["exp_avg"]))
+        mean = state["exp_avg"].add_(grad - state["exp_avg"], alpha=1 - beta1)
         square = _blend_in_square(state["exp_avg_sq"], grad, beta2)
         if group["amsgrad"]:
             square = state["max_exp_avg_sq"].clamp_(min=square)
         # Both averages began at 0, so early on they are too small, by the factor 1 - beta**step.
         size = square.sqrt() / math.sqrt(1 - beta2**step) + group["eps"]
-        param.sub_(lr / (1 - beta1**step) * mean / size)
+        param.addcdiv_(mean, size, value=-lr / (1 - beta1**step))
 
 
 class AdamW(Adam):
@@ -138,7 +138,7 @@ class RMSprop(_Adaptive):
         direction = grad / (square.sqrt() + group["eps"])
         if group["momentum"]:
             direction = state["momentum_buffer"].mul_(group["momentum"]).add_(direction)
-        param.sub_(group["lr"] * direction)
+        param.sub_(direction, alpha=float(group["lr"]))
 
 
 class Adagrad(_Adaptive):
@@ -211,4 +211,4 @@ class Adadelta(_Adaptive):
         square = _blend_in_square(state["square_avg"], grad, rho)
         delta = (state["acc_delta"] + eps).sqrt() / (square + eps).sqrt() * grad
         _blend_in_square(state["acc_delta"], delta, rho)
-        param.sub_(group["lr"] * delta)
+        param.sub_(delta, alpha=float(group["lr"]))

@@ -70,7 +70,7 @@ class Optimizer:
     def zero_grad(self, set_to_none: bool = True) -> None:
         """Forget the gradients, which would otherwise add up from step to step."""
         for each in self._parameters():
-            each.grad = None if set_to_none or each.grad is None else each.grad.detach_().zero_()
+            each._grad = None if set_to_none or each._grad is None else each._grad.detach_().zero_()
 
     @public
     def step(self, closure: Callable[[], Any] | None = None) -> Any:

@@ -36,12 +36,12 @@ class SGD(Optimizer):
 
     def _update(self, param: Tensor, grad: Tensor, group: Settings) -> None:
         if group["weight_decay"]:
-            grad = grad + group["weight_decay"] * param
+            grad = grad.add(param, alpha=group["weight_decay"])
         if momentum := group["momentum"]:
             velocity = self.state[param].get("momentum_buffer")
             if velocity is None:
                 velocity = self.state[param]["momentum_buffer"] = grad.clone()
             else:
-                velocity.mul_(momentum).add_(grad * (1 - group["dampening"]))
-            grad = grad + momentum * velocity if group["nesterov"] else velocity
-        param.sub_(group["lr"] * grad)
+                velocity.mul_(momentum).add_(grad, alpha=1 - group["dampening"])
+            grad = grad.add(velocity, alpha=momentum) if group["nesterov"] else velocity
+        param.sub_(grad, alpha=float(group["lr"]))

@@ -6,29 +6,26 @@ import math
 
 from ...boundary import public
 from ...core.dtypes import Kind
+from ...core.in_place import apply_
+from ...core.op import apply
+from ...core.pointwise import Pointwise
 from ...core.tensor import Tensor
 from ...hints import Array, Namespace
 from ...ops import checks
-from ...ops.unported.elementwise import Pointwise, pointwise_
-from ...ops.unported.shortcuts import unary
 
 
 class Rectifier(Pointwise):
     kinds = (Kind.FLOAT,)
 
 
-def _run(node: Rectifier, input: Tensor, inplace: bool) -> Tensor:
-    return pointwise_(node, input) if inplace else unary(node, input)
-
-
 class LeakyReluBackward0(Rectifier):
-    slope: float
+    scalars = ("negative_slope",)
 
-    def forward(self, xp: Namespace, input: Array) -> Array:
-        return xp.where(input > 0, input, input * self.slope)
+    def forward(self, xp: Namespace, input: Array, negative_slope: float) -> Array:
+        return xp.where(input > 0, input, input * negative_slope)
 
-    def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
-        return grad.where(input > 0, grad * self.slope)
+    def grad_input(self, grad: Tensor, input: Tensor, negative_slope: float) -> Tensor:
+        return grad.where(input > 0, grad * negative_slope)
 
 
 @public
@@ -38,17 +35,18 @@ def leaky_relu(input: Tensor, negative_slope: float = 0.01, inplace: bool = Fals
     >>> F.leaky_relu(tensor([-1.0, 2.0]), 0.1)
     tensor([-0.1000,  2.0000])
     """
-    return _run(LeakyReluBackward0(checks.number(negative_slope)), input, inplace)
+    run = apply_ if inplace else apply
+    return run(LeakyReluBackward0(), input, checks.number(negative_slope))
 
 
 class EluBackward0(Rectifier):
-    alpha: float
+    scalars = ("alpha",)
 
-    def forward(self, xp: Namespace, input: Array) -> Array:
-        return xp.where(input > 0, input, self.alpha * xp.expm1(input))
+    def forward(self, xp: Namespace, input: Array, alpha: float) -> Array:
+        return xp.where(input > 0, input, alpha * xp.expm1(input))
 
-    def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
-        return grad.where(input > 0, grad * self.alpha * input.clamp(max=0).exp())
+    def grad_input(self, grad: Tensor, input: Tensor, alpha: float) -> Tensor:
+        return grad.where(input > 0, grad * alpha * input.clamp(max=0).exp())
 
 
 @public
@@ -58,12 +56,13 @@ def elu(input: Tensor, alpha: float = 1.0, inplace: bool = False) -> Tensor:
     >>> F.elu(tensor([-1.0, 2.0]))
     tensor([-0.6321,  2.0000])
     """
-    return _run(EluBackward0(checks.number(alpha)), input, inplace)
+    run = apply_ if inplace else apply
+    return run(EluBackward0(), input, checks.number(alpha))
 
 
 class SiluBackward0(Rectifier):
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return input / (1 + xp.exp(-input))
+        return input / (xp.constant(1, input.dtype) + xp.exp(-input))
 
     def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
         return grad * input.sigmoid() * (1 + input * (1 - input.sigmoid()))
@@ -76,18 +75,19 @@ def silu(input: Tensor, inplace: bool = False) -> Tensor:
     >>> F.silu(tensor([-1.0, 2.0]))
     tensor([-0.2689,  1.7616])
     """
-    return _run(SiluBackward0(), input, inplace)
+    run = apply_ if inplace else apply
+    return run(SiluBackward0(), input)
 
 
 class SoftplusBackward0(Rectifier):
-    beta: float
-    threshold: float
+    scalars = ("beta", "threshold")
 
-    def forward(self, xp: Namespace, input: Array) -> Array:
-        return xp.where(input * self.beta > self.threshold, input, xp.log1p(xp.exp(input * self.beta)) / self.beta)
+    def forward(self, xp: Namespace, input: Array, beta: float, threshold: float) -> Array:
+        scaled = input * beta
+        return xp.where(scaled > threshold, input, xp.log1p(xp.exp(scaled)) / beta)
 
-    def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
-        return grad.where(input * self.beta > self.threshold, grad * (input * self.beta).sigmoid())
+    def grad_input(self, grad: Tensor, input: Tensor, beta: float, threshold: float) -> Tensor:
+        return grad.where(input * beta > threshold, grad * (input * beta).sigmoid())
 
 
 @public
@@ -97,7 +97,7 @@ def softplus(input: Tensor, beta: float = 1.0, threshold: float = 20.0) -> Tenso
     >>> F.softplus(tensor([-1.0, 2.0]))
     tensor([0.3133, 2.1269])
     """
-    return unary(SoftplusBackward0(checks.number(beta), checks.number(threshold)), input)
+    return apply(SoftplusBackward0(), input, checks.number(beta), checks.number(threshold))
 
 
 _ROOT_2_OVER_PI = math.sqrt(2 / math.pi)
@@ -105,20 +105,54 @@ _CUBIC = 0.044715  # makes the curve with tanh fit the one with erf
 
 
 class GeluBackward0(Rectifier):
+    """`input * (1 + curve) / 2`, where the curve rises from -1 to 1."""
+
     uses_tanh: bool
 
     def forward(self, xp: Namespace, input: Array) -> Array:
-        if self.uses_tanh:
-            return input / 2 * (1 + xp.tanh(_ROOT_2_OVER_PI * (input + _CUBIC * input * input * input)))
-        return input / 2 * (1 + xp.erf(input / math.sqrt(2)))
+        result = _gelu_curve(xp, input, self.uses_tanh)
+        result += 1
+        result *= input / 2
+        return result
 
     def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
+        return apply(GeluBackwardBackward0(self.uses_tanh), grad, input)
+
+
+def _gelu_curve(xp: Namespace, input: Array, uses_tanh: bool) -> Array:
+    if uses_tanh:
+        return xp.tanh(_ROOT_2_OVER_PI * (input + _CUBIC * input * input * input))
+    return xp.erf(input / math.sqrt(2))
+
+
+class GeluBackwardBackward0(Rectifier):
+    """The derivative of gelu as one operation."""
+
+    uses_tanh: bool
+
+    def forward(self, xp: Namespace, upstream: Array, input: Array) -> Array:
+        curve = _gelu_curve(xp, input, self.uses_tanh)
         if self.uses_tanh:
-            curve = (_ROOT_2_OVER_PI * (input + _CUBIC * input**3)).tanh()
-            slope = (1 - curve * curve) * _ROOT_2_OVER_PI * (1 + 3 * _CUBIC * input * input)
+            derivative = (1 - curve * curve) * _ROOT_2_OVER_PI * (1 + 3 * _CUBIC * input * input)
         else:
-            curve, slope = (input / math.sqrt(2)).erf(), _ROOT_2_OVER_PI * (-input * input / 2).exp()
-        return grad * (1 + curve + input * slope) / 2
+            derivative = _ROOT_2_OVER_PI * xp.exp(input * input * -0.5)
+        derivative *= input
+        curve += 1
+        curve += derivative
+        curve *= 0.5
+        return upstream * curve
+
+    def grad_upstream(self, grad: Tensor, input: Tensor) -> Tensor:
+        return apply(GeluBackwardBackward0(self.uses_tanh), grad, input)
+
+    def grad_input(self, grad: Tensor, upstream: Tensor, input: Tensor) -> Tensor:
+        square = input * input
+        if not self.uses_tanh:
+            return grad * upstream * _ROOT_2_OVER_PI * (square * -0.5).exp() * (1 - square / 2)
+        curve = (_ROOT_2_OVER_PI * input * (1 + _CUBIC * square)).tanh()
+        inner = _ROOT_2_OVER_PI * (1 + 3 * _CUBIC * square)  # the derivative of what goes into tanh
+        bend = 3 * _ROOT_2_OVER_PI * _CUBIC * square - input * curve * inner * inner
+        return grad * upstream * (1 - curve * curve) * (inner + bend)
 
 
 @public
@@ -130,18 +164,17 @@ def gelu(input: Tensor, approximate: str = "none") -> Tensor:
     """
     if approximate not in ("none", "tanh"):
         raise RuntimeError("approximate argument must be either none or tanh.")
-    return unary(GeluBackward0(approximate == "tanh"), input)
+    return apply(GeluBackward0(approximate == "tanh"), input)
 
 
 class HardtanhBackward0(Rectifier):
-    low: float
-    high: float
+    scalars = ("min_val", "max_val")
 
-    def forward(self, xp: Namespace, input: Array) -> Array:
-        return xp.minimum(xp.maximum(input, self.low), self.high)
+    def forward(self, xp: Namespace, input: Array, min_val: float, max_val: float) -> Array:
+        return xp.clamp(input, min_val, max_val)
 
-    def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
-        return grad.where((input > self.low) & (input < self.high), 0)
+    def grad_input(self, grad: Tensor, input: Tensor, min_val: float, max_val: float) -> Tensor:
+        return grad.where((input > min_val) & (input < max_val), 0)
 
 
 @public
@@ -153,7 +186,8 @@ def hardtanh(input: Tensor, min_val: float = -1.0, max_val: float = 1.0, inplace
     """
     if min_val > max_val:
         raise ValueError("min_val cannot be greater than max_val")
-    return _run(HardtanhBackward0(checks.number(min_val), checks.number(max_val)), input, inplace)
+    run = apply_ if inplace else apply
+    return run(HardtanhBackward0(), input, checks.number(min_val), checks.number(max_val))
 
 
 @public
@@ -181,4 +215,4 @@ def logsigmoid(input: Tensor) -> Tensor:
     >>> F.logsigmoid(tensor([-200.0, 0.0]))
     tensor([-200.0000,   -0.6931])
     """
-    return unary(LogSigmoidBackward0(), input)
+    return apply(LogSigmoidBackward0(), input)

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from ...boundary import public
+from ...core.in_place import apply_
+from ...core.metadata import Metadata
+from ...core.op import apply
+from ...core.pointwise import Pointwise
 from ...core.tensor import Tensor
 from ...devices.transfers import value_of
 from ...hints import Array, Namespace, Operand
 from .. import checks
-from ..unported.elementwise import Pointwise, pointwise, pointwise_
-from ..unported.shortcuts import binary, unary
+from ..out import apply_into
 
 __all__ = [
     "allclose",
@@ -55,7 +58,7 @@ def eq(input: Tensor, other: Operand, *, out: Tensor | None = None) -> Tensor:
     >>> eq(tensor([1, 2, 3]), 2)
     tensor([False,  True, False])
     """
-    return binary(EqBackward0(), checks.tensor(input), other, out)
+    return apply_into(out, EqBackward0(), checks.tensor(input), other)
 
 
 @public
@@ -65,7 +68,7 @@ def eq_(input: Tensor, other: Operand) -> Tensor:
     >>> tensor([1, 2, 3]).eq_(2)
     tensor([0, 1, 0])
     """
-    return pointwise_(EqBackward0(), input, other)
+    return apply_(EqBackward0(), input, other)
 
 
 class NeBackward0(Comparison):
@@ -80,7 +83,7 @@ def ne(input: Tensor, other: Operand, *, out: Tensor | None = None) -> Tensor:
     >>> ne(tensor([1, 2, 3]), 2)
     tensor([ True, False,  True])
     """
-    return binary(NeBackward0(), checks.tensor(input), other, out)
+    return apply_into(out, NeBackward0(), checks.tensor(input), other)
 
 
 @public
@@ -90,7 +93,7 @@ def ne_(input: Tensor, other: Operand) -> Tensor:
     >>> tensor([1, 2, 3]).ne_(2)
     tensor([1, 0, 1])
     """
-    return pointwise_(NeBackward0(), input, other)
+    return apply_(NeBackward0(), input, other)
 
 
 class LtBackward0(Comparison):
@@ -105,7 +108,7 @@ def lt(input: Tensor, other: Operand, *, out: Tensor | None = None) -> Tensor:
     >>> lt(tensor([1, 2, 3]), 2)
     tensor([ True, False, False])
     """
-    return binary(LtBackward0(), checks.tensor(input), other, out)
+    return apply_into(out, LtBackward0(), checks.tensor(input), other)
 
 
 @public
@@ -115,7 +118,7 @@ def lt_(input: Tensor, other: Operand) -> Tensor:
     >>> tensor([1, 2, 3]).lt_(2)
     tensor([1, 0, 0])
     """
-    return pointwise_(LtBackward0(), input, other)
+    return apply_(LtBackward0(), input, other)
 
 
 class LeBackward0(Comparison):
@@ -130,7 +133,7 @@ def le(input: Tensor, other: Operand, *, out: Tensor | None = None) -> Tensor:
     >>> le(tensor([1, 2, 3]), 2)
     tensor([ True,  True, False])
     """
-    return binary(LeBackward0(), checks.tensor(input), other, out)
+    return apply_into(out, LeBackward0(), checks.tensor(input), other)
 
 
 @public
@@ -140,7 +143,7 @@ def le_(input: Tensor, other: Operand) -> Tensor:
     >>> tensor([1, 2, 3]).le_(2)
     tensor([1, 1, 0])
     """
-    return pointwise_(LeBackward0(), input, other)
+    return apply_(LeBackward0(), input, other)
 
 
 class GtBackward0(Comparison):
@@ -155,7 +158,7 @@ def gt(input: Tensor, other: Operand, *, out: Tensor | None = None) -> Tensor:
     >>> gt(tensor([1, 2, 3]), 2)
     tensor([False, False,  True])
     """
-    return binary(GtBackward0(), checks.tensor(input), other, out)
+    return apply_into(out, GtBackward0(), checks.tensor(input), other)
 
 
 @public
@@ -165,7 +168,7 @@ def gt_(input: Tensor, other: Operand) -> Tensor:
     >>> tensor([1, 2, 3]).gt_(2)
     tensor([0, 0, 1])
     """
-    return pointwise_(GtBackward0(), input, other)
+    return apply_(GtBackward0(), input, other)
 
 
 class GeBackward0(Comparison):
@@ -180,7 +183,7 @@ def ge(input: Tensor, other: Operand, *, out: Tensor | None = None) -> Tensor:
     >>> ge(tensor([1, 2, 3]), 2)
     tensor([False,  True,  True])
     """
-    return binary(GeBackward0(), checks.tensor(input), other, out)
+    return apply_into(out, GeBackward0(), checks.tensor(input), other)
 
 
 @public
@@ -190,20 +193,17 @@ def ge_(input: Tensor, other: Operand) -> Tensor:
     >>> tensor([1, 2, 3]).ge_(2)
     tensor([0, 1, 1])
     """
-    return pointwise_(GeBackward0(), input, other)
+    return apply_(GeBackward0(), input, other)
 
 
 not_equal, less, less_equal, greater, greater_equal = ne, lt, le, gt, ge
 
 
-class Test(Pointwise):
-    """Asks one question of each element, with the function of that name in `xp`."""
-
-    question: str
+class IsNan(Pointwise):
     gives_bool = True
 
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return getattr(xp, self.question)(input)
+        return xp.isnan(input)
 
 
 @public
@@ -213,7 +213,14 @@ def isnan(input: Tensor) -> Tensor:
     >>> isnan(tensor([1.0, nan, inf]))
     tensor([False,  True, False])
     """
-    return unary(Test("isnan"), input)
+    return apply(IsNan(), input)
+
+
+class IsInf(Pointwise):
+    gives_bool = True
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.isinf(input)
 
 
 @public
@@ -223,7 +230,14 @@ def isinf(input: Tensor) -> Tensor:
     >>> isinf(tensor([1.0, nan, inf]))
     tensor([False, False,  True])
     """
-    return unary(Test("isinf"), input)
+    return apply(IsInf(), input)
+
+
+class IsFinite(Pointwise):
+    gives_bool = True
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.isfinite(input)
 
 
 @public
@@ -233,17 +247,20 @@ def isfinite(input: Tensor) -> Tensor:
     >>> isfinite(tensor([1.0, nan, inf]))
     tensor([ True, False, False])
     """
-    return unary(Test("isfinite"), input)
+    return apply(IsFinite(), input)
 
 
 class IsClose(Pointwise):
-    rtol: float
-    atol: float
     equal_nan: bool
+    scalars = ("rtol", "atol")
     gives_bool = always_float = True
 
-    def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
-        return xp.isclose(input, other, self.rtol, self.atol, self.equal_nan)
+    def rule(self, input: Metadata, other: Metadata, *tolerances: Metadata) -> Metadata:
+        checks.same_dtype(f"{input.dtype._old_name} did not match {other.dtype._old_name}", input=input, other=other)
+        return super().rule()
+
+    def forward(self, xp: Namespace, input: Array, other: Array, rtol: float, atol: float) -> Array:
+        return xp.isclose(input, other, rtol, atol, self.equal_nan)
 
 
 @public
@@ -253,10 +270,10 @@ def isclose(input: Tensor, other: Tensor, rtol: float = 1e-5, atol: float = 1e-8
     >>> isclose(tensor([1.0, 1.0]), tensor([1.000001, 1.1]))
     tensor([ True, False])
     """
-    checks.same_dtype(f"{input.dtype._old_name} did not match {other.dtype._old_name}", input=input, other=other)
     if rtol < 0 or atol < 0:
         raise RuntimeError(f"rtol and atol must be greater than or equal to zero, but got {rtol} and {atol}")
-    return pointwise(IsClose(checks.number(rtol), checks.number(atol), equal_nan), input, other)
+    operands = checks.tensor(input), checks.tensor(other)
+    return apply(IsClose(bool(equal_nan)), *operands, checks.number(rtol), checks.number(atol))
 
 
 @public
@@ -269,6 +286,18 @@ def allclose(input: Tensor, other: Tensor, rtol: float = 1e-5, atol: float = 1e-
     return bool(value_of(isclose(input, other, rtol, atol, equal_nan).all(), "compare"))
 
 
+class Equal(Pointwise):
+    """Compares and reduces in one step."""
+
+    gives_bool = True
+
+    def rule(self, input: Metadata, other: Metadata) -> Metadata:
+        return super().rule().new(())
+
+    def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
+        return (input == other).all()
+
+
 @public
 def equal(input: Tensor, other: Tensor) -> bool:
     """Whether two tensors have the same shape and the same values.
@@ -276,6 +305,6 @@ def equal(input: Tensor, other: Tensor) -> bool:
     >>> equal(tensor([1, 2]), tensor([1.0, 2.0])), equal(ones(2), ones(2, 1))
     (True, False)
     """
-    if checks.tensor(input).shape != checks.tensor(other).shape:
+    if input._metadata.shape != other._metadata.shape:
         return False
-    return bool(value_of(eq(input, other).all(), "compare"))
+    return bool(value_of(apply(Equal(), input, other), "compare"))

@@ -19,7 +19,9 @@ def may_come_second(keyword: str) -> Callable[[Function], Function]:
 
         @functools.wraps(function)
         def call(*args: Any, **kwargs: Any) -> Any:
-            if len(args) != usual_count + 1 or keyword in kwargs or not _is_number_then_tensor(*args[1:3]):
+            if len(args) <= usual_count:
+                return function(*args, **kwargs) if kwargs else function(*args)
+            if len(args) > usual_count + 1 or keyword in kwargs or not _is_number_then_tensor(*args[1:3]):
                 return function(*args, **kwargs)
             warn(f"This overload of {function.__name__} is deprecated: give the number last, as {keyword}=.", once=True)
             input, number, *others = args

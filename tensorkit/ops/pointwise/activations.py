@@ -1,21 +1,20 @@
-"""The curves that networks bend their values with, and that are also a tensor's methods: relu, S-curves, softmax."""
+"""The activation functions that are also a tensor's methods. The rest are in `nn/functional/activation.py`."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
-from ... import shapes
 from ...boundary import public
 from ...core import dtypes
-from ...core.dtypes import Kind
+from ...core.in_place import apply_
+from ...core.metadata import Metadata
+from ...core.op import apply
+from ...core.pointwise import Pointwise
 from ...core.tensor import Tensor
-from ...errors import dtype_errors
 from ...hints import Array, Namespace
-from ..out import deliver
-from ..unported.apply import apply
-from ..unported.elementwise import Pointwise, pointwise_
-from ..unported.node import Node
-from ..unported.shortcuts import binary, unary
+from ..out import apply_into
+from .softmax import log_softmax, softmax
 
 __all__ = ["erf", "erf_", "log_softmax", "logit", "relu", "relu_", "sigmoid", "sigmoid_", "softmax", "tanh", "tanh_"]
 
@@ -23,13 +22,19 @@ __all__ = ["erf", "erf_", "log_softmax", "logit", "relu", "relu_", "sigmoid", "s
 class ReluBackward0(Pointwise):
     """At the kink the gradient is 0."""
 
-    kinds = (Kind.INTEGER, Kind.FLOAT)
+    def dtype_for(self, operands: Sequence[Metadata]) -> dtypes.dtype:
+        if operands[0].dtype is dtypes.bool_:
+            raise RuntimeError("Boolean inputs not supported for relu\nConvert the mask first, with .float().")
+        return operands[0].dtype
 
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return xp.maximum(input, 0)
+        return xp.maximum(input, xp.constant(0, input.dtype))
+
+    def forward_(self, xp: Namespace, input: Array) -> None:
+        xp.maximum(input, xp.constant(0, input.dtype), out=input)
 
     def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
-        return binary(ThresholdBackwardBackward0(), grad, result)
+        return apply(ThresholdBackwardBackward0(), grad, result)
 
 
 class ThresholdBackwardBackward0(Pointwise):
@@ -52,9 +57,7 @@ def relu(input: Tensor) -> Tensor:
     >>> relu(tensor([-1.0, 2.0]))
     tensor([0., 2.])
     """
-    if input.dtype is dtypes.bool_:
-        raise RuntimeError("Boolean inputs not supported for relu\nConvert the mask first, with .float().")
-    return unary(ReluBackward0(), input)
+    return apply(ReluBackward0(), input)
 
 
 @public
@@ -64,17 +67,18 @@ def relu_(input: Tensor) -> Tensor:
     >>> tensor([-1.0, 2.0]).relu_()
     tensor([0., 2.])
     """
-    return pointwise_(ReluBackward0(), input)
+    return apply_(ReluBackward0(), input)
 
 
 class TanhBackward0(Pointwise):
+    ufunc = "tanh"
     always_float = True
 
     def forward(self, xp: Namespace, input: Array) -> Array:
         return xp.tanh(input)
 
     def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
-        return binary(TanhBackwardBackward0(), grad, result)
+        return apply(TanhBackwardBackward0(), grad, result)
 
 
 @public
@@ -84,7 +88,7 @@ def tanh(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> tanh(tensor([0.0, 1.0]))
     tensor([0.0000, 0.7616])
     """
-    return unary(TanhBackward0(), input, out)
+    return apply(TanhBackward0(), input) if out is None else apply_into(out, TanhBackward0(), input)
 
 
 @public
@@ -94,7 +98,7 @@ def tanh_(input: Tensor) -> Tensor:
     >>> tensor([0.0, 1.0]).tanh_()
     tensor([0.0000, 0.7616])
     """
-    return pointwise_(TanhBackward0(), input)
+    return apply_(TanhBackward0(), input)
 
 
 class TanhBackwardBackward0(Pointwise):
@@ -114,10 +118,11 @@ class SigmoidBackward0(Pointwise):
     always_float = True
 
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return 1 / (1 + xp.exp(-input))
+        one = xp.constant(1, input.dtype)
+        return one / (one + xp.exp(-input))
 
     def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
-        return binary(SigmoidBackwardBackward0(), grad, result)
+        return apply(SigmoidBackwardBackward0(), grad, result)
 
 
 @public
@@ -127,7 +132,7 @@ def sigmoid(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> sigmoid(tensor([0.0, 2.0]))
     tensor([0.5000, 0.8808])
     """
-    return unary(SigmoidBackward0(), input, out)
+    return apply(SigmoidBackward0(), input) if out is None else apply_into(out, SigmoidBackward0(), input)
 
 
 @public
@@ -137,7 +142,7 @@ def sigmoid_(input: Tensor) -> Tensor:
     >>> tensor([0.0, 2.0]).sigmoid_()
     tensor([0.5000, 0.8808])
     """
-    return pointwise_(SigmoidBackward0(), input)
+    return apply_(SigmoidBackward0(), input)
 
 
 class SigmoidBackwardBackward0(Pointwise):
@@ -170,7 +175,7 @@ def logit(input: Tensor, eps: float | None = None) -> Tensor:
     >>> logit(tensor([0.5, 0.9]))
     tensor([0.0000, 2.1972])
     """
-    return unary(LogitBackward0(), input if eps is None else input.clamp(eps, 1 - eps))
+    return apply(LogitBackward0(), input if eps is None else input.clamp(eps, 1 - eps))
 
 
 class ErfBackward0(Pointwise):
@@ -190,7 +195,7 @@ def erf(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> erf(tensor([0.0, 1.0]))
     tensor([0.0000, 0.8427])
     """
-    return unary(ErfBackward0(), input, out)
+    return apply_into(out, ErfBackward0(), input)
 
 
 @public
@@ -200,72 +205,4 @@ def erf_(input: Tensor) -> Tensor:
     >>> tensor([0.0, 1.0]).erf_()
     tensor([0.0000, 0.8427])
     """
-    return pointwise_(ErfBackward0(), input)
-
-
-class Normalising(Node):
-    dim: int | None  # None for a 0-d tensor
-
-    def shifted(self, input: Array) -> Array:
-        """Subtracting the largest score changes nothing in the result, and keeps `exp` from overflowing."""
-        return input - input.max(self.dim, keepdims=True) if input.size else input
-
-
-class SoftmaxBackward0(Normalising):
-    def forward(self, xp: Namespace, input: Array) -> Array:
-        weights = xp.exp(self.shifted(input))
-        return weights / weights.sum(self.dim, keepdims=True)
-
-    def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
-        return result * (grad - (grad * result).sum(self.dim, keepdim=True))
-
-
-class LogSoftmaxBackward0(Normalising):
-    def forward(self, xp: Namespace, input: Array) -> Array:
-        scores = self.shifted(input)
-        return scores - xp.log(xp.exp(scores).sum(self.dim, keepdims=True))
-
-    def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
-        return apply(LogSoftmaxBackwardDataBackward0(self.dim), grad, result)
-
-
-class LogSoftmaxBackwardDataBackward0(Normalising):
-    """The derivative of log_softmax as one operation."""
-
-    def forward(self, xp: Namespace, upstream: Array, output: Array) -> Array:
-        return upstream - xp.exp(output) * upstream.sum(self.dim, keepdims=True)
-
-    def grad_upstream(self, grad: Tensor, output: Tensor) -> Tensor:
-        return grad - (grad * output.exp()).sum(self.dim, keepdim=True)
-
-    def grad_output(self, grad: Tensor, upstream: Tensor, output: Tensor) -> Tensor:
-        return -grad * output.exp() * upstream.sum(self.dim, keepdim=True)
-
-
-def _normalise(node: type[Normalising], name: str, input: Tensor, dim: int, dtype: dtypes.dtype | None) -> Tensor:
-    if dtype is not None:
-        input = input.to(dtypes.parse(dtype))
-    if not input.dtype.is_floating_point:
-        raise dtype_errors.not_implemented(name, input.dtype)
-    dim = shapes.wrap_dim(dim, ndim := input._array.ndim)
-    return apply(node(dim if ndim else None), input)
-
-
-@public
-def softmax(input: Tensor, dim: int, dtype: dtypes.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
-    """Turn scores into probabilities that add up to 1 along `dim`. A new tensor.
-
-    >>> softmax(tensor([1.0, 2.0, 3.0]), dim=0)
-    tensor([0.0900, 0.2447, 0.6652])
-    """
-    return deliver(_normalise(SoftmaxBackward0, "softmax", input, dim, dtype), out)
-
-
-@public
-def log_softmax(input: Tensor, dim: int, dtype: dtypes.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
-    """The logarithm of `softmax`, which stays finite where the probability itself would round to 0. A new tensor.
-
-    >>> log_softmax(tensor([0.0, 200.0]), dim=0)
-    tensor([-200.,    0.])
-    """
-    return deliver(_normalise(LogSoftmaxBackward0, "log_softmax", input, dim, dtype), out)
+    return apply_(ErfBackward0(), input)

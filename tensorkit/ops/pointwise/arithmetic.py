@@ -8,26 +8,32 @@ from ...boundary import public
 from ...core import dtypes
 from ...core.basic_ops import AddBackward0, MulBackward0
 from ...core.dtypes import Kind
-from ...core.pointwise import common_dtype
+from ...core.in_place import apply_
+from ...core.metadata import Metadata
+from ...core.op import apply
+from ...core.pointwise import Pointwise, common_dtype
 from ...core.tensor import Tensor
 from ...hints import Array, Namespace, Number, Operand
 from .. import checks
 from ..deprecated.signatures import may_come_second
-from ..unported.elementwise import Pointwise, pointwise, pointwise_
-from ..unported.shortcuts import binary, unary
+from ..out import apply_into
 
 __all__ = ["add", "addcdiv", "addcmul", "lerp", "mul", "multiply", "neg", "neg_", "negative", "sub", "subtract"]
+
+
+def _check_can_subtract(operands: Sequence[Metadata]) -> None:
+    if any(each.dtype is dtypes.bool_ for each in operands):
+        raise RuntimeError(
+            "Subtraction, the `-` operator, with a bool tensor is not supported.\n"
+            "To invert a mask use ~mask. To count with it, convert it first: mask.long()."
+        )
 
 
 class SubBackward0(Pointwise):
     ufunc = "subtract"
 
-    def dtype_for(self, operands: Sequence[Operand]) -> dtypes.dtype:
-        if any(each.dtype is dtypes.bool_ for each in operands):
-            raise RuntimeError(
-                "Subtraction, the `-` operator, with a bool tensor is not supported.\n"
-                "To invert a mask use ~mask. To count with it, convert it first: mask.long()."
-            )
+    def dtype_for(self, operands: Sequence[Metadata]) -> dtypes.dtype:
+        _check_can_subtract(operands)
         return super().dtype_for(operands)
 
     def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
@@ -43,8 +49,9 @@ class SubBackward0(Pointwise):
 class RsubBackward1(Pointwise):
     """A number minus a tensor."""
 
-    def dtype_for(self, operands: Sequence[Operand]) -> dtypes.dtype:
-        return SubBackward0().dtype_for(operands)
+    def dtype_for(self, operands: Sequence[Metadata]) -> dtypes.dtype:
+        _check_can_subtract(operands)
+        return super().dtype_for(operands)
 
     def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
         return other - input
@@ -56,42 +63,38 @@ class RsubBackward1(Pointwise):
 class ScaledAdd(Pointwise):
     """`input + alpha * other`. PyTorch shows it under the name of a plain sum or difference."""
 
-    alpha: Number
-    ufunc = ""
+    node_name = "AddBackward0"
+    scalars = ("alpha",)
 
-    def dtype_for(self, operands: Sequence[Operand]) -> dtypes.dtype:
-        dtype = super().dtype_for(operands)
-        if isinstance(self.alpha, float) and not dtype.is_floating_point:
+    def dtype_for(self, operands: Sequence[Metadata]) -> dtypes.dtype:
+        dtype, alpha = super().dtype_for(operands), self.inputs[-1]
+        if alpha.dtype.is_floating_point and not dtype.is_floating_point:
             raise RuntimeError("For integral input tensors, argument alpha must not be a floating point number.")
-        if isinstance(self.alpha, bool) and dtype is not dtypes.bool_:
+        if alpha.dtype is dtypes.bool_ and dtype is not dtypes.bool_:
             raise RuntimeError("Boolean alpha only supported for Boolean results.")
         return dtype
 
-    def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
-        return input + xp.asarray(self.alpha).astype(input.dtype) * other
+    def forward(self, xp: Namespace, input: Array, other: Array, alpha: Number) -> Array:
+        return input + xp.scalar(input.dtype, alpha) * other
+
+    def forward_(self, xp: Namespace, input: Array, other: Array, alpha: Number) -> None:
+        input += xp.scalar(input.dtype, alpha) * other
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return grad
 
-    def grad_other(self, grad: Tensor) -> Tensor:
-        return grad * self.alpha
+    def grad_other(self, grad: Tensor, alpha: Number) -> Tensor:
+        return grad * alpha
 
 
 class ScaledSub(ScaledAdd):
-    def dtype_for(self, operands: Sequence[Operand]) -> dtypes.dtype:
-        SubBackward0().dtype_for(operands)
+    """It is given `-alpha`."""
+
+    node_name = "SubBackward0"
+
+    def dtype_for(self, operands: Sequence[Metadata]) -> dtypes.dtype:
+        _check_can_subtract(operands)
         return super().dtype_for(operands)
-
-
-ScaledAdd.node_class.__name__, ScaledSub.node_class.__name__ = "AddBackward0", "SubBackward0"
-
-
-def _adding(alpha: Number) -> Pointwise:
-    return AddBackward0() if alpha == 1 and type(alpha) is int else ScaledAdd(checks.number(alpha))
-
-
-def _subtracting(alpha: Number) -> Pointwise:
-    return SubBackward0() if alpha == 1 and type(alpha) is int else ScaledSub(-checks.number(alpha))
 
 
 @public
@@ -103,7 +106,9 @@ def add(input: Operand, other: Operand, *, alpha: Number = 1, out: Tensor | None
     tensor([[11, 12, 13],
             [21, 22, 23]])
     """
-    return binary(_adding(alpha), input, other, out)
+    if type(alpha) is int and alpha == 1:
+        return apply(AddBackward0(), input, other) if out is None else apply_into(out, AddBackward0(), input, other)
+    return apply_into(out, ScaledAdd(), input, other, checks.number(alpha))
 
 
 @public
@@ -114,7 +119,9 @@ def add_(input: Tensor, other: Operand, *, alpha: Number = 1) -> Tensor:
     >>> tensor([1, 2]).add_(10)
     tensor([11, 12])
     """
-    return pointwise_(_adding(alpha), input, other)
+    if type(alpha) is int and alpha == 1:
+        return apply_(AddBackward0(), input, other)
+    return apply_(ScaledAdd(), input, other, checks.number(alpha))
 
 
 @public
@@ -125,7 +132,9 @@ def sub(input: Operand, other: Operand, *, alpha: Number = 1, out: Tensor | None
     >>> sub(3.14, tensor(3))
     tensor(0.1400)
     """
-    return binary(_subtracting(alpha), input, other, out)
+    if type(alpha) is int and alpha == 1:
+        return apply(SubBackward0(), input, other) if out is None else apply_into(out, SubBackward0(), input, other)
+    return apply_into(out, ScaledSub(), input, other, -checks.number(alpha))
 
 
 @public
@@ -136,7 +145,9 @@ def sub_(input: Tensor, other: Operand, *, alpha: Number = 1) -> Tensor:
     >>> tensor([1.0, 2.0]).sub_(tensor([4.0, 8.0]), alpha=0.1)
     tensor([0.6000, 1.2000])
     """
-    return pointwise_(_subtracting(alpha), input, other)
+    if type(alpha) is int and alpha == 1:
+        return apply_(SubBackward0(), input, other)
+    return apply_(ScaledSub(), input, other, -checks.number(alpha))
 
 
 @public
@@ -146,7 +157,7 @@ def mul(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
     >>> mul(tensor([1, 2]), tensor([10, 100]))
     tensor([ 10, 200])
     """
-    return binary(MulBackward0(), input, other, out)
+    return apply(MulBackward0(), input, other) if out is None else apply_into(out, MulBackward0(), input, other)
 
 
 @public
@@ -156,11 +167,11 @@ def mul_(input: Tensor, other: Operand) -> Tensor:
     >>> tensor([1, 2]).mul_(tensor([10, 100]))
     tensor([ 10, 200])
     """
-    return pointwise_(MulBackward0(), input, other)
+    return apply_(MulBackward0(), input, other)
 
 
 class NegBackward0(Pointwise):
-    def dtype_for(self, operands: Sequence[Operand]) -> dtypes.dtype:
+    def dtype_for(self, operands: Sequence[Metadata]) -> dtypes.dtype:
         if (dtype := super().dtype_for(operands)) is dtypes.bool_:
             raise RuntimeError(
                 "Negation, the `-` operator, on a bool tensor is not supported.\nTo invert a mask use ~mask."
@@ -181,7 +192,7 @@ def neg(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> neg(tensor([1, -2]))
     tensor([-1,  2])
     """
-    return unary(NegBackward0(), input, out)
+    return apply(NegBackward0(), input) if out is None else apply_into(out, NegBackward0(), input)
 
 
 @public
@@ -191,27 +202,30 @@ def neg_(input: Tensor) -> Tensor:
     >>> tensor([1, -2]).neg_()
     tensor([-1,  2])
     """
-    return pointwise_(NegBackward0(), input)
+    return apply_(NegBackward0(), input)
 
 
 subtract, subtract_, multiply, multiply_, negative, negative_ = sub, sub_, mul, mul_, neg, neg_
 
 
 class AddcmulBackward0(Pointwise):
-    value: Number
+    scalars = ("value",)
     kinds = (Kind.INTEGER, Kind.FLOAT)
 
-    def forward(self, xp: Namespace, input: Array, tensor1: Array, tensor2: Array) -> Array:
-        return input + xp.asarray(self.value).astype(input.dtype) * tensor1 * tensor2
+    def forward(self, xp: Namespace, input: Array, tensor1: Array, tensor2: Array, value: Number) -> Array:
+        return input + xp.scalar(input.dtype, value) * tensor1 * tensor2
+
+    def forward_(self, xp: Namespace, input: Array, tensor1: Array, tensor2: Array, value: Number) -> None:
+        input += xp.scalar(input.dtype, value) * tensor1 * tensor2
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return grad
 
-    def grad_tensor1(self, grad: Tensor, tensor2: Tensor) -> Tensor:
-        return grad * (tensor2 * self.value)
+    def grad_tensor1(self, grad: Tensor, tensor2: Tensor, value: Number) -> Tensor:
+        return grad * (tensor2 * value)
 
-    def grad_tensor2(self, grad: Tensor, tensor1: Tensor) -> Tensor:
-        return grad * (tensor1 * self.value)
+    def grad_tensor2(self, grad: Tensor, tensor1: Tensor, value: Number) -> Tensor:
+        return grad * (tensor1 * value)
 
 
 @public
@@ -222,7 +236,8 @@ def addcmul(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 
     >>> addcmul(ones(2), tensor([1.0, 2.0]), tensor([3.0, 4.0]), value=10)
     tensor([31., 81.])
     """
-    return pointwise(AddcmulBackward0(checks.number(value)), *map(checks.tensor, (input, tensor1, tensor2)), out=out)
+    operands = checks.tensor(input), checks.tensor(tensor1), checks.tensor(tensor2)
+    return apply_into(out, AddcmulBackward0(), *operands, checks.number(value))
 
 
 @public
@@ -233,28 +248,31 @@ def addcmul_(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number =
     >>> ones(2).addcmul_(tensor([1.0, 2.0]), tensor([3.0, 4.0]))
     tensor([4., 9.])
     """
-    return pointwise_(AddcmulBackward0(checks.number(value)), input, *map(checks.tensor, (tensor1, tensor2)))
+    return apply_(AddcmulBackward0(), input, checks.tensor(tensor1), checks.tensor(tensor2), checks.number(value))
 
 
 class AddcdivBackward0(Pointwise):
-    value: Number
+    scalars = ("value",)
 
-    def dtype_for(self, operands: Sequence[Operand]) -> dtypes.dtype:
+    def dtype_for(self, operands: Sequence[Metadata]) -> dtypes.dtype:
         if not common_dtype(operands[1:]).is_floating_point:
             raise RuntimeError("Integer division with addcdiv is no longer supported.\nConvert a tensor with .float().")
         return super().dtype_for(operands)
 
-    def forward(self, xp: Namespace, input: Array, tensor1: Array, tensor2: Array) -> Array:
-        return input + self.value * tensor1 / tensor2
+    def forward(self, xp: Namespace, input: Array, tensor1: Array, tensor2: Array, value: Number) -> Array:
+        return input + value * tensor1 / tensor2
+
+    def forward_(self, xp: Namespace, input: Array, tensor1: Array, tensor2: Array, value: Number) -> None:
+        input += value * tensor1 / tensor2
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return grad
 
-    def grad_tensor1(self, grad: Tensor, tensor2: Tensor) -> Tensor:
-        return grad * (self.value / tensor2)
+    def grad_tensor1(self, grad: Tensor, tensor2: Tensor, value: Number) -> Tensor:
+        return grad * (value / tensor2)
 
-    def grad_tensor2(self, grad: Tensor, tensor1: Tensor, tensor2: Tensor) -> Tensor:
-        return -grad * (self.value * tensor1 / (tensor2 * tensor2))
+    def grad_tensor2(self, grad: Tensor, tensor1: Tensor, tensor2: Tensor, value: Number) -> Tensor:
+        return -grad * (value * tensor1 / (tensor2 * tensor2))
 
 
 @public
@@ -265,7 +283,8 @@ def addcdiv(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 
     >>> addcdiv(ones(2), tensor([1.0, 2.0]), tensor([4.0, 4.0]), value=10)
     tensor([3.5000, 6.0000])
     """
-    return pointwise(AddcdivBackward0(checks.number(value)), *map(checks.tensor, (input, tensor1, tensor2)), out=out)
+    operands = checks.tensor(input), checks.tensor(tensor1), checks.tensor(tensor2)
+    return apply_into(out, AddcdivBackward0(), *operands, checks.number(value))
 
 
 @public
@@ -276,33 +295,42 @@ def addcdiv_(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number =
     >>> ones(2).addcdiv_(tensor([1.0, 2.0]), tensor([4.0, 4.0]))
     tensor([1.2500, 1.5000])
     """
-    return pointwise_(AddcdivBackward0(checks.number(value)), input, *map(checks.tensor, (tensor1, tensor2)))
+    return apply_(AddcdivBackward0(), input, checks.tensor(tensor1), checks.tensor(tensor2), checks.number(value))
 
 
-def _between(xp: Namespace, start: Array, end: Array, weight: Array) -> Array:
-    # Measuring from the nearer end makes weights of 0 and 1 exact.
-    return xp.where(abs(weight) < 0.5, start + weight * (end - start), end - (end - start) * (1 - weight))
+class Lerp(Pointwise):
+    """It measures from the nearer end, which makes weights of 0 and 1 exact."""
 
-
-class LerpBackward0(Pointwise):
-    weight: Number
     kinds = (Kind.FLOAT,)
 
+    def dtype_for(self, operands: Sequence[Metadata]) -> dtypes.dtype:
+        input, end, weight = self.inputs
+        if input.is_number or end.is_number:
+            raise TypeError("expected a Tensor, not a number")
+        checks.same_dtype(f"expected dtype {input.dtype} for `end` but got dtype {end.dtype}", input=input, end=end)
+        if weight.ndim:
+            phrase = f"expected dtype {input.dtype} for `weight` but got dtype {weight.dtype}"
+            checks.same_dtype(phrase, input=input, weight=weight)
+        return super().dtype_for(self.inputs)
+
+
+class LerpBackward0(Lerp):
+    scalars = ("weight",)
+
+    def forward(self, xp: Namespace, input: Array, end: Array, weight: Number) -> Array:
+        weight = input.dtype.type(weight)
+        return input + weight * (end - input) if abs(weight) < 0.5 else end - (end - input) * (1 - weight)
+
+    def grad_input(self, grad: Tensor, weight: Number) -> Tensor:
+        return grad * (1 - weight)
+
+    def grad_end(self, grad: Tensor, weight: Number) -> Tensor:
+        return grad * weight
+
+
+class LerpBackward1(Lerp):
     def forward(self, xp: Namespace, input: Array, end: Array, weight: Array) -> Array:
-        return _between(xp, input, end, weight)
-
-    def grad_input(self, grad: Tensor) -> Tensor:
-        return grad * (1 - self.weight)
-
-    def grad_end(self, grad: Tensor) -> Tensor:
-        return grad * self.weight
-
-
-class LerpBackward1(Pointwise):
-    kinds = (Kind.FLOAT,)
-
-    def forward(self, xp: Namespace, input: Array, end: Array, weight: Array) -> Array:
-        return _between(xp, input, end, weight)
+        return xp.where(abs(weight) < 0.5, input + weight * (end - input), end - (end - input) * (1 - weight))
 
     def grad_input(self, grad: Tensor, weight: Tensor) -> Tensor:
         return grad * (1 - weight)
@@ -314,17 +342,6 @@ class LerpBackward1(Pointwise):
         return grad * (end - input)
 
 
-def _interpolating(input: Tensor, end: Tensor, weight: Operand) -> Pointwise:
-    checks.same_dtype(f"expected dtype {input.dtype} for `end` but got dtype {end.dtype}", input=input, end=end)
-    if not isinstance(weight, Tensor):
-        return LerpBackward0(checks.number(weight))
-    if weight.ndim:
-        checks.same_dtype(
-            f"expected dtype {input.dtype} for `weight` but got dtype {weight.dtype}", input=input, weight=weight
-        )
-    return LerpBackward1()
-
-
 @public
 def lerp(input: Tensor, end: Tensor, weight: Operand, *, out: Tensor | None = None) -> Tensor:
     """The point that is `weight` of the way from `input` to `end`. A new tensor.
@@ -332,7 +349,9 @@ def lerp(input: Tensor, end: Tensor, weight: Operand, *, out: Tensor | None = No
     >>> lerp(zeros(2), tensor([4.0, 8.0]), 0.25)
     tensor([1., 2.])
     """
-    return pointwise(_interpolating(input, end, weight), input, end, weight, out=out)
+    if isinstance(weight, Tensor):
+        return apply_into(out, LerpBackward1(), input, end, weight)
+    return apply_into(out, LerpBackward0(), input, end, checks.number(weight))
 
 
 @public
@@ -342,4 +361,6 @@ def lerp_(input: Tensor, end: Tensor, weight: Operand) -> Tensor:
     >>> zeros(2).lerp_(tensor([4.0, 8.0]), 0.25)
     tensor([1., 2.])
     """
-    return pointwise_(_interpolating(input, end, weight), input, end, weight)
+    if isinstance(weight, Tensor):
+        return apply_(LerpBackward1(), input, end, weight)
+    return apply_(LerpBackward0(), input, end, checks.number(weight))

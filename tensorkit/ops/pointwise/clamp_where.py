@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from typing import Any, overload
 
 from ... import promotion, type_info
 from ...boundary import public
 from ...core import dtypes
-from ...core.dtypes import Kind
-from ...core.pointwise import common_dtype
+from ...core.in_place import apply_
+from ...core.metadata import Metadata
+from ...core.op import Cast, apply
+from ...core.pointwise import Pointwise, common_dtype
 from ...core.tensor import Tensor
 from ...errors.lines import warn
-from ...hints import Array, Namespace, Operand
+from ...hints import Array, Namespace, Number, Operand
 from .. import checks
-from ..unported.elementwise import Pointwise, as_operand, pointwise, pointwise_
-from ..unported.shortcuts import binary, unary
+from ..out import apply_into
 
 __all__ = [
     "clamp",
@@ -33,11 +33,32 @@ __all__ = [
 ]
 
 
-class WhereBackward0(Pointwise):
+class Selection(Pointwise):
+    """A number may itself end up in the result. So it has to fit the dtype, where arithmetic would wrap it round."""
+
+    def cast_for(self, position: int) -> Cast | None:
+        convert, dtype = super().cast_for(position), self.compute_dtype()
+        if convert is None or not self.inputs[position].is_number:
+            return convert
+        return lambda number: convert(type_info.fitted(number, dtype))
+
+
+class WhereBackward0(Selection):
     """The branch that was not chosen gets a gradient of 0, which is not the same as being skipped."""
 
-    def dtype_for(self, operands: Sequence[Operand]) -> dtypes.dtype:
-        return common_dtype(operands[1:])
+    def dtype_for(self, operands: Sequence[Metadata]) -> dtypes.dtype:
+        condition, *choices = operands
+        if condition.dtype not in (dtypes.bool_, dtypes.uint8):
+            raise RuntimeError(
+                "where expected condition to be a boolean tensor, "
+                f"but got a tensor with dtype {condition.dtype._old_name}\n"
+                "Make the condition with a comparison, such as x > 0."
+            )
+        return common_dtype(choices)
+
+    def cast_for(self, position: int) -> Cast | None:
+        """The condition takes no part in type promotion."""
+        return None if position == 0 and self.inputs[0].backend is self.backend else super().cast_for(position)
 
     def forward(self, xp: Namespace, condition: Array, input: Array, other: Array) -> Array:
         return xp.where(condition, input, other)
@@ -47,6 +68,11 @@ class WhereBackward0(Pointwise):
 
     def grad_other(self, grad: Tensor, condition: Tensor) -> Tensor:
         return where(condition, 0, grad)
+
+
+def _warn_if_uint8(condition: Tensor) -> None:
+    if condition._metadata.dtype is dtypes.uint8:
+        warn("where received a uint8 condition tensor. This is deprecated; use a bool one.")
 
 
 @overload
@@ -67,18 +93,8 @@ def where(
         return checks.tensor(condition).nonzero(as_tuple=True)
     if input is None or other is None:
         raise TypeError("where() takes a condition alone, or a condition and two values to choose between")
-    if condition.dtype is dtypes.uint8:
-        warn("where received a uint8 condition tensor. This is deprecated; use a bool one.")
-    elif condition.dtype is not dtypes.bool_:
-        raise RuntimeError(
-            "where expected condition to be a boolean tensor, "
-            f"but got a tensor with dtype {condition.dtype._old_name}\n"
-            "Make the condition with a comparison, such as x > 0."
-        )
-    for each in (input, other):
-        if not isinstance(each, Tensor):
-            type_info.fitted(as_operand(each), promotion.common_dtype((input, other)))
-    return pointwise(WhereBackward0(), condition, input, other, out=out)
+    _warn_if_uint8(condition)
+    return apply_into(out, WhereBackward0(), condition, input, other)
 
 
 @public
@@ -88,11 +104,14 @@ def where_else(self: Tensor, condition: Tensor, other: Operand) -> Tensor:
     >>> tensor([1, 2]).where(tensor([True, False]), 0)
     tensor([1, 0])
     """
-    return where(condition, self, other)
+    _warn_if_uint8(condition)
+    return apply(WhereBackward0(), condition, self, other)
 
 
 class MaximumBackward0(Pointwise):
     """In a tie, each side gets half of the gradient."""
+
+    ufunc = "maximum"
 
     def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
         return xp.maximum(input, other)
@@ -111,11 +130,13 @@ def maximum(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tenso
     >>> maximum(tensor([1, 5]), tensor([3, 3]))
     tensor([3, 5])
     """
-    return binary(MaximumBackward0(), checks.tensor(input), checks.tensor(other), out)
+    return apply_into(out, MaximumBackward0(), checks.tensor(input), checks.tensor(other))
 
 
 class MinimumBackward0(Pointwise):
     """In a tie, each side gets half of the gradient."""
+
+    ufunc = "minimum"
 
     def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
         return xp.minimum(input, other)
@@ -134,16 +155,16 @@ def minimum(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tenso
     >>> minimum(tensor([1, 5]), tensor([3, 3]))
     tensor([1, 3])
     """
-    return binary(MinimumBackward0(), checks.tensor(input), checks.tensor(other), out)
+    return apply_into(out, MinimumBackward0(), checks.tensor(input), checks.tensor(other))
 
 
-class ClampBackward1(Pointwise):
+class ClampBackward1(Selection):
     """Bounds that are numbers. An element exactly on a bound keeps its gradient."""
 
     numbers_are_arrays = False
 
     def forward(self, xp: Namespace, input: Array, min: Array, max: Array) -> Array:
-        return xp.minimum(xp.maximum(input, min), max)
+        return xp.clamp(input, min, max)
 
     def grad_input(self, grad: Tensor, input: Tensor, min: Tensor, max: Tensor) -> Tensor:
         return grad.where((input >= min) & (input <= max), 0)
@@ -160,17 +181,15 @@ class ClampBackward0(ClampBackward1):
 
 
 def _clamping(input: Tensor, min: Operand | None, max: Operand | None) -> tuple[Pointwise, Tensor, Operand, Operand]:
-    """The node and its operands. A missing bound becomes one that nothing can exceed."""
-    bounds = [as_operand(each) for each in (min, max) if each is not None]
-    if not bounds:
-        raise RuntimeError("torch.clamp: At least one of 'min' or 'max' must not be None")
-    dtype = promotion.common_dtype([checks.tensor(input), *bounds])
-    lowest, highest = (-math.inf, math.inf) if dtype.is_floating_point else (False, True)
-    if dtype._kind is Kind.INTEGER:
-        lowest, highest = type_info.iinfo(dtype).min, type_info.iinfo(dtype).max
-    numbers = [type_info.fitted(each, dtype) for each in bounds if not isinstance(each, Tensor)]
-    node = ClampBackward1() if len(numbers) == len(bounds) else ClampBackward0()
-    return node, input, lowest if min is None else min, highest if max is None else max
+    """The operation and its operands. A missing bound becomes one that nothing can exceed."""
+    dtype = input._metadata.dtype
+    if min is None or max is None:
+        if (bound := max if min is None else min) is None:
+            raise RuntimeError("torch.clamp: At least one of 'min' or 'max' must not be None")
+        lowest, highest = type_info.limits(dtype if dtype.is_floating_point else promotion.common_dtype((input, bound)))
+        min, max = (lowest, bound) if min is None else (bound, highest)
+    op = ClampBackward0() if isinstance(min, Tensor) or isinstance(max, Tensor) else ClampBackward1()
+    return op, input, min, max
 
 
 @public
@@ -182,7 +201,7 @@ def clamp(
     >>> clamp(tensor([-2, 1, 7]), 0, 5)
     tensor([0, 1, 5])
     """
-    return pointwise(*_clamping(input, min, max), out=out)
+    return apply_into(out, *_clamping(input, min, max))
 
 
 @public
@@ -192,7 +211,7 @@ def clamp_(input: Tensor, min: Operand | None = None, max: Operand | None = None
     >>> tensor([-2, 1, 7]).clamp_(min=0)
     tensor([0, 1, 7])
     """
-    return pointwise_(*_clamping(input, min, max))
+    return apply_(*_clamping(input, min, max))
 
 
 @public
@@ -202,7 +221,7 @@ def clamp_min(input: Tensor, min: Operand) -> Tensor:
     >>> clamp_min(tensor([-1, 2]), 0)
     tensor([0, 2])
     """
-    return input.clamp(min=min)
+    return apply(*_clamping(input, min, None))
 
 
 @public
@@ -212,28 +231,26 @@ def clamp_max(input: Tensor, max: Operand) -> Tensor:
     >>> clamp_max(tensor([-1, 2]), 0)
     tensor([-1,  0])
     """
-    return input.clamp(max=max)
+    return apply(*_clamping(input, None, max))
 
 
 clip, clip_ = clamp, clamp_
 
 
 class NanToNumBackward0(Pointwise):
-    replacements: tuple[float, float, float]
+    scalars = ("nan", "posinf", "neginf")
 
-    def forward(self, xp: Namespace, input: Array) -> Array:
-        nan, posinf, neginf = self.replacements
+    def forward(self, xp: Namespace, input: Array, nan: Number, posinf: Number, neginf: Number) -> Array:
         return xp.nan_to_num(input, nan=nan, posinf=posinf, neginf=neginf)
 
     def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
         return grad * input.isfinite()
 
 
-def _replacing(input: Tensor, nan: float | None, posinf: float | None, neginf: float | None) -> Pointwise:
-    largest = type_info.finfo(dtypes.floating(input.dtype)).max
+def _replacements(input: Tensor, nan: float | None, posinf: float | None, neginf: float | None) -> list[Number]:
+    largest = type_info.largest(dtypes.floating(input._metadata.dtype))
     pairs = (nan, 0.0), (posinf, largest), (neginf, -largest)
-    nan, posinf, neginf = (default if given is None else checks.number(given) for given, default in pairs)
-    return NanToNumBackward0((nan, posinf, neginf))
+    return [default if given is None else checks.number(given) for given, default in pairs]
 
 
 @public
@@ -250,7 +267,7 @@ def nan_to_num(
     >>> nan_to_num(tensor([nan, inf, 1.0]), posinf=99)
     tensor([ 0., 99.,  1.])
     """
-    return unary(_replacing(input, nan, posinf, neginf), input, out)
+    return apply_into(out, NanToNumBackward0(), input, *_replacements(input, nan, posinf, neginf))
 
 
 @public
@@ -262,4 +279,4 @@ def nan_to_num_(
     >>> tensor([nan, 1.0]).nan_to_num_()
     tensor([0., 1.])
     """
-    return pointwise_(_replacing(input, nan, posinf, neginf), input)
+    return apply_(NanToNumBackward0(), input, *_replacements(input, nan, posinf, neginf))

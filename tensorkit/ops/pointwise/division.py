@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from ...boundary import public
 from ...core.dtypes import Kind
+from ...core.in_place import apply_
+from ...core.pointwise import Pointwise
 from ...core.tensor import Tensor
 from ...hints import Array, Namespace, Operand
 from .. import checks
-from ..unported.elementwise import Pointwise, pointwise_
-from ..unported.shortcuts import binary, unary
+from ..out import apply_into
 
 __all__ = ["div", "divide", "floor_divide", "fmod", "reciprocal", "reciprocal_", "remainder", "true_divide"]
 
@@ -28,12 +29,14 @@ class DivBackward0(Pointwise):
 
 
 def _check_divisor(xp: Namespace, input: Array, other: Array) -> None:
-    if input.dtype.kind != "f" and input.size and not xp.read(other.all(), "check"):
+    if input.dtype.kind == "f" or not input.size:
+        return
+    if not xp.read(other.all() if other.ndim else other.astype(bool), "check"):
         raise RuntimeError("ZeroDivisionError\nIntegers have no inf or nan to give. Divide with / to get floats.")
 
 
 class DivBackward2(Pointwise):
-    """Division rounded to a whole number: a staircase, whose slope is 0."""
+    """Division rounded to a whole number: a staircase, whose derivative is 0."""
 
     rounding_mode: str
     kinds = (Kind.INTEGER, Kind.FLOAT)
@@ -53,11 +56,13 @@ class DivBackward2(Pointwise):
 
 
 def _dividing(rounding_mode: str | None) -> Pointwise:
-    if rounding_mode not in (None, "trunc", "floor"):
+    if rounding_mode is None:
+        return DivBackward0()
+    if rounding_mode not in ("trunc", "floor"):
         raise RuntimeError(
             f"div expected rounding_mode to be one of None, 'trunc', or 'floor' but found {rounding_mode!r}"
         )
-    return DivBackward0() if rounding_mode is None else DivBackward2(rounding_mode)
+    return DivBackward2(rounding_mode)
 
 
 @public
@@ -67,7 +72,7 @@ def div(input: Operand, other: Operand, *, rounding_mode: str | None = None, out
     >>> div(tensor([7, -7]), 2), div(tensor([7, -7]), 2, rounding_mode="trunc")
     (tensor([ 3.5000, -3.5000]), tensor([ 3, -3]))
     """
-    return binary(_dividing(rounding_mode), input, other, out)
+    return apply_into(out, _dividing(rounding_mode), input, other)
 
 
 @public
@@ -77,7 +82,7 @@ def div_(input: Tensor, other: Operand, *, rounding_mode: str | None = None) -> 
     >>> tensor([7.0, 1.0]).div_(2)
     tensor([3.5000, 0.5000])
     """
-    return pointwise_(_dividing(rounding_mode), input, other)
+    return apply_(_dividing(rounding_mode), input, other)
 
 
 divide, divide_ = div, div_
@@ -90,7 +95,7 @@ def true_divide(input: Operand, other: Operand, *, out: Tensor | None = None) ->
     >>> true_divide(tensor([7.0, 1.0]), 2)
     tensor([3.5000, 0.5000])
     """
-    return binary(DivBackward0(), input, other, out)
+    return apply_into(out, DivBackward0(), input, other)
 
 
 @public
@@ -100,7 +105,7 @@ def true_divide_(input: Tensor, other: Operand) -> Tensor:
     >>> tensor([7.0, 1.0]).true_divide_(2)
     tensor([3.5000, 0.5000])
     """
-    return pointwise_(DivBackward0(), input, other)
+    return apply_(DivBackward0(), input, other)
 
 
 class ReciprocalBackward0(Pointwise):
@@ -120,7 +125,7 @@ def reciprocal(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> reciprocal(tensor([4.0, 0.0]))
     tensor([0.2500,    inf])
     """
-    return unary(ReciprocalBackward0(), input, out)
+    return apply_into(out, ReciprocalBackward0(), input)
 
 
 @public
@@ -130,12 +135,13 @@ def reciprocal_(input: Tensor) -> Tensor:
     >>> tensor([4.0, 0.0]).reciprocal_()
     tensor([0.2500,    inf])
     """
-    return pointwise_(ReciprocalBackward0(), input)
+    return apply_(ReciprocalBackward0(), input)
 
 
 class FloorDivide(Pointwise):
-    """PyTorch gives `//` no derivative, and shows its node as NotImplemented."""
+    """PyTorch gives `//` no derivative."""
 
+    node_name = "NotImplemented"
     kinds = (Kind.INTEGER, Kind.FLOAT)
     exact_numbers = True
 
@@ -159,7 +165,7 @@ def floor_divide(input: Operand, other: Operand, *, out: Tensor | None = None) -
     >>> floor_divide(tensor([7, -7]), 2)
     tensor([ 3, -4])
     """
-    return binary(FloorDivide(), input, other, out)
+    return apply_into(out, FloorDivide(), input, other)
 
 
 @public
@@ -169,7 +175,7 @@ def floor_divide_(input: Tensor, other: Operand) -> Tensor:
     >>> tensor([7, -7]).floor_divide_(2)
     tensor([ 3, -4])
     """
-    return pointwise_(FloorDivide(), input, other)
+    return apply_(FloorDivide(), input, other)
 
 
 class RemainderBackward0(Pointwise):
@@ -191,11 +197,10 @@ class RemainderBackward1(RemainderBackward0):
 class NumberRemainder(RemainderBackward0):
     """A number modulo a tensor, which also has no derivative in PyTorch."""
 
+    node_name = "NotImplemented"
+
     def grad_other(self, grad: Tensor) -> Tensor:
         raise RuntimeError("derivative for aten::remainder is not implemented\nMake the number a tensor.")
-
-
-FloorDivide.node_class.__name__ = NumberRemainder.__name__ = "NotImplemented"
 
 
 def _taking_remainder(input: Operand, other: Operand) -> Pointwise:
@@ -212,7 +217,7 @@ def remainder(input: Operand, other: Operand, *, out: Tensor | None = None) -> T
     >>> remainder(tensor([7, -7]), 3)
     tensor([1, 2])
     """
-    return binary(_taking_remainder(input, other), input, other, out)
+    return apply_into(out, _taking_remainder(input, other), input, other)
 
 
 @public
@@ -222,7 +227,7 @@ def remainder_(input: Tensor, other: Operand) -> Tensor:
     >>> tensor([7, -7]).remainder_(3)
     tensor([1, 2])
     """
-    return pointwise_(_taking_remainder(input, other), input, other)
+    return apply_(_taking_remainder(input, other), input, other)
 
 
 class FmodBackward0(Pointwise):
@@ -252,7 +257,7 @@ def fmod(input: Tensor, other: Operand, *, out: Tensor | None = None) -> Tensor:
     >>> fmod(tensor([7, -7]), 3)
     tensor([ 1, -1])
     """
-    return binary(_taking_fmod(other), checks.tensor(input), other, out)
+    return apply_into(out, _taking_fmod(other), checks.tensor(input), other)
 
 
 @public
@@ -262,4 +267,4 @@ def fmod_(input: Tensor, other: Operand) -> Tensor:
     >>> tensor([7, -7]).fmod_(3)
     tensor([ 1, -1])
     """
-    return pointwise_(_taking_fmod(other), input, other)
+    return apply_(_taking_fmod(other), input, other)

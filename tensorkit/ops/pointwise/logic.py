@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from ...boundary import public
 from ...core import dtypes
 from ...core.dtypes import Kind
-from ...core.pointwise import common_dtype
+from ...core.in_place import apply_
+from ...core.metadata import Metadata
+from ...core.pointwise import Pointwise, common_dtype
 from ...core.tensor import Tensor
 from ...errors import dtype_errors
 from ...hints import Array, Namespace, Operand
 from .. import checks
-from ..unported.elementwise import Pointwise, pointwise_
-from ..unported.shortcuts import binary, unary
+from ..out import apply_into
 
 __all__ = [
     "bitwise_and",
@@ -36,7 +37,7 @@ class Logical(Pointwise):
 class Bitwise(Pointwise):
     kinds = (Kind.BOOL, Kind.INTEGER)
 
-    def dtype_for(self, operands: Sequence[Operand]) -> dtypes.dtype:
+    def dtype_for(self, operands: Sequence[Metadata]) -> dtypes.dtype:
         dtype = common_dtype(operands)
         if dtype.is_floating_point:
             error = dtype_errors.not_implemented(self.ufunc, dtype)
@@ -63,7 +64,7 @@ def logical_and(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> T
     >>> logical_and(tensor([True, True, False]), tensor([5, 0, 0]))
     tensor([ True, False, False])
     """
-    return binary(LogicalAnd(), checks.tensor(input), checks.tensor(other), out)
+    return apply_into(out, LogicalAnd(), checks.tensor(input), checks.tensor(other))
 
 
 @public
@@ -73,7 +74,7 @@ def logical_and_(input: Tensor, other: Tensor) -> Tensor:
     >>> tensor([True, True, False]).logical_and_(tensor([5, 0, 0]))
     tensor([ True, False, False])
     """
-    return pointwise_(LogicalAnd(), input, checks.tensor(other))
+    return apply_(LogicalAnd(), input, checks.tensor(other))
 
 
 class LogicalOr(Logical):
@@ -88,7 +89,7 @@ def logical_or(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Te
     >>> logical_or(tensor([True, True, False]), tensor([5, 0, 0]))
     tensor([ True,  True, False])
     """
-    return binary(LogicalOr(), checks.tensor(input), checks.tensor(other), out)
+    return apply_into(out, LogicalOr(), checks.tensor(input), checks.tensor(other))
 
 
 @public
@@ -98,7 +99,7 @@ def logical_or_(input: Tensor, other: Tensor) -> Tensor:
     >>> tensor([True, True, False]).logical_or_(tensor([5, 0, 0]))
     tensor([ True,  True, False])
     """
-    return pointwise_(LogicalOr(), input, checks.tensor(other))
+    return apply_(LogicalOr(), input, checks.tensor(other))
 
 
 class LogicalXor(Logical):
@@ -113,7 +114,7 @@ def logical_xor(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> T
     >>> logical_xor(tensor([True, True, False]), tensor([5, 0, 0]))
     tensor([False,  True, False])
     """
-    return binary(LogicalXor(), checks.tensor(input), checks.tensor(other), out)
+    return apply_into(out, LogicalXor(), checks.tensor(input), checks.tensor(other))
 
 
 @public
@@ -123,7 +124,7 @@ def logical_xor_(input: Tensor, other: Tensor) -> Tensor:
     >>> tensor([True, True, False]).logical_xor_(tensor([5, 0, 0]))
     tensor([False,  True, False])
     """
-    return pointwise_(LogicalXor(), input, checks.tensor(other))
+    return apply_(LogicalXor(), input, checks.tensor(other))
 
 
 class LogicalNot(Logical):
@@ -138,7 +139,7 @@ def logical_not(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> logical_not(tensor([5, 0]))
     tensor([False,  True])
     """
-    return unary(LogicalNot(), input, out)
+    return apply_into(out, LogicalNot(), input)
 
 
 @public
@@ -148,7 +149,7 @@ def logical_not_(input: Tensor) -> Tensor:
     >>> tensor([5, 0]).logical_not_()
     tensor([0, 1])
     """
-    return pointwise_(LogicalNot(), input)
+    return apply_(LogicalNot(), input)
 
 
 class BitwiseAnd(Bitwise):
@@ -162,7 +163,7 @@ def bitwise_and(input: Operand, other: Operand, *, out: Tensor | None = None) ->
     >>> bitwise_and(tensor([0b1100]), 0b1010)
     tensor([8])
     """
-    return binary(BitwiseAnd(), input, other, out)
+    return apply_into(out, BitwiseAnd(), input, other)
 
 
 @public
@@ -172,7 +173,7 @@ def bitwise_and_(input: Tensor, other: Operand) -> Tensor:
     >>> tensor([0b1100]).bitwise_and_(0b1010)
     tensor([8])
     """
-    return pointwise_(BitwiseAnd(), input, other)
+    return apply_(BitwiseAnd(), input, other)
 
 
 class BitwiseOr(Bitwise):
@@ -186,7 +187,7 @@ def bitwise_or(input: Operand, other: Operand, *, out: Tensor | None = None) -> 
     >>> bitwise_or(tensor([0b1100]), 0b1010)
     tensor([14])
     """
-    return binary(BitwiseOr(), input, other, out)
+    return apply_into(out, BitwiseOr(), input, other)
 
 
 @public
@@ -196,7 +197,7 @@ def bitwise_or_(input: Tensor, other: Operand) -> Tensor:
     >>> tensor([0b1100]).bitwise_or_(0b1010)
     tensor([14])
     """
-    return pointwise_(BitwiseOr(), input, other)
+    return apply_(BitwiseOr(), input, other)
 
 
 class BitwiseXor(Bitwise):
@@ -210,7 +211,7 @@ def bitwise_xor(input: Operand, other: Operand, *, out: Tensor | None = None) ->
     >>> bitwise_xor(tensor([0b1100]), 0b1010)
     tensor([6])
     """
-    return binary(BitwiseXor(), input, other, out)
+    return apply_into(out, BitwiseXor(), input, other)
 
 
 @public
@@ -220,7 +221,7 @@ def bitwise_xor_(input: Tensor, other: Operand) -> Tensor:
     >>> tensor([0b1100]).bitwise_xor_(0b1010)
     tensor([6])
     """
-    return pointwise_(BitwiseXor(), input, other)
+    return apply_(BitwiseXor(), input, other)
 
 
 class LeftShift(Bitwise):
@@ -234,7 +235,7 @@ def bitwise_left_shift(input: Operand, other: Operand, *, out: Tensor | None = N
     >>> bitwise_left_shift(tensor([0b1100]), 1)
     tensor([24])
     """
-    return binary(LeftShift(), input, other, out)
+    return apply_into(out, LeftShift(), input, other)
 
 
 @public
@@ -244,7 +245,7 @@ def bitwise_left_shift_(input: Tensor, other: Operand) -> Tensor:
     >>> tensor([0b1100]).bitwise_left_shift_(1)
     tensor([24])
     """
-    return pointwise_(LeftShift(), input, other)
+    return apply_(LeftShift(), input, other)
 
 
 class RightShift(Bitwise):
@@ -258,7 +259,7 @@ def bitwise_right_shift(input: Operand, other: Operand, *, out: Tensor | None = 
     >>> bitwise_right_shift(tensor([0b1100]), 1)
     tensor([6])
     """
-    return binary(RightShift(), input, other, out)
+    return apply_into(out, RightShift(), input, other)
 
 
 @public
@@ -268,7 +269,7 @@ def bitwise_right_shift_(input: Tensor, other: Operand) -> Tensor:
     >>> tensor([0b1100]).bitwise_right_shift_(1)
     tensor([6])
     """
-    return pointwise_(RightShift(), input, other)
+    return apply_(RightShift(), input, other)
 
 
 class BitwiseNot(Bitwise):
@@ -282,7 +283,7 @@ def bitwise_not(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> bitwise_not(tensor([True, False]))
     tensor([False,  True])
     """
-    return unary(BitwiseNot(), input, out)
+    return apply_into(out, BitwiseNot(), input)
 
 
 @public
@@ -292,4 +293,4 @@ def bitwise_not_(input: Tensor) -> Tensor:
     >>> tensor([True, False]).bitwise_not_()
     tensor([False,  True])
     """
-    return pointwise_(BitwiseNot(), input)
+    return apply_(BitwiseNot(), input)

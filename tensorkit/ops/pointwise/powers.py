@@ -7,11 +7,13 @@ import numbers
 
 from ...boundary import public
 from ...core.dtypes import Kind
+from ...core.in_place import apply_
+from ...core.op import apply
+from ...core.pointwise import Pointwise
 from ...core.tensor import Tensor
 from ...hints import Array, Namespace, Operand
 from .. import checks
-from ..unported.elementwise import Pointwise, pointwise_
-from ..unported.shortcuts import binary, unary
+from ..out import apply_into
 
 __all__ = [
     "exp",
@@ -54,7 +56,8 @@ class PowBackward0(Power):
     def forward(self, xp: Namespace, input: Array, exponent: Array) -> Array:
         if input.dtype.kind == "f":
             return xp.power_by_number(input, exponent)
-        return super().forward(xp, input, exponent)
+        # The exponent is not negative, unless it has wrapped round in a narrow dtype.
+        return input**exponent if input.dtype == "int64" else super().forward(xp, input, exponent)
 
     def grad_input(self, grad: Tensor, input: Tensor, exponent: Tensor) -> Tensor:
         return grad * (exponent * input ** (exponent - 1)) if exponent != 0 else grad.new_zeros(grad.shape)
@@ -74,18 +77,17 @@ class PowBackward2(Power):
     """A number to the power of a tensor."""
 
     def grad_exponent(self, grad: Tensor, input: Tensor, exponent: Tensor, result: Tensor) -> Tensor:
-        slope = result * (grad.new_ones(()) * input).log()
-        return grad * (slope if input != 0 else slope.where(exponent < 0, 0))
+        derivative = result * (grad.new_ones(()) * input).log()
+        return grad * (derivative if input != 0 else derivative.where(exponent < 0, 0))
 
 
 def _raising(input: Operand, exponent: Operand) -> Pointwise:
-    if not isinstance(exponent, Tensor):
-        if not checks.tensor(input).dtype.is_floating_point and isinstance(exponent, numbers.Integral) and exponent < 0:
-            raise RuntimeError(
-                "Integers to negative integer powers are not allowed.\nConvert the tensor with .float()."
-            )
-        return PowBackward0()
-    return PowBackward1() if isinstance(input, Tensor) else PowBackward2()
+    if isinstance(exponent, Tensor):
+        return PowBackward1() if isinstance(input, Tensor) else PowBackward2()
+    is_float = checks.tensor(input)._metadata.dtype.is_floating_point
+    if not is_float and isinstance(exponent, numbers.Integral) and exponent < 0:
+        raise RuntimeError("Integers to negative integer powers are not allowed.\nConvert the tensor with .float().")
+    return PowBackward0()
 
 
 @public
@@ -95,7 +97,7 @@ def pow(input: Operand, exponent: Operand, *, out: Tensor | None = None) -> Tens
     >>> pow(tensor([2, 3]), 2), pow(10, tensor([1.0, -1.0]))
     (tensor([4, 9]), tensor([10.0000,  0.1000]))
     """
-    return binary(_raising(input, exponent), input, exponent, out)
+    return apply_into(out, _raising(input, exponent), input, exponent)
 
 
 @public
@@ -105,7 +107,7 @@ def pow_(input: Tensor, exponent: Operand) -> Tensor:
     >>> tensor([2, 3]).pow_(3)
     tensor([ 8, 27])
     """
-    return pointwise_(_raising(input, exponent), input, exponent)
+    return apply_(_raising(input, exponent), input, exponent)
 
 
 @public
@@ -115,7 +117,7 @@ def square(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> square(tensor([2, -3]))
     tensor([4, 9])
     """
-    return pow(input, 2, out=out)
+    return apply_into(out, PowBackward0(), checks.tensor(input), 2)
 
 
 @public
@@ -125,10 +127,11 @@ def square_(input: Tensor) -> Tensor:
     >>> tensor([2, -3]).square_()
     tensor([4, 9])
     """
-    return pow_(input, 2)
+    return apply_(PowBackward0(), input, 2)
 
 
 class SqrtBackward0(Pointwise):
+    ufunc = "sqrt"
     always_float = True
 
     def forward(self, xp: Namespace, input: Array) -> Array:
@@ -145,7 +148,7 @@ def sqrt(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> sqrt(tensor([9.0, -1.0]))
     tensor([3., nan])
     """
-    return unary(SqrtBackward0(), input, out)
+    return apply(SqrtBackward0(), input) if out is None else apply_into(out, SqrtBackward0(), input)
 
 
 @public
@@ -155,7 +158,7 @@ def sqrt_(input: Tensor) -> Tensor:
     >>> tensor([9.0, -1.0]).sqrt_()
     tensor([3., nan])
     """
-    return pointwise_(SqrtBackward0(), input)
+    return apply_(SqrtBackward0(), input)
 
 
 class RsqrtBackward0(Pointwise):
@@ -175,7 +178,7 @@ def rsqrt(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> rsqrt(tensor([4.0, 16.0]))
     tensor([0.5000, 0.2500])
     """
-    return unary(RsqrtBackward0(), input, out)
+    return apply_into(out, RsqrtBackward0(), input)
 
 
 @public
@@ -185,15 +188,14 @@ def rsqrt_(input: Tensor) -> Tensor:
     >>> tensor([4.0, 16.0]).rsqrt_()
     tensor([0.5000, 0.2500])
     """
-    return pointwise_(RsqrtBackward0(), input)
+    return apply_(RsqrtBackward0(), input)
 
 
 class ExpBackward0(Pointwise):
     always_float = True
 
     def forward(self, xp: Namespace, input: Array) -> Array:
-        # In float32 it would miss a digit that exp(12) shows.
-        return xp.exp(input, dtype="float64").astype(input.dtype)
+        return xp.precise_exp(input)
 
     def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
         return grad * result
@@ -206,7 +208,7 @@ def exp(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> exp(tensor([0.0, 1.0]))
     tensor([1.0000, 2.7183])
     """
-    return unary(ExpBackward0(), input, out)
+    return apply(ExpBackward0(), input) if out is None else apply_into(out, ExpBackward0(), input)
 
 
 @public
@@ -216,7 +218,7 @@ def exp_(input: Tensor) -> Tensor:
     >>> tensor([0.0, 1.0]).exp_()
     tensor([1.0000, 2.7183])
     """
-    return pointwise_(ExpBackward0(), input)
+    return apply_(ExpBackward0(), input)
 
 
 class Expm1Backward0(Pointwise):
@@ -236,7 +238,7 @@ def expm1(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> expm1(tensor([1e-9]))
     tensor([1.0000e-09])
     """
-    return unary(Expm1Backward0(), input, out)
+    return apply_into(out, Expm1Backward0(), input)
 
 
 @public
@@ -246,7 +248,7 @@ def expm1_(input: Tensor) -> Tensor:
     >>> tensor([1e-9]).expm1_()
     tensor([1.0000e-09])
     """
-    return pointwise_(Expm1Backward0(), input)
+    return apply_(Expm1Backward0(), input)
 
 
 class Exp2Backward0(Pointwise):
@@ -266,7 +268,7 @@ def exp2(input: Tensor) -> Tensor:
     >>> exp2(tensor(3))
     tensor(8.)
     """
-    return unary(Exp2Backward0(), input)
+    return apply(Exp2Backward0(), input)
 
 
 class LogBackward0(Pointwise):
@@ -286,7 +288,7 @@ def log(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> log(tensor([1.0, 0.0, -1.0]))
     tensor([0., -inf, nan])
     """
-    return unary(LogBackward0(), input, out)
+    return apply(LogBackward0(), input) if out is None else apply_into(out, LogBackward0(), input)
 
 
 @public
@@ -296,7 +298,7 @@ def log_(input: Tensor) -> Tensor:
     >>> tensor([1.0, 0.0, -1.0]).log_()
     tensor([0., -inf, nan])
     """
-    return pointwise_(LogBackward0(), input)
+    return apply_(LogBackward0(), input)
 
 
 class Log2Backward0(Pointwise):
@@ -316,7 +318,7 @@ def log2(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> log2(tensor([1.0, 8.0]))
     tensor([0., 3.])
     """
-    return unary(Log2Backward0(), input, out)
+    return apply_into(out, Log2Backward0(), input)
 
 
 @public
@@ -326,7 +328,7 @@ def log2_(input: Tensor) -> Tensor:
     >>> tensor([1.0, 8.0]).log2_()
     tensor([0., 3.])
     """
-    return pointwise_(Log2Backward0(), input)
+    return apply_(Log2Backward0(), input)
 
 
 class Log10Backward0(Pointwise):
@@ -346,7 +348,7 @@ def log10(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> log10(tensor([1.0, 100.0]))
     tensor([0., 2.])
     """
-    return unary(Log10Backward0(), input, out)
+    return apply_into(out, Log10Backward0(), input)
 
 
 @public
@@ -356,7 +358,7 @@ def log10_(input: Tensor) -> Tensor:
     >>> tensor([1.0, 100.0]).log10_()
     tensor([0., 2.])
     """
-    return pointwise_(Log10Backward0(), input)
+    return apply_(Log10Backward0(), input)
 
 
 class Log1PBackward0(Pointwise):
@@ -376,7 +378,7 @@ def log1p(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> log1p(tensor([1e-9]))
     tensor([1.0000e-09])
     """
-    return unary(Log1PBackward0(), input, out)
+    return apply_into(out, Log1PBackward0(), input)
 
 
 @public
@@ -386,7 +388,7 @@ def log1p_(input: Tensor) -> Tensor:
     >>> tensor([1e-9]).log1p_()
     tensor([1.0000e-09])
     """
-    return pointwise_(Log1PBackward0(), input)
+    return apply_(Log1PBackward0(), input)
 
 
 class LogaddexpBackward0(Pointwise):
@@ -409,4 +411,4 @@ def logaddexp(input: Tensor, other: Tensor) -> Tensor:
     >>> logaddexp(tensor(1000.0), tensor(1000.0))
     tensor(1000.6932)
     """
-    return binary(LogaddexpBackward0(), checks.tensor(input), checks.tensor(other))
+    return apply(LogaddexpBackward0(), checks.tensor(input), checks.tensor(other))

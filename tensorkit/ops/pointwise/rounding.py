@@ -7,10 +7,12 @@ from typing import ClassVar
 from ... import shapes
 from ...boundary import public
 from ...core.dtypes import Kind
+from ...core.in_place import apply_
+from ...core.op import apply
+from ...core.pointwise import Pointwise
 from ...core.tensor import Tensor
 from ...hints import Array, Namespace
-from ..unported.elementwise import Pointwise, pointwise_
-from ..unported.shortcuts import unary
+from ..out import apply_into
 
 __all__ = [
     "abs",
@@ -51,7 +53,7 @@ def floor(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> floor(tensor([1.7, -1.7]))
     tensor([ 1., -2.])
     """
-    return unary(FloorBackward0(), input, out)
+    return apply_into(out, FloorBackward0(), input)
 
 
 @public
@@ -61,7 +63,7 @@ def floor_(input: Tensor) -> Tensor:
     >>> tensor([1.7, -1.7]).floor_()
     tensor([ 1., -2.])
     """
-    return pointwise_(FloorBackward0(), input)
+    return apply_(FloorBackward0(), input)
 
 
 class CeilBackward0(Staircase):
@@ -76,7 +78,7 @@ def ceil(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> ceil(tensor([1.2, -1.2]))
     tensor([ 2., -1.])
     """
-    return unary(CeilBackward0(), input, out)
+    return apply_into(out, CeilBackward0(), input)
 
 
 @public
@@ -86,7 +88,7 @@ def ceil_(input: Tensor) -> Tensor:
     >>> tensor([1.2, -1.2]).ceil_()
     tensor([ 2., -1.])
     """
-    return pointwise_(CeilBackward0(), input)
+    return apply_(CeilBackward0(), input)
 
 
 class TruncBackward0(Staircase):
@@ -101,7 +103,7 @@ def trunc(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> trunc(tensor([1.7, -1.7]))
     tensor([ 1., -1.])
     """
-    return unary(TruncBackward0(), input, out)
+    return apply_into(out, TruncBackward0(), input)
 
 
 @public
@@ -111,7 +113,7 @@ def trunc_(input: Tensor) -> Tensor:
     >>> tensor([1.7, -1.7]).trunc_()
     tensor([ 1., -1.])
     """
-    return pointwise_(TruncBackward0(), input)
+    return apply_(TruncBackward0(), input)
 
 
 class FracBackward0(Pointwise):
@@ -131,7 +133,7 @@ def frac(input: Tensor) -> Tensor:
     >>> frac(tensor([1.5, -2.25]))
     tensor([ 0.5000, -0.2500])
     """
-    return unary(FracBackward0(), input)
+    return apply(FracBackward0(), input)
 
 
 class RoundBackward0(Staircase):
@@ -160,7 +162,7 @@ def round(input: Tensor, *, decimals: int | None = None, out: Tensor | None = No
     >>> round(tensor([0.5, 1.5, 2.5]))
     tensor([0., 2., 2.])
     """
-    return unary(_rounding(input, decimals), input, out)
+    return apply_into(out, _rounding(input, decimals), input)
 
 
 @public
@@ -170,14 +172,17 @@ def round_(input: Tensor, *, decimals: int | None = None) -> Tensor:
     >>> tensor([3.14159]).round_(decimals=2)
     tensor([3.1400])
     """
-    return pointwise_(_rounding(input, decimals), input)
+    return apply_(_rounding(input, decimals), input)
 
 
 class SignBackward0(Staircase):
     kinds = tuple(Kind)
 
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return ((input > 0).astype("int8") - (input < 0)).astype(input.dtype)
+        if input.dtype.kind == "b":
+            return input
+        zero = xp.constant(0, input.dtype)
+        return (input > zero).astype(input.dtype) - (input < zero)
 
 
 @public
@@ -187,7 +192,7 @@ def sign(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> sign(tensor([-3.0, 0.0, 2.0]))
     tensor([-1.,  0.,  1.])
     """
-    return unary(SignBackward0(), input, out)
+    return apply_into(out, SignBackward0(), input)
 
 
 @public
@@ -197,12 +202,13 @@ def sign_(input: Tensor) -> Tensor:
     >>> tensor([-3.0, 0.0, 2.0]).sign_()
     tensor([-1.,  0.,  1.])
     """
-    return pointwise_(SignBackward0(), input)
+    return apply_(SignBackward0(), input)
 
 
 class AbsBackward0(Pointwise):
     """At the kink the gradient is 0."""
 
+    ufunc = "abs"
     kinds = (Kind.INTEGER, Kind.FLOAT)
 
     def forward(self, xp: Namespace, input: Array) -> Array:
@@ -219,7 +225,7 @@ def abs(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> abs(tensor([-3, 2]))
     tensor([3, 2])
     """
-    return unary(AbsBackward0(), input, out)
+    return apply(AbsBackward0(), input) if out is None else apply_into(out, AbsBackward0(), input)
 
 
 @public
@@ -229,7 +235,7 @@ def abs_(input: Tensor) -> Tensor:
     >>> tensor([-3, 2]).abs_()
     tensor([3, 2])
     """
-    return pointwise_(AbsBackward0(), input)
+    return apply_(AbsBackward0(), input)
 
 
 absolute = abs

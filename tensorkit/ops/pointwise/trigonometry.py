@@ -6,11 +6,13 @@ import math
 
 from ...boundary import public
 from ...core.dtypes import Kind
+from ...core.in_place import apply_
+from ...core.op import apply
+from ...core.pointwise import Pointwise
 from ...core.tensor import Tensor
 from ...hints import Array, Namespace
 from .. import checks
-from ..unported.elementwise import Pointwise, pointwise_
-from ..unported.shortcuts import binary, unary
+from ..out import apply_into
 
 __all__ = [
     "acos",
@@ -57,7 +59,7 @@ def sin(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> sin(tensor([0.0, pi / 2]))
     tensor([0., 1.])
     """
-    return unary(SinBackward0(), input, out)
+    return apply(SinBackward0(), input) if out is None else apply_into(out, SinBackward0(), input)
 
 
 @public
@@ -67,7 +69,7 @@ def sin_(input: Tensor) -> Tensor:
     >>> tensor([0.0, pi / 2]).sin_()
     tensor([0., 1.])
     """
-    return pointwise_(SinBackward0(), input)
+    return apply_(SinBackward0(), input)
 
 
 class CosBackward0(Pointwise):
@@ -87,7 +89,7 @@ def cos(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> cos(tensor([0.0, pi]))
     tensor([ 1., -1.])
     """
-    return unary(CosBackward0(), input, out)
+    return apply(CosBackward0(), input) if out is None else apply_into(out, CosBackward0(), input)
 
 
 @public
@@ -97,7 +99,7 @@ def cos_(input: Tensor) -> Tensor:
     >>> tensor([0.0, pi]).cos_()
     tensor([ 1., -1.])
     """
-    return pointwise_(CosBackward0(), input)
+    return apply_(CosBackward0(), input)
 
 
 class TanBackward0(Pointwise):
@@ -117,7 +119,7 @@ def tan(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> tan(tensor([0.0, 1.0]))
     tensor([0.0000, 1.5574])
     """
-    return unary(TanBackward0(), input, out)
+    return apply_into(out, TanBackward0(), input)
 
 
 @public
@@ -127,7 +129,7 @@ def tan_(input: Tensor) -> Tensor:
     >>> tensor([0.0, 1.0]).tan_()
     tensor([0.0000, 1.5574])
     """
-    return pointwise_(TanBackward0(), input)
+    return apply_(TanBackward0(), input)
 
 
 class AsinBackward0(Pointwise):
@@ -147,7 +149,7 @@ def asin(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> asin(tensor([0.0, 1.0]))
     tensor([0.0000, 1.5708])
     """
-    return unary(AsinBackward0(), input, out)
+    return apply_into(out, AsinBackward0(), input)
 
 
 @public
@@ -157,7 +159,7 @@ def asin_(input: Tensor) -> Tensor:
     >>> tensor([0.0, 1.0]).asin_()
     tensor([0.0000, 1.5708])
     """
-    return pointwise_(AsinBackward0(), input)
+    return apply_(AsinBackward0(), input)
 
 
 class AcosBackward0(Pointwise):
@@ -177,7 +179,7 @@ def acos(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> acos(tensor([0.0, 1.0]))
     tensor([1.5708, 0.0000])
     """
-    return unary(AcosBackward0(), input, out)
+    return apply_into(out, AcosBackward0(), input)
 
 
 @public
@@ -187,7 +189,7 @@ def acos_(input: Tensor) -> Tensor:
     >>> tensor([0.0, 1.0]).acos_()
     tensor([1.5708, 0.0000])
     """
-    return pointwise_(AcosBackward0(), input)
+    return apply_(AcosBackward0(), input)
 
 
 class AtanBackward0(Pointwise):
@@ -207,7 +209,7 @@ def atan(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> atan(tensor([0.0, 1.0]))
     tensor([0.0000, 0.7854])
     """
-    return unary(AtanBackward0(), input, out)
+    return apply_into(out, AtanBackward0(), input)
 
 
 @public
@@ -217,7 +219,7 @@ def atan_(input: Tensor) -> Tensor:
     >>> tensor([0.0, 1.0]).atan_()
     tensor([0.0000, 0.7854])
     """
-    return pointwise_(AtanBackward0(), input)
+    return apply_(AtanBackward0(), input)
 
 
 class SinhBackward0(Pointwise):
@@ -237,7 +239,7 @@ def sinh(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> sinh(tensor([0.0, 1.0]))
     tensor([0.0000, 1.1752])
     """
-    return unary(SinhBackward0(), input, out)
+    return apply_into(out, SinhBackward0(), input)
 
 
 @public
@@ -247,7 +249,7 @@ def sinh_(input: Tensor) -> Tensor:
     >>> tensor([0.0, 1.0]).sinh_()
     tensor([0.0000, 1.1752])
     """
-    return pointwise_(SinhBackward0(), input)
+    return apply_(SinhBackward0(), input)
 
 
 class CoshBackward0(Pointwise):
@@ -267,7 +269,7 @@ def cosh(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> cosh(tensor([0.0, 1.0]))
     tensor([1.0000, 1.5431])
     """
-    return unary(CoshBackward0(), input, out)
+    return apply_into(out, CoshBackward0(), input)
 
 
 @public
@@ -277,7 +279,7 @@ def cosh_(input: Tensor) -> Tensor:
     >>> tensor([0.0, 1.0]).cosh_()
     tensor([1.0000, 1.5431])
     """
-    return pointwise_(CoshBackward0(), input)
+    return apply_(CoshBackward0(), input)
 
 
 class Atan2Backward0(Pointwise):
@@ -307,7 +309,7 @@ def atan2(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> atan2(tensor([1.0, -1.0]), tensor([0.0, -1.0]))
     tensor([ 1.5708, -2.3562])
     """
-    return binary(Atan2Backward0(), checks.tensor(input), checks.tensor(other), out)
+    return apply_into(out, Atan2Backward0(), checks.tensor(input), checks.tensor(other))
 
 
 @public
@@ -317,7 +319,7 @@ def atan2_(input: Tensor, other: Tensor) -> Tensor:
     >>> tensor([1.0, -1.0]).atan2_(tensor([0.0, -1.0]))
     tensor([ 1.5708, -2.3562])
     """
-    return pointwise_(Atan2Backward0(), input, checks.tensor(other))
+    return apply_(Atan2Backward0(), input, checks.tensor(other))
 
 
 arcsin, arccos, arctan, arctan2 = asin, acos, atan, atan2
@@ -340,7 +342,7 @@ def deg2rad(input: Tensor) -> Tensor:
     >>> deg2rad(tensor(180))
     tensor(3.1416)
     """
-    return unary(Deg2RadBackward0(), input)
+    return apply(Deg2RadBackward0(), input)
 
 
 class Rad2DegBackward0(Pointwise):
@@ -360,7 +362,7 @@ def rad2deg(input: Tensor) -> Tensor:
     >>> rad2deg(tensor(1))
     tensor(57.2958)
     """
-    return unary(Rad2DegBackward0(), input)
+    return apply(Rad2DegBackward0(), input)
 
 
 class HypotBackward0(Pointwise):
@@ -383,4 +385,4 @@ def hypot(input: Tensor, other: Tensor) -> Tensor:
     >>> hypot(tensor(3.0), tensor(4.0))
     tensor(5.)
     """
-    return binary(HypotBackward0(), checks.tensor(input), checks.tensor(other))
+    return apply(HypotBackward0(), checks.tensor(input), checks.tensor(other))
