@@ -54,6 +54,9 @@ class GpuNamespace:
     def constant(self, number: float, dtype: np.dtype[Any]) -> float:
         return number
 
+    def all_nonzero(self, array: Array) -> Array:
+        return array.all()
+
     def clamp(self, array: Array, low: Any, high: Any) -> Array:
         """CuPy's `clip` would ignore a bound that is nan."""
         return self._cupy.minimum(self._cupy.maximum(array, low), high)

@@ -69,6 +69,11 @@ def erf(array: Array) -> Array:
     return result.astype(dtype)
 
 
+def all_nonzero(array: Array) -> Array:
+    """Counting is quicker than NumPy's `all`."""
+    return np.array(np.count_nonzero(array) == array.size)
+
+
 def clamp(array: Array, low: Any, high: Any) -> Array:
     return array.clip(low, high)
 

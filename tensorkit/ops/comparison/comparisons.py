@@ -295,7 +295,7 @@ class Equal(Pointwise):
         return super().rule().new(())
 
     def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
-        return (input == other).all()
+        return xp.all_nonzero(input == other)
 
 
 @public

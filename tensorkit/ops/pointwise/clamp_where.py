@@ -33,17 +33,7 @@ __all__ = [
 ]
 
 
-class Selection(Pointwise):
-    """A number may itself end up in the result. So it has to fit the dtype, where arithmetic would wrap it round."""
-
-    def cast_for(self, position: int) -> Cast | None:
-        convert, dtype = super().cast_for(position), self.compute_dtype()
-        if convert is None or not self.inputs[position].is_number:
-            return convert
-        return lambda number: convert(type_info.fitted(number, dtype))
-
-
-class WhereBackward0(Selection):
+class WhereBackward0(Pointwise):
     """The branch that was not chosen gets a gradient of 0, which is not the same as being skipped."""
 
     def dtype_for(self, operands: Sequence[Metadata]) -> dtypes.dtype:
@@ -57,8 +47,13 @@ class WhereBackward0(Selection):
         return common_dtype(choices)
 
     def cast_for(self, position: int) -> Cast | None:
-        """The condition takes no part in type promotion."""
-        return None if position == 0 and self.inputs[0].backend is self.backend else super().cast_for(position)
+        """The condition is not promoted. A number has to fit the dtype, where arithmetic would wrap it round."""
+        convert, dtype = super().cast_for(position), self.result.dtype
+        if position == 0 and self.inputs[0].backend is self.backend:
+            return None
+        if convert and self.inputs[position].is_number:
+            return lambda number: convert(type_info.fitted(number, dtype))
+        return convert
 
     def forward(self, xp: Namespace, condition: Array, input: Array, other: Array) -> Array:
         return xp.where(condition, input, other)
@@ -158,10 +153,16 @@ def minimum(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tenso
     return apply_into(out, MinimumBackward0(), checks.tensor(input), checks.tensor(other))
 
 
-class ClampBackward1(Selection):
+class ClampBackward1(Pointwise):
     """Bounds that are numbers. An element exactly on a bound keeps its gradient."""
 
     numbers_are_arrays = False
+
+    def cast_for(self, position: int) -> Cast | None:
+        """A bound has to fit the dtype."""
+        if self.inputs[position].is_number:
+            return lambda bound: type_info.fitted(bound, self.result.dtype)
+        return super().cast_for(position)
 
     def forward(self, xp: Namespace, input: Array, min: Array, max: Array) -> Array:
         return xp.clamp(input, min, max)

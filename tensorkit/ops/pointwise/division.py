@@ -29,9 +29,7 @@ class DivBackward0(Pointwise):
 
 
 def _check_divisor(xp: Namespace, input: Array, other: Array) -> None:
-    if input.dtype.kind == "f" or not input.size:
-        return
-    if not xp.read(other.all() if other.ndim else other.astype(bool), "check"):
+    if input.dtype.kind != "f" and input.size and not xp.read(xp.all_nonzero(other), "check"):
         raise RuntimeError("ZeroDivisionError\nIntegers have no inf or nan to give. Divide with / to get floats.")
 
 
