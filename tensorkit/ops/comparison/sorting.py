@@ -5,34 +5,43 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ... import layouts, return_types, shapes
+from ... import return_types, shapes
 from ...boundary import public
 from ...core import dtypes
 from ...core.dtypes import Kind
+from ...core.metadata import Metadata
+from ...core.op import Op, apply
 from ...core.tensor import Tensor
-from ...devices import carefully
-from ...devices.transfers import value_of
 from ...errors import dtype_errors
 from ...hints import Array, Namespace
 from .. import checks
 from ..out import deliver, deliver_all
-from ..unported.apply import apply, as_result, compute
-from ..unported.node import Node
+from ..results import ValueDependent
 
 __all__ = ["argsort", "bincount", "sort", "topk", "unique"]
 
+_NOT_COUNTABLE = "bincount only supports 1-d non-negative integral inputs."
 
-class Picked(Node):
-    """Elements picked along `dim` by indices that were found beforehand. Only those get a gradient."""
+
+class ValueSelection(Op):
+    """The elements along `dim` at indices that were found beforehand. Only those get a gradient."""
 
     dim: int
     keepdim: bool
 
+    def rule(self, input: Metadata, indices: Metadata) -> Metadata:
+        self.dim = shapes.wrap_dim(self.dim, input.ndim)
+        # Every other axis is indexed by 0, 1, 2, ..., in a shape that lines up with that axis of `indices`.
+        others = [axis for axis in range(indices.ndim) if axis != self.dim or not self.keepdim]
+        self.ranges = [(indices.shape[axis], (slice(None), *[None] * (indices.ndim - axis - 1))) for axis in others]
+        return input.new(indices.shape, strides=indices.strides)
+
     def forward(self, xp: Namespace, input: Array, indices: Array) -> Array:
-        if not input.ndim:
-            return input
-        with_dim = indices if self.keepdim else xp.expand_dims(indices, self.dim)
-        return xp.take_along_axis(input, with_dim, self.dim).reshape(indices.shape)
+        if input.ndim < 2:
+            return xp.take(input, indices)
+        key = [xp.arange(size)[new_axes] for size, new_axes in self.ranges]
+        key.insert(self.dim, indices)
+        return input[tuple(key)]
 
     def grad_input(self, grad: Tensor, indices: Tensor) -> Tensor:
         if not self.keepdim and self.input_shape:
@@ -40,16 +49,54 @@ class Picked(Node):
         return grad.new_zeros(self.input_shape).scatter_(self.dim, indices, grad)
 
 
-class SortBackward0(Picked):
+class SortBackward0(ValueSelection):
     pass
 
 
-class SortBackward1(Picked):
+class SortBackward1(ValueSelection):
     """With `stable` given."""
 
 
-class TopkBackward0(Picked):
+class TopkBackward0(ValueSelection):
     pass
+
+
+class Argsort(Op):
+    dim: int
+    descending: bool
+
+    def rule(self, input: Metadata) -> Metadata:
+        self.dim = shapes.wrap_dim(self.dim, input.ndim)
+        self.size = input.shape[self.dim] if input.ndim else 1
+        self.reversal = (*[slice(None)] * self.dim, slice(None, None, -1))
+        return input.new(dtype=dtypes.int64, strides=input.preserved.strides)
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        if not input.ndim:
+            return xp.zeros((), "int64")
+        if not self.descending:
+            return xp.argsort(input, self.dim, kind="stable")
+        # Reversing before and after leaves equal elements in their first order.
+        return self.size - 1 - xp.argsort(input[self.reversal], self.dim, kind="stable")[self.reversal]
+
+
+class TopkIndices(Argsort):
+    k: int
+
+    def rule(self, input: Metadata) -> Metadata:
+        super().rule(input)
+        if not 0 <= self.k <= self.size:
+            raise RuntimeError(
+                f"selected index k out of range\nk is {self.k}, and dim {self.dim} has {self.size} elements."
+            )
+        if input.dtype is dtypes.bool_:
+            raise RuntimeError("topk does not support bool dtypes on CPU\nConvert the mask with .long().")
+        self.first_k = (*[slice(None)] * self.dim, slice(self.k)) if input.ndim else (...,)
+        shape = tuple(self.k if dim == self.dim else size for dim, size in enumerate(input.shape))
+        return input.new(shape, dtypes.int64)
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return super().forward(xp, input)[self.first_k].copy()
 
 
 @public
@@ -61,17 +108,7 @@ def argsort(
     >>> argsort(tensor([30, 10, 20]))
     tensor([1, 2, 0])
     """
-    dim = shapes.wrap_dim(dim, input._array.ndim)
-
-    def order(xp: Namespace, array: Array) -> Array:
-        if not array.ndim:
-            return xp.zeros((), "int64")
-        if not descending:
-            return xp.argsort(array, dim, kind="stable")
-        # Reversing before and after leaves equal elements in their first order.
-        return array.shape[dim] - 1 - xp.flip(xp.argsort(xp.flip(array, dim), dim, kind="stable"), dim)
-
-    return deliver(compute(order, input, strides=layouts.for_copy(input._geometry)), out)
+    return deliver(apply(Argsort(shapes.whole(dim, "dim"), bool(descending)), checks.tensor(input)), out)
 
 
 @public
@@ -90,9 +127,10 @@ def sort(
     values=tensor([10, 20, 30]),
     indices=tensor([1, 2, 0]))
     """
-    indices = argsort(input, dim, descending)
-    node = (SortBackward0 if stable is None else SortBackward1)(shapes.wrap_dim(dim, input.ndim), True)
-    return return_types.sort(*deliver_all([apply(node, input, indices, strides=indices.stride()), indices], out))
+    dim = shapes.whole(dim, "dim")
+    indices = apply(Argsort(dim, bool(descending)), checks.tensor(input))
+    values = apply((SortBackward0 if stable is None else SortBackward1)(dim, True), input, indices)
+    return return_types.sort(*deliver_all((values, indices), out))
 
 
 @public
@@ -112,20 +150,22 @@ def topk(
     values=tensor([9, 7]),
     indices=tensor([1, 3]))
     """
-    indices, dim = argsort(input, dim, largest), shapes.wrap_dim(dim, input.ndim)
-    size = input.size(dim) if input.ndim else 1
-    if not 0 <= shapes.whole(k, "k") <= size:
-        raise RuntimeError(f"selected index k out of range\nk is {k}, and dim {dim} has {size} elements.")
-    if input.dtype is dtypes.bool_:
-        raise RuntimeError("topk does not support bool dtypes on CPU\nConvert the mask with .long().")
-    if input.ndim:
-        indices = indices.narrow(dim, 0, k).clone(memory_format=layouts.contiguous_format)
-    return return_types.topk(*deliver_all([apply(TopkBackward0(dim, True), input, indices), indices], out))
+    dim = shapes.whole(dim, "dim")
+    indices = apply(TopkIndices(dim, bool(largest), shapes.whole(k, "k")), checks.tensor(input))
+    return return_types.topk(*deliver_all((apply(TopkBackward0(dim, True), input, indices), indices), out))
 
 
-class Unique2Backward0(Node):
-    def forward(self, xp: Namespace, input: Array, values: Array) -> Array:
-        return values
+class Unique2Backward0(ValueDependent):
+    """The distinct values, which of them each element is, and how often each occurs."""
+
+    dim: int | None
+
+    def rule(self, input: Metadata) -> Any:
+        return input.new(()), input.new((), dtypes.int64), input.new((), dtypes.int64)
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        values, inverse, counts = xp.unique(input, False, True, True, axis=self.dim, equal_nan=False)
+        return values, inverse.reshape(input.shape if self.dim is None else -1), counts
 
     def grad_input(self, grad: Tensor) -> Tensor:
         raise NotImplementedError("the derivative for 'unique' is not implemented.\nCall it on a detach().")
@@ -146,15 +186,33 @@ def unique(
     >>> unique(tensor([3, 1, 3]), return_counts=True)
     (tensor([1, 3]), tensor([1, 2]))
     """
-    backend = input._backend
-    axis = None if dim is None else shapes.wrap_dim(dim, input.ndim)
-    array = (input.float() if input.dtype._is_half else input)._array
-    found, inverse, counts = carefully(
-        backend, array.size, lambda: backend.xp.unique(array, False, True, True, axis=axis, equal_nan=False)
-    )
-    values = apply(Unique2Backward0(), input, as_result(found, input.dtype, backend))
-    extras = [inverse.reshape(input.shape if axis is None else -1)] * return_inverse + [counts] * return_counts
-    return (values, *[as_result(each, dtypes.int64, backend) for each in extras]) if extras else values
+    op = Unique2Backward0(None if dim is None else shapes.wrap_dim(dim, input._metadata.ndim))
+    values, inverse, counts = apply(op, checks.tensor(input))
+    extras = [inverse] * return_inverse + [counts] * return_counts
+    return (values, *extras) if extras else values
+
+
+class Bincount(ValueDependent):
+    minlength: int
+
+    def rule(self, input: Metadata, weights: Metadata | None = None) -> Any:
+        if input.dtype._kind is not Kind.INTEGER:
+            raise dtype_errors.not_implemented("bincount", input.dtype)
+        if input.ndim != 1:
+            raise RuntimeError(_NOT_COUNTABLE)
+        if self.minlength < 0:
+            raise RuntimeError("minlength should be >= 0")
+        if weights is None:
+            return (input.new((), dtypes.int64),)
+        if weights.shape != input.shape:
+            raise RuntimeError("weights should be 1-d and have the same length as input")
+        return (input.new((), dtypes.float32 if weights.dtype is dtypes.float32 else dtypes.float64),)
+
+    def forward(self, xp: Namespace, input: Array, weights: Array = None) -> Array:
+        if input.size and xp.read(input.min(), "check") < 0:
+            raise RuntimeError(_NOT_COUNTABLE)
+        self.backend.check_room(8 * max(self.minlength, xp.read(input.max(), "size") if input.size else 0))
+        return (xp.bincount(input, None if weights is None else weights.astype("float64"), self.minlength),)
 
 
 @public
@@ -164,16 +222,6 @@ def bincount(input: Tensor, weights: Tensor | None = None, minlength: int = 0) -
     >>> bincount(tensor([0, 2, 2]))
     tensor([1, 0, 2])
     """
-    if input.dtype._kind is not Kind.INTEGER:
-        raise dtype_errors.not_implemented("bincount", input.dtype)
-    if input.ndim != 1 or (input < 0).any():
-        raise RuntimeError("bincount only supports 1-d non-negative integral inputs.")
-    if shapes.whole(minlength, "minlength") < 0:
-        raise RuntimeError("minlength should be >= 0")
-    input._backend.check_room(8 * max(minlength, value_of(input.max(), "size") if input.numel() else 0))
-    if weights is None or not input.numel():
-        return compute(lambda xp, array: xp.bincount(array, minlength=minlength), input)
-    if checks.tensor(weights).shape != input.shape:
-        raise RuntimeError("weights should be 1-d and have the same length as input")
-    totals = compute(lambda xp, array, each: xp.bincount(array, each, minlength), input, weights.double())
-    return totals.float() if weights.dtype is dtypes.float32 else totals
+    op, is_empty = Bincount(shapes.whole(minlength, "minlength")), not input._metadata.numel
+    (counts,) = apply(op, input) if weights is None or is_empty else apply(op, input, checks.tensor(weights))
+    return counts

@@ -12,14 +12,13 @@ from ... import layouts, return_types
 from ...boundary import public
 from ...core import strides
 from ...core.graph import Gradients
+from ...core.metadata import Metadata
+from ...core.op import Op, apply
 from ...core.tensor import Tensor
-from ...devices import carefully
 from ...hints import Array, Namespace, Shape
 from .. import checks
 from ..out import deliver, deliver_all
-from ..unported.apply import apply, as_result
-from ..unported.history import is_tracked, record
-from ..unported.node import Node
+from ..results import SeveralResults
 
 __all__ = ["det", "inverse"]
 
@@ -29,7 +28,7 @@ class LinAlgError(RuntimeError):
 
 
 def check_matrix(name: str, A: Tensor, square: bool = True) -> None:
-    if A._array.ndim < 2:
+    if A._metadata.ndim < 2:
         raise RuntimeError(f"linalg.{name}: The input tensor A must have at least 2 dimensions.")
     if square and A.shape[-1] != A.shape[-2]:
         raise RuntimeError(
@@ -48,29 +47,17 @@ def failing_with(message: str) -> Iterator[None]:
         raise LinAlgError(message) from None
 
 
-def _factorise(failure: str, node: Node, *inputs: Tensor, strides: Shape | None) -> Tensor:
-    with failing_with(failure):
-        return apply(node, *inputs, strides=strides)
-
-
-def as_factors(node: Node, A: Tensor, **arrays: Array) -> list[Tensor]:
-    """Make tensors of the several results of one node, which saves them all."""
-    results = [
-        as_result(each, A.dtype, A._backend, layouts.column_major(each.shape) if each.ndim == A.ndim else None)
-        for each in arrays.values()
-    ]
-    if is_tracked(A):
-        node = record(node, (A,))
-        for index, (name, each) in enumerate(zip(arrays, results, strict=True)):
-            node.attach(each, index)
-            node.save_result(each, name, index)
-    return results
+def column_major(like: Metadata, shape: Shape) -> Metadata:
+    return like.new(shape, strides=layouts.column_major(shape))
 
 
 _SINGULAR = "because the input matrix is singular.\nSome row is a combination of the others, so the determinant is 0."
 
 
-class LinalgInvExBackward0(Node):
+class LinalgInvExBackward0(Op):
+    def rule(self, input: Metadata) -> Metadata:
+        return column_major(input, input.shape)
+
     def forward(self, xp: Namespace, input: Array) -> Array:
         return xp.linalg.inv(input)
 
@@ -87,12 +74,15 @@ def inverse(A: Tensor, *, out: Tensor | None = None) -> Tensor:
             [-0.1250,  0.2500]])
     """
     check_matrix("inv", A)
-    failure = f"linalg.inv: the inversion could not be completed {_SINGULAR}"
-    return deliver(_factorise(failure, LinalgInvExBackward0(), A, strides=layouts.column_major(A.shape)), out)
+    with failing_with(f"linalg.inv: the inversion could not be completed {_SINGULAR}"):
+        return deliver(apply(LinalgInvExBackward0(), A), out)
 
 
-class LinalgDetBackward0(Node):
+class LinalgDetBackward0(Op):
     """As in PyTorch, an exactly singular matrix gets a gradient of 0, although its cofactors need not be."""
+
+    def rule(self, input: Metadata) -> Metadata:
+        return input.new(input.shape[:-2])
 
     def forward(self, xp: Namespace, input: Array) -> Array:
         return xp.linalg.det(input)
@@ -115,8 +105,13 @@ def det(A: Tensor, *, out: Tensor | None = None) -> Tensor:
     return deliver(apply(LinalgDetBackward0(), A), out)
 
 
-class LinalgSolveExBackward0(Node):
+class LinalgSolveExBackward0(Op):
     is_vector: bool
+
+    def rule(self, A: Metadata, B: Metadata) -> Metadata:
+        if self.is_vector:
+            return A.new(strides.broadcast(A.shape[:-2], B.shape[:-1]) + B.shape[-1:])
+        return column_major(A, strides.broadcast(A.shape[:-2], B.shape[:-2]) + B.shape[-2:])
 
     def forward(self, xp: Namespace, A: Array, B: Array) -> Array:
         return xp.linalg.solve(A, B[..., None])[..., 0] if self.is_vector else xp.linalg.solve(A, B)
@@ -149,13 +144,15 @@ def solve(A: Tensor, B: Tensor, *, left: bool = True, out: Tensor | None = None)
             f"linalg.solve: Incompatible shapes of A and B for the equation {equation}: "
             f"{list(A.shape)} and {list(B.shape)}"
         )
-    layout = None if is_vector else layouts.column_major(strides.broadcast(A.shape[:-2], B.shape[:-2]) + B.shape[-2:])
-    failure = f"linalg.solve: The solver failed {_SINGULAR}"
-    return deliver(_factorise(failure, LinalgSolveExBackward0(is_vector), A, B, strides=layout), out)
+    with failing_with(f"linalg.solve: The solver failed {_SINGULAR}"):
+        return deliver(apply(LinalgSolveExBackward0(is_vector), A, B), out)
 
 
-class LinalgCholeskyExBackward0(Node):
+class LinalgCholeskyExBackward0(Op):
     upper: bool
+
+    def rule(self, input: Metadata) -> Metadata:
+        return column_major(input, input.shape)
 
     def forward(self, xp: Namespace, input: Array) -> Array:
         return xp.linalg.cholesky(input, upper=self.upper)
@@ -164,8 +161,8 @@ class LinalgCholeskyExBackward0(Node):
         lower, grad = (result.mT, grad.mT) if self.upper else (result, grad)
         inner = lower.mT @ grad
         symmetric = (inner.tril() + inner.tril(-1).mT) / 2
-        undo = inverse(lower)
-        return undo.mT @ symmetric @ undo
+        lower_inverse = inverse(lower)
+        return lower_inverse.mT @ symmetric @ lower_inverse
 
 
 @public
@@ -178,27 +175,39 @@ def cholesky(A: Tensor, *, upper: bool = False, out: Tensor | None = None) -> Te
     """
     check_matrix("cholesky", A)
     failure = "linalg.cholesky: The factorization could not be completed because the input is not positive-definite"
-    return deliver(_factorise(failure, LinalgCholeskyExBackward0(upper), A, strides=layouts.column_major(A.shape)), out)
+    with failing_with(failure):
+        return deliver(apply(LinalgCholeskyExBackward0(bool(upper)), A), out)
 
 
-class LinalgSvdBackward0(Node):
-    result_count = 3
+class LinalgSvdBackward0(SeveralResults):
+    full_matrices: bool
+    saved_results = ("U", "S", "Vh")
+
+    def rule(self, input: Metadata) -> Any:
+        *batch, rows, columns = input.shape
+        rank = min(rows, columns)
+        left, right = (rows, columns) if self.full_matrices else (rank, rank)
+        U, Vh = column_major(input, (*batch, rows, left)), column_major(input, (*batch, right, columns))
+        return U, input.new((*batch, rank)), Vh
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.linalg.svd(input, self.full_matrices)
 
     def backward(self, grads: Gradients, wanted: Sequence[object], values: Any) -> Gradients:
-        U, S, Vh = values.values()
+        U, S, Vh = values["U"], values["S"], values["Vh"]
         grad_U, grad_S, grad_Vh = grads
         rank = S.shape[-1]
         U, Vh = U[..., :rank], Vh[..., :rank, :]
         total = U * (S.new_zeros(S.shape) if grad_S is None else grad_S).unsqueeze(-2) @ Vh
         if grad_U is not None:
-            total = total + self.turning(U, grad_U[..., :rank], S) @ Vh
+            total = total + self.rotation(U, grad_U[..., :rank], S) @ Vh
         if grad_Vh is not None:
-            total = total + U @ self.turning(Vh.mT, grad_Vh[..., :rank, :].mT, S).mT
+            total = total + U @ self.rotation(Vh.mT, grad_Vh[..., :rank, :].mT, S).mT
         return [total]
 
     @staticmethod
-    def turning(basis: Tensor, grad: Tensor, S: Tensor) -> Tensor:
-        """What turning one set of singular vectors contributes: among themselves, and out of the space they span."""
+    def rotation(basis: Tensor, grad: Tensor, S: Tensor) -> Tensor:
+        """What rotating one set of singular vectors contributes: among themselves, and out of the space they span."""
         values = S.unsqueeze(-2)
         gaps = values**2 - values.mT**2
         gaps.diagonal(0, -2, -1).fill_(1)
@@ -218,7 +227,5 @@ def svd(A: Tensor, full_matrices: bool = True, *, out: Sequence[Tensor] | None =
     failure = "linalg.svd: The algorithm failed to converge because the input matrix contained non-finite values."
     if not A.isfinite().all():
         raise LinAlgError(failure)
-    largest = A.numel() + full_matrices * max(A.shape[-2:]) ** 2
     with failing_with("linalg.svd: The algorithm failed to converge because the input matrix is ill-conditioned."):
-        U, S, Vh = carefully(A._backend, largest, A._backend.xp.linalg.svd, A._array, full_matrices)
-    return return_types.linalg_svd(*deliver_all(as_factors(LinalgSvdBackward0(), A, U=U, S=S, Vh=Vh), out))
+        return return_types.linalg_svd(*deliver_all(apply(LinalgSvdBackward0(bool(full_matrices)), A), out))

@@ -9,22 +9,32 @@ from typing import Any
 from ... import return_types
 from ...boundary import public
 from ...core.graph import Gradients
+from ...core.metadata import Metadata
+from ...core.op import apply
 from ...core.tensor import Tensor
+from ...hints import Array, Namespace
 from ...type_info import finfo
 from .. import checks
 from ..indexing.rearranging import diag_embed
-from ..unported.node import Node
+from ..results import SeveralResults
 from . import decompositions
-from .decompositions import as_factors, check_matrix, failing_with
+from .decompositions import check_matrix, column_major, failing_with
 
 __all__ = ["pinverse", "svd"]
 
 
-class LinalgEighBackward0(Node):
-    result_count = 2
+class LinalgEighBackward0(SeveralResults):
+    triangle: str
+    saved_results = ("eigenvalues", "eigenvectors")
+
+    def rule(self, input: Metadata) -> Any:
+        return input.new(input.shape[:-1]), column_major(input, input.shape)
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.linalg.eigh(input, self.triangle)
 
     def backward(self, grads: Gradients, wanted: Sequence[object], values: Any) -> Gradients:
-        values, vectors = values.values()
+        values, vectors = values["eigenvalues"], values["eigenvectors"]
         grad_values, grad_vectors = grads
         middle = diag_embed(values.new_zeros(values.shape) if grad_values is None else grad_values)
         if grad_vectors is not None:
@@ -35,11 +45,20 @@ class LinalgEighBackward0(Node):
         return [vectors @ middle @ vectors.mT]
 
 
-class LinalgQrBackward0(Node):
-    result_count = 2
+class LinalgQrBackward0(SeveralResults):
+    mode: str
+    saved_results = ("Q", "R")
+
+    def rule(self, input: Metadata) -> Any:
+        *batch, rows, columns = input.shape
+        inner = rows if self.mode == "complete" else min(rows, columns)
+        return column_major(input, (*batch, rows, inner)), column_major(input, (*batch, inner, columns))
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.linalg.qr(input, self.mode)
 
     def backward(self, grads: Gradients, wanted: Sequence[object], values: Any) -> Gradients:
-        Q, R = values.values()
+        Q, R = values["Q"], values["R"]
         if R.shape[-1] != R.shape[-2]:
             raise RuntimeError("tensorkit differentiates qr only in 'reduced' mode, with no more columns than rows")
         grad_Q, grad_R = (
@@ -60,8 +79,7 @@ def eigh(A: Tensor, UPLO: str = "L") -> return_types.linalg_eigh:
     if UPLO not in ("L", "U"):
         raise RuntimeError(f"Expected UPLO argument to be 'L' or 'U', but got {UPLO}")
     with failing_with("linalg.eigh: The algorithm failed to converge: the matrix is ill-conditioned or not finite."):
-        values, vectors = A._backend.xp.linalg.eigh(A._array, UPLO)
-    return return_types.linalg_eigh(*as_factors(LinalgEighBackward0(), A, eigenvalues=values, eigenvectors=vectors))
+        return return_types.linalg_eigh(*apply(LinalgEighBackward0(UPLO), A))
 
 
 @public
@@ -84,8 +102,7 @@ def qr(A: Tensor, mode: str = "reduced") -> return_types.linalg_qr:
     check_matrix("qr", A, square=False)
     if mode not in ("reduced", "complete"):
         raise RuntimeError(f"tensorkit offers qr in the modes 'reduced' and 'complete', not {mode!r}")
-    Q, R = A._backend.xp.linalg.qr(A._array, mode)
-    return return_types.linalg_qr(*as_factors(LinalgQrBackward0(), A, Q=Q, R=R))
+    return return_types.linalg_qr(*apply(LinalgQrBackward0(mode), A))
 
 
 @public
@@ -154,7 +171,7 @@ def lstsq(A: Tensor, B: Tensor, rcond: float | None = None) -> return_types.lina
     tensor([[2.5000]])
     """
     checks.same_dtype("linalg.lstsq: Expected A and B to have the same dtype", A=A, B=checks.tensor(B))
-    undo, is_vector = pinv(A, rtol=rcond), B.ndim == 1 or B.shape == A.shape[:-1]
-    solution = (undo @ B.unsqueeze(-1)).squeeze(-1) if is_vector else undo @ B
+    pseudo_inverse, is_vector = pinv(A, rtol=rcond), B.ndim == 1 or B.shape == A.shape[:-1]
+    solution = (pseudo_inverse @ B.unsqueeze(-1)).squeeze(-1) if is_vector else pseudo_inverse @ B
     # PyTorch's usual method leaves the residuals and the singular values empty.
     return return_types.linalg_lstsq(solution, A.new_empty(0), matrix_rank(A, rtol=rcond), A.new_empty(0))

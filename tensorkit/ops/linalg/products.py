@@ -2,75 +2,48 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Sequence
 
 from ... import shapes
 from ...boundary import public
 from ...core import dtypes, strides
-from ...core.tensor import Tensor
+from ...core.basic_ops import ExpandBackward0, MulBackward0, UnsafeViewBackward0, reshape
+from ...core.in_place import apply_
+from ...core.metadata import Metadata
+from ...core.op import Op, apply, plan
+from ...core.tensor import Tensor, wrap
 from ...errors import dtype_errors
 from ...errors.lines import warn
 from ...hints import Array, Namespace, Number, Shape
 from .. import checks
-from ..out import deliver
-from ..pointwise.arithmetic import mul
-from ..unported import writes
-from ..unported.apply import apply, compute
-from ..unported.node import Node
-from ..views.reshaping import reshape_temporary
+from ..out import apply_into, deliver
 
 __all__ = ["addmm", "bmm", "cross", "dot", "matmul", "mm", "mv", "outer", "trace"]
 
 
-class Product(Node):
-    def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
-        return input @ other
-
-
-class DotBackward0(Product):
-    def grad_input(self, grad: Tensor, other: Tensor) -> Tensor:
-        return grad * other
-
-    def grad_other(self, grad: Tensor, input: Tensor) -> Tensor:
-        return grad * input
-
-
-class MvBackward0(Product):
-    def grad_input(self, grad: Tensor, other: Tensor) -> Tensor:
-        return grad.outer(other)
-
-    def grad_other(self, grad: Tensor, input: Tensor) -> Tensor:
-        return input.t() @ grad
-
-
-class MmBackward0(Product):
-    def grad_input(self, grad: Tensor, other: Tensor) -> Tensor:
-        return grad @ other.t()
-
-    def grad_other(self, grad: Tensor, input: Tensor) -> Tensor:
-        return input.t() @ grad
-
-
-class BmmBackward0(Product):
-    def grad_input(self, grad: Tensor, other: Tensor) -> Tensor:
-        return grad.bmm(other.mT)
-
-    def grad_other(self, grad: Tensor, input: Tensor) -> Tensor:
-        return input.mT.bmm(grad)
-
-
-def _check(name: str, input: Tensor, other: Tensor, ndims: tuple[int, int], wrong_ndim: str, wrong_dtype: str) -> None:
+def _check(name: str, a: Metadata, b: Metadata, ndims: tuple[int, int], wrong_ndim: str, wrong_dtype: str) -> None:
     """Everything but the sizes."""
-    if (input._array.ndim, other._array.ndim) != ndims:
+    if a.is_number or b.is_number:
+        raise TypeError("expected a Tensor, not a number")
+    if (a.ndim, b.ndim) != ndims:
         raise RuntimeError(
             f"{wrong_ndim}\n{name} takes a {ndims[0]}-d and a {ndims[1]}-d tensor, and these have shapes "
-            f"{list(input.shape)} and {list(other.shape)}. The @ operator takes any."
+            f"{list(a.shape)} and {list(b.shape)}. The @ operator takes any."
         )
-    if input.dtype is not other.dtype:
-        checks.same_dtype(wrong_dtype, a=input, b=other)
-    if input.dtype is dtypes.bool_:
-        raise dtype_errors.not_implemented(name, input.dtype)
+    _check_same_dtype(wrong_dtype, a=a, b=b)
+    if a.dtype is dtypes.bool_:
+        raise dtype_errors.not_implemented(name, a.dtype)
+
+
+def _check_same_dtype(phrase: str, **operands: Metadata) -> None:
+    checks.same_dtype(phrase, **{name: _without_values(each) for name, each in operands.items()})
+
+
+def _without_values(metadata: Metadata) -> Tensor:
+    """For a rule to use a check that takes tensors."""
+    return wrap(None, metadata)
 
 
 def _mismatch(phrase: str, left: Sequence[int], right: Sequence[int]) -> RuntimeError:
@@ -82,18 +55,79 @@ def _mismatch(phrase: str, left: Sequence[int], right: Sequence[int]) -> Runtime
     )
 
 
-def _check_matrices(name: str, a: Tensor, b: Tensor) -> Shape:
-    """Gives the shape of the product."""
-    left, right, dtype = a._array.shape, b._array.shape, a.dtype
-    if not len(left) == len(right) == 2 or dtype is not b.dtype or dtype is dtypes.bool_:
-        wrong_ndim = f"{'mat2' if len(left) == 2 else 'self'} must be a matrix"
-        wrong_dtype = "expected m1 and m2 to have" if name == "mm" else "mat1 and mat2 must have"
-        _check(name, a, b, (2, 2), wrong_ndim, f"{wrong_dtype} the same dtype")
+def _matrix_product(name: str, a: Metadata, b: Metadata, wrong_dtype: str) -> Metadata:
+    _check(name, a, b, (2, 2), f"{'mat2' if a.ndim == 2 else 'self'} must be a matrix", wrong_dtype)
+    left, right = a.shape, b.shape
     if left[1] != right[0]:
         phrase = f"mat1 and mat2 shapes cannot be multiplied ({left[0]}x{left[1]} and {right[0]}x{right[1]})"
         raise _mismatch(phrase, left, right)
-    a._backend.check_room(left[0] * right[1] * dtype.itemsize)
-    return left[0], right[1]
+    return a.new((left[0], right[1]))
+
+
+class Product(Op):
+    def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
+        return input @ other
+
+
+class DotBackward0(Product):
+    def rule(self, input: Metadata, other: Metadata) -> Metadata:
+        _check("dot", input, other, (1, 1), "1D tensors expected", "dot : expected both vectors to have same dtype")
+        if input.shape != other.shape:
+            raise RuntimeError(f"inconsistent tensor size: the vectors have {input.numel} and {other.numel} elements")
+        return input.new(())
+
+    def grad_input(self, grad: Tensor, other: Tensor) -> Tensor:
+        return grad * other
+
+    def grad_other(self, grad: Tensor, input: Tensor) -> Tensor:
+        return grad * input
+
+
+class MvBackward0(Product):
+    def rule(self, input: Metadata, other: Metadata) -> Metadata:
+        wrong_dtype = "addmv input tensors must have the same dtype"
+        _check("mv", input, other, (2, 1), "vector + matrix @ vector expected", wrong_dtype)
+        rows, columns = input.shape
+        if columns != other.numel:
+            raise _mismatch(f"size mismatch, got mat ({rows}x{columns}), vec ({other.numel})", input.shape, other.shape)
+        return input.new((rows,))
+
+    def grad_input(self, grad: Tensor, other: Tensor) -> Tensor:
+        return grad.outer(other)
+
+    def grad_other(self, grad: Tensor, input: Tensor) -> Tensor:
+        return input.t() @ grad
+
+
+class MmBackward0(Product):
+    def rule(self, input: Metadata, other: Metadata) -> Metadata:
+        return _matrix_product("mm", input, other, "expected m1 and m2 to have the same dtype")
+
+    def grad_input(self, grad: Tensor, other: Tensor) -> Tensor:
+        return grad @ other.t()
+
+    def grad_other(self, grad: Tensor, input: Tensor) -> Tensor:
+        return input.t() @ grad
+
+
+class BmmBackward0(Product):
+    def rule(self, input: Metadata, other: Metadata) -> Metadata:
+        wrong_dtype = f"expected scalar type {input.dtype._old_name} but found {other.dtype._old_name}"
+        _check("bmm", input, other, (3, 3), f"batch{1 + (input.ndim == 3)} must be a 3D tensor", wrong_dtype)
+        batch, rows, columns = input.shape
+        if other.shape[:2] != (batch, columns):
+            phrase = (
+                f"Expected size for first two dimensions of batch2 tensor to be: {[batch, columns]} but got: "
+                f"{list(other.shape[:2])}."
+            )
+            raise _mismatch(phrase, input.shape, other.shape) if batch == other.shape[0] else RuntimeError(phrase)
+        return input.new((batch, rows, other.shape[2]))
+
+    def grad_input(self, grad: Tensor, other: Tensor) -> Tensor:
+        return grad.bmm(other.mT)
+
+    def grad_other(self, grad: Tensor, input: Tensor) -> Tensor:
+        return input.mT.bmm(grad)
 
 
 @public
@@ -103,9 +137,6 @@ def dot(input: Tensor, tensor: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> dot(tensor([1, 2]), tensor([10, 100]))
     tensor(210)
     """
-    _check("dot", input, tensor, (1, 1), "1D tensors expected", "dot : expected both vectors to have same dtype")
-    if input.shape != tensor.shape:
-        raise RuntimeError(f"inconsistent tensor size: the vectors have {len(input)} and {len(tensor)} elements")
     return deliver(apply(DotBackward0(), input, tensor), out)
 
 
@@ -116,12 +147,6 @@ def mv(input: Tensor, vec: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> mv(tensor([[1, 2], [3, 4]]), tensor([10, 1]))
     tensor([12, 34])
     """
-    wrong_dtype = "addmv input tensors must have the same dtype"
-    _check("mv", input, vec, (2, 1), "vector + matrix @ vector expected", wrong_dtype)
-    if input.shape[1] != len(vec):
-        raise _mismatch(
-            f"size mismatch, got mat ({len(input)}x{input.shape[1]}), vec ({len(vec)})", input.shape, vec.shape
-        )
     return deliver(apply(MvBackward0(), input, vec), out)
 
 
@@ -132,7 +157,6 @@ def mm(input: Tensor, mat2: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> mm(tensor([[1, 2]]), tensor([[10, 0], [1, 1]]))
     tensor([[12,  2]])
     """
-    _check_matrices("mm", input, mat2)
     return deliver(apply(MmBackward0(), input, mat2), out)
 
 
@@ -143,17 +167,10 @@ def bmm(input: Tensor, mat2: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> bmm(ones(5, 2, 3), ones(5, 3, 4)).shape
     torch.Size([5, 2, 4])
     """
-    wrong_dtype = f"expected scalar type {input.dtype._old_name} but found {mat2.dtype._old_name}"
-    _check("bmm", input, mat2, (3, 3), f"batch{1 + (input.ndim == 3)} must be a 3D tensor", wrong_dtype)
-    expected = [input.shape[0], input.shape[2]]
-    if list(mat2.shape[:2]) != expected:
-        phrase = (
-            f"Expected size for first two dimensions of batch2 tensor to be: {expected} but got: "
-            f"{list(mat2.shape[:2])}."
-        )
-        raise _mismatch(phrase, input.shape, mat2.shape) if len(input) == len(mat2) else RuntimeError(phrase)
-    input._backend.check_room(math.prod(input.shape[:2]) * mat2.shape[2] * input.element_size())
     return deliver(apply(BmmBackward0(), input, mat2), out)
+
+
+_BY_NDIMS = {(1, 1): DotBackward0(), (2, 1): MvBackward0(), (2, 2): MmBackward0()}
 
 
 @public
@@ -165,66 +182,70 @@ def matmul(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tensor
     >>> (ones(5, 2, 3) @ ones(3, 4)).shape
     torch.Size([5, 2, 4])
     """
-    ndims = input._array.ndim, other._array.ndim
-    if 0 in ndims:
+    op = _BY_NDIMS.get((input._metadata.ndim, other._metadata.ndim))
+    result = _composite_matmul(input, other) if op is None else apply(op, input, other)
+    return result if out is None else deliver(result, out)
+
+
+def _composite_matmul(input: Tensor, other: Tensor) -> Tensor:
+    """Reshape the operands until `mv`, `mm` or `bmm` fits."""
+    left, right = input._metadata.shape, other._metadata.shape
+    if not (left and right):
         raise RuntimeError(
-            f"both arguments to matmul need to be at least 1D, but they are {ndims[0]}D and {ndims[1]}D\nScale with *."
+            f"both arguments to matmul need to be at least 1D, but they are {len(left)}D and {len(right)}D\n"
+            "Scale with *."
         )
-    if ndims == (2, 2):
-        _check_matrices("mm", input, other)
-        return deliver(apply(MmBackward0(), input, other), out)
-    if ndims == (1, 1):
-        return dot(input, other, out=out)
-    if ndims == (2, 1):
-        return mv(input, other, out=out)
-    if ndims == (1, 2):
-        return deliver(mm(input.unsqueeze(0), other).squeeze_(0), out)
-    return deliver(_batched(input, other), out)
+    if len(right) > 2:
+        (expand_a, shape_a), (expand_b, shape_b), unflatten = _batching(left, right)
+        a = reshape(apply(expand_a, input if len(left) > 1 else input.unsqueeze(0)), shape_a)
+        b = reshape(apply(expand_b, other), shape_b)
+        return apply(unflatten, apply(BmmBackward0(), a, b))
+    if len(left) == 1:
+        return apply(MmBackward0(), input.unsqueeze(0), other).squeeze_(0)
+    rows = reshape(input, (math.prod(left[:-1]), left[-1]))  # All the rows of the batch can go through one product.
+    return apply(UnsafeViewBackward0(left[:-1] + right[1:]), apply(_BY_NDIMS[2, len(right)], rows, other))
 
 
-def _batched(input: Tensor, other: Tensor) -> Tensor:
-    if other.ndim <= 2:  # all the rows of the batch can go through one product
-        rows = input.reshape(math.prod(input.shape[:-1]), input.shape[-1])
-        return reshape_temporary(matmul(rows, other), (*input.shape[:-1], *other.shape[1:]))
-    left = input.unsqueeze(0) if input.ndim == 1 else input
-    batch = strides.broadcast(left.shape[:-2], other.shape[:-2])
-    a, b = (each.expand(batch + each.shape[-2:]).reshape(math.prod(batch), *each.shape[-2:]) for each in (left, other))
-    return reshape_temporary(bmm(a, b), (*batch, *input.shape[-2:-1], other.shape[-1]))
+@functools.lru_cache(maxsize=1024)
+def _batching(left: Shape, right: Shape) -> tuple[tuple[Op, Shape], tuple[Op, Shape], Op]:
+    """How each operand's batch axes are broadcast and then flattened into one, and how the product gets them back."""
+    batch = strides.broadcast(left[:-2], right[:-2])
+    a, b = ((ExpandBackward0(batch + each[-2:]), (math.prod(batch), *each[-2:])) for each in ((1, *left), right))
+    return a, b, UnsafeViewBackward0((*batch, *left[-2:-1], right[-1]))
 
 
-class AddmmBackward0(Node):
-    beta: Number
-    alpha: Number
-    mat2_is_transposed: bool  # as a linear layer's weight is
+class AddmmBackward0(Op):
+    scalars = ("beta", "alpha")
 
-    def forward(self, xp: Namespace, input: Array, mat1: Array, mat2: Array) -> Array:
-        product = mat1 @ mat2 if self.alpha == 1 else mat1 @ mat2 * xp.asarray(self.alpha).astype(mat1.dtype)
-        if self.beta:  # with beta=0, even a nan in the input is ignored
-            product += input if self.beta == 1 else input * xp.asarray(self.beta).astype(input.dtype)
+    def rule(self, input: Metadata, mat1: Metadata, mat2: Metadata, beta: Metadata, alpha: Metadata) -> Metadata:
+        result = _matrix_product("addmm", mat1, mat2, "mat1 and mat2 must have the same dtype")
+        if input.is_number:
+            raise TypeError("expected a Tensor, not a number")
+        _check_same_dtype("self and mat2 must have the same dtype", input=input, mat2=mat2)
+        if not strides.fits_into(input.shape, result.shape):
+            _without_values(input).expand(result.shape)  # raises, and explains why
+        self.mat2_is_transposed = mat2.strides == (1, mat2.shape[0])  # as a linear layer's weight is
+        return result
+
+    def forward(self, xp: Namespace, input: Array, mat1: Array, mat2: Array, beta: Number, alpha: Number) -> Array:
+        product = mat1 @ mat2 if alpha == 1 else mat1 @ mat2 * xp.asarray(alpha).astype(mat1.dtype)
+        if beta:  # with beta=0, even a nan in the input is ignored
+            product += input if beta == 1 else input * xp.asarray(beta).astype(input.dtype)
         return product
 
-    def grad_input(self, grad: Tensor) -> Tensor:
-        return _times(grad, self.beta)
+    def grad_input(self, grad: Tensor, beta: Number) -> Tensor:
+        return _times(grad, beta)
 
-    def grad_mat1(self, grad: Tensor, mat2: Tensor) -> Tensor:
-        return _times(grad @ mat2.t(), self.alpha)
+    def grad_mat1(self, grad: Tensor, mat2: Tensor, alpha: Number) -> Tensor:
+        return _times(grad @ mat2.t(), alpha)
 
-    def grad_mat2(self, grad: Tensor, mat1: Tensor) -> Tensor:
+    def grad_mat2(self, grad: Tensor, mat1: Tensor, alpha: Number) -> Tensor:
         """Laid out like `mat2`, which spares a slow transposing copy on the way into `.grad`."""
-        return _times((grad.t() @ mat1).t() if self.mat2_is_transposed else mat1.t() @ grad, self.alpha)
+        return _times((grad.t() @ mat1).t() if self.mat2_is_transposed else mat1.t() @ grad, alpha)
 
 
 def _times(input: Tensor, factor: Number) -> Tensor:
     return input if factor == 1 else input * factor
-
-
-def _multiply_adding(input: Tensor, mat1: Tensor, mat2: Tensor, beta: Number, alpha: Number) -> Node:
-    shape = _check_matrices("addmm", mat1, mat2)
-    if checks.tensor(input).dtype is not mat2.dtype:
-        checks.same_dtype("self and mat2 must have the same dtype", input=input, mat2=mat2)
-    if not strides.fits_into(input._array.shape, shape):
-        input.expand(shape)  # raises, and explains why
-    return AddmmBackward0(checks.number(beta), checks.number(alpha), mat2.stride() == (1, len(mat2._array)))
 
 
 @public
@@ -236,7 +257,7 @@ def addmm(
     >>> addmm(tensor([10.0, 20.0]), ones(1, 3), ones(3, 2))
     tensor([[13., 23.]])
     """
-    return deliver(apply(_multiply_adding(input, mat1, mat2, beta, alpha), input, mat1, mat2), out)
+    return deliver(apply(AddmmBackward0(), input, mat1, mat2, checks.number(beta), checks.number(alpha)), out)
 
 
 @public
@@ -246,15 +267,14 @@ def addmm_(input: Tensor, mat1: Tensor, mat2: Tensor, *, beta: Number = 1, alpha
     >>> ones(1, 2).addmm_(ones(1, 3), ones(3, 2))
     tensor([[4., 4.]])
     """
-    node = _multiply_adding(input, mat1, mat2, beta, alpha)
-    result = compute(node.forward, input, mat1, mat2)
+    others = mat1, mat2, checks.number(beta), checks.number(alpha)
+    result = plan(AddmmBackward0(), input._metadata, mat1._metadata, mat2._metadata, int, int).result
     if result.shape != input.shape:
         raise RuntimeError(
             f"Bad in-place call: input tensor size {list(input.shape)} and output tensor size "
             f"{list(result.shape)} should match"
         )
-    writes.check_no_overlap(input)
-    return writes.write(node, input, (mat1, mat2), lambda: input._array.__setitem__(..., result._array))
+    return apply_(AddmmBackward0(), input, *others)
 
 
 @public
@@ -265,12 +285,19 @@ def outer(input: Tensor, vec2: Tensor, *, out: Tensor | None = None) -> Tensor:
     tensor([[  1,  10, 100],
             [  2,  20, 200]])
     """
-    if (input._array.ndim, vec2._array.ndim) != (1, 1):
+    if (input._metadata.ndim, vec2._metadata.ndim) != (1, 1):
         raise RuntimeError(f"outer: Expected 1-D arguments, but got {input.ndim}-D and {vec2.ndim}-D")
-    return mul(input.reshape(len(input), 1), vec2, out=out)
+    return apply_into(out, MulBackward0(), reshape(input, (input._metadata.numel, 1)), vec2)
 
 
-class TraceBackward0(Node):
+class TraceBackward0(Op):
+    def rule(self, input: Metadata) -> Metadata:
+        if input.ndim != 2:
+            raise RuntimeError(f"trace: expected a matrix, but got tensor with dim {input.ndim}")
+        if input.dtype is dtypes.bool_:
+            raise dtype_errors.not_implemented("trace", input.dtype)
+        return input.new((), input.dtype if input.dtype.is_floating_point else dtypes.int64)
+
     def forward(self, xp: Namespace, input: Array) -> Array:
         return xp.trace(input, dtype=input.dtype if input.dtype.kind == "f" else "int64")
 
@@ -287,15 +314,25 @@ def trace(input: Tensor) -> Tensor:
     >>> trace(tensor([[1, 2], [3, 4]]))
     tensor(5)
     """
-    if input._array.ndim != 2:
-        raise RuntimeError(f"trace: expected a matrix, but got tensor with dim {input.ndim}")
-    if input.dtype is dtypes.bool_:
-        raise dtype_errors.not_implemented("trace", input.dtype)
-    return apply(TraceBackward0(), input)
+    return apply(TraceBackward0(), checks.tensor(input))
 
 
-class LinalgCrossBackward0(Node):
+class LinalgCrossBackward0(Op):
     dim: int
+
+    def rule(self, input: Metadata, other: Metadata) -> Metadata:
+        wrong_dtype = f"Found dtype {other.dtype._old_name} but expected {input.dtype._old_name}"
+        wrong_ndim = "linalg.cross: inputs must have the same number of dimensions."
+        _check("cross", input, other, (input.ndim, input.ndim), wrong_ndim, wrong_dtype)
+        if not input.ndim:
+            raise IndexError(f"Dimension specified as {self.dim} but tensor has no dimensions")
+        dim = shapes.wrap_dim(self.dim, input.ndim)
+        if (input.shape[dim], other.shape[dim]) != (3, 3):
+            raise RuntimeError(
+                f"linalg.cross: inputs dimension {self.dim} must have length 3. "
+                f"Got {input.shape[dim]} and {other.shape[dim]}"
+            )
+        return input.new(strides.broadcast(input.shape, other.shape))
 
     def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
         return xp.cross(input, other, axis=self.dim)
@@ -314,16 +351,7 @@ def cross_along(input: Tensor, other: Tensor, *, dim: int = -1, out: Tensor | No
     >>> linalg.cross(tensor([1, 0, 0]), tensor([0, 1, 0]))
     tensor([0, 0, 1])
     """
-    ndim = input._array.ndim
-    wrong_dtype = f"Found dtype {other.dtype._old_name} but expected {input.dtype._old_name}"
-    wrong_ndim = "linalg.cross: inputs must have the same number of dimensions."
-    _check("cross", input, other, (ndim, ndim), wrong_ndim, wrong_dtype)
-    if (input.size(dim), other.size(dim)) != (3, 3):
-        raise RuntimeError(
-            f"linalg.cross: inputs dimension {dim} must have length 3. Got {input.size(dim)} and {other.size(dim)}"
-        )
-    strides.broadcast(input.shape, other.shape)
-    return deliver(apply(LinalgCrossBackward0(shapes.wrap_dim(dim, ndim)), input, other), out)
+    return deliver(apply(LinalgCrossBackward0(shapes.whole(dim, "dim")), input, other), out)
 
 
 @public
@@ -336,7 +364,7 @@ def cross(input: Tensor, other: Tensor, dim: int | None = None, *, out: Tensor |
     tensor([0, 0, 1])
     """
     if dim is None:
-        if 3 not in input._array.shape:
+        if 3 not in input.shape:
             raise RuntimeError(f"no dimension of size 3 in input, whose shape is {list(input.shape)}")
         dim = input.shape.index(3)
         warn(

@@ -5,41 +5,47 @@ from __future__ import annotations
 from ... import return_types, shapes
 from ...boundary import public
 from ...core import dtypes
+from ...core.in_place import apply_
+from ...core.metadata import Metadata
+from ...core.op import Op, apply
 from ...core.tensor import Tensor
 from ...devices.summation import widest
 from ...hints import Array, Namespace
+from .. import checks
+from ..comparison.sorting import ValueSelection
 from ..indexing.joining import cat
 from ..out import deliver
-from ..unported import writes
-from ..unported.apply import apply, compute
-from ..unported.node import Node
-from ..unported.writes import Overwrite, overwrite, overwrite_copy
 from .sums import product_before, total_dtype
 
 __all__ = ["cummax", "cummin", "cumprod", "cumsum", "diff"]
 
 
-class Running(Overwrite):
+class Scan(Op):
     """Keeps every partial result along `dim`."""
 
     dim: int
+    dtype: dtypes.dtype
+
+    def rule(self, input: Metadata) -> Metadata:
+        self.dim = shapes.wrap_dim(self.dim, input.ndim)
+        return input.new(dtype=self.dtype)
 
     def from_the_end(self, input: Tensor) -> Tensor:
         """At each position, the sum from there to the end."""
         return input.flip(self.dim).cumsum(self.dim).flip(self.dim)
 
 
-class CumsumBackward0(Running):
+class CumsumBackward0(Scan):
     def forward(self, xp: Namespace, input: Array) -> Array:
-        input[...] = xp.atleast_1d(input).cumsum(self.dim, widest(input)).reshape(input.shape)
+        return input.cumsum(self.dim, widest(input)) if input.ndim else input
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return self.from_the_end(grad)
 
 
-class CumprodBackward0(Running):
+class CumprodBackward0(Scan):
     def forward(self, xp: Namespace, input: Array) -> Array:
-        input[...] = xp.atleast_1d(input).cumprod(self.dim, widest(input)).reshape(input.shape)
+        return input.cumprod(self.dim, widest(input)) if input.ndim else input
 
     def grad_input(self, grad: Tensor, input: Tensor, result: Tensor) -> Tensor:
         if not input.ndim:
@@ -54,16 +60,17 @@ class CumprodBackward0(Running):
         return carried * product_before(input, self.dim)
 
 
-def _run(node: type[Running], input: Tensor, dim: int, dtype: dtypes.dtype | None, out: Tensor | None) -> Tensor:
-    converted = input.to(total_dtype(input, dtype, out))
-    return deliver(overwrite_copy(node(shapes.wrap_dim(dim, input.ndim)), converted), out)
+def _scan(kind: type[Scan], input: Tensor, dim: int, dtype: dtypes.dtype | None, out: Tensor | None) -> Tensor:
+    op = kind(shapes.whole(dim, "dim"), total_dtype(input, dtype, out))
+    if dtype is None and out is None:
+        return apply(op, input)  # Integers are widened as they are read, with no copy.
+    return deliver(apply(op, input.to(op.dtype)), out)
 
 
-def _run_in_place(node: type[Running], input: Tensor, dim: int, dtype: dtypes.dtype | None) -> Tensor:
+def _scan_(kind: type[Scan], input: Tensor, dim: int, dtype: dtypes.dtype | None) -> Tensor:
     if dtypes.parse(dtype, input.dtype) is not input.dtype:
         raise RuntimeError(f"provided dtype must match the dtype of self tensor, which is {input.dtype}")
-    writes.check_no_overlap(input)
-    return overwrite(node(shapes.wrap_dim(dim, input.ndim)), input)
+    return apply_(kind(shapes.whole(dim, "dim"), input.dtype), checks.tensor(input))
 
 
 @public
@@ -73,7 +80,7 @@ def cumsum(input: Tensor, dim: int, *, dtype: dtypes.dtype | None = None, out: T
     >>> cumsum(tensor([1, 2, 3, 4]), dim=0)
     tensor([ 1,  3,  6, 10])
     """
-    return _run(CumsumBackward0, input, dim, dtype, out)
+    return _scan(CumsumBackward0, input, dim, dtype, out)
 
 
 @public
@@ -83,7 +90,7 @@ def cumsum_(input: Tensor, dim: int, *, dtype: dtypes.dtype | None = None) -> Te
     >>> tensor([1, 2, 3, 4]).cumsum_(0)
     tensor([ 1,  3,  6, 10])
     """
-    return _run_in_place(CumsumBackward0, input, dim, dtype)
+    return _scan_(CumsumBackward0, input, dim, dtype)
 
 
 @public
@@ -93,7 +100,7 @@ def cumprod(input: Tensor, dim: int, *, dtype: dtypes.dtype | None = None, out: 
     >>> cumprod(tensor([1, 2, 3, 4]), dim=0)
     tensor([ 1,  2,  6, 24])
     """
-    return _run(CumprodBackward0, input, dim, dtype, out)
+    return _scan(CumprodBackward0, input, dim, dtype, out)
 
 
 @public
@@ -103,48 +110,52 @@ def cumprod_(input: Tensor, dim: int, *, dtype: dtypes.dtype | None = None) -> T
     >>> tensor([1, 2, 3, 4]).cumprod_(0)
     tensor([ 1,  2,  6, 24])
     """
-    return _run_in_place(CumprodBackward0, input, dim, dtype)
+    return _scan_(CumprodBackward0, input, dim, dtype)
 
 
-class RunningExtreme(Node):
-    """An element gets the gradient of every place at which it leads."""
-
-    dim: int
-
-    def forward(self, xp: Namespace, input: Array, indices: Array) -> Array:
-        return xp.take_along_axis(input, indices, self.dim) if input.ndim else input
+class CumulativeExtreme(ValueSelection):
+    """An element gets the gradient of every place at which it is the extreme so far."""
 
     def grad_input(self, grad: Tensor, indices: Tensor) -> Tensor:
         return grad.new_zeros(grad.shape).scatter_add(self.dim, indices, grad)
 
 
-class CummaxBackward0(RunningExtreme):
+class CummaxBackward0(CumulativeExtreme):
     pass
 
 
-class CumminBackward0(RunningExtreme):
+class CumminBackward0(CumulativeExtreme):
     pass
 
 
-def _leaders(kind: type[RunningExtreme], input: Tensor, dim: int) -> tuple[Tensor, Tensor]:
-    dim = shapes.wrap_dim(dim, input.ndim)
+class CumulativeIndices(Op):
+    """At each position, the index of the largest or the smallest element so far."""
 
-    def leaders(xp: Namespace, array: Array) -> Array:
-        if not array.ndim:
+    dim: int
+    largest: bool
+
+    def rule(self, input: Metadata) -> Metadata:
+        return input.new(dtype=dtypes.int64)
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        if not input.ndim:
             return xp.zeros((), "int64")
-        values = xp.moveaxis(array, dim, -1)
+        values = xp.moveaxis(input, self.dim, -1)
         best = xp.broadcast_to(xp.arange(values.shape[-1]), values.shape).copy()
         gap = 1
         while gap < values.shape[-1]:  # each round doubles how far back a place has looked
-            leading = xp.take_along_axis(values, best, -1)
-            late, early = leading[..., gap:], leading[..., :-gap]
-            stays = (late >= early if kind is CummaxBackward0 else late <= early) | (late != late)
+            extremes = xp.take_along_axis(values, best, -1)
+            late, early = extremes[..., gap:], extremes[..., :-gap]
+            stays = (late >= early if self.largest else late <= early) | (late != late)
             best[..., gap:] = xp.where(stays, best[..., gap:], best[..., :-gap])
             gap *= 2
-        return xp.moveaxis(best, -1, dim)
+        return xp.moveaxis(best, -1, self.dim)
 
-    indices = compute(leaders, input)
-    return apply(kind(dim), input, indices), indices
+
+def _extremes_so_far(kind: type[CumulativeExtreme], input: Tensor, dim: int) -> tuple[Tensor, Tensor]:
+    dim = shapes.wrap_dim(dim, input._metadata.ndim)
+    indices = apply(CumulativeIndices(dim, kind is CummaxBackward0), input)
+    return apply(kind(dim, True), input, indices), indices
 
 
 @public
@@ -154,7 +165,7 @@ def cummax(input: Tensor, dim: int) -> return_types.cummax:
     >>> cummax(tensor([1, 3, 2]), 0).values
     tensor([1, 3, 3])
     """
-    return return_types.cummax(*_leaders(CummaxBackward0, input, dim))
+    return return_types.cummax(*_extremes_so_far(CummaxBackward0, input, dim))
 
 
 @public
@@ -164,7 +175,7 @@ def cummin(input: Tensor, dim: int) -> return_types.cummin:
     >>> cummin(tensor([2, 3, 1]), 0).values
     tensor([2, 2, 1])
     """
-    return return_types.cummin(*_leaders(CumminBackward0, input, dim))
+    return return_types.cummin(*_extremes_so_far(CumminBackward0, input, dim))
 
 
 @public

@@ -9,15 +9,16 @@ from typing import Any, overload
 from ... import layouts, return_types, shapes
 from ...boundary import public
 from ...core import dtypes
+from ...core.basic_ops import Reduction
+from ...core.op import apply
 from ...core.tensor import Tensor
 from ...errors import dtype_errors
-from ...hints import Array, Ints, Namespace, Shape
+from ...hints import Array, Ints, Namespace
 from ..comparison import sorting
-from ..comparison.sorting import Picked
+from ..comparison.sorting import ValueSelection
 from ..out import deliver, deliver_all
 from ..pointwise import clamp_where
-from ..unported.apply import apply, compute
-from .sums import Reduction, reduced_dims
+from .sums import parse_keepdim, reduced_dims, reduction
 
 __all__ = ["amax", "amin", "aminmax", "argmax", "argmin", "max", "median", "min"]
 
@@ -68,27 +69,48 @@ class MedianBackward0(SharedAmongTies):
         return xp.where(xp.isnan(ordered[-1]), ordered[-1], ordered[(input.size - 1) // 2])
 
 
-class MaxBackward0(Picked):
-    """Along one axis. Of equal elements the first is picked, and gets all of the gradient."""
+class MaxBackward0(ValueSelection):
+    """Along one axis. Of equal elements the first is selected, and gets all of the gradient."""
 
 
-class MinBackward0(Picked):
+class MinBackward0(ValueSelection):
     pass
 
 
-class MedianBackward1(Picked):
+class MedianBackward1(ValueSelection):
     pass
 
 
-def _nonempty_dims(name: str, input: Tensor, dim: Ints | None, keepdim: bool) -> Shape:
-    dims = reduced_dims(input, dim, keepdim)
-    if not input.numel() and dim in (None, (), []):
+class Argmax(Reduction):
+    """Along one axis, or in the flattened input."""
+
+    def result_dtype(self) -> dtypes.dtype:
+        return dtypes.int64
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return input.argmax(self.dims[0] if len(self.dims) == 1 else None, keepdims=self.keepdim)
+
+
+class Argmin(Argmax):
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return input.argmin(self.dims[0] if len(self.dims) == 1 else None, keepdims=self.keepdim)
+
+
+def _extreme(name: str, kind: type[Reduction], input: Tensor, dim: Ints | None, keepdim: bool) -> Tensor:
+    op = reduction(kind, input, dim, keepdim)
+    if not input._metadata.numel:
+        _check_empty(name, input, dim)
+    return apply(op, input)
+
+
+def _check_empty(name: str, input: Tensor, dim: Ints | None) -> None:
+    """Of no elements, none is the largest. An empty tensor will do only if the result is empty too."""
+    if dim in (None, (), []):
         error = IndexError if name.startswith("arg") else RuntimeError
         raise error(f"{name}(): Expected reduction dim to be specified for input.numel() == 0. The tensor is empty.")
-    for each in dims:
+    for each in reduced_dims(dim, input.ndim):
         if not input.shape[each]:
             raise IndexError(f"{name}(): Expected reduction dim {each} to have non-zero size.")
-    return dims
 
 
 @public
@@ -98,7 +120,7 @@ def amax(input: Tensor, dim: Ints | None = (), keepdim: bool = False, *, out: Te
     >>> amax(tensor([[1, 7], [4, 2]]), dim=1)
     tensor([7, 4])
     """
-    return deliver(apply(AmaxBackward0(_nonempty_dims("amax", input, dim, keepdim), keepdim), input), out)
+    return deliver(_extreme("amax", AmaxBackward0, input, dim, keepdim), out)
 
 
 @public
@@ -108,7 +130,7 @@ def amin(input: Tensor, dim: Ints | None = (), keepdim: bool = False, *, out: Te
     >>> amin(tensor([[1, 7], [4, 2]]), dim=1)
     tensor([1, 2])
     """
-    return deliver(apply(AminBackward0(_nonempty_dims("amin", input, dim, keepdim), keepdim), input), out)
+    return deliver(_extreme("amin", AminBackward0, input, dim, keepdim), out)
 
 
 @public
@@ -122,17 +144,10 @@ def aminmax(input: Tensor, *, dim: int | None = None, keepdim: bool = False) -> 
     return return_types.aminmax(input.amin(dims, keepdim), input.amax(dims, keepdim))
 
 
-def _position(name: str, input: Tensor, dim: int | None, keepdim: bool) -> Tensor:
-    dims = _nonempty_dims(name, input, None if dim is None else shapes.whole(dim, "dim"), keepdim)
-    axis = dims[0] if len(dims) == 1 else None
-    find = "argmax" if name.endswith("max") else "argmin"
-    return compute(lambda xp, array: getattr(array, find)(axis, keepdims=keepdim), input)
-
-
-def _no_bools(name: str, input: Tensor) -> Tensor:
-    if input.dtype is dtypes.bool_:
+def _index(name: str, kind: type[Argmax], input: Tensor, dim: int | None, keepdim: bool) -> Tensor:
+    if input._metadata.dtype is dtypes.bool_:
         raise RuntimeError(f"{name}(): does not support bool input\nConvert the mask with .long(), or use nonzero().")
-    return input
+    return _extreme(name, kind, input, None if dim is None else shapes.whole(dim, "dim"), keepdim)
 
 
 @public
@@ -142,7 +157,7 @@ def argmax(input: Tensor, dim: int | None = None, keepdim: bool = False, *, out:
     >>> argmax(tensor([[1, 7], [4, 2]]), dim=1)
     tensor([1, 0])
     """
-    return deliver(_position("argmax", _no_bools("argmax", input), dim, keepdim), out)
+    return deliver(_index("argmax", Argmax, input, dim, keepdim), out)
 
 
 @public
@@ -152,17 +167,19 @@ def argmin(input: Tensor, dim: int | None = None, keepdim: bool = False, *, out:
     >>> argmin(tensor([[1, 7], [4, 2]]), dim=1)
     tensor([0, 1])
     """
-    return deliver(_position("argmin", _no_bools("argmin", input), dim, keepdim), out)
+    return deliver(_index("argmin", Argmin, input, dim, keepdim), out)
 
 
-def _whole(node: type[Reduction], name: str, input: Tensor, keepdim: bool, out: Any) -> Tensor:
+def _overall(name: str, kind: type[Reduction], input: Tensor, keepdim: bool, out: Any) -> Tensor:
     if keepdim:
         raise TypeError(f"{name}() takes keepdim only together with dim")
-    return deliver(apply(node(_nonempty_dims(name, input, None, False), False), input), out)
+    return deliver(_extreme(name, kind, input, None, False), out)
 
 
-def _along(node: type[Picked], input: Tensor, dim: int, keepdim: bool, indices: Tensor, out: Any) -> Sequence[Tensor]:
-    return deliver_all([apply(node(shapes.wrap_dim(dim, input.ndim), keepdim), input, indices), indices], out)
+def _with_values(
+    kind: type[ValueSelection], input: Tensor, dim: int, keepdim: bool, indices: Tensor, out: Any
+) -> Sequence[Tensor]:
+    return deliver_all((apply(kind(dim, bool(keepdim)), input, indices), indices), out)
 
 
 @overload
@@ -185,8 +202,10 @@ def max(input: Tensor, dim: Any = None, keepdim: bool = False, *, other: Tensor 
     if other is not None or isinstance(dim, Tensor):
         return clamp_where.maximum(input, dim if other is None else other, out=out)
     if dim is None:
-        return _whole(MaxBackward1, "max", input, keepdim, out)
-    return return_types.max(*_along(MaxBackward0, input, dim, keepdim, _position("max", input, dim, keepdim), out))
+        return _overall("max", MaxBackward1, input, keepdim, out)
+    dim = shapes.whole(dim, "dim")
+    indices = _extreme("max", Argmax, input, dim, keepdim)
+    return return_types.max(*_with_values(MaxBackward0, input, dim, keepdim, indices, out))
 
 
 @overload
@@ -207,8 +226,10 @@ def min(input: Tensor, dim: Any = None, keepdim: bool = False, *, other: Tensor 
     if other is not None or isinstance(dim, Tensor):
         return clamp_where.minimum(input, dim if other is None else other, out=out)
     if dim is None:
-        return _whole(MinBackward1, "min", input, keepdim, out)
-    return return_types.min(*_along(MinBackward0, input, dim, keepdim, _position("min", input, dim, keepdim), out))
+        return _overall("min", MinBackward1, input, keepdim, out)
+    dim = shapes.whole(dim, "dim")
+    indices = _extreme("min", Argmin, input, dim, keepdim)
+    return return_types.min(*_with_values(MinBackward0, input, dim, keepdim, indices, out))
 
 
 @overload
@@ -227,12 +248,14 @@ def median(input: Tensor, dim: int | None = None, keepdim: bool = False, *, out:
     if dim is None:
         if keepdim:
             raise TypeError("median() takes keepdim only together with dim")
-        return deliver(apply(MedianBackward0(reduced_dims(input, None), False), input), out)
-    _nonempty_dims("median", input, shapes.whole(dim, "dim"), keepdim)
+        return deliver(apply(reduction(MedianBackward0, input, None, False), input), out)
+    dim, keepdim = shapes.whole(dim, "dim"), parse_keepdim(keepdim)
+    if not input.numel():
+        _check_empty("median", input, dim)
     indices = sorting.argsort(input, dim)
     if input.ndim:
         indices = indices.narrow(dim, (input.size(dim) - 1) // 2, 1)
         is_nan = input.isnan()
         indices = clamp_where.where(is_nan.any(dim, True), is_nan.byte().argmax(dim, True), indices)
     indices = (indices if keepdim else indices.squeeze(dim)).clone(memory_format=layouts.contiguous_format)
-    return return_types.median(*_along(MedianBackward1, input, dim, keepdim, indices, out))
+    return return_types.median(*_with_values(MedianBackward1, input, dim, keepdim, indices, out))

@@ -9,48 +9,61 @@ from typing import Any
 from ... import promotion, shapes
 from ...boundary import public
 from ...core import dtypes
+from ...core.basic_ops import Reduction
+from ...core.op import apply
 from ...core.tensor import Tensor
 from ...hints import Array, Ints, Namespace
 from .. import checks
 from ..linalg import decompositions
 from ..out import deliver
-from ..unported.apply import apply
-from .sums import Reduction, reduced_dims
+from .sums import parse_keepdim, reduced_dims, reduction
 
 __all__ = ["cdist", "dist", "norm"]
+
+_MOST_WIDENED = 32768  # elements. For more, float64 would cost more time than the last digit is worth.
 
 
 class LinalgVectorNormBackward0(Reduction):
     """Where a norm has a kink, at the origin for one, the gradient is 0."""
 
-    ord: float
+    scalars = ("ord",)
 
-    def forward(self, xp: Namespace, input: Array) -> Array:
-        sizes = xp.abs(input).astype("float64")
-        if math.isinf(self.ord):
-            return (sizes.max if self.ord > 0 else sizes.min)(self.dims, keepdims=self.keepdim)
-        if self.ord == 0:
+    def forward(self, xp: Namespace, input: Array, ord: float) -> Array:
+        if ord == 2:
+            if input.size > _MOST_WIDENED:
+                return xp.sqrt(xp.total(input * input, self.dims, self.keepdim))
+            wide = input.astype("float64")
+            return xp.sqrt((wide * wide).sum(self.dims, keepdims=self.keepdim))
+        sizes = xp.abs(input)
+        if math.isinf(ord):
+            return (sizes.max if ord > 0 else sizes.min)(self.dims, keepdims=self.keepdim)
+        if ord == 0:
             return (sizes != 0).sum(self.dims, keepdims=self.keepdim)
-        return (sizes**self.ord).sum(self.dims, keepdims=self.keepdim) ** (1 / self.ord)
+        if ord == 1:
+            return sizes.sum(self.dims, "float64", keepdims=self.keepdim)
+        return (sizes.astype("float64") ** ord).sum(self.dims, keepdims=self.keepdim) ** (1 / ord)
 
-    def grad_input(self, grad: Tensor, input: Tensor, result: Tensor) -> Tensor | None:
+    def grad_input(self, grad: Tensor, input: Tensor, result: Tensor, ord: float) -> Tensor | None:
         grad, result = self.restored(grad), self.restored(result)
-        if self.ord == 0:
+        if ord == 0:
             return None
-        if self.ord == 1:
+        if ord == 1:
             return grad * input.sign()
-        if self.ord == 2:
+        if ord == 2:
             return grad * (input / result).masked_fill(result == 0, 0)
-        if math.isinf(self.ord):
+        if math.isinf(ord):
             winners = (input.abs() == result) | input.isnan()
             return grad / winners.sum(self.dims, keepdim=True) * winners * input.sign()
-        slope = input.sign() * (input.abs() / result) ** (self.ord - 1)
-        return grad * slope.masked_fill((input == 0) | (result == 0), 0)
+        derivative = input.sign() * (input.abs() / result) ** (ord - 1)
+        return grad * derivative.masked_fill((input == 0) | (result == 0), 0)
 
 
 def _in_dtype(input: Tensor, dtype: dtypes.dtype | None) -> Tensor:
-    checks.floating(checks.tensor(input), "linalg.vector_norm: Expected a floating point or complex tensor as input.")
-    dtype = dtypes.parse(dtype, input.dtype)
+    if not input._metadata.dtype.is_floating_point:
+        checks.floating(input, "linalg.vector_norm: Expected a floating point or complex tensor as input.")
+    if dtype is None:
+        return input
+    dtype = dtypes.parse(dtype)
     if promotion.promote_types(dtype, input.dtype) is not dtype:
         raise RuntimeError(
             f"norm: {input.dtype} should be convertible without narrowing to the specified dtype {dtype}"
@@ -59,14 +72,14 @@ def _in_dtype(input: Tensor, dtype: dtypes.dtype | None) -> Tensor:
 
 
 def _vector_norm(input: Tensor, ord: Any, dim: Ints | None, keepdim: bool) -> Tensor:
-    node = LinalgVectorNormBackward0(reduced_dims(input, dim, keepdim), keepdim, checks.number(ord))
-    if not node.count(input.shape) and (ord < 0 or ord == math.inf):
+    op, ord = reduction(LinalgVectorNormBackward0, input, dim, keepdim), checks.number(ord)
+    if (ord < 0 or ord == math.inf) and any(input.shape[each] == 0 for each in op.dims):
         raise RuntimeError(f"linalg.vector_norm cannot compute the {ord} norm on an empty tensor or dimension")
-    return apply(node, input, dtype=input.dtype)
+    return apply(op, input, ord)
 
 
 def _matrix_norm(input: Tensor, ord: float | str, dim: Ints | None, keepdim: bool) -> Tensor:
-    dims = reduced_dims(input, dim, keepdim)
+    keepdim, dims = parse_keepdim(keepdim), reduced_dims(dim, input.ndim)
     if len(dims) != 2:
         raise RuntimeError(f"linalg.matrix_norm: the norm {ord!r} needs a matrix, or two dims. Got {len(dims)}.")
     if ord == "fro":
@@ -121,7 +134,7 @@ def vector_or_matrix_norm(
     tensor(6.)
     """
     A = _in_dtype(A, dtype)
-    count = len(reduced_dims(A, dim))
+    count = len(reduced_dims(dim, A.ndim))
     if count > 2 and (ord is not None or dim is not None):
         raise RuntimeError(f"linalg.norm: with `ord` or `dim`, the input or dim must be 1D or 2D. Got {count} axes.")
     if ord is not None and (count == 2 or isinstance(ord, str)):

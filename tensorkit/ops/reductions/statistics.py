@@ -7,13 +7,15 @@ from collections.abc import Sequence
 
 from ... import layouts, return_types, shapes
 from ...boundary import public
+from ...core import dtypes
+from ...core.metadata import Metadata
+from ...core.op import Op, apply
 from ...core.tensor import Tensor
-from ...hints import Ints, Operand
+from ...hints import Array, Ints, Namespace, Operand
 from .. import checks
-from ..comparison.sorting import Picked
+from ..comparison.sorting import ValueSelection
 from ..creation.from_data import as_tensor
 from ..creation.ranges import linspace
-from ..unported.apply import apply, compute
 from .cumulative import cummax
 
 __all__ = ["corrcoef", "cov", "histc", "histogram", "kthvalue", "mode", "nanmean", "nansum", "quantile"]
@@ -73,17 +75,19 @@ def quantile(
     return result.contiguous() if fractions.ndim else result.squeeze(0)
 
 
-class KthvalueBackward0(Picked):
+class KthvalueBackward0(ValueSelection):
     pass
 
 
-class ModeBackward0(Picked):
+class ModeBackward0(ValueSelection):
     pass
 
 
-def _pick(kind: type[Picked], input: Tensor, indices: Tensor, dim: int, keepdim: bool) -> tuple[Tensor, Tensor]:
+def _select(
+    kind: type[ValueSelection], input: Tensor, indices: Tensor, dim: int, keepdim: bool
+) -> tuple[Tensor, Tensor]:
     indices = (indices if keepdim else indices.squeeze(dim)).clone(memory_format=layouts.contiguous_format)
-    return apply(kind(dim, keepdim), input, indices), indices
+    return apply(kind(dim, bool(keepdim)), input, indices), indices
 
 
 @public
@@ -98,7 +102,7 @@ def kthvalue(input: Tensor, k: int, dim: int = -1, keepdim: bool = False) -> ret
     if not 1 <= shapes.whole(k, "k") <= length:
         raise RuntimeError(f"kthvalue(): selected number k out of range for dimension {dim}, which has {length}")
     return return_types.kthvalue(
-        *_pick(KthvalueBackward0, input, order.narrow(dim, k - 1, 1) if input.ndim else order, dim, keepdim)
+        *_select(KthvalueBackward0, input, order.narrow(dim, k - 1, 1) if input.ndim else order, dim, keepdim)
     )
 
 
@@ -116,7 +120,17 @@ def mode(input: Tensor, dim: int = -1, keepdim: bool = False) -> return_types.mo
         places = order.new_ones(order.shape).cumsum(dim)
         run_starts = cummax(places * (ordered != ordered.roll(1, dim)), dim).values.clamp(min=1)
         order = order.gather(dim, (places - run_starts).argmax(dim, keepdim=True))
-    return return_types.mode(*_pick(ModeBackward0, input, order, dim, keepdim))
+    return return_types.mode(*_select(ModeBackward0, input, order, dim, keepdim))
+
+
+class BinIndices(Op):
+    """The bin that each element falls in, given the edges between the bins."""
+
+    def rule(self, input: Metadata, edges: Metadata) -> Metadata:
+        return input.new(dtype=dtypes.int64)
+
+    def forward(self, xp: Namespace, input: Array, edges: Array) -> Array:
+        return xp.searchsorted(edges, input, "right")
 
 
 @public
@@ -148,7 +162,7 @@ def histogram(
         margin = 0.5 * (low == high)
         edges = linspace(low - margin, high + margin, bins + 1, dtype=input.dtype, device=input.device)
     inside = (values >= edges[0]) & (values <= edges[-1])
-    places = compute(lambda xp, inner, array: xp.searchsorted(inner, array, "right"), edges[1:-1], values)
+    places = apply(BinIndices(), values, edges[1:-1])
     amounts = values.new_ones(len(values)) if weight is None else weight.detach().flatten()
     counts = values.new_zeros(len(edges) - 1).index_add_(0, places, amounts.where(inside, 0))
     return return_types.histogram(counts / counts.sum() / (edges[1:] - edges[:-1]) if density else counts, edges)
@@ -192,5 +206,5 @@ def corrcoef(input: Tensor) -> Tensor:
     covariance = cov(input)
     if not covariance.ndim:
         return covariance / covariance
-    spread = covariance.diagonal().sqrt()
-    return (covariance / spread[:, None] / spread).clamp(-1, 1)
+    std = covariance.diagonal().sqrt()
+    return (covariance / std[:, None] / std).clamp(-1, 1)

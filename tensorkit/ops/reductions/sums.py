@@ -2,66 +2,60 @@
 
 from __future__ import annotations
 
-import math
+import functools
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ... import shapes
 from ...boundary import public
 from ...core import dtypes
+from ...core.basic_ops import ExpandBackward0, SumBackward0, SumBackward1
+from ...core.basic_ops import Reduction as Reduction
+from ...core.op import apply
 from ...core.tensor import Tensor
 from ...hints import Array, Ints, Namespace, Shape
 from .. import checks
 from ..out import deliver
-from ..unported.apply import apply, compute
-from ..unported.node import Node
 
 __all__ = ["all", "any", "count_nonzero", "logsumexp", "mean", "prod", "sum"]
 
-
-class Reduction(Node):
-    """Collapses `dims`, to size 1 with `keepdim` and otherwise altogether."""
-
-    dims: Shape
-    keepdim: bool
-
-    def restored(self, reduced: Tensor) -> Tensor:
-        """Put the collapsed axes back with size 1, so that a result or its gradient lines up with the input."""
-        if self.keepdim or not reduced._array.ndim:
-            return reduced
-        return reduced.reshape([1 if dim in self.dims else size for dim, size in enumerate(self.input_shape)])
-
-    def count(self, shape: Shape) -> int:
-        """How many elements go into each result."""
-        return math.prod(shape[dim] for dim in self.dims)
+Kind = TypeVar("Kind", bound=Reduction)
 
 
-def reduced_dims(input: Tensor, dim: Ints | None, keepdim: bool = False) -> Shape:
+def reduction(kind: type[Kind], input: Tensor, dim: Ints | None, keepdim: bool, *settings: Any) -> Kind:
+    """Read the arguments that all reductions share, and give the operation that they ask for."""
+    if type(keepdim) is not bool:
+        keepdim = parse_keepdim(keepdim)
+    if dim is not None and type(dim) is not int:
+        dim = shapes.integers(dim, "dim")
+    op: Kind = _reduction(kind, input._metadata.ndim, dim, keepdim, settings)
+    return op
+
+
+@functools.lru_cache(maxsize=1024)
+def _reduction(kind: Any, ndim: int, dim: Ints | None, keepdim: bool, settings: tuple[Any, ...]) -> Any:
+    return kind(reduced_dims(dim, ndim), keepdim, *settings)
+
+
+def reduced_dims(dim: Ints | None, ndim: int) -> Shape:
     """No dims, or an empty list of them, means all."""
-    if not isinstance(keepdim, bool | np.bool_):
-        raise TypeError(
-            f"argument 'keepdim' must be bool, not {type(keepdim).__name__}. For several dims, pass a tuple."
-        )
-    ndim = input._array.ndim
     dims = () if dim is None else shapes.wrap_dims(dim, ndim)
     return dims if dims and ndim else tuple(range(ndim))
 
 
+def parse_keepdim(keepdim: object) -> bool:
+    if not isinstance(keepdim, bool | np.bool_):
+        raise TypeError(
+            f"argument 'keepdim' must be bool, not {type(keepdim).__name__}. For several dims, pass a tuple."
+        )
+    return bool(keepdim)
+
+
 def total_dtype(input: Tensor, dtype: dtypes.dtype | None, out: Tensor | None) -> dtypes.dtype:
-    default = input.dtype if input.dtype.is_floating_point else dtypes.int64
+    given = input._metadata.dtype
+    default = given if given.is_floating_point else dtypes.int64
     return dtypes.parse(dtype, default if out is None else out.dtype)
-
-
-class SumBackward0(Reduction):
-    def forward(self, xp: Namespace, input: Array) -> Array:
-        return xp.total(input, self.dims, self.keepdim)
-
-    def grad_input(self, grad: Tensor) -> Tensor:
-        return self.restored(grad).expand(self.input_shape)
-
-
-class SumBackward1(SumBackward0):
-    """Over chosen axes."""
 
 
 @public
@@ -78,18 +72,27 @@ def sum(
     >>> tensor([[1, 2], [3, 4]]).sum(dim=0)
     tensor([4, 6])
     """
-    node = (SumBackward0 if dim is None else SumBackward1)(reduced_dims(input, dim, keepdim), keepdim)
-    if dtype is None and out is None and not input.dtype.is_floating_point:
-        return apply(node, input)  # integers are widened as they are read, with no copy
-    return deliver(apply(node, input, dtype=total_dtype(input, dtype, out)), out)
+    kind = SumBackward0 if dim is None else SumBackward1
+    if dtype is None and out is None:
+        return apply(reduction(kind, input, dim, keepdim), input)
+    return deliver(apply(reduction(kind, input, dim, keepdim, total_dtype(input, dtype, out)), input), out)
 
 
-class MeanBackward0(Reduction):
+class ReductionInDtype(Reduction):
+    """Converts its input first, if a `dtype` is given."""
+
+    dtype: dtypes.dtype | None = None
+
+    def compute_dtype(self) -> dtypes.dtype | None:
+        return self.dtype
+
+
+class MeanBackward0(ReductionInDtype):
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return xp.total(input, self.dims, self.keepdim) / self.count(input.shape)
+        return xp.total(input, self.dims, self.keepdim) / self.count
 
     def grad_input(self, grad: Tensor) -> Tensor:
-        return self.restored(grad).expand(self.input_shape) / self.count(self.input_shape)
+        return apply(ExpandBackward0(self.input_shape), self.restored(grad)) / self.count
 
 
 class MeanBackward1(MeanBackward0):
@@ -111,13 +114,16 @@ def mean(
     tensor([[1.5000],
             [4.0000]])
     """
-    if not dtypes.parse(dtype, input.dtype).is_floating_point:
+    wanted = input._metadata.dtype if dtype is None else dtypes.parse(dtype)
+    if not wanted.is_floating_point:
         raise RuntimeError(
             "mean(): could not infer output dtype. Input dtype must be either a floating point or complex dtype. "
-            f"Got: {dtypes.parse(dtype, input.dtype)._old_name}\nAn average is seldom whole. Use x.float().mean()."
+            f"Got: {wanted._old_name}\nAn average is seldom whole. Use x.float().mean()."
         )
-    node = (MeanBackward0 if dim is None else MeanBackward1)(reduced_dims(input, dim, keepdim), keepdim)
-    return deliver(apply(node, input, dtype=total_dtype(input, dtype, out)), out)
+    kind = MeanBackward0 if dim is None else MeanBackward1
+    if out is None:
+        return apply(reduction(kind, input, dim, keepdim, wanted), input)
+    return deliver(apply(reduction(kind, input, dim, keepdim, total_dtype(input, dtype, out)), input), out)
 
 
 def product_before(input: Tensor, dim: int) -> Tensor:
@@ -127,8 +133,8 @@ def product_before(input: Tensor, dim: int) -> Tensor:
     return shifted.cumprod(dim)
 
 
-class ProdBackward0(Reduction):
-    """Each element's slope is the product of all the others."""
+class ProdBackward0(ReductionInDtype):
+    """Each element's derivative is the product of all the others."""
 
     def forward(self, xp: Namespace, input: Array) -> Array:
         return input.prod(self.dims, input.dtype, keepdims=self.keepdim)
@@ -160,12 +166,11 @@ def prod(
     >>> tensor([2, 3, 4]).prod()
     tensor(24)
     """
-    dims = reduced_dims(input, None if dim is None else shapes.whole(dim, "dim"), keepdim)
-    node = (ProdBackward0 if dim is None else ProdBackward1)(dims, keepdim)
-    return deliver(apply(node, input, dtype=total_dtype(input, dtype, out)), out)
+    kind, dim = (ProdBackward0, None) if dim is None else (ProdBackward1, shapes.whole(dim, "dim"))
+    return deliver(apply(reduction(kind, input, dim, keepdim, total_dtype(input, dtype, out)), input), out)
 
 
-class LogsumexpBackward0(Reduction):
+class LogsumexpBackward0(ReductionInDtype):
     def forward(self, xp: Namespace, input: Array) -> Array:
         peak = input.max(self.dims, keepdims=True) if input.size else 0.0
         peak = xp.where(xp.isinf(peak), 0, peak)
@@ -183,15 +188,30 @@ def logsumexp(input: Tensor, dim: Ints, keepdim: bool = False, *, out: Tensor | 
     >>> logsumexp(tensor([1000.0, 1000.0]), dim=0)
     tensor(1000.6932)
     """
-    node = LogsumexpBackward0(reduced_dims(input, dim, keepdim), keepdim)
-    return deliver(apply(node, input, dtype=dtypes.floating(input.dtype)), out, may_cast=True)
+    op = reduction(LogsumexpBackward0, input, dim, keepdim, dtypes.floating(input._metadata.dtype))
+    return deliver(apply(op, input), out, may_cast=True)
 
 
-def _ask(question: str, input: Tensor, dim: Ints | None, keepdim: bool, out: Tensor | None) -> Tensor:
-    dims = () if dim in ((), []) else reduced_dims(input, dim, keepdim)
-    answer = compute(lambda xp, array: getattr(array, question)(dims, keepdims=keepdim), input)
-    wants_bytes = (input if out is None else out).dtype is dtypes.uint8
-    return deliver(answer.byte() if wants_bytes else answer, out)
+class AllTrue(Reduction):
+    gives_bytes: bool  # uint8 stood for bool in old versions of PyTorch, and still does here.
+
+    def result_dtype(self) -> dtypes.dtype:
+        return dtypes.uint8 if self.gives_bytes else dtypes.bool_
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return input.all(self.dims, keepdims=self.keepdim)
+
+
+class AnyTrue(AllTrue):
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return input.any(self.dims, keepdims=self.keepdim)
+
+
+def _test(kind: type[AllTrue], input: Tensor, dim: Ints | None, keepdim: bool, out: Tensor | None) -> Tensor:
+    """Unlike the other reductions, these take an empty list of dims to mean none."""
+    gives_bytes = (input if out is None else out)._metadata.dtype is dtypes.uint8
+    op = kind((), False, gives_bytes) if dim in ((), []) else reduction(kind, input, dim, keepdim, gives_bytes)
+    return deliver(apply(op, input), out)
 
 
 @public
@@ -201,7 +221,7 @@ def all(input: Tensor, dim: Ints | None = None, keepdim: bool = False, *, out: T
     >>> (tensor([1, 2]) > 1).all()
     tensor(False)
     """
-    return _ask("all", input, dim, keepdim, out)
+    return _test(AllTrue, input, dim, keepdim, out)
 
 
 @public
@@ -211,7 +231,7 @@ def any(input: Tensor, dim: Ints | None = None, keepdim: bool = False, *, out: T
     >>> (tensor([1, 2]) > 1).any()
     tensor(True)
     """
-    return _ask("any", input, dim, keepdim, out)
+    return _test(AnyTrue, input, dim, keepdim, out)
 
 
 @public

@@ -2,66 +2,80 @@
 
 from __future__ import annotations
 
+import math
+
 from ...boundary import public
+from ...core.basic_ops import Reduction
+from ...core.op import apply
 from ...core.tensor import Tensor
 from ...errors.lines import warn
-from ...hints import Array, Ints, Namespace, Shape
+from ...hints import Array, Ints, Namespace
 from .. import checks
 from ..out import deliver
-from ..unported.apply import apply
-from .sums import Reduction, reduced_dims
+from .sums import reduction
 
 __all__ = ["std", "std_mean", "var", "var_mean"]
 
 
-class Spread(Reduction):
-    correction: float
+class Variance(Reduction):
+    """Computed in float64, as in PyTorch: in float32, a large mean would swamp the deviations from it."""
 
-    def divisor(self, shape: Shape) -> float:
-        return max(self.count(shape) - self.correction, 0)
+    scalars = ("correction",)
 
-    def variance(self, input: Array) -> Array:
-        centred = input - input.sum(self.dims, "float64", keepdims=True) / self.count(input.shape)
-        return (centred * centred).sum(self.dims, keepdims=self.keepdim) / self.divisor(input.shape)
+    def degrees_of_freedom(self, correction: float) -> float:
+        return max(self.count - correction, 0)
 
-    def of_variance(self, grad: Tensor, input: Tensor) -> Tensor:
-        return self.restored(grad) * (input - input.mean(self.dims, keepdim=True)) * 2 / self.divisor(input.shape)
+    def variance(self, input: Array, correction: float) -> Array:
+        deviations = input.astype("float64")
+        deviations -= deviations.sum(self.dims, keepdims=True) / self.count
+        deviations *= deviations
+        return deviations.sum(self.dims, keepdims=self.keepdim) / self.degrees_of_freedom(correction)
 
-
-class VarBackward0(Spread):
-    def forward(self, xp: Namespace, input: Array) -> Array:
-        return self.variance(input)
-
-    def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
-        return self.of_variance(grad, input)
+    def through_variance(self, grad: Tensor, input: Tensor, correction: float) -> Tensor:
+        deviations = input - input.mean(self.dims, keepdim=True)
+        return self.restored(grad) * deviations * 2 / self.degrees_of_freedom(correction)
 
 
-class StdBackward0(Spread):
+class VarBackward0(Variance):
+    def forward(self, xp: Namespace, input: Array, correction: float) -> Array:
+        return self.variance(input, correction)
+
+    def grad_input(self, grad: Tensor, input: Tensor, correction: float) -> Tensor:
+        return self.through_variance(grad, input, correction)
+
+
+class StdBackward0(Variance):
     """Where all the elements are equal, the gradient is 0."""
 
-    def forward(self, xp: Namespace, input: Array) -> Array:
-        return xp.sqrt(self.variance(input))
+    def forward(self, xp: Namespace, input: Array, correction: float) -> Array:
+        return xp.sqrt(self.variance(input, correction))
 
-    def grad_input(self, grad: Tensor, input: Tensor, result: Tensor) -> Tensor:
-        return self.of_variance((grad / (2 * result)).masked_fill(result == 0, 0), input)
+    def grad_input(self, grad: Tensor, input: Tensor, result: Tensor, correction: float) -> Tensor:
+        return self.through_variance((grad / (2 * result)).masked_fill(result == 0, 0), input, correction)
 
 
-def _measure(
-    kind: type[Spread], input: Tensor, dim: Ints | None, unbiased: bool | None, keepdim: bool, correction: float | None
+def _variance(
+    kind: type[Variance],
+    input: Tensor,
+    dim: Ints | None,
+    unbiased: bool | None,
+    keepdim: bool,
+    correction: float | None,
 ) -> Tensor:
     if isinstance(dim, bool):  # the old form, var(x, False)
         dim, unbiased = None, dim
     if unbiased is not None and correction is not None:
         raise TypeError("give `correction` or its older form `unbiased`, not both")
-    if correction is None:
-        correction = 1 if unbiased is None else unbiased
-    checks.floating(checks.tensor(input), "std and var only support floating point and complex dtypes")
-    node = kind(reduced_dims(input, dim, keepdim), keepdim, checks.number(correction))
-    if not node.divisor(input.shape):
-        warn(
-            f"degrees of freedom is <= 0: {node.count(input.shape)} element(s) are too few for correction={correction}."
-        )
-    return apply(node, input, dtype=input.dtype)
+    if correction is None and unbiased is None:
+        correction = 1
+    else:
+        correction = checks.number(unbiased if correction is None else correction)
+    if not input._metadata.dtype.is_floating_point:
+        checks.floating(input, "std and var only support floating point and complex dtypes")
+    op, shape = reduction(kind, input, dim, keepdim), input._metadata.shape
+    if (count := math.prod([shape[each] for each in op.dims])) <= correction:
+        warn(f"degrees of freedom is <= 0: {count} element(s) are too few for correction={correction}.")
+    return apply(op, input, correction)
 
 
 @public
@@ -79,7 +93,7 @@ def var(
     >>> var(tensor([1.0, 2.0, 3.0]))
     tensor(1.)
     """
-    return deliver(_measure(VarBackward0, input, dim, unbiased, keepdim, correction), out, may_cast=True)
+    return deliver(_variance(VarBackward0, input, dim, unbiased, keepdim, correction), out, may_cast=True)
 
 
 @public
@@ -97,7 +111,7 @@ def std(
     >>> std(tensor([1.0, 3.0]), correction=0)
     tensor(1.)
     """
-    return deliver(_measure(StdBackward0, input, dim, unbiased, keepdim, correction), out, may_cast=True)
+    return deliver(_variance(StdBackward0, input, dim, unbiased, keepdim, correction), out, may_cast=True)
 
 
 def _mean(input: Tensor, dim: Ints | None, keepdim: bool) -> Tensor:
