@@ -8,6 +8,7 @@ from typing import Any, Self
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 
+from tensorkit.explain.asking import with_gradients
 from tensorkit.explain.device_text import plain_text, summary
 from tensorkit.explain.footprints import Array, is_array
 from tensorkit.explain.placement import DeviceFacts, arrays_in, describe_devices
@@ -38,12 +39,13 @@ class DeviceView(Picture):
         if unnamed:
             raise TypeError("DeviceView needs a name for each object, as in DeviceView(x=x, model=model).")
         # Before the widget exists, so that a wrong argument leaves nothing behind.
-        facts = describe_devices(_checked(objects) if objects else arrays_in(sys._getframe(1).f_locals))
+        arrays = _checked(objects) if objects else arrays_in(sys._getframe(1).f_locals)
+        facts = describe_devices(arrays)
         self._given = _weakly(objects)
         self._log: TransferLog | None = None
         self._is_shown = False
         super().__init__()
-        self._draw(facts)
+        self._draw(facts, arrays)
 
     @property
     def transfers(self) -> tuple[Transfers, ...]:
@@ -54,9 +56,11 @@ class DeviceView(Picture):
         heard = self._facts.transfers or () if self._log is None else self._log.by_line({})
         return tuple(each for each in heard if not each._is_own)
 
-    def _draw(self, facts: DeviceFacts) -> None:
+    def _draw(self, facts: DeviceFacts, arrays: Mapping[str, Array]) -> None:
         self._facts = facts
         self._show([Frame(draw_devices(facts), summary(facts))], plain_text(facts))
+        drawn = {name for memory in (facts.host, *facts.gpus) for each in memory.residents for name in each.names}
+        self._watch({name: array for name, array in with_gradients(arrays).items() if name in drawn})
 
     def __enter__(self) -> Self:
         if self._log is not None:
@@ -69,7 +73,8 @@ class DeviceView(Picture):
         if (log := self._stop_recording()) is None:
             return
         alive = {name: value for name, reference in self._given.items() if (value := reference()) is not None}
-        self._draw(describe_devices(_flattened(alive) if self._given else arrays_in(sys._getframe(1).f_locals), log))
+        arrays = _flattened(alive) if self._given else arrays_in(sys._getframe(1).f_locals)
+        self._draw(describe_devices(arrays, log), arrays)
         if shell := get_ipython():
             shell.events.register("post_execute", self._show_unless_shown)
 

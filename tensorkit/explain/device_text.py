@@ -28,7 +28,7 @@ CAUSES = {
     "size": ("a shape", "The shape of the result depends on the values, and shapes are kept on the host."),
     "save": ("saving", "Files and pickles are written from the host's memory."),
     "load": ("loading", "Files and pickles are read into the host's memory, and this data was wanted on the GPU."),
-    "check": ("a check", "tensorkit looks at a value before it goes on. PyTorch can often do without that."),
+    "check": ("checking", "tensorkit looks at a value before it goes on. PyTorch can often do without that."),
     "random": ("random numbers", "tensorkit draws random numbers on the host. PyTorch draws them on the GPU."),
     "detour": ("a step on the host", "tensorkit does part of this work on the host. PyTorch does it on the GPU."),
 }
@@ -76,6 +76,8 @@ def about_resident(resident: Resident, memory: Memory) -> str:
     start = f"{listed(resident.names)} {verb} a storage of {counted(resident.nbytes, 'byte')} in {where}."
     if memory.device != "cpu":
         return f"{start} Python and NumPy cannot read it there: any value that they need is copied to the host."
+    if not resident.shape and not resident.is_numpy:
+        return f"{start} A 0-d tensor counts as a number, so arithmetic on a GPU can use it with no transfer."
     if resident.is_pinned:
         return f"{start} It is pinned: the system may not move it, so a GPU can copy straight from it."
     return f"{start} A GPU cannot compute with it until it is copied across."

@@ -15,7 +15,7 @@ import tensorkit as torch
 from tensorkit import explain
 from tensorkit.course import Exercise
 from tensorkit.devices.simulated import SIMULATED
-from tensorkit.explain.device_text import about_transfers
+from tensorkit.explain.device_text import about_resident, about_transfers
 from tensorkit.observer import listeners
 from tensorkit_widgets import BroadcastView, DeviceView, GraphView, MemoryView, PromotionView, StrideExplorer
 from tensorkit_widgets.trace_view import TraceView
@@ -99,6 +99,7 @@ def test_a_0d_cpu_operand_is_no_transfer():
     with DeviceView(y=y, two=two) as view:
         y * two
     assert view.transfers == () and "Nothing crossed." in view.to_svg()
+    assert "can use it with no transfer" in about_resident(view._facts.host.residents[0], view._facts.host)
 
 
 def test_tensorkits_own_transfers_are_drawn_as_such_and_not_counted():
@@ -110,7 +111,7 @@ def test_tensorkits_own_transfers_are_drawn_as_such_and_not_counted():
     assert "asked for no transfers, but tensorkit made 3 transfers (20 bytes) of its own, for random" in repr(view)
     with view:
         y[index].item()
-    assert "1 was hidden in item(). tensorkit also made 2 transfers (16 bytes) of its own, for a check." in repr(view)
+    assert "1 was hidden in item(). tensorkit also made 2 transfers (16 bytes) of its own, for checking." in repr(view)
 
 
 def test_tensorkits_own_transfers_give_up_their_room_first():

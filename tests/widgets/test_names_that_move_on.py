@@ -52,6 +52,8 @@ def type_into(view, name, index, typed):
         "PromotionView('add', x, 1)",
         "GraphView((x * x).sum())",
         "traced('x.data += 1')",
+        "DeviceView(x=x)",
+        "DeviceView()",
     ],
 )
 def test_every_picture_says_when_its_name_is_reassigned_or_deleted(run, picture):
@@ -90,8 +92,16 @@ def test_a_picture_that_looks_its_names_up_again_has_nothing_to_say(run):
     assert (view._moved_on, "x = [0., 0., 0.]" in repr(view)) == ("", True)
 
 
-def test_watching_a_name_keeps_nothing_alive(run, shell):
-    view = run("x = np.ones(3)\nview = BroadcastView(x, 2)")
+def test_a_recorded_block_is_watched_from_its_end(run):
+    view = run("x = torch.ones(2)\nwith DeviceView() as view:\n    x = x + 1\n    y = x + 1")
+    assert view._moved_on == ""
+    run("y = y + 1")
+    assert view._moved_on.startswith("y has been reassigned")
+
+
+@pytest.mark.parametrize("picture", ["BroadcastView(x, 2)", "DeviceView(x=x)"])
+def test_watching_a_name_keeps_nothing_alive(run, shell, picture):
+    view = run(f"x = np.ones(3)\nview = {picture}")
     is_alive = weakref.ref(shell.user_ns["x"])
     run("x = None")
     gc.collect()
