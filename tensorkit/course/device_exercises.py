@@ -12,12 +12,12 @@ from .verdicts import Verdict
 class DeviceExercise(Exercise):
     """If there is no GPU, one is simulated while an answer for tensorkit is checked."""
 
-    def check(self, answer: Function) -> Verdict:
+    def _judge(self, answer: Function) -> Verdict:
         if cuda.is_available() or library_of(answer).cuda is not cuda:
-            return super().check(answer)
+            return super()._judge(answer)
         cuda.simulate()
         try:
-            return super().check(answer)
+            return super()._judge(answer)
         finally:
             cuda.simulate(False)
 

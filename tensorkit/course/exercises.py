@@ -3,6 +3,7 @@
 import ast
 import inspect
 import itertools
+import sys
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -17,6 +18,7 @@ from .failures import blame, comparison
 from .faults import Fault, are_alike, faults
 from .line_limit import LineLimit, Stopped
 from .result_calls import plan_calls, sizes_in
+from .showing import shown_if_dropped
 from .slips import uncalled_method, unused_arguments
 from .trials import (
     CALL_SEED,
@@ -123,9 +125,13 @@ class Exercise:
         below_decorators = source.splitlines()[ast.parse(source).body[0].lineno - 1 :]
         return Note("One solution:", "\n".join(below_decorators))
 
-    @uncounted()
     def check(self, answer: Function) -> Verdict:
         """Try the learner's function on every input. A wrong answer gives a verdict, never an exception."""
+        with uncounted():
+            verdict = self._judge(answer)
+        return shown_if_dropped(verdict, caller=sys._getframe(1))
+
+    def _judge(self, answer: Function) -> Verdict:
         if isinstance(answer, EllipsisType):
             return Verdict("blank", BLANK, hints=self._hints)
         if not callable(answer):

@@ -1,6 +1,7 @@
 """A question that keeps its answer back until the learner has committed to a guess."""
 
 import math
+import sys
 from numbers import Real
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from ..explain.footprints import is_array
 from ..explain.wording import counted, kind_of
+from .showing import shown_if_dropped
 from .verdicts import Verdict
 
 
@@ -22,7 +24,10 @@ def predict(value: object, *, guess: object) -> Verdict:
     >>> predict(2 + 2, guess=5)
     ✗ A surprise: you predicted `5`, but it is `4`. Read on to see why.
     """
-    actual, guessed = _plain(value), _plain(guess)
+    return shown_if_dropped(_judge(_plain(value), _plain(guess)), caller=sys._getframe(1))
+
+
+def _judge(actual: Any, guessed: Any) -> Verdict:
     if any(item is ... for item in _leaves(guessed)):
         return Verdict("blank", f"No prediction yet. Replace the `...` with {_form(actual)} and run the cell again.")
     if _category(guessed) != _category(actual) or _leaves_differ_in_kind(actual, guessed):

@@ -69,8 +69,8 @@ def _batches(torch: Any) -> list[tuple[Tensor, Tensor, bool]]:
 class _GradModeExercise(Exercise):
     """Other checks begin with recording on, where switching it on looks just like putting it back."""
 
-    def check(self, answer: Function) -> Verdict:
-        verdict, library = super().check(answer), library_of(answer)
+    def _judge(self, answer: Function) -> Verdict:
+        verdict, library = super()._judge(answer), library_of(answer)
         if not verdict:
             return verdict
 

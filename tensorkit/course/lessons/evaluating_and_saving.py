@@ -168,8 +168,8 @@ def _data_sets(torch: Any) -> list[tuple[Tensor, Tensor, int]]:
 class _SampleExercise(Exercise):
     """A `deepcopy` of a slice shares nothing and still holds every example, so this check measures the storages too."""
 
-    def check(self, answer: Function) -> Verdict:
-        verdict = super().check(answer)
+    def _judge(self, answer: Function) -> Verdict:
+        verdict = super()._judge(answer)
         if not verdict:
             return verdict
         for arguments in _data_sets(library_of(answer)):

@@ -23,8 +23,8 @@ OLD_NAMES = {
 class _Port(Exercise):
     """Old code is ported when it gives the right results, and has none of the old names left in it."""
 
-    def check(self, answer: Function) -> Verdict:
-        verdict = super().check(answer)
+    def _judge(self, answer: Function) -> Verdict:
+        verdict = super()._judge(answer)
         if verdict and hasattr(answer, "__code__"):
             for name in _names_in(answer.__code__):
                 if name in OLD_NAMES:
@@ -147,6 +147,8 @@ def _data_sets(torch: Any) -> list[tuple[Tensor, ...]]:
             -mixed(torch, 9, 2),
             torch.tensor([2, 0, 2, 0, 0, 1, 2, 2, 1]),
         ),
+        # One that the model can learn, so that it makes fewer errors than any fixed guess does.
+        (4 * torch.eye(3), torch.tensor([0, 1, 2]), 4 * torch.eye(3)[[2, 0, 1, 2]], torch.tensor([2, 0, 1, 2])),
     ]
 
 
@@ -253,8 +255,8 @@ BACKWARDS_ADVICE = "Those are the claims that hold. Return the others."
 class _FactCheck(Exercise):
     """A wrong answer is told which experiment to run, where a plain check would give away the whole list."""
 
-    def check(self, answer: Function) -> Verdict:
-        verdict = super().check(answer)
+    def _judge(self, answer: Function) -> Verdict:
+        verdict = super()._judge(answer)
         if verdict.status == "blank" or verdict.message == STOPPED:
             return verdict
         try:
