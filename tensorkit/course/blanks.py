@@ -17,7 +17,7 @@ def is_blank(answer: Function, outcomes: Iterable[Outcome]) -> bool:
         return bool(methods) and all(map(_does_nothing, methods))
     # A blank with the wrong number of arguments raises TypeError.
     gave_nothing = (_is_nothing(x.result) if isinstance(x, Trial) else isinstance(x, TypeError) for x in outcomes)
-    return _does_nothing(inspect.unwrap(answer)) and all(gave_nothing)
+    return all(gave_nothing) and _does_nothing(inspect.unwrap(answer))
 
 
 def _is_written_in(cls: type, method: object) -> bool:

@@ -4,14 +4,16 @@ Time alone cannot tell an endless loop from a slow computer. So a trace function
 own code runs, which is the same number everywhere, and the clock matters only once there have been far too many.
 """
 
+import dis
+import functools
 import inspect
 import math
 import sysconfig
 import time
 import weakref
 from collections.abc import Callable
-from sys import gettrace, settrace
-from types import FrameType
+from sys import gettrace, settrace, version_info
+from types import CodeType, FrameType
 from typing import Any, Self, TypeAlias
 
 TraceFunction: TypeAlias = Callable[[FrameType, str, Any], Any]
@@ -58,12 +60,16 @@ class LineLimit:
         # A library's lines do not count: PyTorch runs millions when it makes its first optimiser.
         if frame.f_globals is not self._scope and _is_a_librarys(frame):
             return debugger
+        is_silent = _has_silent_loop(frame.f_code)
+        if is_silent:
+            frame.f_trace_opcodes = True
 
         def on_event(frame: FrameType, event: str, arg: Any) -> TraceFunction:
             nonlocal debugger
-            if debugger:
+            is_own_event = is_silent and event == "opcode"
+            if debugger and not is_own_event:
                 debugger = debugger(frame, event, arg) or debugger
-            if event == "line":
+            if event == "line" or is_own_event:
                 self.lines += 1
                 if self.lines > self._most and (not self._is_patient or self._is_out_of_time()):
                     raise self._stop(frame, on_event)
@@ -86,6 +92,14 @@ class LineLimit:
             self._when_caught.detach()
         self._when_caught = weakref.finalize(stopped, resume)
         return stopped
+
+
+@functools.lru_cache(maxsize=256)
+def _has_silent_loop(code: CodeType) -> bool:
+    """Python 3.11 makes `while True: pass` a jump to itself, and reports no line for that."""
+    return version_info < (3, 12) and any(
+        step.opname == "JUMP_BACKWARD" and step.argval == step.offset for step in dis.get_instructions(code)
+    )
 
 
 def _is_a_librarys(frame: FrameType) -> bool:

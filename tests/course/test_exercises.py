@@ -86,13 +86,35 @@ def test_an_answer_gets_the_tensors_of_the_library_that_it_uses():
         assert set(scope["seen"]) == {library.Tensor}
 
 
-@pytest.mark.parametrize("body", ["...", "pass", "return ...", '"""Words."""\n    ...'])
+@pytest.mark.parametrize("body", ["...", "pass", "return ...", '"""Words."""\n    ...', "y = ...\n    return y"])
 def test_a_blank_answer_is_met_calmly(body):
     scope = {}
     exec(f"def answer(x, amount):\n    {body}", scope)
     verdict = add_in_place.check(scope["answer"])
     assert (verdict.status, bool(verdict)) == ("blank", False)
     assert verdict.message.startswith("Not answered yet.")
+
+
+def test_a_blank_may_be_decorated_or_take_the_wrong_arguments(torch):
+    for answer in (torch.no_grad()(lambda x, n: ...), lambda: ..., lambda x, n, more=1: None, ...):
+        assert add_in_place.check(answer).status == "blank"
+
+
+@pytest.mark.parametrize("body", ["x = x + n", "x[0]", "print", "for _ in x: pass", "if x is not n: return 0"])
+def test_an_answer_that_has_no_effect_is_not_blank(body):
+    scope = {}
+    exec(f"def answer(x, n):\n    {body}", scope)
+    assert add_in_place.check(scope["answer"]).status == "wrong"
+
+
+def test_a_blank_that_is_left_under_other_lines_is_pointed_out():
+    verdict = last_column.check(lambda x: (x.clone(), ...)[1])
+    assert verdict.message == "Your result is still `...`, but should be a tensor."
+
+
+def test_the_first_input_that_fails_is_the_one_shown():
+    assert repr(last_column.check(lambda x: x.view(4)[1::2])).splitlines()[-1] == "  x: [[0., 1.], [2., 3.], [4., 5.]]"
+    assert last_column.check(lambda x: x.view(4)[::2]).message.startswith("Your result has the right shape, but")
 
 
 def test_an_error_is_reported_at_the_learners_line():
