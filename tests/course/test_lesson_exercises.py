@@ -1,24 +1,14 @@
 """Every exercise of every lesson, held to its own solution and known mistakes."""
 
-import importlib
-import pkgutil
-
 import pytest
+from course.lesson_exercises import EXERCISES
 from explain.libraries import written_for
 
-from tensorkit.course import Exercise, lessons
-
-EXERCISES = {
-    f"{module.name}.{name}": value
-    for module in pkgutil.iter_modules(lessons.__path__)
-    for name, value in vars(importlib.import_module(f"{lessons.__name__}.{module.name}")).items()
-    if isinstance(value, Exercise)
-}
 every_exercise = pytest.mark.parametrize("task", EXERCISES.values(), ids=EXERCISES)
 
 
 @every_exercise
-def test_the_solution_passes(torch, task):
+def test_the_solution_passes(slowest_computer, torch, task):
     assert task.check(written_for(torch, task._solution)).status == "right"
 
 

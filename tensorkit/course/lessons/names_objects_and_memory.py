@@ -137,6 +137,8 @@ def _(table: Tensor, i: int, j: int) -> None:
 
 def _pairs(torch: Any) -> list[tuple[Tensor, Tensor]]:
     x = torch.tensor([1, 2, 3, 4])
+    # Which of two storages lies first is chance, and an answer must not depend on it.
+    first, second = sorted([x.clone(), x.clone()], key=lambda copy: copy.data_ptr())
     return [
         (x, x),
         (x, x.clone()),
@@ -149,6 +151,8 @@ def _pairs(torch: Any) -> list[tuple[Tensor, Tensor]]:
         (x, x.detach()),
         (x.view(2, 2), x[3]),
         (x[1:], x.clone()[1:]),
+        (first, second),
+        (second, first),
     ]
 
 
