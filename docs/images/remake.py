@@ -11,8 +11,15 @@ from pathlib import Path
 from browser.lab import Notebook, Server, chromium, element
 
 
+def run_cell(notebook: Notebook, position: int) -> None:
+    notebook.page.evaluate(f"jupyterapp.shell.currentWidget.content.activeCellIndex = {position}")
+    notebook.command("notebook:run-cell")
+
+
 def photograph(notebook: Notebook, pictures: dict) -> None:
+    run_cell(notebook, 0)
     for position, (name, (_, pointed)) in enumerate(pictures.items(), start=1):
+        run_cell(notebook, position)  # One at a time: a picture would say that a later cell had reassigned its names.
         output = notebook.cell(position).locator(".jp-OutputArea-output").last
         output = output.locator(".widget-vbox, .tensorkit-widget, :scope > div:not(.lm-Widget)").first
         output.scroll_into_view_if_needed()
@@ -33,7 +40,7 @@ def main(wanted: list[str]) -> None:
             pictures = {name: each for name, each in subject["PICTURES"].items() if name in wanted or not wanted}
             if pictures:
                 address = server.new_notebook(path.stem, subject["SETUP"], *(code for code, _ in pictures.values()))
-                photograph(Notebook(browser, address, scale=2).run_all(), pictures)
+                photograph(Notebook(browser, address, scale=2), pictures)
 
 
 if __name__ == "__main__":
