@@ -3,6 +3,8 @@
 import ast
 import contextlib
 import re
+import sys
+from traceback import walk_stack
 from typing import Any
 
 from IPython.core.error import UsageError
@@ -33,6 +35,7 @@ def trace(options: str, cell: str) -> object:
     # The magic's own line stays, as a comment, so that every line has the number that the editor gives it.
     written = f"# %%trace\n{cell}"
     source = shell.transform_cell(written)
+    _count_cell_once(shell)
     filename = shell.compile.cache(source, _execution_count(shell), raw_code=written)
     try:
         tree = shell.transform_ast(shell.compile.ast_parse(source, filename))
@@ -48,6 +51,16 @@ def trace(options: str, cell: str) -> object:
     finally:
         display(TraceView(_listing(written, source), recorder.steps, recorder.opening))
     return None if _ends_in_semicolon(source, tree) else result
+
+
+def _count_cell_once(shell: Any) -> None:
+    """Under nbval, `lines.describe` numbers the cells by counting those compiled, and a traced one compiles twice."""
+    running = shell.displayhook.exec_result
+    if running is None or running.info.store_history:
+        return
+    compiled = getattr(shell.compile, "_filename_map", {})
+    callers = (frame.f_code.co_filename for frame, _ in walk_stack(sys._getframe()))
+    compiled.pop(next((name for name in callers if name in compiled), None), None)
 
 
 def _execution_count(shell: Any) -> int:
