@@ -7,7 +7,7 @@ ANSWERS = {
     "which-leaves": "[False, False, True, True]",
     "exercise-parameter": "(values * scale).float().requires_grad_()",
     "no-grad": "[True, False, False]",
-    "exercise-evaluate": "x @ (weights if training else weights.detach())",
+    "exercise-evaluate": "x @ weights if training else x.detach() @ weights.detach()",
     "clone-or-detach": "[6, 3]",
     "detach-write": "[1, 0]",
     "data-hidden": "200",
