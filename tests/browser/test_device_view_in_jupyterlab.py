@@ -32,14 +32,14 @@ AWKWARD = [
 
 
 def test_pointing_at_transfers(server, visit):
-    notebook = visit(server.new_notebook("devices", IMPORTS, LOOP, ENDS_IN_VIEW, RAISES, FILES_AND_CHECKS)).run_all()
-    expect(sentence(widget_in(notebook, 3))).to_contain_text("The block made 1 transfer (24 bytes) to the host.")
-    assert [widget_in(notebook, cell).count() for cell in (1, 2, 3)] == [1, 1, 1]
+    notebook = visit(server.new_notebook("devices", IMPORTS, LOOP, ENDS_IN_VIEW, FILES_AND_CHECKS, RAISES)).run_all()
+    expect(sentence(widget_in(notebook, 4))).to_contain_text("The block made 1 transfer (24 bytes) to the host.")
+    assert [widget_in(notebook, cell).count() for cell in (1, 2, 3, 4)] == [1, 1, 1, 1]
     expect(widget_in(notebook, 2).locator(".transfer")).to_contain_text("line 2display(y)24 byteshidden in printing")
-    expect(widget_in(notebook, 4).locator(".transfer")).to_contain_text(
+    expect(widget_in(notebook, 3).locator(".transfer")).to_contain_text(
         ["hidden in saving", "hidden in a comparison", "tensorkit's own, for random numbers"]
     )
-    shafts = widget_in(notebook, 4).locator(".transfer .shaft")
+    shafts = widget_in(notebook, 3).locator(".transfer .shaft")
     save, equal, rand = shafts.evaluate_all("all => all.map(each => getComputedStyle(each).strokeDasharray)")
     assert "none" != save == equal != rand != "none"
 
