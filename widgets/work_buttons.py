@@ -1,7 +1,5 @@
 """The buttons that carry a learner's work to their own computer and back."""
 
-import json
-import time
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +14,6 @@ from tensorkit.explain.wording import counted
 
 from .still import static_file
 
-SAVE_PATIENCE = 15  # Seconds.
 MOST_NAMED = 5
 Message = dict[str, Any]
 
@@ -33,40 +30,16 @@ class _WorkButton(anywidget.AnyWidget):
         shell = get_ipython()
         # The kernel starts in the notebook's folder, but the learner's code may have left it since.
         self._folder = Path(shell.user_ns.get("_dh", ["."])[0] if shell else ".").absolute()
-        self._before_saving: dict[Path, int] = {}
         self.on_msg(self._receive)
 
     def _receive(self, _widget: object, message: Message, buffers: list[memoryview]) -> None:
         try:
-            if message["ask"] == "watch":
-                self._before_saving = self._times_saved()
-                self.send({})
-            elif message["ask"] == "wait":
-                self.send({"saved": self._wait_for_save(message["notebook"])})
-            else:
-                self._answer(message, buffers)
+            self._answer(message, buffers)
         except (Refusal, OSError) as error:
             self.send({"error": str(error)[:1].upper() + str(error)[1:]})
 
     def _answer(self, message: Message, buffers: list[memoryview]) -> None:
         raise NotImplementedError
-
-    def _times_saved(self) -> dict[Path, int]:
-        return {path: path.stat().st_mtime_ns for path in self._folder.glob("[!.]*.ipynb") if path.is_file()}
-
-    def _wait_for_save(self, name: str | None) -> bool:
-        """Whether the notebook has reached the disk, whole. Without its name, any notebook will do."""
-        deadline = time.monotonic() + SAVE_PATIENCE
-        while time.monotonic() < deadline:
-            try:
-                for path, saved in self._times_saved().items():
-                    if name in (None, path.name) and saved != self._before_saving.get(path):
-                        json.loads(path.read_bytes())
-                        return True
-            except (OSError, ValueError):
-                pass  # It is still being written.
-            time.sleep(0.05)
-        return False
 
     def __repr__(self) -> str:
         return f"Run this cell in JupyterLab to get the button “{self._label}”."
@@ -77,7 +50,7 @@ class _WorkButton(anywidget.AnyWidget):
 
 
 class SaveButton(_WorkButton):
-    """A button that saves this notebook, and downloads all the saved work in its folder as one zip."""
+    """A button that saves the open notebooks, and downloads all the work in this one's folder as one zip."""
 
     _esm = static_file("work.js") + "\nexport default { render: renderSave };"
     _label = "Save and download my work"
@@ -116,9 +89,10 @@ def _described(outcome: Restoration, source: str) -> Message:
     said = [f"Restored {counted(len(outcome.restored), 'file')} from {source}."]
     if not outcome.restored and not outcome.failed:
         said = [f"Everything in {source} is here already."]
-    said += _some([f"The {name} that was here is kept as {kept}." for name, kept in outcome.kept_as.items()])
+    elif not outcome.restored and outcome.left_alone:
+        said = [f"Everything that could be read from {source} is here already."]
     warnings = _some([f"Could not restore {name}: {reason}." for name, reason in outcome.failed.items()])
-    return {"said": "\n".join(said), "warnings": warnings, "changed": bool(outcome.restored)}
+    return {"said": [*said, *outcome.notes(briefly=True)], "warnings": warnings, "changed": bool(outcome.restored)}
 
 
 def _some(sentences: list[str]) -> list[str]:

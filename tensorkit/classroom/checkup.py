@@ -80,10 +80,21 @@ def check_widgets() -> Iterator[Finding]:
             command = reinstall(package) if _version(package) else python_command("pip", "install", package)
             yield Finding("fault", f"JupyterLab lacks the extension {extension}.", _then_restart(command))
         elif extension in disabled:
-            command = python_command("jupyter", "labextension", "enable", "--level=user", extension)
-            yield Finding("fault", f"JupyterLab's extension {extension} is disabled.", _then_restart(command))
+            yield Finding("fault", f"JupyterLab's extension {extension} is disabled.", _enable(extension))
         else:
             yield Finding("ok", f"JupyterLab's extension {extension} is enabled.")
+    yield _own_extension(installed, disabled)
+
+
+def _own_extension(installed: set[str], disabled: set[str]) -> Finding:
+    """The lessons work without it, so its absence is no fault."""
+    subject = "JupyterLab's extension tensorkit, which keeps unsaved answers,"
+    if "tensorkit" in disabled:
+        return Finding("note", f"{subject} is disabled.", _enable("tensorkit"))
+    if "tensorkit" not in installed:
+        cure = "Start with `tensorkit lab`, not `jupyter lab`."
+        return Finding("note", f"{subject} is on only under `tensorkit lab`.", cure)
+    return Finding("ok", f"{subject} is enabled.")
 
 
 def check_memory() -> Iterator[Finding]:
@@ -134,6 +145,10 @@ def _try_gpu(name: str, is_simulated: bool) -> Finding:
         cure = "Install tensorkit's cuda12 or cuda13 extra, whichever `nvidia-smi` shows: it brings CUDA's libraries."
         return Finding("fault", f"{name} was found, but cannot compute: {error}", cure)
     return Finding("ok", f"{name} multiplied two matrices.")
+
+
+def _enable(extension: str) -> str:
+    return _then_restart(python_command("jupyter", "labextension", "enable", "--level=user", extension))
 
 
 def _then_restart(command: str) -> str:

@@ -1,21 +1,22 @@
 """Putting files into a learner's folder, from a zip or from the course, without ever losing an edit."""
 
 import io
-import itertools
 import json
 import os
 import re
-import uuid
 import zipfile
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..course.lesson_files import cleared, is_untouched
+from ..course.lesson_files import cleared, current_edition, edition_of, hand_out, is_untouched, lesson_paths
 from ..course.save_hook import drop_widget_references
 from . import archives
 from .archives import LARGEST_WORK, MOST_FILES, in_megabytes, parse_notebook, printable, text_of
+from .lesson_names import download_order, lesson_duplicated_as, lesson_titled_as
 from .refusal import Refusal
+from .replacing import replace
 
 LARGEST_ZIP = LARGEST_WORK + 5 * archives.MEGABYTE  # A zip of files that do not shrink is a little larger than they.
 Notebook = dict[str, Any]
@@ -29,6 +30,24 @@ class Restoration:
     kept_as: dict[str, str] = field(default_factory=dict)  # The new names of the files that were in the way.
     left_alone: list[str] = field(default_factory=list)  # The zip's copy adds nothing to these.
     failed: dict[str, str] = field(default_factory=dict)
+    came_as: dict[str, str] = field(default_factory=dict)  # The lessons that came under another name.
+    current_editions: dict[str, str] = field(default_factory=dict)  # Where each is, if the work is in another.
+
+    def notes(self, *, briefly: bool = False) -> list[str]:
+        """A sentence for each file that is not where the learner might look for it, or `briefly` one for each kind."""
+        renamed = [f"{old} is restored as {name}, which the course links to." for name, old in self.came_as.items()]
+        kept = [f"The {name} that was here is kept as {copy}." for name, copy in self.kept_as.items()]
+        outdated = [
+            f"Your {name} is from another edition of the course. The current one is {current}."
+            for name, current in self.current_editions.items()
+        ]
+        if briefly and len(renamed) > 1:
+            renamed = [f"{len(renamed)} lessons are restored under the names that the course links to."]
+        if briefly and len(kept) > 1:
+            kept = [f"{len(kept)} files that were here are kept, with -before-restore in their names."]
+        if briefly and len(outdated) > 1:
+            outdated = [f"{len(outdated)} lessons are from another edition. The current ones have -new in their names."]
+        return [*renamed, *kept, *outdated]
 
 
 def require_restorable_size(name: str, size: int) -> None:
@@ -39,14 +58,16 @@ def require_restorable_size(name: str, size: int) -> None:
 def restore(name: str, content: bytes, folder: Path) -> Restoration:
     """Bring back the zip, or the lone notebook, that is called `name`. One bad file does not stop the others."""
     outcome = Restoration()
+    up_to_date = [lesson for lesson in lesson_paths() if _has_current_edition(lesson, folder)]
     try:
         if name.lower().endswith((".ipynb", ".ipynb.json", ".ipynb.txt")):  # A browser may add an ending.
-            stem = name[: name.lower().rindex(".ipynb")]
-            _restore_file(f"{stem}.ipynb", content, folder, outcome)
+            _restore_notebook(name[: name.lower().rindex(".ipynb")] + ".ipynb", content, folder, outcome)
         else:
             _restore_zip(content, folder, outcome)
     except Refusal as refusal:
         raise Refusal(f"nothing was restored from {printable(name)}: {refusal}.") from None
+    for lesson in up_to_date:
+        _keep_current_edition(lesson, folder, outcome)
     return outcome
 
 
@@ -56,7 +77,7 @@ def reset(lesson: Path, folder: Path) -> Path | None:
     present = _notebook_at(path)
     fresh = cleared(lesson, _install_source(present)).encode("utf-8")
     has_edits = os.path.lexists(path) and not (present and _is_unedited(present))
-    return _replace(path, fresh, keep_as="before-reset" if has_edits else None)
+    return replace(path, fresh, keep_as="before-reset" if has_edits else None)
 
 
 def _install_source(notebook: Notebook | None) -> str | None:
@@ -67,15 +88,71 @@ def _install_source(notebook: Notebook | None) -> str | None:
     return None
 
 
+def _editions(lesson: Path, folder: Path) -> list[Path]:
+    return [folder / lesson.name, *sorted(folder.glob(f"{lesson.stem}-new*.ipynb"))]
+
+
+def _has_current_edition(lesson: Path, folder: Path) -> bool:
+    return any(_is_current(path, lesson) for path in _editions(lesson, folder))
+
+
+def _is_current(path: Path, lesson: Path) -> bool:
+    notebook = _notebook_at(path)
+    return notebook is not None and edition_of(notebook) == current_edition(lesson, _install_source(notebook))
+
+
+def _keep_current_edition(lesson: Path, folder: Path, outcome: Restoration) -> None:
+    """As after an upgrade, work in an older edition keeps its name, and the current edition goes beside it."""
+    restored = [path for path in _editions(lesson, folder) if path.name in outcome.restored]
+    outdated = [path.name for path in restored if not _is_current(path, lesson)]
+    if not outdated:
+        return
+    try:
+        current = hand_out(lesson, folder)[-1].path.name
+    except OSError as error:
+        outcome.failed[f"the current edition of {lesson.name}"] = error.strerror or str(error)
+        return
+    outcome.current_editions |= {name: current for name in outdated if name != current}
+
+
+def _restore_notebook(name: str, content: bytes, folder: Path, outcome: Restoration) -> None:
+    place = lesson_duplicated_as(name) or _vacant_lesson(name, parse_notebook(content), folder) or name
+    _restore_file(place, content, folder, outcome, came_as=name)
+
+
+def _vacant_lesson(name: str, notebook: Notebook, folder: Path) -> str | None:
+    """A notebook that was given a name of its own takes its lesson's place only if no other work is there."""
+    lesson = lesson_titled_as(name, notebook)
+    present = _notebook_at(folder / lesson) if lesson and not os.path.lexists(folder / name) else None
+    return lesson if present and (_is_unedited(present) or not _adds_to(present, notebook)) else None
+
+
 def _restore_zip(content: bytes, folder: Path, outcome: Restoration) -> None:
     with archives.open_zip(io.BytesIO(content)) as archive:
-        for name, member in _checked_members(archive):
+        members = _checked_members(archive)
+        places = _places_of_renamed(archive, dict(members), folder)
+        for name, member in members:
             try:
-                _restore_file(name, archives.unpack(archive, member), folder, outcome)
+                _restore_file(places.get(name, name), archives.unpack(archive, member), folder, outcome, came_as=name)
             except Refusal as refusal:
                 outcome.failed[name] = str(refusal)
             except OSError as error:
                 outcome.failed[name] = error.strerror or str(error)
+
+
+def _places_of_renamed(archive: zipfile.ZipFile, members: dict[str, zipfile.ZipInfo], folder: Path) -> dict[str, str]:
+    """Where the zip has work on a lesson but none under the lesson's name, the newest of that work takes the name."""
+    names = [name for name in members if "/" not in name and name.lower().endswith(".ipynb")]
+    chosen: dict[str, str] = {}
+    for name in sorted(names, key=download_order):
+        with suppress(Refusal):  # It is named when its turn to be restored comes.
+            notebook = parse_notebook(archives.unpack(archive, members[name]))
+            lesson = lesson_duplicated_as(name)
+            if archive.comment != archives.EXPORT_MARK:  # In an export, any other name is the learner's choice.
+                lesson = lesson or _vacant_lesson(name, notebook, folder)
+            if lesson and chosen.get(lesson) != lesson and not _is_unedited(notebook):
+                chosen[lesson] = name
+    return {name: lesson for lesson, name in chosen.items()}
 
 
 def _checked_members(archive: zipfile.ZipFile) -> list[tuple[str, zipfile.ZipInfo]]:
@@ -98,7 +175,7 @@ def _checked_members(archive: zipfile.ZipFile) -> list[tuple[str, zipfile.ZipInf
     return [("/".join(parts[wrapping:]), member) for parts, member in members]
 
 
-def _restore_file(name: str, content: bytes, folder: Path, outcome: Restoration) -> None:
+def _restore_file(name: str, content: bytes, folder: Path, outcome: Restoration, *, came_as: str) -> None:
     path = folder / name
     if not Path(os.path.realpath(path.parent)).is_relative_to(os.path.realpath(folder)):
         raise Refusal("it would land outside the folder")
@@ -116,9 +193,12 @@ def _restore_file(name: str, content: bytes, folder: Path, outcome: Restoration)
     if not is_needed:
         outcome.left_alone.append(name)
         return
-    if kept := _replace(path, content, keep_as="before-restore" if os.path.lexists(path) and not is_spare else None):
+    if kept := replace(path, content, keep_as="before-restore" if os.path.lexists(path) and not is_spare else None):
         outcome.kept_as[name] = kept.relative_to(folder).as_posix()
-    outcome.restored.append(name)
+    if name not in outcome.restored:
+        outcome.restored.append(name)
+    if came_as != name:
+        outcome.came_as[name] = came_as
 
 
 def _fit_to_open(content: bytes) -> tuple[Notebook, bytes]:
@@ -131,9 +211,10 @@ def _fit_to_open(content: bytes) -> tuple[Notebook, bytes]:
 
 
 def _adds_to(present: Notebook, incoming: Notebook) -> bool:
-    """An unedited lesson never displaces an edited one."""
+    """An unedited lesson never displaces an edited one, or one of another edition."""
     if _is_unedited(incoming):
-        return _is_unedited(present) and _cells_run(incoming) > _cells_run(present)
+        is_same_lesson = _is_unedited(present) and edition_of(present) == edition_of(incoming)
+        return is_same_lesson and _cells_run(incoming) > _cells_run(present)
     drop_widget_references(present)
     return bool(present["cells"] != incoming["cells"])
 
@@ -159,22 +240,3 @@ def _notebook_at(path: Path) -> Notebook | None:
 def _encoded(notebook: Notebook) -> bytes:
     # Half a surrogate pair has no UTF-8 form, and its backslash escape is valid JSON.
     return (json.dumps(notebook, indent=1, ensure_ascii=False) + "\n").encode("utf-8", "backslashreplace")
-
-
-def _replace(path: Path, content: bytes, *, keep_as: str | None) -> Path | None:
-    """Write the file, having first renamed the one in its way if that is to be kept. A full disk changes nothing."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}.new")
-    try:
-        draft.write_bytes(content)
-        kept = path.rename(_free_name(path, keep_as)) if keep_as else None
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-    return kept
-
-
-def _free_name(path: Path, label: str) -> Path:
-    labels = itertools.chain([label], (f"{label}-{number}" for number in itertools.count(2)))
-    names = (path.with_stem(f"{path.stem}-{label}") for label in labels)
-    return next(name for name in names if not os.path.lexists(name))

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote
 
+from ..classroom import lab_extension
 from ..classroom.refusal import Refusal
 from ..course import save_hook
 from ..course.lesson_files import LEARNERS_FOLDER, START_PAGE
@@ -45,13 +46,15 @@ def _open_in_lab(lesson: Path, for_jupyter: Sequence[str]) -> None:
         raise Refusal("JupyterLab is not installed. Add it with `python -m pip install jupyterlab`.") from None
 
     class ServerApp(serverapp.ServerApp):
-        """The usual server, with the save hook. An editable install lacks the file that would turn it on."""
+        """The usual server, with our extensions. An editable install lacks the files that would turn them on."""
 
         def find_server_extensions(self) -> None:
             super().find_server_extensions()
-            self.jpserver_extensions.setdefault(save_hook.__name__, True)
+            for extension in (save_hook, lab_extension):
+                self.jpserver_extensions.setdefault(extension.__name__, True)
 
     ours = {"--ServerApp.root_dir": lesson.parent.resolve(), "--LabApp.default_url": f"/lab/tree/{quote(lesson.name)}"}
+    ours["--LabApp.extra_labextensions_path"] = lab_extension.FOLDER
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # As is usual in a container.
         ours["--ServerApp.allow_root"] = True
     theirs = {word.partition("=")[0] for word in for_jupyter}

@@ -21,5 +21,7 @@ def run(options: argparse.Namespace) -> None:
         folder = (options.folder or Path()).expanduser() / named.parent.expanduser()
     require_folder(folder)
     if kept := reset(lesson, folder):
-        print(f"Kept your work as {kept}")
-    print(f"{folder / lesson.name} is a fresh copy. If it is open, choose File > Reload Notebook from Disk.")
+        print(f"Kept your saved work as {kept}")
+    print(f"{folder / lesson.name} is a fresh copy.")
+    print("If it is open and its tab reloads by itself, any unsaved answers go to a file with -unsaved in its name.")
+    print("If its tab goes on showing your answers, use File > Save As there before you reload it.")

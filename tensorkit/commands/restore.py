@@ -28,9 +28,8 @@ def run(options: argparse.Namespace) -> None:
     else:
         require_restorable_size(str(source), source.stat().st_size)
         outcome = restore(source.name, source.read_bytes(), folder)
-    for name in sorted(outcome.restored):
-        kept = f", and kept the one that was there as {outcome.kept_as[name]}" if name in outcome.kept_as else ""
-        print(printable(f"Restored {name}{kept}"))
+    for line in [*(f"Restored {name}" for name in sorted(outcome.restored)), *outcome.notes()]:
+        print(printable(line))
     summary = f"Restored {counted(len(outcome.restored), 'file')} into {folder.absolute()}"
     print(summary + (f"; {len(outcome.left_alone)} had nothing new." if outcome.left_alone else "."))
     if outcome.failed:

@@ -64,15 +64,27 @@ def cleared(lesson: Path, install_from: str | None = None) -> str:
     return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
 
 
+def current_edition(lesson: Path, install_from: str | None = None) -> str | None:
+    return edition_of(json.loads(cleared(lesson, install_from)))
+
+
+def edition_of(notebook: dict[str, Any] | None) -> str | None:
+    """The fingerprint that a copy was stamped with when it was handed out."""
+    match notebook:
+        case {"metadata": {"tensorkit": {"edition": str(edition)}}}:
+            return edition
+    return None
+
+
 def copy_lessons(folder: Path, install_from: str | None = None) -> list[Copy]:
     """Bring `folder` up to date. Only a copy that is exactly as it was handed out is ever replaced."""
     if folder.exists() and not folder.is_dir():
         raise NotADirectoryError("it is a file, not a folder")
     folder.mkdir(parents=True, exist_ok=True)
-    return [copy for lesson in lesson_paths() for copy in _hand_out(lesson, folder, install_from)]
+    return [copy for lesson in lesson_paths() for copy in hand_out(lesson, folder, install_from)]
 
 
-def _hand_out(lesson: Path, folder: Path, install_from: str | None) -> list[Copy]:
+def hand_out(lesson: Path, folder: Path, install_from: str | None = None) -> list[Copy]:
     """An edited copy of an older edition stays as it is, and the new edition goes beside it."""
     kept: list[Copy] = []
     while True:
@@ -84,7 +96,7 @@ def _hand_out(lesson: Path, folder: Path, install_from: str | None) -> list[Copy
         if create(path, fresh):
             return [*kept, Copy(path, Outcome.COPIED)]
         is_their_own = theirs.edition is None and not (kept or install_from)
-        if is_their_own or theirs.edition == json.loads(fresh)["metadata"]["tensorkit"]["edition"]:
+        if is_their_own or theirs.edition == edition_of(json.loads(fresh)):
             return [*kept, Copy(path, Outcome.KEPT)]
         if theirs.is_replaceable:
             _replace(path, fresh)

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tensorkit.classroom import checkup
+from tensorkit.classroom import checkup, lab_extension
 from tensorkit.classroom.kernel_check import check_kernel
 from tensorkit.commands import doctor, main
 
@@ -76,6 +76,21 @@ def test_a_disabled_widget_extension_is_found_and_cured(tmp_path):
     assert "anywidget is disabled" in fault.fact
     follow(fault.cure)
     assert faults(checkup.check_widgets) == []
+
+
+def test_our_own_extension_is_reported_but_is_never_a_fault(tmp_path, monkeypatch):
+    def ours():
+        return list(checkup.check_widgets())[-1]
+
+    monkeypatch.setattr("jupyter_core.paths.jupyter_path", lambda _: [])
+    assert ours().level == "note"
+    assert "only under `tensorkit lab`" in ours().fact
+    monkeypatch.setattr("jupyter_core.paths.jupyter_path", lambda _: [str(lab_extension.FOLDER)])
+    write_json(tmp_path / "config/labconfig/page_config.json", {"disabledExtensions": {"tensorkit": True}})
+    assert ours().level == "note"
+    assert ours().fact.endswith("is disabled.")
+    follow(ours().cure)
+    assert ours().level == "ok"
 
 
 def test_missing_widget_extensions_are_found(monkeypatch):

@@ -5,6 +5,7 @@ from unittest import mock
 import nbformat
 import pytest
 
+from tensorkit.classroom import lab_extension
 from tensorkit.commands import main
 from tensorkit.course.lesson_files import lesson_paths
 from tensorkit.course.save_hook import WIDGET_REFERENCE, drop_widget_references
@@ -86,6 +87,7 @@ def test_lab_opens_the_start_page_and_leaves_token_and_address_alone(jupyter_arg
     assert jupyter_arguments("lab", "--", "--port", "9000") == [
         f"--ServerApp.root_dir={tmp_path.resolve() / 'my-lessons'}",
         "--LabApp.default_url=/lab/tree/00-start-here.ipynb",
+        f"--LabApp.extra_labextensions_path={lab_extension.FOLDER}",
         "--port",
         "9000",
     ]

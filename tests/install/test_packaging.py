@@ -15,6 +15,7 @@ from install.elsewhere import copy_project
 from notebooks.running import code_cells, outputs, read
 from packaging.specifiers import SpecifierSet
 
+from tensorkit.classroom import lab_extension
 from tensorkit.commands import main
 
 ROOT = Path(__file__).parents[2]
@@ -92,6 +93,14 @@ def test_the_wheel_turns_on_the_save_hook_in_any_jupyter_server(from_wheel, tmp_
         "print(*(hook.__module__ for hook in server.contents_manager._pre_save_hooks))"
     )
     assert "tensorkit.course.save_hook" in run(from_wheel / "python", "-c", code, cwd=tmp_path)
+
+
+def test_the_wheel_gives_any_jupyterlab_the_extension(from_wheel):
+    installed = from_wheel.parent / "share/jupyter/labextensions/tensorkit"
+    [packaged] = from_wheel.parent.rglob("classroom/labextensions/tensorkit")
+    written = sorted(os.listdir(lab_extension.FOLDER / "tensorkit"))
+    assert sorted(os.listdir(installed)) == sorted(os.listdir(packaged)) == written
+    assert (from_wheel.parent / "etc/jupyter/jupyter_server_config.d/tensorkit-lab-extension.json").exists()
 
 
 @pytest.mark.skipif(shutil.which("git") is None, reason="git is not installed")

@@ -5,6 +5,17 @@ const SILENCE = 4000; // Milliseconds before a kernel counts as busy or gone.
 const NO_ANSWER =
   "The kernel has not answered. If a cell is running, wait for it. If the kernel was restarted, run this cell again. " +
   "If Binder has stopped, keep this tab open and press Download in the notebook's toolbar.";
+const NO_EXTENSION =
+  "Nothing was restored. This JupyterLab lacks tensorkit's extension, so an open tab could overwrite a restored file. " +
+  "Save and close your other documents, save this one, and try again.";
+
+// What tensorkit's JupyterLab extension offers. Without it, a widget can only read the names on the tabs.
+const extension = () => window.tensorkitDocuments;
+
+function namesOn(tabs) {
+  const labels = document.querySelectorAll(`#jp-main-dock-panel .lm-TabBar-tab${tabs} .lm-TabBar-tabLabel`);
+  return [...labels].map((label) => label.textContent);
+}
 
 function make(tag, properties, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
@@ -20,11 +31,12 @@ function card(model, el, label, invitation) {
 
   function say(said, warnings = []) {
     const marked = warnings.map((textContent) => make("div", { className: "tensorkit-warning", textContent }));
-    status.replaceChildren(said, ...marked);
+    status.replaceChildren(...[said].flat().map((textContent) => make("div", { textContent })), ...marked);
   }
 
   // Sends one request to the kernel, and gives its reply.
   function ask(request, buffers = []) {
+    const silence = setTimeout(() => say([], [NO_ANSWER]), SILENCE);
     return new Promise((resolve, reject) => {
       model.on("msg:custom", function hear(reply, [bytes] = []) {
         model.off("msg:custom", hear);
@@ -36,35 +48,21 @@ function card(model, el, label, invitation) {
       } catch {
         reject(new Error(NO_ANSWER));
       }
-    });
+    }).finally(() => clearTimeout(silence));
   }
 
-  // The kernel sees only what is on disk, and a widget's one way to have the notebook saved is to press Ctrl+S.
-  function pressSave() {
-    const modifier = /Mac/.test(navigator.platform) ? "metaKey" : "ctrlKey";
-    const keys = { key: "s", code: "KeyS", keyCode: 83, [modifier]: true, bubbles: true, cancelable: true };
-    button.dispatchEvent(new KeyboardEvent("keydown", keys));
-  }
-
-  async function save() {
+  // The kernel sees only what is on disk. If a tab cannot be saved, that is said first, and the next press goes on.
+  let warnedOf = "";
+  async function saveFirst() {
     say("Saving…");
-    const saveAnyway = () => {
-      pressSave(); // The server can save without the kernel.
-      say("", [NO_ANSWER]);
-    };
-    const silence = setTimeout(saveAnyway, SILENCE);
-    try {
-      await ask({ ask: "watch" });
-    } catch (error) {
-      saveAnyway();
-      throw error;
-    } finally {
-      clearTimeout(silence);
+    const unsaved = extension() ? await extension().saveAll(button) : namesOn(".jp-mod-dirty");
+    const isNew = unsaved.join() !== warnedOf;
+    warnedOf = unsaved.join();
+    if (unsaved.length && isNew) {
+      const advice = "Save each with the File menu, or press this again to go on without those changes.";
+      throw new Error(`Not saved: ${unsaved.join(", ")}. ${advice}`);
     }
-    say("Saving…");
-    button.focus(); // The keys go to the current notebook, and the learner may have left this one while waiting.
-    pressSave();
-    return (await ask({ ask: "wait", notebook: tabs(el).own })).saved;
+    return unsaved;
   }
 
   async function whileBusy(job) {
@@ -73,22 +71,13 @@ function card(model, el, label, invitation) {
     try {
       await job();
     } catch (error) {
-      say("", [error.message]);
+      say([], [error.message]);
     } finally {
       button.ariaDisabled = null;
     }
   }
 
-  return { button, controls, say, ask, save, whileBusy };
-}
-
-// The name on this notebook's tab, and on the other tabs that have unsaved changes.
-function tabs(el) {
-  const panel = el.closest(".jp-NotebookPanel");
-  const all = [...document.querySelectorAll("#jp-main-dock-panel .lm-TabBar-tab")];
-  const name = (tab) => tab?.querySelector(".lm-TabBar-tabLabel").textContent ?? null;
-  const own = all.find((tab) => tab.dataset.id === panel?.id);
-  return { own: name(own), unsaved: all.filter((tab) => tab !== own && tab.matches(".jp-mod-dirty")).map(name) };
+  return { button, controls, say, ask, saveFirst, whileBusy };
 }
 
 function renderSave({ model, el }) {
@@ -96,49 +85,56 @@ function renderSave({ model, el }) {
     el.textContent = "Keep your work with the File menu: Save in VS Code, or Download or Save a copy in Colab.";
     return;
   }
-  const invitation = "Saves this notebook, and downloads all your saved work as one zip. Press it before a break.";
-  const { button, say, ask, save, whileBusy } = card(model, el, "Save and download my work", invitation);
+  const what = extension() ? "Saves your open lessons, and downloads all your work" : "Downloads all your saved work";
+  const invitation = `${what} as one zip. Press it before a break.`;
+  const { button, say, ask, saveFirst, whileBusy } = card(model, el, "Save and download my work", invitation);
 
   async function download() {
-    const isSaved = await save();
-    const { name, said, warnings, bytes } = await ask({ ask: "zip" });
+    const unsaved = await saveFirst();
+    const { name, said, warnings, bytes } = await ask({});
     const href = URL.createObjectURL(new Blob([bytes], { type: "application/zip" }));
     make("a", { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
-    const unsaved = tabs(el).unsaved.map((tab) => `${tab} has unsaved changes. Save it, and press this again.`);
-    if (!isSaved) unsaved.unshift("This notebook was not saved. Choose File ▸ Save Notebook, and press this again.");
-    say(said, [...unsaved, ...warnings]);
+    say(said, [...unsaved.map((file) => `It lacks the unsaved changes in ${file}.`), ...warnings]);
   }
 
   button.onclick = () => whileBusy(download);
 }
 
 function renderRestore({ model, el }) {
-  const invitation = "Choose the zip that you downloaded, or single notebooks. Nothing that you have edited is lost.";
-  const { button, controls, say, ask, save, whileBusy } = card(model, el, "Restore my work", invitation);
+  const invitation = "Choose the zip that you downloaded, or single notebooks. What you have edited here is kept.";
+  const { button, controls, say, ask, saveFirst, whileBusy } = card(model, el, "Restore my work", invitation);
   const picker = make("input", { type: "file", multiple: true, hidden: true });
-  const reload = make("button", { textContent: "Reload the page", hidden: true, onclick: () => location.reload() });
-  controls.append(picker, reload);
+  controls.append(picker);
 
   async function send(file) {
+    say(`Restoring ${file.name}…`);
     for (let start = 0; ; start += PIECE) {
       const piece = await file.slice(start, start + PIECE).arrayBuffer();
-      const reply = await ask({ ask: "restore", name: file.name, size: file.size, start }, [piece]);
+      const reply = await ask({ name: file.name, size: file.size, start }, [piece]);
       if (reply.said) return reply;
     }
   }
 
   async function restore(files) {
-    await save(); // So that this notebook's own edits are kept, if the zip has another copy of it.
+    if (!extension() && (namesOn(".jp-mod-dirty").length || namesOn("[data-type='document-title']").length > 1)) {
+      throw new Error(NO_EXTENSION);
+    }
+    await saveFirst();
     const replies = [];
-    for (const file of files) {
-      say(`Restoring ${file.name}…`);
+    // The newest goes last, so that it is the one that ends up under a lesson's name.
+    for (const file of files.sort((a, b) => a.lastModified - b.lastModified)) {
       replies.push(await send(file).catch((error) => ({ warnings: [error.message] })));
     }
-    reload.hidden &&= !replies.some((reply) => reply.changed);
-    const advice = reload.hidden ? [] : ["Reload the page, so that the open notebooks show what was restored."];
-    const said = [...replies.flatMap((reply) => reply.said ?? []), ...advice];
-    say(said.join("\n"), replies.flatMap((reply) => reply.warnings));
+    const said = replies.flatMap((reply) => reply.said ?? []);
+    const warnings = replies.flatMap((reply) => reply.warnings);
+    if (!extension() && replies.some((reply) => reply.changed)) warnings.push("Reload the page before you go on.");
+    await extension()?.refreshAll();
+    say(said, warnings);
+    // If this notebook was among those restored, the card has gone with its old contents.
+    if (button.isConnected) return;
+    warnings.forEach((sentence) => extension()?.notify(sentence, "warning"));
+    said.reverse().forEach((sentence) => extension()?.notify(sentence)); // The last one shows on top.
   }
 
   button.onclick = () => button.ariaDisabled || picker.click();
