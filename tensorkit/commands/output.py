@@ -3,6 +3,7 @@
 import codecs
 import io
 import sys
+from typing import Any
 
 
 def escape_what_cannot_be_encoded() -> None:
@@ -11,7 +12,7 @@ def escape_what_cannot_be_encoded() -> None:
         return
     as_before = codecs.lookup_error(sys.stdout.errors or "strict")
 
-    def handle(error: UnicodeError) -> tuple[str | bytes, int]:
+    def handle(error: Any) -> tuple[str | bytes, int]:
         try:
             return as_before(error)
         except UnicodeError:

@@ -1,5 +1,6 @@
 """The exercises of the lesson "Devices", and its comparison of speeds."""
 
+import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeAlias
@@ -35,13 +36,13 @@ def compare_speeds(library: Any, timer: Timer) -> None:
     print(f"{'n':>5}" + "".join(f"{name:>20}" for name in timings))
     for n in SIZES:
         print(f"{n:5}" + "".join(f"{times[n]:20,.0f}" for times in timings.values()))
-    axes = plt.figure(figsize=(6, 3.4), layout="constrained").add_subplot()
+    axes = plt.figure(figsize=(4, 3.8), layout="constrained").add_subplot()
     for (name, times), style in zip(timings.items(), ("o-", "s-", "^--"), strict=True):
         axes.loglog(SIZES, list(times.values()), style, label=name)
-    axes.set_xticks(SIZES, map(str, SIZES))
+    axes.set_xticks(SIZES, map(str, SIZES), rotation=45)
     axes.minorticks_off()
     axes.set(xlabel="n", ylabel="microseconds (lower is faster)")
-    axes.set_title(source, fontsize=9)
+    axes.set_title(textwrap.fill(source, 40), fontsize="medium")
     axes.legend()
     plt.show()
 

@@ -13,14 +13,15 @@ Tensor = Any  # The answers use `.grad` as a learner would, without first ruling
 
 
 def draw_descent(loss_of: Callable[[float, float], Any], path: Sequence[tuple[float, float]]) -> None:
-    """Draw a path of (rate, fee) on the contours of the loss, beside the loss at each step, and print its ends."""
+    """Draw a path of (rate, fee) on the contours of the loss, above the loss at each step, and print its ends."""
     rates, fees = np.linspace(-2, 6, 41), np.linspace(-2, 7, 46)
     heights = np.array([[float(loss_of(float(rate), float(fee))) for rate in rates] for fee in fees])
     losses = [float(loss_of(*place)) for place in path]
-    figure = plt.figure(figsize=(8 if len(path) > 1 else 4, 3.2), dpi=80, layout="constrained")
-    land = figure.add_subplot(1, min(2, len(path)), 1)
+    # Side by side, the two plots would shrink in a narrow window.
+    figure = plt.figure(figsize=(4, 5.2 if len(path) > 1 else 2.8), layout="constrained")
+    land = figure.add_subplot(min(2, len(path)), 1, 1)
     contours = land.contour(rates, fees, heights, levels=[0.3, 1, 3, 10, 30, 100], colors="#999999", linewidths=0.8)
-    land.clabel(contours, fmt="%g", fontsize=8)
+    land.clabel(contours, fmt="%g")
     land.plot(*zip(*path, strict=True), ".-", color="#e06c0b", linewidth=0.8, markersize=4)
     land.plot(*path[0], "o", color="#e06c0b")
     row, column = np.unravel_index(heights.argmin(), heights.shape)
@@ -28,7 +29,7 @@ def draw_descent(loss_of: Callable[[float, float], Any], path: Sequence[tuple[fl
     land.set(xlabel="rate", ylabel="fee", xlim=(rates[0], rates[-1]), ylim=(fees[0], fees[-1]))
     if len(path) > 1:
         print(f"In {len(path) - 1} steps the loss went from {losses[0]:.3g} to {losses[-1]:.3g}.")
-        curve = figure.add_subplot(1, 2, 2)
+        curve = figure.add_subplot(2, 1, 2)
         curve.semilogy(losses, color="#e06c0b")
         curve.locator_params(axis="x", integer=True)
         curve.set(xlabel="step", ylabel="loss")

@@ -141,7 +141,12 @@ def _(count: int, seed: int) -> Tensor:
 
 
 def _votes(torch: Any) -> list[Tensor]:
-    return [torch.tensor([12, 5, 3]), torch.tensor([1, 1, 2, 4]), torch.tensor([0, 700, 2, 298, 1]), torch.tensor([9])]
+    return [
+        torch.tensor([12, 5, 3]),
+        torch.tensor([1, 1, 2, 4]),
+        torch.tensor([0, 700, 2, 298, 1]),
+        torch.tensor([9, 1]),
+    ]
 
 
 @exercise(
