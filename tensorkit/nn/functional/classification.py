@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import functools
 import math
 
 from ...boundary import public
 from ...core import dtypes
+from ...core.basic_ops import Full
+from ...core.metadata import Metadata
+from ...core.op import Op, apply
 from ...core.tensor import Tensor
 from ...devices import summation
 from ...errors import dtype_errors
 from ...hints import Array, Namespace, Shape
 from ...ops import checks
-from ...ops.unported.apply import apply, as_result
-from ...ops.unported.node import Node
 from .loss import chosen_reduction, reduce_losses
 
 
@@ -24,47 +26,63 @@ def _true_classes(xp: Namespace, target: Array) -> tuple[Array, ...]:
     return batch, target, *pixels
 
 
-class NllLossBackward0(Node):
+class NllLossBackward0(Op):
     """Picks each example's log-probability of its true class, times a factor. Nothing else gets a gradient."""
 
     reduction: str
+    is_weighted: bool  # If not, every factor is 1.
+
+    def rule(self, input: Metadata, target: Metadata, factors: Metadata) -> Metadata:
+        return input.new(target.shape if self.reduction == "none" else ())
 
     def forward(self, xp: Namespace, input: Array, target: Array, factors: Array) -> Array:
-        losses = xp.where(factors != 0, -input[_true_classes(xp, target)] * factors, 0)
+        losses = -input[_true_classes(xp, target)]
+        if self.is_weighted:
+            losses = xp.where(factors != 0, losses * factors, 0)
         if self.reduction == "none":
             return losses
         is_ordered = losses.ndim == 1 and summation.has_known_order(losses)
         # PyTorch sets the first loss aside, and adds it last.
         total = summation.in_runs(losses[1:]) + losses[0] if is_ordered else losses.sum(dtype="float64")
-        return (total / factors.sum(dtype="float64") if self.reduction == "mean" else total).astype(input.dtype)
+        if self.reduction == "sum":
+            return total
+        return total / (factors.sum(dtype="float64") if self.is_weighted else factors.size)
 
     def grad_input(self, grad: Tensor, input: Tensor, target: Tensor, factors: Tensor) -> Tensor:
-        return apply(NllLossBackwardBackward0(self.reduction, self.input_shape), grad, target, factors)
+        return apply(
+            NllLossBackwardBackward0(self.reduction, self.is_weighted, self.input_shape), grad, target, factors
+        )
 
 
 class NllLoss2DBackward0(NllLossBackward0):
     """With a class for each pixel."""
 
 
-class NllLossBackwardBackward0(Node):
+class NllLossBackwardBackward0(Op):
     """The derivative of nll_loss as one operation."""
 
     reduction: str
+    is_weighted: bool
     shape: Shape
 
+    def rule(self, upstream: Metadata, target: Metadata, factors: Metadata) -> Metadata:
+        return upstream.new(self.shape)
+
     def forward(self, xp: Namespace, upstream: Array, target: Array, factors: Array) -> Array:
-        result = xp.zeros(self.shape, upstream.dtype)
-        share = upstream / factors.sum() if self.reduction == "mean" else upstream
-        result[_true_classes(xp, target)] = xp.where(factors != 0, -share * factors, 0)
+        result, share = xp.zeros(self.shape, upstream.dtype), -upstream
+        if self.reduction == "mean":
+            share = share / (factors.sum() if self.is_weighted else factors.size)
+        result[_true_classes(xp, target)] = xp.where(factors != 0, share * factors, 0) if self.is_weighted else share
         return result
 
     def grad_upstream(self, grad: Tensor, target: Tensor, factors: Tensor) -> Tensor:
-        return apply(NllLossBackward0(self.reduction), grad, target, factors)
+        return apply(NllLossBackward0(self.reduction, self.is_weighted), grad, target, factors)
 
 
-def _check(input: Tensor, target: Tensor, weight: Tensor | None) -> int:
-    """Gives the number of classes."""
-    shape, given = input._array.shape, target._array.shape
+@functools.lru_cache(maxsize=1024)
+def _count_classes(input: Metadata, target: Metadata) -> int:
+    """It also checks that there is one class number for each example."""
+    shape, given = input.shape, target.shape
     if not shape:
         raise ValueError("Expected 1 or more dimensions (got 0)")
     axis = min(len(shape) - 1, 1)
@@ -88,8 +106,7 @@ def _check(input: Tensor, target: Tensor, weight: Tensor | None) -> int:
         )
     if not input.dtype.is_floating_point:
         raise dtype_errors.not_implemented("nll_loss", input.dtype)
-    _check_weight(weight, shape[axis])
-    return int(shape[axis])
+    return shape[axis]
 
 
 def _check_weight(weight: Tensor | None, classes: int) -> None:
@@ -98,6 +115,37 @@ def _check_weight(weight: Tensor | None, classes: int) -> None:
             f"weight tensor should be defined either for all {classes} classes or no classes, "
             f"but its shape is {list(weight.shape)}"
         )
+
+
+def _all_count(target: Tensor, classes: int, ignore_index: int) -> bool:
+    """Whether every target is sure to be a class, and none is to be ignored."""
+    if 0 <= ignore_index < classes or not target._metadata.numel:
+        return False
+    # Read as unsigned, a negative number is huge. So one maximum checks both bounds.
+    largest: int = target._metadata.backend.xp.read(target._array.view("uint64").max(), "check")
+    return largest < classes
+
+
+def _nll_loss(input: Tensor, target: Tensor, weight: Tensor | None, ignore_index: int, reduction: str) -> Tensor:
+    scores, labels = input._metadata, target._metadata
+    _check_weight(weight, classes := _count_classes(scores, labels))
+    target = target if labels.dtype is dtypes.int64 else target.long()
+    kind = NllLossBackward0 if scores.ndim <= 2 else NllLoss2DBackward0
+    if weight is None and _all_count(target, classes, ignore_index):
+        return apply(kind(reduction, False), input, target, apply(Full(labels.new(dtype=scores.dtype)), 1))
+    counted, read = target != ignore_index, labels.backend.xp.read
+    if not read(counted._array.all(), "check"):
+        target = target.where(counted, 0)
+    for extreme in checks.extremes(target) if labels.numel else ():
+        if not 0 <= extreme < classes:
+            raise IndexError(
+                f"Target {extreme} is out of bounds.\n"
+                f"With {classes} scores for each example, the classes are 0 to {classes - 1}."
+            )
+    factors = (counted if weight is None else weight.detach()[target] * counted).to(scores.dtype)
+    if reduction == "mean" and not read(factors._array.any(), "check"):  # the mean of nothing
+        return apply(kind("sum", True), input, target, factors) + math.nan
+    return apply(kind(reduction, True), input, target, factors)
 
 
 @public
@@ -116,24 +164,7 @@ def nll_loss(
     tensor([0.1000, 3.0000])
     """
     reduction = chosen_reduction(reduction, size_average, reduce)
-    classes = _check(checks.tensor(input), checks.tensor(target), weight)
-    target = target if target.dtype is dtypes.int64 else target.long()
-    counted, xp = target._array != ignore_index, target._backend.xp
-    if not xp.read(counted.all(), "check"):
-        target = target.where(target != ignore_index, 0)
-    for extreme in checks.extremes(target) if counted.size else ():
-        if not 0 <= extreme < classes:
-            raise IndexError(
-                f"Target {extreme} is out of bounds.\n"
-                f"With {classes} scores for each example, the classes are 0 to {classes - 1}."
-            )
-    factors = as_result(xp.asarray(counted), input.dtype, target._backend)
-    if weight is not None:
-        factors = (weight.detach()[target] * factors).to(input.dtype)
-    kind = NllLossBackward0 if input._array.ndim <= 2 else NllLoss2DBackward0
-    if reduction == "mean" and not xp.read(factors._array.any(), "check"):  # the mean of nothing
-        return apply(kind("sum"), input, target, factors) + math.nan
-    return apply(kind(reduction), input, target, factors)
+    return _nll_loss(checks.tensor(input), checks.tensor(target), weight, ignore_index, reduction)
 
 
 @public
@@ -155,10 +186,10 @@ def cross_entropy(
     reduction = chosen_reduction(reduction, size_average, reduce)
     if not 0 <= label_smoothing <= 1:
         raise RuntimeError(f"label_smoothing must be between 0.0 and 1.0. Got: {label_smoothing}")
-    axis = 1 if checks.tensor(input)._array.ndim > 1 else 0
+    axis = 1 if checks.tensor(input)._metadata.ndim > 1 else 0
     logs = input.log_softmax(axis)
-    if input._array.shape != checks.tensor(target)._array.shape and not label_smoothing:
-        return nll_loss(logs, target, weight, None, ignore_index, None, reduction)
+    if input._metadata.shape != checks.tensor(target)._metadata.shape and not label_smoothing:
+        return _nll_loss(logs, target, weight, ignore_index, reduction)
     _check_weight(weight, classes := input.size(axis))
     weighted = logs if weight is None else logs * weight.view(classes, *[1] * (input.ndim - 2))
     if input.shape == target.shape:
@@ -167,8 +198,8 @@ def cross_entropy(
             raise RuntimeError("ignore_index is not supported for floating point target")
         losses = -(weighted * (target * (1 - label_smoothing) + label_smoothing / classes)).sum(axis)
         return losses.sum() / losses.numel() if reduction == "mean" else reduce_losses(losses, reduction)
-    # Smoothing mixes in the loss against a target that is spread evenly over the classes.
-    sharp = nll_loss(logs, target, weight, ignore_index=ignore_index, reduction=reduction)
+    # Smoothing mixes in the loss against a target that is uniform over the classes.
+    sharp = _nll_loss(logs, target, weight, ignore_index, reduction)
     counted = target != ignore_index
     even = -weighted.sum(axis).where(counted, 0) / classes
     total = counted.sum() if weight is None else weight[target[counted]].sum()

@@ -1,95 +1,132 @@
 """Convolution. Lay out what each window sees as a column, and it is one matrix product.
 
 Input, weight and result are three corners of one product: given any two, a product of the same kind gives the gradient
-of the third. So three nodes are each other's derivatives.
+of the third. So three operations are each other's derivatives.
 """
 
 from __future__ import annotations
 
+import functools
 import math
 
+from ... import shapes
 from ...boundary import public
+from ...core.basic_ops import Full
+from ...core.metadata import Metadata
+from ...core.op import Op, apply
 from ...core.tensor import Tensor
+from ...devices import CPU
 from ...hints import Array, Ints, Namespace, Shape
 from ...ops import checks
-from ...ops.unported.apply import apply
-from ...ops.unported.node import Node
 from .padding import pad
-from .windows import Window, per_axis
+from .windows import Window, per_axis, sliding
+
+_CACHE_BYTES = 2**20
 
 
-class Convolving(Node):
+class Convolving(Op):
     window: Window
     groups: int
+
+    def chunks(self, batch: int, channels: int) -> list[slice]:
+        """Columns are many times larger than their images. A CPU takes as many at a time as stay in its cache."""
+        per_image = channels * math.prod(self.window.kernel + self.window.positions) * self.result.dtype.itemsize
+        step = _CACHE_BYTES // (per_image or 1) if self.backend is CPU else batch
+        return [slice(start, start + (step or 1)) for start in range(0, batch, step or 1)]
 
     def grouped(self, array: Array, axis: int) -> Array:
         """Split `axis` by group, keep the axes before it, and make a matrix of the rest."""
         rows = array.shape[axis] // self.groups
         return array.reshape(*array.shape[:axis], self.groups, rows, math.prod(array.shape[axis + 1 :]))
 
-    def columns(self, xp: Namespace, input: Array) -> Array:
+    def columns(self, input: Array) -> Array:
         """(batch, group, what one window sees, the window's position)."""
-        taps = self.window.gather(xp, input)
+        taps = self.window.gather(self.backend, input)
         batch, channels, count = taps.shape[:3]
-        return self.grouped(taps.reshape(batch, channels * count, *self.window.positions), 1)
+        return taps.reshape(batch, self.groups, channels // self.groups * count, math.prod(self.window.positions))
+
+    def transposed(self, xp: Namespace, upstream: Array, weight: Array) -> Array:
+        """Each element of `upstream`, times the filter, added to what its window saw."""
+        result, filters = xp.empty(self.result.shape, upstream.dtype), self.grouped(weight, 0).swapaxes(-1, -2)
+        for chunk in self.chunks(*result.shape[:2]):
+            columns = filters @ self.grouped(upstream[chunk], 1)
+            taps = columns.reshape(len(columns), result.shape[1], math.prod(self.window.kernel), *self.window.positions)
+            result[chunk] = self.window.scatter(xp, taps)
+        return result
 
     def convolved(self, input: Tensor, weight: Tensor) -> Tensor:
-        return apply(ConvolutionBackward0(self.window, self.groups), input, weight, weight.new_zeros(len(weight)))
+        return apply(ConvolutionBackward0(self.window, self.groups), input, weight, _no_bias(weight))
 
-    def sent_back(self, upstream: Tensor, weight: Tensor) -> Tensor:
+    def input_gradient(self, upstream: Tensor, weight: Tensor) -> Tensor:
         return apply(InputGradient(self.window, self.groups), upstream, weight)
 
-    def correlated(self, input: Tensor, upstream: Tensor) -> Tensor:
+    def weight_gradient(self, input: Tensor, upstream: Tensor) -> Tensor:
         return apply(WeightGradient(self.window, self.groups), input, upstream)
 
 
+def _no_bias(weight: Tensor) -> Tensor:
+    return apply(Full(weight._metadata.new(weight._metadata.shape[:1])), 0)
+
+
 class ConvolutionBackward0(Convolving):
+    def rule(self, input: Metadata, weight: Metadata, bias: Metadata) -> Metadata:
+        return input.new((input.shape[0], weight.shape[0], *self.window.positions))
+
     def forward(self, xp: Namespace, input: Array, weight: Array, bias: Array) -> Array:
-        result = xp.empty((len(input), len(weight), *self.window.positions), input.dtype)
-        xp.matmul(self.grouped(weight, 0), self.columns(xp, input), out=self.grouped(result, 1))
-        result += bias.reshape(-1, *[1] * len(self.window.size))
+        result = xp.empty(self.result.shape, input.dtype)
+        filters, biases, products = self.grouped(weight, 0), self.grouped(bias, 0), self.grouped(result, 1)
+        for chunk in self.chunks(*input.shape[:2]):
+            product = xp.matmul(filters, self.columns(input[chunk]), out=products[chunk])
+            product += biases
         return result
 
     def grad_input(self, grad: Tensor, input: Tensor, weight: Tensor) -> Tensor:
-        return self.sent_back(grad, weight)
+        return self.input_gradient(grad, weight)
 
     def grad_weight(self, grad: Tensor, input: Tensor, weight: Tensor) -> Tensor:
-        return self.correlated(input, grad)
+        return self.weight_gradient(input, grad)
 
     def grad_bias(self, grad: Tensor) -> Tensor:
         return grad.sum((0, *range(2, grad.ndim)))
 
 
 class InputGradient(Convolving):
+    node_name = "ConvolutionBackwardBackward0"
+
+    def rule(self, upstream: Metadata, weight: Metadata) -> Metadata:
+        return upstream.new((upstream.shape[0], weight.shape[1] * self.groups, *self.window.size))
+
     def forward(self, xp: Namespace, upstream: Array, weight: Array) -> Array:
-        columns = self.grouped(weight, 0).swapaxes(-1, -2) @ self.grouped(upstream, 1)
-        shape = len(upstream), weight.shape[1] * self.groups, math.prod(self.window.kernel), *self.window.positions
-        return self.window.scatter(xp, columns.reshape(shape))
+        return self.transposed(xp, upstream, weight)
 
     def grad_upstream(self, grad: Tensor, weight: Tensor) -> Tensor:
         return self.convolved(grad, weight)
 
     def grad_weight(self, grad: Tensor, upstream: Tensor) -> Tensor:
-        return self.correlated(grad, upstream)
+        return self.weight_gradient(grad, upstream)
 
 
 class WeightGradient(Convolving):
+    node_name = "ConvolutionBackwardBackward0"
+
+    def rule(self, input: Metadata, upstream: Metadata) -> Metadata:
+        return input.new((upstream.shape[1], input.shape[1] // self.groups, *self.window.kernel))
+
     def forward(self, xp: Namespace, input: Array, upstream: Array) -> Array:
-        products = self.grouped(upstream, 1) @ self.columns(xp, input).swapaxes(-1, -2)
-        return products.sum(0).reshape(upstream.shape[1], input.shape[1] // self.groups, *self.window.kernel)
+        result = xp.zeros(self.result.shape, input.dtype)
+        totals = self.grouped(result, 0).swapaxes(-1, -2)
+        for chunk in self.chunks(*input.shape[:2]):
+            totals += (self.columns(input[chunk]) @ self.grouped(upstream[chunk], 1).swapaxes(-1, -2)).sum(0)
+        return result
 
     def grad_input(self, grad: Tensor, upstream: Tensor) -> Tensor:
-        return self.sent_back(upstream, grad)
+        return self.input_gradient(upstream, grad)
 
     def grad_upstream(self, grad: Tensor, input: Tensor) -> Tensor:
         return self.convolved(input, grad)
 
 
-# The name that PyTorch shows for both, as a `grad_fn`.
-InputGradient.node_class.__name__ = WeightGradient.__name__ = "ConvolutionBackwardBackward0"
-
-
-# PyTorch's complaint about a bias, which is what people search for, names the dtypes as C++ does.
+# PyTorch's message about a bias, which is what people search for, names the dtypes as C++ does.
 _C_NAMES = {
     "bool": "bool",
     "uint8": "unsigned char",
@@ -104,7 +141,7 @@ _C_NAMES = {
 }
 
 
-def check_same_type(input: Tensor, **others: Tensor) -> None:
+def check_same_type(input: Metadata, **others: Metadata) -> None:
     for name, other in others.items():
         if other.dtype is not input.dtype:
             phrase = f"expected scalar type {input.dtype._old_name} but found {other.dtype._old_name}"
@@ -124,8 +161,15 @@ def _padded_to_keep_size(input: Tensor, kernel: Shape, dilation: Shape) -> tuple
     return input, [total // 2 for total in totals]
 
 
-def _check(count: int, input: Tensor, weight: Tensor, bias: Tensor | None, groups: int) -> None:
-    if weight.ndim != count + 2 or groups <= 0 or len(weight) % groups:
+@functools.lru_cache(maxsize=1024)
+def _check(count: int, input: Metadata, weight: Metadata, bias: Metadata | None, groups: int) -> None:
+    if input.ndim != count + 2:
+        raise RuntimeError(
+            f"Expected {count + 1}D (unbatched) or {count + 2}D (batched) input to conv{count}d, "
+            "but got input of size: "
+            f"{list(input.shape)}\nA single channel still needs its axis: unsqueeze(1) adds it after the batch."
+        )
+    if weight.ndim != count + 2 or groups <= 0 or weight.shape[0] % groups:
         raise RuntimeError(
             f"Given groups={groups}, expected a {count + 2}D weight whose first size it divides, "
             f"not {list(weight.shape)}"
@@ -142,7 +186,7 @@ def _check(count: int, input: Tensor, weight: Tensor, bias: Tensor | None, group
     check_same_type(input, weight=weight)
     if bias is not None and bias.shape != weight.shape[:1]:
         raise RuntimeError(
-            f"expected bias to be 1-dimensional with {len(weight)} elements, but got size {list(bias.shape)}"
+            f"expected bias to be 1-dimensional with {weight.shape[0]} elements, but got size {list(bias.shape)}"
         )
 
 
@@ -158,30 +202,22 @@ def _convolve(
 ) -> Tensor:
     if checks.tensor(input).ndim == count + 1:
         return _convolve(count, input.unsqueeze(0), weight, bias, stride, padding, dilation, groups).squeeze(0)
-    if input.ndim != count + 2:
-        raise RuntimeError(
-            f"Expected {count + 1}D (unbatched) or {count + 2}D (batched) input to conv{count}d, "
-            "but got input of size: "
-            f"{list(input.shape)}\nA single channel still needs its axis: unsqueeze(1) adds it after the batch."
-        )
-    _check(count, input, checks.tensor(weight), bias, groups)
+    groups = shapes.whole(groups, "groups")
+    _check(count, input._metadata, checks.tensor(weight)._metadata, None if bias is None else bias._metadata, groups)
     stride, dilation = per_axis(stride, count, "stride"), per_axis(dilation, count, "dilation")
-    kernel = tuple(weight.shape[2:])
+    kernel = weight._metadata.shape[2:]
     if isinstance(padding, str):
         if not is_named_padding(padding, stride):
             raise RuntimeError(f"padding={padding!r} is not supported: use 'valid', or 'same' with a stride of 1")
         input, padding = _padded_to_keep_size(input, kernel, dilation) if padding == "same" else (input, 0)
-    window = Window(tuple(input.shape[2:]), kernel, stride, per_axis(padding, count, "padding"), dilation)
+    window = sliding(input._metadata.shape[2:], kernel, stride, per_axis(padding, count, "padding"), dilation)
     if min(window.positions) < 1:
         raise RuntimeError(
             "Kernel size can't be greater than actual input size\n"
             f"The input is {list(window.size)} with padding {list(window.padding)}, "
             f"and the kernel reaches {list(window.reach)}."
         )
-    window.check_room(input, len(input) * len(weight))
-    if bias is None:
-        bias = weight.new_zeros(len(weight))
-    return apply(ConvolutionBackward0(window, groups), input, weight, bias)
+    return apply(ConvolutionBackward0(window, groups), input, weight, _no_bias(weight) if bias is None else bias)
 
 
 @public

@@ -2,35 +2,60 @@
 
 from __future__ import annotations
 
+from ... import shapes
 from ...autograd.grad_mode import no_grad
 from ...boundary import public
 from ...core import dtypes
+from ...core.metadata import Metadata
+from ...core.op import Op, apply
 from ...core.tensor import Tensor
-from ...devices.transfers import value_of
-from ...hints import Array, Namespace
+from ...hints import Array, Namespace, Shape
 from ...ops import checks
-from ...ops.unported.apply import apply
-from ...ops.unported.node import Node
 
 
-class EmbeddingBackward0(Node):
+class EmbeddingBackward0(Op):
     padding_idx: int | None
     scale_grad_by_freq: bool
+
+    def rule(self, weight: Metadata, indices: Metadata) -> Metadata:
+        return weight.new((*indices.shape, weight.shape[1]))
+
+    def cast_for(self, position: int) -> None:
+        """Rows are only copied, so a table of 16-bit floats need not be converted."""
 
     def forward(self, xp: Namespace, weight: Array, indices: Array) -> Array:
         return weight[indices]
 
     def grad_weight(self, grad: Tensor, indices: Tensor) -> Tensor:
-        rows, flat = grad.reshape(indices.numel(), *self.input_shape[1:]), indices.reshape(-1)
         if self.scale_grad_by_freq:
+            flat = indices.reshape(-1)
             counts = flat.new_zeros(self.input_shape[0]).index_add_(0, flat, flat.new_ones(len(flat)))
-            rows = rows / counts[flat].unsqueeze(1)
+            grad = grad / counts[indices].unsqueeze(-1)
         if self.padding_idx is not None:
-            rows = rows.masked_fill((flat == self.padding_idx).unsqueeze(1), 0)
-        return grad.new_zeros(self.input_shape).index_add_(0, flat, rows)
+            grad = grad.masked_fill((indices == self.padding_idx).unsqueeze(-1), 0)
+        return apply(EmbeddingDenseBackwardBackward0(self.input_shape), grad, indices)
 
 
-def _shorten(weight: Tensor, rows: Tensor, max_norm: float, norm_type: float) -> None:
+class EmbeddingDenseBackwardBackward0(Op):
+    """Add each row of a gradient into a table of zeros, at the row that it was read from."""
+
+    shape: Shape
+
+    def rule(self, upstream: Metadata, indices: Metadata) -> Metadata:
+        return upstream.new(self.shape)
+
+    def forward(self, xp: Namespace, upstream: Array, indices: Array) -> Array:
+        table, width = xp.zeros(self.shape, upstream.dtype), self.shape[1]
+        # `add.at` is many times faster with single elements of a flat array than with rows.
+        elements = indices.astype("int64")[..., None] * width + xp.arange(width)
+        xp.add.at(table.ravel(), elements.ravel(), upstream.ravel())
+        return table
+
+    def grad_upstream(self, grad: Tensor, indices: Tensor) -> Tensor:
+        return apply(EmbeddingBackward0(None, False), grad, indices)
+
+
+def _renormalize(weight: Tensor, rows: Tensor, max_norm: float, norm_type: float) -> None:
     """Scale down, in place, those of the rows that are longer than `max_norm`."""
     with no_grad():
         lengths = weight[rows].norm(norm_type, dim=1, keepdim=True)
@@ -61,16 +86,28 @@ def embedding(
             "Expected tensor for argument #1 'indices' to have one of the following scalar types: Long, Int; "
             f"but got {input.type()} instead\nAn embedding takes the numbers of rows. Convert them with .long()."
         )
-    if weight._array.ndim != 2:
-        raise RuntimeError(f"'weight' must be 2-D, not {list(weight.shape)}")
-    if padding_idx is not None and not -len(weight) <= padding_idx < len(weight):
-        raise AssertionError("Padding_idx must be within num_embeddings")
-    checks.rows_within(input, len(weight), 0)
+    if len(shape := weight._metadata.shape) != 2:
+        raise RuntimeError(f"'weight' must be 2-D, not {list(shape)}")
+    if padding_idx is not None:
+        if not -shape[0] <= padding_idx < shape[0]:
+            raise AssertionError("Padding_idx must be within num_embeddings")
+        padding_idx = shapes.whole(padding_idx, "padding_idx") % shape[0]
+    checks.rows_within(input, shape[0], 0)
     if max_norm is not None:
-        _shorten(weight, input.unique(), max_norm, norm_type)
-    node = EmbeddingBackward0(None if padding_idx is None else padding_idx % len(weight), scale_grad_by_freq)
-    weight._backend.check_room(input.numel() * weight.shape[1] * weight.element_size())
-    return apply(node, weight, input)
+        _renormalize(weight, input.unique(), max_norm, norm_type)
+    return apply(EmbeddingBackward0(padding_idx, bool(scale_grad_by_freq)), weight, input)
+
+
+class OneHot(Op):
+    classes: int
+
+    def rule(self, input: Metadata) -> Metadata:
+        return input.new((*input.shape, self.classes))
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        result = xp.zeros(self.result.shape, "int64")
+        result.ravel()[xp.arange(input.size) * self.classes + input.ravel()] = 1
+        return result
 
 
 @public
@@ -83,15 +120,16 @@ def one_hot(tensor: Tensor, num_classes: int = -1) -> Tensor:
     """
     if tensor.dtype is not dtypes.int64:
         raise RuntimeError("one_hot is only applicable to index tensor of type LongTensor.\nConvert it with .long().")
-    if not tensor.numel() and num_classes < 1:
+    array, read, num_classes = tensor._array, tensor._backend.xp.read, shapes.whole(num_classes, "num_classes")
+    if not array.size and num_classes < 1:
         raise RuntimeError("Can not infer total number of classes from empty tensor.")
     smallest, largest = 0, -1
-    if tensor.numel():
-        smallest, largest = int(tensor.min()), value_of(tensor.max(), "size" if num_classes == -1 else "check")
+    if array.size:
+        smallest, largest = read(array.min(), "check"), read(array.max(), "size" if num_classes == -1 else "check")
     if smallest < 0:
         raise RuntimeError(f"Class values must be non-negative. One of them is {smallest}.")
     if num_classes != -1 and largest >= num_classes:
         raise RuntimeError(
             f"Class values must be smaller than num_classes. One is {largest}, and there are {num_classes}."
         )
-    return tensor.new_zeros(*tensor.shape, max(num_classes, largest + 1)).scatter(-1, tensor.unsqueeze(-1), 1)
+    return apply(OneHot(max(num_classes, largest + 1)), tensor)

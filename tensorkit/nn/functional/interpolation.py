@@ -4,30 +4,64 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
-from ... import promotion
 from ...boundary import public
 from ...core import dtypes
+from ...core.metadata import Metadata
+from ...core.op import Op, apply
 from ...core.tensor import Tensor
-from ...hints import Ints
+from ...hints import Array, Ints, Namespace
 from ...ops import checks
-from ...ops.creation.ranges import arange
+from ...ops.results import SeveralResults
 from .windows import per_axis
 
 
-def _stretch(input: Tensor, dim: int, size: int, step: float, mode: str, align_corners: bool) -> Tensor:
-    """Resample one axis. `step` is how far apart the new pixels are, in old pixels."""
-    last = input.shape[dim] - 1
-    places = arange(size, dtype=promotion.promote_types(input.dtype, dtypes.float32), device=input.device)
+class Resampling(Op):
+    """Which old pixels make each of `size` new ones along an axis. `step` is how far apart those are, in old pixels."""
+
+    dim: int
+    size: int
+    scalars = ("step",)
+
+    def cast_for(self, position: int) -> None:
+        """The input's values are not used."""
+
+
+class NearestIndices(Resampling):
+    def rule(self, input: Metadata, step: Metadata) -> Metadata:
+        return input.new((self.size,), dtypes.int64)
+
+    def forward(self, xp: Namespace, input: Array, step: float) -> Array:
+        places = xp.arange(self.size, dtype="float32") * step
+        return xp.minimum(places.astype("int64"), input.shape[self.dim] - 1)
+
+
+class LinearNeighbours(Resampling, SeveralResults):
+    """The old pixel on each side, and the weight of the second."""
+
+    align_corners: bool
+
+    def rule(self, input: Metadata, step: Metadata) -> Any:
+        indices = input.new((self.size,), dtypes.int64)
+        return indices, indices, input.new((self.size, *[1] * (input.ndim - 1 - self.dim)))
+
+    def forward(self, xp: Namespace, input: Array, step: float) -> Array:
+        last = input.shape[self.dim] - 1
+        places = xp.arange(self.size, dtype="float64" if input.dtype == "float64" else "float32")
+        if self.align_corners:
+            places = places * (last / max(self.size - 1, 1))
+        else:
+            places = xp.minimum(xp.maximum((places + 0.5) * step - 0.5, 0), last)
+        below = places.astype("int64")
+        return below, xp.minimum(below + 1, last), (places - below).reshape(self.results[2].shape)
+
+
+def _resample(input: Tensor, dim: int, size: int, step: float, mode: str, align_corners: bool) -> Tensor:
     if mode == "nearest":
-        return input.index_select(dim, (places.float() * step).long().clamp(max=last))
-    from_corner = places * (last / max(size - 1, 1))
-    from_centres = ((places + 0.5) * step - 0.5).clamp(0, last)
-    places = from_corner if align_corners else from_centres
-    below = places.long()
-    above = (below + 1).clamp(max=last)
-    share = (places - below).to(input.dtype).view(-1, *[1] * (input.ndim - 1 - dim))
-    return input.index_select(dim, below).lerp(input.index_select(dim, above), share)
+        return input.index_select(dim, apply(NearestIndices(dim, size), input, step))
+    below, above, weight = apply(LinearNeighbours(dim, size, align_corners), input, step)
+    return input.index_select(dim, below).lerp(input.index_select(dim, above), weight)
 
 
 @public
@@ -52,7 +86,7 @@ def interpolate(
         )
     if mode == "nearest" and align_corners is not None:
         raise ValueError("align_corners option can only be set with the interpolating modes")
-    old = input.shape[2:]
+    old = input._metadata.shape[2:]
     if size is not None and scale_factor is None:
         sizes, factors = per_axis(size, count, "size"), None
     elif scale_factor is not None and size is None:
@@ -66,5 +100,5 @@ def interpolate(
         raise RuntimeError(f"Input and output sizes should be greater than 0, but got {list(old)} and {list(sizes)}")
     for axis, length in enumerate(sizes):
         step = 1 / factors[axis] if factors else old[axis] / length
-        input = _stretch(input, axis + 2, length, step, mode, bool(align_corners))
+        input = _resample(input, axis + 2, length, float(step), mode, bool(align_corners))
     return input

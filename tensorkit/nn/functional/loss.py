@@ -2,31 +2,43 @@
 
 from __future__ import annotations
 
-from ... import promotion
+from typing import ClassVar
+
 from ...boundary import public
 from ...core import dtypes, strides
+from ...core.basic_ops import Full
 from ...core.grad_mode import state
+from ...core.metadata import Metadata
+from ...core.op import Op, apply
+from ...core.pointwise import common_dtype
 from ...core.tensor import Tensor
 from ...errors import dtype_errors
 from ...errors.lines import warn
 from ...hints import Array, Namespace
 from ...ops import checks
-from ...ops.unported.apply import apply
-from ...ops.unported.node import Node
 
 
-class Loss(Node):
+class Loss(Op):
     reduction: str
+    function: ClassVar[str]  # its name in messages
+
+    def compute_dtype(self) -> dtypes.dtype:
+        if not (dtype := common_dtype(self.inputs[:2])).is_floating_point:
+            raise dtype_errors.not_implemented(self.function, dtype)
+        return dtype
+
+    def rule(self, input: Metadata, *others: Metadata) -> Metadata:
+        return input.new(input.shape if self.reduction == "none" else (), self.compute_dtype())
 
     def reduced(self, xp: Namespace, losses: Array) -> Array:
         if self.reduction == "none":
             return losses
-        count = losses.size if self.reduction == "mean" else 1
-        return (xp.total(losses, tuple(range(losses.ndim))) / count).astype(losses.dtype)
+        total = xp.total(losses, tuple(range(losses.ndim)))
+        return total / losses.size if self.reduction == "mean" else total
 
-    def share(self, grad: Tensor, input: Tensor) -> Tensor:
+    def share(self, grad: Tensor) -> Tensor:
         """The gradient of each element's own loss."""
-        return grad / input.numel() if self.reduction == "mean" else grad
+        return grad / self.inputs[0].numel if self.reduction == "mean" else grad
 
 
 def chosen_reduction(reduction: str, size_average: bool | None = None, reduce: bool | None = None) -> str:
@@ -47,8 +59,12 @@ def reduce_losses(losses: Tensor, reduction: str) -> Tensor:
     return losses.mean() if reduction == "mean" else losses.sum()
 
 
+def _have_one_shape(input: Tensor, target: Tensor) -> bool:
+    return checks.tensor(input)._metadata.shape == checks.tensor(target)._metadata.shape
+
+
 def _broadcast(input: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
-    if checks.tensor(input).shape == checks.tensor(target).shape:
+    if _have_one_shape(input, target):
         return input, target
     warn(
         f"Using a target size ({target.shape}) that is different to the input size ({input.shape}). They will be "
@@ -58,21 +74,17 @@ def _broadcast(input: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
     return input.expand(shape), target.expand(shape)
 
 
-def _floating_dtype(name: str, input: Tensor, target: Tensor) -> dtypes.dtype:
-    if not (dtype := promotion.result_type(input, target)).is_floating_point:
-        raise dtype_errors.not_implemented(name, dtype)
-    return dtype
-
-
 class MseLossBackward0(Loss):
+    function = "mse_loss"
+
     def forward(self, xp: Namespace, input: Array, target: Array) -> Array:
         return self.reduced(xp, (input - target) ** 2)
 
     def grad_input(self, grad: Tensor, input: Tensor, target: Tensor) -> Tensor:
-        return self.share(grad, input) * 2 * (input - target)
+        return self.share(grad) * 2 * (input - target)
 
     def grad_target(self, grad: Tensor, input: Tensor, target: Tensor) -> Tensor:
-        return self.share(grad, input) * 2 * (target - input)
+        return self.share(grad) * 2 * (target - input)
 
 
 @public
@@ -84,8 +96,8 @@ def mse_loss(
     >>> F.mse_loss(tensor([1.0, 2.0]), tensor([1.0, 5.0]))
     tensor(4.5000)
     """
-    node = MseLossBackward0(chosen_reduction(reduction, size_average, reduce))
-    return apply(node, *_broadcast(input, target), dtype=_floating_dtype("mse_loss", input, target))
+    op = MseLossBackward0(chosen_reduction(reduction, size_average, reduce))
+    return apply(op, *_broadcast(input, target))
 
 
 @public
@@ -102,17 +114,18 @@ def l1_loss(
 
 
 class SmoothL1LossBackward0(Loss):
-    beta: float
+    function = "smooth_l1_loss"
+    scalars = ("beta",)
 
-    def forward(self, xp: Namespace, input: Array, target: Array) -> Array:
+    def forward(self, xp: Namespace, input: Array, target: Array, beta: float) -> Array:
         error = abs(input - target)
-        return self.reduced(xp, xp.where(error < self.beta, error * error / (2 * self.beta), error - self.beta / 2))
+        return self.reduced(xp, xp.where(error < beta, error * error / (2 * beta), error - beta / 2))
 
-    def grad_input(self, grad: Tensor, input: Tensor, target: Tensor) -> Tensor:
-        return self.share(grad, input) * ((input - target) / self.beta).clamp(-1, 1)
+    def grad_input(self, grad: Tensor, input: Tensor, target: Tensor, beta: float) -> Tensor:
+        return self.share(grad) * ((input - target) / beta).clamp(-1, 1)
 
-    def grad_target(self, grad: Tensor, input: Tensor, target: Tensor) -> Tensor:
-        return -self.grad_input(grad, input, target)
+    def grad_target(self, grad: Tensor, input: Tensor, target: Tensor, beta: float) -> Tensor:
+        return -self.grad_input(grad, input, target, beta)
 
 
 @public
@@ -133,23 +146,24 @@ def smooth_l1_loss(
         raise RuntimeError("smooth_l1_loss does not support negative values for beta.")
     if not beta:
         return l1_loss(input, target, size_average, reduce, reduction)
-    node = SmoothL1LossBackward0(chosen_reduction(reduction, size_average, reduce), beta)
-    return apply(node, *_broadcast(input, target), dtype=_floating_dtype("smooth_l1_loss", input, target))
+    op = SmoothL1LossBackward0(chosen_reduction(reduction, size_average, reduce))
+    return apply(op, *_broadcast(input, target), checks.number(beta))
 
 
 class HuberLossBackward0(Loss):
-    delta: float
+    function = "huber_loss"
+    scalars = ("delta",)
 
-    def forward(self, xp: Namespace, input: Array, target: Array) -> Array:
+    def forward(self, xp: Namespace, input: Array, target: Array, delta: float) -> Array:
         error = abs(input - target)
-        losses = xp.where(error < self.delta, error * error / 2, self.delta * (error - self.delta / 2))
+        losses = xp.where(error < delta, error * error / 2, delta * (error - delta / 2))
         return self.reduced(xp, losses)
 
-    def grad_input(self, grad: Tensor, input: Tensor, target: Tensor) -> Tensor:
-        return self.share(grad, input) * (input - target).clamp(-self.delta, self.delta)
+    def grad_input(self, grad: Tensor, input: Tensor, target: Tensor, delta: float) -> Tensor:
+        return self.share(grad) * (input - target).clamp(-delta, delta)
 
-    def grad_target(self, grad: Tensor, input: Tensor, target: Tensor) -> Tensor:
-        return self.share(grad, input) * (target - input).clamp(-self.delta, self.delta)
+    def grad_target(self, grad: Tensor, input: Tensor, target: Tensor, delta: float) -> Tensor:
+        return self.share(grad) * (target - input).clamp(-delta, delta)
 
 
 @public
@@ -161,28 +175,38 @@ def huber_loss(input: Tensor, target: Tensor, reduction: str = "mean", delta: fl
     """
     if delta <= 0:
         raise RuntimeError("huber_loss does not support non-positive values for delta.")
-    node = HuberLossBackward0(chosen_reduction(reduction), delta)
-    return apply(node, *_broadcast(input, target), dtype=_floating_dtype("huber_loss", input, target))
+    op = HuberLossBackward0(chosen_reduction(reduction))
+    return apply(op, *_broadcast(input, target), checks.number(delta))
 
 
 def _weights(weight: Tensor | None, input: Tensor) -> Tensor:
     if weight is not None and weight.requires_grad and state.grad_enabled:
         raise RuntimeError("A loss is not differentiable with respect to its weights. detach() them.")
-    return input.new_ones(()) if weight is None else weight.to(input.dtype).expand(input.shape)
+    if weight is None:
+        return apply(Full(input._metadata.new(())), 1)
+    return weight.to(input.dtype).expand(input.shape)
+
+
+def _check_probabilities(name: str, tensor: Tensor) -> None:
+    array = tensor._array
+    if not tensor._backend.xp.read(((array >= 0) & (array <= 1)).all(), "check"):
+        raise RuntimeError(f"all elements of {name} should be between 0 and 1\nFor raw scores, use BCEWithLogitsLoss.")
 
 
 class BinaryCrossEntropyBackward0(Loss):
     """Logarithms stop at -100, so that a confident mistake costs a lot but not inf."""
+
+    function = "binary_cross_entropy"
 
     def forward(self, xp: Namespace, input: Array, target: Array, weight: Array) -> Array:
         if_true, if_false = xp.maximum(xp.log(input), -100), xp.maximum(xp.log1p(-input), -100)
         return self.reduced(xp, ((target - 1) * if_false - target * if_true) * weight)
 
     def grad_input(self, grad: Tensor, input: Tensor, target: Tensor, weight: Tensor) -> Tensor:
-        return self.share(grad * (input - target) / (input * (1 - input)).clamp(min=1e-12) * weight, input)
+        return self.share(grad * (input - target) / (input * (1 - input)).clamp(min=1e-12) * weight)
 
     def grad_target(self, grad: Tensor, input: Tensor, weight: Tensor) -> Tensor:
-        return self.share(grad, input) * weight * ((-input).log1p() - input.log())
+        return self.share(grad) * weight * ((-input).log1p() - input.log())
 
 
 @public
@@ -199,36 +223,44 @@ def binary_cross_entropy(
     >>> F.binary_cross_entropy(tensor([0.9, 0.5]), tensor([1.0, 0.0]), reduction="none")
     tensor([0.1054, 0.6931])
     """
-    if checks.tensor(input).shape != checks.tensor(target).shape:
+    if not _have_one_shape(input, target):
         raise ValueError(
             f"Using a target size ({target.shape}) that is different to the input size ({input.shape}) is deprecated.\n"
             "squeeze() or unsqueeze() one of them."
         )
-    checks.same_dtype(
-        f"Found dtype {target.dtype._old_name} but expected {input.dtype._old_name}", input=input, target=target
-    )
-    for name, each in ("input", input), ("target", target):
-        if not ((each >= 0) & (each <= 1)).all():
-            raise RuntimeError(
-                f"all elements of {name} should be between 0 and 1\nFor raw scores, use BCEWithLogitsLoss."
-            )
-    node = BinaryCrossEntropyBackward0(chosen_reduction(reduction, size_average, reduce))
-    dtype = _floating_dtype("binary_cross_entropy", input, target)
-    return apply(node, input, target, _weights(weight, input), dtype=dtype)
+    if input.dtype is not target.dtype:
+        phrase = f"Found dtype {target.dtype._old_name} but expected {input.dtype._old_name}"
+        checks.same_dtype(phrase, input=input, target=target)
+    _check_probabilities("input", input)
+    _check_probabilities("target", target)
+    op = BinaryCrossEntropyBackward0(chosen_reduction(reduction, size_average, reduce))
+    return apply(op, input, target, _weights(weight, input))
 
 
 class BinaryCrossEntropyWithLogitsBackward0(Loss):
+    function = "binary_cross_entropy_with_logits"
+
+    def compute_dtype(self) -> dtypes.dtype:
+        """The target's, as in PyTorch."""
+        common, target = super().compute_dtype(), self.inputs[1]
+        if not target.dtype.is_floating_point:
+            raise RuntimeError(
+                f"result type {common._old_name} can't be cast to the desired output type {target.dtype._old_name}\n"
+                "The targets must be floats, 0.0 and 1.0. Convert them with .float()."
+            )
+        return target.dtype
+
     def forward(self, xp: Namespace, input: Array, target: Array, weight: Array, pos_weight: Array) -> Array:
-        surprise = xp.logaddexp(0, -input)  # -log(sigmoid(input)), without the overflow
-        return self.reduced(xp, ((1 - target) * input + (1 + (pos_weight - 1) * target) * surprise) * weight)
+        softplus = xp.logaddexp(0, -input)  # -log(sigmoid(input)), without the overflow
+        return self.reduced(xp, ((1 - target) * input + (1 + (pos_weight - 1) * target) * softplus) * weight)
 
     def grad_input(self, grad: Tensor, input: Tensor, target: Tensor, weight: Tensor, pos_weight: Tensor) -> Tensor:
-        slope = (1 + (pos_weight - 1) * target) * input.sigmoid() - pos_weight * target
-        return self.share(slope * grad * weight, input)
+        derivative = (1 + (pos_weight - 1) * target) * input.sigmoid() - pos_weight * target
+        return self.share(derivative * grad * weight)
 
     def grad_target(self, grad: Tensor, input: Tensor, weight: Tensor, pos_weight: Tensor) -> Tensor:
-        surprise = (-input).relu() + (-input.abs()).exp().log1p()
-        return self.share(grad, input) * weight * ((pos_weight - 1) * surprise - input)
+        softplus = (-input).relu() + (-input.abs()).exp().log1p()
+        return self.share(grad) * weight * ((pos_weight - 1) * softplus - input)
 
 
 @public
@@ -246,19 +278,13 @@ def binary_cross_entropy_with_logits(
     >>> F.binary_cross_entropy_with_logits(tensor([200.0, 0.0]), tensor([0.0, 1.0]), reduction="none")
     tensor([200.0000,   0.6931])
     """
-    if checks.tensor(input).shape != checks.tensor(target).shape:
+    if not _have_one_shape(input, target):
         raise ValueError(
             f"Target size ({target.shape}) must be the same as input size ({input.shape})\n"
             "squeeze() or unsqueeze() one."
         )
-    dtype = _floating_dtype("binary_cross_entropy_with_logits", input, target)
-    if not target.is_floating_point():
-        raise RuntimeError(
-            f"result type {dtype._old_name} can't be cast to the desired output type {target.dtype._old_name}\n"
-            "The targets must be floats, 0.0 and 1.0. Convert them with .float()."
-        )
-    node = BinaryCrossEntropyWithLogitsBackward0(chosen_reduction(reduction, size_average, reduce))
-    return apply(node, input, target, _weights(weight, input), _weights(pos_weight, input), dtype=target.dtype)
+    op = BinaryCrossEntropyWithLogitsBackward0(chosen_reduction(reduction, size_average, reduce))
+    return apply(op, input, target, _weights(weight, input), _weights(pos_weight, input))
 
 
 @public

@@ -3,86 +3,133 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from ... import shapes
 from ...boundary import public
+from ...core import dtypes
+from ...core.basic_ops import Full, reshape, sum_to_shape
+from ...core.graph import Gradients
+from ...core.in_place import Overwrite, apply_
+from ...core.metadata import Metadata
+from ...core.op import _saved_value, apply
 from ...core.tensor import Tensor
 from ...errors import dtype_errors
 from ...hints import Array, Namespace, Shape
 from ...ops import checks
-from ...ops.unported.apply import apply
-from ...ops.unported.node import Node
+from ...ops.results import SeveralResults
+from .standardizing import Standardize, StandardizeGradient, WithStatistics
+
+_PRINTABLE = 4096  # elements. Up to this size, it is worth a copy in float64 to have PyTorch's last digit.
 
 
-class Standardising(Node):
+class Normalization(WithStatistics):
     """`(input - mean) / sqrt(var + eps) * weight + bias`."""
 
-    dims: Shape  # what the statistics are taken over
-    spread_shape: Shape  # how the weight and bias line up with the input
-    eps: float
-    fixed: tuple[Tensor, Tensor] | None = None  # a mean and variance to use instead of the input's own
+    affine_shape: Shape  # how the weight and the bias line up with the input
 
-    def mean_and_scale(self, xp: Namespace, input: Array) -> tuple[Array, Array]:
-        if self.fixed:
-            mean, var = (each._array.reshape(self.spread_shape) for each in self.fixed)
-        else:
-            mean, var = input.mean(self.dims, "float64", keepdims=True), input.var(self.dims, "float64", keepdims=True)
-        return mean.astype(input.dtype), (1 / xp.sqrt(var + self.eps)).astype(input.dtype)
+    def __init_subclass__(cls) -> None:
+        """The three derivatives share their statistics, so one `backward` takes the place of the `grad_` methods."""
+        super().__init_subclass__()
+        cls.differentiable = (0, 1, 2)
+        cls.needed_inputs = ((0, "input", 0), (0, "weight", 1), (1, "input", 0), (1, "weight", 1), (2, "weight", 1))
+        for shown, name in ("_saved_self", "input"), ("_saved_weight", "weight"):
+            setattr(cls.node_class, shown, _saved_value(name))
 
-    def standardised(self, input: Tensor) -> tuple[Tensor, Tensor]:
-        """The input with mean 0 and variance 1, and the factor that it was scaled by."""
-        if self.fixed:
-            mean, var = (each.view(self.spread_shape) for each in self.fixed)
-        else:
-            mean, var = input.mean(self.dims, keepdim=True), input.var(self.dims, correction=0, keepdim=True)
-        scale = (var + self.eps).rsqrt()
-        return (input - mean) * scale, scale
+    def check_affine(self, shape: Shape) -> None:
+        input, weight, bias = self.inputs[:3]
+        if not input.dtype.is_floating_point:
+            raise dtype_errors.not_implemented("normalization", input.dtype)
+        for name, each in ("weight", weight), ("bias", bias):
+            if each.shape != shape:
+                raise RuntimeError(
+                    f"{name} should contain {math.prod(shape)} elements not {each.numel}, in the shape {list(shape)}"
+                )
+        phrase = "mixed dtype (CPU): all inputs must share same datatype."
+        checks.same_dtype(phrase, input=input, weight=weight, bias=bias)
 
-    def grad_input(self, grad: Tensor, input: Tensor, weight: Tensor) -> Tensor:
-        standard, scale = self.standardised(input)
-        grad = grad * weight.view(self.spread_shape)
-        if not self.fixed:  # each element also moved the mean and the variance
-            through_mean = grad.mean(self.dims, keepdim=True)
-            through_variance = standard * (grad * standard).mean(self.dims, keepdim=True)
-            grad = grad - through_mean - through_variance
-        return grad * scale
+    def standardize(self, values: Mapping[str, Any]) -> tuple[Tensor, Tensor]:
+        """The saved input with mean 0 and variance 1, and the factor that it was scaled by."""
+        return apply(Standardize(self.dims), values["input"], values["eps"])
 
-    def grad_weight(self, grad: Tensor, input: Tensor, weight: Tensor) -> Tensor:
-        return (grad * self.standardised(input)[0]).sum_to_size(self.spread_shape).reshape(weight.shape)
+    def unstandardize(self, grad: Tensor, standard: Tensor, scale: Tensor) -> Tensor:
+        """From the gradient of the standardized input to that of the input."""
+        return apply(StandardizeGradient(self.dims), grad, standard, scale)
 
-    def grad_bias(self, grad: Tensor, weight: Tensor) -> Tensor:
-        return grad.sum_to_size(self.spread_shape).reshape(weight.shape)
-
-
-class NativeBatchNormBackward0(Standardising):
-    def forward(self, xp: Namespace, input: Array, weight: Array, bias: Array) -> Array:
-        """One slope and one shift for each channel, rounded where PyTorch rounds them."""
-        mean, scale = self.mean_and_scale(xp, input)
-        slope = (scale * weight.reshape(self.spread_shape)).astype("float64")
-        shift = (bias.reshape(self.spread_shape) - mean * slope).astype(input.dtype)
-        return (input * slope + shift).astype(input.dtype)
-
-
-class NativeLayerNormBackward0(Standardising):
-    def forward(self, xp: Namespace, input: Array, weight: Array, bias: Array) -> Array:
-        mean, scale = self.mean_and_scale(xp, input)
-        return (input - mean) * scale * weight + bias
+    def backward(self, grads: Gradients, wanted: Sequence[object], values: Mapping[str, Any]) -> Gradients:
+        results: Gradients = [None, None, None]
+        if (grad := grads[0]) is None:
+            return results
+        if wanted[0] or wanted[1]:
+            standard, scale = self.standardize(values)
+        if wanted[0]:
+            results[0] = self.unstandardize(grad * reshape(values["weight"], self.affine_shape), standard, scale)
+        if wanted[1]:
+            results[1] = reshape(sum_to_shape(grad * standard, self.affine_shape), self.inputs[1].shape)
+        if wanted[2]:
+            results[2] = reshape(sum_to_shape(grad, self.affine_shape), self.inputs[2].shape)
+        return results
 
 
 def _affine(input: Tensor, shape: Shape, weight: Tensor | None, bias: Tensor | None) -> tuple[Tensor, Tensor]:
-    """The weight and the bias, checked. One that was left out changes nothing."""
-    if not input.is_floating_point():
-        raise dtype_errors.not_implemented("normalization", input.dtype)
-    weight = input.new_ones(shape) if weight is None else weight
-    bias = input.new_zeros(shape) if bias is None else bias
-    for name, each in ("weight", weight), ("bias", bias):
-        if checks.tensor(each).shape != shape:
-            raise RuntimeError(
-                f"{name} should contain {math.prod(shape)} elements not {each.numel()}, in the shape {list(shape)}"
-            )
-    checks.same_dtype("mixed dtype (CPU): all inputs must share same datatype.", input=input, weight=weight, bias=bias)
-    return weight, bias
+    """A weight or a bias that was left out changes nothing."""
+    return (
+        apply(Full(input._metadata.new(shape)), 1) if weight is None else checks.tensor(weight),
+        apply(Full(input._metadata.new(shape)), 0) if bias is None else checks.tensor(bias),
+    )
+
+
+class NativeBatchNormBackward0(Normalization):
+    training: bool  # whether the mean and the variance are the input's own
+    scalars = ("mean", "var", "eps")  # The statistics are tensors, but private ones that nothing can overwrite.
+
+    def rule(self, input: Metadata, *others: Metadata) -> Metadata:
+        self.check_affine(self.affine_shape[:1])
+        return input.new()
+
+    def forward(
+        self, xp: Namespace, input: Array, weight: Array, bias: Array, mean: Array, var: Array, eps: float
+    ) -> Array:
+        """One gain and one shift for each channel, rounded where PyTorch rounds them."""
+        gain = ((1 / xp.sqrt(var.ravel() + eps)).astype(input.dtype) * weight).astype("float64")
+        shift = (bias - mean.ravel().astype(input.dtype) * gain).astype(input.dtype)
+        result = input * (gain if input.size <= _PRINTABLE else gain.astype(input.dtype)).reshape(self.affine_shape)
+        result += shift.reshape(self.affine_shape)
+        return result
+
+    def standardize(self, values: Mapping[str, Any]) -> tuple[Tensor, Tensor]:
+        if self.training:
+            return super().standardize(values)
+        scale = (reshape(values["var"], self.affine_shape) + values["eps"]).rsqrt()
+        return (values["input"] - reshape(values["mean"], self.affine_shape)) * scale, scale
+
+    def unstandardize(self, grad: Tensor, standard: Tensor, scale: Tensor) -> Tensor:
+        return super().unstandardize(grad, standard, scale) if self.training else grad * scale
+
+
+class BatchStatistics(WithStatistics, SeveralResults):
+    """The mean and the variance of each channel."""
+
+    def compute_dtype(self) -> dtypes.dtype | None:
+        return dtypes.float64 if self.inputs[0].numel <= _PRINTABLE else None
+
+    def rule(self, input: Metadata) -> Any:
+        return (input.new(input.shape[1:2], dtypes.float64),) * 2
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        deviations = input - (mean := self.mean(input))
+        deviations *= deviations
+        return mean.ravel(), self.mean(deviations).ravel()
+
+
+class MovingAverage(Overwrite):
+    """Move a fraction of the way to `latest * factor`."""
+
+    scalars = ("factor", "fraction")
+
+    def forward_(self, xp: Namespace, input: Array, latest: Array, factor: float, fraction: float) -> None:
+        input[...] = input + (latest.reshape(input.shape) * factor - input) * fraction
 
 
 @public
@@ -104,29 +151,50 @@ def batch_norm(
     tensor([[-1.0000],
             [ 1.0000]])
     """
-    if checks.tensor(input).shape == (0,):
+    if (batch := checks.tensor(input)._metadata).shape == (0,):
         return input.clone()
-    channels, dims = input.size(1), (0, *range(2, input.ndim))
+    channels, dims = input.size(1), (0, *range(2, batch.ndim))
     running = [each for each in (running_mean, running_var) if each is not None]
     if training and len(running) == 1:
         raise ValueError("running_mean and running_var must either both be None or neither be None")
     for name, each in zip(("running_mean", "running_var"), running, strict=False):
-        if each.numel() != channels:
+        if each._metadata.numel != channels:
             raise RuntimeError(f"{name} should contain {channels} elements not {each.numel()}")
-    if training and input.numel() == channels:
+    if training and batch.numel == channels:
         raise ValueError(
             f"Expected more than 1 value per channel when training, got input size {input.shape}\n"
             "One example has no variance. Call model.eval() to predict, or use drop_last=True in the DataLoader."
         )
     if not training and len(running) < 2:
         raise RuntimeError("running_mean and running_var must be defined in evaluation mode")
-    fixed = None if training else (running[0].detach().clone(), running[1].detach().clone())
-    node = NativeBatchNormBackward0(dims, (channels, *[1] * (input.ndim - 2)), eps, fixed)
-    result = apply(node, input, *_affine(input, (channels,), weight, bias))
-    if training and running and input.numel():
-        for average, latest in zip(running, (input.detach().mean(dims), input.detach().var(dims)), strict=True):
-            average.data.lerp_(latest.to(average.dtype), momentum)
+    mean, var = apply(BatchStatistics(dims), input) if training else [each.detach().clone() for each in running]
+    op = NativeBatchNormBackward0(dims, (channels, *[1] * (batch.ndim - 2)), bool(training))
+    result = apply(op, input, *_affine(input, (channels,), weight, bias), mean, var, checks.number(eps))
+    if training and running and batch.numel:
+        count, momentum = batch.numel // channels, checks.number(momentum)
+        apply_(MovingAverage(), running[0].data, mean, 1.0, momentum)
+        apply_(MovingAverage(), running[1].data, var, count / (count - 1), momentum)  # with Bessel's correction
     return result
+
+
+class NativeLayerNormBackward0(Normalization):
+    scalars = ("eps",)
+
+    def rule(self, input: Metadata, *others: Metadata) -> Metadata:
+        shape = self.affine_shape
+        if not shape or input.shape[-len(shape) :] != shape:
+            raise RuntimeError(
+                f"Given normalized_shape={list(shape)}, expected input with shape [*, {', '.join(map(str, shape))}], "
+                f"but got input of size{list(input.shape)}"
+            )
+        self.check_affine(shape)
+        return input.new()
+
+    def forward(self, xp: Namespace, input: Array, weight: Array, bias: Array, eps: float) -> Array:
+        result, _ = self.standardized(xp, input, eps)
+        result *= weight
+        result += bias
+        return result
 
 
 @public
@@ -144,13 +212,9 @@ def layer_norm(
             [-1.0000,  1.0000]])
     """
     shape = shapes.sequence(normalized_shape, "normalized_shape")
-    if not shape or checks.tensor(input).shape[-len(shape) :] != shape:
-        raise RuntimeError(
-            f"Given normalized_shape={list(shape)}, expected input with shape [*, {', '.join(map(str, shape))}], "
-            f"but got input of size{list(input.shape)}"
-        )
-    node = NativeLayerNormBackward0(tuple(range(input.ndim - len(shape), input.ndim)), shape, eps)
-    return apply(node, input, *_affine(input, shape, weight, bias))
+    ndim = checks.tensor(input)._metadata.ndim
+    op = NativeLayerNormBackward0(tuple(range(ndim - len(shape), ndim)), shape)
+    return apply(op, input, *_affine(input, shape, weight, bias), checks.number(eps))
 
 
 @public

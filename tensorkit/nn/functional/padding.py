@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Sequence
 
 from ... import shapes, type_info
 from ...boundary import public
+from ...core import dtypes
+from ...core.metadata import Metadata, describe
+from ...core.op import Op, apply
 from ...core.tensor import Tensor
+from ...devices import Backend
 from ...hints import Array, Namespace, Number, Shape
 from ...ops import checks
-from ...ops.creation.ranges import arange
-from ...ops.unported.apply import apply
-from ...ops.unported.node import Node
 
 
 def _by_axis(amounts: Shape) -> list[tuple[int, int, int]]:
@@ -20,34 +22,61 @@ def _by_axis(amounts: Shape) -> list[tuple[int, int, int]]:
     return [(-1 - pair, amounts[2 * pair], amounts[2 * pair + 1]) for pair in range(len(amounts) // 2)]
 
 
-class ConstantPadNdBackward0(Node):
-    amounts: Shape
-    value: Number
+@functools.lru_cache(maxsize=1024)
+def _padded_shape(shape: Shape, amounts: Shape, mode: str) -> Shape:
+    padded = list(shape)
+    for axis, before, after in _by_axis(amounts):
+        size = shape[axis]
+        most = {"reflect": size - 1, "circular": size}.get(mode, math.inf)
+        if size + min(before, 0) + min(after, 0) < 0 or max(before, after) > most:
+            raise RuntimeError(
+                f"Padding size ({before}, {after}) does not fit the corresponding input dimension, {size}"
+            )
+        padded[axis] += before + after
+    return tuple(padded)
 
-    def forward(self, xp: Namespace, input: Array) -> Array:
-        for axis, before, after in _by_axis(self.amounts):
-            input = xp.moveaxis(input, axis, 0)
-            kept = input[max(-before, 0) : len(input) + min(after, 0)]  # a negative amount cuts off
-            front = xp.full((max(before, 0), *input.shape[1:]), self.value, input.dtype)
-            back = xp.full((max(after, 0), *input.shape[1:]), self.value, input.dtype)
-            input = xp.moveaxis(xp.concatenate([front, kept, back]), 0, axis)
-        return input
+
+class ConstantPadNdBackward0(Op):
+    amounts: Shape
+    scalars = ("value",)
+
+    def rule(self, input: Metadata, value: Metadata) -> Metadata:
+        result, axes = input.new(_padded_shape(input.shape, self.amounts, "constant")), _by_axis(self.amounts)[::-1]
+        # A negative amount cuts off some of the input, and a positive one leaves some of the result as border.
+        self.kept = ..., *[slice(max(-before, 0), input.shape[axis] + min(after, 0)) for axis, before, after in axes]
+        self.inside = ..., *[slice(max(before, 0), result.shape[axis] - max(after, 0)) for axis, before, after in axes]
+        return result
+
+    def forward(self, xp: Namespace, input: Array, value: Number) -> Array:
+        result = xp.empty(self.result.shape, input.dtype)
+        xp.fill(result, value)
+        result[self.inside] = input[self.kept]
+        return result
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return pad(grad, [-each for each in self.amounts])
 
 
-def _with_own_edge(input: Tensor, axis: int, before: int, after: int, mode: str) -> Tensor:
-    """Each place outside the tensor copies one inside it."""
-    size = input.size(axis)
-    places = arange(-before, size + after, device=input.device)
-    if mode == "reflect":
-        sources = size - 1 - (size - 1 - places.abs()).abs()
-    elif mode == "replicate":
-        sources = places.clamp(0, size - 1)
-    else:
-        sources = places % size
-    return input.index_select(axis, sources)
+class PaddingIndices(Op):
+    """For each place along a padded axis, the index of the element that it copies."""
+
+    size: int
+    before: int
+    after: int
+    mode: str
+    backend: Backend
+
+    def choose_backend(self) -> Backend:
+        return self.backend
+
+    def rule(self) -> Metadata:
+        return describe(dtypes.int64, (self.before + self.size + self.after,), self.backend)
+
+    def forward(self, xp: Namespace) -> Array:
+        places, last = xp.arange(-self.before, self.size + self.after), self.size - 1
+        if self.mode == "reflect":
+            return last - abs(last - abs(places))
+        return xp.minimum(xp.maximum(places, 0), last) if self.mode == "replicate" else places % self.size
 
 
 @public
@@ -69,18 +98,10 @@ def pad(input: Tensor, pad: Sequence[int], mode: str = "constant", value: float 
         raise NotImplementedError(f"Unrecognised padding mode {mode}")
     if value and mode != "constant":
         raise RuntimeError(f'Padding mode "{mode}" doesn\'t take in value argument')
-    padded = list(input.shape)
+    if mode == "constant":
+        return apply(ConstantPadNdBackward0(amounts), input, type_info.fitted(checks.number(value or 0), input.dtype))
+    shape = input._metadata.shape
+    _padded_shape(shape, amounts, mode)  # raises if the border is too wide
     for axis, before, after in _by_axis(amounts):
-        size = input.size(axis)
-        most = {"reflect": size - 1, "circular": size}.get(mode, math.inf)
-        if size + min(before, 0) + min(after, 0) < 0 or max(before, after) > most:
-            raise RuntimeError(
-                f"Padding size ({before}, {after}) does not fit the corresponding input dimension, {size}"
-            )
-        padded[axis] += before + after
-    if mode != "constant":
-        for axis, before, after in _by_axis(amounts):
-            input = _with_own_edge(input, axis, before, after, mode)
-        return input
-    input._backend.check_room(math.prod(padded) * input.element_size())
-    return apply(ConstantPadNdBackward0(amounts, type_info.fitted(checks.number(value or 0), input.dtype)), input)
+        input = input.index_select(axis, apply(PaddingIndices(shape[axis], before, after, mode, input._backend)))
+    return input

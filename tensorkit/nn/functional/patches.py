@@ -5,34 +5,39 @@ from __future__ import annotations
 import math
 
 from ...boundary import public
+from ...core.metadata import Metadata
+from ...core.op import Op, apply
 from ...core.tensor import Tensor
 from ...hints import Array, Ints, Namespace
-from ...ops.unported.apply import apply
-from ...ops.unported.node import Node
 from .windows import Window, over_image
 
 
-class Im2ColBackward0(Node):
+class Im2ColBackward0(Op):
     window: Window
 
+    def rule(self, input: Metadata) -> Metadata:
+        batch, channels = input.shape[:2]
+        return input.new((batch, channels * math.prod(self.window.kernel), math.prod(self.window.positions)))
+
     def forward(self, xp: Namespace, input: Array) -> Array:
-        taps = self.window.gather(xp, input)
-        return taps.reshape(len(input), math.prod(taps.shape[1:3]), math.prod(self.window.positions))
+        return self.window.gather(self.backend, input).reshape(self.result.shape)
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return apply(Col2ImBackward0(self.window), grad)
 
 
-class Col2ImBackward0(Node):
+class Col2ImBackward0(Op):
     """Puts the patches back. Where they overlap, their values add up."""
 
     window: Window
 
+    def rule(self, input: Metadata) -> Metadata:
+        batch, rows, _ = input.shape
+        return input.new((batch, rows // math.prod(self.window.kernel), *self.window.size))
+
     def forward(self, xp: Namespace, input: Array) -> Array:
-        count = math.prod(self.window.kernel)
-        return self.window.scatter(
-            xp, input.reshape(len(input), input.shape[1] // count, count, *self.window.positions)
-        )
+        taps = input.reshape(*self.result.shape[:2], math.prod(self.window.kernel), *self.window.positions)
+        return self.window.scatter(xp, taps)
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return apply(Im2ColBackward0(self.window), grad)
@@ -46,5 +51,5 @@ def unfold(input: Tensor, kernel_size: Ints, dilation: Ints = 1, padding: Ints =
     tensor([[0., 1.],
             [1., 2.]])
     """
-    node = Im2ColBackward0(over_image(input, kernel_size, stride, padding, dilation))
-    return apply(node, input) if input.ndim == 4 else apply(node, input.unsqueeze(0)).squeeze(0)
+    op = Im2ColBackward0(over_image(input, kernel_size, stride, padding, dilation))
+    return apply(op, input) if input.ndim == 4 else apply(op, input.unsqueeze(0)).squeeze(0)

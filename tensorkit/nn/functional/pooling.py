@@ -6,15 +6,21 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
+from ... import shapes
 from ...boundary import public
+from ...core import dtypes
+from ...core.metadata import Metadata
+from ...core.op import Op, apply
 from ...core.tensor import Tensor
+from ...devices import Backend
 from ...hints import Array, Ints, Namespace, Shape
 from ...ops import checks
-from ...ops.creation.casts import moved
 from ...ops.indexing.joining import stack
-from ...ops.unported.apply import apply, compute
-from ...ops.unported.node import Node
-from .windows import Window, batched_shape, over_image, per_axis
+from .windows import Window, image_size, over_image, per_axis
+
+_TAPS = -3  # their axis, in what `Window.gather` gives for images
 
 
 def _stride(stride: Ints | None, kernel_size: Ints) -> Ints:
@@ -22,32 +28,67 @@ def _stride(stride: Ints | None, kernel_size: Ints) -> Ints:
     return kernel_size if stride is None or stride in ((), []) else stride
 
 
-def _window(
-    input: Tensor, kernel_size: Ints, stride: Ints | None, padding: Ints, dilation: Ints, ceil_mode: bool
-) -> Window:
-    window = over_image(input, kernel_size, _stride(stride, kernel_size), padding, dilation, ceil_mode)
-    if any(2 * border > reach for border, reach in zip(window.padding, window.reach, strict=True)):
-        raise RuntimeError(f"pad should be at most half of effective kernel size, but got pad={list(window.padding)}")
-    return window
+class Pooling(Op):
+    window: Window
+
+    def rule(self, input: Metadata) -> Metadata:
+        padding = self.window.padding
+        if any(2 * border > reach for border, reach in zip(padding, self.window.reach, strict=True)):
+            raise RuntimeError(f"pad should be at most half of effective kernel size, but got pad={list(padding)}")
+        return input.new((*input.shape[:-2], *self.window.positions))
 
 
-def _flat_images(array: Array) -> Array:
-    return array.reshape(*array.shape[:-2], math.prod(array.shape[-2:]))
+class MaxPoolIndices(Pooling):
+    """Where each window's largest element is, counting through the image row by row. Of equals, it is the first."""
+
+    def rule(self, input: Metadata) -> Metadata:
+        return super().rule(input).new(dtype=dtypes.int64)
+
+    def compute_dtype(self) -> dtypes.dtype | None:
+        """One that has -inf, to pad with."""
+        return None if self.inputs[0].dtype.is_floating_point else dtypes.float64
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        taps = self.window.gather(self.backend, input, -math.inf)
+        is_largest = (taps == taps.max(_TAPS, keepdims=True)) | xp.isnan(taps)
+        # `argmax` is slow over a short axis. Number the pixels backwards instead, so the first has the highest number.
+        last = math.prod(self.window.size) - 1
+        countdown = self.window.gather(self.backend, xp.arange(last, -1, -1, "int32").reshape(self.window.size))
+        return last - (is_largest * countdown).max(_TAPS).astype("int64")
 
 
-def _batched(array: Array) -> Array:
-    return array if array.ndim == 4 else array[None]
+def _flat_indices(xp: Namespace, indices: Array, shape: Shape) -> Array:
+    """From indices within each image to indices within the whole batch, which has this shape."""
+    starts = xp.arange(math.prod(shape[:-2])) * math.prod(shape[-2:])
+    return indices + starts.reshape(*shape[:-2], 1, 1)
 
 
-class MaxPool2DWithIndicesBackward0(Node):
-    """Only the winner of each window gets its gradient."""
+class MaxPool2DWithIndicesBackward0(Op):
+    """Only the largest element of each window gets its gradient."""
+
+    def rule(self, input: Metadata, indices: Metadata) -> Metadata:
+        return input.new(indices.shape)
 
     def forward(self, xp: Namespace, input: Array, indices: Array) -> Array:
-        return xp.take_along_axis(_flat_images(input), _flat_images(indices), -1).reshape(indices.shape)
+        return input.ravel()[_flat_indices(xp, indices, input.shape)]
 
     def grad_input(self, grad: Tensor, input: Tensor, indices: Tensor) -> Tensor:
-        planes = grad.new_zeros(input.shape).flatten(-2)
-        return planes.scatter_add(-1, indices.flatten(-2), grad.flatten(-2)).view(input.shape)
+        return apply(MaxPool2DWithIndicesBackwardBackward0(self.input_shape), grad, indices)
+
+
+class MaxPool2DWithIndicesBackwardBackward0(Op):
+    shape: Shape
+
+    def rule(self, upstream: Metadata, indices: Metadata) -> Metadata:
+        return upstream.new(self.shape)
+
+    def forward(self, xp: Namespace, upstream: Array, indices: Array) -> Array:
+        result = xp.zeros(self.shape, upstream.dtype)
+        xp.add.at(result.ravel(), _flat_indices(xp, indices, self.shape).ravel(), upstream.ravel())
+        return result
+
+    def grad_upstream(self, grad: Tensor, indices: Tensor) -> Tensor:
+        return apply(MaxPool2DWithIndicesBackward0(), grad, indices)
 
 
 @public
@@ -65,46 +106,51 @@ def max_pool2d(
     >>> F.max_pool2d(arange(8.0).view(1, 2, 4), 2)
     tensor([[[5., 7.]]])
     """
-    window = _window(input, kernel_size, stride, padding, dilation, ceil_mode)
-
-    def winners(xp: Namespace, array: Array) -> Array:
-        """Where each window's largest element is, counting through the image row by row."""
-        places = window.gather(xp, xp.arange(math.prod(window.size)).reshape(1, 1, *window.size), -1)
-        floats = _batched(array).astype(xp.result_type(array, 1.0), copy=False)
-        values = window.gather(xp, floats, -math.inf)
-        best = xp.take_along_axis(places, values.argmax(2, keepdims=True), 2)
-        # A window of nothing but -inf may have picked its padding.
-        return xp.where(best < 0, places.max(2, keepdims=True), best).reshape(*array.shape[:-2], *window.positions)
-
-    indices = compute(winners, input)
+    window = over_image(input, kernel_size, _stride(stride, kernel_size), padding, dilation, ceil_mode)
+    indices = apply(MaxPoolIndices(window), input)
     result = apply(MaxPool2DWithIndicesBackward0(), input, indices)
     return (result, indices) if return_indices else result
 
 
-class Averaging(Node):
-    window: Window
-    divisors: Array  # one for each position of the window
+class Averaging(Pooling):
+    count_include_pad: bool
+    divisor_override: int | None
+
+    def divisors(self, xp: Namespace) -> Array | int:
+        """How many elements each position of the window covers. At the edges it can be fewer than elsewhere."""
+        window, lengths = self.window, []
+        if self.divisor_override or window.padded_size == window.size:
+            return self.divisor_override or math.prod(window.kernel)
+        for axis in (0, 1):
+            margin = window.padding[axis] if self.count_include_pad else 0
+            starts = xp.arange(window.positions[axis]) * window.stride[axis] - window.padding[axis]
+            ends = starts + window.kernel[axis]
+            lengths.append(xp.minimum(ends, window.size[axis] + margin) - xp.maximum(starts, -margin))
+        heights, widths = lengths
+        return heights[:, None] * widths
 
 
 class AvgPool2DBackward0(Averaging):
     def forward(self, xp: Namespace, input: Array) -> Array:
-        totals = self.window.gather(xp, _batched(input)).sum(2)
-        return (totals / self.divisors).astype(input.dtype).reshape(*input.shape[:-2], *self.window.positions)
+        return self.window.gather(self.backend, input).sum(_TAPS) / self.divisors(xp)
 
     def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
-        return apply(AvgPool2DBackwardBackward0(self.window, self.divisors), grad)
+        return apply(AvgPool2DBackwardBackward0(self.window, self.count_include_pad, self.divisor_override), grad)
 
 
 class AvgPool2DBackwardBackward0(Averaging):
     """Shares each window's gradient out among its elements."""
 
+    def rule(self, upstream: Metadata) -> Metadata:
+        return upstream.new((*upstream.shape[:-2], *self.window.size))
+
     def forward(self, xp: Namespace, upstream: Array) -> Array:
-        shares = _batched((upstream / self.divisors).astype(upstream.dtype))[:, :, None]
-        taps = xp.broadcast_to(shares, (*shares.shape[:2], math.prod(self.window.kernel), *self.window.positions))
-        return self.window.scatter(xp, taps).reshape(*upstream.shape[:-2], *self.window.size)
+        shares = (upstream / self.divisors(xp)).astype(upstream.dtype, copy=False)
+        shape = (*shares.shape[:-2], math.prod(self.window.kernel), *self.window.positions)
+        return self.window.scatter(xp, xp.broadcast_to(shares[..., None, :, :], shape))
 
     def grad_upstream(self, grad: Tensor) -> Tensor:
-        return apply(AvgPool2DBackward0(self.window, self.divisors), grad)
+        return apply(AvgPool2DBackward0(self.window, self.count_include_pad, self.divisor_override), grad)
 
 
 @public
@@ -122,23 +168,11 @@ def avg_pool2d(
     >>> F.avg_pool2d(arange(8.0).view(1, 2, 4), 2)
     tensor([[[2.5000, 4.5000]]])
     """
-    window = _window(input, kernel_size, stride, padding, 1, ceil_mode)
+    window = over_image(input, kernel_size, _stride(stride, kernel_size), padding, 1, ceil_mode)
     if divisor_override == 0:
         raise RuntimeError("divisor must be not zero")
-    divisors = divisor_override or _areas(input._backend.xp, window, count_include_pad)
-    return apply(AvgPool2DBackward0(window, divisors), input)
-
-
-def _areas(xp: Namespace, window: Window, count_include_pad: bool) -> Array:
-    """How many elements each position of the window covers. At the edges it can be fewer than elsewhere."""
-    lengths = []
-    for axis in (0, 1):
-        margin = window.padding[axis] if count_include_pad else 0
-        starts = xp.arange(window.positions[axis]) * window.stride[axis] - window.padding[axis]
-        ends = starts + window.kernel[axis]
-        lengths.append(xp.minimum(ends, window.size[axis] + margin) - xp.maximum(starts, -margin))
-    heights, widths = lengths
-    return heights[:, None] * widths
+    divisor = None if divisor_override is None else shapes.whole(divisor_override, "divisor_override")
+    return apply(AvgPool2DBackward0(window, bool(count_include_pad), divisor), input)
 
 
 def _spans(size: int, count: int) -> list[range]:
@@ -151,7 +185,29 @@ def _wanted_size(input: Tensor, output_size: int | Sequence[int | None]) -> list
     given = output_size if isinstance(output_size, Sequence) else (output_size, output_size)
     if len(given) != 2 or any(each is not None and each < 1 for each in given):
         raise RuntimeError(f"output_size must be one positive size, or a height and a width, not {output_size}")
-    return [old if new is None else new for old, new in zip(batched_shape(input)[2:], given, strict=True)]
+    return [
+        old if new is None else shapes.whole(new, "output_size")
+        for old, new in zip(image_size(input), given, strict=True)
+    ]
+
+
+class AveragingMatrix(Op):
+    """Averaging along one axis is a matrix, with a row for each window."""
+
+    metadata: Metadata
+
+    def choose_backend(self) -> Backend:
+        return self.metadata.backend
+
+    def rule(self) -> Metadata:
+        return self.metadata
+
+    def forward(self, xp: Namespace) -> Array:
+        count, size = self.metadata.shape
+        matrix = np.zeros((count, size), self.metadata.numpy_dtype)
+        for row, span in enumerate(_spans(size, count)):
+            matrix[row, span.start : span.stop] = 1 / max(len(span), 1)
+        return self.backend.from_host(matrix, "detour")
 
 
 @public
@@ -164,13 +220,9 @@ def adaptive_avg_pool2d(input: Tensor, output_size: int | Sequence[int | None]) 
     wanted = _wanted_size(input, output_size)
     if wanted == [1, 1]:
         return input.mean((-1, -2), keepdim=True)
-    # Along each axis the averaging is a matrix, with a row for each window.
-    matrices = []
-    for size, count in zip(input.shape[-2:], wanted, strict=True):
-        inside = [[each in span for each in range(size)] for span in _spans(size, count)]
-        rows = moved(input.new_tensor(inside, device="cpu"), input._backend, "detour")
-        matrices.append(rows / rows.sum(1, keepdim=True))
-    return matrices[0] @ input @ matrices[1].t()
+    image, dtype = input._metadata, dtypes.floating(input.dtype)
+    down, across = (apply(AveragingMatrix(image.new((wanted[axis], image.shape[axis]), dtype))) for axis in (-2, -1))
+    return down @ input @ across.t()
 
 
 @public

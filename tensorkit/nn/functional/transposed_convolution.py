@@ -2,32 +2,38 @@
 
 from __future__ import annotations
 
+from ... import shapes
 from ...boundary import public
+from ...core.metadata import Metadata
+from ...core.op import apply
 from ...core.tensor import Tensor
 from ...hints import Array, Ints, Namespace
 from ...ops import checks
-from ...ops.unported.apply import apply
-from .convolution import Convolving, InputGradient, check_same_type
-from .windows import Window, per_axis
+from .convolution import Convolving, check_same_type
+from .windows import per_axis, sliding
 
 
 class TransposedConvolution(Convolving):
     """The same arithmetic as the gradient of a convolution's input, and a bias."""
 
+    node_name = "ConvolutionBackward0"
+
+    def rule(self, input: Metadata, weight: Metadata, bias: Metadata) -> Metadata:
+        return input.new((input.shape[0], *bias.shape, *self.window.size))
+
     def forward(self, xp: Namespace, input: Array, weight: Array, bias: Array) -> Array:
-        return InputGradient(self.window, self.groups).forward(xp, input, weight) + bias.reshape(-1, 1, 1)
+        result = self.transposed(xp, input, weight)
+        result += bias.reshape(-1, 1, 1)
+        return result
 
     def grad_input(self, grad: Tensor, input: Tensor, weight: Tensor) -> Tensor:
         return self.convolved(grad, weight)
 
     def grad_weight(self, grad: Tensor, input: Tensor, weight: Tensor) -> Tensor:
-        return self.correlated(grad, input)
+        return self.weight_gradient(grad, input)
 
     def grad_bias(self, grad: Tensor) -> Tensor:
         return grad.sum((0, 2, 3))
-
-
-TransposedConvolution.node_class.__name__ = "ConvolutionBackward0"
 
 
 @public
@@ -56,7 +62,7 @@ def conv_transpose2d(
         )
     channels = weight.shape[1] * groups
     bias = weight.new_zeros(channels) if bias is None else bias
-    check_same_type(input, weight=weight, bias=bias)
+    check_same_type(input._metadata, weight=weight._metadata, bias=bias._metadata)
     if bias.shape != (channels,):
         raise RuntimeError(f"expected bias to have {channels} elements, but got size {list(bias.shape)}")
     kernel, steps, border = tuple(weight.shape[2:]), per_axis(stride, 2, "stride"), per_axis(padding, 2, "padding")
@@ -66,9 +72,9 @@ def conv_transpose2d(
         (input.shape[2 + axis] - 1) * steps[axis] - 2 * border[axis] + gaps[axis] * (kernel[axis] - 1) + extra[axis] + 1
         for axis in (0, 1)
     )
-    window = Window(size, kernel, steps, border, gaps)
+    window = sliding(size, kernel, steps, border, gaps)
     if window.positions != input.shape[2:]:
         raise RuntimeError(f"output padding must be from 0 to stride - 1, but got {list(extra)} and {list(steps)}")
     if min(size) < 1:
         raise RuntimeError(f"Output size is too small: padding {list(border)} leaves {list(size)}")
-    return apply(TransposedConvolution(window, groups), input, weight, bias)
+    return apply(TransposedConvolution(window, shapes.whole(groups, "groups")), input, weight, bias)

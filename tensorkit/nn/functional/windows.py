@@ -6,17 +6,23 @@ import dataclasses
 import functools
 import itertools
 import math
-from collections.abc import Iterator
+import operator
 from typing import Any
 
 from ... import shapes
+from ...core import dtypes
+from ...core.metadata import Metadata, describe
+from ...core.strides import row_major
 from ...core.tensor import Tensor
+from ...devices import Backend
 from ...hints import Array, Ints, Namespace, Number, Shape
 from ...ops import checks
 
 
 def per_axis(given: Ints, count: int, name: str) -> Shape:
     """Read an argument such as `stride`, which is one number for all axes or one for each."""
+    if type(given) is int:
+        return (given,) * count
     numbers = shapes.integers(given, name)
     if len(numbers) not in (1, count):
         raise RuntimeError(
@@ -25,15 +31,17 @@ def per_axis(given: Ints, count: int, name: str) -> Shape:
     return numbers * (count // len(numbers))
 
 
-def batched_shape(input: Tensor) -> Shape:
-    """(batch, channel, height, width), also for a single image."""
-    if checks.tensor(input).ndim not in (3, 4):
-        raise RuntimeError(f"non-empty 3D or 4D (batch mode) tensor expected for input, but got {list(input.shape)}")
-    return (1, *input.shape)[-4:]
+def image_size(input: Tensor) -> Shape:
+    """The height and width of an image, or of a batch of them."""
+    if len(shape := checks.tensor(input)._metadata.shape) not in (3, 4):
+        raise RuntimeError(f"non-empty 3D or 4D (batch mode) tensor expected for input, but got {list(shape)}")
+    return shape[-2:]
 
 
 @dataclasses.dataclass(frozen=True)
 class Window:
+    """Each element of the kernel is called a tap. The axes in front, such as batch and channel, are left alone."""
+
     size: Shape  # of the input's last axes, before padding
     kernel: Shape
     stride: Shape
@@ -62,55 +70,75 @@ class Window:
             counts.append(count)
         return tuple(counts)
 
-    def check_room(self, input: Tensor, results_per_position: int = 0) -> None:
-        """What `gather` lays out is many times larger than its input."""
-        planes = math.prod(input._array.shape[: -len(self.size)])
-        count = math.prod(self.positions) * (planes * math.prod(self.kernel) + results_per_position)
-        input._backend.check_room(count * input.dtype.itemsize)
+    @functools.cached_property
+    def padded_size(self) -> Shape:
+        """With room for the input, and for every window."""
+        axes = zip(self.positions, self.stride, self.reach, self.size, self.padding, strict=True)
+        return tuple(max((count - 1) * stride + reach, size + padding) for count, stride, reach, size, padding in axes)
 
-    def _padded(self, xp: Namespace, like: Array, front: Shape, filler: Number) -> tuple[Array, tuple[Any, ...]]:
-        """An array of filler with room for every window, and the key for the part that the input takes up."""
-        ends = zip(self.positions, self.stride, self.reach, self.size, self.padding, strict=True)
-        lengths = [max((count - 1) * stride + reach, size + padding) for count, stride, reach, size, padding in ends]
-        inside = [slice(start, start + size) for start, size in zip(self.padding, self.size, strict=True)]
-        return xp.full((*front, *lengths), filler, like.dtype), (..., *inside)
+    @functools.cached_property
+    def _inside(self) -> tuple[Any, ...]:
+        """The key for the part of a padded array that the input takes up."""
+        return ..., *[slice(start, start + size) for start, size in zip(self.padding, self.size, strict=True)]
 
-    def _taps(self) -> Iterator[tuple[Any, ...]]:
-        """For each element of the kernel, the key for what it sees as the window slides."""
-        for tap in itertools.product(*map(range, self.kernel)):
-            starts = [index * gap for index, gap in zip(tap, self.dilation, strict=True)]
-            axes = zip(starts, self.positions, self.stride, strict=True)
-            yield ..., *[slice(start, start + (count - 1) * step + 1, step) for start, count, step in axes]
+    @functools.cached_property
+    def _tap_keys(self) -> list[tuple[Any, ...]]:
+        """For each tap, the key for what it sees of a padded array as the window slides."""
+        slices = [
+            [slice(tap * gap, tap * gap + (count - 1) * step + 1, step) for tap in range(length)]
+            for length, gap, count, step in zip(self.kernel, self.dilation, self.positions, self.stride, strict=True)
+        ]
+        return list(itertools.product([...], *slices))
 
-    def gather(self, xp: Namespace, input: Array, filler: Number = 0) -> Array:
-        """From (batch, channel, *size) to (batch, channel, tap, *positions)."""
-        padded, inside = self._padded(xp, input, input.shape[:2], filler)
-        padded[inside] = input
-        return xp.stack([padded[key] for key in self._taps()], 2)
+    def gather(self, backend: Backend, input: Array, filler: Number = 0) -> Array:
+        """From (..., *size) to (..., tap, *positions)."""
+        front, padded = input.shape[: -len(self.size)], input
+        if self.padded_size != self.size or not input.flags.c_contiguous:
+            padded = backend.xp.full((*front, *self.padded_size), filler, input.dtype)
+            padded[self._inside] = input
+        view, copy = _unfolded(self, front, dtypes.of_numpy(input.dtype), backend)
+        taps = backend.copy_as(backend.window(backend.memory_under(padded), view, 0), copy)
+        return taps.reshape(*front, math.prod(self.kernel), *self.positions)
 
     def scatter(self, xp: Namespace, taps: Array) -> Array:
         """The other way. Where windows overlap, their values add up."""
-        padded, inside = self._padded(xp, taps, taps.shape[:2], 0)
-        for index, key in enumerate(self._taps()):
-            padded[key] += taps[:, :, index]
-        return padded[inside]
+        front = taps.shape[: -len(self.size) - 1]
+        padded, everything = xp.zeros((*front, *self.padded_size), taps.dtype), (slice(None),) * len(front)
+        for tap, key in enumerate(self._tap_keys):
+            seen = padded[key]
+            seen += taps[*everything, tap]
+        return padded if self.padded_size == self.size else padded[self._inside]
+
+
+@functools.lru_cache(maxsize=1024)
+def _unfolded(window: Window, front: Shape, dtype: dtypes.dtype, backend: Backend) -> tuple[Metadata, Metadata]:
+    """A view of all the windows in a padded array, as (..., *kernel, *positions), and a contiguous copy of that view."""
+    strides = row_major((*front, *window.padded_size))
+    outer, inner = strides[: len(front)], strides[len(front) :]
+    between_taps, between_windows = map(operator.mul, inner, window.dilation), map(operator.mul, inner, window.stride)
+    shape = (*front, *window.kernel, *window.positions)
+    view = describe(dtype, shape, backend, (*outer, *between_taps, *between_windows))
+    return view, view.new()
+
+
+# Equal arguments give one window, which works out its positions only once.
+sliding = functools.lru_cache(maxsize=1024)(Window)
 
 
 def over_image(
     input: Tensor, kernel_size: Ints, stride: Ints, padding: Ints, dilation: Ints, ceil_mode: bool = False
 ) -> Window:
     """The window that these arguments describe, on an image or a batch of them."""
-    window = Window(
-        batched_shape(input)[2:],
+    window = sliding(
+        image_size(input),
         per_axis(kernel_size, 2, "kernel_size"),
         per_axis(stride, 2, "stride"),
         per_axis(padding, 2, "padding"),
         per_axis(dilation, 2, "dilation"),
-        ceil_mode,
+        bool(ceil_mode),
     )
     if min(window.positions) < 1:
         raise RuntimeError(
             f"Output size is too small: a window of {list(window.reach)} does not fit into {list(window.size)}."
         )
-    window.check_room(input)
     return window
