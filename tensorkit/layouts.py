@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from .core import strides
+from .core.metadata import Metadata
 from .core.strides import Geometry
 from .hints import Shape
 
@@ -39,6 +40,14 @@ class memory_format(_Constant):
 strided = layout("strided")
 contiguous_format = memory_format("contiguous_format")
 preserve_format = memory_format("preserve_format")
+
+
+def describe_copy(original: Metadata, wanted: memory_format | None) -> Metadata:
+    if wanted is None or wanted is preserve_format:
+        return original.preserved
+    if wanted is not contiguous_format:
+        raise TypeError(f"memory_format must be contiguous_format or preserve_format, not {wanted!r}")
+    return original.new()
 
 
 def for_copy(original: Geometry, wanted: memory_format | None = None) -> Shape:

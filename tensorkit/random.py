@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import functools
-import math
 import os
 
 import numpy as np
 
-from . import _tensor, devices
+from . import devices
 from .core import dtypes
-from .core.tensor import Tensor
-from .hints import Array
+from .core.metadata import describe
+from .core.tensor import Tensor, wrap
 from .namespaces import attribute_hooks
 
 __all__ = ["default_generator", "get_rng_state", "initial_seed", "manual_seed", "seed", "set_rng_state"]
@@ -62,7 +61,7 @@ class Generator:
         record = np.zeros(1, _STATE)
         has_spare, position = self._spare_normal is not None, twister["pos"]
         record[0] = self._seed, 625 - position, 1, position % 624, twister["key"], self._spare_normal or 0, has_spare
-        return _tensor.wrap(record.view(np.uint8), dtypes.uint8, devices.CPU)
+        return wrap(record.view(np.uint8), describe(dtypes.uint8, (_STATE.itemsize,)))
 
     def set_state(self, new_state: Tensor) -> Generator:
         """Go back to a state from `get_state`."""
@@ -84,72 +83,9 @@ class Generator:
         return np.random.RandomState(self._seed % 2**32 if self.device.type == "cpu" else divmod(self._seed, 2**32))
 
 
-class Draws:
-    """PyTorch's recipes for turning a generator's 32-bit words into other distributions."""
-
-    def __init__(self, generator: Generator) -> None:
-        self.generator = generator
-
-    def words(self, count: int, wide: bool) -> Array:
-        """32-bit words, or 64-bit ones made of two each."""
-        words = self.generator._twister.randint(0, 2**32, count * (1 + wide), "uint32").astype("uint64")
-        return words[::2] << 32 | words[1::2] if wide else words
-
-    def uniforms(self, count: int, double: bool) -> Array:
-        """Keep as many bits as the float has digits, and read them as a fraction."""
-        digits, dtype = (53, "float64") if double else (24, "float32")
-        return (self.words(count, double) % 2**digits).astype(dtype) / 2**digits
-
-    def below(self, limit: int, count: int, wide: bool) -> Array:
-        return (self.words(count, wide) % limit).astype("int64")
-
-    def shuffled(self, count: int) -> Array:
-        order = list(range(count))
-        for position, word in enumerate(self.words(max(count - 1, 0), False).tolist()):
-            other = position + word % (count - position)
-            order[position], order[other] = order[other], order[position]
-        return np.array(order)
-
-    def normals_in_pairs(self, count: int) -> Array:
-        """The Box-Muller method: a random angle and radius give two normals. One left over is kept for next time."""
-        spare = self.generator._spare_normal
-        ready = [] if spare is None else [spare]
-        angles, radii = self.uniforms(2 * math.ceil(max(count - len(ready), 0) / 2), True).reshape(-1, 2).T
-        angles, radii = 2 * math.pi * angles, np.sqrt(-2 * np.log1p(-radii))
-        values = np.concatenate([ready, np.stack([radii * np.cos(angles), radii * np.sin(angles)], 1).reshape(-1)])
-        self.generator._spare_normal = float(values[count]) if len(values) > count else None
-        return values[:count]
-
-    def normals_in_blocks(self, count: int, dtype: dtypes.dtype) -> Array:
-        """The same method on 16 at a time. If some are left over, the last 16 are drawn afresh."""
-
-        def transformed(uniforms: Array) -> Array:
-            radii, angles = uniforms.reshape(-1, 2, 8).transpose(1, 0, 2)
-            angles, radii = 2 * math.pi * angles, np.sqrt(-2 * np.log(1 - radii))
-            return np.stack([radii * np.cos(angles), radii * np.sin(angles)], 1).reshape(-1)
-
-        double, whole = dtype is dtypes.float64, count - count % 16
-        values = np.resize(self.uniforms(whole if dtype._is_half else count, double), count)
-        values[:whole] = transformed(values[:whole])
-        if whole < count:
-            values[-16:] = transformed(self.uniforms(16, double))
-        return values
-
-
 default_generator, gpu_generator = Generator(), Generator()
 gpu_generator.device = devices.device("cuda")  # set by hand, so that no GPU is looked for yet
 gpu_generator.manual_seed(default_generator.seed())
-
-
-def chosen(generator: Generator | None, target: Tensor) -> Draws:
-    if generator is not None and not isinstance(generator, Generator):
-        raise TypeError(f"argument 'generator' must be torch.Generator, not {type(generator).__name__}")
-    if generator is not None and generator.device.type != target.device.type:
-        raise RuntimeError(
-            f"Expected a '{target.device.type}' device type for generator but found '{generator.device.type}'\n"
-            f"Make it with Generator(device='{target.device.type}')."
-        )
-    return Draws(generator or (gpu_generator if target.is_cuda else default_generator))
 
 
 def manual_seed(seed: int) -> Generator:

@@ -98,14 +98,14 @@ class Unpickler(pickle._Unpickler):
             return dtypes.named(name)
         if full_name in _allowed:
             return _Name(_allowed[full_name])
-        cure = "If this is a whole model, save model.state_dict() instead, and load that with load_state_dict()."
+        fix = "If this is a whole model, save model.state_dict() instead, and load that with load_state_dict()."
         if module.startswith("numpy"):
-            cure = "Convert NumPy's values before saving them, with tensor(...) or float(...)."
+            fix = "Convert NumPy's values before saving them, with tensor(...) or float(...)."
         elif name.endswith("Storage") or name.startswith("_rebuild"):
-            cure = "It holds a kind of tensor (complex, sparse or of another dtype) that tensorkit does not offer."
+            fix = "It holds a kind of tensor (complex, sparse or of another dtype) that tensorkit does not offer."
         raise pickle.UnpicklingError(
             f"Weights only load failed. Unsupported global: {full_name}\n"
-            f"tensorkit loads only tensors, containers and plain values, because anything else could run code.\n{cure}"
+            f"tensorkit loads only tensors, containers and plain values, because anything else could run code.\n{fix}"
         )
 
     def load_build(self) -> None:

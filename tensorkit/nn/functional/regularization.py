@@ -2,21 +2,35 @@
 
 from __future__ import annotations
 
-from ... import _tensor
+import numpy as np
+
 from ...boundary import public
+from ...core.basic_ops import Full, MulBackward0
+from ...core.metadata import Metadata
+from ...core.op import apply
 from ...core.tensor import Tensor
+from ...hints import Array
 from ...ops import checks
+from ...ops.random.draws import Bernoulli
+from ...random import Generator
+
+
+class DropoutMask(Bernoulli):
+    """1 / p with probability p, or else 0. That keeps the average as it was, so nothing changes for evaluation."""
+
+    def draw(self, generator: Generator, count: int, p: float) -> Array:
+        return np.divide(super().draw(generator, count, p), p, dtype=self.precision.dtype)
 
 
 def _drops_nothing(input: Tensor, p: float, training: bool) -> bool:
-    return checks.dropout_probability(p) == 0 or not training or not checks.tensor(input).numel()
+    return checks.dropout_probability(p) == 0 or not training or not checks.tensor(input)._metadata.numel
 
 
-def _drop(input: Tensor, blank: Tensor, p: float, inplace: bool) -> Tensor:
-    checks.floating(input, f"result type Float can't be cast to the desired output type {input.dtype._old_name}")
-    # Scaling the survivors up keeps the average as it was, so nothing needs to change for evaluation.
-    mask = blank.zero_() if p == 1 else blank.bernoulli_(1 - p).div_(1 - p)
-    return input.mul_(mask) if inplace else input * mask
+def _drop(input: Tensor, like: Metadata, p: float, inplace: bool) -> Tensor:
+    if not like.dtype.is_floating_point:
+        checks.floating(input, f"result type Float can't be cast to the desired output type {like.dtype._old_name}")
+    mask = apply(Full(like), 0) if p == 1 else apply(DropoutMask(like, None), float(1 - p))
+    return input.mul_(mask) if inplace else apply(MulBackward0(), input, mask)
 
 
 @public
@@ -29,7 +43,7 @@ def dropout(input: Tensor, p: float = 0.5, training: bool = True, inplace: bool 
     """
     if _drops_nothing(input, p, training):
         return input
-    return _drop(input, _tensor.blank_like(input), p, inplace)
+    return _drop(input, input._metadata.preserved, p, inplace)
 
 
 @public
@@ -41,5 +55,5 @@ def dropout2d(input: Tensor, p: float = 0.5, training: bool = True, inplace: boo
     """
     if _drops_nothing(input, p, training):
         return input
-    one_for_each_channel = input.new_empty(len(input), input.size(1), *[1] * (input.ndim - 2))
+    one_for_each_channel = input._metadata.new((len(input), input.size(1), *[1] * (input.ndim - 2)))
     return _drop(input, one_for_each_channel, p, inplace)

@@ -61,7 +61,8 @@ def size(self: Tensor, dim: int | None = None) -> Any:
     >>> zeros(2, 3).size(-1)
     3
     """
-    return self.shape if dim is None else self._metadata.shape[_existing(self, dim)]
+    metadata = self._metadata
+    return metadata.size if dim is None else _along(metadata.shape, dim)
 
 
 @overload
@@ -75,13 +76,15 @@ def stride(self: Tensor, dim: int | None = None) -> Any:
     >>> zeros(2, 3).stride()
     (3, 1)
     """
-    return self._metadata.strides if dim is None else self._metadata.strides[_existing(self, dim)]
+    return self._metadata.strides if dim is None else _along(self._metadata.strides, dim)
 
 
-def _existing(self: Tensor, dim: int) -> int:
-    if not self.ndim:
+def _along(values: Shape, dim: int) -> int:
+    if type(dim) is int and -len(values) <= dim < len(values):
+        return values[dim]
+    if not values:
         raise IndexError(f"Dimension specified as {dim} but tensor has no dimensions")
-    return shapes.wrap_dim(dim, self.ndim)
+    return values[shapes.wrap_dim(dim, len(values))]
 
 
 def storage_offset(self: Tensor) -> int:
@@ -99,7 +102,7 @@ def dim(self: Tensor) -> int:
     >>> zeros(2, 3).dim(), tensor(7).ndim
     (2, 0)
     """
-    return len(self._metadata.shape)
+    return self._metadata.ndim
 
 
 def is_contiguous(self: Tensor, memory_format: layouts.memory_format = layouts.contiguous_format) -> bool:
@@ -139,7 +142,7 @@ def element_size(self: Tensor) -> int:
     >>> zeros(3).element_size()
     4
     """
-    return self.dtype.itemsize
+    return self._metadata.dtype.itemsize
 
 
 def is_pinned(self: Tensor) -> bool:
@@ -166,7 +169,7 @@ def nbytes(self: Tensor) -> int:
     >>> zeros(3).nbytes
     12
     """
-    return self.numel() * self.dtype.itemsize
+    return self._metadata.nbytes
 
 
 def layout(self: Tensor) -> layouts.layout:
@@ -184,7 +187,7 @@ def is_cuda(self: Tensor) -> bool:
     >>> zeros(1).is_cuda
     False
     """
-    return self.device.type == "cuda"
+    return self._metadata.backend.device.type == "cuda"
 
 
 def is_cpu(self: Tensor) -> bool:
@@ -193,7 +196,7 @@ def is_cpu(self: Tensor) -> bool:
     >>> ones(1).is_cpu
     True
     """
-    return self.device.type == "cpu"
+    return self._metadata.backend is devices.CPU
 
 
 def get_device(self: Tensor) -> int:

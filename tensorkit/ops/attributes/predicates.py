@@ -48,7 +48,7 @@ def numel(input: Tensor) -> int:
     >>> numel(zeros(2, 3))
     6
     """
-    return int(input._array.size)
+    return input._metadata.numel
 
 
 @public
@@ -58,7 +58,7 @@ def is_floating_point(input: Tensor) -> bool:
     >>> is_floating_point(tensor([1, 2]))
     False
     """
-    return input.dtype.is_floating_point
+    return input._metadata.dtype.is_floating_point
 
 
 def is_tensor(obj: object) -> bool:

@@ -17,12 +17,11 @@ from ...errors.lines import PACKAGE_FOLDER
 from ...hints import Array
 from ...observer import Cause, listeners
 
-_ON_THE_WAY = (__file__, PACKAGE_FOLDER + "boundary.py")
 _COURSE_FOLDER = PACKAGE_FOLDER + "course" + os.sep  # It uses tensors as a learner does, and PyTorch's too.
 
 
 def _on_host(tensor: Tensor, cause: Cause) -> Array:
-    if tensor._backend is CPU:
+    if tensor._metadata.backend is CPU:
         return tensor._array
     return values_on(CPU, tensor, "check" if listeners and _is_asked_by_tensorkit() else cause)
 
@@ -30,7 +29,8 @@ def _on_host(tensor: Tensor, cause: Cause) -> Array:
 def _is_asked_by_tensorkit() -> bool:
     """Our own code says `if mask.any():` too. That transfer must not be put down to an `if` of the learner's."""
     frame = sys._getframe(1)
-    while frame.f_back and frame.f_code.co_filename in _ON_THE_WAY:
+    # Step out of this module, and out of the wrapper that `public` put round the function.
+    while frame.f_back and (frame.f_globals is globals() or frame.f_globals is public.__globals__):
         frame = frame.f_back
     filename = frame.f_code.co_filename
     return filename.startswith(PACKAGE_FOLDER) and not filename.startswith(_COURSE_FOLDER)
@@ -43,7 +43,7 @@ def item(self: Tensor) -> Any:
     >>> tensor([[2.5]]).item()
     2.5
     """
-    if self._array.size != 1:
+    if self._metadata.numel != 1:
         raise RuntimeError(
             f"a Tensor with {self.numel()} elements cannot be converted to Scalar\n"
             "Reduce it to one number first, with sum() or mean(), or get them all with tolist()."
@@ -62,7 +62,7 @@ def tolist(self: Tensor) -> Any:
 
 @public
 def truth(self: Tensor) -> bool:
-    if self._array.size != 1:
+    if self._metadata.numel != 1:
         raise RuntimeError(
             f"Boolean value of Tensor with {'more than one value' if self.numel() else 'no values'} is ambiguous\n"
             "`if`, `and`, `or` and `in` need one truth value. Use .any() or .all(), or & and | between masks.\n"
@@ -72,7 +72,7 @@ def truth(self: Tensor) -> bool:
 
 
 def _number(input: Tensor) -> Any:
-    if input._array.size != 1:
+    if input._metadata.numel != 1:
         raise ValueError(
             f"only one element tensors can be converted to Python scalars\nThis one has shape {list(input.shape)}."
         )
@@ -93,19 +93,19 @@ def as_int(self: Tensor) -> int:
 
 
 def as_index(self: Tensor) -> int:
-    if self._array.size != 1 or self.dtype.is_floating_point:
+    if self._metadata.numel != 1 or self.dtype.is_floating_point:
         raise TypeError("only integer tensors of a single element can be converted to an index")
     return int(value_of(self, "number"))
 
 
 def length(self: Tensor) -> int:
-    if not self._array.ndim:
+    if not self._metadata.ndim:
         raise TypeError("len() of a 0-d tensor\nIt is a single number, with no axis to measure. item() gives it.")
-    return len(self._array)
+    return self._metadata.shape[0]
 
 
 def formatted(self: Tensor, spec: str) -> str:
-    if not self._array.ndim:
+    if not self._metadata.ndim:
         return format(value_of(self, "print"), spec)
     if spec:
         raise TypeError(

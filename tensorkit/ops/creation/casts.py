@@ -2,78 +2,52 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
-from ... import _tensor, layouts
+from ... import layouts
 from ...boundary import public
-from ...core import dtypes, strides
+from ...core import dtypes
+from ...core.basic_ops import CloneBackward0, Full, MulBackward0, ToCopyBackward0
+from ...core.basic_ops import moved as moved
+from ...core.metadata import Metadata, describe
+from ...core.op import apply
 from ...core.tensor import Tensor
-from ...devices import CPU, Backend, DeviceLike, backend_for, quiet
+from ...devices import CPU, Backend, DeviceLike, backend_for
 from ...devices import device as Device
-from ...devices.transfers import values_on
-from ...observer import Cause
 from .. import checks
-from ..unported.apply import as_result
-from ..unported.history import is_tracked, record
-from ..unported.node import Node
-from .factories import allocate_pinned
+from .options import pin_
 
 __all__ = ["clone"]
 
-
-class CloneBackward0(Node):
-    input_names = ("input",)
-
-    def grad_input(self, grad: Tensor) -> Tensor:
-        return grad
-
-
-class ToCopyBackward0(Node):
-    """The gradient goes back to the input's device. The engine converts it to the input's dtype."""
-
-    input_names = ("input",)
-    source: Backend
-
-    def grad_input(self, grad: Tensor) -> Tensor:
-        return moved(grad, self.source, "backward")
-
-
-def _copy(
-    node: Node,
-    input: Tensor,
-    dtype: dtypes.dtype,
-    backend: Backend,
-    memory_format: layouts.memory_format | None,
-    cause: Cause = "to",
-    non_blocking: bool = False,
-) -> Tensor:
-    is_row_major = input._metadata.strides == strides.row_major(input._metadata.shape) and memory_format is None
-    layout = None if is_row_major else layouts.for_copy(input._geometry, memory_format)
-    if is_row_major and input._backend is not backend:  # what arrives is a copy already
-        result = as_result(values_on(backend, input, cause, non_blocking), dtype, backend)
-    else:
-        result = _tensor.allocate(input._array.shape, dtype, backend, layout)
-        quiet().run(result._array.__setitem__, ..., values_on(backend, input, cause, non_blocking))
-    if dtype.is_floating_point and is_tracked(input):
-        record(node, (input,), result)
-    return result
-
-
-def moved(input: Tensor, backend: Backend, cause: Cause) -> Tensor:
-    """`to`, for a move that the learner did not spell out."""
-    if input._backend is backend:
-        return input
-    return _copy(ToCopyBackward0(input._backend), input, input.dtype, backend, None, cause)
+_FORMATS = (None, layouts.preserve_format, layouts.contiguous_format)
 
 
 def beside(tensor: Tensor, other: Tensor) -> Tensor:
     """A 0-d tensor on the CPU is as good as a number: it goes to a GPU along with the instruction, in no transfer."""
     if tensor._backend is not CPU or other._backend is CPU or tensor.ndim:
         return tensor
-    result = other.new_full((), tensor.item(), dtype=tensor.dtype)
-    if is_tracked(tensor):
-        record(ToCopyBackward0(CPU), (tensor,), result)
-    return result
+    return apply(MulBackward0(), tensor, apply(Full(other._metadata.new((), tensor.dtype)), 1))
+
+
+def _convert(
+    input: Tensor,
+    dtype: dtypes.dtype,
+    memory_format: layouts.memory_format | None = None,
+    backend: Backend | None = None,
+    non_blocking: bool = False,
+    copy: bool = False,
+) -> Tensor:
+    old = input._metadata
+    backend = backend or old.backend
+    if dtype is old.dtype and backend is old.backend and not copy and memory_format in _FORMATS:
+        return input
+    return apply(_conversion(layouts.describe_copy(old, memory_format), dtype, backend, non_blocking), input)
+
+
+@functools.lru_cache(maxsize=4096)
+def _conversion(layout: Metadata, dtype: dtypes.dtype, backend: Backend, non_blocking: bool) -> ToCopyBackward0:
+    return ToCopyBackward0(describe(dtype, layout.shape, backend, layout.strides), "to", non_blocking)
 
 
 @public
@@ -83,7 +57,7 @@ def clone(input: Tensor, *, memory_format: layouts.memory_format | None = None) 
     >>> zeros(2, 3).t().clone().stride()
     (1, 3)
     """
-    return _copy(CloneBackward0(), input, input.dtype, input._backend, memory_format)
+    return apply(CloneBackward0(layouts.describe_copy(input._metadata, memory_format)), input)
 
 
 @public
@@ -93,11 +67,12 @@ def contiguous(self: Tensor, *, memory_format: layouts.memory_format = layouts.c
     >>> zeros(2, 3).t().contiguous().stride()
     (2, 1)
     """
-    if self.is_contiguous(memory_format=memory_format):
-        return self
-    if memory_format is not layouts.contiguous_format:
+    if memory_format is layouts.contiguous_format:
+        metadata = self._metadata
+        return self if metadata.is_contiguous else apply(CloneBackward0(metadata.new()), self)
+    if not self.is_contiguous(memory_format):
         raise RuntimeError("preserve memory format is unsupported by the contiguous operator")
-    return clone(self, memory_format=memory_format)
+    return self
 
 
 @public
@@ -115,29 +90,25 @@ def to(
     >>> tensor([1.9, -1.9]).to(int64)
     tensor([ 1, -1])
     """
-    flags = [each for each in targets if isinstance(each, bool)]  # non_blocking, then copy
+    flags: tuple[bool, ...] = ()  # non_blocking, then copy
     for target in targets:
-        if isinstance(target, Tensor) and device is None and dtype is None:
-            device, dtype = target.device, target.dtype
-        elif isinstance(target, dtypes.dtype | type) and dtype is None:
+        if isinstance(target, (dtypes.dtype, type)) and dtype is None:
             dtype = target
-        elif isinstance(target, str | int | Device) and not isinstance(target, bool) and device is None:
+        elif isinstance(target, bool) and len(flags) < 2:
+            flags += (target,)
+        elif isinstance(target, (str, Device, int)) and not isinstance(target, bool) and device is None:
             device = target
-        elif target is not None and not (isinstance(target, bool) and len(flags) <= 2):
+        elif isinstance(target, Tensor) and device is None and dtype is None:
+            device, dtype = target.device, target.dtype
+        elif target is not None:
             raise TypeError(
                 f"to() received an invalid combination of arguments: it takes one device and one dtype, not {target!r}"
             )
-    dtype, backend = dtypes.parse(dtype, self.dtype), backend_for(device, self._backend)
-    must_copy = (
-        copy
-        or flags[1:] == [True]
-        or (memory_format is not None and memory_format not in (layouts.preserve_format, layouts.contiguous_format))
-    )
-    if dtype is self.dtype and backend is self._backend and not must_copy:
-        return self
-    return _copy(
-        ToCopyBackward0(self._backend), self, dtype, backend, memory_format, "to", non_blocking or flags[:1] == [True]
-    )
+    if flags:
+        non_blocking, copy = non_blocking or flags[0], copy or flags[1:] == (True,)
+    dtype = self._metadata.dtype if dtype is None else dtypes.parse(dtype)
+    backend = None if device is None else backend_for(device)
+    return _convert(self, dtype, memory_format, backend, bool(non_blocking), copy)
 
 
 @public
@@ -147,7 +118,8 @@ def type_as(self: Tensor, other: Tensor) -> Tensor:
     >>> tensor([1, 2]).type_as(zeros(1))
     tensor([1., 2.])
     """
-    return to(self, checks.tensor(other))
+    like = checks.tensor(other)._metadata
+    return _convert(self, like.dtype, None, like.backend)
 
 
 @public
@@ -157,7 +129,7 @@ def cpu(self: Tensor, memory_format: layouts.memory_format | None = None) -> Ten
     >>> zeros(1).cpu().device
     device(type='cpu')
     """
-    return to(self, "cpu", memory_format=memory_format)
+    return _convert(self, self._metadata.dtype, memory_format, CPU)
 
 
 @public
@@ -179,13 +151,7 @@ def pin_memory(self: Tensor) -> Tensor:
     """
     if self._backend is not CPU:
         raise RuntimeError(f"cannot pin '{self.type()}' only dense CPU tensors can be pinned")
-    if self.is_pinned():
-        return self
-    pinned = allocate_pinned(self._array.shape, self.dtype, layouts.for_copy(self._geometry))
-    pinned._array[...] = self._array
-    if is_tracked(self):
-        record(CloneBackward0(), (self,), pinned)
-    return pinned
+    return self if self.is_pinned() else pin_(clone(self))
 
 
 @public
@@ -195,7 +161,7 @@ def to_bool(self: Tensor, *, memory_format: layouts.memory_format | None = None)
     >>> tensor([0, 2]).bool()
     tensor([False,  True])
     """
-    return to(self, dtype=dtypes.bool_, memory_format=memory_format)
+    return _convert(self, dtypes.bool_, memory_format)
 
 
 @public
@@ -205,7 +171,7 @@ def to_uint8(self: Tensor, *, memory_format: layouts.memory_format | None = None
     >>> tensor([1, 300]).byte()
     tensor([ 1, 44], dtype=torch.uint8)
     """
-    return to(self, dtype=dtypes.uint8, memory_format=memory_format)
+    return _convert(self, dtypes.uint8, memory_format)
 
 
 @public
@@ -215,7 +181,7 @@ def to_int8(self: Tensor, *, memory_format: layouts.memory_format | None = None)
     >>> tensor([1, 200]).char()
     tensor([  1, -56], dtype=torch.int8)
     """
-    return to(self, dtype=dtypes.int8, memory_format=memory_format)
+    return _convert(self, dtypes.int8, memory_format)
 
 
 @public
@@ -225,7 +191,7 @@ def to_int16(self: Tensor, *, memory_format: layouts.memory_format | None = None
     >>> tensor([1, 2]).short()
     tensor([1, 2], dtype=torch.int16)
     """
-    return to(self, dtype=dtypes.int16, memory_format=memory_format)
+    return _convert(self, dtypes.int16, memory_format)
 
 
 @public
@@ -235,7 +201,7 @@ def to_int32(self: Tensor, *, memory_format: layouts.memory_format | None = None
     >>> tensor([1.9, -1.9]).int()
     tensor([ 1, -1], dtype=torch.int32)
     """
-    return to(self, dtype=dtypes.int32, memory_format=memory_format)
+    return _convert(self, dtypes.int32, memory_format)
 
 
 @public
@@ -245,7 +211,7 @@ def to_int64(self: Tensor, *, memory_format: layouts.memory_format | None = None
     >>> tensor([1.9, -1.9]).long()
     tensor([ 1, -1])
     """
-    return to(self, dtype=dtypes.int64, memory_format=memory_format)
+    return _convert(self, dtypes.int64, memory_format)
 
 
 @public
@@ -255,7 +221,7 @@ def to_float16(self: Tensor, *, memory_format: layouts.memory_format | None = No
     >>> tensor([0.1, 1e5]).half()
     tensor([0.1000,    inf], dtype=torch.float16)
     """
-    return to(self, dtype=dtypes.float16, memory_format=memory_format)
+    return _convert(self, dtypes.float16, memory_format)
 
 
 @public
@@ -265,7 +231,7 @@ def to_bfloat16(self: Tensor, *, memory_format: layouts.memory_format | None = N
     >>> tensor([0.1, 257.0]).bfloat16()
     tensor([1.0010e-01, 2.5600e+02], dtype=torch.bfloat16)
     """
-    return to(self, dtype=dtypes.bfloat16, memory_format=memory_format)
+    return _convert(self, dtypes.bfloat16, memory_format)
 
 
 @public
@@ -275,7 +241,7 @@ def to_float32(self: Tensor, *, memory_format: layouts.memory_format | None = No
     >>> tensor([1, 2]).float()
     tensor([1., 2.])
     """
-    return to(self, dtype=dtypes.float32, memory_format=memory_format)
+    return _convert(self, dtypes.float32, memory_format)
 
 
 @public
@@ -285,4 +251,4 @@ def to_float64(self: Tensor, *, memory_format: layouts.memory_format | None = No
     >>> tensor([1, 2]).double()
     tensor([1., 2.], dtype=torch.float64)
     """
-    return to(self, dtype=dtypes.float64, memory_format=memory_format)
+    return _convert(self, dtypes.float64, memory_format)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -10,13 +11,14 @@ from numpy.typing import NDArray
 from ...boundary import public
 from ...core import dtypes
 from ...core.grad_mode import state
+from ...core.graph import requires_grad
 from ...core.storage import UntypedStorage
 from ...core.strides import Geometry
 from ...core.tensor import Tensor, on_storage
 from ...devices import CPU, Backend, foreign, registry
 from ...devices.transfers import values_on
 from ...errors.lines import warn
-from ...hints import Array
+from ...hints import Array, Shape
 
 __all__ = ["from_dlpack", "from_numpy"]
 
@@ -25,21 +27,27 @@ _DLPACK_CPU, _DLPACK_CUDA = 1, 2
 
 def around(array: Array, backend: Backend = CPU) -> Tensor:
     """A tensor on an array's own memory. Its storage runs from the array's first element to its last."""
-    dtype = dtypes.of_numpy(array.dtype)
-    if any(step < 0 for step in array.strides):
+    dtype, geometry = _describe_array(array.dtype, array.shape, array.strides)
+    storage = UntypedStorage(backend.memory_under(backend.xp.asarray(array)), backend)
+    storage._shared_outside, storage._read_only = True, backend is CPU and not array.flags.writeable
+    return on_storage(storage, dtype, geometry)
+
+
+@functools.lru_cache(maxsize=1024)
+def _describe_array(numpy_dtype: np.dtype[Any], shape: Shape, byte_strides: Shape) -> tuple[dtypes.dtype, Geometry]:
+    dtype = dtypes.of_numpy(numpy_dtype)
+    if any(step < 0 for step in byte_strides):
         raise ValueError(
             "At least one stride in the given numpy array is negative\n"
-            f"Its strides are {array.strides}, as after [::-1], and a tensor's never are. Use array.copy()."
+            f"Its strides are {byte_strides}, as after [::-1], and a tensor's never are. Use array.copy()."
         )
-    if any(step % array.itemsize for step in array.strides):
+    if any(step % dtype.itemsize for step in byte_strides):
         raise ValueError("given numpy array strides not a multiple of the element byte size. Use array.copy().")
-    if not array.dtype.isnative:
+    if not numpy_dtype.isnative:
         raise ValueError(
             "given numpy array has byte order different from the native byte order. Convert it with astype()."
         )
-    storage = UntypedStorage(backend.memory_under(backend.xp.asarray(array)), backend)
-    storage._shared_outside, storage._read_only = True, backend is CPU and not array.flags.writeable
-    return on_storage(storage, dtype, Geometry(array.shape, tuple(step // array.itemsize for step in array.strides)))
+    return dtype, Geometry(shape, tuple(step // dtype.itemsize for step in byte_strides))
 
 
 @public
@@ -70,25 +78,26 @@ def numpy(self: Tensor, *, force: bool = False) -> NDArray[Any]:
     >>> x
     tensor([5., 0.])
     """
-    if self._backend is not CPU and not force:
+    metadata = self._metadata
+    if metadata.backend is not CPU and not force:
         raise TypeError(
             f"can't convert {self.device} device type tensor to numpy. "
             "Use Tensor.cpu() to copy the tensor to host memory first.\n"
             "NumPy and matplotlib cannot see the GPU's memory."
         )
-    if self.requires_grad and state.grad_enabled and not force:
+    if requires_grad(self) and state.grad_enabled and not force:
         raise RuntimeError(
             "Can't call numpy() on Tensor that requires grad. Use tensor.detach().numpy() instead.\n"
             "Autograd cannot follow what NumPy does, so you have to leave the graph on purpose. "
             "Plotting needs this too."
         )
-    if self.dtype is dtypes.bfloat16:
+    if metadata.dtype is dtypes.bfloat16:
         raise TypeError(
             "Got unsupported ScalarType BFloat16\nNumPy has no such dtype. Convert it first, with .float()."
         )
-    if self._backend is not CPU:
+    if metadata.backend is not CPU:
         return CPU.to_host(values_on(CPU, self, "numpy"))
-    self.untyped_storage()._shared_outside = True
+    self._get_storage()._shared_outside = True
     return CPU.to_host(self._array).view()
 
 

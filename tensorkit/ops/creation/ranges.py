@@ -3,41 +3,63 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from typing import Unpack
+from typing import Any, ClassVar, Unpack
 
 import numpy as np
 
 from ... import shapes
 from ...boundary import public
 from ...core import dtypes
+from ...core.metadata import Metadata
 from ...core.tensor import Tensor
-from ...hints import Array, Number
+from ...hints import Array, Namespace, Number
 from .. import checks
-from .factories import Fill, OptionsWithOut, create
+from .options import Factory, OptionsWithOut, create, requested
 
 __all__ = ["arange", "linspace", "logspace"]
 
-_BLOCK = 2**18
+_BLOCK = 2**18  # elements
 
 
-def chosen_dtype(options: OptionsWithOut, default: dtypes.dtype) -> dtypes.dtype:
-    out = options.get("out")
-    dtype = dtypes.parse(options.get("dtype"), default if out is None else out.dtype)
-    if dtype is dtypes.bool_:
-        raise NotImplementedError("evenly spaced values are not implemented for 'Bool'")
-    return dtype
+class EvenlySpaced(Factory):
+    """A vector whose values follow from their positions. They are worked out in 64 bits, so a block at a time."""
+
+    def rule(self, *scalars: Metadata) -> Metadata:
+        if self.metadata.dtype is dtypes.bool_:
+            raise NotImplementedError("evenly spaced values are not implemented for 'Bool'")
+        return self.metadata
+
+    def block(self, *args: Any, **kwargs: Any) -> Array:
+        """From `xp`, two positions and the scalars: the values from the one position up to the other."""
+        raise NotImplementedError
+
+    def forward(self, xp: Namespace, *scalars: Number) -> Array:
+        count = self.result.numel
+        if count <= _BLOCK:
+            return self.block(xp, 0, count, *scalars).astype(self.result.numpy_dtype, copy=False)
+        vector = self.backend.empty(self.result)
+        for first in range(0, count, _BLOCK):
+            vector[first : first + _BLOCK] = self.block(xp, first, min(first + _BLOCK, count), *scalars)
+        return vector
 
 
-def filled(values: Callable[[Array, int], Array]) -> Fill:
-    """Fill a vector with a function of its positions. It goes a block at a time, as the working has 64 bits."""
+class Range(EvenlySpaced):
+    scalars = ("start", "step")
 
-    def fill(tensor: Tensor) -> None:
-        for start in range(0, len(tensor._array), _BLOCK):
-            block = tensor._array[start : start + _BLOCK]
-            block[...] = values(tensor._backend.xp.arange(start, start + len(block)), start)
+    def block(self, xp: Namespace, first: int, stop: int, start: Number, step: Number) -> Array:
+        positions = xp.arange(first, stop)
+        return positions if start == 0 and step == 1 else start + positions * step
 
-    return fill
+
+class Float32Range(Range):
+    """On x86, PyTorch counts on from a rounded value in runs of 8. That is why it prints -2.9802e-09 for 0."""
+
+    def block(self, xp: Namespace, first: int, stop: int, start: Number, step: Number) -> Array:
+        values = super().block(xp, first, stop, start, step)
+        if len(values) >= 16:
+            runs = values[: len(values) - len(values) % 16].reshape(-1, 8)
+            runs[...] = runs[:, :1].astype("float32") + xp.arange(8) * step
+        return values
 
 
 def check_steps(start: float, end: float, step: float) -> None:
@@ -51,6 +73,10 @@ def check_steps(start: float, end: float, step: float) -> None:
         )
 
 
+def _requested_dtype(options: OptionsWithOut, default: dtypes.dtype) -> dtypes.dtype:
+    return requested((), default, **options).dtype if options else default
+
+
 @public
 def arange(
     start: Number | None = None, end: Number | None = None, step: Number = 1, **options: Unpack[OptionsWithOut]
@@ -62,43 +88,56 @@ def arange(
     """
     if end is None:
         start, end = 0, start
-    start, end, step = (checks.number(each) for each in (0 if start is None else start, end, step))
-    are_whole = not any(isinstance(each, float) for each in (start, end, step))
-    dtype = chosen_dtype(options, dtypes.int64 if are_whole else dtypes.default)
+    start, end, step = 0 if start is None else checks.number(start), checks.number(end), checks.number(step)
+    are_whole = isinstance(start, int) and isinstance(end, int) and isinstance(step, int)
+    dtype = _requested_dtype(options, dtypes.int64 if are_whole else dtypes.default)
     check_steps(start, end, step)
     is_exact = (are_whole or dtype is dtypes.int64) and int(step)
     count = len(range(int(start), int(end), int(step))) if is_exact else math.ceil((end - start) / step)
-    first, stride = (start, step) if dtype.is_floating_point else (int(start), int(step))
-
-    def values(positions: Array, _: int) -> Array:
-        result = first + positions * stride
-        if dtype is dtypes.float32 and not are_whole:
-            # On x86, PyTorch counts on from a rounded value in runs of 8. That is why it prints -2.9802e-09 for 0.
-            runs = result[: len(result) - len(result) % 16].reshape(-1, 8)
-            runs[...] = runs[:, :1].astype("float32") + (positions[:8] - positions[0]) * stride if len(runs) else 0
-        return result
-
-    return create((count,), filled(values), dtype, **options)
+    if not dtype.is_floating_point:
+        start, step = int(start), int(step)
+    op = Float32Range if dtype is dtypes.float32 and not are_whole else Range
+    return create(op(requested((count,), dtype, **options)), options, start, step)
 
 
-def _spaced(start: Number, end: Number, steps: int, dtype: dtypes.dtype) -> Callable[[Array, int], Array]:
-    start, end = checks.number(start), checks.number(end)
-    if shapes.whole(steps, "steps") < 0:
-        raise RuntimeError("number of steps must be non-negative")
-    if dtype is dtypes.float32:  # PyTorch rounds the ends and the step to the dtype, which shows around 0
-        start, end = float(np.float32(start)), float(np.float32(end))
-        step = float(np.float32(end - start) / np.float32(max(steps - 1, 1)))
-    else:
-        start, end = (start, end) if dtype.is_floating_point else (int(start), int(end))
-        step = (end - start) / max(steps - 1, 1)
+class Linspace(EvenlySpaced):
+    scalars: ClassVar[tuple[str, ...]] = ("start", "end")
+    rounds_to_float32 = True  # PyTorch rounds the ends and the step to the dtype, which shows around 0.
 
-    def values(positions: Array, first: int) -> Array:
+    def ends_and_step(self, start: Number, end: Number) -> tuple[float, float, float]:
+        dtype, gaps = self.result.dtype, max(self.result.numel - 1, 1)
+        if dtype is dtypes.float32 and self.rounds_to_float32:
+            first, last = np.float32(start), np.float32(end)
+            return float(first), float(last), float((last - first) / gaps)
+        if not dtype.is_floating_point:
+            start, end = int(start), int(end)
+        return float(start), float(end), (end - start) / gaps
+
+    def block(self, xp: Namespace, first: int, stop: int, start: Number, end: Number) -> Array:
+        start, end, step = self.ends_and_step(start, end)
         # The second half counts back from the end, so that both ends are exact.
-        result, half = start + positions * step, max(max(steps // 2, 1) - first, 0)
-        result[half:] = end - (steps - 1 - positions[half:]) * step
-        return result
+        count, values = self.result.numel, xp.arange(first, stop, dtype="float64")
+        middle = max(max(count // 2, 1) - first, 0)
+        first_half, second_half = values[:middle], values[middle:]
+        second_half -= count - 1.0
+        values *= step
+        first_half += start
+        second_half += end
+        return values
 
-    return values
+
+class Logspace(Linspace):
+    scalars = ("start", "end", "base")
+    rounds_to_float32 = False
+
+    def block(self, xp: Namespace, first: int, stop: int, start: Number, end: Number, base: float = 10.0) -> Array:
+        return base ** super().block(xp, first, stop, start, end)
+
+
+def _vector_of(steps: int, options: OptionsWithOut) -> Metadata:
+    if (count := shapes.whole(steps, "steps")) < 0:
+        raise RuntimeError("number of steps must be non-negative")
+    return requested((count,), **options)
 
 
 @public
@@ -108,8 +147,7 @@ def linspace(start: Number, end: Number, steps: int, **options: Unpack[OptionsWi
     >>> linspace(0, 1, 5)
     tensor([0.0000, 0.2500, 0.5000, 0.7500, 1.0000])
     """
-    dtype = chosen_dtype(options, dtypes.default)
-    return create((steps,), filled(_spaced(start, end, steps, dtype)), dtype, **options)
+    return create(Linspace(_vector_of(steps, options)), options, checks.number(start), checks.number(end))
 
 
 @public
@@ -119,8 +157,4 @@ def logspace(start: Number, end: Number, steps: int, base: float = 10.0, **optio
     >>> logspace(0, 2, 3)
     tensor([  1.,  10., 100.])
     """
-    dtype = chosen_dtype(options, dtypes.default)
-    exponents = _spaced(start, end, steps, dtypes.float64 if dtype.is_floating_point else dtype)
-    return create(
-        (steps,), filled(lambda positions, first: float(base) ** exponents(positions, first)), dtype, **options
-    )
+    return create(Logspace(_vector_of(steps, options)), options, checks.number(start), checks.number(end), float(base))

@@ -6,13 +6,12 @@ import math
 from typing import Unpack
 
 from ...boundary import public
-from ...core import dtypes
 from ...core.tensor import Tensor
 from ...errors.lines import warn
 from ...hints import Number
 from .. import checks
-from ..creation.factories import OptionsWithOut, create
-from ..creation.ranges import check_steps, chosen_dtype, filled
+from ..creation.options import OptionsWithOut, create, requested
+from ..creation.ranges import Range, check_steps
 
 
 @public
@@ -24,7 +23,6 @@ def range(start: Number, end: Number, step: Number = 1, **options: Unpack[Option
     """
     warn("torch.range is deprecated: unlike Python's range, it includes the end. Use arange().")
     start, end, step = (checks.number(each) for each in (start, end, step))
-    dtype = chosen_dtype(options, dtypes.default)
     check_steps(start, end, step)
     count = math.floor((end - start) / step) + 1
-    return create((count,), filled(lambda positions, _: start + positions * step), dtype, **options)
+    return create(Range(requested((count,), **options)), options, start, step)

@@ -19,6 +19,7 @@ from ...errors import dtype_errors
 from ...errors.lines import warn
 from ...hints import Ints
 from ..creation import factories, from_data, interop
+from ..creation.nested_lists import is_labelled
 
 __all__ = [
     "BFloat16Tensor",
@@ -52,12 +53,13 @@ def construct(
     if isinstance(data, Tensor):
         if data.dtype is not dtype and not any_tensor:
             raise TypeError(
-                f"expected {dtype._old_name} (got {data.dtype._old_name})\nConvert it with {dtype_errors.cast_to(dtype)}."
+                f"expected {dtype._old_name} (got {data.dtype._old_name})\n"
+                f"Convert it with {dtype_errors.cast_to(dtype)}."
             )
         return data[...]
     if isinstance(data, np.ndarray):
         return interop.around(data).to(device, dtype)
-    if (isinstance(data, Sequence) and not isinstance(data, shapes.Size)) or from_data.is_labelled(data):
+    if (isinstance(data, Sequence) and not isinstance(data, shapes.Size)) or is_labelled(data):
         return from_data.copied(data, dtype=dtype, device=device)
     if len(args) == 1 and not isinstance(args[0], int | np.integer | shapes.Size):
         raise TypeError(

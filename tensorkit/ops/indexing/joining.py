@@ -3,24 +3,26 @@
 from __future__ import annotations
 
 import functools
-import math
 from collections.abc import Sequence
 from typing import Any
 
-from ... import layouts, promotion, shapes
+from ... import layouts, shapes
 from ...boundary import public
 from ...core import dtypes
+from ...core.basic_ops import SliceBackward0
 from ...core.graph import Gradients
+from ...core.metadata import Metadata
+from ...core.op import Cast, Op, apply
 from ...core.tensor import Tensor
 from ...devices.transfers import value_of
 from ...errors import shape_errors
 from ...hints import Array, Ints, Namespace, Shape
 from .. import checks
+from ..creation.ranges import Range
 from ..out import deliver
-from ..unported.apply import apply, compute
-from ..unported.node import Node
 from ..views.broadcasting import broadcast_tensors
 from ..views.reshaping import atleast_2d
+from .rearranging import Rearrangement
 
 __all__ = [
     "cartesian_prod",
@@ -37,55 +39,41 @@ __all__ = [
 ]
 
 
-class CatBackward0(Node):
-    """Each input gets its own stretch of the gradient."""
+class Join(Op):
+    """It takes any number of tensors, and promotes them to one dtype."""
 
     dim: int
-    sizes: Sequence[int | None]  # None for an input that was skipped
 
-    def forward(self, xp: Namespace, *inputs: Array) -> Array:
-        used = [each for each, size in zip(inputs, self.sizes, strict=True) if size is not None]
-        return xp.concatenate(used, self.dim) if used else inputs[0]
+    def joined_shape(self, given: list[Shape]) -> Shape:
+        raise NotImplementedError
 
-    def backward(self, grads: Gradients, wanted: Sequence[object], values: Any) -> Gradients:
-        grad, start = grads[0], 0
-        results: list[Tensor | None] = []
-        for size, is_wanted in zip(self.sizes, wanted, strict=True):
-            if grad is None or not is_wanted:
-                results.append(None)
-            else:
-                results.append(grad.new_zeros(0) if size is None else grad.narrow(self.dim, start, size))
-            start += size or 0
-        return results
+    def rule(self, *inputs: Metadata) -> Metadata:
+        self.differentiable = range(len(inputs))
+        dtype = functools.reduce(dtypes.promote, {each.dtype for each in inputs})
+        return inputs[0].new(self.joined_shape([each.shape for each in inputs]), dtype)
+
+    def cast_for(self, position: int) -> Cast | None:
+        dtype = self.result.dtype
+        return None if self.inputs[position].dtype is dtype else lambda array: array.astype(dtype._numpy)
 
 
-def _listed(name: str, tensors: Sequence[Tensor]) -> dtypes.dtype:
-    """Check the list, and give the dtype of the result."""
-    if not isinstance(tensors, tuple | list):
-        raise TypeError(f"{name}() takes a list of tensors")
-    if not tensors:
-        if name == "cat":
-            raise ValueError("torch.cat(): expected a non-empty list of Tensors")
-        raise RuntimeError(f"{name} expects a non-empty TensorList")
-    for position, each in enumerate(tensors):
-        if not isinstance(each, Tensor):
-            raise TypeError(f"expected Tensor as element {position} in argument 0, but got {type(each).__name__}")
-    found: set[dtypes.dtype] = {each.dtype for each in tensors}
-    return functools.reduce(promotion.promote_types, found)
+class CatBackward0(Join):
+    """Each input gets its own stretch of the gradient."""
 
+    def joined_shape(self, given: list[Shape]) -> Shape:
+        # A tensor([]) joins anything, so that it can start off a loop.
+        used = {position: shape for position, shape in enumerate(given) if shape != (0,)}
+        self.skips_some = 0 < len(used) < len(given)
+        if not used:
+            self.dim = 0
+            return (0,)
+        first = next(iter(used.values()))
+        for position, shape in used.items():
+            self.check_fits(shape, position, first)
+        self.dim = dim = shapes.wrap_dim(self.dim, len(first))
+        return (*first[:dim], sum(shape[dim] for shape in used.values()), *first[dim + 1 :])
 
-@public
-def cat(tensors: Sequence[Tensor], dim: int = 0, *, out: Tensor | None = None) -> Tensor:
-    """A copy of the tensors joined along an axis that they already have. Their other sizes must agree.
-
-    >>> cat([tensor([1, 2]), tensor([3])])
-    tensor([1, 2, 3])
-    """
-    dtype = _listed("cat", tensors)
-    # A tensor([]) joins anything, so that it can start off a loop.
-    used = {position: each._array.shape for position, each in enumerate(tensors) if each._array.shape != (0,)}
-    first = next(iter(used.values()), (0,))
-    for position, shape in used.items():
+    def check_fits(self, shape: Shape, position: int, first: Shape) -> None:
         if not shape:
             raise RuntimeError(
                 f"zero-dimensional tensor (at position {position}) cannot be concatenated\nstack() joins those."
@@ -95,7 +83,7 @@ def cat(tensors: Sequence[Tensor], dim: int = 0, *, out: Tensor | None = None) -
                 f"Tensors must have same number of dimensions: got {len(first)} and {len(shape)}\n"
                 f"The shapes are {list(first)} and {list(shape)}. unsqueeze() adds an axis."
             )
-        dim = shapes.wrap_dim(dim, len(first))
+        dim = shapes.wrap_dim(self.dim, len(first))
         for axis in range(len(first)):
             if axis != dim and shape[axis] != first[axis]:
                 raise RuntimeError(
@@ -103,18 +91,68 @@ def cat(tensors: Sequence[Tensor], dim: int = 0, *, out: Tensor | None = None) -
                     f"size {shape[axis]} for tensor number {position} in the list.\n"
                     + shape_errors.aligned({"first": first, f"number {position}": shape}, axis - len(first))
                 )
-    sizes = [used[position][dim] if position in used else None for position in range(len(tensors))]
-    return deliver(apply(CatBackward0(dim, sizes), *tensors, dtype=dtype), out, may_cast=True)
+
+    def forward(self, xp: Namespace, *inputs: Array) -> Array:
+        return xp.concatenate([each for each in inputs if each.shape != (0,)] if self.skips_some else inputs, self.dim)
+
+    def backward(self, grads: Gradients, wanted: Sequence[object], values: Any) -> Gradients:
+        grad, start = grads[0], 0
+        results: Gradients = []
+        for input, is_wanted in zip(self.inputs, wanted, strict=True):
+            is_skipped = input.shape == (0,)
+            size = 0 if is_skipped else input.shape[self.dim]
+            if grad is None or not is_wanted:
+                results.append(None)
+            else:
+                results.append(
+                    grad.new_zeros(0) if is_skipped else apply(SliceBackward0(self.dim, size, 1), grad, start)
+                )
+            start += size
+        return results
+
+
+def _check_list(name: str, tensors: Sequence[Tensor]) -> None:
+    if not isinstance(tensors, (list, tuple)):
+        raise TypeError(f"{name}() takes a list of tensors")
+    if not tensors:
+        if name == "cat":
+            raise ValueError("torch.cat(): expected a non-empty list of Tensors")
+        raise RuntimeError(f"{name} expects a non-empty TensorList")
+    for position, each in enumerate(tensors):
+        if not isinstance(each, Tensor):
+            raise TypeError(f"expected Tensor as element {position} in argument 0, but got {type(each).__name__}")
+
+
+@public
+def cat(tensors: Sequence[Tensor], dim: int = 0, *, out: Tensor | None = None) -> Tensor:
+    """A copy of the tensors joined along an axis that they already have. Their other sizes must agree.
+
+    >>> cat([tensor([1, 2]), tensor([3])])
+    tensor([1, 2, 3])
+    """
+    _check_list("cat", tensors)
+    result: Tensor = apply(CatBackward0(shapes.whole(dim, "dim")), *tensors)
+    return result if out is None else deliver(result, out, may_cast=True)
 
 
 concat = concatenate = cat
 
 
-class StackBackward0(Node):
-    dim: int
+class StackBackward0(Join):
+    def joined_shape(self, given: list[Shape]) -> Shape:
+        first = given[0]
+        for position, shape in enumerate(given):
+            if shape != first:
+                raise RuntimeError(
+                    f"stack expects each tensor to be equal size, but got {list(first)} at entry 0 and "
+                    f"{list(shape)} at entry {position}\nPad them to one shape, or join them end to end with cat()."
+                )
+        self.dim = dim = shapes.wrap_dim(self.dim, len(first) + 1)
+        self.new_axis = (*[slice(None)] * dim, None)
+        return (*first[:dim], len(given), *first[dim:])
 
     def forward(self, xp: Namespace, *inputs: Array) -> Array:
-        return xp.stack(inputs, self.dim)
+        return xp.concatenate([each[self.new_axis] for each in inputs], self.dim)
 
     def backward(self, grads: Gradients, wanted: Sequence[object], values: Any) -> Gradients:
         grad = grads[0]
@@ -131,15 +169,9 @@ def stack(tensors: Sequence[Tensor], dim: int = 0, *, out: Tensor | None = None)
     tensor([[1, 2],
             [3, 4]])
     """
-    dtype, first = _listed("stack", tensors), tensors[0]._array.shape
-    for position, each in enumerate(tensors):
-        if each._array.shape != first:
-            raise RuntimeError(
-                f"stack expects each tensor to be equal size, but got {list(first)} at entry 0 and "
-                f"{list(each.shape)} at entry {position}\nPad them to one shape, or join them end to end with cat()."
-            )
-    node = StackBackward0(shapes.wrap_dim(dim, len(first) + 1))
-    return deliver(apply(node, *tensors, dtype=dtype), out, may_cast=True)
+    _check_list("stack", tensors)
+    result: Tensor = apply(StackBackward0(shapes.whole(dim, "dim")), *tensors)
+    return result if out is None else deliver(result, out, may_cast=True)
 
 
 def _with_at_least(ndim: int, input: Tensor) -> Tensor:
@@ -154,7 +186,7 @@ def hstack(tensors: Sequence[Tensor], *, out: Tensor | None = None) -> Tensor:
     tensor([[0., 1., 1.],
             [0., 1., 1.]])
     """
-    _listed("hstack", tensors)
+    _check_list("hstack", tensors)
     return cat([_with_at_least(1, each) for each in tensors], 1 if tensors[0].ndim > 1 else 0, out=out)
 
 
@@ -166,7 +198,7 @@ def vstack(tensors: Sequence[Tensor], *, out: Tensor | None = None) -> Tensor:
     tensor([[1, 2],
             [3, 4]])
     """
-    _listed("vstack", tensors)
+    _check_list("vstack", tensors)
     return cat([_with_at_least(2, each) for each in tensors], out=out)
 
 
@@ -209,15 +241,28 @@ def cartesian_prod(*tensors: Tensor) -> Tensor:
     return stack([each.flatten() for each in grids], 1)
 
 
-class RepeatBackward0(Node):
+class RepeatBackward0(Rearrangement):
+    """Split each axis of the result in two: which copy, and where in that copy. Then repeating is broadcasting."""
+
     repeats: Shape
 
+    def rule(self, input: Metadata) -> Metadata:
+        if len(shapes.check_sizes(self.repeats)) < input.ndim:
+            raise RuntimeError(
+                "Number of dimensions of repeat dims can not be smaller than number of dimensions of tensor"
+            )
+        axes = list(zip(self.repeats, (1,) * (len(self.repeats) - input.ndim) + input.shape, strict=True))
+        self.all_copies = tuple(each for axis in axes for each in axis)
+        self.one_copy = tuple(each for _, size in axes for each in (1, size))
+        return input.new(tuple(count * size for count, size in axes))
+
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return xp.tile(input, self.repeats)
+        result = self.backend.empty(self.result)
+        result.reshape(self.all_copies)[...] = input.reshape(self.one_copy)
+        return result
 
     def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
-        shape = (1,) * (len(self.repeats) - input.ndim) + input.shape
-        tiles = grad.reshape([size for pair in zip(self.repeats, shape, strict=True) for size in pair])
+        tiles = grad.reshape(self.all_copies)
         return tiles.sum(tuple(range(0, tiles.ndim, 2))).reshape(input.shape)
 
 
@@ -229,11 +274,7 @@ def repeat(self: Tensor, *counts: Ints, repeats: Ints | None = None) -> Tensor:
     tensor([[1, 2, 1, 2],
             [1, 2, 1, 2]])
     """
-    repeats = shapes.check_sizes(shapes.spread_or_packed(counts, repeats, "repeats"))
-    if len(repeats) < self.ndim:
-        raise RuntimeError("Number of dimensions of repeat dims can not be smaller than number of dimensions of tensor")
-    self._backend.check_room(math.prod(repeats) * self.nbytes)
-    return apply(RepeatBackward0(repeats), self)
+    return apply(RepeatBackward0(shapes.spread_or_packed(counts, repeats, "repeats")), self)
 
 
 @public
@@ -245,7 +286,7 @@ def tile_method(input: Tensor, *counts: Ints, dims: Ints | None = None) -> Tenso
             [2, 2, 2]])
     """
     repeats = shapes.spread_or_packed(counts, dims, "dims")
-    return repeat(input, (1,) * (input._array.ndim - len(repeats)) + repeats)
+    return apply(RepeatBackward0((1,) * (input._metadata.ndim - len(repeats)) + repeats), input)
 
 
 @public
@@ -258,6 +299,19 @@ def tile(input: Tensor, dims: Sequence[int]) -> Tensor:
     return tile_method(input, shapes.sequence(dims, "dims"))
 
 
+class RepeatPositions(Op):
+    """Each of 0 to `size` - 1, as many times as its count says. The counts add up to `total`."""
+
+    size: int
+    total: int
+
+    def rule(self, counts: Metadata) -> Metadata:
+        return counts.new((self.total,), dtypes.int64)
+
+    def forward(self, xp: Namespace, counts: Array) -> Array:
+        return xp.repeat(xp.arange(self.size), counts.astype("int64"))
+
+
 @public
 def repeat_interleave(
     input: Tensor, repeats: Tensor | int | None = None, dim: int | None = None, *, output_size: int | None = None
@@ -268,7 +322,8 @@ def repeat_interleave(
     tensor([1, 1, 1, 2, 2, 2])
     """
     if repeats is None:  # the input is the counts, and what is repeated is their positions
-        input, repeats = compute(lambda xp, counts: xp.arange(counts.size), input, dtype=input.dtype), input
+        checks.index_dtype("repeat_interleave", input)
+        input, repeats = apply(Range(input._metadata.new((input.numel(),))), 0, 1), input
     input, dim = (input.flatten(), 0) if dim is None else (input, shapes.wrap_dim(dim, input.ndim))
     size = input.size(dim)
     if isinstance(repeats, Tensor):
@@ -284,10 +339,7 @@ def repeat_interleave(
         raise RuntimeError("repeats can not be negative")
     if output_size not in (None, total):
         raise RuntimeError(f"repeat_interleave: Invalid output_size, expected {total} but got {output_size}")
-    input._backend.check_room(total * 8)
     if isinstance(repeats, Tensor):
-        return input.index_select(
-            dim, compute(lambda xp, each: xp.repeat(xp.arange(size), each.astype("int64")), repeats)
-        )
+        return input.index_select(dim, apply(RepeatPositions(size, total), repeats))
     copies = input.unsqueeze(dim + 1).expand(*input.shape[: dim + 1], repeats, *input.shape[dim + 1 :])
     return copies.clone(memory_format=layouts.contiguous_format).flatten(dim, dim + 1)

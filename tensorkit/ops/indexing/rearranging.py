@@ -6,21 +6,35 @@ from collections.abc import Sequence
 
 from ... import layouts, shapes
 from ...boundary import public
+from ...core import strides
+from ...core.in_place import Overwrite, apply_
+from ...core.metadata import Metadata
+from ...core.op import Cast, Op, apply
 from ...core.tensor import Tensor
 from ...hints import Array, Ints, Namespace, Shape
+from .. import checks
 from ..out import deliver
-from ..unported.apply import apply
-from ..unported.node import Node
-from ..unported.writes import Overwrite, overwrite, overwrite_copy
 
 __all__ = ["diag", "diag_embed", "flip", "fliplr", "flipud", "roll", "rot90", "tril", "triu"]
 
 
-class FlipBackward0(Node):
+class Rearrangement(Op):
+    """It only moves elements about, so 16-bit floats need not be widened."""
+
+    def cast_for(self, position: int) -> Cast | None:
+        return None
+
+
+class FlipBackward0(Rearrangement):
     dims: Shape
 
+    def rule(self, input: Metadata) -> Metadata:
+        self.dims = shapes.wrap_dims(self.dims, input.ndim)
+        self.key = (*[slice(None, None, -1 if dim in self.dims else 1) for dim in range(input.ndim)], ...)
+        return input.preserved
+
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return xp.flip(input, self.dims) if input.ndim else input
+        return input[self.key]
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return grad.flip(self.dims)
@@ -34,8 +48,7 @@ def flip_method(input: Tensor, *axes: Ints, dims: Ints | None = None) -> Tensor:
     tensor([[2, 1],
             [4, 3]])
     """
-    node = FlipBackward0(shapes.wrap_dims(shapes.spread_or_packed(axes, dims, "dims"), input._array.ndim))
-    return apply(node, input, strides=layouts.for_copy(input._geometry))
+    return apply(FlipBackward0(shapes.spread_or_packed(axes, dims, "dims")), checks.tensor(input))
 
 
 @public
@@ -45,7 +58,7 @@ def flip(input: Tensor, dims: Sequence[int]) -> Tensor:
     >>> flip(arange(3), [0])
     tensor([2, 1, 0])
     """
-    return flip_method(input, shapes.sequence(dims, "dims"))
+    return apply(FlipBackward0(shapes.sequence(dims, "dims")), checks.tensor(input))
 
 
 @public
@@ -88,15 +101,31 @@ def rot90(input: Tensor, k: int = 1, dims: Sequence[int] = (0, 1)) -> Tensor:
     return input.flip(dims) if k % 4 else input.clone(memory_format=layouts.contiguous_format)
 
 
-class RollBackward0(Node):
+class RollBackward0(Rearrangement):
     shifts: Shape
-    dims: Shape
+    dims: Shape  # With none, the elements roll as one long row.
+
+    def rule(self, input: Metadata) -> Metadata:
+        if len(self.shifts) != (len(self.dims) or 1):
+            raise RuntimeError(f"shifts and dimensions must align. shifts: {len(self.shifts)}, dims: {len(self.dims)}")
+        self.dims = tuple(shapes.wrap_dim(dim, input.ndim) for dim in self.dims)
+        return input.new()
 
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return xp.roll(input, self.shifts, self.dims or None) if input.ndim else input
+        if not self.dims or not input.ndim:
+            return _rolled(xp, input.ravel(), self.shifts[0], 0).reshape(input.shape)
+        for shift, dim in zip(self.shifts, self.dims, strict=True):
+            input = _rolled(xp, input, shift, dim)
+        return input
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return grad.roll([-shift for shift in self.shifts], self.dims)
+
+
+def _rolled(xp: Namespace, array: Array, shift: int, dim: int) -> Array:
+    """Cut the axis in two, and swap the parts."""
+    before, cut = (slice(None),) * dim, -shift % (array.shape[dim] or 1)
+    return xp.concatenate((array[*before, cut:], array[*before, :cut]), dim)
 
 
 @public
@@ -106,36 +135,47 @@ def roll(input: Tensor, shifts: Ints, dims: Ints = ()) -> Tensor:
     >>> roll(arange(5), 2)
     tensor([3, 4, 0, 1, 2])
     """
-    shifts, dims = shapes.integers(shifts, "shifts"), shapes.integers(dims, "dims")
-    if len(shifts) != (len(dims) or 1):
-        raise RuntimeError(f"shifts and dimensions must align. shifts: {len(shifts)}, dims: {len(dims)}")
-    return apply(RollBackward0(shifts, tuple(shapes.wrap_dim(dim, input._array.ndim) for dim in dims)), input)
+    op = RollBackward0(shapes.integers(shifts, "shifts"), shapes.integers(dims, "dims"))
+    return apply(op, checks.tensor(input))
 
 
-class TrilBackward0(Overwrite):
+class Triangle(Overwrite):
+    """Keeps one side of a diagonal."""
+
     diagonal: int
 
-    def forward(self, xp: Namespace, input: Array) -> Array:
-        input[...] = xp.tril(input, self.diagonal)
+    def rule(self, input: Metadata) -> Metadata:
+        if input.ndim < 2:
+            raise RuntimeError(f"input tensor must have at least 2 dimensions, but its shape is {list(input.shape)}")
+        return input.new()
+
+    def keeps(self, column: Array, column_of_diagonal: Array) -> Array:
+        raise NotImplementedError
+
+    def forward(self, xp: Namespace, input: Array) -> Array:  # type: ignore[override]
+        rows, columns = input.shape[-2:]
+        start = max(-rows, min(self.diagonal, columns))
+        is_kept = self.keeps(xp.arange(columns), xp.arange(start, start + rows)[:, None])
+        return xp.where(is_kept, input, xp.zeros((), input.dtype))
+
+    def forward_(self, xp: Namespace, input: Array) -> None:
+        input[...] = self.forward(xp, input)
+
+
+class TrilBackward0(Triangle):
+    def keeps(self, column: Array, column_of_diagonal: Array) -> Array:
+        return column <= column_of_diagonal
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return grad.tril(self.diagonal)
 
 
-class TriuBackward0(Overwrite):
-    diagonal: int
-
-    def forward(self, xp: Namespace, input: Array) -> Array:
-        input[...] = xp.triu(input, self.diagonal)
+class TriuBackward0(Triangle):
+    def keeps(self, column: Array, column_of_diagonal: Array) -> Array:
+        return column >= column_of_diagonal
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return grad.triu(self.diagonal)
-
-
-def _checked(input: Tensor, diagonal: int) -> int:
-    if input._array.ndim < 2:
-        raise RuntimeError(f"input tensor must have at least 2 dimensions, but its shape is {list(input.shape)}")
-    return shapes.whole(diagonal, "diagonal")
 
 
 @public
@@ -147,7 +187,7 @@ def tril(input: Tensor, diagonal: int = 0, *, out: Tensor | None = None) -> Tens
             [1., 1., 0.],
             [1., 1., 1.]])
     """
-    return deliver(overwrite_copy(TrilBackward0(_checked(input, diagonal)), input), out)
+    return deliver(apply(TrilBackward0(shapes.whole(diagonal, "diagonal")), checks.tensor(input)), out)
 
 
 @public
@@ -158,7 +198,7 @@ def tril_(input: Tensor, diagonal: int = 0) -> Tensor:
     tensor([[1., 0.],
             [1., 1.]])
     """
-    return overwrite(TrilBackward0(_checked(input, diagonal)), input)
+    return apply_(TrilBackward0(shapes.whole(diagonal, "diagonal")), checks.tensor(input))
 
 
 @public
@@ -170,7 +210,7 @@ def triu(input: Tensor, diagonal: int = 0, *, out: Tensor | None = None) -> Tens
             [0., 0., 1.],
             [0., 0., 0.]])
     """
-    return deliver(overwrite_copy(TriuBackward0(_checked(input, diagonal)), input), out)
+    return deliver(apply(TriuBackward0(shapes.whole(diagonal, "diagonal")), checks.tensor(input)), out)
 
 
 @public
@@ -181,11 +221,14 @@ def triu_(input: Tensor, diagonal: int = 0) -> Tensor:
     tensor([[1., 1.],
             [0., 1.]])
     """
-    return overwrite(TriuBackward0(_checked(input, diagonal)), input)
+    return apply_(TriuBackward0(shapes.whole(diagonal, "diagonal")), checks.tensor(input))
 
 
-class DiagEmbedBackward0(Node):
+class DiagEmbedBackward0(Rearrangement):
     offset: int
+
+    def rule(self, input: Metadata) -> Metadata:
+        return input.new((input.numel + abs(self.offset),) * 2)
 
     def forward(self, xp: Namespace, input: Array) -> Array:
         return xp.diag(input, self.offset)
@@ -194,8 +237,13 @@ class DiagEmbedBackward0(Node):
         return grad.diagonal(self.offset)
 
 
-class DiagonalBackward0_copy(Node):
+class DiagonalBackward0_copy(Rearrangement):
     offset: int
+
+    def rule(self, input: Metadata) -> Metadata:
+        if input.ndim != 2:
+            raise RuntimeError(f"diag(): Supports 1D or 2D tensors. Got {input.ndim}D")
+        return input.new(strides.diagonal(input.geometry, self.offset, 0, 1).shape)
 
     def forward(self, xp: Namespace, input: Array) -> Array:
         return xp.diagonal(input, self.offset)
@@ -214,13 +262,8 @@ def diag(input: Tensor, diagonal: int = 0, *, out: Tensor | None = None) -> Tens
     tensor([[1, 0],
             [0, 2]])
     """
-    if input._array.ndim not in (1, 2):
-        raise RuntimeError(f"diag(): Supports 1D or 2D tensors. Got {input.ndim}D")
-    node = DiagEmbedBackward0 if input.ndim == 1 else DiagonalBackward0_copy
-    diagonal = shapes.whole(diagonal, "diagonal")
-    if input.ndim == 1:
-        input._backend.check_room((len(input) + abs(diagonal)) ** 2 * input.element_size())
-    return deliver(apply(node(diagonal), input), out)
+    op = DiagEmbedBackward0 if input._metadata.ndim == 1 else DiagonalBackward0_copy
+    return deliver(apply(op(shapes.whole(diagonal, "diagonal")), input), out)
 
 
 @public

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from typing import Any
 
-from ... import promotion, shapes
+from ... import promotion, shapes, type_info
 from ...boundary import public
-from ...core import strides
+from ...core import dtypes, strides
+from ...core.basic_ops import Full, moved
+from ...core.metadata import Metadata
+from ...core.op import Op, apply
+from ...core.pointwise import common_dtype
 from ...core.tensor import Tensor
 from ...devices import DeviceLike, backend_for
-from ...hints import Ints, Operand
+from ...hints import Array, Ints, Namespace, Operand
 from .. import checks
-from ..creation.casts import beside, moved
 from ..creation.factories import ones
-from ..creation.from_data import as_tensor
-from ..unported.apply import compute
 from .joining import stack
 
 __all__ = [
@@ -31,14 +33,32 @@ __all__ = [
 ]
 
 
-def _together(first: Operand, second: Operand) -> list[Tensor]:
-    """Both as tensors of one dtype."""
-    dtype = promotion.result_type(first, second)
-    some = checks.tensor(first if isinstance(first, Tensor) else second)
-    return [
-        each.to(dtype) if isinstance(each, Tensor) else beside(as_tensor(checks.number(each), dtype, "cpu"), some)
-        for each in (first, second)
-    ]
+class Search(Op):
+    """Looks for one input's elements among the other's, once both have one dtype."""
+
+    def compute_dtype(self) -> dtypes.dtype:
+        return common_dtype(self.inputs)
+
+
+def _as_tensors(first: Operand, second: Operand) -> tuple[Tensor, Tensor]:
+    """One of the two may be a number."""
+    if not isinstance(first, Tensor):
+        return _as_tensors(checks.tensor(second), first)[::-1]
+    if isinstance(second, Tensor):
+        return first, second
+    dtype, number = promotion.result_type(first, second), checks.number(second)
+    value = number if dtype.is_floating_point else type_info.fitted(number, dtype)
+    return first, apply(Full(first._metadata.new((), dtype)), value)
+
+
+class Isin(Search):
+    invert: bool
+
+    def rule(self, elements: Metadata, test_elements: Metadata) -> Metadata:
+        return elements.new(dtype=dtypes.bool_)
+
+    def forward(self, xp: Namespace, elements: Array, test_elements: Array) -> Array:
+        return xp.isin(elements, test_elements, invert=self.invert)
 
 
 @public
@@ -48,7 +68,27 @@ def isin(elements: Operand, test_elements: Operand, *, invert: bool = False) -> 
     >>> isin(tensor([1, 2, 3]), tensor([3, 1]))
     tensor([ True, False,  True])
     """
-    return compute(lambda xp, each, among: xp.isin(each, among, invert=invert), *_together(elements, test_elements))
+    return apply(Isin(bool(invert)), *_as_tensors(elements, test_elements))
+
+
+class Searchsorted(Search):
+    side: str
+
+    def rule(self, rows: Metadata, values: Metadata) -> Metadata:
+        if rows.ndim != 1 and (not rows.ndim or rows.ndim != values.ndim or rows.shape[:-1] != values.shape[:-1]):
+            raise RuntimeError(
+                "searchsorted(): the sorted tensor should have 1 dimension, or match the values in all but the last, "
+                f"but they are {list(rows.shape)} and {list(values.shape)}"
+            )
+        return values.new(dtype=dtypes.int64)
+
+    def forward(self, xp: Namespace, rows: Array, values: Array) -> Array:
+        if rows.ndim == 1:
+            return xp.searchsorted(rows, values, self.side)
+        result = self.backend.empty(self.result)
+        for row in itertools.product(*map(range, rows.shape[:-1])):
+            result[row] = xp.searchsorted(rows[row], values[row], self.side)
+        return result
 
 
 @public
@@ -60,16 +100,8 @@ def searchsorted(sorted_sequence: Tensor, input: Operand, *, right: bool = False
     """
     if side not in (None, "left", "right") or (side == "left" and right):
         raise RuntimeError(f"searchsorted(): side can only be 'left' or 'right', and must agree with right. Got {side}")
-    ordered, values = _together(checks.tensor(sorted_sequence), input)
-    if ordered.ndim == 1:
-        side = side or ("right" if right else "left")
-        return compute(lambda xp, row, array: xp.searchsorted(row, array, side), ordered, values)
-    if not ordered.ndim or ordered.ndim != values.ndim or ordered.shape[:-1] != values.shape[:-1]:
-        raise RuntimeError(
-            "searchsorted(): the sorted tensor should have 1 dimension, or match the values in all but the last, "
-            f"but they are {list(ordered.shape)} and {list(values.shape)}"
-        )
-    return stack([searchsorted(row, each, right=right, side=side) for row, each in zip(ordered, values, strict=True)])
+    op = Searchsorted(side or ("right" if right else "left"))
+    return apply(op, *_as_tensors(checks.tensor(sorted_sequence), input))
 
 
 @public

@@ -2,28 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, Unpack
 
-import numpy as np
-
-from ... import _tensor, shapes, type_info
-from ...autograd.grad_mode import no_grad
+from ... import shapes
 from ...boundary import public
 from ...core import dtypes, strides
+from ...core.in_place import apply_
+from ...core.metadata import Metadata
+from ...core.op import apply
 from ...core.tensor import Tensor
-from ...devices import carefully
-from ...errors import dtype_errors
-from ...hints import Array, Ints, Operand, Shape
-from ...random import Generator, chosen
+from ...hints import Ints, Number, Operand
+from ...random import Generator
 from .. import checks
-from ..creation import from_data
-from ..creation.factories import Fill, OptionsWithFormat, OptionsWithOut, create, create_like
-from ..indexing.filling import Erasing
+from ..creation.options import OptionsWithFormat, OptionsWithOut, create, requested, requested_like
 from ..out import deliver
-from ..unported import writes
-from ..unported.history import is_tracked, record
-from ..unported.node import Node
+from . import draws
+from .draws import weakly
 
 __all__ = [
     "bernoulli",
@@ -38,92 +33,6 @@ __all__ = [
     "randperm",
 ]
 
-_PIECE = 2**16  # elements. Normals are drawn 16 at a time, so it must be a multiple of that.
-
-
-def _drawing(draw: Callable[[Tensor], Array]) -> Fill:
-    """Fill a tensor from one row of draws, in the order that its elements lie in memory."""
-
-    def fill(tensor: Tensor) -> None:
-        in_order = tensor._array.transpose(strides.memory_order(tensor._geometry))
-        drawn = draw(tensor).reshape(in_order.shape).astype(in_order.dtype)
-        in_order[...] = tensor._backend.from_host(drawn, "random")
-
-    return fill
-
-
-def _in_pieces(fill: Fill) -> Fill:
-    """The same numbers, a piece at a time, as drawing takes several times the memory of what is drawn."""
-
-    def fill_pieces(tensor: Tensor) -> None:
-        if tensor.numel() < 2 * _PIECE or not tensor.is_contiguous():
-            fill(tensor)
-        else:
-            for piece in tensor.detach().view(-1).tensor_split([*range(_PIECE, tensor.numel() - _PIECE + 1, _PIECE)]):
-                fill(piece)
-
-    return fill_pieces
-
-
-def _floats_only(name: str, dtype: dtypes.dtype) -> None:
-    if not dtype.is_floating_point:
-        raise NotImplementedError(
-            f"\"{name}\" not implemented for '{dtype._old_name}'\nFor random integers, use randint()."
-        )
-
-
-def _uniform(low: float, high: float, generator: Generator | None) -> Fill:
-    low, high = checks.number(low), checks.number(high)
-    if not low <= high:
-        raise RuntimeError(f"uniform_ expects to return a [from, to) range, but found from={low} > to={high}")
-
-    def draw(tensor: Tensor) -> Array:
-        _floats_only("uniform", tensor.dtype)
-        fractions = chosen(generator, tensor).uniforms(tensor.numel(), tensor.dtype is dtypes.float64)
-        start, stop = np.array([low, high], fractions.dtype)
-        values = (fractions.astype("float64") * (stop - start) + start).astype(tensor.dtype._numpy)
-        is_rounded_up_to_the_end = values == np.array(high, values.dtype)
-        return np.where(is_rounded_up_to_the_end, np.array(low, values.dtype), values)
-
-    return _in_pieces(_drawing(draw))
-
-
-def _normal(mean: float, std: float, generator: Generator | None) -> Fill:
-    mean, std = checks.number(mean), checks.number(std)
-    if not std >= 0:
-        raise RuntimeError(f"normal expects std >= 0.0, but found std {std}")
-
-    def draw(tensor: Tensor) -> Array:
-        _floats_only("normal", tensor.dtype)
-        if tensor.numel() >= 16 and tensor.is_contiguous():
-            return chosen(generator, tensor).normals_in_blocks(tensor.numel(), tensor.dtype) * std + mean
-        return chosen(generator, tensor).normals_in_pairs(tensor.numel()) * std + mean
-
-    return _in_pieces(_drawing(draw))
-
-
-def _integers(low: int, high: int | None, generator: Generator | None) -> Fill:
-    """With no `high`, up to the last integer before the dtype starts to skip some."""
-    low = shapes.whole(low, "low")
-    if high is not None and low >= shapes.whole(high, "high"):
-        raise RuntimeError(f"random_ expects 'from' to be less than 'to', but got from={low} >= to={high}")
-
-    def draw(tensor: Tensor) -> Array:
-        dtype = tensor.dtype
-        if dtype.is_floating_point:
-            lowest, highest = -type_info.finfo(dtype).max, int(2 / type_info.finfo(dtype).eps)
-        else:
-            lowest, highest = (
-                (0, 1) if dtype is dtypes.bool_ else (type_info.iinfo(dtype).min, type_info.iinfo(dtype).max)
-            )
-        end = highest + 1 if high is None else int(high)
-        if low < lowest or (end - 1 > highest and not dtype.is_floating_point):
-            raise RuntimeError(f"the range {low} to {end - 1} is out of bounds for {dtype._name}")
-        is_wide = dtype.itemsize == 8 if high is None and not low else end - low >= 2**28
-        return chosen(generator, tensor).below(end - low, tensor.numel(), is_wide) + low
-
-    return _in_pieces(_drawing(draw))
-
 
 @public
 def rand(
@@ -134,7 +43,8 @@ def rand(
     >>> rand(3, generator=manual_seed(42))
     tensor([0.8823, 0.9150, 0.3829])
     """
-    return create(shapes.spread_or_packed(sizes, size), _uniform(0, 1, generator), **options)
+    metadata = requested(shapes.spread_or_packed(sizes, size), **options)
+    return create(draws.Uniform(metadata, weakly(generator)), options, 0, 1)
 
 
 @public
@@ -146,15 +56,22 @@ def randn(
     >>> randn(3, generator=manual_seed(42))
     tensor([0.3367, 0.1288, 0.2345])
     """
-    return create(shapes.spread_or_packed(sizes, size), _normal(0, 1, generator), **options)
+    metadata = requested(shapes.spread_or_packed(sizes, size), **options)
+    return create(draws.Normal(metadata, weakly(generator)), options, 0, 1)
 
 
-def _bounds(given: list[Any]) -> tuple[int, int]:
-    if len(given) not in (1, 2) or any(isinstance(each, Sequence) for each in given):
+def _bounds(given: Sequence[Any]) -> tuple[int, ...]:
+    """Read `high`, or `low, high`. A `high` of None is left out."""
+    if len(given) not in (1, 2) or isinstance(given[0], (tuple, list)) or isinstance(given[-1], (tuple, list)):
         raise TypeError(
             "received an invalid combination of arguments: write it like randint(10, (3,)) or randint(1, 7, (3,))"
         )
-    return (0, given[0]) if len(given) == 1 else (given[0], given[1])
+    low = 0 if len(given) == 1 else shapes.whole(given[0], "low")
+    if given[-1] is None:
+        return (low,)
+    if low >= (high := shapes.whole(given[-1], "high")):
+        raise RuntimeError(f"random_ expects 'from' to be less than 'to', but got from={low} >= to={high}")
+    return low, high
 
 
 @public
@@ -172,7 +89,8 @@ def randint(
     tensor([1, 6, 5, 5, 1])
     """
     *bounds, shape = [each for each in (low, high, size) if each is not None] or [None]
-    return create(shapes.sequence(shape), _integers(*_bounds(bounds), generator), dtypes.int64, **options)
+    metadata = requested(shapes.sequence(shape), dtypes.int64, **options)
+    return create(draws.Integers(metadata, weakly(generator)), options, *_bounds(bounds))
 
 
 @public
@@ -182,12 +100,8 @@ def randperm(n: int, *, generator: Generator | None = None, **options: Unpack[Op
     >>> randperm(5, generator=manual_seed(42))
     tensor([2, 4, 3, 0, 1])
     """
-    return create(
-        (shapes.whole(n, "n"),),
-        _drawing(lambda new: chosen(generator, new).shuffled(len(new))),
-        dtypes.int64,
-        **options,
-    )
+    metadata = requested((shapes.whole(n, "n"),), dtypes.int64, **options)
+    return create(draws.Permutation(metadata, weakly(generator)), options)
 
 
 @public
@@ -197,7 +111,7 @@ def rand_like(input: Tensor, *, generator: Generator | None = None, **options: U
     >>> rand_like(zeros(2, 3)).shape
     torch.Size([2, 3])
     """
-    return create_like(input, _uniform(0, 1, generator), **options)
+    return create(draws.Uniform(requested_like(input, **options), weakly(generator)), options, 0, 1)
 
 
 @public
@@ -207,7 +121,7 @@ def randn_like(input: Tensor, *, generator: Generator | None = None, **options: 
     >>> randn_like(zeros(2, 3)).shape
     torch.Size([2, 3])
     """
-    return create_like(input, _normal(0, 1, generator), **options)
+    return create(draws.Normal(requested_like(input, **options), weakly(generator)), options, 0, 1)
 
 
 @public
@@ -224,34 +138,8 @@ def randint_like(
     >>> randint_like(zeros(4), 10, generator=manual_seed(42))
     tensor([2., 7., 6., 4.])
     """
-    return create_like(
-        input, _integers(*_bounds([each for each in (low, high) if each is not None]), generator), **options
-    )
-
-
-class UniformBackward0(Erasing):
-    pass
-
-
-class NormalBackward0(Erasing):
-    pass
-
-
-class RandomBackward0(Erasing):
-    pass
-
-
-class ExponentialBackward0(Erasing):
-    pass
-
-
-class BernoulliBackward0(Erasing):
-    pass
-
-
-def _redraw(node: Node, target: Tensor, fill: Fill) -> Tensor:
-    writes.check_no_overlap(target)
-    return writes.write(node, target, (), lambda: carefully(target._backend, target.numel(), fill, target))
+    bounds = _bounds([each for each in (low, high) if each is not None])
+    return create(draws.Integers(requested_like(input, **options), weakly(generator)), options, *bounds)
 
 
 @public
@@ -261,7 +149,16 @@ def uniform_(self: Tensor, low: float = 0, to: float = 1, *, generator: Generato
     >>> empty(3).uniform_(-1, 1, generator=manual_seed(42))
     tensor([ 0.7645,  0.8300, -0.2343])
     """
-    return _redraw(UniformBackward0(), self, _uniform(low, to, generator))
+    low, to = checks.number(low), checks.number(to)
+    if not low <= to:
+        raise RuntimeError(f"uniform_ expects to return a [from, to) range, but found from={low} > to={to}")
+    return apply_(draws.UniformBackward0(draws.Uniform(self._metadata, weakly(generator))), self, low, to)
+
+
+def _std(given: Any) -> Number:
+    if not (std := checks.number(given)) >= 0:
+        raise RuntimeError(f"normal expects std >= 0.0, but found std {std}")
+    return std
 
 
 @public
@@ -271,7 +168,8 @@ def normal_(self: Tensor, mean: float = 0, std: float = 1, *, generator: Generat
     >>> empty(3).normal_(100, 15, generator=manual_seed(42))
     tensor([105.0504, 101.9321, 103.5169])
     """
-    return _redraw(NormalBackward0(), self, _normal(mean, std, generator))
+    op = draws.NormalBackward0(draws.Normal(self._metadata, weakly(generator)))
+    return apply_(op, self, checks.number(mean), _std(std))
 
 
 @public
@@ -281,8 +179,9 @@ def random_(self: Tensor, *bounds: int | None, to: int | None = None, generator:
     >>> empty(4).random_(10, generator=manual_seed(42))
     tensor([2., 7., 6., 4.])
     """
+    op = draws.RandomBackward0(draws.Integers(self._metadata, weakly(generator)))
     given = [*bounds] if to is None else [*bounds, to]
-    return _redraw(RandomBackward0(), self, _integers(*_bounds(given or [None]), generator))
+    return apply_(op, self, *_bounds(given or [None]))
 
 
 @public
@@ -297,34 +196,17 @@ def exponential_(self: Tensor, lambd: float = 1, *, generator: Generator | None 
     checks.floating(
         self, "Exponential distribution is a continuous probability distribution. dtype must be a floating point"
     )
-    fill = _drawing(lambda target: -np.log1p(-chosen(generator, target).uniforms(target.numel(), True)) / float(lambd))
-    return _redraw(ExponentialBackward0(), self, fill)
+    return apply_(draws.ExponentialBackward0(draws.Exponential(self._metadata, weakly(generator))), self, float(lambd))
 
 
-def _coins(p: Operand, shape: Shape, generator: Generator | None) -> Fill:
-    chances = (
-        p.detach().expand(shape)
-        if isinstance(p, Tensor)
-        else from_data.tensor(float(checks.number(p)), dtype=float, device="cpu")
-    )
-    if not chances.is_floating_point():
-        raise dtype_errors.not_implemented("bernoulli", chances.dtype)
-    if not ((chances >= 0) & (chances <= 1)).all():
-        raise RuntimeError("bernoulli expects p to be in [0, 1]: each element is a probability")
-    is_double, values = chances.dtype is dtypes.float64, chances._backend.to_host(chances.double()._array, "random")
-
-    def draw(target: Tensor) -> Array:
-        in_order = np.broadcast_to(values, shape).transpose(strides.memory_order(target._geometry))
-        return chosen(generator, target).uniforms(in_order.size, is_double) < in_order.reshape(-1)
-
-    return _drawing(draw)
-
-
-def _untraceable(node: Node, result: Tensor, *parameters: Operand) -> Tensor:
-    """A draw stays in the graph, but passes back a gradient of 0."""
-    if is_tracked(*parameters):
-        record(node, parameters, result)
-    return result
+def _coin_flips(result: Metadata, p: Operand, generator: Generator | None) -> tuple[draws.Redraw, Operand]:
+    """The operation, and `p` as that wants it."""
+    if isinstance(p, Tensor):
+        p = p.detach() if p._metadata.shape == result.shape else p.detach().expand(result.shape)
+        return draws.BernoulliBackward0(draws.BernoulliEach(result, weakly(generator))), p
+    p = float(checks.number(p))
+    draws.check_probability(p, p)
+    return draws.BernoulliBackward0(draws.Bernoulli(result, weakly(generator))), p
 
 
 @public
@@ -336,9 +218,9 @@ def bernoulli(
     >>> bernoulli(tensor([0.0, 0.5, 1.0]), generator=manual_seed(42))
     tensor([0., 0., 1.])
     """
-    fill = _coins(input if p is None else p, input._array.shape, generator)
-    result = create(input.shape, fill, input.dtype if out is None else out.dtype, input._backend)
-    return deliver(_untraceable(BernoulliBackward0(), result, input), out)
+    result = input._metadata.new(dtype=None if out is None else out.dtype)
+    op, probability = _coin_flips(result, input if p is None else p, generator)
+    return deliver(apply(op, input, probability), out)
 
 
 @public
@@ -348,14 +230,8 @@ def bernoulli_(self: Tensor, p: Operand = 0.5, *, generator: Generator | None = 
     >>> empty(4).bernoulli_(tensor([0.0, 1.0, 1.0, 0.0]))
     tensor([0., 1., 1., 0.])
     """
-    return _redraw(BernoulliBackward0(), self, _coins(p, self.shape, generator))
-
-
-class NormalBackward1(Erasing):
-    """With a tensor for the mean, the standard deviation or both."""
-
-    input_names = ("input", "std")
-    grad_std = Erasing.grad_input
+    op, probability = _coin_flips(self._metadata, p, generator)
+    return apply_(op, self, probability)
 
 
 @public
@@ -372,9 +248,10 @@ def normal(
     >>> normal(tensor([0.0, 100.0]), 1.0, generator=manual_seed(42))
     tensor([  0.3367, 100.1288])
     """
-    tensors = [each for each in (mean, std) if isinstance(each, Tensor)]
     if size is not None:
-        return create(shapes.sequence(size), _normal(checks.number(mean), checks.number(std), generator), **options)
+        metadata = requested(shapes.sequence(size), **options)
+        return create(draws.Normal(metadata, weakly(generator)), options, checks.number(mean), _std(std))
+    tensors = [each._metadata for each in (mean, std) if isinstance(each, Tensor)]
     out = options.pop("out", None)
     if not tensors or options:
         raise TypeError(
@@ -382,12 +259,10 @@ def normal(
         )
     if bool((std < 0).any() if isinstance(std, Tensor) else std < 0):
         raise RuntimeError("normal expects all elements of std >= 0.0")
-    shape = strides.broadcast(*[each.shape for each in tensors])
-    spread = 1 if isinstance(std, Tensor) else std
-    result = create(shape, _normal(0, spread, generator), tensors[0].dtype, tensors[0]._backend)
-    with no_grad():
-        result = ((result * std if isinstance(std, Tensor) else result) + mean).to(result.dtype).contiguous()
-    return deliver(_untraceable(NormalBackward1(), result, mean, std), out)
+    draw = draws.Normal(tensors[0].new(strides.broadcast(*[each.shape for each in tensors])), weakly(generator))
+    noise, scale = (apply(draw, 0, 1), std) if isinstance(std, Tensor) else (apply(draw, 0, _std(std)), 1)
+    shift = mean if isinstance(mean, Tensor) else checks.number(mean)
+    return deliver(apply(draws.NormalBackward1(), shift, scale, noise), out)
 
 
 @public
@@ -420,14 +295,7 @@ def multinomial(
     if not weights.sum(-1).all():
         raise RuntimeError("invalid multinomial distribution (sum of probabilities <= 0)")
     if not replacement or num_samples == 1:  # a race, which each index wins in proportion to its weight
-        return deliver(
-            (weights / exponential_(_tensor.blank_like(weights), generator=generator)).topk(num_samples).indices, out
-        )
-
-    def draw(result: Tensor) -> Array:
-        rows = np.atleast_2d(weights._backend.to_host(weights._array, "random")).cumsum(-1)
-        return np.array(
-            [np.searchsorted(row / row[-1], chosen(generator, result).uniforms(num_samples, True)) for row in rows]
-        )
-
-    return create((*weights.shape[:-1], num_samples), _drawing(draw), dtypes.int64, weights._backend, out=out)
+        times = apply(draws.Exponential(weights._metadata.preserved, weakly(generator)), 1.0)
+        return deliver((weights / times).topk(num_samples).indices, out)
+    metadata = requested((*weights.shape[:-1], int(num_samples)), dtypes.int64, weights._backend, out=out)
+    return deliver(apply(draws.Multinomial(metadata, weakly(generator)), weights), out)
