@@ -42,6 +42,7 @@ def mask_as_key(mask: Array, count: int | None = None) -> tuple[Array, ...]:
 
 
 _ERF_LIMIT, _ERF_STEPS = 4, 4096  # In float32, erf is 1 from 4 on. Up to there, so many steps to each unit.
+_BLOCK = 16_000  # elements whose float64 temporaries fit in the cache, and need no fresh pages of memory
 
 
 @functools.cache
@@ -58,6 +59,11 @@ def erf(array: Array) -> Array:
     """NumPy has none, and Python's is slow. For float32, the nearest tangent is within one unit in the last place."""
     if array.dtype.char != "f":
         return np.asarray(np.frompyfunc(math.erf, 1, 1)(array), dtype=array.dtype)
+    if array.size > _BLOCK:
+        result = array.copy()
+        for block in np.split(result.reshape(-1), range(_BLOCK, array.size, _BLOCK)):
+            block[...] = erf(block)
+        return result
     (intercepts, slopes), dtype = _erf_tangents(), array.dtype
     array = array.clip(constant(-_ERF_LIMIT, dtype), constant(_ERF_LIMIT, dtype))
     nearest = array * constant(_ERF_STEPS, dtype)

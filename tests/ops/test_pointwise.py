@@ -83,3 +83,11 @@ def test_a_learning_rate_that_changes_needs_no_new_plan(name):
         optimizer.step()
         plans_made.append(plan.cache_info().misses)
     assert plans_made[1] == plans_made[-1]
+
+
+def test_a_logical_write_through_a_view_stops_the_gradient_there():
+    w = torch.ones(3, requires_grad=True)
+    y = w * 2
+    y[:1].logical_not_()
+    y.sum().backward()
+    assert w.grad.tolist() == [0, 2, 2]

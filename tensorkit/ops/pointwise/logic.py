@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from ...boundary import public
 from ...core import dtypes
 from ...core.dtypes import Kind
+from ...core.graph import Gradients
 from ...core.in_place import apply_
 from ...core.metadata import Metadata
 from ...core.pointwise import Pointwise, common_dtype
@@ -31,7 +33,16 @@ __all__ = [
 
 
 class Logical(Pointwise):
+    """It is recorded only when it is written in place into floats, and then passes no gradient back."""
+
     gives_bool = True
+
+    def prepare(self) -> None:
+        self.differentiable = range(len(self.inputs))
+        super().prepare()
+
+    def backward(self, grads: Gradients, wanted: Sequence[object], values: Mapping[str, Any]) -> Gradients:
+        return [None] * len(wanted)
 
 
 class Bitwise(Pointwise):
