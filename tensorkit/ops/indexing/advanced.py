@@ -1,216 +1,173 @@
-"""Reading and writing through index tensors and masks. A key has one entry for each axis it indexes; None is `:`."""
+"""Reading and writing through index tensors and masks."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...boundary import public
 from ...core import dtypes, strides
-from ...core.strides import Geometry
+from ...core.graph import Gradients
+from ...core.in_place import Overwrite, apply_
+from ...core.metadata import Metadata
+from ...core.op import Cast, Op, apply
 from ...core.tensor import Tensor
-from ...devices import CPU, carefully
 from ...errors import dtype_errors
 from ...errors.lines import warn
-from ...hints import Array, Namespace, Shape
+from ...hints import Array, Namespace
 from .. import checks
-from ..creation.casts import beside, moved
-from ..out import deliver
-from ..unported import writes
-from ..unported.apply import apply, as_result
-from ..unported.node import Node
-from ..unported.writes import Overwrite, overwrite, overwrite_copy
+from ..creation.casts import beside
+from ..out import check_not_read_from, deliver, warn_if_expanded
+from ..results import ValueDependent
+from .selection import Key, Selection, add_at, count_true, read_key, selection_for
 
 __all__ = ["index_put", "index_put_", "masked_select", "nonzero", "take"]
 
 MASKS = (dtypes.bool_, dtypes.uint8)
 
-Key = Sequence["Tensor | None"]
-
 
 def checked_dtype(index: Tensor) -> Tensor:
-    if index.dtype is dtypes.uint8:
+    dtype = index._metadata.dtype
+    if dtype is dtypes.int64 or dtype is dtypes.bool_ or dtype is dtypes.int32:
+        return index
+    if dtype is dtypes.uint8:
         warn("indexing with dtype uint8 is now deprecated, please use a dtype bool instead.")
         return index.bool()
-    if index.dtype not in (dtypes.int64, dtypes.int32, dtypes.bool_):
-        raise IndexError(
-            "tensors used as indices must be long, int, byte or bool tensors\n"
-            f"This one is {index.dtype._name}. Convert it with .long()."
-        )
-    return index
+    raise IndexError(
+        "tensors used as indices must be long, int, byte or bool tensors\n"
+        f"This one is {dtype._name}. Convert it with .long()."
+    )
 
 
-class Selection:
-    """A checked key, and the shape of what it picks."""
+class Indexing(Op):
+    """It moves elements about without computing, so 16-bit floats need no conversion."""
 
-    def __init__(self, input: Tensor, key: Key, counts_masks: bool = True) -> None:
-        _check_devices(input, key)
-        shape, dim = input._array.shape, 0
-        self.whole_dims: list[int] = []
-        self.indices: dict[int, Tensor] = {}
-        places = []
-        for index in key:
-            if index is None:
-                self.whole_dims.append(dim)
-            else:
-                self.indices[dim] = index
-                places.append(len(self.whole_dims))
-            dim += index.ndim if index is not None and index.dtype is dtypes.bool_ else 1
-        if dim > len(shape):
-            raise IndexError(f"too many indices for tensor of dimension {len(shape)}")
-        self.whole_dims += range(dim, len(shape))
-        index_shapes = [_checked_shape(index, shape, dim, counts_masks) for dim, index in self.indices.items()]
-        self.counts, self.picked = [math.prod(each) for each in index_shapes], _paired(index_shapes)
-        for dim, index in self.indices.items():
-            if index.dtype is not dtypes.bool_ and 0 not in self.picked:
-                checks.indices_within(index, shape[dim], dim, IndexError, allow_negative=True)
-        # The picked axes stay where they were if the index tensors are neighbours, and otherwise go first.
-        self.place = places[0] if len(set(places)) == 1 else 0
-        self.shape = self._merged([shape[dim] for dim in self.whole_dims], self.picked)
-
-    def indices_beside(self, input: Tensor) -> list[Tensor]:
-        """Indices from the CPU cross only now, so that counting and checking them needed no transfer."""
-        return [moved(each, input._backend, "index") for each in self.indices.values()]
-
-    def _merged(self, whole: Sequence[int], picked: Sequence[int]) -> Shape:
-        return (*whole[: self.place], *picked, *whole[self.place :])
-
-    def result_strides(self, input: Tensor) -> Shape | None:
-        """As for an element-wise operation between the input and the indices."""
-        if input.is_contiguous() and all(each.is_contiguous() for each in self.indices.values()):
-            return None
-        source = Geometry(
-            self.shape, self._merged([input.stride(dim) for dim in self.whole_dims], [0] * len(self.picked))
-        )
-        operands, padded = [source], self._merged([1] * len(self.whole_dims), self.picked)
-        for each in self.indices.values():
-            index = Geometry(self.picked[-1:], (1,)) if each.dtype is dtypes.bool_ else each._geometry
-            operands.append(strides.view(strides.expand(index, self.picked), padded) or source)
-        return strides.for_elementwise(self.shape, tuple(operands))
+    def cast_for(self, position: int) -> Cast | None:
+        return None
 
 
-def _check_devices(input: Tensor, key: Key) -> None:
-    """Indices on the CPU follow the tensor to a GPU, but not the other way round."""
-    if input._backend is CPU and any(each is not None and each._backend is not CPU for each in key):
-        raise RuntimeError(
-            "indices should be either on cpu or on the same device as the indexed tensor (cpu)\n"
-            "The index is on the GPU. Use index.cpu(), or move the tensor there too."
-        )
+class WithKey(Indexing):
+    """Any number of index tensors follow the named inputs. They are all saved for the derivatives."""
+
+    selection: Selection
+
+    def prepare(self) -> None:
+        first = len(self.input_names)
+        self.index_names = [f"index {number}" for number in range(len(self.inputs) - first)]
+        self.differentiable = range(first)
+        self.needed_inputs = [
+            (edge, name, first + number) for number, name in enumerate(self.index_names) for edge in range(first)
+        ]
+        super().prepare()
+
+    def saved_key(self, saved: Mapping[str, Any]) -> Key:
+        names = iter(self.index_names)
+        return [None if each is None else saved[next(names)] for each in self.selection.key]
 
 
-def _paired(index_shapes: list[Shape]) -> Shape:
-    try:
-        return strides.broadcast(*index_shapes)
-    except RuntimeError:
-        raise IndexError(
-            f"shape mismatch: indexing tensors could not be broadcast together with shapes "
-            f"{', '.join(str(list(each)) for each in index_shapes)}\n"
-            "Index tensors are read in pairs: x[[0, 1], [2, 3]] is x[0, 2] and x[1, 3]. For a block, index twice."
-        ) from None
+class IndexBackward0(WithKey):
+    """An element that was read several times gets the sum of their gradients."""
 
-
-def _checked_shape(index: Tensor, shape: Shape, dim: int, counts_masks: bool) -> Shape:
-    if index.dtype is not dtypes.bool_:
-        return index.shape
-    for axis, (ours, theirs) in enumerate(zip(index.shape, shape[dim:], strict=False)):
-        if ours != theirs:
-            raise IndexError(
-                f"The shape of the mask {list(index.shape)} at index {axis} does not match the shape of the indexed "
-                f"tensor {list(shape)} at index {dim + axis}\n"
-                "A mask is not broadcast: it needs one bool for each position."
-            )
-    return (index._backend.xp.read(index._array.sum(), "size") if counts_masks else 1,)
-
-
-class Keyed(Node):
-    """A node that takes any number of index tensors after its other inputs, and saves them all."""
-
-    is_indexed: Sequence[bool]
-    counts: Sequence[int]  # how many places each index tensor picks
-    saves_inputs = True
-
-    def key(self, xp: Namespace, indices: Sequence[Array]) -> tuple[Any, ...]:
-        key: list[Any] = []
-        remaining = zip(indices, self.counts, strict=True)
-        for is_indexed in self.is_indexed:
-            if is_indexed:
-                index, count = next(remaining)
-                key += xp.mask_as_key(index, count) if index.dtype.kind == "b" else [index]
-            else:
-                key.append(slice(None))
-        return tuple(key)
-
-    def backward(self, grads, wanted, values):
-        self.values = values
-        try:
-            return super().backward(grads, wanted, values)
-        finally:
-            del self.values
-
-    def saved_key(self) -> Key:
-        remaining = iter(self.values.values())
-        return [next(remaining) if each else None for each in self.is_indexed]
-
-
-class IndexBackward0(Keyed):
-    """An element that was picked several times gets the sum of their gradients."""
+    def rule(self, input: Metadata, *indices: Metadata) -> Metadata:
+        # `take` is quicker than a subscript, but would first copy an input that is not contiguous.
+        self.can_take = len(indices) == 1 and not self.selection.counts and input.is_contiguous
+        return self.selection.result
 
     def forward(self, xp: Namespace, input: Array, *indices: Array) -> Array:
-        return input[self.key(xp, indices)]
+        if self.can_take:
+            return xp.take(input, indices[0], self.selection.place)
+        return input[self.selection.subscript(xp, indices)]
 
-    def grad_input(self, grad: Tensor) -> Tensor:
-        return index_put_(grad.new_zeros(self.input_shape), self.saved_key(), grad, accumulate=True)
-
-
-def pick(input: Tensor, key: Key) -> Tensor:
-    selection = Selection(input, key)
-    input._backend.check_room(math.prod(selection.shape) * input.element_size())
-    node = IndexBackward0([each is not None for each in key], selection.counts)
-    return apply(node, input, *selection.indices_beside(input), strides=selection.result_strides(input))
+    def backward(self, grads: Gradients, wanted: Sequence[object], values: Mapping[str, Any]) -> Gradients:
+        if grads[0] is None or not wanted[0]:
+            return [None]
+        selection, indices = read_key(self.inputs[0], self.saved_key(values))
+        return [apply(IndexBackwardBackward0(selection), grads[0], *indices)]
 
 
-class IndexPutBackward0(Keyed, Overwrite):
+class IndexBackwardBackward0(WithKey):
+    """Add each element into zeros, at the place that it was read from."""
+
+    node_name = "IndexPutBackward0"
+
+    def rule(self, input: Metadata, *indices: Metadata) -> Metadata:
+        return input.new(self.selection.input.shape)
+
+    def forward(self, xp: Namespace, input: Array, *indices: Array) -> Array:
+        whole, subscript = xp.zeros(self.result.shape, input.dtype), self.selection.subscript(xp, indices)
+        if self.selection.is_one_mask:  # No place comes twice.
+            whole[subscript] += input
+        else:
+            add_at(xp, whole, subscript, input)
+        return whole
+
+    def backward(self, grads: Gradients, wanted: Sequence[object], values: Mapping[str, Any]) -> Gradients:
+        return [None if grads[0] is None or not wanted[0] else read(grads[0], self.saved_key(values))]
+
+
+def read(input: Tensor, key: Key) -> Tensor:
+    selection, indices = read_key(input._metadata, key)
+    return apply(IndexBackward0(selection), input, *indices)
+
+
+class IndexPutBackward0(WithKey, Overwrite):
     accumulate: bool
     keeps_layout = True
 
-    def forward(self, xp: Namespace, input: Array, values: Array, *indices: Array) -> Array:
-        if self.accumulate:
-            xp.add.at(input, self.key(xp, indices), values)
-        elif values.size == 1 == len(indices) and (mask := indices[0]).dtype.kind == "b":  # no need to find the places
-            later_axes = input.ndim - self.is_indexed.index(True) - mask.ndim
-            xp.copyto(input, values.reshape(()), "unsafe", mask.reshape(mask.shape + (1,) * later_axes))
+    def rule(self, input: Metadata, values: Metadata, *indices: Metadata) -> Metadata:
+        if not strides.fits_into(values.shape, shape := self.selection.result.shape):
+            raise RuntimeError(
+                f"shape mismatch: value tensor of shape {list(values.shape)} cannot be broadcast to indexing result "
+                f"of shape {list(shape)}"
+            )
+        self.is_masked_fill = self.selection.is_one_mask and values.numel == 1 and not self.accumulate
+        if values.dtype is not input.dtype and not self.is_masked_fill:
+            raise RuntimeError(
+                f"Index put requires the source and destination dtypes match, got {input.dtype._old_name} for the "
+                f"destination and {values.dtype._old_name} for the source.\n"
+                f"Convert the value with {dtype_errors.cast_to(input.dtype)}."
+            )
+        return super().rule()
+
+    def forward_(self, xp: Namespace, input: Array, values: Array, *indices: Array) -> None:
+        if self.is_masked_fill:  # There is no need to find the places.
+            later_axes = input.ndim - self.selection.place - indices[0].ndim
+            xp.copyto(input, values.reshape(()), "unsafe", indices[0].reshape(indices[0].shape + (1,) * later_axes))
+        elif self.accumulate:
+            add_at(xp, input, self.selection.subscript(xp, indices), values)
         else:
-            input[self.key(xp, indices)] = values
+            input[self.selection.subscript(xp, indices)] = values
 
-    def grad_input(self, grad: Tensor) -> Tensor:
-        return grad if self.accumulate else index_put(grad, self.saved_key(), grad.new_zeros(()))
+    def backward(self, grads: Gradients, wanted: Sequence[object], values: Mapping[str, Any]) -> Gradients:
+        if (grad := grads[0]) is None:
+            return [None, None]
+        key, grad_input = self.saved_key(values), grad if wanted[0] else None
+        if wanted[0] and not self.accumulate:  # The old values have no effect where they were overwritten.
+            grad_input = index_put(grad, key, grad.new_zeros(()))
+        return [grad_input, read(grad, key) if wanted[1] else None]
 
-    def grad_values(self, grad: Tensor) -> Tensor:
-        return pick(grad, self.saved_key())
 
-
-def _putting(input: Tensor, indices: Key, values: Tensor, accumulate: bool) -> tuple[IndexPutBackward0, list[Tensor]]:
+def _checked_key(indices: Key) -> Key:
     if not isinstance(indices, tuple | list) or all(each is None for each in indices):
         raise TypeError("argument 'indices' must be a tuple of Tensors, one for each axis")
-    key = [None if each is None else checked_dtype(checks.tensor(each)) for each in indices]
-    is_masked_fill = (
-        not accumulate and values.numel() == 1 and [each.dtype for each in key if each is not None] == [dtypes.bool_]
-    )
-    selection = Selection(input, key, counts_masks=not is_masked_fill or values.ndim > 1)
-    if not strides.fits_into(values._array.shape, shape := selection.shape):
-        raise RuntimeError(
-            f"shape mismatch: value tensor of shape {list(values.shape)} cannot be broadcast to indexing result "
-            f"of shape {list(shape)}"
-        )
-    if values.dtype is not input.dtype and not is_masked_fill:
-        raise RuntimeError(
-            f"Index put requires the source and destination dtypes match, got {input.dtype._old_name} for the "
-            f"destination and {values.dtype._old_name} for the source.\n"
-            f"Convert the value with {dtype_errors.cast_to(input.dtype)}."
-        )
-    node = IndexPutBackward0([each is not None for each in key], selection.counts, accumulate)
-    return node, [beside(values, input), *selection.indices_beside(input)]
+    return [None if each is None else checked_dtype(checks.tensor(each)) for each in indices]
+
+
+def _is_masked_fill(key: Key, values: Tensor, accumulate: bool) -> bool:
+    if accumulate or values._metadata.numel != 1:
+        return False
+    return [each._metadata.dtype for each in key if each is not None] == [dtypes.bool_]
+
+
+def write(input: Tensor, key: Key, values: Tensor, accumulate: bool = False) -> Tensor:
+    is_masked_fill = _is_masked_fill(key, values, accumulate)
+    selection, indices = read_key(input._metadata, key, not is_masked_fill or values._metadata.ndim > 1)
+    others = [beside(values, input), *indices]
+    warn_if_expanded("index_put_", input)
+    if not is_masked_fill:
+        check_not_read_from(input, others, same_is_safe=False)
+    return apply_(IndexPutBackward0(selection, accumulate), input, *others)
 
 
 @public
@@ -220,8 +177,9 @@ def index_put(input: Tensor, indices: Key, values: Tensor, accumulate: bool = Fa
     >>> index_put(zeros(3), (tensor([0, 0, 2]),), tensor(1.0), accumulate=True)
     tensor([2., 0., 1.])
     """
-    node, others = _putting(input, indices, values, accumulate)
-    return overwrite_copy(node, input, *others)
+    key = _checked_key(indices)
+    selection, tensors = read_key(input._metadata, key, not _is_masked_fill(key, values, accumulate) or values.ndim > 1)
+    return apply(IndexPutBackward0(selection, bool(accumulate)), input, beside(values, input), *tensors)
 
 
 @public
@@ -231,22 +189,25 @@ def index_put_(input: Tensor, indices: Key, values: Tensor, accumulate: bool = F
     >>> zeros(3).index_put_((tensor([0, 2]),), tensor([5.0, 7.0]))
     tensor([5., 0., 7.])
     """
-    node, others = _putting(input, indices, values, accumulate)
-    writes.warn_if_expanded("index_put_", input)
-    if values.numel() > 1 or accumulate or others[1].dtype is not dtypes.bool_ or len(others) > 2:
-        writes.check_not_read_from(input, others, same_is_safe=False)
-    return overwrite(node, input, *others)
+    return write(input, _checked_key(indices), values, bool(accumulate))
 
 
-class MaskedSelectBackward0(Node):
+class MaskedSelectBackward0(Indexing):
+    count: int  # How many elements of the mask are true, before it is broadcast.
+
+    def rule(self, input: Metadata, mask: Metadata) -> Metadata:
+        self.shape = strides.broadcast(mask.shape, input.shape)
+        return input.new((self.count * math.prod(self.shape) // max(mask.numel, 1),))
+
     def forward(self, xp: Namespace, input: Array, mask: Array) -> Array:
-        input, mask = xp.broadcast_arrays(input, mask)
-        return input[xp.mask_as_key(mask)]
+        if input.shape != mask.shape:
+            input, mask = xp.broadcast_arrays(input, mask)
+        return input[xp.mask_as_key(mask, self.result.numel)]
 
     def grad_input(self, grad: Tensor, input: Tensor, mask: Tensor) -> Tensor:
-        shape = strides.broadcast(input.shape, mask.shape)
-        putting, flat_mask = IndexPutBackward0([True], [len(grad)], False), mask.expand(shape).reshape(-1)
-        return overwrite_copy(putting, grad.new_zeros(flat_mask.shape), grad, flat_mask).view(shape)
+        flat_mask, zeros = mask.expand(self.shape).reshape(-1), grad.new_zeros(math.prod(self.shape))
+        selection = selection_for(zeros._metadata, (flat_mask._metadata,), self.result.shape)
+        return apply(IndexPutBackward0(selection, False), zeros, grad, flat_mask).view(self.shape)
 
 
 @public
@@ -259,12 +220,17 @@ def masked_select(input: Tensor, mask: Tensor, *, out: Tensor | None = None) -> 
     """
     if mask.dtype is not dtypes.bool_:
         raise RuntimeError(f"masked_select: expected BoolTensor for mask, not {mask.dtype}. Make it with a comparison.")
-    strides.broadcast(mask.shape, input._array.shape)
-    return deliver(apply(MaskedSelectBackward0(), input, mask), out)
+    return deliver(apply(MaskedSelectBackward0(count_true(mask)), checks.tensor(input), mask), out)
 
 
-class TakeBackward0(Node):
+class TakeBackward0(Indexing):
+    def rule(self, input: Metadata, index: Metadata) -> Metadata:
+        if index.dtype is not dtypes.int64:
+            raise RuntimeError(f"take(): Expected a long tensor for index, but got {index.dtype._old_name}")
+        return input.new(index.shape)
+
     def forward(self, xp: Namespace, input: Array, index: Array) -> Array:
+        checks.bounds(xp, index, input.size, 0, IndexError, allow_negative=True)
         return input.reshape(-1)[index]
 
     def grad_input(self, grad: Tensor, input: Tensor, index: Tensor) -> Tensor:
@@ -278,10 +244,17 @@ def take(input: Tensor, index: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> take(tensor([[1, 2], [3, 4]]), tensor([3, 0]))
     tensor([4, 1])
     """
-    if index.dtype is not dtypes.int64:
-        raise RuntimeError(f"take(): Expected a long tensor for index, but got {index.dtype._old_name}")
-    checks.indices_within(index, input._array.size, 0, IndexError, allow_negative=True)
-    return deliver(apply(TakeBackward0(), input, index), out)
+    return deliver(apply(TakeBackward0(), checks.tensor(input), checks.tensor(index)), out)
+
+
+class Nonzero(ValueDependent):
+    """Gives a row of indices for each axis."""
+
+    def rule(self, input: Metadata) -> Any:
+        return (input.new((), dtypes.int64),)
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return (xp.argwhere(input.astype(bool, copy=False)).transpose(),)
 
 
 @public
@@ -294,8 +267,8 @@ def nonzero(input: Tensor, *, as_tuple: bool = False, out: Tensor | None = None)
     """
     if as_tuple and out is not None:
         raise TypeError("nonzero does not support the out kwarg when as_tuple is True")
-    source = input.view(1) if as_tuple and not input.ndim else input
-    backend, mask = input._backend, (source != 0)._array
-    places = carefully(backend, mask.size, backend.xp.argwhere, mask)
-    found = as_result(places, dtypes.int64, backend, strides=(1, max(len(places), 1)))
+    (rows,) = apply(Nonzero(), input.view(1) if not input._metadata.ndim and as_tuple else input)
+    # As in PyTorch, the result is laid out column by column, and yet it does not count as a view.
+    metadata = rows._metadata
+    found = rows._alias(metadata.new(metadata.shape[::-1], strides=metadata.strides[::-1]), 0)
     return found.unbind(1) if as_tuple else deliver(found, out)

@@ -2,23 +2,30 @@
 
 from __future__ import annotations
 
+import functools
 from typing import ClassVar
 
 from ... import shapes
 from ...boundary import public
 from ...core import dtypes, strides
+from ...core.basic_ops import ExpandBackward0, Full, moved
+from ...core.in_place import CopyBackwards, Overwrite, apply_, check_write
+from ...core.metadata import Metadata
+from ...core.op import apply
 from ...core.tensor import Tensor
+from ...errors import write_errors
 from ...hints import Array, Namespace, Number, Operand, Shape
+from ...type_info import fitted
 from .. import checks
-from ..creation.casts import beside, moved
+from ..creation.casts import beside
+from ..out import check_no_overlap, warn_if_expanded
 from ..unported import writes
-from ..unported.writes import Overwrite, overwrite, overwrite_copy
 from ..views.reshaping import atleast_1d
 
 __all__ = ["fill_", "index_fill", "masked_fill", "zero_"]
 
 
-class Erasing(Overwrite):
+class Erasing(writes.Overwrite):
     """The old values have no effect on the new ones, so their gradient is 0."""
 
     input_names: ClassVar[tuple[str, ...]] = ("input",)
@@ -27,12 +34,24 @@ class Erasing(Overwrite):
         return grad.new_zeros(grad.shape)
 
 
-class CopyBackwards(Erasing):
-    def forward(self, xp: Namespace, input: Array, src: Array) -> Array:
-        input[...] = src
+def as_element_of(input: Tensor, number: object) -> Tensor:
+    """A number as a 0-d tensor, with the input's dtype and device."""
+    metadata = input._metadata
+    return apply(Full(metadata.new(())), fitted(checks.number(number), metadata.dtype))
 
-    def grad_src(self, grad: Tensor) -> Tensor:
-        return grad
+
+def assign(target: Tensor, source: Tensor) -> Tensor:
+    ours, theirs = target._metadata, source._metadata
+    shares_storage = source._storage is target._storage is not None
+    if shares_storage or ours.repeats_elements or ours.shape != theirs.shape or ours.backend is not theirs.backend:
+        check_write(target, [source])
+        if not (shares_storage and source._geometry == target._geometry):  # `x[i] += 1` ends with such a copy.
+            check_no_overlap(target, [source])
+        if not strides.fits_into(theirs.shape, ours.shape):
+            shape = strides.broadcast(ours.shape, theirs.shape)
+            raise RuntimeError(f"output with shape {list(ours.shape)} doesn't match the broadcast shape {list(shape)}")
+        source = moved(source, ours.backend, "copy_")
+    return apply_(CopyBackwards(), target, source)
 
 
 @public
@@ -43,34 +62,47 @@ def copy_(self: Tensor, other: Operand, non_blocking: bool = False) -> Tensor:
     tensor([[1., 2.],
             [1., 2.]])
     """
-    if not isinstance(other, Tensor):
-        other = self.new_full((), other)
-    writes.check_allowed(self, [other])
-    is_same = other._storage is self._storage is not None and other._geometry == self._geometry
-    if not is_same:  # which `x[i] += 1` ends with
-        writes.check_no_overlap(self, [other])
-    if other._array.shape != self._array.shape and (shape := strides.broadcast(self.shape, other.shape)) != self.shape:
-        raise RuntimeError(f"output with shape {list(self.shape)} doesn't match the broadcast shape {list(shape)}")
-    return overwrite(CopyBackwards(), self, moved(other, self._backend, "copy_"))
+    return assign(self, other if isinstance(other, Tensor) else as_element_of(self, other))
 
 
-class FillBackward2(Erasing):
+class Filling(Overwrite):
+    """The old values have no effect on the new ones, so their gradient is 0."""
+
+    input_names: ClassVar[tuple[str, ...]] = ("input",)
+
+    def grad_input(self, grad: Tensor) -> Tensor:
+        return grad.new_zeros(grad.shape)
+
+
+class FillBackward2(Filling):
     """Fills with a number."""
 
-    def forward(self, xp: Namespace, input: Array, value: Array) -> Array:
-        input[...] = value
+    def forward_(self, xp: Namespace, input: Array, value: Number) -> None:
+        xp.fill(input, value)
 
 
-class FillBackward3(FillBackward2):
-    """Fills with a 0-d tensor."""
+class FillBackward3(Filling):
+    """Fills with a 0-d tensor. PyTorch also counts the number in `x[i] = 1` as one."""
+
+    def rule(self, input: Metadata, value: Metadata) -> Metadata:
+        if input.repeats_elements:
+            raise write_errors.overlaps_itself(input)
+        return super().rule()
+
+    def forward_(self, xp: Namespace, input: Array, value: Array | Number) -> None:
+        if self.inputs[1].is_number:
+            xp.fill(input, value)
+        else:
+            input[...] = value
 
     def grad_value(self, grad: Tensor) -> Tensor:
         return grad.sum()
 
 
-def _as_filling(name: str, input: Tensor, value: Operand) -> Tensor:
+def _fill_value(name: str, input: Tensor, value: Operand) -> Operand:
+    """A number that fits the input's dtype, or a 0-d tensor on its device."""
     if not isinstance(value, Tensor):
-        return input.new_full((), value)
+        return fitted(checks.number(value), input._metadata.dtype)
     if value.ndim:
         raise RuntimeError(
             f"{name} only supports a 0-dimensional value tensor, but got tensor with {value.ndim} dimension(s).\n"
@@ -86,16 +118,13 @@ def fill_(input: Tensor, value: Operand) -> Tensor:
     >>> empty(2).fill_(7)
     tensor([7., 7.])
     """
-    node = FillBackward3() if isinstance(value, Tensor) else FillBackward2()
-    if isinstance(node, FillBackward3):
-        writes.check_allowed(input, [value])
-        writes.check_no_overlap(input)
-    return overwrite(node, input, _as_filling("fill_", checks.tensor(input), value))
+    op = FillBackward3() if isinstance(value, Tensor) else FillBackward2()
+    return apply_(op, input, _fill_value("fill_", input, value))
 
 
-class ZeroBackward0(Erasing):
-    def forward(self, xp: Namespace, input: Array) -> Array:
-        input[...] = 0
+class ZeroBackward0(Filling):
+    def forward_(self, xp: Namespace, input: Array) -> None:
+        input.fill(0)
 
 
 @public
@@ -105,14 +134,14 @@ def zero_(input: Tensor) -> Tensor:
     >>> ones(2).zero_()
     tensor([0., 0.])
     """
-    return overwrite(ZeroBackward0(), input)
+    return apply_(ZeroBackward0(), input)
 
 
 class MaskedFillBackward0(Overwrite):
     """Fills with a number."""
 
-    def forward(self, xp: Namespace, input: Array, mask: Array, value: Array) -> Array:
-        xp.copyto(input, value, "unsafe", mask)
+    def forward_(self, xp: Namespace, input: Array, mask: Array, value: Array | Number) -> None:
+        xp.copyto(input, xp.scalar(input.dtype, value) if self.inputs[2].is_number else value, "unsafe", mask)
 
     def grad_input(self, grad: Tensor, mask: Tensor) -> Tensor:
         return grad.masked_fill(mask, 0)
@@ -125,14 +154,14 @@ class MaskedFillBackward1(MaskedFillBackward0):
         return grad.where(mask, 0).sum()
 
 
-def _masking(input: Tensor, mask: Tensor, value: Operand) -> tuple[Overwrite, Shape, Tensor]:
+@functools.lru_cache(maxsize=1024)
+def _masked_shape(input: Metadata, mask: Metadata) -> Shape:
     if mask.dtype is not dtypes.bool_:
         raise RuntimeError(
             f"masked_fill_ only supports boolean masks, but got mask with dtype {mask.dtype._name}\n"
             "Make the mask with a comparison, such as mask == 0."
         )
-    node = MaskedFillBackward1() if isinstance(value, Tensor) else MaskedFillBackward0()
-    return node, strides.broadcast(mask.shape, input._array.shape), _as_filling("masked_fill_", input, value)
+    return strides.broadcast(mask.shape, input.shape)
 
 
 @public
@@ -142,8 +171,10 @@ def masked_fill(input: Tensor, mask: Tensor, value: Operand) -> Tensor:
     >>> masked_fill(ones(3), tensor([True, False, True]), -inf)
     tensor([-inf, 1., -inf])
     """
-    node, shape, filling = _masking(input, mask, value)
-    return overwrite_copy(node, input if shape == input.shape else input.expand(shape), mask, filling)
+    shape, value = _masked_shape(input._metadata, mask._metadata), _fill_value("masked_fill_", input, value)
+    if shape != input._metadata.shape:
+        input = apply(ExpandBackward0(shape), input)
+    return apply(MaskedFillBackward1() if isinstance(value, Tensor) else MaskedFillBackward0(), input, mask, value)
 
 
 @public
@@ -153,11 +184,11 @@ def masked_fill_(input: Tensor, mask: Tensor, value: Operand) -> Tensor:
     >>> ones(3).masked_fill_(tensor([True, False, True]), 0)
     tensor([0., 1., 0.])
     """
-    node, shape, filling = _masking(input, mask, value)
-    if shape != input.shape:
+    shape, value = _masked_shape(input._metadata, mask._metadata), _fill_value("masked_fill_", input, value)
+    if shape != input._metadata.shape:
         raise RuntimeError(f"output with shape {list(input.shape)} doesn't match the broadcast shape {list(shape)}")
-    writes.warn_if_expanded("masked_fill_", input)
-    return overwrite(node, input, mask, filling)
+    warn_if_expanded("masked_fill_", input)
+    return apply_(MaskedFillBackward1() if isinstance(value, Tensor) else MaskedFillBackward0(), input, mask, value)
 
 
 @public

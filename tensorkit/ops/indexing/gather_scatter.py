@@ -2,70 +2,106 @@
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable
+import functools
+from typing import Any
 
 from ... import shapes
 from ...boundary import public
 from ...core import dtypes
+from ...core.in_place import Overwrite, apply_
+from ...core.metadata import Metadata
+from ...core.op import Op, apply
 from ...core.tensor import Tensor
-from ...hints import Array, Namespace, Number, Operand
+from ...hints import Array, Namespace, Number, Operand, Shape
+from ...type_info import fitted
 from .. import checks
-from ..out import deliver
-from ..unported import writes
-from ..unported.apply import apply
-from ..unported.node import Node
-from ..unported.writes import Overwrite, overwrite, overwrite_copy
+from ..out import check_no_overlap, deliver
+from .advanced import Indexing
+from .selection import add_at
 
 __all__ = ["gather", "index_add", "index_select", "scatter", "scatter_add"]
 
 
-def _along(xp: Namespace, dim: int, index: Array) -> tuple[Array, ...]:
-    """A key that takes `index` along `dim`, and along every other axis the position within `index` itself."""
-    index = xp.atleast_1d(index).astype("int64", copy=False)
-    grid = list(xp.indices(index.shape, sparse=True))
-    grid[dim] = index
-    return tuple(grid)
+def _with_an_axis(array: Array) -> Array:
+    """A 0-d array counts as a vector of one element."""
+    return array if array.ndim else array.reshape(1)
 
 
-def _check_index(name: str, input: Tensor, dim: int, index: Tensor, src: Tensor | None = None) -> int:
-    dim = shapes.wrap_dim(dim, input._array.ndim)
-    checks.index_dtype(name, index)
-    if src is not None:
-        checks.same_dtype(f"{name}(): Expected self.dtype to be equal to src.dtype", input=input, src=src)
-    if not index.numel():
-        return dim
-    wanted = index.shape or (1,)
-    for role, other, free_dim in ("input", input, dim), ("src", src, None):
-        if other is None:
-            continue
-        shape = other.shape or (1,)
-        if len(shape) != len(wanted):
-            raise RuntimeError(
-                f"Index tensor must have the same number of dimensions as {role} tensor\n"
-                f"The index has shape {list(index.shape)} and {role} has {list(other.shape)}. unsqueeze() adds an axis."
-            )
-        if any(
-            ours > theirs for axis, (ours, theirs) in enumerate(zip(wanted, shape, strict=True)) if axis != free_dim
-        ):
-            apart = "" if free_dim is None else f" apart from dimension {dim}"
-            raise RuntimeError(
-                f"{name}(): Expected index {list(wanted)} to be no larger than {role} {list(shape)}{apart}"
-            )
-    checks.indices_within(index, (input.shape or (1,))[dim], dim, RuntimeError, allow_negative=False)
-    return dim
+class AlongDim(Indexing):
+    """Its index has an entry for each element that is read or written. That gives the position along `dim`."""
 
-
-class GatherBackward0(Node):
     dim: int
+
+    def check_shapes(self, name: str, input: Metadata, index: Metadata, src: Metadata | None = None) -> None:
+        self.dim = shapes.wrap_dim(self.dim, input.ndim)
+        checks.index_dtype(name, index)
+        if src is not None:
+            checks.same_dtype(f"{name}(): Expected self.dtype to be equal to src.dtype", input=input, src=src)
+        if index.numel:
+            _check_index_fits(name, index.shape, "input", input.shape, self.dim)
+            if src is not None:
+                _check_index_fits(name, index.shape, "src", src.shape, None)
+
+    @functools.cached_property
+    def grid_shapes(self) -> list[Shape]:
+        """For each axis of the index, a shape that runs along that axis alone."""
+        shape = self.inputs[1].shape or (1,)
+        return [(size, *[1] * (len(shape) - dim - 1)) for dim, size in enumerate(shape)]
+
+    def subscript(self, xp: Namespace, index: Array) -> tuple[Array, ...]:
+        """`index` along `dim`, and along every other axis the position within `index` itself."""
+        items = []
+        for dim, shape in enumerate(self.grid_shapes):
+            items.append(_with_an_axis(index) if dim == self.dim else xp.arange(shape[0]).reshape(shape))
+        return tuple(items)
+
+
+def _check_index_fits(name: str, index: Shape, role: str, other: Shape, free_dim: int | None) -> None:
+    wanted, shape = index or (1,), other or (1,)
+    if len(shape) != len(wanted):
+        raise RuntimeError(
+            f"Index tensor must have the same number of dimensions as {role} tensor\n"
+            f"The index has shape {list(index)} and {role} has {list(other)}. unsqueeze() adds an axis."
+        )
+    if any(ours > theirs for dim, (ours, theirs) in enumerate(zip(wanted, shape, strict=True)) if dim != free_dim):
+        apart = "" if free_dim is None else f" apart from dimension {free_dim}"
+        raise RuntimeError(f"{name}(): Expected index {list(wanted)} to be no larger than {role} {list(shape)}{apart}")
+
+
+class GatherBackward0(AlongDim):
+    def rule(self, input: Metadata, index: Metadata) -> Metadata:
+        self.check_shapes("gather", input, index)
+        return input.new(index.shape)
 
     def forward(self, xp: Namespace, input: Array, index: Array) -> Array:
         if not index.size:
             return xp.empty(index.shape, input.dtype)
-        return xp.atleast_1d(input)[_along(xp, self.dim, index)].reshape(index.shape)
+        input = _with_an_axis(input)
+        checks.bounds(xp, index, input.shape[self.dim], self.dim, RuntimeError, allow_negative=False)
+        gathered = input[self.subscript(xp, index)]
+        return gathered if index.ndim else gathered.reshape(())
 
     def grad_input(self, grad: Tensor, input: Tensor, index: Tensor) -> Tensor:
-        return grad.new_zeros(input.shape).scatter_add_(self.dim, index, grad)
+        return apply(GatherBackwardBackward0(self.dim, self.input_shape), grad, index)
+
+
+class GatherBackwardBackward0(AlongDim):
+    """`scatter_add` into zeros."""
+
+    shape: Shape
+    node_name = "ScatterAddBackward0"
+
+    def rule(self, src: Metadata, index: Metadata) -> Metadata:
+        return src.new(self.shape)
+
+    def forward(self, xp: Namespace, src: Array, index: Array) -> Array:
+        whole = xp.zeros(self.shape, src.dtype)
+        if index.size:
+            add_at(xp, _with_an_axis(whole), self.subscript(xp, index), src)
+        return whole
+
+    def grad_src(self, grad: Tensor, index: Tensor) -> Tensor:
+        return grad.gather(self.dim, index)
 
 
 @public
@@ -76,23 +112,37 @@ def gather(input: Tensor, dim: int, index: Tensor, *, out: Tensor | None = None)
     tensor([[20],
             [30]])
     """
-    return deliver(apply(GatherBackward0(_check_index("gather", input, dim, index)), input, index), out)
+    result = apply(GatherBackward0(shapes.whole(dim, "dim")), checks.tensor(input), checks.tensor(index))
+    return result if out is None else deliver(result, out)
 
 
-class Scattering(Overwrite):
-    dim: int
+class Scattering(AlongDim, Overwrite):
+    """`src` is a number, or a tensor of which only as much is used as the index covers."""
 
-    def place(self, xp: Namespace, input: Array, index: Array, src: Array, write: Callable[..., object]) -> None:
+    def rule(self, input: Metadata, index: Metadata, src: Metadata) -> Metadata:
+        self.check_shapes("scatter", input, index, None if src.is_number else src)
+        return super().rule()
+
+    def forward_(self, xp: Namespace, input: Array, index: Array, src: Array | Number) -> None:
         if index.size:
-            used = xp.atleast_1d(src)[tuple(map(slice, index.shape))] if src.ndim else src
-            write(xp.atleast_1d(input), _along(xp, self.dim, index), used)
+            input = _with_an_axis(input)
+            checks.bounds(xp, index, input.shape[self.dim], self.dim, RuntimeError, allow_negative=False)
+            self.write(xp, input, self.subscript(xp, index), self.used(xp, src))
+
+    def used(self, xp: Namespace, src: Any) -> Array:
+        input, index, described = self.inputs
+        if described.is_number:
+            return xp.scalar(input.numpy_dtype, src)
+        if described.shape == index.shape or not described.ndim:
+            return src
+        return src[tuple(map(slice, index.shape or (1,)))]
+
+    def write(self, xp: Namespace, input: Array, subscript: tuple[Array, ...], values: Array) -> None:
+        input[subscript] = values
 
 
 class ScatterBackward1(Scattering):
     """Scatters one number."""
-
-    def forward(self, xp: Namespace, input: Array, index: Array, src: Array) -> Array:
-        self.place(xp, input, index, src, operator.setitem)
 
     def grad_input(self, grad: Tensor, index: Tensor) -> Tensor:
         return grad.scatter(self.dim, index, 0)
@@ -104,8 +154,8 @@ class ScatterBackward0(ScatterBackward1):
 
 
 class ScatterAddBackward0(Scattering):
-    def forward(self, xp: Namespace, input: Array, index: Array, src: Array) -> Array:
-        self.place(xp, input, index, src, xp.add.at)
+    def write(self, xp: Namespace, input: Array, subscript: tuple[Array, ...], values: Array) -> None:
+        add_at(xp, input, subscript, values)
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return grad
@@ -115,8 +165,8 @@ class ScatterAddBackward0(Scattering):
 
 
 class ScatterMultiply(Scattering):
-    def forward(self, xp: Namespace, input: Array, index: Array, src: Array) -> Array:
-        self.place(xp, input, index, src, xp.multiply.at)
+    def write(self, xp: Namespace, input: Array, subscript: tuple[Array, ...], values: Array) -> None:
+        xp.multiply.at(input, subscript, values)
 
     def grad_input(self, grad: Tensor) -> Tensor:
         raise RuntimeError("derivative for aten::scatter is not implemented with reduce=")
@@ -124,24 +174,24 @@ class ScatterMultiply(Scattering):
     grad_src = grad_input
 
 
+_REDUCING: dict[str, type[Scattering]] = {"add": ScatterAddBackward0, "multiply": ScatterMultiply}
+
+
 def _scattering(
-    input: Tensor, dim: int, index: Tensor, src: Operand | None, value: Number | None, reduce: str | None
-) -> tuple[Overwrite, Tensor, Tensor, Tensor]:
+    input: Tensor, dim: int, src: Operand | None, value: Number | None, reduce: str | None
+) -> tuple[Scattering, Operand]:
     if (src is None) == (value is None):
         raise TypeError("scatter() needs either a tensor `src` or a number `value`")
-    nodes = {None: ScatterBackward0, "add": ScatterAddBackward0, "multiply": ScatterMultiply}
-    if reduce not in nodes:
+    if reduce is not None and reduce not in _REDUCING:
         raise RuntimeError("reduce argument must be either add or multiply.")
-    if isinstance(src, Tensor):
-        return nodes[reduce](_check_index("scatter", input, dim, index, src)), input, index, src
-    node = nodes[reduce] if reduce else ScatterBackward1
-    number = input.new_full((), checks.number(value if src is None else src))
-    return node(_check_index("scatter", input, dim, index)), input, index, number
+    dim, dtype = shapes.whole(dim, "dim"), input._metadata.dtype
+    op = _REDUCING[reduce] if reduce else ScatterBackward0 if isinstance(src, Tensor) else ScatterBackward1
+    return op(dim), src if isinstance(src, Tensor) else fitted(checks.number(value if src is None else src), dtype)
 
 
-def _in_place(node: Overwrite, input: Tensor, *others: Tensor) -> Tensor:
-    writes.check_no_overlap(input, others, same_is_safe=False)
-    return overwrite(node, input, *others)
+def _in_place(op: Op, input: Tensor, index: Tensor, src: Operand, *scalars: Number) -> Tensor:
+    check_no_overlap(input, [index, src] if isinstance(src, Tensor) else [index], same_is_safe=False)
+    return apply_(op, input, index, src, *scalars)
 
 
 @public
@@ -161,7 +211,8 @@ def scatter(
     tensor([[0., 0., 1.],
             [1., 0., 0.]])
     """
-    return deliver(overwrite_copy(*_scattering(input, dim, index, src, value, reduce)), out)
+    op, src = _scattering(input, dim, src, value, reduce)
+    return deliver(apply(op, input, checks.tensor(index), src), out)
 
 
 @public
@@ -179,7 +230,8 @@ def scatter_(
     >>> zeros(3).scatter_(0, tensor([2, 0]), tensor([5.0, 7.0]))
     tensor([7., 0., 5.])
     """
-    return _in_place(*_scattering(input, dim, index, src, value, reduce))
+    op, src = _scattering(input, dim, src, value, reduce)
+    return _in_place(op, input, index, src)
 
 
 @public
@@ -189,7 +241,8 @@ def scatter_add(input: Tensor, dim: int, index: Tensor, src: Tensor, *, out: Ten
     >>> scatter_add(zeros(2), 0, tensor([1, 1, 0]), tensor([1.0, 2.0, 4.0]))
     tensor([4., 3.])
     """
-    return scatter(input, dim, index, checks.tensor(src), reduce="add", out=out)
+    op = ScatterAddBackward0(shapes.whole(dim, "dim"))
+    return deliver(apply(op, checks.tensor(input), checks.tensor(index), checks.tensor(src)), out)
 
 
 @public
@@ -199,27 +252,60 @@ def scatter_add_(input: Tensor, dim: int, index: Tensor, src: Tensor) -> Tensor:
     >>> zeros(2).scatter_add_(0, tensor([1, 1]), ones(2))
     tensor([0., 2.])
     """
-    return scatter_(input, dim, index, checks.tensor(src), reduce="add")
+    return _in_place(ScatterAddBackward0(shapes.whole(dim, "dim")), input, index, checks.tensor(src))
 
 
-def _check_positions(name: str, input: Tensor, dim: int, index: Tensor) -> int:
-    dim = shapes.wrap_dim(dim, input._array.ndim)
-    if index._array.ndim > 1:
+# Whole slices
+
+
+def _check_positions(name: str, index: Metadata) -> None:
+    if index.ndim > 1:
         raise IndexError(f"{name}(): Index is supposed to be a vector, but its shape is {list(index.shape)}")
     if index.dtype not in (dtypes.int64, dtypes.int32):
         raise RuntimeError(f"{name}(): Expected dtype int32 or int64 for index\nConvert it with .long().")
-    checks.rows_within(index, (input.shape or (1,))[dim], dim)
-    return dim
 
 
-class IndexSelectBackward0(Node):
+def _add_slices(xp: Namespace, input: Array, dim: int, index: Array, source: Array) -> None:
+    add_at(xp, _with_an_axis(input), (*[slice(None)] * dim, _with_an_axis(index)), source)
+
+
+class IndexSelectBackward0(Indexing):
     dim: int
 
+    def rule(self, input: Metadata, index: Metadata) -> Metadata:
+        self.dim = shapes.wrap_dim(self.dim, input.ndim)
+        _check_positions("index_select", index)
+        if input.ndim:
+            return input.new((*input.shape[: self.dim], index.numel, *input.shape[self.dim + 1 :]))
+        if index.numel != 1:
+            raise RuntimeError(f"index_select(): Index to scalar can have only 1 value, got {index.numel} value(s)")
+        return input.new()
+
     def forward(self, xp: Namespace, input: Array, index: Array) -> Array:
-        return xp.take(input, index.reshape(-1), self.dim) if input.ndim else input
+        checks.row_bounds(xp, index, (input.shape or (1,))[self.dim], self.dim)
+        return xp.take(input, _with_an_axis(index), self.dim) if input.ndim else input
 
     def grad_input(self, grad: Tensor, index: Tensor) -> Tensor:
-        return grad.new_zeros(self.input_shape).index_add_(self.dim, index, grad)
+        return apply(IndexSelectBackwardBackward0(self.dim, self.input_shape), grad, index)
+
+
+class IndexSelectBackwardBackward0(Indexing):
+    """`index_add` into zeros."""
+
+    dim: int
+    shape: Shape
+    node_name = "IndexAddBackward0"
+
+    def rule(self, source: Metadata, index: Metadata) -> Metadata:
+        return source.new(self.shape)
+
+    def forward(self, xp: Namespace, source: Array, index: Array) -> Array:
+        whole = xp.zeros(self.shape, source.dtype)
+        _add_slices(xp, whole, self.dim, index, source)
+        return whole
+
+    def grad_source(self, grad: Tensor, index: Tensor) -> Tensor:
+        return grad.index_select(self.dim, index)
 
 
 @public
@@ -231,38 +317,36 @@ def index_select(input: Tensor, dim: int, index: Tensor, *, out: Tensor | None =
             [3, 4],
             [1, 2]])
     """
-    dim = _check_positions("index_select", input, dim, index)
-    if not input.ndim and index.numel() != 1:
-        raise RuntimeError(f"index_select(): Index to scalar can have only 1 value, got {index.numel()} value(s)")
-    input._backend.check_room(input.nbytes // max(input.size(dim) if input.ndim else 1, 1) * index.numel())
-    return deliver(apply(IndexSelectBackward0(dim), input, index), out)
+    result = apply(IndexSelectBackward0(shapes.whole(dim, "dim")), checks.tensor(input), checks.tensor(index))
+    return result if out is None else deliver(result, out)
 
 
 class IndexAddBackward0(Overwrite):
     dim: int
-    alpha: Number
+    scalars = ("alpha",)
 
-    def forward(self, xp: Namespace, input: Array, index: Array, source: Array) -> Array:
-        key = (*[slice(None)] * self.dim, index.reshape(-1))
-        xp.add.at(xp.atleast_1d(input), key, source * xp.asarray(self.alpha).astype(source.dtype))
+    def rule(self, input: Metadata, index: Metadata, source: Metadata, alpha: Metadata) -> Metadata:
+        self.dim = shapes.wrap_dim(self.dim, input.ndim)
+        _check_positions("index_add", index)
+        checks.same_dtype("index_add(): self and source must have the same scalar type", input=input, source=source)
+        expected = (*input.shape[: self.dim], index.numel, *input.shape[self.dim + 1 :])
+        if (source.shape or (1,)) != expected:
+            raise RuntimeError(
+                f"index_add(): source tensor shape must match self tensor shape, with one slice for each index\n"
+                f"That is {list(expected)}, and source has {list(source.shape)}."
+            )
+        return super().rule()
+
+    def forward_(self, xp: Namespace, input: Array, index: Array, source: Array, alpha: Number) -> None:
+        checks.row_bounds(xp, index, (input.shape or (1,))[self.dim], self.dim)
+        scaled = source if alpha == 1 else source * xp.asarray(alpha).astype(source.dtype)
+        _add_slices(xp, input, self.dim, index, scaled)
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return grad
 
-    def grad_source(self, grad: Tensor, index: Tensor, source: Tensor) -> Tensor:
-        return grad.index_select(self.dim, index).reshape(source.shape) * self.alpha
-
-
-def _adding(input: Tensor, dim: int, index: Tensor, source: Tensor, alpha: Number) -> Overwrite:
-    dim = _check_positions("index_add", input, dim, index)
-    checks.same_dtype("index_add(): self and source must have the same scalar type", input=input, source=source)
-    expected = (*input.shape[:dim], index.numel(), *input.shape[dim + 1 :])
-    if (source.shape or (1,)) != expected:
-        raise RuntimeError(
-            f"index_add(): source tensor shape must match self tensor shape, with one slice for each index\n"
-            f"That is {list(expected)}, and source has {list(source.shape)}."
-        )
-    return IndexAddBackward0(dim, checks.number(alpha))
+    def grad_source(self, grad: Tensor, index: Tensor, source: Tensor, alpha: Number) -> Tensor:
+        return grad.index_select(self.dim, index).reshape(source.shape) * alpha
 
 
 @public
@@ -274,7 +358,8 @@ def index_add(
     >>> index_add(zeros(2), 0, tensor([1, 1, 0]), tensor([1.0, 2.0, 4.0]))
     tensor([4., 3.])
     """
-    return deliver(overwrite_copy(_adding(input, dim, index, source, alpha), input, index, source), out)
+    op, tensors = IndexAddBackward0(shapes.whole(dim, "dim")), map(checks.tensor, (input, index, source))
+    return deliver(apply(op, *tensors, checks.number(alpha)), out)
 
 
 @public
@@ -284,4 +369,5 @@ def index_add_(input: Tensor, dim: int, index: Tensor, source: Tensor, *, alpha:
     >>> zeros(2).index_add_(0, tensor([1, 1]), ones(2))
     tensor([0., 2.])
     """
-    return _in_place(_adding(input, dim, index, source, alpha), input, index, source)
+    op = IndexAddBackward0(shapes.whole(dim, "dim"))
+    return _in_place(op, input, index, checks.tensor(source), checks.number(alpha))

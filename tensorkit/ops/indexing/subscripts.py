@@ -6,7 +6,6 @@ tensors, lists and masks can pick any elements at all, which no strides could de
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,20 +13,27 @@ import numpy as np
 
 from ...boundary import public
 from ...core import dtypes
+from ...core.basic_ops import SliceBackward0
+from ...core.in_place import apply_
+from ...core.op import apply
 from ...core.strides import Geometry
 from ...core.tensor import Tensor
+from ...core.views import View
 from ...devices.transfers import value_of
 from ...errors.lines import warn
+from ...type_info import fitted
 from .. import checks
 from ..creation import from_data
-from ..unported.apply import View, apply_view
-from ..views.slicing import SelectBackward0, SliceBackward0
-from . import advanced
+from ..views.reshaping import UnsqueezeBackward0
+from ..views.slicing import SelectBackward0
+from . import advanced, filling
+
+_NESTED = (Tensor, Sequence, np.ndarray, slice, type(None), type(...))
 
 
 class AliasBackward0(View):
-    def forward(self, geometry: Geometry) -> Geometry:
-        return geometry
+    def geometry(self, input: Geometry) -> Geometry:
+        return input
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return grad
@@ -37,33 +43,43 @@ class AliasBackward0(View):
 def getitem(self: Tensor, index: Any) -> Tensor:
     view, key = _resolve(self, index)
     if key:
-        return advanced.pick(view, key)
+        return advanced.read(view, key)
     if view is not self:
         return view
-    return apply_view(SliceBackward0(0, range(len(self))) if isinstance(index, slice) else AliasBackward0(), self)
+    return apply(SliceBackward0(0, len(self), 1), self, 0) if type(index) is slice else apply(AliasBackward0(), self)
 
 
 @public
 def setitem(self: Tensor, index: Any, value: Any) -> None:
     if not isinstance(value, Tensor):
-        if not isinstance(value, int | float | np.integer):
+        if not isinstance(value, (int, float, np.integer)):
             kind = ("numpy." if isinstance(value, np.ndarray | np.generic) else "") + type(value).__name__
             raise TypeError(
                 f"can't assign a {kind} to a {self.type()}\nThe value must be a Python number or a tensor(...)."
             )
-        value = self.new_full((), checks.number(value))
+        value = fitted(checks.number(value), self._metadata.dtype)
     view, key = _resolve(self, index)
-    if not key and value.shape == view.shape:
-        view.copy_(value)
-    elif not key and not value.ndim:
+    if isinstance(value, Tensor):
+        _assign_tensor(view, key, value)
+    elif key or not self._metadata.ndim:
+        _assign_tensor(view, key, filling.as_element_of(self, value))
+    else:
+        apply_(filling.FillBackward3(), view, value)
+
+
+def _assign_tensor(view: Tensor, key: list[Tensor | None], value: Tensor) -> None:
+    shape, wanted = value._metadata.shape, view._metadata.shape
+    if not key and shape == wanted:
+        filling.assign(view, value)
+    elif not key and not shape:
         view.fill_(value)
     else:
-        leading_ones = next((dim for dim, size in enumerate(value.shape) if size != 1), value.ndim)
-        value = value.view(value.shape[leading_ones:]) if leading_ones else value
+        if shape[:1] == (1,):  # Leading axes of size 1 are dropped, so the value may have more axes than its place.
+            value = value.view(shape[next((dim for dim, size in enumerate(shape) if size != 1), len(shape)) :])
         if key:
-            advanced.index_put_(view, key, value)
+            advanced.write(view, key, value)
         else:
-            view.copy_(value.expand(view.shape))
+            filling.assign(view, value.expand(wanted))
 
 
 def delitem(self: Tensor, index: Any) -> None:
@@ -72,97 +88,117 @@ def delitem(self: Tensor, index: Any) -> None:
 
 def _resolve(input: Tensor, index: Any) -> tuple[Tensor, list[Tensor | None]]:
     """The view that the basic indices give, and the index tensors that remain for it (None stands for `:`)."""
-    items = [_normalised(item) for item in _as_tuple(index)]
-    spare = input._array.ndim - sum(map(_axes_used, items))
-    if spare < 0:
-        if not input.ndim and len(items) == 1 and isinstance(items[0], int):
-            raise IndexError(
-                "invalid index of a 0-dim tensor. Use `tensor.item()` to get its value as a Python number."
-            )
-        if not input.ndim and isinstance(index, slice):
-            raise IndexError(
-                "slice() cannot be applied to a 0-dim tensor.\nRead it with item(), or write to it with copy_()."
-            )
-        raise IndexError(f"too many indices for tensor of dimension {input.ndim}\nIts shape is {list(input.shape)}.")
-    view, dim, source_dim = input, 0, 0
+    items, skipped = _parse(input, index)
+    view, shape = input, input._metadata.shape
     key: list[Tensor | None] = []
-    key_dim = 0  # how many of the view's axes the key accounts for
+    dim = input_dim = key_dim = 0  # How many axes have been passed: of the view, of the input, and by the key.
     for item in items:
-        if dim + _axes_used(item) > view._array.ndim and item is not ...:
-            raise IndexError("too many indices: each `...` stands for all the axes not mentioned, so use only one")
         if type(item) is int:
-            size = view._array.shape[dim]
+            size = shape[input_dim]
             if not -size <= item < size:
-                raise checks.out_of_bounds(item, size, source_dim)
-            view = apply_view(SelectBackward0(dim, item % size), view)
-        elif isinstance(item, slice):
-            everything = range(view._array.shape[dim])
-            kept = _kept(everything, item)
-            if item.start or (len(kept), kept.step) != (len(everything), 1):
-                view = apply_view(SliceBackward0(dim, kept), view)
-            dim += 1
+                raise checks.out_of_bounds(item, size, input_dim)
+            view = apply(SelectBackward0(dim), view, item % size)
+            input_dim += 1
+        elif type(item) is slice:
+            size = shape[input_dim]
+            try:
+                start, stop, step = item.indices(size)
+            except (TypeError, ValueError) as error:
+                raise _bad_slice(item, error) from None
+            if step < 0:
+                raise _bad_slice(item)
+            if item.start or stop != size or step != 1:
+                length = (stop - start + step - 1) // step if stop > start else 0
+                view = apply(SliceBackward0(dim, length, step), view, start)
+            dim, input_dim = dim + 1, input_dim + 1
         elif item is ...:
-            dim, source_dim = dim + spare, source_dim + spare
+            dim, input_dim = dim + skipped, input_dim + skipped
         elif item is None:
-            view = view.unsqueeze(dim)
+            view = apply(UnsqueezeBackward0(dim), view)
             dim += 1
         else:
-            if isinstance(item, bool):  # a mask for an axis of size 1 that is not there yet
-                view, mask = view.unsqueeze(dim), input.new_full((1,), item, dtype=dtypes.bool_)
+            key += [None] * (dim - key_dim)
+            if type(item) is bool:  # a mask for an axis of size 1 that is not there yet
+                view, covered = apply(UnsqueezeBackward0(dim), view), 1
+                key.append(input.new_full((1,), item, dtype=dtypes.bool_))
             else:
-                mask = item
-            key += [*[None] * (dim - key_dim), mask]
-            dim = key_dim = dim + _axes_used(mask)
-        source_dim += _axes_used(item)
+                input_dim += (covered := _axes_used(item))
+                key.append(item)
+            dim = key_dim = dim + covered
     return view, key
 
 
-def _as_tuple(index: Any) -> Sequence[Any]:
-    if isinstance(index, tuple):
-        return index
-    nested = (Tensor, Sequence, np.ndarray, slice, type(None))
-    if isinstance(index, list) and len(index) < 32 and any(isinstance(item, nested) or item is ... for item in index):
+def _parse(input: Tensor, index: Any) -> tuple[list[Any], int]:
+    """The items between the brackets, normalised, and how many of the input's axes they leave for a `...`."""
+    items, unnamed, ellipses = [], input._metadata.ndim, 0
+    for item in index if isinstance(index, tuple) else _list_items(index) if isinstance(index, list) else (index,):
+        if type(item) is slice or type(item) is int:
+            unnamed -= 1
+        elif item is ...:
+            ellipses += 1
+        elif item is not None:
+            item = _normalised(item)
+            unnamed -= _axes_used(item)
+        items.append(item)
+    if unnamed < 0:
+        raise _too_many_indices(input, index, items)
+    if ellipses > 1 and unnamed and any(item is not ... for item in items[-ellipses + 1 :]):
+        raise IndexError("too many indices: each `...` stands for all the axes not mentioned, so use only one")
+    return items, unnamed
+
+
+def _list_items(index: list[Any]) -> Sequence[Any]:
+    if len(index) < 32 and any(type(item) is not int and isinstance(item, _NESTED) for item in index):
         warn("Using a non-tuple sequence for multidimensional indexing is deprecated: x[[a, b]] is read as x[a, b].")
         return index
     return (index,)
 
 
-def _normalised(item: Any) -> Any:
-    """One index as an int, bool, slice, None, `...` or tensor with dimensions."""
-    if item is None or item is ... or isinstance(item, int | slice):
-        return item if isinstance(item, bool) or not isinstance(item, int) else int(item)
-    if isinstance(item, np.integer | np.bool_):
-        return item.item()
-    if isinstance(item, list | tuple | range | np.ndarray):
-        item = from_data.tensor(item, device="cpu")
-        item = item.long() if item.is_floating_point() or (item.dtype not in advanced.MASKS) else item
+def _normalised(item: Any) -> int | Tensor:
+    """An index as an int, a bool, or a tensor with dimensions."""
     if not isinstance(item, Tensor):
-        hint = "\nDividing with / always gives a float; // keeps integers." if isinstance(item, float) else ""
-        raise IndexError(
-            "only integers, slices (`:`), ellipsis (`...`), None and long or byte Variables are valid indices "
-            f"(got {type(item).__name__}){hint}"
-        )
-    if item.ndim or item.is_floating_point():
+        if isinstance(item, (np.integer, np.bool_)):
+            return item.item()
+        if isinstance(item, int):
+            return item if type(item) is bool else int(item)
+        if not isinstance(item, (list, tuple, range, np.ndarray)):
+            hint = "\nDividing with / always gives a float; // keeps integers." if isinstance(item, float) else ""
+            raise IndexError(
+                "only integers, slices (`:`), ellipsis (`...`), None and long or byte Variables are valid indices "
+                f"(got {type(item).__name__}){hint}"
+            )
+        item = from_data.tensor(item, device="cpu")
+        if item._metadata.dtype not in (dtypes.int64, *advanced.MASKS):
+            item = item.long()
+    metadata = item._metadata
+    if metadata.ndim or metadata.dtype.is_floating_point:
         return advanced.checked_dtype(item)
-    number = value_of(item, "number")
-    return bool(number) if item.dtype in advanced.MASKS else number
+    number: int = value_of(item, "number")
+    return bool(number) if metadata.dtype in advanced.MASKS else number
 
 
-def _axes_used(item: Any) -> int:
+def _axes_used(item: int | Tensor) -> int:
     if isinstance(item, Tensor):
-        return item.ndim if item.dtype is dtypes.bool_ else 1
-    return 0 if item is None or item is ... or isinstance(item, bool) else 1
+        return item._metadata.ndim if item._metadata.dtype is dtypes.bool_ else 1
+    return 0 if type(item) is bool else 1
 
 
-def _kept(everything: range, item: slice) -> range:
-    try:
-        if item.step is None or operator.index(item.step) > 0:
-            return everything[item]
-    except TypeError:
-        raise TypeError(f"slice indices must be integers or None or have an __index__ method, unlike {item}") from None
+def _too_many_indices(input: Tensor, index: Any, items: list[Any]) -> IndexError:
+    if not input.ndim and len(items) == 1 and isinstance(items[0], int):
+        return IndexError("invalid index of a 0-dim tensor. Use `tensor.item()` to get its value as a Python number.")
+    if not input.ndim and isinstance(index, slice):
+        return IndexError(
+            "slice() cannot be applied to a 0-dim tensor.\nRead it with item(), or write to it with copy_()."
+        )
+    return IndexError(f"too many indices for tensor of dimension {input.ndim}\nIts shape is {list(input.shape)}.")
+
+
+def _bad_slice(item: slice, error: Exception | None = None) -> Exception:
+    if isinstance(error, TypeError):
+        return TypeError(f"slice indices must be integers or None or have an __index__ method, unlike {item}")
     if item.step == 0:
-        raise ValueError("slice step cannot be zero")
-    raise ValueError(
+        return ValueError("slice step cannot be zero")
+    return ValueError(
         "step must be greater than zero\n"
         "Strides cannot be negative, so no view runs backwards. flip() gives a reversed copy."
     )

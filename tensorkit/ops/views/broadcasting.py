@@ -2,44 +2,26 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 
 from ... import shapes
 from ...boundary import public
 from ...core import strides
-from ...core.strides import Geometry
+from ...core.basic_ops import ExpandBackward0, sum_to_shape
+from ...core.op import apply
 from ...core.tensor import Tensor
 from ...errors import shape_errors
 from ...errors.lines import warn
 from ...hints import Ints, Shape
 from .. import checks
-from ..reductions.sums import SumBackward1
-from ..unported.apply import View, apply_view, compute
-from ..unported.history import is_tracked
 
 __all__ = ["broadcast_shapes", "broadcast_tensors", "broadcast_to", "meshgrid"]
 
 
-class ExpandBackward0(View):
-    """An element that was read many times gets the sum of their gradients."""
-
-    shape: Shape
-
-    def forward(self, geometry: Geometry) -> Geometry:
-        return strides.expand(geometry, self.shape)
-
-    def grad_input(self, grad: Tensor) -> Tensor:
-        return grad.sum_to_size(self.input_shape)
-
-
-@public
-def expand(self: Tensor, *sizes: Ints, size: Ints | None = None) -> Tensor:
-    """A view in which axes of size 1 look longer, by having stride 0. A size of -1 leaves an axis as it is.
-
-    >>> tensor([1, 2, 3]).expand(2, -1).stride()
-    (0, 1)
-    """
-    wanted, shape = list(shapes.spread_or_packed(sizes, size)), self._array.shape
+@functools.lru_cache(maxsize=1024)
+def _expanding(shape: Shape, sizes: Shape) -> ExpandBackward0:
+    wanted = list(sizes)
     if len(wanted) < len(shape):
         raise RuntimeError(
             f"expand: the number of sizes provided ({len(wanted)}) must be greater or equal to the number of "
@@ -57,7 +39,17 @@ def expand(self: Tensor, *sizes: Ints, size: Ints | None = None) -> Tensor:
             )
     if -1 in wanted:
         raise RuntimeError("The expanded size of the tensor (-1) isn't allowed in a leading, non-existing dimension")
-    return apply_view(ExpandBackward0(shapes.check_sizes(tuple(wanted))), self)
+    return ExpandBackward0(shapes.check_sizes(tuple(wanted)))
+
+
+@public
+def expand(self: Tensor, *sizes: Ints, size: Ints | None = None) -> Tensor:
+    """A view in which axes of size 1 look longer, by having stride 0. A size of -1 leaves an axis as it is.
+
+    >>> tensor([1, 2, 3]).expand(2, -1).stride()
+    (0, 1)
+    """
+    return apply(_expanding(self._metadata.shape, shapes.spread_or_packed(sizes, size)), self)
 
 
 @public
@@ -68,7 +60,7 @@ def expand_as(self: Tensor, other: Tensor) -> Tensor:
     tensor([[1, 2],
             [1, 2]])
     """
-    return expand(self, checks.tensor(other).shape)
+    return apply(_expanding(self._metadata.shape, other._metadata.shape), self)
 
 
 @public
@@ -79,7 +71,7 @@ def broadcast_to(input: Tensor, size: Ints) -> Tensor:
     tensor([[1, 2],
             [1, 2]])
     """
-    return expand(input, size)
+    return apply(_expanding(input._metadata.shape, shapes.integers(size)), input)
 
 
 @public
@@ -99,8 +91,8 @@ def broadcast_tensors(*tensors: Tensor) -> tuple[Tensor, ...]:
     >>> broadcast_tensors(tensor([1, 2]), tensor(0))
     (tensor([1, 2]), tensor([0, 0]))
     """
-    shape = strides.broadcast(*[each._array.shape for each in tensors])
-    return tuple(each if each.shape == shape else expand(each, shape) for each in tensors)
+    shape = strides.broadcast(*[each._metadata.shape for each in tensors])
+    return tuple([each if each._metadata.shape == shape else apply(ExpandBackward0(shape), each) for each in tensors])
 
 
 @public
@@ -110,19 +102,10 @@ def sum_to_size(self: Tensor, *sizes: Ints, size: Ints | None = None) -> Tensor:
     >>> ones(4, 3).sum_to_size(1, 3)
     tensor([[4., 4., 4.]])
     """
-    wanted, shape = shapes.spread_or_packed(sizes, size), self._array.shape
+    wanted, shape = shapes.spread_or_packed(sizes, size), self._metadata.shape
     if not strides.fits_into(wanted, shape):
         raise RuntimeError(f"size {list(wanted)} is not expandable to size {list(shape)}.")
-    if wanted == shape:
-        return self
-    added = len(shape) - len(wanted)
-    dims = tuple([dim for dim, length in enumerate(shape) if dim < added or wanted[dim - added] != length])
-    if not wanted:
-        return self.sum()
-    if len(dims) == added and self.dtype.is_floating_point and not is_tracked(self):  # a bias's gradient, mostly
-        return compute(SumBackward1(dims, keepdim=False).forward, self, dtype=self.dtype)
-    summed = self.sum(dims, keepdim=True)
-    return summed.view(wanted) if added else summed
+    return sum_to_shape(self, wanted)
 
 
 @public

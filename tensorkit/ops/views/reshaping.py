@@ -2,54 +2,37 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any
 
-from ... import _tensor, shapes
+from ... import shapes
 from ...boundary import public
-from ...core import dtypes, strides
+from ...core import basic_ops, dtypes, strides
+from ...core.basic_ops import Reshaping, UnsafeViewBackward0, ViewBackward0, reshaping_for
+from ...core.op import apply
 from ...core.strides import Geometry
 from ...core.tensor import Tensor
+from ...core.views import View
+from ...errors import shape_errors
 from ...hints import Ints, Shape
 from .. import checks
-from ..unported.apply import View, apply_view
-from ..unported.history import is_tracked, record
-from .restriding import change_geometry
+from .restriding import apply_view_
 
 __all__ = ["atleast_1d", "atleast_2d", "flatten", "ravel", "reshape", "squeeze", "unflatten", "unsqueeze"]
 
 
-class Reshaping(View):
-    """The gradient only has to go back to the old shape."""
-
-    geometry: Geometry
-
-    def forward(self, geometry: Geometry) -> Geometry:
-        return self.geometry
-
-    def grad_input(self, grad: Tensor) -> Tensor:
-        return grad.reshape(self.input_shape)
-
-
-class ViewBackward0(Reshaping):
-    pass
-
-
-class ReshapeAliasBackward0(Reshaping):
-    """A `reshape` that could share memory although its input is not contiguous."""
-
-
-class UnsafeViewBackward0(Reshaping):
-    """The new shape of a temporary that nothing else can see, so it need not count as a view."""
-
-
 def reshape_temporary(temporary: Tensor, shape: Shape) -> Tensor:
-    node = UnsafeViewBackward0(Geometry(shape, strides.row_major(shape)))
-    result = _tensor.alias(temporary, node.geometry)
-    if is_tracked(temporary):
-        record(node, (temporary,), result)
-    return result
+    """Reshape a contiguous result that nothing else can see, without making it count as a view."""
+    return apply(UnsafeViewBackward0(shape), temporary)
+
+
+def _view(input: Tensor, shape: Shape) -> Tensor:
+    op = reshaping_for(input._metadata, shape)
+    if type(op) is UnsafeViewBackward0:  # `reshape` would copy.
+        raise shape_errors.cannot_view(input._metadata, input._offset, op.shape)
+    return apply(ViewBackward0(op.shape), input)
 
 
 @public
@@ -69,31 +52,13 @@ def view(
         if len(shape) + (size is not None) + (dtype is not None) > 1:
             raise TypeError("view() takes a shape or a dtype, not both")
         return _reinterpret(self, dtypes.parse(dtype or shape[0]))
-    wanted = shapes.resolve(shapes.spread_or_packed(given, size), self._array.shape)
-    geometry = strides.view(self._geometry, wanted)
-    if geometry is None:
-        raise _cannot_view(self._geometry, wanted)
-    return apply_view(ViewBackward0(geometry), self)
-
-
-def _cannot_view(geometry: Geometry, wanted: Shape) -> RuntimeError:
-    walk = [0]
-    for size, stride in reversed(geometry.axes):
-        walk = [step * stride + position for step in range(min(size, 9)) for position in walk][:9]
-    positions = ", ".join(str(geometry.offset + each) for each in walk[:8]) + (", ..." if len(walk) > 8 else "")
-    return RuntimeError(
-        "view size is not compatible with input tensor's size and stride\n"
-        f"With shape {list(geometry.shape)} and strides {geometry.strides}, "
-        f"reading in order visits positions {positions}.\n"
-        f"A view of shape {list(wanted)} would need one fixed step for each axis, and no steps give that walk.\n"
-        "Use .reshape(...), which will copy, or call .contiguous() first."
-    )
+    return _view(self, shapes.spread_or_packed(given, size))
 
 
 def _reinterpret(input: Tensor, dtype: dtypes.dtype) -> Tensor:
-    geometry, old, new = input._geometry, input.element_size(), dtype.itemsize
+    """The same bytes as another dtype. No gradient can pass through that, so it is only an alias."""
+    (shape, steps, offset), old, new = input._geometry, input.element_size(), dtype.itemsize
     if old != new:
-        shape, steps, offset = geometry
         counts = (*shape[-1:], *steps[:-1], offset)
         if steps[-1:] != (1,) or any(count * old % new for count in counts):
             raise RuntimeError(
@@ -101,8 +66,8 @@ def _reinterpret(input: Tensor, dtype: dtypes.dtype) -> Tensor:
                 "The last axis needs stride 1, and its size, the other strides and the offset must fill whole elements."
             )
         last, *outer, offset = (count * old // new for count in counts)
-        geometry = Geometry((*shape[:-1], last), (*outer, 1), offset)
-    return _tensor.alias(input, geometry, dtype)
+        shape, steps = (*shape[:-1], last), (*outer, 1)
+    return input._alias(input._metadata.new(shape, dtype, steps), offset)
 
 
 @public
@@ -113,7 +78,7 @@ def view_as(self: Tensor, other: Tensor) -> Tensor:
     tensor([[0, 1],
             [2, 3]])
     """
-    return view(self, checks.tensor(other).shape)
+    return _view(self, other._metadata.shape)
 
 
 @public
@@ -123,11 +88,7 @@ def reshape_method(input: Tensor, *sizes: Ints, shape: Ints | None = None) -> Te
     >>> arange(6).reshape(2, 3).t().reshape(6)
     tensor([0, 3, 1, 4, 2, 5])
     """
-    wanted = shapes.resolve(shapes.spread_or_packed(sizes, shape, "shape"), input._array.shape)
-    geometry = strides.view(input._geometry, wanted)
-    if geometry is None:
-        return reshape_temporary(input.contiguous(), wanted)
-    return apply_view(ViewBackward0(geometry) if input.is_contiguous() else ReshapeAliasBackward0(geometry), input)
+    return basic_ops.reshape(input, shapes.spread_or_packed(sizes, shape, "shape"))
 
 
 @public
@@ -138,7 +99,7 @@ def reshape(input: Tensor, shape: Sequence[int]) -> Tensor:
     tensor([[0, 1],
             [2, 3]])
     """
-    return reshape_method(input, shapes.sequence(shape, "shape"))
+    return basic_ops.reshape(input, shapes.sequence(shape, "shape"))
 
 
 @public
@@ -149,7 +110,15 @@ def reshape_as(self: Tensor, other: Tensor) -> Tensor:
     tensor([[0, 1],
             [2, 3]])
     """
-    return reshape_method(self, checks.tensor(other).shape)
+    return basic_ops.reshape(self, other._metadata.shape)
+
+
+@functools.lru_cache(maxsize=1024)
+def _flattened(shape: Shape, start_dim: int, end_dim: int) -> Shape:
+    start, end = shapes.wrap_dim(start_dim, len(shape)), shapes.wrap_dim(end_dim, len(shape))
+    if start > end:
+        raise RuntimeError("flatten() has invalid args: start_dim cannot come after end_dim")
+    return (*shape[:start], math.prod(shape[start : end + 1]), *shape[end + 1 :])
 
 
 @public
@@ -159,13 +128,9 @@ def flatten(input: Tensor, start_dim: int = 0, end_dim: int = -1) -> Tensor:
     >>> zeros(2, 3, 4).flatten(1).shape
     torch.Size([2, 12])
     """
-    shape = input._array.shape
-    start, end = shapes.wrap_dim(start_dim, len(shape)), shapes.wrap_dim(end_dim, len(shape))
-    if start > end:
-        raise RuntimeError("flatten() has invalid args: start_dim cannot come after end_dim")
-    if start == end and shape:
-        return input
-    return reshape_method(input, (*shape[:start], math.prod(shape[start : end + 1]), *shape[end + 1 :]))
+    shape = input._metadata.shape
+    flat = _flattened(shape, shapes.whole(start_dim, "dim"), shapes.whole(end_dim, "dim"))
+    return input if flat == shape else basic_ops.reshape(input, flat)
 
 
 @public
@@ -175,7 +140,19 @@ def ravel(input: Tensor) -> Tensor:
     >>> ravel(tensor([[1, 2], [3, 4]]))
     tensor([1, 2, 3, 4])
     """
-    return view(checks.tensor(input).contiguous(), -1)
+    return _view(input if input._metadata.is_contiguous else input.contiguous(), (-1,))
+
+
+@functools.lru_cache(maxsize=1024)
+def _unflattened(shape: Shape, dim: int, sizes: Shape) -> Shape:
+    dim = shapes.wrap_dim(dim, len(shape))
+    if not sizes or not shape:
+        raise RuntimeError("unflatten: sizes must be non-empty, and the tensor must have an axis to cut")
+    if -1 not in sizes and math.prod(sizes) != shape[dim]:
+        raise RuntimeError(
+            f"unflatten: Provided sizes {list(sizes)} don't multiply up to the size of dim {dim} ({shape[dim]})"
+        )
+    return shapes.integers((*shape[:dim], *shapes.resolve(sizes, shape[dim : dim + 1]), *shape[dim + 1 :]))
 
 
 @public
@@ -185,41 +162,35 @@ def unflatten(input: Tensor, dim: int, sizes: Ints) -> Tensor:
     >>> zeros(2, 12).unflatten(1, (3, -1)).shape
     torch.Size([2, 3, 4])
     """
-    shape, parts = input._array.shape, shapes.integers(sizes, "sizes")
-    dim = shapes.wrap_dim(dim, len(shape))
-    if not parts or not shape:
-        raise RuntimeError("unflatten: sizes must be non-empty, and the tensor must have an axis to cut")
-    if -1 not in parts and math.prod(parts) != shape[dim]:
-        raise RuntimeError(
-            f"unflatten: Provided sizes {list(parts)} don't multiply up to the size of dim {dim} ({shape[dim]})"
-        )
-    return view(input, (*shape[:dim], *shapes.resolve(parts, shape[dim : dim + 1]), *shape[dim + 1 :]))
+    return _view(input, _unflattened(input._metadata.shape, shapes.whole(dim, "dim"), shapes.integers(sizes, "sizes")))
 
 
 class SqueezeBackward0(Reshaping):
     """All axes of size 1."""
 
+    def geometry(self, input: Geometry) -> Geometry:
+        return strides.squeeze(input, range(len(input.shape)))
+
 
 class SqueezeBackward1(Reshaping):
     """One axis."""
 
+    dims: Shape
 
-class SqueezeBackward2(Reshaping):
+    def geometry(self, input: Geometry) -> Geometry:
+        return strides.squeeze(input, shapes.wrap_dims(self.dims, len(input.shape)))
+
+
+class SqueezeBackward2(SqueezeBackward1):
     """Several axes."""
 
 
-class SqueezeBackward3(Reshaping):
+class SqueezeBackward3(SqueezeBackward0):
     """All axes of size 1, in place."""
 
 
-class SqueezeBackward4(Reshaping):
+class SqueezeBackward4(SqueezeBackward1):
     """Chosen axes, in place."""
-
-
-def _squeezed(input: Tensor, dims: tuple[Ints, ...], dim: Ints | None) -> Geometry:
-    if not dims and dim is None:
-        return strides.squeeze(input._geometry, range(input.ndim))
-    return strides.squeeze(input._geometry, shapes.wrap_dims(shapes.spread_or_packed(dims, dim, "dim"), input.ndim))
 
 
 @public
@@ -229,9 +200,11 @@ def squeeze(input: Tensor, *dims: Ints, dim: Ints | None = None) -> Tensor:
     >>> zeros(1, 3, 1).squeeze().shape, zeros(1, 3, 1).squeeze(-1).shape
     (torch.Size([3]), torch.Size([1, 3]))
     """
-    given = dims[0] if len(dims) == 1 else dims or dim
-    node = SqueezeBackward0 if given is None else SqueezeBackward2 if isinstance(given, Sequence) else SqueezeBackward1
-    return apply_view(node(_squeezed(input, dims, dim)), input)
+    if not dims and dim is None:
+        return apply(SqueezeBackward0(), input)
+    is_list = len(dims) > 1 or isinstance(dims[0] if dims else dim, (tuple, list))
+    op = SqueezeBackward2 if is_list else SqueezeBackward1
+    return apply(op(shapes.spread_or_packed(dims, dim, "dim")), checks.tensor(input))
 
 
 @public
@@ -241,15 +214,18 @@ def squeeze_(input: Tensor, *dims: Ints, dim: Ints | None = None) -> Tensor:
     >>> zeros(1, 3).squeeze_().shape
     torch.Size([3])
     """
-    node = SqueezeBackward3 if not dims and dim is None else SqueezeBackward4
-    return change_geometry(node(_squeezed(input, dims, dim)), input)
+    if not dims and dim is None:
+        return apply_view_(SqueezeBackward3(), input)
+    return apply_view_(SqueezeBackward4(shapes.spread_or_packed(dims, dim, "dim")), input)
 
 
 class UnsqueezeBackward0(View):
     dim: int
 
-    def forward(self, geometry: Geometry) -> Geometry:
-        return strides.unsqueeze(geometry, self.dim)
+    def geometry(self, input: Geometry) -> Geometry:
+        shapes.integers((*input.shape, 1))  # refuses one axis too many
+        self.dim = shapes.wrap_dim(self.dim, len(input.shape) + 1)
+        return strides.unsqueeze(input, self.dim)
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return grad.squeeze(self.dim)
@@ -257,11 +233,6 @@ class UnsqueezeBackward0(View):
 
 class UnsqueezeBackward1(UnsqueezeBackward0):
     """In place."""
-
-
-def _new_dim(input: Tensor, dim: int) -> int:
-    shapes.integers((*input._array.shape, 1))  # refuses one axis too many
-    return shapes.wrap_dim(dim, input.ndim + 1)
 
 
 @public
@@ -272,7 +243,7 @@ def unsqueeze(input: Tensor, dim: int) -> Tensor:
     tensor([[1],
             [2]])
     """
-    return apply_view(UnsqueezeBackward0(_new_dim(input, dim)), input)
+    return apply(UnsqueezeBackward0(shapes.whole(dim, "dim")), checks.tensor(input))
 
 
 @public
@@ -282,7 +253,7 @@ def unsqueeze_(input: Tensor, dim: int) -> Tensor:
     >>> tensor([1, 2]).unsqueeze_(0)
     tensor([[1, 2]])
     """
-    return change_geometry(UnsqueezeBackward1(_new_dim(input, dim)), input)
+    return apply_view_(UnsqueezeBackward1(shapes.whole(dim, "dim")), input)
 
 
 @public
@@ -292,7 +263,7 @@ def atleast_1d(input: Tensor) -> Tensor:
     >>> atleast_1d(tensor(7))
     tensor([7])
     """
-    return input if checks.tensor(input).ndim else input.view(1)
+    return input if input._metadata.ndim else _view(input, (1,))
 
 
 @public
@@ -302,4 +273,4 @@ def atleast_2d(input: Tensor) -> Tensor:
     >>> atleast_2d(tensor([1, 2]))
     tensor([[1, 2]])
     """
-    return input if checks.tensor(input).ndim > 1 else atleast_1d(input).unsqueeze(0)
+    return input if input._metadata.ndim > 1 else apply(UnsqueezeBackward0(0), atleast_1d(input))

@@ -2,39 +2,37 @@
 
 from __future__ import annotations
 
-from ... import _tensor, layouts, shapes
+from typing import cast
+
+from ... import layouts, shapes
 from ...boundary import public
 from ...core import strides
 from ...core.grad_mode import state
+from ...core.in_place import check_writable, check_write, record_write, rewrite_history
+from ...core.op import apply, plan
 from ...core.strides import Geometry
 from ...core.tensor import Tensor
+from ...core.views import AsStridedBackward0, View
 from ...hints import Ints
 from .. import checks
-from ..unported import writes
-from ..unported.apply import apply_view
-from ..unported.history import AsStridedBackward0
-from ..unported.node import Node
+from ..out import reshape_in_storage
 
 __all__ = ["as_strided", "as_strided_"]
 
 
-def change_geometry(node: Node, input: Tensor) -> Tensor:
+def apply_view_(op: View, input: Tensor, *scalars: int) -> Tensor:
     """Do a view operation in place. No element is written, but autograd treats it as a write."""
-    geometry = node.forward(input._geometry)
-
-    def change() -> None:
-        _tensor.point_at(input, geometry)
-
-    if input._base is None:
-        return writes.write(node, input, (), change)
-    # The base has not changed. The view rebuilds its own history when it sees the new version.
-    writes.check_allowed(input, ())
-    change()
+    planned = cast(View, plan(op, input._metadata, *map(type, scalars)))
+    # The base of a view does not change. The view rebuilds its own history when it sees the new version.
+    node = record_write(op, input, scalars) if check_write(input, ()) and input._base is None else None
+    input._point_at(input._get_storage(), planned.result, input._offset + planned.offset(*scalars))
     input._counter.bump(input, state.grad_enabled)
+    if node is not None:
+        rewrite_history(input, node)
     return input
 
 
-def _checked(input: Tensor, size: Ints, stride: Ints, storage_offset: int | None) -> Node:
+def _checked(input: Tensor, size: Ints, stride: Ints, storage_offset: int | None) -> Geometry:
     offset = input._offset if storage_offset is None else shapes.whole(storage_offset, "storage_offset")
     geometry = Geometry(shapes.integers(size), shapes.integers(stride, "stride"), offset)
     if len(geometry.shape) != len(geometry.strides):
@@ -53,7 +51,7 @@ def _checked(input: Tensor, size: Ints, stride: Ints, storage_offset: int | None
             "are out of bounds for storage\n"
             f"The last element would be at position {offset + length - 1}, and the storage holds {available} elements."
         )
-    return AsStridedBackward0(input._geometry, geometry)
+    return geometry
 
 
 @public
@@ -65,7 +63,8 @@ def as_strided(input: Tensor, size: Ints, stride: Ints, storage_offset: int | No
             [1, 2, 3],
             [2, 3, 4]])
     """
-    return apply_view(_checked(input, size, stride, storage_offset), input)
+    shape, steps, offset = _checked(input, size, stride, storage_offset)
+    return apply(AsStridedBackward0(shape, steps), input, offset - input._offset)
 
 
 @public
@@ -75,7 +74,8 @@ def as_strided_(input: Tensor, size: Ints, stride: Ints, storage_offset: int | N
     >>> arange(5).as_strided_((2,), (2,), 1)
     tensor([1, 3])
     """
-    return change_geometry(_checked(input, size, stride, storage_offset), input)
+    shape, steps, offset = _checked(input, size, stride, storage_offset)
+    return apply_view_(AsStridedBackward0(shape, steps), input, offset - input._offset)
 
 
 @public
@@ -98,8 +98,8 @@ def resize_(
             "cannot resize variables that require grad\nUse view() or reshape(), which keep every element."
         )
     if shape != self.shape:
-        writes.check_writable(self)
-        writes.reshape_in_storage(self, Geometry(shape, strides.row_major(shape), self._offset))
+        check_writable(self)
+        reshape_in_storage(self, Geometry(shape, strides.row_major(shape), self._offset))
         self._counter.bump(self, state.grad_enabled)
     return self
 

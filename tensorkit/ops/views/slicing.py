@@ -3,61 +3,66 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, TypeAlias
 
 from ... import shapes
 from ...boundary import public
 from ...core import strides
-from ...core.graph import Gradients
+from ...core.basic_ops import SliceBackward0
+from ...core.graph import Gradients, Node
+from ...core.metadata import Metadata
+from ...core.op import Op, apply
 from ...core.strides import Geometry
 from ...core.tensor import Tensor
-from ...hints import Ints
-from ..unported.apply import View, apply_view, apply_views
-from ..unported.history import grad_through_memory
-from ..unported.node import Node
+from ...core.views import AsStridedBackwardBackward0, View, mark_as_view
+from ...hints import Array, Ints, Namespace, Shape
+from .. import checks
 
 __all__ = ["chunk", "diagonal", "hsplit", "narrow", "select", "split", "tensor_split", "unbind", "vsplit"]
 
 
-class Part(View):
-    def grad_input(self, grad: Tensor) -> Tensor:
-        whole = grad.new_zeros(self.input_shape)
-        whole.as_strided(*self.forward(whole._geometry)).copy_(grad)
+def _checked_dim(name: str, shape: Shape, dim: int, error: type[Exception] = RuntimeError) -> int:
+    """A dim counted from the front, which has to exist."""
+    if not shape:
+        raise error(f"{name}() cannot be applied to a 0-dim tensor, which has no axis")
+    return shapes.wrap_dim(dim, len(shape))
+
+
+class SelectBackward0(View):
+    """One position along `dim`. The caller has checked the index, and counted it from the front."""
+
+    dim: int
+    input_names, scalars = ("input", "index"), ("index",)
+
+    def geometry(self, input: Geometry) -> Geometry:
+        self.stride = input.strides[self.dim]
+        return strides.select(input, self.dim, 0)
+
+    def offset(self, index: int) -> int:
+        return index * self.stride
+
+    def grad_input(self, grad: Tensor, index: int) -> Tensor:
+        return apply(SelectBackwardBackward0(self.input_shape, self.dim), grad, index)
+
+
+class SelectBackwardBackward0(Op):
+    """Put one position back in its place, among zeros."""
+
+    shape: Shape
+    dim: int
+    scalars = ("index",)
+
+    def rule(self, input: Metadata, index: Metadata) -> Metadata:
+        return input.new(self.shape)
+
+    def forward(self, xp: Namespace, input: Array, index: int) -> Array:
+        whole = xp.zeros(self.shape, input.dtype)
+        whole[*[slice(None)] * self.dim, index] = input
         return whole
 
-
-class SelectBackward0(Part):
-    dim: int
-    index: int
-
-    def forward(self, geometry: Geometry) -> Geometry:
-        return strides.select(geometry, self.dim, self.index)
-
-
-class SliceBackward0(Part):
-    dim: int
-    kept: range
-
-    def forward(self, geometry: Geometry) -> Geometry:
-        return strides.take_range(geometry, self.dim, self.kept)
-
-
-class DiagonalBackward0(Part):
-    offset: int
-    dim1: int
-    dim2: int
-
-    def forward(self, geometry: Geometry) -> Geometry:
-        return strides.diagonal(geometry, self.offset, self.dim1, self.dim2)
-
-
-def _axis(name: str, input: Tensor, dim: int, error: type[Exception] = RuntimeError) -> tuple[int, int]:
-    """A dim counted from the front, and its size."""
-    if not input._array.ndim:
-        raise error(f"{name}() cannot be applied to a 0-dim tensor, which has no axis")
-    dim = shapes.wrap_dim(dim, input.ndim)
-    return dim, input._array.shape[dim]
+    def grad_input(self, grad: Tensor, index: int) -> Tensor:
+        return apply(SelectBackward0(self.dim), grad, index)
 
 
 @public
@@ -67,12 +72,11 @@ def select(input: Tensor, dim: int, index: int) -> Tensor:
     >>> select(tensor([[1, 2], [3, 4]]), 1, 0)
     tensor([1, 3])
     """
-    (dim, size), index = _axis("select", input, dim, IndexError), shapes.whole(index, "index")
-    if not -size <= index < size:
-        raise IndexError(
-            f"select(): index {index} out of range for tensor of size {list(input.shape)} at dimension {dim}"
-        )
-    return apply_view(SelectBackward0(dim, index % size), input)
+    shape = input._metadata.shape
+    dim, index = _checked_dim("select", shape, dim, IndexError), shapes.whole(index, "index")
+    if not -shape[dim] <= index < shape[dim]:
+        raise IndexError(f"select(): index {index} out of range for tensor of size {list(shape)} at dimension {dim}")
+    return apply(SelectBackward0(dim), input, index % shape[dim])
 
 
 @public
@@ -82,8 +86,9 @@ def narrow(input: Tensor, dim: int, start: int, length: int) -> Tensor:
     >>> narrow(arange(5), 0, 1, 3)
     tensor([1, 2, 3])
     """
-    dim, size = _axis("narrow", input, dim)
-    start, length = shapes.whole(start, "start"), shapes.whole(length, "length")
+    shape = input._metadata.shape
+    dim = _checked_dim("narrow", shape, dim)
+    size, start, length = shape[dim], shapes.whole(start, "start"), shapes.whole(length, "length")
     if length < 0:
         raise RuntimeError("narrow(): length must be non-negative.")
     if not -size <= start <= size:
@@ -91,7 +96,24 @@ def narrow(input: Tensor, dim: int, start: int, length: int) -> Tensor:
     start += size if start < 0 else 0
     if start + length > size:
         raise RuntimeError(f"start ({start}) + length ({length}) exceeds dimension size ({size}).")
-    return apply_view(SliceBackward0(dim, range(start, start + length)), input)
+    return apply(SliceBackward0(dim, length, 1), input, start)
+
+
+class DiagonalBackward0(View):
+    above: int
+    dim1: int
+    dim2: int
+
+    def geometry(self, input: Geometry) -> Geometry:
+        first, second = (shapes.wrap_dim(dim, len(input.shape)) for dim in (self.dim1, self.dim2))
+        if first == second:
+            raise RuntimeError(f"diagonal dimensions cannot be identical {self.dim1}, {self.dim2}")
+        return strides.diagonal(input, self.above, first, second)
+
+    def grad_input(self, grad: Tensor) -> Tensor:
+        whole = grad.new_zeros(self.input_shape)
+        whole.diagonal(self.above, self.dim1, self.dim2).copy_(grad)
+        return whole
 
 
 @public
@@ -101,10 +123,8 @@ def diagonal(input: Tensor, offset: int = 0, dim1: int = 0, dim2: int = 1) -> Te
     >>> diagonal(tensor([[1, 2], [3, 4]]))
     tensor([1, 4])
     """
-    first, second = (shapes.wrap_dim(dim, input._array.ndim) for dim in (dim1, dim2))
-    if first == second:
-        raise RuntimeError(f"diagonal dimensions cannot be identical {dim1}, {dim2}")
-    return apply_view(DiagonalBackward0(shapes.whole(offset, "offset"), first, second), input)
+    op = DiagonalBackward0(shapes.whole(offset, "offset"), shapes.whole(dim1, "dim"), shapes.whole(dim2, "dim"))
+    return apply(op, checks.tensor(input))
 
 
 class UnfoldBackward0(View):
@@ -114,12 +134,18 @@ class UnfoldBackward0(View):
     size: int
     step: int
 
-    def forward(self, geometry: Geometry) -> Geometry:
-        return strides.unfold(geometry, self.dim, self.size, self.step)
+    def geometry(self, input: Geometry) -> Geometry:
+        dim = shapes.wrap_dim(self.dim, len(input.shape))
+        length = input.shape[dim] if input.shape else 1
+        if not 0 <= self.size <= length:
+            raise RuntimeError(f"maximum size for tensor at dimension {dim} is {length} but size is {self.size}")
+        if self.step <= 0:
+            raise RuntimeError(f"step is {self.step} but must be > 0")
+        return strides.unfold(input, dim, self.size, self.step)
 
     def grad_input(self, grad: Tensor) -> Tensor:
-        whole = Geometry(self.input_shape, strides.row_major(self.input_shape))
-        return grad_through_memory(grad, self.forward(whole), whole)
+        whole = self.inputs[0].new().geometry
+        return apply(AsStridedBackwardBackward0(self.geometry(whole), whole, whole), grad)
 
 
 @public
@@ -130,41 +156,116 @@ def unfold(self: Tensor, dimension: int, size: int, step: int) -> Tensor:
     tensor([[0, 1, 2],
             [2, 3, 4]])
     """
-    dim, size, step = shapes.wrap_dim(dimension, self.ndim), shapes.whole(size, "size"), shapes.whole(step, "step")
-    length = self.shape[dim] if self.ndim else 1
-    if not 0 <= size <= length:
-        raise RuntimeError(f"maximum size for tensor at dimension {dim} is {length} but size is {size}")
-    if step <= 0:
-        raise RuntimeError(f"step is {step} but must be > 0")
-    return apply_view(UnfoldBackward0(dim, size, step), self)
+    op = UnfoldBackward0(shapes.whole(dimension, "dim"), shapes.whole(size, "size"), shapes.whole(step, "step"))
+    return apply(op, self)
 
 
-class SplitWithSizesBackward0(Node):
+# Several views at once
+
+# Pieces of one shape: the geometry of one, and where along `dim` each of them starts.
+Pieces: TypeAlias = tuple[Geometry, Sequence[int]]
+
+
+class Splitting(Op):
+    """Cuts its input into pieces along `dim`. They are all views, and they share one node."""
+
     dim: int
-    sizes: Sequence[int]
+    input_names = ("input",)
 
-    def forward(self, geometry: Geometry) -> list[Geometry]:
-        edges = itertools.pairwise(itertools.accumulate(self.sizes, initial=0))
-        return [strides.take_range(geometry, self.dim, range(start, stop)) for start, stop in edges]
+    def pieces(self, input: Geometry) -> list[Pieces]:
+        raise NotImplementedError
 
-    def backward(self, grads: Gradients, wanted: Sequence[object], values: Any) -> Gradients:
-        some = next((grad for grad in grads if grad is not None), None)
-        if some is None or not wanted[0]:
+    def rule(self, input: Metadata) -> Metadata:
+        pieces = self.pieces(input.geometry)
+        self.groups = [(input.new(piece.shape, strides=piece.strides), starts) for piece, starts in pieces]
+        self.stride, self.differentiable = input.strides[self.dim], (0,)
+        return input
+
+    def run(self, inputs: Sequence[Any]) -> tuple[Tensor, ...]:
+        input, views = inputs[0], []
+        for metadata, starts in self.groups:
+            for start in starts:
+                view = input._alias(metadata, input._offset + start * self.stride)
+                mark_as_view(view, input, "multi_output")
+                views.append(view)
+        return tuple(views)
+
+    def link(self, node: Node, result: Sequence[Tensor]) -> None:
+        node.result_count = len(result)
+        for index, view in enumerate(result):
+            node.attach(view, index)
+
+    def backward(self, grads: Gradients, wanted: Sequence[object], values: Mapping[str, Any]) -> Gradients:
+        starts = [start for _, group in self.groups for start in group]
+        arrived = [(start, grad) for start, grad in zip(starts, grads, strict=True) if grad is not None]
+        if not arrived or not wanted[0]:
             return [None]
-        whole = some.new_zeros(self.input_shape)
-        for geometry, grad in zip(self.forward(whole._geometry), grads, strict=True):
-            if grad is not None:
-                whole.as_strided(*geometry).copy_(grad)
-        return [whole]
+        places, pieces = zip(*arrived, strict=True)
+        return [apply(SplitBackwardBackward0(self.input_shape, self.dim, places), *pieces)]
 
 
-class SplitBackward0(SplitWithSizesBackward0):
-    """Pieces of equal size."""
+class SplitBackwardBackward0(Op):
+    """Put pieces back in their places, among zeros. Those from `unbind` lack the axis `dim`."""
+
+    shape: Shape
+    dim: int
+    starts: Shape
+
+    def rule(self, *pieces: Metadata) -> Metadata:
+        self.differentiable, self.is_unbound = range(len(pieces)), pieces[0].ndim < len(self.shape)
+        return pieces[0].new(self.shape)
+
+    def forward(self, xp: Namespace, *pieces: Array) -> Array:
+        whole, before = xp.zeros(self.shape, pieces[0].dtype), [slice(None)] * self.dim
+        for start, piece in zip(self.starts, pieces, strict=True):
+            whole[*before, start if self.is_unbound else slice(start, start + piece.shape[self.dim])] = piece
+        return whole
+
+    def backward(self, grads: Gradients, wanted: Sequence[object], values: Mapping[str, Any]) -> Gradients:
+        results: Gradients = []
+        for start, piece, is_wanted in zip(self.starts, self.inputs, wanted, strict=True):
+            op = SelectBackward0(self.dim) if self.is_unbound else SliceBackward0(self.dim, piece.shape[self.dim], 1)
+            results.append(apply(op, grads[0], start) if is_wanted and grads[0] is not None else None)
+        return results
 
 
-class UnbindBackward0(SplitWithSizesBackward0):
-    def forward(self, geometry: Geometry) -> list[Geometry]:
-        return [strides.select(geometry, self.dim, index) for index in range(geometry.shape[self.dim])]
+class SplitWithSizesBackward0(Splitting):
+    sizes: Shape
+
+    def pieces(self, input: Geometry) -> list[Pieces]:
+        self.dim = _checked_dim("split", input.shape, self.dim)
+        if sum(self.sizes) != (length := input.shape[self.dim]) or min(self.sizes, default=0) < 0:
+            raise RuntimeError(
+                f"split_with_sizes expects split_sizes to sum exactly to {length}, none negative, "
+                f"but got {list(self.sizes)}"
+            )
+        return [
+            (strides.take_range(input, self.dim, range(size)), [end - size])
+            for size, end in zip(self.sizes, itertools.accumulate(self.sizes), strict=True)
+        ]
+
+
+class SplitBackward0(Splitting):
+    """Pieces of one size, and a last one with what remains."""
+
+    size: int
+
+    def pieces(self, input: Geometry) -> list[Pieces]:
+        self.dim = _checked_dim("split", input.shape, self.dim)
+        length = input.shape[self.dim]
+        if self.size < (1 if length else 0):
+            raise RuntimeError(f"split expects split_size be positive, but got split_size={self.size}")
+        starts = range(0, length, self.size) if length else range(1)
+        return [
+            (strides.take_range(input, self.dim, range(min(self.size, length))), starts[:-1]),
+            (strides.take_range(input, self.dim, range(length - starts[-1])), starts[-1:]),
+        ]
+
+
+class UnbindBackward0(Splitting):
+    def pieces(self, input: Geometry) -> list[Pieces]:
+        self.dim = _checked_dim("unbind", input.shape, self.dim, IndexError)
+        return [(strides.select(input, self.dim, 0), range(input.shape[self.dim]))]
 
 
 @public
@@ -179,17 +280,9 @@ def split(
     if (split_size is None) == (split_size_or_sections is None):
         raise TypeError("split() needs the size of the pieces, or a list of their sizes")
     given = split_size_or_sections if split_size is None else split_size
-    (dim, size), sizes = _axis("split", tensor, dim), shapes.integers(given, "split_size")
-    if isinstance(given, Sequence):
-        if sum(sizes) != size or min(sizes, default=0) < 0:
-            raise RuntimeError(
-                f"split_with_sizes expects split_sizes to sum exactly to {size}, none negative, but got {list(sizes)}"
-            )
-        return apply_views(SplitWithSizesBackward0(dim, sizes), tensor)
-    if sizes[0] < (1 if size else 0):
-        raise RuntimeError(f"split expects split_size be positive, but got split_size={sizes[0]}")
-    pieces = [min(sizes[0], size - start) for start in range(0, size, sizes[0] or 1)]
-    return apply_views(SplitBackward0(dim, pieces or [0]), tensor)
+    dim, sizes = shapes.whole(dim, "dim"), shapes.integers(given, "split_size")
+    op = SplitWithSizesBackward0(dim, sizes) if isinstance(given, (tuple, list)) else SplitBackward0(dim, sizes[0])
+    return apply(op, checks.tensor(tensor))
 
 
 @public
@@ -199,10 +292,12 @@ def chunk(input: Tensor, chunks: int, dim: int = 0) -> tuple[Tensor, ...]:
     >>> chunk(arange(5), 2)
     (tensor([0, 1, 2]), tensor([3, 4]))
     """
-    dim, size = _axis("chunk", input, dim)
-    if shapes.whole(chunks, "chunks") <= 0:
+    shape = input._metadata.shape
+    dim, chunks = _checked_dim("chunk", shape, dim), shapes.whole(chunks, "chunks")
+    if chunks <= 0:
         raise RuntimeError(f"chunk expects `chunks` to be greater than 0, got: {chunks}")
-    return split(input, -(-size // chunks) if size else [0] * chunks, dim)
+    size = -(-shape[dim] // chunks)  # rounded up
+    return apply(SplitBackward0(dim, size) if size else SplitWithSizesBackward0(dim, (0,) * chunks), input)
 
 
 @public
@@ -262,14 +357,13 @@ def unbind(input: Tensor, dim: int = 0) -> tuple[Tensor, ...]:
     >>> unbind(tensor([[1, 2], [3, 4]]))
     (tensor([1, 2]), tensor([3, 4]))
     """
-    dim, _ = _axis("unbind", input, dim, IndexError)
-    return apply_views(UnbindBackward0(dim, ()), input)
+    return apply(UnbindBackward0(shapes.whole(dim, "dim")), checks.tensor(input))
 
 
 @public
 def iterate(self: Tensor) -> Iterator[Tensor]:
-    if not self.ndim:
+    if not self._metadata.ndim:
         raise TypeError(
             "iteration over a 0-d tensor\nIt is a single number, with no axis to loop over. item() gives it."
         )
-    return iter(unbind(self))
+    return iter(apply(UnbindBackward0(0), self))

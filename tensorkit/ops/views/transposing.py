@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 
 from ... import shapes
 from ...boundary import public
 from ...core import strides
+from ...core.op import apply
 from ...core.strides import Geometry
 from ...core.tensor import Tensor
+from ...core.views import View
 from ...errors.lines import warn
 from ...hints import Ints, Shape
-from ..unported.apply import View, apply_view
-from ..unported.shortcuts import transposed
-from .restriding import change_geometry
+from .. import checks
+from .restriding import apply_view_
 
 __all__ = ["moveaxis", "movedim", "permute", "swapaxes", "swapdims", "t", "transpose"]
 
@@ -21,11 +23,21 @@ __all__ = ["moveaxis", "movedim", "permute", "swapaxes", "swapdims", "t", "trans
 class PermuteBackward0(View):
     dims: Shape
 
-    def forward(self, geometry: Geometry) -> Geometry:
-        return strides.permute(geometry, self.dims)
+    def geometry(self, input: Geometry) -> Geometry:
+        ndim = len(input.shape)
+        if len(self.dims) != ndim:
+            raise RuntimeError(
+                "permute: number of dimensions in the tensor input does not match the length of the desired ordering\n"
+                f"The shape is {list(input.shape)}, so name each of its {ndim} axes once. You named {len(self.dims)}."
+            )
+        self.dims = tuple(shapes.wrap_dim(dim, ndim) for dim in self.dims)
+        if len(set(self.dims)) != ndim:
+            raise RuntimeError(f"permute(): duplicate dims are not allowed, and you gave {list(self.dims)}")
+        self.inverse = tuple(map(self.dims.index, range(ndim)))
+        return strides.permute(input, self.dims)
 
     def grad_input(self, grad: Tensor) -> Tensor:
-        return grad.permute([self.dims.index(dim) for dim in range(len(self.dims))])
+        return apply(PermuteBackward0(self.inverse), grad)
 
 
 @public
@@ -35,16 +47,7 @@ def permute_method(input: Tensor, *order: Ints, dims: Ints | None = None) -> Ten
     >>> zeros(3, 32, 48).permute(1, 2, 0).shape
     torch.Size([32, 48, 3])
     """
-    dims, ndim = shapes.spread_or_packed(order, dims, "dims"), input._array.ndim
-    if len(dims) != ndim:
-        raise RuntimeError(
-            "permute: number of dimensions in the tensor input does not match the length of the desired ordering\n"
-            f"The shape is {list(input.shape)}, so name each of its {ndim} axes once. You named {len(dims)}."
-        )
-    dims = tuple(shapes.wrap_dim(dim, ndim) for dim in dims)
-    if len(set(dims)) != ndim:
-        raise RuntimeError(f"permute(): duplicate dims are not allowed, and you gave {list(dims)}")
-    return apply_view(PermuteBackward0(dims), input)
+    return apply(PermuteBackward0(shapes.spread_or_packed(order, dims, "dims")), input)
 
 
 @public
@@ -54,16 +57,18 @@ def permute(input: Tensor, dims: Sequence[int]) -> Tensor:
     >>> permute(zeros(2, 3, 4), (2, 0, 1)).shape
     torch.Size([4, 2, 3])
     """
-    return permute_method(input, shapes.sequence(dims, "dims"))
+    return apply(PermuteBackward0(shapes.sequence(dims, "dims")), checks.tensor(input))
 
 
 class TransposeBackward0(View):
     dim0: int
     dim1: int
 
-    def forward(self, geometry: Geometry) -> Geometry:
+    def geometry(self, input: Geometry) -> Geometry:
+        ndim = len(input.shape)
+        self.dim0, self.dim1 = shapes.wrap_dim(self.dim0, ndim), shapes.wrap_dim(self.dim1, ndim)
         swap = {self.dim0: self.dim1, self.dim1: self.dim0}
-        return strides.permute(geometry, [swap.get(dim, dim) for dim in range(len(geometry.shape))])
+        return strides.permute(input, [swap.get(dim, dim) for dim in range(ndim)])
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return grad.transpose(self.dim0, self.dim1)
@@ -73,10 +78,6 @@ class TransposeBackward1(TransposeBackward0):
     """In place."""
 
 
-def _both(input: Tensor, dim0: int, dim1: int) -> tuple[int, int]:
-    return shapes.wrap_dim(dim0, input._array.ndim), shapes.wrap_dim(dim1, input._array.ndim)
-
-
 @public
 def transpose(input: Tensor, dim0: int, dim1: int) -> Tensor:
     """A view with two axes swapped.
@@ -84,7 +85,7 @@ def transpose(input: Tensor, dim0: int, dim1: int) -> Tensor:
     >>> zeros(2, 3, 4).transpose(0, 2).stride()
     (1, 4, 12)
     """
-    return apply_view(TransposeBackward0(*_both(input, dim0, dim1)), input)
+    return apply(TransposeBackward0(shapes.whole(dim0, "dim"), shapes.whole(dim1, "dim")), checks.tensor(input))
 
 
 @public
@@ -94,7 +95,7 @@ def transpose_(input: Tensor, dim0: int, dim1: int) -> Tensor:
     >>> zeros(2, 3).transpose_(0, 1).stride()
     (1, 3)
     """
-    return change_geometry(TransposeBackward1(*_both(input, dim0, dim1)), input)
+    return apply_view_(TransposeBackward1(shapes.whole(dim0, "dim"), shapes.whole(dim1, "dim")), input)
 
 
 @public
@@ -108,8 +109,13 @@ def swapdims(input: Tensor, dim0: int, dim1: int) -> Tensor:
 
 
 class TBackward0(View):
-    def forward(self, geometry: Geometry) -> Geometry:
-        return Geometry(geometry.shape[::-1], geometry.strides[::-1], geometry.offset)
+    def geometry(self, input: Geometry) -> Geometry:
+        if len(input.shape) > 2:
+            raise RuntimeError(
+                f"t() expects a tensor with <= 2 dimensions, but self is {len(input.shape)}D\n"
+                "Say which axes to swap with transpose(a, b), or use .mT for the last two."
+            )
+        return Geometry(input.shape[::-1], input.strides[::-1])
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return grad.t()
@@ -117,15 +123,6 @@ class TBackward0(View):
 
 class TBackward1(TBackward0):
     """In place."""
-
-
-def _at_most_a_matrix(input: Tensor) -> Tensor:
-    if input._array.ndim > 2:
-        raise RuntimeError(
-            f"t() expects a tensor with <= 2 dimensions, but self is {input.ndim}D\n"
-            "Say which axes to swap with transpose(a, b), or use .mT for the last two."
-        )
-    return input
 
 
 @public
@@ -137,7 +134,7 @@ def t(input: Tensor) -> Tensor:
             [2, 5],
             [3, 6]])
     """
-    return transposed(TBackward0(), _at_most_a_matrix(input))
+    return apply(TBackward0(), input)
 
 
 @public
@@ -149,7 +146,7 @@ def t_(input: Tensor) -> Tensor:
             [2],
             [3]])
     """
-    return change_geometry(TBackward1(), _at_most_a_matrix(input))
+    return apply_view_(TBackward1(), input)
 
 
 @public
@@ -159,12 +156,10 @@ def reversed_axes(self: Tensor) -> Tensor:
     >>> zeros(2, 3).T.shape
     torch.Size([3, 2])
     """
-    if self.ndim != 2:
-        warn(
-            "The use of `x.T` on tensors of dimension other than 2 is deprecated. Use x.mT or x.permute(...).",
-            once=True,
-        )
-    return permute_method(self, tuple(reversed(range(self.ndim))))
+    if (ndim := self._metadata.ndim) == 2:
+        return apply(PermuteBackward0((1, 0)), self)
+    warn("The use of `x.T` on tensors of dimension other than 2 is deprecated. Use x.mT or x.permute(...).", once=True)
+    return apply(PermuteBackward0(tuple(reversed(range(ndim)))), self)
 
 
 @public
@@ -174,12 +169,25 @@ def matrices_transposed(self: Tensor) -> Tensor:
     >>> zeros(5, 2, 3).mT.shape
     torch.Size([5, 3, 2])
     """
-    if self.ndim == 1:
+    if (ndim := self._metadata.ndim) == 1:
         raise RuntimeError("tensor.mT is only supported on matrices or batches of matrices. Got 1-D tensor.")
-    if not self.ndim:
+    if not ndim:
         warn("Tensor.mT is deprecated on 0-D tensors, which have no axes to swap.", once=True)
         return self
-    return transpose(self, -2, -1)
+    return apply(TransposeBackward0(-2, -1), self)
+
+
+@functools.lru_cache(maxsize=1024)
+def _moving(ndim: int, source: Shape, destination: Shape) -> PermuteBackward0:
+    moved, places = shapes.wrap_dims(source, ndim), shapes.wrap_dims(destination, ndim)
+    if len(moved) != len(places):
+        raise RuntimeError(
+            f"movedim: source {list(moved)} and destination {list(places)} should contain the same number of dims"
+        )
+    order = [dim for dim in range(ndim) if dim not in moved]
+    for place, dim in sorted(zip(places, moved, strict=True)):
+        order.insert(place, dim)
+    return PermuteBackward0(tuple(order[:ndim]))
 
 
 @public
@@ -189,15 +197,8 @@ def movedim(input: Tensor, source: Ints, destination: Ints) -> Tensor:
     >>> zeros(3, 32, 48).movedim(0, -1).shape
     torch.Size([32, 48, 3])
     """
-    moved, places = (shapes.wrap_dims(dims, input._array.ndim) for dims in (source, destination))
-    if len(moved) != len(places):
-        raise RuntimeError(
-            f"movedim: source {list(moved)} and destination {list(places)} should contain the same number of dims"
-        )
-    order = [dim for dim in range(input.ndim) if dim not in moved]
-    for place, dim in sorted(zip(places, moved, strict=True)):
-        order.insert(place, dim)
-    return permute_method(input, order[: input.ndim])
+    op = _moving(input._metadata.ndim, shapes.integers(source, "dim"), shapes.integers(destination, "dim"))
+    return apply(op, input)
 
 
 moveaxis, swapaxes = movedim, transpose
