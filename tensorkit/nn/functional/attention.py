@@ -5,14 +5,22 @@ from __future__ import annotations
 import math
 
 from ...boundary import public
+from ...core.op import apply
 from ...core.tensor import Tensor
+from ...hints import Array, Namespace
+from ...ops.pointwise.softmax import SoftmaxBackward0
 from .regularization import dropout
 
 
-def attention_weights(scores: Tensor) -> Tensor:
+class SafeSoftmaxBackward0(SoftmaxBackward0):
     """Softmax, except that a query which may look at nothing gets zeros instead of nan."""
-    blind = (scores == -math.inf).all(-1, keepdim=True)
-    return scores.masked_fill(blind, 0).softmax(-1).masked_fill(blind, 0)
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.where(input == -math.inf, 0, super().forward(xp, input))
+
+
+def attention_weights(scores: Tensor) -> Tensor:
+    return apply(SafeSoftmaxBackward0(-1), scores)
 
 
 @public
@@ -36,7 +44,7 @@ def scaled_dot_product_attention(
     if is_causal:
         if attn_mask is not None:
             raise RuntimeError("Explicit attn_mask should not be set when is_causal=True")
-        attn_mask = scores.new_ones(scores.shape[-2:], dtype=bool).tril()
-    if attn_mask is not None:
+        scores = scores.masked_fill(scores.new_ones(scores.shape[-2:], dtype=bool).triu(1), -math.inf)
+    elif attn_mask is not None:
         scores = scores + attn_mask if attn_mask.is_floating_point() else scores.masked_fill(~attn_mask, -math.inf)
     return dropout(attention_weights(scores), dropout_p) @ value

@@ -5,8 +5,11 @@ from __future__ import annotations
 import math
 
 from ...boundary import public
+from ...core.basic_ops import ViewBackward0, reshape
+from ...core.op import apply
 from ...core.tensor import Tensor
 from ...ops import checks
+from ...ops.linalg.products import AddmmBackward0
 
 
 @public
@@ -16,15 +19,17 @@ def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     >>> F.linear(ones(1, 3), ones(2, 3), tensor([10.0, 20.0]))
     tensor([[13., 23.]])
     """
-    if input.dtype is not weight.dtype or (bias is not None and bias.dtype is not weight.dtype):
+    given, matrix = input._metadata, weight._metadata
+    if given.dtype is not matrix.dtype or (bias is not None and bias._metadata.dtype is not matrix.dtype):
         _refuse_mixed_dtypes(input, weight, bias)
-    if bias is None or not input.ndim or weight.ndim != 2:
+    if bias is None or not given.ndim or matrix.ndim != 2:
         product = input.matmul(weight.t())
         return product if bias is None else product + bias
-    if input.ndim == 2:
-        return bias.addmm(input, weight.t())
-    rows = input.reshape(math.prod(input.shape[:-1]), input.shape[-1])
-    return bias.addmm(rows, weight.t()).view((*input.shape[:-1], len(weight)))
+    if given.ndim == 2:
+        return apply(AddmmBackward0(), bias, input, weight.t(), 1, 1)
+    batch = given.shape[:-1]
+    rows = apply(AddmmBackward0(), bias, reshape(input, (math.prod(batch), given.shape[-1])), weight.t(), 1, 1)
+    return apply(ViewBackward0((*batch, matrix.shape[0])), rows)
 
 
 def _refuse_mixed_dtypes(input: Tensor, weight: Tensor, bias: Tensor | None) -> None:

@@ -112,7 +112,7 @@ class Window:
 
 @functools.lru_cache(maxsize=1024)
 def _unfolded(window: Window, front: Shape, dtype: dtypes.dtype, backend: Backend) -> tuple[Metadata, Metadata]:
-    """A view of all the windows in a padded array, as (..., *kernel, *positions), and a contiguous copy of that view."""
+    """A view of all the windows in a padded array, as (..., *kernel, *positions), and a contiguous copy of it."""
     strides = row_major((*front, *window.padded_size))
     outer, inner = strides[: len(front)], strides[len(front) :]
     between_taps, between_windows = map(operator.mul, inner, window.dilation), map(operator.mul, inner, window.stride)

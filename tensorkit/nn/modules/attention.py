@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 from ...core import dtypes
 from ...core.tensor import Tensor
@@ -17,8 +18,6 @@ from .linear import Linear
 from .module import Module
 
 __all__ = ["MultiheadAttention"]
-
-_QUERY, _KEY, _VALUE = range(3)  # their order in `in_proj_weight`
 
 
 class NonDynamicallyQuantizableLinear(Linear):
@@ -83,15 +82,19 @@ class MultiheadAttention(Module):
         if bias:
             init.zeros_(self.out_proj.bias)
 
-    def _heads(self, part: int, input: Tensor) -> Tensor:
-        """Project the query, key or value, and lay it out as (batch, head, step, feature)."""
-        bias = None if self.in_proj_bias is None else self.in_proj_bias.chunk(3)[part]
-        if input.ndim == 2:
-            input = input.unsqueeze(0)
-        elif not self.batch_first:
-            input = input.transpose(0, 1)
-        projected = F.linear(input, self.in_proj_weight.chunk(3)[part], bias)
-        return projected.unflatten(2, (self.num_heads, self.head_dim)).transpose(1, 2)
+    def _project(self, query: Tensor, key: Tensor, value: Tensor) -> Sequence[Tensor]:
+        """`in_proj_weight` is a matrix for each of the three, stacked. So self-attention needs only one product."""
+        if query is key is value:
+            return F.linear(query, self.in_proj_weight, self.in_proj_bias).chunk(3, -1)
+        biases = [None] * 3 if self.in_proj_bias is None else self.in_proj_bias.chunk(3)
+        return list(map(F.linear, (query, key, value), self.in_proj_weight.chunk(3), biases))
+
+    def _split_heads(self, projected: Tensor) -> Tensor:
+        """As (batch, head, step, feature)."""
+        heads = projected.view(*projected.shape[:-1], self.num_heads, self.head_dim)
+        if heads.ndim == 3:
+            return heads.unsqueeze(0).transpose(1, 2)
+        return heads.transpose(1, 2) if self.batch_first else heads.permute(1, 2, 0, 3)
 
     def _check(self, query: Tensor, key: Tensor, value: Tensor) -> None:
         batch_axis = 0 if self.batch_first else 1
@@ -124,7 +127,8 @@ class MultiheadAttention(Module):
         if is_causal and attn_mask is None:
             raise RuntimeError("Need attn_mask if specifying the is_causal hint. It only says that the mask is causal.")
         is_batched = query.ndim == 3
-        scores = self._heads(_QUERY, query) / math.sqrt(self.head_dim) @ self._heads(_KEY, key).mT
+        queries, keys, values = map(self._split_heads, self._project(query, key, value))
+        scores = queries / math.sqrt(self.head_dim) @ keys.mT
         if attn_mask is not None:
             scores = _hide_pairs(scores, attn_mask)
         if key_padding_mask is not None:
@@ -132,12 +136,14 @@ class MultiheadAttention(Module):
         # A query that may look at nothing gets nan in the first case and zeros in the second, as in PyTorch.
         weights = scores.softmax(-1) if need_weights else attention_weights(scores)
         weights = F.dropout(weights, self.dropout, self.training)
-        averages = weights @ self._heads(_VALUE, value)
+        averages = weights @ values
         output = self.out_proj(averages.permute(2, 0, 1, 3).flatten(2))  # (step, batch, the heads side by side)
-        if average_attn_weights:
-            weights = weights.mean(1)
         if not is_batched:
-            output, weights = output.squeeze(1), weights.squeeze(0)
+            output = output.squeeze(1)
         elif self.batch_first:
             output = output.transpose(0, 1)
-        return output, (weights if need_weights else None)
+        if not need_weights:
+            return output, None
+        if average_attn_weights:
+            weights = weights.mean(1)
+        return output, weights if is_batched else weights.squeeze(0)

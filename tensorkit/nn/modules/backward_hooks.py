@@ -1,4 +1,4 @@
-"""A module's backward hooks. Its inputs and outputs each pass through a gate, which sees their gradients."""
+"""A module's backward hooks. Its inputs and outputs each pass through a node that sees their gradients."""
 
 from __future__ import annotations
 
@@ -9,20 +9,20 @@ from ...autograd.function import Function
 from ...core.tensor import Tensor
 
 if TYPE_CHECKING:
-    from .module import Module
+    from ...declarations import Module
 
 
 class BackwardHookFunction(Function):
     @staticmethod
-    def forward(ctx: Any, watch: Callable[..., Any], *values: Any) -> Any:
-        ctx.watch = watch
+    def forward(ctx: Any, hook: Callable[..., Any], *values: Any) -> Any:
+        ctx.hook = hook
         ctx.set_materialize_grads(False)
         ctx.mark_non_differentiable(*[each for each in values if isinstance(each, Tensor) and not each.requires_grad])
         return values
 
     @staticmethod
     def backward(ctx: Any, *grads: Any) -> Any:
-        return None, *ctx.watch(grads)
+        return None, *ctx.hook(grads)
 
 
 def around_forward(module: Module, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -38,7 +38,7 @@ def around_forward(module: Module, args: tuple[Any, ...], kwargs: dict[str, Any]
     def at_outputs(grads: tuple[Any, ...]) -> tuple[Any, ...]:
         nonlocal grad_output
         grad_output = grads
-        if not inputs_want_gradients:  # the other gate will never be reached
+        if not inputs_want_gradients:  # the inputs' node will never be reached
             at_inputs((None,) * len(args))
         return grads
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from ...core.tensor import Tensor
 
 if TYPE_CHECKING:
-    from .module import Module
+    from ...declarations import Module
 
 
 def naming(module: Module, args: tuple[Any, ...], error: Exception) -> Exception:

@@ -51,17 +51,17 @@ class LazyLinear(_Lazy, Linear):
     ) -> None:
         super().__init__(0, out_features, bias, device=device, dtype=dtype)
 
-    def _settle(self, inputs: int) -> None:
+    def _materialize(self, inputs: int) -> None:
         self.in_features = inputs
         self._become_ordinary(self.out_features, inputs)
 
     def _prepare_for(self, saved: Mapping[str, Any], path: str) -> None:
         weight = saved.get(dotted(path, "weight"))
         if isinstance(weight, Tensor) and weight.ndim == 2:
-            self._settle(weight.shape[1])
+            self._materialize(weight.shape[1])
 
     def forward(self, input: Tensor) -> Tensor:
-        self._settle(input.size(-1))
+        self._materialize(input.size(-1))
         return self.forward(input)  # which by now is the ordinary layer's
 
 
@@ -77,7 +77,7 @@ class LazyConv2d(_Lazy, Conv2d):
     def __init__(self, out_channels: int, kernel_size: Ints, *args: Any, **kwargs: Any) -> None:
         super().__init__(0, out_channels, kernel_size, *args, **kwargs)
 
-    def _settle(self, inputs: int) -> None:
+    def _materialize(self, inputs: int) -> None:
         if inputs % self.groups:
             raise ValueError(f"in_channels must be divisible by groups, but they are {inputs} and {self.groups}")
         self.in_channels = inputs
@@ -86,12 +86,12 @@ class LazyConv2d(_Lazy, Conv2d):
     def _prepare_for(self, saved: Mapping[str, Any], path: str) -> None:
         weight = saved.get(dotted(path, "weight"))
         if isinstance(weight, Tensor) and weight.ndim == 4:
-            self._settle(weight.shape[1] * self.groups)
+            self._materialize(weight.shape[1] * self.groups)
 
     def forward(self, input: Tensor) -> Tensor:
         if input.ndim not in (3, 4):
             raise RuntimeError(f"Expected 3D (unbatched) or 4D (batched) input to conv2d, but got {input.ndim}D")
-        self._settle(input.shape[-3])
+        self._materialize(input.shape[-3])
         return self.forward(input)  # which by now is the ordinary layer's
 
 
@@ -99,7 +99,7 @@ class _LazyNorm(_Lazy):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(0, *args, **kwargs)  # type: ignore[call-arg]
 
-    def _settle(self, features: int) -> None:
+    def _materialize(self, features: int) -> None:
         self.num_features = features
         for name in ("running_mean", "running_var"):
             if self._buffers[name] is not None:
@@ -109,10 +109,10 @@ class _LazyNorm(_Lazy):
     def _prepare_for(self, saved: Mapping[str, Any], path: str) -> None:
         per_feature = saved.get(dotted(path, "weight" if self.affine else "running_mean"))
         if isinstance(per_feature, Tensor) and per_feature.ndim == 1:
-            self._settle(len(per_feature))
+            self._materialize(len(per_feature))
 
     def forward(self, input: Tensor) -> Tensor:
-        self._settle(input.size(1))
+        self._materialize(input.size(1))
         return self.forward(input)  # which by now is the ordinary layer's
 
 

@@ -30,21 +30,21 @@ def copy_into(own: Mapping[str, Tensor], saved: Mapping[str, Any], strict: bool,
     missing = [key for key in own if key not in saved]
     unexpected = [key for key in saved if key not in own]
     shared = [key for key in own if key in saved]
-    faults = []
+    errors = []
     if strict and missing:
-        faults.append(f"Missing key(s) in state_dict: {_quoted(*missing)}.")
+        errors.append(f"Missing key(s) in state_dict: {_quoted(*missing)}.")
     if strict and unexpected:
-        faults.append(f"Unexpected key(s) in state_dict: {_quoted(*unexpected)}.")
+        errors.append(f"Unexpected key(s) in state_dict: {_quoted(*unexpected)}.")
     for key in shared:
         if not isinstance(saved[key], Tensor):
-            faults.append(f"{_quoted(key)}: expected torch.Tensor from checkpoint but received {type(saved[key])}")
+            errors.append(f"{_quoted(key)}: expected torch.Tensor from checkpoint but received {type(saved[key])}")
         elif saved[key].shape != own[key].shape:
-            faults.append(
+            errors.append(
                 f"size mismatch for {key}: copying a param with shape {saved[key].shape} from checkpoint, "
                 f"the shape in current model is {own[key].shape}."
             )
-    if faults:
-        lines = "".join(f"\n\t{fault}" for fault in faults)
+    if errors:
+        lines = "".join(f"\n\t{error}" for error in errors)
         raise RuntimeError(
             f"Error(s) in loading state_dict for {owner}:{lines}\nBuild the model just as it was when it was saved."
         )

@@ -59,14 +59,14 @@ class Module:
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         try:
-            for hook in self._hooks_before:
+            for hook in self._hooks_before or ():
                 if (replacement := hook(self, args)) is not None:
                     args = replacement if isinstance(replacement, tuple) else (replacement,)
             if self._backward_hooks:
                 result = backward_hooks.around_forward(self, args, kwargs)
             else:
                 result = self.forward(*args, **kwargs)
-            for hook in self._hooks_after:
+            for hook in self._hooks_after or ():
                 if (replacement := hook(self, args, result)) is not None:
                     result = replacement
             return result
@@ -144,10 +144,10 @@ class Module:
         return [vars(self).get(table, {}) for table in _TABLES]
 
     def __getattr__(self, name: str) -> Any:
-        own = vars(self)
+        own = self.__dict__
         for table in _TABLES:
-            if name in own.get(table, ()):
-                return own[table][name]
+            if name in (members := own.get(table, ())):
+                return members[name]
         if name in ("_hooks_before", "_modules"):
             raise AttributeError(f"{type(self).__name__} was not set up. Start its __init__ with super().__init__().")
         raise missing.misspelt(f"'{type(self).__name__}' object", name, () if name.startswith("_") else dir(self))

@@ -13,7 +13,7 @@ from .dataset import Item, IterableDataset, TensorDataset
 from .sampler import BatchSampler, RandomSampler, SequentialSampler, check_positive, draw_seed
 
 # The samplers are made from these at the start, so a later change would have no effect.
-_SETTLED = ("dataset", "batch_size", "drop_last", "sampler", "batch_sampler")
+_READ_ONLY = ("dataset", "batch_size", "drop_last", "sampler", "batch_sampler")
 
 
 class DataLoader(Generic[Item]):
@@ -63,7 +63,7 @@ class DataLoader(Generic[Item]):
         self.collate_fn = collate_fn or (converted if batch_size is None else default_collate)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name in _SETTLED and name in vars(self):
+        if name in _READ_ONLY and name in vars(self):
             raise ValueError(f"{name} attribute should not be set after DataLoader is initialized. Make a new one.")
         super().__setattr__(name, value)
 
