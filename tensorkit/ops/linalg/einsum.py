@@ -1,21 +1,50 @@
-"""`einsum`, built from views, sums and batched products, so it needs no derivative of its own."""
+"""`einsum`, built from views, sums and batched products, so it needs no derivative of its own.
+
+The steps follow from the equation and the operands' shapes, so they are planned once and remembered.
+"""
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeAlias
 
 from ...boundary import public
+from ...core.basic_ops import MulBackward0, SumBackward1, ViewBackward0, reshape
+from ...core.op import Op, apply
+from ...core.strides import broadcast
 from ...core.tensor import Tensor
+from ...hints import Shape
 from .. import checks
+from ..views.reshaping import UnsqueezeBackward0
+from ..views.slicing import DiagonalBackward0
+from ..views.transposing import PermuteBackward0
+from .products import BmmBackward0
 
 __all__ = ["einsum"]
 
 # An axis is named by its letter, or by a negative number if it is one of those that "..." stands for.
-Label = str | int
+Label: TypeAlias = str | int
+Steps: TypeAlias = list[Callable[[Tensor], Tensor]]
+
+
+class Contraction(NamedTuple):
+    """How one more operand is multiplied into the result so far, and what is done to each before and after."""
+
+    left: Steps
+    right: Steps
+    product: Op
+    after: Steps
+
+
+class Plan(NamedTuple):
+    alignments: list[Steps]  # For each operand.
+    contractions: list[Contraction]  # For each operand but the first.
+    last: Steps
 
 
 @public
@@ -30,39 +59,60 @@ def einsum(equation: str, *operands: Tensor | Sequence[Tensor]) -> Tensor:
     if not isinstance(equation, str):
         raise TypeError("einsum() takes the equation first, as a string. tensorkit does not offer the sublist format.")
     tensors = checks.tensors(operands)
-    inputs, output = _parse(equation.replace(" ", ""), tensors)
-    summed = sorted({label for labels in inputs for label in labels} - set(output), key=str)
-    order = output + summed
-    aligned = [_aligned(each, labels, order) for each, labels in zip(tensors, inputs, strict=True)]
+    plan = _plan(equation, *[each._metadata.shape for each in tensors])
+    result, *others = map(_run, plan.alignments, tensors)
+    for (left, right, product, after), other in zip(plan.contractions, others, strict=True):
+        result = _run(after, apply(product, _run(left, result), _run(right, other)))
+    return _run(plan.last, result)
+
+
+def _run(steps: Steps, input: Tensor) -> Tensor:
+    for step in steps:
+        input = step(input)
+    return input
+
+
+def _steps(*ops: Op) -> Steps:
+    return [functools.partial(apply, op) for op in ops]
+
+
+@functools.lru_cache(maxsize=256)
+def _plan(equation: str, *shapes: Shape) -> Plan:
+    inputs, output = _parse(equation.replace(" ", ""), shapes)
+    order = output + sorted({label for labels in inputs for label in labels} - set(output), key=str)
+    alignments, aligned = [], []
+    for shape, labels in zip(shapes, inputs, strict=True):
+        alignments.append(_alignment(shape, labels, order))
+        aligned.append(tuple(shape[labels.index(label)] if label in labels else 1 for label in order))
     for dim, label in enumerate(order):
-        if len(sizes := {each.shape[dim] for each in aligned} - {1}) > 1:
+        if len(sizes := {each[dim] for each in aligned} - {1}) > 1:
             name = "..." if isinstance(label, int) else label
             raise RuntimeError(
                 f"einsum(): subscript {name} has sizes {sorted(sizes)}, and one does not broadcast with the other"
             )
-    summed_dims = list(range(len(output), len(order)))
-    result, *rest = aligned
-    if not rest:
-        return result.sum(summed_dims) if summed_dims else result
+    summed = tuple(range(len(output), len(order)))
+    (shape, *rest), contractions = aligned, []
     while rest:
         other, *rest = rest
-        finished = [dim for dim in summed_dims if all(each.shape[dim] == 1 for each in rest)]
-        result = _contract(result, other, finished)
-    return result.view(result.shape[: len(output)]) if summed_dims else result
+        finished = [dim for dim in summed if all(each[dim] == 1 for each in rest)]
+        contractions.append(_contraction(shape, other, finished))
+        shape = tuple(1 if dim in finished else size for dim, size in enumerate(broadcast(shape, other)))
+    last = ViewBackward0(shape[: len(output)]) if contractions else SumBackward1(summed, False)
+    return Plan(alignments, contractions, _steps(last) if summed else [])
 
 
-def _parse(equation: str, tensors: Sequence[Tensor]) -> tuple[list[list[Label]], list[Label]]:
+def _parse(equation: str, shapes: Sequence[Shape]) -> tuple[list[list[Label]], list[Label]]:
     left, arrow, right = equation.partition("->")
     terms = left.split(",")
-    if len(terms) != len(tensors):
-        raise RuntimeError(f"einsum(): the equation has {len(terms)} operand(s), but {len(tensors)} were provided")
+    if len(terms) != len(shapes):
+        raise RuntimeError(f"einsum(): the equation has {len(terms)} operand(s), but {len(shapes)} were provided")
     inputs = []
-    for position, (term, each) in enumerate(zip(terms, tensors, strict=True)):
-        inputs.append(_labels(term, each.ndim - len(term.replace("...", ""))))
-        if len(inputs[-1]) != each.ndim:
+    for position, (term, shape) in enumerate(zip(terms, shapes, strict=True)):
+        inputs.append(_labels(term, len(shape) - len(term.replace("...", ""))))
+        if len(inputs[-1]) != len(shape):
             raise RuntimeError(
                 f"einsum(): the number of subscripts in the equation ({len(inputs[-1])}) does not match the number "
-                f"of dimensions ({each.ndim}) for operand {position}"
+                f"of dimensions ({len(shape)}) for operand {position}"
             )
     counts = Counter(label for labels in inputs for label in labels)
     if not arrow:
@@ -85,43 +135,53 @@ def _labels(term: str, unnamed: int) -> list[Label]:
     return [*before, *range(-unnamed if dots else 0, 0), *after]
 
 
-def _aligned(input: Tensor, labels: list[Label], order: list[Label]) -> Tensor:
-    """A view with one axis for every label, in order: of size 1 where this operand lacks the label."""
-    labels = labels.copy()
+def _alignment(shape: Shape, labels: list[Label], order: list[Label]) -> Steps:
+    """To a view with one axis for every label, in order: of size 1 where this operand lacks the label."""
+    sizes, labels = dict(zip(labels, shape, strict=True)), labels.copy()
+    for label, size in zip(labels, shape, strict=True):
+        if size != sizes[label]:
+            raise RuntimeError(f"einsum(): subscript {label} is repeated for an operand but the sizes don't match")
+    ops: list[Op] = []
     while repeated := [label for label in labels if labels.count(label) > 1]:
         first = labels.index(repeated[0])
         second = labels.index(repeated[0], first + 1)
-        if input.shape[first] != input.shape[second]:
-            raise RuntimeError(
-                f"einsum(): subscript {repeated[0]} is repeated for an operand but the sizes don't match"
-            )
-        input = input.diagonal(0, first, second)
+        ops.append(DiagonalBackward0(0, first, second))
         del labels[second], labels[first]
         labels.append(repeated[0])
     for label in order:
         if label not in labels:
-            input = input.unsqueeze(-1)
+            ops.append(UnsqueezeBackward0(len(labels)))
             labels.append(label)
-    return input.permute([labels.index(label) for label in order])
+    return _steps(*ops, PermuteBackward0(tuple(map(labels.index, order))))
 
 
-def _contract(left: Tensor, right: Tensor, dims: list[int]) -> Tensor:
+def _contraction(left: Shape, right: Shape, dims: list[int]) -> Contraction:
     """`(left * right).sum(dims, keepdim=True)`, without ever holding the whole product."""
     if not dims:
-        return left * right
-    for dim in dims:
-        if left.shape[dim] != right.shape[dim]:
-            left, right = (each.sum(dim, keepdim=True, dtype=each.dtype) for each in (left, right))
-    kept = [dim for dim in range(left.ndim) if dim not in dims]
-    batch = [dim for dim in kept if left.shape[dim] == right.shape[dim]]
-    rows = [dim for dim in kept if dim not in batch and right.shape[dim] == 1]
+        return Contraction([], [], MulBackward0(), [])
+    unmatched = [dim for dim in dims if left[dim] != right[dim]]  # Only one of the two varies, so it is summed first.
+    kept = [dim for dim in range(len(left)) if dim not in dims]
+    batch = [dim for dim in kept if left[dim] == right[dim]]
+    rows = [dim for dim in kept if dim not in batch and right[dim] == 1]
     columns = [dim for dim in kept if dim not in batch + rows]
 
-    def grouped(input: Tensor, groups: list[list[int]], ones: list[int]) -> Tensor:
-        sizes = [math.prod(input.shape[dim] for dim in group) for group in groups]
-        return input.permute([*itertools.chain(*groups), *ones]).reshape(sizes)
+    def as_matrices(shape: Shape, groups: list[list[int]], ones: list[int]) -> Steps:
+        sizes = tuple(math.prod(shape[dim] for dim in group if dim not in unmatched) for group in groups)
+        return [
+            *[functools.partial(_sum_in_own_dtype, dim) for dim in unmatched],
+            *_steps(PermuteBackward0((*itertools.chain(*groups), *ones))),
+            lambda input: reshape(input, sizes),
+        ]
 
-    product = grouped(left, [batch, rows, dims], columns).bmm(grouped(right, [batch, dims, columns], rows))
     layout = batch + rows + columns + dims
-    sizes = [left.shape[dim] for dim in batch + rows] + [right.shape[dim] for dim in columns] + [1] * len(dims)
-    return product.view(sizes).permute([layout.index(dim) for dim in range(len(layout))])
+    shape = (*[left[dim] for dim in batch + rows], *[right[dim] for dim in columns], *[1] * len(dims))
+    return Contraction(
+        as_matrices(left, [batch, rows, dims], columns),
+        as_matrices(right, [batch, dims, columns], rows),
+        BmmBackward0(),
+        _steps(ViewBackward0(shape), PermuteBackward0(tuple(map(layout.index, range(len(layout)))))),
+    )
+
+
+def _sum_in_own_dtype(dim: int, input: Tensor) -> Tensor:
+    return apply(SumBackward1((dim,), True, input.dtype), input)
