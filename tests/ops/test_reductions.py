@@ -1,9 +1,11 @@
 """Long sums stay accurate, and operations with several results give fresh tensors with the right history."""
 
 import math
+import platform
 
 import numpy as np
 import pytest
+from oracle import pytorch
 
 import tensorkit as torch
 from tensorkit.devices.summation import total
@@ -71,3 +73,13 @@ def test_one_einsum_equation_serves_any_shapes_and_strides():
         a, b = torch.arange(rows * inner).view(rows, inner), torch.arange(inner * 3).view(inner, 3)
         for left in a, a.t().contiguous().t():
             assert torch.einsum("ij,jk->ik", left, b).tolist() == (a @ b).tolist()
+
+
+@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="PyTorch's order differs")
+@pytest.mark.parametrize("count", [600, 4400])
+def test_the_last_digit_of_a_loss_over_many_examples(count):
+    def loss(library, seed):
+        library.manual_seed(seed)
+        return library.nn.functional.nll_loss(library.rand(count, 3), library.randint(3, (count,))).item()
+
+    assert [loss(torch, seed) for seed in range(20)] == [loss(pytorch(), seed) for seed in range(20)]

@@ -62,41 +62,33 @@ class TopkBackward0(ValueSelection):
 
 
 class Argsort(Op):
+    """The indices that sort the input along `dim`: the first `k` of them, or all."""
+
     dim: int
     descending: bool
+    k: int | None = None
 
     def rule(self, input: Metadata) -> Metadata:
         self.dim = shapes.wrap_dim(self.dim, input.ndim)
         self.size = input.shape[self.dim] if input.ndim else 1
-        self.reversal = (*[slice(None)] * self.dim, slice(None, None, -1))
-        return input.new(dtype=dtypes.int64, strides=input.preserved.strides)
+        earlier_axes, k = [slice(None)] * self.dim, self.size if self.k is None else self.k
+        self.reversal = (*earlier_axes, slice(None, None, -1))
+        self.kept = (*earlier_axes, slice(None, -k - 1, -1) if self.descending else slice(k))
+        if self.k is None:
+            return input.new(dtype=dtypes.int64, strides=input.preserved.strides)
+        if not 0 <= k <= self.size:
+            raise RuntimeError(f"selected index k out of range\nk is {k}, and dim {self.dim} has {self.size} elements.")
+        if input.dtype is dtypes.bool_:
+            raise RuntimeError("topk does not support bool dtypes on CPU\nConvert the mask with .long().")
+        return input.new(tuple(k if dim == self.dim else size for dim, size in enumerate(input.shape)), dtypes.int64)
 
     def forward(self, xp: Namespace, input: Array) -> Array:
         if not input.ndim:
             return xp.zeros((), "int64")
-        if not self.descending:
-            return xp.argsort(input, self.dim, kind="stable")
-        # Reversing before and after leaves equal elements in their first order.
-        return self.size - 1 - xp.argsort(input[self.reversal], self.dim, kind="stable")[self.reversal]
-
-
-class TopkIndices(Argsort):
-    k: int
-
-    def rule(self, input: Metadata) -> Metadata:
-        super().rule(input)
-        if not 0 <= self.k <= self.size:
-            raise RuntimeError(
-                f"selected index k out of range\nk is {self.k}, and dim {self.dim} has {self.size} elements."
-            )
-        if input.dtype is dtypes.bool_:
-            raise RuntimeError("topk does not support bool dtypes on CPU\nConvert the mask with .long().")
-        self.first_k = (*[slice(None)] * self.dim, slice(self.k)) if input.ndim else (...,)
-        shape = tuple(self.k if dim == self.dim else size for dim, size in enumerate(input.shape))
-        return input.new(shape, dtypes.int64)
-
-    def forward(self, xp: Namespace, input: Array) -> Array:
-        return super().forward(xp, input)[self.first_k].copy()
+        if self.descending:  # Reversing before and after leaves equal elements in their first order.
+            return self.size - 1 - xp.argsort(input[self.reversal], self.dim, kind="stable")[self.kept]
+        order = xp.argsort(input, self.dim, kind="stable")
+        return order if self.k is None else order[self.kept].copy()
 
 
 @public
@@ -151,21 +143,22 @@ def topk(
     indices=tensor([1, 3]))
     """
     dim = shapes.whole(dim, "dim")
-    indices = apply(TopkIndices(dim, bool(largest), shapes.whole(k, "k")), checks.tensor(input))
+    indices = apply(Argsort(dim, bool(largest), shapes.whole(k, "k")), checks.tensor(input))
     return return_types.topk(*deliver_all((apply(TopkBackward0(dim, True), input, indices), indices), out))
 
 
 class Unique2Backward0(ValueDependent):
-    """The distinct values, which of them each element is, and how often each occurs."""
+    """The distinct values, on request which of them each element is, and how often each occurs."""
 
     dim: int | None
+    with_inverse: bool
 
     def rule(self, input: Metadata) -> Any:
-        return input.new(()), input.new((), dtypes.int64), input.new((), dtypes.int64)
+        return input.new(()), *[input.new((), dtypes.int64)] * (1 + self.with_inverse)
 
     def forward(self, xp: Namespace, input: Array) -> Array:
-        values, inverse, counts = xp.unique(input, False, True, True, axis=self.dim, equal_nan=False)
-        return values, inverse.reshape(input.shape if self.dim is None else -1), counts
+        values, *inverse, counts = xp.unique(input, False, self.with_inverse, True, axis=self.dim, equal_nan=False)
+        return values, *[each.reshape(input.shape if self.dim is None else -1) for each in inverse], counts
 
     def grad_input(self, grad: Tensor) -> Tensor:
         raise NotImplementedError("the derivative for 'unique' is not implemented.\nCall it on a detach().")
@@ -186,9 +179,12 @@ def unique(
     >>> unique(tensor([3, 1, 3]), return_counts=True)
     (tensor([1, 3]), tensor([1, 2]))
     """
-    op = Unique2Backward0(None if dim is None else shapes.wrap_dim(dim, input._metadata.ndim))
-    values, inverse, counts = apply(op, checks.tensor(input))
-    extras = [inverse] * return_inverse + [counts] * return_counts
+    if dim is None:  # It is much quicker without the inverse.
+        op = Unique2Backward0(None, bool(return_inverse))
+    else:
+        op = Unique2Backward0(shapes.wrap_dim(dim, input._metadata.ndim), True)
+    values, *inverse, counts = apply(op, checks.tensor(input))
+    extras = inverse * return_inverse + [counts] * return_counts
     return (values, *extras) if extras else values
 
 

@@ -37,7 +37,9 @@ class Scan(Op):
 
 class CumsumBackward0(Scan):
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return input.cumsum(self.dim, widest(input)) if input.ndim else input
+        return (
+            input.cumsum(self.dim, widest(input)).astype(self.result.numpy_dtype, copy=False) if input.ndim else input
+        )
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return self.from_the_end(grad)
@@ -45,7 +47,9 @@ class CumsumBackward0(Scan):
 
 class CumprodBackward0(Scan):
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return input.cumprod(self.dim, widest(input)) if input.ndim else input
+        return (
+            input.cumprod(self.dim, widest(input)).astype(self.result.numpy_dtype, copy=False) if input.ndim else input
+        )
 
     def grad_input(self, grad: Tensor, input: Tensor, result: Tensor) -> Tensor:
         if not input.ndim:
