@@ -13,12 +13,13 @@ from ...core.basic_ops import ExpandBackward0, MulBackward0, UnsafeViewBackward0
 from ...core.in_place import apply_
 from ...core.metadata import Metadata
 from ...core.op import Op, apply, plan
-from ...core.tensor import Tensor, wrap
+from ...core.tensor import Tensor
 from ...errors import dtype_errors
 from ...errors.lines import warn
 from ...hints import Array, Namespace, Number, Shape
 from .. import checks
 from ..out import apply_into, deliver
+from ..views.broadcasting import _expanding
 
 __all__ = ["addmm", "bmm", "cross", "dot", "matmul", "mm", "mv", "outer", "trace"]
 
@@ -32,18 +33,9 @@ def _check(name: str, a: Metadata, b: Metadata, ndims: tuple[int, int], wrong_nd
             f"{wrong_ndim}\n{name} takes a {ndims[0]}-d and a {ndims[1]}-d tensor, and these have shapes "
             f"{list(a.shape)} and {list(b.shape)}. The @ operator takes any."
         )
-    _check_same_dtype(wrong_dtype, a=a, b=b)
+    checks.same_dtype(wrong_dtype, a=a, b=b)
     if a.dtype is dtypes.bool_:
         raise dtype_errors.not_implemented(name, a.dtype)
-
-
-def _check_same_dtype(phrase: str, **operands: Metadata) -> None:
-    checks.same_dtype(phrase, **{name: _without_values(each) for name, each in operands.items()})
-
-
-def _without_values(metadata: Metadata) -> Tensor:
-    """For a rule to use a check that takes tensors."""
-    return wrap(None, metadata)
 
 
 def _mismatch(phrase: str, left: Sequence[int], right: Sequence[int]) -> RuntimeError:
@@ -221,9 +213,8 @@ class AddmmBackward0(Op):
         result = _matrix_product("addmm", mat1, mat2, "mat1 and mat2 must have the same dtype")
         if input.is_number:
             raise TypeError("expected a Tensor, not a number")
-        _check_same_dtype("self and mat2 must have the same dtype", input=input, mat2=mat2)
-        if not strides.fits_into(input.shape, result.shape):
-            _without_values(input).expand(result.shape)  # raises, and explains why
+        checks.same_dtype("self and mat2 must have the same dtype", input=input, mat2=mat2)
+        _expanding(input.shape, result.shape)  # raises if the input does not broadcast, and explains why
         self.mat2_is_transposed = mat2.strides == (1, mat2.shape[0])  # as a linear layer's weight is
         return result
 
