@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from ...boundary import public
@@ -13,6 +13,7 @@ from ...core.in_place import Overwrite, apply_
 from ...core.metadata import Metadata
 from ...core.op import Cast, Op, apply
 from ...core.tensor import Tensor
+from ...devices import CPU
 from ...errors import dtype_errors
 from ...errors.lines import warn
 from ...hints import Array, Namespace
@@ -66,17 +67,26 @@ class WithKey(Indexing):
         return [None if each is None else saved[next(names)] for each in self.selection.key]
 
 
+def _run(run: Callable[..., Tensor], op: WithKey, inputs: list[Tensor], indices: list[Tensor]) -> Tensor:
+    try:
+        return run(op, *inputs, *indices)
+    except IndexError:
+        op.selection.check_bounds(indices)  # Put NumPy's error into PyTorch's words.
+        raise
+
+
 class IndexBackward0(WithKey):
     """An element that was read several times gets the sum of their gradients."""
 
     def rule(self, input: Metadata, *indices: Metadata) -> Metadata:
-        # `take` is quicker than a subscript, but would first copy an input that is not contiguous.
-        self.can_take = len(indices) == 1 and not self.selection.counts and input.is_contiguous
+        # NumPy's `take` is quicker than a subscript, but would first copy an input that is not contiguous.
+        is_one_index = len(indices) == 1 and not self.selection.counts
+        self.can_take = is_one_index and input.is_contiguous and self.backend is CPU
         return self.selection.result
 
     def forward(self, xp: Namespace, input: Array, *indices: Array) -> Array:
         if self.can_take:
-            return xp.take(input, indices[0], self.selection.place)
+            return input.take(indices[0], self.selection.place)
         return input[self.selection.subscript(xp, indices)]
 
     def backward(self, grads: Gradients, wanted: Sequence[object], values: Mapping[str, Any]) -> Gradients:
@@ -108,7 +118,7 @@ class IndexBackwardBackward0(WithKey):
 
 def read(input: Tensor, key: Key) -> Tensor:
     selection, indices = read_key(input._metadata, key)
-    return apply(IndexBackward0(selection), input, *indices)
+    return _run(apply, IndexBackward0(selection), [input], indices)
 
 
 class IndexPutBackward0(WithKey, Overwrite):
@@ -163,11 +173,11 @@ def _is_masked_fill(key: Key, values: Tensor, accumulate: bool) -> bool:
 def write(input: Tensor, key: Key, values: Tensor, accumulate: bool = False) -> Tensor:
     is_masked_fill = _is_masked_fill(key, values, accumulate)
     selection, indices = read_key(input._metadata, key, not is_masked_fill or values._metadata.ndim > 1)
-    others = [beside(values, input), *indices]
+    values = beside(values, input)
     warn_if_expanded("index_put_", input)
     if not is_masked_fill:
-        check_not_read_from(input, others, same_is_safe=False)
-    return apply_(IndexPutBackward0(selection, accumulate), input, *others)
+        check_not_read_from(input, [values, *indices], same_is_safe=False)
+    return _run(apply_, IndexPutBackward0(selection, accumulate), [input, values], indices)
 
 
 @public
@@ -179,7 +189,7 @@ def index_put(input: Tensor, indices: Key, values: Tensor, accumulate: bool = Fa
     """
     key = _checked_key(indices)
     selection, tensors = read_key(input._metadata, key, not _is_masked_fill(key, values, accumulate) or values.ndim > 1)
-    return apply(IndexPutBackward0(selection, bool(accumulate)), input, beside(values, input), *tensors)
+    return _run(apply, IndexPutBackward0(selection, bool(accumulate)), [input, beside(values, input)], tensors)
 
 
 @public
@@ -254,6 +264,8 @@ class Nonzero(ValueDependent):
         return (input.new((), dtypes.int64),)
 
     def forward(self, xp: Namespace, input: Array) -> Array:
+        if self.backend is CPU and input.ndim:  # NumPy's `argwhere` does just this, with more ado.
+            return (xp.array(input.nonzero()),)
         return (xp.argwhere(input.astype(bool, copy=False)).transpose(),)
 
 

@@ -19,19 +19,9 @@ from ...type_info import fitted
 from .. import checks
 from ..creation.casts import beside
 from ..out import check_no_overlap, warn_if_expanded
-from ..unported import writes
 from ..views.reshaping import atleast_1d
 
 __all__ = ["fill_", "index_fill", "masked_fill", "zero_"]
-
-
-class Erasing(writes.Overwrite):
-    """The old values have no effect on the new ones, so their gradient is 0."""
-
-    input_names: ClassVar[tuple[str, ...]] = ("input",)
-
-    def grad_input(self, grad: Tensor) -> Tensor:
-        return grad.new_zeros(grad.shape)
 
 
 def as_element_of(input: Tensor, number: object) -> Tensor:

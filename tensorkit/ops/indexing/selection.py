@@ -38,8 +38,8 @@ def read_key(input: Metadata, key: Key, count_masks: bool = True) -> tuple[Selec
         if metadata.dtype is dtypes.bool_:
             counts.append(count_true(index) if count_masks else 1)
     selection = selection_for(input, tuple(described), tuple(counts))
-    for position, dim in selection.to_check:
-        checks.indices_within(indices[position], input.shape[dim], dim, IndexError, True)
+    if input.backend is not CPU or not input.numel:  # Otherwise NumPy notices by itself, before it writes anything.
+        selection.check_bounds(indices)
     if input.backend is not CPU:  # Indices from the CPU cross only now, so counting and checking needed no transfer.
         indices = [moved(each, input.backend, "index") for each in indices]
     return selection, indices
@@ -74,9 +74,6 @@ class Selection:
         self.place = places.pop() if len(places) == 1 else 0
         shape = self._merged([input.shape[dim] for dim in self.whole_dims], self.index_shape)
         self.result = input.new(shape, strides=self._strides(shape))
-
-        integers = [(position, dim) for position, (dim, index) in enumerate(self.indices) if not _is_mask(index)]
-        self.to_check = [] if 0 in self.index_shape else integers
         self.is_one_mask = len(self.indices) == len(counts) == 1
 
     def _broadcast_indices(self) -> Shape:
@@ -108,6 +105,11 @@ class Selection:
             geometry = Geometry(self.index_shape[-1:], (1,)) if _is_mask(index) else index.geometry
             operands.append(strides.view(strides.expand(geometry, self.index_shape), padded) or source)
         return strides.for_elementwise(shape, operands)
+
+    def check_bounds(self, indices: Sequence[Tensor]) -> None:
+        for (dim, described), index in zip(self.indices, indices, strict=True):
+            if not _is_mask(described) and 0 not in self.index_shape:
+                checks.indices_within(index, self.input.shape[dim], dim, IndexError, allow_negative=True)
 
     def subscript(self, xp: Namespace, indices: tuple[Array, ...]) -> tuple[Any, ...]:
         """What goes between the brackets of the device's array."""

@@ -41,6 +41,8 @@ class AliasBackward0(View):
 
 @public
 def getitem(self: Tensor, index: Any) -> Tensor:
+    if type(index) is int and (shape := self._metadata.shape) and -shape[0] <= index < shape[0]:
+        return apply(SelectBackward0(0), self, index % shape[0])  # The commonest index needs no parsing.
     view, key = _resolve(self, index)
     if key:
         return advanced.read(view, key)
