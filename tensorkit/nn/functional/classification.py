@@ -121,9 +121,8 @@ def _all_count(target: Tensor, classes: int, ignore_index: int) -> bool:
     """Whether every target is sure to be a class, and none is to be ignored."""
     if 0 <= ignore_index < classes or not target._metadata.numel:
         return False
-    # Read as unsigned, a negative number is huge. So one maximum checks both bounds.
-    largest: int = target._metadata.backend.xp.read(target._array.view("uint64").max(), "check")
-    return largest < classes
+    largest, smallest = checks.extremes(target)
+    return smallest >= 0 and largest < classes
 
 
 def _nll_loss(input: Tensor, target: Tensor, weight: Tensor | None, ignore_index: int, reduction: str) -> Tensor:

@@ -92,7 +92,7 @@ def embedding(
         if not -shape[0] <= padding_idx < shape[0]:
             raise AssertionError("Padding_idx must be within num_embeddings")
         padding_idx = shapes.whole(padding_idx, "padding_idx") % shape[0]
-    checks.rows_within(input, shape[0], 0)
+    checks.row_bounds(input._backend.xp, input._array, shape[0], 0)
     if max_norm is not None:
         _renormalize(weight, input.unique(), max_norm, norm_type)
     return apply(EmbeddingBackward0(padding_idx, bool(scale_grad_by_freq)), weight, input)

@@ -11,6 +11,8 @@ import numpy as np
 from ... import shapes
 from ...boundary import public
 from ...core import dtypes
+from ...core.grad_mode import state
+from ...core.graph import requires_grad
 from ...core.metadata import Metadata
 from ...core.op import Op, apply
 from ...core.tensor import Tensor
@@ -36,6 +38,13 @@ class Pooling(Op):
         if any(2 * border > reach for border, reach in zip(padding, self.window.reach, strict=True)):
             raise RuntimeError(f"pad should be at most half of effective kernel size, but got pad={list(padding)}")
         return input.new((*input.shape[:-2], *self.window.positions))
+
+
+class MaxPool(Pooling):
+    """For floats, when neither the caller nor autograd has a use for the indices."""
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return self.window.gather(self.backend, input, -math.inf).max(_TAPS)
 
 
 class MaxPoolIndices(Pooling):
@@ -107,6 +116,9 @@ def max_pool2d(
     tensor([[[5., 7.]]])
     """
     window = over_image(input, kernel_size, _stride(stride, kernel_size), padding, dilation, ceil_mode)
+    needs_indices = return_indices or (state.grad_enabled and requires_grad(input))
+    if not needs_indices and input._metadata.dtype.is_floating_point:
+        return apply(MaxPool(window), input)
     indices = apply(MaxPoolIndices(window), input)
     result = apply(MaxPool2DWithIndicesBackward0(), input, indices)
     return (result, indices) if return_indices else result
@@ -191,6 +203,13 @@ def _wanted_size(input: Tensor, output_size: int | Sequence[int | None]) -> list
     ]
 
 
+def _even_kernel(input: Tensor, wanted: list[int]) -> Shape | None:
+    """If windows of one size tile the image, it is ordinary pooling with this kernel."""
+    (height, width), (rows, columns) = image_size(input), wanted
+    is_even = height and width and height % rows == width % columns == 0
+    return (height // rows, width // columns) if is_even else None
+
+
 class AveragingMatrix(Op):
     """Averaging along one axis is a matrix, with a row for each window."""
 
@@ -220,6 +239,8 @@ def adaptive_avg_pool2d(input: Tensor, output_size: int | Sequence[int | None]) 
     wanted = _wanted_size(input, output_size)
     if wanted == [1, 1]:
         return input.mean((-1, -2), keepdim=True)
+    if input.dtype.is_floating_point and (kernel := _even_kernel(input, wanted)):
+        return avg_pool2d(input, kernel)
     image, dtype = input._metadata, dtypes.floating(input.dtype)
     down, across = (apply(AveragingMatrix(image.new((wanted[axis], image.shape[axis]), dtype))) for axis in (-2, -1))
     return down @ input @ across.t()
@@ -232,7 +253,9 @@ def adaptive_max_pool2d(input: Tensor, output_size: int | Sequence[int | None]) 
     >>> F.adaptive_max_pool2d(arange(8.0).view(1, 2, 4), (1, 2))
     tensor([[[5., 7.]]])
     """
-    height, width = _wanted_size(input, output_size)
+    height, width = wanted = _wanted_size(input, output_size)
+    if kernel := _even_kernel(input, wanted):
+        return max_pool2d(input, kernel)
     for dim, count in (-1, width), (-2, height):
         windows = [input.narrow(dim, span.start, len(span)) for span in _spans(input.size(dim), count)]
         input = stack([each.max(dim).values for each in windows], dim)
@@ -272,8 +295,8 @@ def max_pool1d(
     tensor([[3., 2.]])
     """
     window = _row_window(kernel_size, stride, padding)
-    result, indices = max_pool2d(_as_one_row(input), *window, _along_row(dilation), ceil_mode, return_indices=True)
-    return (result.squeeze(-2), indices.squeeze(-2)) if return_indices else result.squeeze(-2)
+    result = max_pool2d(_as_one_row(input), *window, _along_row(dilation), ceil_mode, return_indices)
+    return tuple(each.squeeze(-2) for each in result) if return_indices else result.squeeze(-2)
 
 
 @public
