@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -181,13 +182,7 @@ class NativeLayerNormBackward0(Normalization):
     scalars = ("eps",)
 
     def rule(self, input: Metadata, *others: Metadata) -> Metadata:
-        shape = self.affine_shape
-        if not shape or input.shape[-len(shape) :] != shape:
-            raise RuntimeError(
-                f"Given normalized_shape={list(shape)}, expected input with shape [*, {', '.join(map(str, shape))}], "
-                f"but got input of size{list(input.shape)}"
-            )
-        self.check_affine(shape)
+        self.check_affine(self.affine_shape)
         return input.new()
 
     def forward(self, xp: Namespace, input: Array, weight: Array, bias: Array, eps: float) -> Array:
@@ -195,6 +190,16 @@ class NativeLayerNormBackward0(Normalization):
         result *= weight
         result += bias
         return result
+
+
+@functools.lru_cache(maxsize=1024)
+def _layer_norm_for(given: Shape, shape: Shape) -> NativeLayerNormBackward0:
+    if not shape or given[-len(shape) :] != shape:
+        raise RuntimeError(
+            f"Given normalized_shape={list(shape)}, expected input with shape [*, {', '.join(map(str, shape))}], "
+            f"but got input of size{list(given)}"
+        )
+    return NativeLayerNormBackward0(tuple(range(len(given) - len(shape), len(given))), shape)
 
 
 @public
@@ -212,8 +217,7 @@ def layer_norm(
             [-1.0000,  1.0000]])
     """
     shape = shapes.sequence(normalized_shape, "normalized_shape")
-    ndim = checks.tensor(input)._metadata.ndim
-    op = NativeLayerNormBackward0(tuple(range(ndim - len(shape), ndim)), shape)
+    op = _layer_norm_for(checks.tensor(input)._metadata.shape, shape)
     return apply(op, input, *_affine(input, shape, weight, bias), checks.number(eps))
 
 
