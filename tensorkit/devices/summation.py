@@ -58,24 +58,26 @@ def _strategy(
         return _in_pytorchs_order(shape, min(dims), max(dims) + 1, keepdim, _REGISTER // dtype.itemsize)
     if dtype.char != "f":
         wide = np.dtype("int64" if dtype.kind in "biu" else "float64")
-        return lambda input: np.add.reduce(input, dims, wide, None, keepdim)
+        return lambda input: np.add.reduce(input, dims, wide, keepdims=keepdim)
     if size > _ONE_THREAD:
         count = math.prod(shape[dim] for dim in dims)
         if count <= _RUN or (is_contiguous and count < _RUN * _LONG_LOOP and min(dims) + len(dims) == len(shape)):
-            return lambda input: np.add.reduce(input, dims, None, None, keepdim)  # NumPy adds each row up in pairs.
+            return lambda input: np.add.reduce(input, dims, keepdims=keepdim)  # NumPy adds each row up in pairs.
         outermost = max(dims, key=lambda dim: shape[dim] * strides[dim])
         if shape[outermost] // _RUN * strides[outermost] >= _LONG_LOOP * dtype.itemsize:
             return functools.partial(_in_blocks, outermost, dims, keepdim)
-    return lambda input: np.add.reduce(input, dims, np.float64, None, keepdim).astype(dtype)
+    return lambda input: np.add.reduce(input, dims, np.float64, keepdims=keepdim).astype(dtype)
 
 
 def _in_blocks(dim: int, dims: Shape, keepdim: bool, input: Array) -> Array:
     """Cut `dim` into 16 blocks and add those in float32. Only that sum, a 16th of the input, is slowly widened."""
-    whole = input.shape[dim] - input.shape[dim] % _RUN
-    blocks, leftover = np.split(input, [whole], dim)
-    folded = np.add.reduce(blocks.reshape(*input.shape[:dim], _RUN, -1, *input.shape[dim + 1 :]), dim)
-    first, second = (np.add.reduce(each, dims, np.float64, None, keepdim) for each in (folded, leftover))
-    return (first + second).astype(input.dtype)
+    before, size, after = input.shape[:dim], input.shape[dim], input.shape[dim + 1 :]
+    earlier_axes, whole = [slice(None)] * dim, size - size % _RUN
+    folded = np.add.reduce(input[*earlier_axes, :whole].reshape(*before, _RUN, -1, *after), dim)
+    result = np.add.reduce(folded, dims, np.float64, keepdims=keepdim)
+    if whole < size:
+        result += np.add.reduce(input[*earlier_axes, whole:], dims, np.float64, keepdims=keepdim)
+    return result.astype(input.dtype)
 
 
 # PyTorch's order
@@ -133,7 +135,8 @@ def _in_runs(shape: Shape) -> Adder:
         while whole := len(terms) - len(terms) % _RUN:
             if whole < len(terms):
                 leftovers.append(one_by_one(terms[whole:]))
-            terms = one_by_one(terms[:whole].reshape(-1, _RUN, *rest).swapaxes(0, 1))
+            # The copy pays for itself: NumPy then adds a term to every run in one long loop.
+            terms = one_by_one(terms[:whole].reshape(-1, _RUN, *rest).swapaxes(0, 1).copy())
         return functools.reduce(np.add, leftovers) + one_by_one(terms) if leftovers else one_by_one(terms)
 
     return add

@@ -39,7 +39,8 @@ class SeveralResults(Op):
 
     def prepare(self) -> None:
         self.backend = self.choose_backend()
-        self.results: Any = self.rule(*self.inputs)
+        results: Any = self.rule(*self.inputs)
+        self.results: tuple[Metadata, ...] = results
         self.float_count = sum(each.dtype.is_floating_point for each in self.results)
         if type(self).backward is not Op.backward:
             self.differentiable = range(len(self.inputs) - len(self.scalars))

@@ -29,7 +29,7 @@ def reduction(kind: type[Kind], input: Tensor, dim: Ints | None, keepdim: bool, 
         keepdim = parse_keepdim(keepdim)
     if dim is not None and type(dim) is not int:
         dim = shapes.integers(dim, "dim")
-    op: Kind = _reduction(kind, input._metadata.ndim, dim, keepdim, settings)
+    op: Kind = _reduction(kind, input._metadata.ndim, dim, keepdim, settings)  # type: ignore[arg-type]
     return op
 
 
