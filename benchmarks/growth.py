@@ -38,7 +38,7 @@ import tensorkit as torch
 from tensorkit import commands
 from tensorkit.course.lesson_files import lesson_paths
 from tensorkit_widgets import BroadcastView, DeviceView, GraphView, MemoryView, PromotionView, StrideExplorer
-from tensorkit_widgets.trace_magic import register_trace_magic
+from tensorkit_widgets.tracing.magic import register_trace_magic
 
 MOST_RUNS, PATIENCE = 5, 2.0  # No further run begins after this many seconds.
 WIDGETS = re.compile(r"%%trace|\b(?:\w+View|StrideExplorer|SaveButton|RestoreButton)(?=\()")

@@ -6,7 +6,7 @@ import linecache
 from collections.abc import Mapping
 from types import FrameType
 
-from tensorkit.explain.footprints import is_array
+from tensorkit.explain.inspect.footprints import is_array
 
 LONGEST_EXPRESSION = 14
 

@@ -7,12 +7,13 @@ from typing import Any
 import anywidget
 import traitlets
 
-from tensorkit.explain.bindings import Bindings
+from tensorkit.drawing.still import Frame, image_html, standalone_svg, svg_element
+from tensorkit.drawing.svg import Box, footnoted
+from tensorkit.explain.inspect.bindings import Bindings
 
 from .following import follow, notebook_variables, unfollow
 from .saved import saved_html
-from .still import Frame, image_html, standalone_svg, static_file, svg_element
-from .svg import Box, footnoted
+from .static_files import joined
 
 SCRIPTS = ("controls", "keys", "pointing", "editing", "camera", "kernel", "stride_forms", "panels", "picture")
 
@@ -35,10 +36,10 @@ class Picture(anywidget.AnyWidget):
     """A widget that also has a text form and a still picture. A subclass draws its frames and calls `_show`."""
 
     # anywidget takes a single module, which cannot import its neighbours.
-    _esm = re.sub(r"(?m)^import .*", "", "\n".join(static_file(f"{name}.js") for name in SCRIPTS))
-    _css = "\n".join(map(static_file, ["theme.css", "picture.css", "panels.css"]))
+    _esm = re.sub(r"(?m)^import .*", "", joined(f"{name}.js" for name in SCRIPTS))
+    _css = joined(["theme.css", "picture.css", "panels.css"])
 
-    _stylesheets: tuple[str, ...] = ()  # The files in static/ that a subclass needs besides, live and still.
+    _stylesheets: tuple[str, ...] = ()  # The files in its own folder that a subclass needs besides, live and still.
 
     _gpu_note = ""  # Goes under every frame of a picture that does not otherwise say where its tensors are.
 
@@ -52,7 +53,7 @@ class Picture(anywidget.AnyWidget):
         self._still = Frame(Box(0, 0))
         self._text = ""
         self._bindings = Bindings()
-        self._css = "\n".join([self._css, *map(static_file, self._stylesheets)])
+        self._css = f"{self._css}\n{joined(self._stylesheets)}"
         super().__init__(**traits)
         self.on_msg(self._receive)
 
@@ -101,7 +102,7 @@ class Picture(anywidget.AnyWidget):
 
     def to_svg(self) -> str:
         """The picture as the text of an SVG file."""
-        return standalone_svg(self._still, self._stylesheets)
+        return standalone_svg(self._still, joined(self._stylesheets))
 
     def close(self) -> None:
         """Take the widget off the page."""
@@ -117,7 +118,7 @@ class Picture(anywidget.AnyWidget):
 
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         if _static or self.comm is None:
-            image = image_html(self._still, self._still.sentence, self._stylesheets)
+            image = image_html(self._still, self._still.sentence, joined(self._stylesheets))
             return {"text/plain": self._text, "text/html": image}, {}
         data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
         saved = saved_html(self._still, self._stylesheets, self._saved_traits())

@@ -6,9 +6,10 @@ JupyterLab runs the script only in a notebook that it trusts. Everywhere else, t
 from collections.abc import Mapping, Sequence
 
 from tensorkit.course.save_hook import SCRIPTS_ADDRESS
+from tensorkit.drawing.still import Frame, image_html
 
 from .packing import pack
-from .still import Frame, image_html
+from .static_files import joined
 
 MOST_BYTES = 200_000  # Packed. Of a widget with more, only the still picture is kept.
 NOTE = "This is a still picture. To make it interactive, run its cell, after those above it."
@@ -25,5 +26,5 @@ def saved_html(still: Frame, stylesheets: Sequence[str], traits: Mapping[str, ob
     packed = pack({**traits, "stylesheets": stylesheets})
     scripts = f'<script type="text/plain">{packed}</script><script>{LOADER}</script>'
     note = f'<div style="font-size: 12px; opacity: 0.75; margin-bottom: 4px">{NOTE}</div>'
-    image = image_html(still, still.sentence, stylesheets)
+    image = image_html(still, still.sentence, joined(stylesheets))
     return f'<div class="tensorkit-still">{note}{image}{scripts if len(packed) <= MOST_BYTES else ""}</div>'

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import SplitResult, unquote, urlsplit
 
-from .refusal import Refusal
+from .errors import UserError
 
 GITHUB, GITLAB = "github.com", "gitlab.com"
 ARCHIVES = (".whl", ".zip", ".tar.gz")
@@ -35,20 +35,20 @@ def read_repository(given: str) -> Repository:
     if page := re.fullmatch(r"([^/]+/[^/]+)/(?:tree|commit|releases/tag)/(.+)", path) if host == GITHUB else None:
         path, ref = page.groups()
         if "/" in ref:
-            raise Refusal(f"{ref!r} could be a branch or a folder in one. Give {path}@BRANCH instead.")
+            raise UserError(f"{ref!r} could be a branch or a folder in one. Give {path}@BRANCH instead.")
     elif page := re.fullmatch(r"(.+)/-/(?:tree|commit|tags)/(.+)", path):
         path, ref = page.groups()
     name = path.rstrip("/").removesuffix(".git")
     is_odd = any(part in ("", ".", "..", "-") for part in name.split("/"))
     if is_odd or (host == GITHUB and name.count("/") != 1) or (host == GITLAB and "/" not in name):
-        raise Refusal(f"{given!r} is not the address of a whole repository, as in https://{host}/OWNER/NAME.")
+        raise UserError(f"{given!r} is not the address of a whole repository, as in https://{host}/OWNER/NAME.")
     url = f"{parts.scheme}://{host}/{name if host == GITHUB else path}"
     return Repository(url, host, name, read_ref(unquote(ref)) if ref else None)
 
 
 def read_ref(given: str) -> str:
     if not given or re.search(r"[\x00-\x20~^:?*\[\\]|\.\.|//|^[-/]|/$", given):
-        raise Refusal(f"{given!r} cannot be the name of a branch, tag or commit.")
+        raise UserError(f"{given!r} cannot be the name of a branch, tag or commit.")
     return given
 
 
@@ -69,7 +69,7 @@ def pip_source(given: str) -> str:
         if (path / "pyproject.toml").is_file() or (path.is_file() and text.endswith(ARCHIVES)):
             return str(path.resolve())
         if text.endswith(ARCHIVES) or "/" not in text:
-            raise Refusal(
+            raise UserError(
                 f"{given!r} is neither an address nor a wheel or project on this machine. "
                 "Give your repository's address: the package named tensorkit on PyPI is somebody else's."
             )
@@ -87,7 +87,7 @@ def _web_address(text: str, given: str, expected: str) -> SplitResult:
     except ValueError:
         is_valid = False
     if re.match(r"\w+://[^/]*@", text):
-        raise Refusal("the address holds a user name or a password, which every learner would see. Leave it out.")
+        raise UserError("the address holds a user name or a password, which every learner would see. Leave it out.")
     if not is_valid or re.search(r"[\s<>\"\\]", text) or not text.isprintable():
-        raise Refusal(f"{given!r} is not {expected}.")
+        raise UserError(f"{given!r} is not {expected}.")
     return parts

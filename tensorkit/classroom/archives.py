@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import IO, Any
 
-from .refusal import Refusal
+from .errors import UserError
 
 MEGABYTE = 10**6
 LARGEST_WORK = 100 * MEGABYTE  # One learner's files together, unpacked.
@@ -49,7 +49,7 @@ def open_zip(file: IO[bytes]) -> zipfile.ZipFile:
     try:
         return zipfile.ZipFile(file)
     except DAMAGE:
-        raise Refusal("it is not a zip file, or only part of one") from None
+        raise UserError("it is not a zip file, or only part of one") from None
 
 
 def members(archive: zipfile.ZipFile) -> Iterator[tuple[tuple[str, ...], zipfile.ZipInfo]]:
@@ -77,10 +77,10 @@ def _path_of(member: zipfile.ZipInfo) -> tuple[str, ...]:
 
 def open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
     if member.flag_bits & _ENCRYPTED:
-        raise Refusal("it is locked with a password")
+        raise UserError("it is locked with a password")
     # Python unpacks a block of bzip2 or LZMA whole, however large it turns out to be.
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise Refusal("it is compressed in an unusual way; make the zip again with the default settings")
+        raise UserError("it is compressed in an unusual way; make the zip again with the default settings")
     open_as_bytes = archive.open  # A zip has no text mode, and so no encoding to name.
     return open_as_bytes(member)
 
@@ -91,29 +91,29 @@ def unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         with open_member(archive, member) as file:
             return file.read(member.file_size + 1)
     except DAMAGE:
-        raise Refusal("it is damaged inside the zip") from None
+        raise UserError("it is damaged inside the zip") from None
 
 
 def require_notebook_size(size: int) -> None:
     if size > LARGEST_NOTEBOOK:
-        raise Refusal(f"it is {in_megabytes(size)}, and a notebook may be {in_megabytes(LARGEST_NOTEBOOK)}")
+        raise UserError(f"it is {in_megabytes(size)}, and a notebook may be {in_megabytes(LARGEST_NOTEBOOK)}")
 
 
 def parse_notebook(content: bytes) -> dict[str, Any]:
     """The notebook, checked as far as its cells and outputs. nbformat is stricter, and takes far longer."""
     require_notebook_size(len(content))
     if not content.strip():
-        raise Refusal("it is empty")
+        raise UserError("it is empty")
     try:
         notebook = json.loads(content)
     except UnicodeError:
-        raise Refusal("it is not UTF-8 text, as a notebook must be") from None
+        raise UserError("it is not UTF-8 text, as a notebook must be") from None
     except (ValueError, RecursionError) as error:
         where = f" (its JSON breaks at line {error.lineno})" if isinstance(error, json.JSONDecodeError) else ""
-        raise Refusal(f"it is not a notebook, or only part of one{where}") from None
+        raise UserError(f"it is not a notebook, or only part of one{where}") from None
     cells = notebook.get("cells") if isinstance(notebook, dict) else None
     if not isinstance(cells, list) or not all(map(_is_cell, cells)):
-        raise Refusal("it is JSON, but not a notebook of format 4")
+        raise UserError("it is JSON, but not a notebook of format 4")
     return dict(notebook)
 
 

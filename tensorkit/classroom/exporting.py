@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..course.lesson_files import LEARNERS_FOLDER, START_PAGE
 from .archives import EXPORT_MARK, LARGEST_WORK, MOST_FILES, in_megabytes, is_clutter
-from .refusal import Refusal
+from .errors import UserError
 
 ZIP_STEM = "tensorkit-work"
 USUAL_FOLDER = Path(LEARNERS_FOLDER)
@@ -34,7 +34,7 @@ def lessons_folder(named: Path | None) -> Path:
 
 def require_folder(folder: Path) -> None:
     if not folder.is_dir():
-        raise Refusal(f"there is no folder {folder}. Name the folder that holds your lessons.")
+        raise UserError(f"there is no folder {folder}. Name the folder that holds your lessons.")
 
 
 def zip_name() -> str:
@@ -63,7 +63,7 @@ def export(folder: Path, *, notebooks_only: bool = False) -> Export:
                 packed.append(name)
                 room -= sizes[path]
     if not packed and not left_out:
-        raise Refusal(f"there is no saved work in {folder}.")
+        raise UserError(f"there is no saved work in {folder}.")
     return Export(content.getvalue(), packed, left_out)
 
 

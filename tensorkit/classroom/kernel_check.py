@@ -24,8 +24,8 @@ def check_kernel() -> Iterator[Finding]:
     try:
         folder = Path(KernelSpecManager().get_kernel_spec(KERNEL).resource_dir)
     except NoSuchKernel:
-        cure = f"Run: {python_command('pip', 'install', '--force-reinstall', 'ipykernel')}"
-        yield Finding("fault", f"Jupyter has no kernel called {KERNEL}.", cure)
+        fix = f"Run: {python_command('pip', 'install', '--force-reinstall', 'ipykernel')}"
+        yield Finding("fault", f"Jupyter has no kernel called {KERNEL}.", fix)
         return
     place = "--sys-prefix" if folder.is_relative_to(sys.prefix) else "--user"
     repoint = f"Point it at this Python: {python_command('ipykernel', 'install', place)}"
@@ -40,9 +40,9 @@ def check_kernel() -> Iterator[Finding]:
             yield Finding("fault", f"The kernel uses the Python in {prefix}, {trouble}.", repoint)
             return
     elif error:
-        cure = f"Reinstall the package that this names: {python_command('pip', 'install', '--force-reinstall', 'NAME')}"
-        cure += ". If that is tensorkit, give the project's folder as NAME."
-        yield Finding("fault", f"The kernel starts, but a lesson fails with {error}.", cure)
+        fix = f"Reinstall the package that this names: {python_command('pip', 'install', '--force-reinstall', 'NAME')}"
+        fix += ". If that is tensorkit, give the project's folder as NAME."
+        yield Finding("fault", f"The kernel starts, but a lesson fails with {error}.", fix)
         return
     yield Finding("ok", f"The {KERNEL} kernel starts, imports tensorkit and draws a picture.")
 

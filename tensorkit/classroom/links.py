@@ -5,7 +5,7 @@ from typing import NamedTuple
 from urllib.parse import quote, urlencode
 
 from .addresses import GITHUB, GITLAB, Repository
-from .refusal import Refusal
+from .errors import UserError
 
 
 class Link(NamedTuple):
@@ -33,7 +33,7 @@ def binder_link(repository: Repository, notebook: str) -> Link:
 
 def hub_link(repository: Repository, notebook: str, hub: str) -> Link:
     if repository.ref and re.fullmatch(r"[0-9a-f]{40}", repository.ref):
-        raise Refusal(
+        raise UserError(
             "nbgitpuller follows a branch, not a commit. To freeze the lessons, make a branch at that commit."
         )
     clone = repository.url.rpartition("/")[2]  # nbgitpuller names the learner's folder so, even with a .git ending.
@@ -46,7 +46,7 @@ def hub_link(repository: Repository, notebook: str, hub: str) -> Link:
 
 def colab_link(repository: Repository, notebook: str) -> Link:
     if repository.host != GITHUB:
-        raise Refusal(
+        raise UserError(
             f"Colab links only to GitHub, not to {repository.host}. Learners can upload the notebook instead."
         )
     ref = quote(repository.ref or "main", safe="")

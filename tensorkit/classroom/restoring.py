@@ -14,8 +14,8 @@ from ..course.lesson_files import cleared, current_edition, edition_of, hand_out
 from ..course.save_hook import drop_widget_references
 from . import archives
 from .archives import LARGEST_WORK, MOST_FILES, in_megabytes, parse_notebook, printable, text_of
+from .errors import UserError as Refusal
 from .lesson_names import download_order, lesson_duplicated_as, lesson_titled_as
-from .refusal import Refusal
 from .replacing import replace
 
 LARGEST_ZIP = LARGEST_WORK + 5 * archives.MEGABYTE  # A zip of files that do not shrink is a little larger than they.

@@ -10,8 +10,8 @@ from enum import IntEnum
 from functools import cache
 from typing import Any, NamedTuple
 
+from ..course.checking.verdicts import MARKS
 from ..course.lesson_files import lesson_paths
-from ..course.verdicts import MARKS
 from .archives import parse_notebook, printable, text_of
 
 LONGEST_MESSAGE = 300

@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
+from ..classroom.errors import UserError
 from ..classroom.grading.assignments import Assignment, assign
 from ..classroom.grading.own_modules import is_from_a_lesson
-from ..classroom.refusal import Refusal
 from ..course.lesson_files import find_lesson, lesson_paths
 
 STARTS = {"blank": "a blank", "wrong": "wrong code, to be mended", "right": "a blank, in place of your answer"}
@@ -28,7 +28,7 @@ def run(options: argparse.Namespace) -> None:
     path = Path(options.notebook).expanduser()
     if not path.is_file():
         if path.suffix == ".ipynb" and str(path) not in (lesson.name for lesson in lesson_paths()):
-            raise Refusal(f"there is no file {path}.")
+            raise UserError(f"there is no file {path}.")
         path = find_lesson(options.notebook)
     name = path.stem if options.name is None else options.name
     included = [file.expanduser() for file in options.include]

@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 
 from ..classroom.grading.collecting import choose_assignment, collect
-from ..classroom.report_tables import table
+from ..classroom.reports.tables import table
 from ..explain.wording import counted
 
 

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from ..classroom.addresses import pip_source
-from ..classroom.refusal import Refusal
+from ..classroom.errors import UserError
 from ..course.lesson_files import Outcome, copy_lessons, lesson_paths
 
 WORDS = {Outcome.COPIED: "Copied", Outcome.KEPT: "Kept your", Outcome.UPDATED: "Updated the untouched"}
@@ -24,7 +24,7 @@ def run(options: argparse.Namespace) -> None:
     folder = options.folder.expanduser()
     source = None if options.install_from is None else pip_source(options.install_from)
     if source and folder.resolve() == lesson_paths()[0].parent:
-        raise Refusal(f"{folder} holds the original lessons. Name another folder for the copies.")
+        raise UserError(f"{folder} holds the original lessons. Name another folder for the copies.")
     copy_and_tell(folder, source)
 
 
@@ -32,6 +32,6 @@ def copy_and_tell(folder: Path, install_from: str | None = None) -> None:
     try:
         copies = copy_lessons(folder, install_from)
     except OSError as error:
-        raise Refusal(f"cannot copy the lessons into {folder}: {error.strerror or error}.") from None
+        raise UserError(f"cannot copy the lessons into {folder}: {error.strerror or error}.") from None
     for path, outcome in copies:
         print(WORDS[outcome], path)

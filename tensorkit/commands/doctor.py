@@ -23,11 +23,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     faults = 0
     for topic, check in CHECKS.items():
-        for level, fact, cure in _whatever_happens(check):
+        for level, fact, fix in _whatever_happens(check):
             faults += level == "fault"
             print(f"{level.upper() if level == 'fault' else level:<6} {topic:<9} {fact}")
-            if cure:
-                print(f"{'':<16} {cure}")
+            if fix:
+                print(f"{'':<16} {fix}")
     print(f"\n{faults} fault{'s' * (faults > 1)} found." if faults else "\nNo fault found.")
     if faults:
         sys.exit(1)
@@ -39,5 +39,5 @@ def _whatever_happens(check: Callable[[], Iterator[Finding]]) -> Iterator[Findin
         yield from check()
     except Exception as error:
         install = python_command("pip", "install", ".")
-        cure = f"Mend or remove any file that this names. Or, in the project's folder, run: {install}"
-        yield Finding("fault", f"This could not be checked: {type(error).__name__}: {error}", cure)
+        fix = f"Mend or remove any file that this names. Or, in the project's folder, run: {install}"
+        yield Finding("fault", f"This could not be checked: {type(error).__name__}: {error}", fix)

@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
+from ..classroom.errors import UserError
 from ..classroom.exporting import FOLDER_HELP, export, lessons_folder, zip_name
-from ..classroom.refusal import Refusal
 from ..explain.wording import counted
 
 
@@ -16,11 +16,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     folder, target = lessons_folder(options.folder), (options.output or Path()).expanduser()
     if folder.suffix == ".zip" and not folder.is_dir():
-        raise Refusal(f"{folder} is not a folder of lessons. To name the zip, write `--output {folder}`.")
+        raise UserError(f"{folder} is not a folder of lessons. To name the zip, write `--output {folder}`.")
     if target.is_dir():
         target /= zip_name()
     if target.exists():
-        raise Refusal(f"{target} exists already, and may hold earlier work. Choose another name.")
+        raise UserError(f"{target} exists already, and may hold earlier work. Choose another name.")
     work = export(folder)
     file = target.open("xb")
     try:

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from .. import __version__
-from ..classroom.refusal import Refusal
+from ..classroom.errors import UserError
 from .output import escape_what_cannot_be_encoded
 
 SUMMARIES = {
@@ -45,7 +45,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except BrokenPipeError:  # Whoever was reading has had enough, as `head` does.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
-    except Refusal as error:
+    except UserError as error:
         sys.exit(f"tensorkit: {error}")
     except OSError as error:
         sys.exit(f"tensorkit: {error.filename}: {error.strerror}." if error.filename else f"tensorkit: {error}")

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ..classroom import lab_extension
-from ..classroom.refusal import Refusal
+from ..classroom.errors import UserError
 from ..course import save_hook
 from ..course.lesson_files import LEARNERS_FOLDER, START_PAGE
 from .copy import copy_and_tell
@@ -43,7 +43,7 @@ def _open_in_lab(lesson: Path, for_jupyter: Sequence[str]) -> None:
         from jupyter_server import serverapp
         from jupyterlab.labapp import LabApp
     except ImportError:
-        raise Refusal("JupyterLab is not installed. Add it with `python -m pip install jupyterlab`.") from None
+        raise UserError("JupyterLab is not installed. Add it with `python -m pip install jupyterlab`.") from None
 
     class ServerApp(serverapp.ServerApp):
         """The usual server, with our extensions. An editable install lacks the files that would turn them on."""

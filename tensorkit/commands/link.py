@@ -6,8 +6,8 @@ import sys
 from pathlib import PurePosixPath
 
 from ..classroom.addresses import Repository, read_hub, read_ref, read_repository
+from ..classroom.errors import UserError
 from ..classroom.links import binder_link, colab_link, hub_link
-from ..classroom.refusal import Refusal
 from ..course.lesson_files import LEARNERS_FOLDER, START_PAGE, find_lesson
 
 HUB_FOLDER, COLAB_FOLDER = "notebooks", "colab"
@@ -57,7 +57,7 @@ def _at_ref(repository: Repository, ref: str | None) -> Repository:
     if ref is None:
         return repository
     if repository.ref not in (None, ref):
-        raise Refusal(f"the address names {repository.ref!r}, but --ref names {ref!r}. Give only one.")
+        raise UserError(f"the address names {repository.ref!r}, but --ref names {ref!r}. Give only one.")
     return repository._replace(ref=read_ref(ref))
 
 
@@ -69,5 +69,5 @@ def _notebook(options: argparse.Namespace, usual_folder: str) -> PurePosixPath:
         folder = usual_folder if options.folder is None else options.folder.replace("\\", "/")
         path = PurePosixPath(folder, find_lesson(lesson).name)
     if path.is_absolute() or ".." in path.parts:
-        raise Refusal(f"{path} is not inside the repository. Give its path from the repository's top folder.")
+        raise UserError(f"{path} is not inside the repository. Give its path from the repository's top folder.")
     return path

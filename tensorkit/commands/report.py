@@ -4,10 +4,10 @@ import argparse
 import sys
 from pathlib import Path
 
-from ..classroom.hand_ins import ENDING
-from ..classroom.progress import progress
-from ..classroom.refusal import Refusal
-from ..classroom.report_tables import as_text, exercises_csv, learners_csv
+from ..classroom.errors import UserError
+from ..classroom.reports.progress import progress
+from ..classroom.reports.tables import as_text, exercises_csv, learners_csv
+from ..classroom.submissions.hand_ins import ENDING
 
 STANDARD_OUTPUT = Path("-")
 
@@ -23,10 +23,10 @@ def run(options: argparse.Namespace) -> None:
     wanted = [(options.csv, learners_csv), (options.exercises_csv, exercises_csv)]
     writers = {path.expanduser(): write for path, write in wanted if path}
     if options.csv and options.csv == options.exercises_csv:
-        raise Refusal("--csv and --exercises-csv need a file each.")
+        raise UserError("--csv and --exercises-csv need a file each.")
     for path in writers:
         if ENDING.search(path.name) or path.is_dir():  # As in `tensorkit report --csv *.zip`.
-            raise Refusal(f"{path} is no place for the CSV. Name a file, as in `--csv progress.csv`.")
+            raise UserError(f"{path} is no place for the CSV. Name a file, as in `--csv progress.csv`.")
     found = progress([path.expanduser() for path in options.paths])
     if STANDARD_OUTPUT in writers:
         sys.stdout.buffer.write(writers.pop(STANDARD_OUTPUT)(found).encode("utf-8"))

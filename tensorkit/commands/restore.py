@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from ..classroom.archives import printable
+from ..classroom.errors import UserError
 from ..classroom.exporting import FOLDER_HELP, export, lessons_folder
-from ..classroom.refusal import Refusal
 from ..classroom.restoring import require_restorable_size, restore
 from ..explain.wording import counted
 
@@ -18,9 +18,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     source, folder = options.source.expanduser(), lessons_folder(options.folder)
     if not source.exists():
-        raise Refusal(f"there is no file {source}.")
+        raise UserError(f"there is no file {source}.")
     if folder.exists() and not folder.is_dir():
-        raise Refusal(f"{folder} is a file, not a folder to restore into. Restore one zip at a time.")
+        raise UserError(f"{folder} is a file, not a folder to restore into. Restore one zip at a time.")
     if source.is_dir():  # Safari unzips what it downloads.
         work = export(source)
         outcome = restore(source.name, work.content, folder)
@@ -34,4 +34,4 @@ def run(options: argparse.Namespace) -> None:
     print(summary + (f"; {len(outcome.left_alone)} had nothing new." if outcome.left_alone else "."))
     if outcome.failed:
         reasons = [printable(f"  {name}: {reason}.") for name, reason in outcome.failed.items()]
-        raise Refusal("\n".join([f"{counted(len(reasons), 'file')} could not be restored.", *reasons]))
+        raise UserError("\n".join([f"{counted(len(reasons), 'file')} could not be restored.", *reasons]))

@@ -1,8 +1,8 @@
 """Exercises that check themselves and predictions, for the lessons and for an instructor's own notebooks."""
 
+from .checking.verdicts import Verdict
 from .digits import load_digits
 from .exercises import Exercise, exercise
 from .predictions import predict
-from .verdicts import Verdict
 
 __all__ = ["Exercise", "Verdict", "exercise", "load_digits", "predict"]

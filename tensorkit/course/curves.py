@@ -16,7 +16,7 @@ from IPython.display import DisplayHandle, display
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ..explain.footprints import is_array
+from ..explain.inspect.footprints import is_array
 from ..explain.wording import kind_of
 
 PAUSE = 0.2  # Seconds of training between two drawings, so that drawing does not take all the time.

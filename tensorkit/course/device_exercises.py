@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from .. import cuda
+from .checking.trials import Function, library_of
+from .checking.verdicts import Verdict
 from .exercises import Exercise, Inputs
-from .trials import Function, library_of
-from .verdicts import Verdict
 
 
 class DeviceExercise(Exercise):

@@ -11,16 +11,16 @@ from functools import partial
 from types import EllipsisType, ModuleType
 from typing import Any, NamedTuple, TypeAlias
 
-from ..explain.transfers import uncounted
+from ..explain.recording.transfers import uncounted
 from ..explain.wording import counted, kind_of
-from .blanks import is_blank
-from .failures import blame, comparison
-from .faults import Fault, are_alike, faults
-from .line_limit import LineLimit, Stopped
-from .result_calls import plan_calls, sizes_in
-from .showing import shown_if_dropped
-from .slips import uncalled_method, unused_arguments
-from .trials import (
+from .checking.blanks import is_blank
+from .checking.common_mistakes import uncalled_method, unused_arguments
+from .checking.failures import blame, comparison
+from .checking.faults import Fault, are_alike, faults
+from .checking.line_limit import LineLimit, Stopped
+from .checking.result_calls import plan_calls, sizes_in
+from .checking.showing import shown_if_dropped
+from .checking.trials import (
     CALL_SEED,
     INPUT_SEED,
     Function,
@@ -35,7 +35,7 @@ from .trials import (
     library_of,
     run_trial,
 )
-from .verdicts import LAST_RESORT, Note, Verdict
+from .checking.verdicts import LAST_RESORT, Note, Verdict
 
 Inputs: TypeAlias = Callable[[Any], Sequence[Any]]
 ResultInputs: TypeAlias = Callable[..., Sequence[Any]]

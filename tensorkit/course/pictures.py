@@ -7,10 +7,9 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from tensorkit_widgets.still import Frame, image_html
-from tensorkit_widgets.svg import Box, Markup, column, flow, place, row, tag, text
-
-from ..explain.footprints import Array, is_array
+from ..drawing.still import Frame, image_html
+from ..drawing.svg import Box, Markup, column, flow, place, row, tag, text
+from ..explain.inspect.footprints import Array, is_array
 from ..explain.wording import counted, kind_of
 
 Pixels: TypeAlias = NDArray[np.float64]
@@ -31,7 +30,7 @@ class Drawing:
         return self.description
 
     def _repr_html_(self) -> str:
-        return str(image_html(self.frame, self.description))
+        return image_html(self.frame, self.description)
 
 
 def show_images(**images: Array) -> Drawing:

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..explain.footprints import is_array
+from ..explain.inspect.footprints import is_array
 from ..explain.wording import counted, kind_of
-from .showing import shown_if_dropped
-from .verdicts import Verdict
+from .checking.showing import shown_if_dropped
+from .checking.verdicts import Verdict
 
 
 def predict(value: object, *, guess: object) -> Verdict:

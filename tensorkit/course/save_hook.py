@@ -10,6 +10,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from .. import drawing
+
 WIDGET_REFERENCE = "application/vnd.jupyter.widget-view+json"
 SCRIPTS_ADDRESS = "tensorkit/pictures"  # Under the server's own. Saved notebooks hold it, so it must not change.
 
@@ -24,6 +26,15 @@ def drop_widget_references(notebook: dict[str, Any]) -> bool:
                 del data[WIDGET_REFERENCE]
                 dropped = True
     return dropped
+
+
+def static_folders() -> list[Path]:
+    """Where the scripts and stylesheets are. All are served under one address, so no two may have the same name."""
+    widgets = find_spec("tensorkit_widgets")  # Importing them would cost every learner's server the memory of IPython.
+    if widgets is None or widgets.origin is None:
+        raise ModuleNotFoundError("tensorkit_widgets is missing; install tensorkit again")
+    folders = {file.parent for file in Path(widgets.origin).parent.glob("*/*") if file.suffix in (".css", ".js")}
+    return [Path(drawing.__file__).parent, *sorted(folders)]
 
 
 def _before_saving(model: dict[str, Any], **_: object) -> None:
@@ -43,9 +54,6 @@ def _load_jupyter_server_extension(server: Any) -> None:
 def _serve_scripts(server: Any) -> None:
     from jupyter_server.base.handlers import FileFindHandler  # Here, so that a kernel need not load the server.
 
-    widgets = find_spec("tensorkit_widgets")  # Importing them would cost every learner's server the memory of IPython.
-    if widgets is None or widgets.origin is None:
-        raise ModuleNotFoundError("tensorkit_widgets is missing; install tensorkit again")
-    options = {"path": str(Path(widgets.origin).parent / "static"), "no_cache_paths": ["/"]}
+    options = {"path": [str(folder) for folder in static_folders()], "no_cache_paths": ["/"]}
     route = rf"{server.base_url}{SCRIPTS_ADDRESS}/(\w+\.(?:js|css))"
     server.web_app.add_handlers(".*$", [(route, FileFindHandler, options)])

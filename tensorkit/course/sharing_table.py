@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..explain.footprints import is_array, is_tensor, shares_memory
+from ..explain.inspect.footprints import is_array, is_tensor, shares_memory
 from ..explain.wording import kind_of
 
 # Each is a 4 by 4 tensor, so that one expression suits them all.

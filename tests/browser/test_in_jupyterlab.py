@@ -22,8 +22,8 @@ AWKWARD = [
 ]
 FRAMES = """
 from tensorkit_widgets.picture import Picture
-from tensorkit_widgets.still import Frame
-from tensorkit_widgets.svg import text
+from tensorkit.drawing.still import Frame
+from tensorkit.drawing.svg import text
 
 picture = Picture()
 picture._show([Frame(text(f"drawing {i}"), f"Sentence {i}.") for i in range(3)], "Three frames", start=1)

@@ -11,10 +11,10 @@ import pytest
 from classroom.assigning import BLANK, DEFINITION, IMPORTS, ROOT, SOLUTION, learners_text, prose, write_notebook
 
 import tensorkit
+from tensorkit.classroom.errors import UserError
 from tensorkit.classroom.grading import running_nbgrader
 from tensorkit.classroom.grading.marking import require_right
 from tensorkit.classroom.grading.source import make_source
-from tensorkit.classroom.refusal import Refusal
 from tensorkit.commands import main
 from tensorkit.course.lesson_files import find_lesson, lesson_paths
 
@@ -220,14 +220,14 @@ def test_names_in_the_gradebook_are_unique_and_ascii(sourced):
     ],
 )
 def test_a_notebook_that_cannot_be_assigned_safely_is_refused(sourced, cells, reason):
-    with pytest.raises(Refusal, match=reason):
+    with pytest.raises(UserError, match=reason):
         sourced(*cells)
 
 
 @pytest.mark.parametrize("text", ["", "[]", "{}", '{"nbformat": 4, "cells": 3}', "\x00\xff"])
 def test_a_corrupt_notebook_is_refused(tmp_path, text):
     (tmp_path / "own.ipynb").write_bytes(text.encode("latin-1"))
-    with pytest.raises(Refusal, match="not a valid notebook"):
+    with pytest.raises(UserError, match="not a valid notebook"):
         make_source(tmp_path / "own.ipynb", "ps", 1)
 
 

@@ -9,7 +9,7 @@ from classroom.handing_in import LESSON, RIGHT, WRONG, answered, encoded, fresh,
 from nbformat.v4 import new_code_cell, new_output
 
 from tensorkit.classroom.exporting import export
-from tensorkit.classroom.progress import progress
+from tensorkit.classroom.reports.progress import progress
 from tensorkit.classroom.saved_results import Task
 from tensorkit.commands import main
 

@@ -9,10 +9,10 @@ import pytest
 from classroom.handing_in import LESSON, RIGHT, WRONG, answered, cell_of, encoded, fresh, run_cell, write, zipped
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
-from tensorkit.classroom import hand_ins
 from tensorkit.classroom.archives import parse_notebook
-from tensorkit.classroom.progress import progress
+from tensorkit.classroom.reports.progress import progress
 from tensorkit.classroom.saved_results import State, Task, course, saved_results
+from tensorkit.classroom.submissions import hand_ins
 from tensorkit.commands import main
 from tensorkit.course import predict
 from tensorkit.course.lesson_files import lesson_paths

@@ -1,7 +1,7 @@
 import pytest
 from explain.libraries import torch  # noqa: F401
 
-from tensorkit.course import line_limit
+from tensorkit.course.checking import line_limit
 
 
 @pytest.fixture

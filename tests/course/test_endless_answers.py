@@ -9,7 +9,8 @@ from types import SimpleNamespace
 import pytest
 
 import tensorkit
-from tensorkit.course import exercise, line_limit
+from tensorkit.course import exercise
+from tensorkit.course.checking import line_limit
 from tensorkit.course.exercises import STOPPED
 from tensorkit.course.lessons import build_it_yourself, fitting_a_line, reading_old_pytorch
 

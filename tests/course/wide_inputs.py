@@ -6,9 +6,9 @@ import random
 import numpy as np
 
 import tensorkit
-from tensorkit.course.faults import faults
-from tensorkit.course.line_limit import LineLimit, Stopped
-from tensorkit.course.trials import is_module, run_trial
+from tensorkit.course.checking.faults import faults
+from tensorkit.course.checking.line_limit import LineLimit, Stopped
+from tensorkit.course.checking.trials import is_module, run_trial
 
 
 class WideInputs:

@@ -24,7 +24,7 @@ import tensorkit as torch
 from tensorkit import observer
 from tensorkit.devices.imitation import UnannouncedTransfer
 from tensorkit.errors.lines import PACKAGE_FOLDER
-from tensorkit.explain.device_text import CAUSES
+from tensorkit.explain.devices.text import CAUSES
 
 OWN = get_args(observer.OwnCause)
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from explain.libraries import import_pytorch
 
-from tensorkit.explain.alignment import align, cure, notice
-from tensorkit.explain.broadcast_text import CellSentences, backward_summary
-from tensorkit.explain.broadcasts import FUNCTIONS, SLOPES, describe_broadcast
+from tensorkit.explain.broadcasting.alignment import align, notice, suggest_fix
+from tensorkit.explain.broadcasting.facts import DERIVATIVES, FUNCTIONS, describe_broadcast
+from tensorkit.explain.broadcasting.text import CellSentences, backward_summary
 
 SHAPES = [(), (1,), (3,), (0,), (2, 1), (2, 3), (3, 2), (2, 1, 3), (1, 3, 2), (4, 1, 3, 3), (11, 3), (3, 12)]
 
@@ -25,7 +25,7 @@ def agrees(values, tensor):
     assert [float(cell.exact) for cell in values.cells()] == pytest.approx([whole[c.index] for c in values.cells()])
 
 
-@pytest.mark.parametrize("op", SLOPES)
+@pytest.mark.parametrize("op", DERIVATIVES)
 def test_results_strides_and_gradients_are_pytorchs(op):
     torch = import_pytorch()
     for first, second in itertools.product(SHAPES[op == "@" :], repeat=2):
@@ -97,8 +97,8 @@ def test_a_result_too_big_for_memory_is_not_made(torch):
         ((2, 5, 3, 4), (2, 4, 6), "@", "b.unsqueeze(1)"),
     ],
 )
-def test_the_cure_works(torch, first, second, op, code):
-    found = cure(align(("a", "b"), first, second, op == "@"), (False, False))
+def test_the_suggested_fix_works(torch, first, second, op, code):
+    found = suggest_fix(align(("a", "b"), first, second, op == "@"), (False, False))
     assert found.code == code
     tensors = {"a": torch.ones(first), "b": torch.ones(second)}
     tensors[code[0]] = eval(code, dict(tensors))

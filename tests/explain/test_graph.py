@@ -10,9 +10,9 @@ import tensorkit
 from tensorkit import explain
 from tensorkit.core.op import apply
 from tensorkit.core.pointwise import Pointwise
-from tensorkit.explain.formulas import for_numbers, formula
-from tensorkit.explain.graph import describe_graph
-from tensorkit.explain.graph_story import tell_story
+from tensorkit.explain.graph.describing import describe_graph
+from tensorkit.explain.graph.formulas import for_numbers, formula
+from tensorkit.explain.graph.story import tell_story
 
 
 def leaf(value, library=tensorkit):

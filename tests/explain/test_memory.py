@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis.extra import numpy as arrays
 
 import tensorkit
-from tensorkit.explain import links
-from tensorkit.explain.asking import with_gradients
-from tensorkit.explain.footprints import by_storage
-from tensorkit.explain.memory import describe_memory
-from tensorkit.explain.memory_text import Detail, Narrator, plain_text, summary
-from tensorkit.explain.values import sample, short_text, values_text
+from tensorkit.explain.inspect.autograd_state import with_gradients
+from tensorkit.explain.inspect.footprints import by_storage
+from tensorkit.explain.inspect.values import sample, short_text, values_text
+from tensorkit.explain.memory import links
+from tensorkit.explain.memory.facts import describe_memory
+from tensorkit.explain.memory.text import Detail, Narrator, plain_text, summary
 
 
 def text(**objects):

@@ -10,8 +10,8 @@ from explain.libraries import import_pytorch
 
 import tensorkit
 from tensorkit.explain import promotion
-from tensorkit.explain.promotion_rules import parse_release
-from tensorkit.explain.promotions import FUNCTIONS, Mixture
+from tensorkit.explain.dtypes.promotions import FUNCTIONS, Mixture
+from tensorkit.explain.dtypes.rules import parse_release
 
 
 def differences(release, outcome):

@@ -6,9 +6,9 @@ import pytest
 
 import tensorkit
 from tensorkit import explain
-from tensorkit.explain import recording
-from tensorkit.explain.graph import describe_graph
-from tensorkit.explain.graph_story import tell_story
+from tensorkit.explain.graph.describing import describe_graph
+from tensorkit.explain.graph.story import tell_story
+from tensorkit.explain.recording import recorder
 from tensorkit.observer import listeners
 
 
@@ -86,7 +86,7 @@ def test_it_keeps_nothing_alive(w):
 
 
 def test_a_long_loop_is_let_go_and_an_inner_block_still_records(w, monkeypatch):
-    monkeypatch.setattr(recording, "MOST_NOTES", 50)
+    monkeypatch.setattr(recorder, "MOST_NOTES", 50)
     with explain.record():
         for _ in range(100):
             late = w * w
@@ -103,7 +103,7 @@ def test_a_long_loop_is_let_go_and_an_inner_block_still_records(w, monkeypatch):
 
 @pytest.mark.parametrize("room", range(1, 12))
 def test_filling_up_during_a_pass_is_not_taken_for_an_error(w, monkeypatch, room):
-    monkeypatch.setattr(recording, "MOST_NOTES", room)
+    monkeypatch.setattr(recorder, "MOST_NOTES", room)
     y = w.sin().sin().sin().sin().sin().sin()
     with explain.record():
         tensorkit.autograd.grad(y, w, create_graph=True)

@@ -76,6 +76,6 @@ def test_tensors_without_plain_memory_are_refused():
 
 
 def test_the_facts_and_checks_need_neither_jupyter_nor_pytorch():
-    code = "import sys, tensorkit.explain.memory_text, tensorkit.course; print(*sys.modules)"
+    code = "import sys, tensorkit.explain.memory.text, tensorkit.course; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], encoding="utf-8").split()
     assert not {"torch", "IPython", "anywidget", "tensorkit_widgets"} & set(loaded)

@@ -6,8 +6,8 @@ from collections import Counter
 from itertools import pairwise
 
 from tensorkit.core.strides import Geometry
-from tensorkit.explain import stride_text
-from tensorkit.explain.view_steps import State, after, examples, strided_code
+from tensorkit.explain.strides import text as stride_text
+from tensorkit.explain.strides.view_steps import State, after, examples, strided_code
 
 LENGTH = 120
 SHAPES = [(120,), (10, 12), (4, 5, 6), (2, 1, 60), (120, 1)]

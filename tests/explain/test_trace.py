@@ -11,8 +11,9 @@ from explain.learner_lines import ARRAYS, EVERYWHERE, SETUP, TENSORS
 from explain.libraries import import_pytorch
 
 import tensorkit
-from tensorkit.explain import checksums, trace
-from tensorkit.explain.footprints import is_array
+from tensorkit.explain import trace
+from tensorkit.explain.inspect.footprints import is_array
+from tensorkit.explain.tracing import checksums
 
 
 @pytest.fixture(params=["tensorkit", "PyTorch", "NumPy"])

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from tensorkit.core.strides import Geometry
-from tensorkit.explain.view_steps import State, after, examples
+from tensorkit.explain.strides.view_steps import State, after, examples
 
 START = State(Geometry((2, 3, 4), (12, 4, 1)), 24)
 

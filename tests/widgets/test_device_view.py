@@ -15,10 +15,10 @@ import tensorkit as torch
 from tensorkit import explain
 from tensorkit.course import Exercise
 from tensorkit.devices.simulated import SIMULATED
-from tensorkit.explain.device_text import about_resident, about_transfers
+from tensorkit.explain.devices.text import about_resident, about_transfers
 from tensorkit.observer import listeners
 from tensorkit_widgets import BroadcastView, DeviceView, GraphView, MemoryView, PromotionView, StrideExplorer
-from tensorkit_widgets.trace_view import TraceView
+from tensorkit_widgets.tracing.view import TraceView
 
 
 @pytest.fixture(autouse=True)

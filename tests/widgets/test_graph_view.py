@@ -9,7 +9,7 @@ import pytest
 
 import tensorkit
 from tensorkit_widgets import GraphView
-from tensorkit_widgets.graph_layout import lay_out
+from tensorkit_widgets.graph.layout import lay_out
 
 
 @pytest.fixture

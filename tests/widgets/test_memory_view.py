@@ -48,7 +48,7 @@ def test_names_that_are_not_linked_are_marked_apart(torch):
 
 
 def test_names_that_may_be_linked_are_not_marked_apart(torch, monkeypatch):
-    monkeypatch.setattr("tensorkit.explain.links.MOST_NODES", 2)
+    monkeypatch.setattr("tensorkit.explain.memory.links.MOST_NODES", 2)
     w = torch.ones(2, requires_grad=True)
     far = w.sin().sin().sin().sin()
     words = words_in(MemoryView(w=w, far=far, detached=far.detach()).to_svg())

@@ -11,7 +11,7 @@ import pytest
 
 import tensorkit_widgets
 from tensorkit.explain import trace
-from tensorkit_widgets.trace_view import TraceView
+from tensorkit_widgets.tracing.view import TraceView
 
 REASSIGNED = "x has been reassigned since this cell ran. The picture shows the old one."
 

@@ -3,6 +3,7 @@
 import json
 
 import tensorkit
+from tensorkit.course.save_hook import static_folders
 from tensorkit_widgets import MemoryView, PromotionView, saved
 
 
@@ -28,3 +29,9 @@ def test_an_answer_to_an_edit_is_not_kept():
     before = html_of(view)
     view._edit('["x", [0]]', "ten")
     assert html_of(view) == before
+
+
+def test_no_two_scripts_or_stylesheets_have_the_same_address():
+    names = [file.name for folder in static_folders() for file in folder.iterdir() if file.suffix in (".css", ".js")]
+    assert {"saved.js", "theme.css", "graph.css"} <= set(names)
+    assert len(names) == len(set(names))

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import tensorkit
+from tensorkit.drawing.svg import WIDTH
 from tensorkit_widgets import BroadcastView, PromotionView, StrideExplorer
-from tensorkit_widgets.svg import WIDTH
 
 EACH_WIDGET = pytest.mark.parametrize(
     "draw",

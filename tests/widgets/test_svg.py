@@ -1,4 +1,4 @@
-from tensorkit_widgets.svg import Box, column, flow, framed, paragraph, row, shortened, tag, text_width
+from tensorkit.drawing.svg import Box, column, flow, framed, paragraph, row, shortened, tag, text_width
 
 
 def test_text_is_escaped_and_tags_are_not():

@@ -13,7 +13,8 @@ from IPython.core.error import UsageError
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from tensorkit_widgets import GraphView, trace_magic
+from tensorkit_widgets import GraphView
+from tensorkit_widgets.tracing import magic as trace_magic
 
 
 class Session:

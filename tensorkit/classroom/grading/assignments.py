@@ -14,14 +14,14 @@ import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import DeadKernelError
 
-from ..refusal import Refusal
+from ..errors import UserError
 from .marking import KEYS
 from .running_nbgrader import require_nbgrader, run_nbgrader
 from .source import Source, make_source
 
 FOLDERS = ("source", KEYS, "release")
 STUB = "# Keep your answer in this cell."  # nbgrader's own would raise, and stop "Run All".
-REHEARSAL_SECONDS = 120  # For each cell.
+TRIAL_RUN_SECONDS = 120  # For each cell.
 CONFIG = f"""\
 c = get_config()
 
@@ -62,9 +62,9 @@ def assign(path: Path, course: Path, name: str, points: float, included: Sequenc
             folder.mkdir(parents=True)
             nbformat.write(source.notebook, folder / file_name)
             _include(included, folder, source, path)
-            _rehearse(draft, folder.relative_to(draft) / file_name)
-        except Refusal as refusal:
-            raise Refusal(f"cannot assign {path.name}: {refusal}") from None
+            _trial_run(draft, folder.relative_to(draft) / file_name)
+        except UserError as error:
+            raise UserError(f"cannot assign {path.name}: {error}") from None
         older = _install(draft, course, name)
     return Assignment(source, course / "release" / name / file_name, older)
 
@@ -81,15 +81,17 @@ def unused_folder(course: Path, name: str) -> Path:
 
 def _check_request(course: Path, name: str, points: float, included: Sequence[Path], replace: bool) -> None:
     if not re.fullmatch(r"\w[\w .-]{0,99}(?<![ .])", name):
-        raise Refusal(f"an assignment cannot be called {name!r}. Give --name letters, digits, hyphens or underscores.")
+        raise UserError(
+            f"an assignment cannot be called {name!r}. Give --name letters, digits, hyphens or underscores."
+        )
     if not (math.isfinite(points) and points > 0):
-        raise Refusal(f"--points must be more than 0, and not {points:g}.")
+        raise UserError(f"--points must be more than 0, and not {points:g}.")
     if course.exists() and not course.is_dir():
-        raise Refusal(f"{course} is a file, and --course needs a folder.")
+        raise UserError(f"{course} is a file, and --course needs a folder.")
     if missing := [path for path in included if not path.exists()]:
-        raise Refusal(f"cannot include {missing[0]}: there is no such file.")
+        raise UserError(f"cannot include {missing[0]}: there is no such file.")
     if not replace and any((course / folder / name).exists() for folder in FOLDERS):
-        raise Refusal(f"{course} already has the assignment {name}. Choose another --name, or add --replace.")
+        raise UserError(f"{course} already has the assignment {name}. Choose another --name, or add --replace.")
     require_nbgrader("assign")
 
 
@@ -97,31 +99,31 @@ def _include(included: Sequence[Path], folder: Path, source: Source, notebook: P
     secret_files = [notebook, *(file for name, file in source.modules.files.items() if name in source.modules.secret)]
     for path in map(Path.resolve, included):
         if secret := next((file for file in secret_files if file.resolve().is_relative_to(path)), None):
-            raise Refusal(f"--include would hand out {secret.name}, which has solutions in it.")
+            raise UserError(f"--include would hand out {secret.name}, which has solutions in it.")
         if (folder / path.name).exists():
-            raise Refusal(f"--include has two files called {path.name}.")
+            raise UserError(f"--include has two files called {path.name}.")
         if path.suffix == ".ipynb":
-            raise Refusal(f"nbgrader would grade {path.name} as part of the assignment. Hand it out on its own.")
+            raise UserError(f"nbgrader would grade {path.name} as part of the assignment. Hand it out on its own.")
         if path.is_dir():
             shutil.copytree(path, folder / path.name, ignore=shutil.ignore_patterns("__pycache__", ".*"))
         else:
             shutil.copyfile(path, folder / path.name)
 
 
-def _rehearse(draft: Path, notebook: Path) -> None:
+def _trial_run(draft: Path, notebook: Path) -> None:
     """Run the source with only what the learner will have, in a copy, because a notebook may write files."""
-    copy = shutil.copytree(draft, draft / "rehearsal", ignore=shutil.ignore_patterns("rehearsal")) / notebook
+    copy = shutil.copytree(draft, draft / "trial-run", ignore=shutil.ignore_patterns("trial-run")) / notebook
     run = nbformat.read(copy, as_version=4)
     resources = {"metadata": {"path": str(copy.parent)}}
-    client = NotebookClient(run, resources=resources, allow_errors=True, timeout=REHEARSAL_SECONDS)
+    client = NotebookClient(run, resources=resources, allow_errors=True, timeout=TRIAL_RUN_SECONDS)
     try:
         client.execute(stderr=subprocess.DEVNULL)  # The kernel's own log. A cell's errors are in its outputs.
     except (DeadKernelError, TimeoutError) as error:
-        raise Refusal(f"the notebook did not run to its end. {str(error).splitlines()[0]}") from None
+        raise UserError(f"the notebook did not run to its end. {str(error).splitlines()[0]}") from None
     for cell in run.cells:
         errors = [output for output in cell.get("outputs", ()) if output.output_type == "error"]
         if errors and "raises-exception" not in cell.metadata.get("tags", ()):
-            raise Refusal(_failure(cell, errors[0].ename, errors[0].evalue))
+            raise UserError(_failure(cell, errors[0].ename, errors[0].evalue))
 
 
 def _failure(cell: nbformat.NotebookNode, kind: str, message: str) -> str:
@@ -161,4 +163,6 @@ def _install(draft: Path, course: Path, name: str) -> Path | None:
 def _generate_release(course: Path, name: str) -> None:
     run_nbgrader(course, "the assignment", "generate_assignment", name, f"--ClearSolutions.code_stub={STUB}")
     if not (course / "release" / name).is_dir():
-        raise Refusal(f"nbgrader did not write {course / 'release' / name}. Does nbgrader_config.py move that folder?")
+        raise UserError(
+            f"nbgrader did not write {course / 'release' / name}. Does nbgrader_config.py move that folder?"
+        )

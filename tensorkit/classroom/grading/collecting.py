@@ -12,7 +12,7 @@ import nbformat
 
 from ...explain.wording import listed
 from ..archives import parse_notebook
-from ..refusal import Refusal
+from ..errors import UserError
 from ..saved_results import State, course, saved_results
 from ..submissions.attempts import File, Submission
 from ..submissions.reading import read_submissions
@@ -58,11 +58,11 @@ def assignments_in(folder: Path) -> list[str]:
 def choose_assignment(folder: Path, name: str | None) -> str:
     names = assignments_in(folder)
     if not names:
-        raise Refusal(f"{folder} has no assignment. Make one with `tensorkit assign`, or name the --course.")
+        raise UserError(f"{folder} has no assignment. Make one with `tensorkit assign`, or name the --course.")
     if name is None and len(names) > 1:
-        raise Refusal(f"{folder} has the assignments {listed(names, most=50)}. Choose one with --name.")
+        raise UserError(f"{folder} has the assignments {listed(names, most=50)}. Choose one with --name.")
     if name is not None and name not in names:
-        raise Refusal(f"{folder} has no assignment {name!r}. It has {listed(names, most=50)}.")
+        raise UserError(f"{folder} has no assignment {name!r}. It has {listed(names, most=50)}.")
     return name or names[0]
 
 
@@ -74,7 +74,7 @@ def collect(paths: Sequence[Path], folder: Path, name: str) -> list[Collected]:
     copies = [list(assignment.copies_in(submission)) for submission in submissions]
     if not any(copies):
         notes = [f"  {submission.name}: {note}" for submission in submissions for note in submission.notes]
-        raise Refusal("\n".join([f"found no copy of the assignment {name} in {', '.join(map(str, paths))}.", *notes]))
+        raise UserError("\n".join([f"found no copy of the assignment {name} in {', '.join(map(str, paths))}.", *notes]))
     students = _student_ids(submissions)
     _enrol(folder, [student for student, theirs in zip(students, copies, strict=True) if not theirs])
     return list(map(assignment.collect, submissions, students, copies))
@@ -86,8 +86,8 @@ class _Assignment:
         path = folder / "release" / name / notebook_name(name)
         try:
             notebook = parse_notebook(path.read_bytes())
-        except Refusal as refusal:
-            raise Refusal(f"cannot read {path}: {refusal}.") from None
+        except UserError as error:
+            raise UserError(f"cannot read {path}: {error}.") from None
         self.release = Release(nbformat.v4.to_notebook(notebook))
         self.exercises = saved_results(notebook).keys() & course().unanswered.keys()
         self.other_names = [Path(notebook_name(other)).stem for other in assignments_in(folder) if other != name]

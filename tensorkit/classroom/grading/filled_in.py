@@ -7,7 +7,7 @@ from typing import Any
 
 from ...course.lesson_files import lesson_paths
 from ..archives import parse_notebook, text_of
-from ..refusal import Refusal
+from ..errors import UserError
 from .handout import is_private
 from .statements import Statement, needed_for, split, statements_of
 
@@ -113,4 +113,4 @@ def _refuse_the_rest(notebook: Any) -> None:
             is_parsed = any(statement.code != "pass" for statement in split(number, cell.source))
             if (_GUESS_IN_WORDS if is_parsed else _GUESS_ANYWHERE).search(cell.source):
                 where = "in a comment, after a magic or in code that is not valid"
-                raise Refusal(f"cell {number + 1} has a filled-in guess {where}. Write `guess=...` there.")
+                raise UserError(f"cell {number + 1} has a filled-in guess {where}. Write `guess=...` there.")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..refusal import Refusal
+from ..errors import UserError
 from .own_modules import is_from_a_lesson
 from .questions import Findings, Question
 from .statements import Statement, needed_for, split
@@ -55,7 +55,7 @@ def refuse_giveaways(notebook: Any, shown: dict[Statement, Statement], found: Fi
         for number, text in texts if body else ():
             if body in _squeezed(MARKED_SOLUTION.sub("", text)):
                 advice = f"Take it out, or give the cell the tag {PRIVATE_TAG}."
-                raise Refusal(f"cell {number + 1} spells out the solution of `{question.answer}`. {advice}")
+                raise UserError(f"cell {number + 1} spells out the solution of `{question.answer}`. {advice}")
 
 
 def _secrets(notebook: Any, statements: Sequence[Statement], found: Findings) -> set[Statement]:
@@ -66,10 +66,10 @@ def _secrets(notebook: Any, statements: Sequence[Statement], found: Findings) ->
         bound = statement.binds | found.values.get(statement, {}).keys()
         question, used = answers.get(statement), names & statement.reads - statement.binds
         if question and is_private(notebook.cells[statement.cell]) and question.status != "right":
-            raise Refusal(f"{statement.place} is the learner's to answer, so its cell cannot be {PRIVATE_TAG}.")
+            raise UserError(f"{statement.place} is the learner's to answer, so its cell cannot be {PRIVATE_TAG}.")
         if question and question.status != "right" and used:
             advice = "Define it apart from the exercises, where the learner can have it."
-            raise Refusal(f"{statement.place} uses `{min(used)}`, which is withheld with the solutions. {advice}")
+            raise UserError(f"{statement.place} uses `{min(used)}`, which is withheld with the solutions. {advice}")
         if question and question.expression != question.answer:
             names -= bound
         elif statement in found.solving or names & statement.reads or is_private(notebook.cells[statement.cell]):
@@ -83,7 +83,7 @@ def _secrets(notebook: Any, statements: Sequence[Statement], found: Findings) ->
 
 def _learners_form(statement: Statement, question: Question | None) -> Statement:
     if re.search("(BEGIN|END) SOLUTION", MARKED_SOLUTION.sub("", statement.text)):
-        raise Refusal(f"{statement.place} has half of a BEGIN SOLUTION pair. Put both halves inside one function.")
+        raise UserError(f"{statement.place} has half of a BEGIN SOLUTION pair. Put both halves inside one function.")
     if MARKED_SOLUTION.search(statement.text) and not (question and question.expression == question.answer):
         return _rewritten(statement, MARKED_SOLUTION.sub(r"\1...", statement.text))
     if question and question.status == "right":

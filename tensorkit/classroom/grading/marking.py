@@ -13,8 +13,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ...course.checking.trials import Function
 from ...course.exercises import Exercise
-from ...course.trials import Function
 
 KEYS = "keys"
 EXERCISE = "EXERCISE"  # What a key calls its exercise.

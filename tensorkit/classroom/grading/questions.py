@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ...course.checking.verdicts import Status
 from ...course.exercises import Exercise
-from ...course.verdicts import Status
-from ..refusal import Refusal
+from ..errors import UserError
 from .marking import hushed, importing_from, new_scope
 from .own_modules import OwnModules, holds_own_exercise, is_from_a_lesson, noting_own_modules
 from .statements import Statement, method_called, needed_for
@@ -83,7 +83,7 @@ def _run(statement: Statement, scope: dict[str, Any]) -> dict[str, Any]:
         exec(compile(statement.code, "<cell>", "exec"), scope)
     except Exception as error:
         if not statement.may_raise:
-            raise Refusal(f"{statement.place} raises {type(error).__name__}: {error}") from None
+            raise UserError(f"{statement.place} raises {type(error).__name__}: {error}") from None
     return {name: value for name, value in scope.items() if name in statement.binds or name not in before}
 
 
@@ -97,13 +97,13 @@ def _question(
         if not any(map(holds_own_exercise, scope.values())):
             return []  # Some other library's `check`.
         advice = "Write each check as `task.check(answer)`, outside any loop or function."
-        raise Refusal(f"{at.place} has a check that cannot be followed ({error}). {advice}") from None
+        raise UserError(f"{at.place} has a check that cannot be followed ({error}). {advice}") from None
     if not isinstance(exercise, Exercise):
         return []
     try:
         status = exercise.check(function).status
     except Exception as error:
-        raise Refusal(f"{at.place}: the exercise itself raises {type(error).__name__}: {error}") from None
+        raise UserError(f"{at.place}: the exercise itself raises {type(error).__name__}: {error}") from None
     if not isinstance(answer, ast.Name):  # It is written inside the check, so no learner could answer there.
         if status == "right":
             found.solving.add(at)

@@ -8,7 +8,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from ..refusal import Refusal
+from ..errors import UserError
 
 
 def has_nbgrader() -> bool:
@@ -18,7 +18,7 @@ def has_nbgrader() -> bool:
 def require_nbgrader(command: str) -> None:
     if not has_nbgrader():
         advice = "In a clone, run `make grading` and use .venv-extras/bin/tensorkit. See docs/teaching.md."
-        raise Refusal(f"`{command}` needs nbgrader, in an environment that learners do not use. {advice}")
+        raise UserError(f"`{command}` needs nbgrader, in an environment that learners do not use. {advice}")
 
 
 def run_nbgrader(course: Path, about: str, *words: str) -> None:
@@ -36,4 +36,4 @@ def run_nbgrader(course: Path, about: str, *words: str) -> None:
     done = subprocess.run(command, cwd=course, env=environment, capture_output=True, encoding="utf-8", check=False)
     if done.returncode:
         reasons = re.findall(r"^ *[\w.]*(?:Error|Exception): (.*)", done.stderr, re.MULTILINE)
-        raise Refusal(f"nbgrader refused {about}: " + (reasons[-1] if reasons else done.stderr))
+        raise UserError(f"nbgrader refused {about}: " + (reasons[-1] if reasons else done.stderr))

@@ -10,7 +10,7 @@ from typing import Any
 import nbformat
 
 from ...course.lesson_files import lesson_paths
-from ..refusal import Refusal
+from ..errors import UserError
 from . import marking
 from .filled_in import empty_guesses, put_back_starters
 from .handout import MARKED_SOLUTION, handout, is_private, refuse_giveaways, shared_with_solutions
@@ -46,7 +46,7 @@ def make_source(path: Path, assignment: str, points: float) -> Source:
     statements = statements_of(notebook)
     found = find_questions(statements, path.resolve().parent)
     if not found.questions:
-        raise Refusal("it has no exercise. Define one with `@exercise`, or check one with `task.check(answer)`.")
+        raise UserError("it has no exercise. Define one with `@exercise`, or check one with `task.check(answer)`.")
     shown = handout(notebook, statements, found)
     refuse_giveaways(notebook, shown, found)
     questions = _named(found.questions)
@@ -75,9 +75,9 @@ def _read(path: Path) -> Any:
         notebook = nbformat.reads(path.read_bytes().decode("utf-8-sig"), as_version=4)
         nbformat.validate(notebook)
     except (ValueError, TypeError, AttributeError, nbformat.ValidationError) as error:
-        raise Refusal(f"it is not a valid notebook: {str(error).splitlines()[0]}") from None
+        raise UserError(f"it is not a valid notebook: {str(error).splitlines()[0]}") from None
     if any("nbgrader" in cell.metadata for cell in notebook.cells):
-        raise Refusal("it is an nbgrader notebook already. Give the notebook that it was made from.")
+        raise UserError("it is an nbgrader notebook already. Give the notebook that it was made from.")
     return notebook
 
 

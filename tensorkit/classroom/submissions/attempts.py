@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...explain.wording import listed
 from ..archives import printable
-from ..hand_ins import NOT_WORK, HandIn
+from .hand_ins import NOT_WORK, HandIn
 from .uploads import Sender, Upload
 
 _TIME_OF_SAVE = re.compile(r"tensorkit-work-(\d{4}-\d\d-\d\d-\d{6})")  # In the name of a zip from the save button.

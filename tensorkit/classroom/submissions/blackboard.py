@@ -3,7 +3,7 @@
 import re
 
 from ..archives import printable, shared_depth
-from ..hand_ins import HandIn
+from .hand_ins import HandIn
 from .uploads import Sender, Upload, renamed
 
 _NAME = re.compile(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..hand_ins import HandIn
+from .hand_ins import HandIn
 from .uploads import Sender, Upload, renamed, typed_on_the_site
 
 # It only looks ahead, so that every place where a name could end is found, even where two overlap.

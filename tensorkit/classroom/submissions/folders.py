@@ -6,7 +6,7 @@ from functools import cache
 
 from ...course.lesson_files import lesson_paths
 from ..archives import printable, shared_depth
-from ..hand_ins import ENDING, OTHER_KIND, SPARE_COPY, HandIn
+from .hand_ins import ENDING, OTHER_KIND, SPARE_COPY, HandIn
 
 Place = tuple[str, ...]
 

@@ -2,7 +2,7 @@
 
 import re
 
-from ..hand_ins import HandIn
+from .hand_ins import HandIn
 from .uploads import Sender, Upload, renamed, typed_on_the_site
 
 _NAME = re.compile(r"(?P<name>.*?)_(?P<id>[0-9]+)_assignsubmission_(?P<plugin>[a-z]+)_?(?P<file>.*)", re.DOTALL)

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..archives import printable
-from ..hand_ins import HandIn, Keep, read_hand_ins
-from ..refusal import Refusal
+from ..errors import UserError
 from . import blackboard, canvas, moodle
 from .attempts import Submission, attempts_of
 from .folders import work_by_name
+from .hand_ins import HandIn, Keep, read_hand_ins
 from .uploads import Sender, Upload
 
 SITES = (moodle, blackboard, canvas)  # Canvas is last, because the others' names may look like its own.
@@ -27,7 +27,7 @@ def read_submissions(paths: Sequence[Path], keep: Keep | None = None) -> list[Su
     if root.contents:
         uploads += [Upload(Sender(name), item) for name, items in work_by_name(root).items() for item in items]
     if not uploads:
-        raise Refusal(f"there is no notebook or zip file in {', '.join(map(str, paths))}.")
+        raise UserError(f"there is no notebook or zip file in {', '.join(map(str, paths))}.")
 
     work: dict[Sender, list[Upload]] = {}
     for upload in uploads:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..archives import is_clutter
-from ..hand_ins import NOT_WORK, HandIn
+from .hand_ins import NOT_WORK, HandIn
 
 
 class Sender(NamedTuple):

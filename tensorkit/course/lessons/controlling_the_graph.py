@@ -7,8 +7,8 @@ from typing import Any
 import tensorkit as torch
 from tensorkit import Tensor
 from tensorkit.course import Exercise, Verdict, exercise
+from tensorkit.course.checking.trials import Function, library_of
 from tensorkit.course.mixed_values import mixed
-from tensorkit.course.trials import Function, library_of
 
 
 def opening_of(problem: Exception) -> str:

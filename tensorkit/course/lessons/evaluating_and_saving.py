@@ -8,10 +8,10 @@ from typing import Any
 import tensorkit as torch
 from tensorkit import Tensor
 from tensorkit.course import exercise
+from tensorkit.course.checking.trials import Function, library_of
+from tensorkit.course.checking.verdicts import Verdict
 from tensorkit.course.exercises import Exercise
 from tensorkit.course.mixed_values import mixed
-from tensorkit.course.trials import Function, library_of
-from tensorkit.course.verdicts import Verdict
 
 
 def _small_model(torch: Any) -> Any:
@@ -176,8 +176,8 @@ class _SampleExercise(Exercise):
             for key, part in answer(*arguments).items():
                 if part.untyped_storage().nbytes() > part.numel() * part.element_size():
                     problem = f"Right values, but the storage of `{key}` holds more, and all of it would be saved."
-                    cure = "Slice first, and then `clone()`. Unlike `deepcopy`, that copies only what is in the slice."
-                    return Verdict("wrong", f"{problem} {cure}", hints=self._hints)
+                    fix = "Slice first, and then `clone()`. Unlike `deepcopy`, that copies only what is in the slice."
+                    return Verdict("wrong", f"{problem} {fix}", hints=self._hints)
         return verdict
 
 

@@ -8,9 +8,9 @@ from typing import Any
 import tensorkit as torch
 from tensorkit import Tensor
 from tensorkit.course import Exercise, Verdict, exercise
+from tensorkit.course.checking.trials import Function
 from tensorkit.course.exercises import STOPPED
 from tensorkit.course.mixed_values import mixed
-from tensorkit.course.trials import Function
 from tensorkit.explain.wording import kind_of
 
 OLD_NAMES = {

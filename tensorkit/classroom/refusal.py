@@ -1,5 +1,0 @@
-"""The error that the `tensorkit` command shows as one plain line, with no traceback."""
-
-
-class Refusal(Exception):
-    """What was asked cannot be done. The message names the cause, in words for a learner or an instructor."""

@@ -1,0 +1,1 @@
+"""The SVG pieces that the widgets and the course both draw with. Nothing here needs Jupyter."""

@@ -1,0 +1,1 @@
+"""What lies on the host and what on a GPU, and what crossed between them."""

@@ -1,0 +1,1 @@
+"""Which dtype a mixture of operands gives, in each release of PyTorch."""

@@ -1,0 +1,1 @@
+"""The graph behind a tensor, and its backward pass. Start with describing.py."""

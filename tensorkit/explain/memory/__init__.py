@@ -1,0 +1,1 @@
+"""Which tensors and arrays read the same memory."""

@@ -1,0 +1,1 @@
+"""How a shape, strides and an offset read a storage, and what each view operation does to them."""

@@ -1,0 +1,1 @@
+"""What each statement did to names, objects and memory. Start with running.py."""

@@ -1,0 +1,254 @@
+"""What one statement did, worked out from the snapshots around it and the values that it produced on the way.
+
+Whether memory is shared is always read from addresses. Syntax is asked only what addresses cannot tell: whether
+new memory holds old elements, and whether a write that changed no number was a write.
+"""
+
+import ast
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, Literal, TypeAlias
+
+from ..inspect.footprints import Array, is_array
+from ..inspect.naming import attributes
+from .hooks import Statement
+from .snapshots import MOST_MEMBERS, Sighting, Snapshot, Watcher
+
+Kind: TypeAlias = Literal["view", "alias", "copy", "new", "write", "other"]
+
+MOST_SEARCHED = 2000
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+RESHAPES = _words("reshape reshape_as flatten ravel")
+COPIES = RESHAPES | _words(
+    """clone copy deepcopy contiguous ascontiguousarray asfortranarray tensor Tensor as_tensor new_tensor array asarray
+    asanyarray FloatTensor DoubleTensor LongTensor to type type_as astype float double half bfloat16 long int short
+    char byte bool float16 float32 float64 int8 int16 int32 int64 uint8 cpu cuda numpy index_select masked_select
+    gather take take_along_dim take_along_axis compress narrow_copy flip fliplr flipud rot90 roll repeat tile
+    repeat_interleave cat concat concatenate stack hstack vstack dstack column_stack"""
+)
+# These end in an underscore, but change how a tensor reads its memory or how autograd treats it.
+NOT_WRITES = _words(
+    """requires_grad_ detach_ t_ transpose_ swapaxes_ swapdims_ squeeze_ unsqueeze_ as_strided_ resize_ resize_as_ set_
+    share_memory_"""
+)
+NUMPY_METHODS_THAT_WRITE = _words("fill sort partition put")
+FUNCTIONS_THAT_WRITE = _words("copyto put putmask place fill_diagonal put_along_axis shuffle at")
+LIBRARIES = _words("tensorkit torch numpy builtins")
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How a value came about: `maker` is the expression that decided its kind, and `source` what that worked on."""
+
+    kind: Kind
+    maker: ast.AST | None = None
+    source: ast.AST | None = None
+
+
+def called(node: ast.AST | None) -> str:
+    """The last word of what a call calls: "clone" for `x.clone()` and `torch.clone(x)`."""
+    function = node.func if isinstance(node, ast.Call) else None
+    return str(getattr(function, "attr", getattr(function, "id", "")))
+
+
+class Evidence:
+    """It holds the statement's temporaries, so it must be dropped before the next statement runs."""
+
+    def __init__(self, statement: Statement, values: Mapping[ast.AST, Any], before: Snapshot, watcher: Watcher) -> None:
+        self.statement, self.values, self.before, self.scope = statement, values, before, watcher.scope
+        self.seen = {node: seen for node, value in values.items() if (seen := watcher.see(value))}
+        self._results = {node: list(filter(None, map(watcher.see, _items(value)))) for node, value in values.items()}
+        self._item = watcher.see(self._augmented_item())
+        self.after, self.arrays = watcher.snapshot()
+        fetched = [seen for node, seen in self.seen.items() if self._is_lookup(node) and not self._has_moved(seen)]
+        fetched += self._taken_from_a_list()
+        fetched += [self._item] if self._item and self.after.name_of(self._item.number) is None else []
+        self._old = {number for seen in fetched for number in (seen.number, seen.buffer)}
+
+    def is_old(self, number: int) -> bool:
+        """Whether this object or buffer was there before the statement."""
+        return number < self.before.newest or number in self._old
+
+    def _has_moved(self, now: Sighting) -> bool:
+        return any(was.number == now.number and was.buffer != now.buffer for was in self.before.names.values())
+
+    def moved(self) -> list[str]:
+        """The names whose object is the same but reads other memory, as after `w.data = t`."""
+        return [name for name, now in self.after.names.items() if self._has_moved(now)]
+
+    def _is_lookup(self, node: ast.AST) -> bool:
+        """Whether the expression only fetches what is stored somewhere, as `data[50]` and `model.weight` do."""
+        if isinstance(node, ast.Name):
+            return True
+        if not isinstance(node, ast.Attribute | ast.Subscript) or not self._is_lookup(node.value):
+            return False
+        holder = self.values.get(node.value)
+        if isinstance(node, ast.Attribute):
+            return node.attr == "grad" if is_array(holder) else node.attr in attributes(holder)
+        return isinstance(holder, list | tuple | dict)
+
+    def _augmented_item(self) -> object:
+        """What `items[i]` holds after `items[i] += 1`, when that can be looked up without running any code."""
+        node = self.statement.node
+        if not isinstance(node, ast.AugAssign) or not isinstance(node.target, ast.Subscript):
+            return None
+        holder, index = self.values.get(node.target.value), node.target.slice
+        key = index.value if isinstance(index, ast.Constant) else self.values.get(index)
+        if type(holder) is list and type(key) is int:
+            return holder[key] if -len(holder) <= key < len(holder) else None
+        return holder.get(key) if type(holder) is dict and type(key) in (int, str) else None
+
+    def _taken_from_a_list(self) -> list[Sighting]:
+        """What a loop took out of a list that it names. A snapshot holds only the start of a long one."""
+        if not isinstance(self.statement.node, ast.For):
+            return []
+        names = [node.id for node in self.statement.walk() if isinstance(node, ast.Name)]
+        lists = [value for value in map(self.scope.get, names) if isinstance(value, list | tuple)]
+        stored = {id(item) for value in lists for item in _items(value, MOST_SEARCHED)}
+        return [
+            self.after.names[name] for name in names if name in self.after.names and id(self.arrays[name]) in stored
+        ]
+
+    def operands(self, node: ast.AST) -> Iterator[ast.AST]:
+        """The nearest expressions inside this one that gave tensors or arrays."""
+        for child in ast.iter_child_nodes(node):
+            if self._results.get(child):
+                yield child
+            elif isinstance(child, ast.Attribute) or child not in self.values:
+                yield from self.operands(child)
+
+    def expression_for(self, seen: Sighting) -> ast.AST | None:
+        """The outermost expression that gave this object or, failing that, its memory."""
+        nodes = [node for node in self.statement.walk() if node in self._results]
+        nodes.sort(key=lambda node: node not in self.seen)  # After `items.append(x + 1)`, the list holds it too.
+        exact = (node for node in nodes if any(each.number == seen.number for each in self._results[node]))
+        return next(exact, None) or next((node for node in nodes if self._is_on(node, seen.buffer)), None)
+
+    def _is_on(self, node: ast.AST, buffer: int) -> bool:
+        return any(each.buffer == buffer for each in self._results[node])
+
+    def origin(self, seen: Sighting, node: ast.AST | None) -> Origin:
+        """How `seen`, the value of `node`, came about."""
+        sharer = node and next((each for each in self.operands(node) if self._is_on(each, seen.buffer)), None)
+        if self.is_old(seen.buffer):
+            return Origin("alias" if self.is_old(seen.number) else "view", node, sharer)
+        if node is None:
+            return Origin("new")
+        if sharer:  # In `x.clone().t()` the memory was made further in.
+            return self.origin(seen, sharer)
+        if isinstance(node, ast.ListComp | ast.DictComp):
+            element = node.elt if isinstance(node, ast.ListComp) else node.value
+            return Origin("copy" if called(element) in ("clone", "copy", "deepcopy") else "new", node)
+        source = next(self.operands(node), None)
+        if source and (isinstance(node, ast.Subscript) or called(node) in COPIES or self._gave_a_twin(node, seen)):
+            is_computed = self.origin(self._results[source][0], source).kind == "new"
+            return Origin("new" if is_computed else "copy", node, source)
+        return Origin("copy" if called(node) in ("deepcopy", "loads") and self._has_twin(seen) else "new", node)
+
+    def _gave_a_twin(self, node: ast.AST, seen: Sighting) -> bool:
+        """Of a learner's own function nothing is known, so its result is a copy if the bytes say so."""
+        function = self.values.get(node.func) if isinstance(node, ast.Call) else None
+        library = str(getattr(function, "__module__", "builtins")).partition(".")[0]
+        return library not in LIBRARIES and self._has_twin(seen)
+
+    def _has_twin(self, seen: Sighting) -> bool:
+        sums = self.after.contents.get((seen.buffer, seen.place.storage))
+        return sums is not None and sums.whole is not None and sums in self.before.contents.values()
+
+    def bound(self) -> dict[str, Sighting]:
+        """The names that the statement assigned, or that now lead to another object."""
+        stores = (node for node in self.statement.walk() if isinstance(getattr(node, "ctx", None), ast.Store))
+        assigned = {ast.unparse(node) for node in stores}
+
+        def is_rebound(name: str, now: Sighting) -> bool:
+            if was := self.before.names.get(name):
+                return was.number != now.number
+            return self.before.is_complete or self.expression_for(now) is not None
+
+        names = [name for name, now in self.after.names.items() if name in assigned or is_rebound(name, now)]
+        return {name: self.after.names[name] for name in sorted(names, key=lambda name: name not in assigned)}
+
+    def relaid(self) -> list[str]:
+        """The names whose object reads its storage in another way, as after `x.t_()`, or has grown it."""
+        is_resize = any(called(node) in ("resize_", "resize_as_") for node in self.statement.walk())
+        pairs = ((name, was, self.after.names.get(name)) for name, was in self.before.names.items())
+        return [
+            name
+            for name, was, now in pairs
+            if now and was.number == now.number and was.place != now.place and (is_resize or was.buffer == now.buffer)
+        ]
+
+    def changed_buffers(self) -> list[int]:
+        """The old buffers whose bytes differ, or on which a version counter went up."""
+        before, after = self.before, self.after
+        changed = [key[0] for key, sums in after.contents.items() if sums.differ_from(before.contents.get(key, sums))]
+        if not any(called(node) in NOT_WRITES for node in self.statement.walk()):
+            versions = {(was.number, was.place): was.version for was in before.names.values()}
+            now = after.names.values()
+            changed += [
+                seen.buffer for seen in now if versions.get((seen.number, seen.place), seen.version) != seen.version
+            ]
+        return list(dict.fromkeys(changed))
+
+    def write_targets(self) -> list[tuple[ast.AST, ast.AST]]:
+        """Each write that the syntax shows, with the expression whose tensor or array took it."""
+        pairs = ((node, self._target_of(node)) for node in self.statement.walk())
+        return [(node, target) for node, target in pairs if target is not None and target in self.seen]
+
+    def _target_of(self, node: ast.AST) -> ast.AST | None:
+        if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store):
+            return node.value
+        if not isinstance(node, ast.Call) or node not in self.values:  # It may be in a branch that did not run.
+            return None
+        options = {keyword.arg: keyword.value for keyword in node.keywords}
+        name, first = called(node), next(self.operands(node), None)
+        if "out" in options:
+            return options["out"]
+        if (name.endswith("_") and not name.endswith("__") and name not in NOT_WRITES) or name in FUNCTIONS_THAT_WRITE:
+            return first if self.values[node] is None or self.values[node] is self.values.get(first or node) else None
+        return first if name in NUMPY_METHODS_THAT_WRITE and self.values[node] is None else None
+
+    def updated_in_place(self) -> Sighting | None:
+        """The object that `x += 1` left where it was."""
+        node = self.statement.node
+        if not isinstance(node, ast.AugAssign):
+            return None
+        if self._item:
+            return self._item
+        name = ast.unparse(node.target).removesuffix(".data")
+        was, now = self.before.names.get(name), self.after.names.get(name)
+        return now if was and now and was.buffer == now.buffer else None
+
+    def lost_write(self) -> ast.AST | None:
+        """The temporary that took the statement's own write, and that nothing refers to afterwards."""
+        outcome = getattr(self.statement.node, "value", None) if isinstance(self.statement.node, ast.Expr) else None
+        for node, target in self.write_targets():
+            seen = self.seen[target]
+            is_thrown_away = not self.is_old(seen.buffer) and not self.after.names_on(seen.buffer)
+            if is_thrown_away and (node is outcome or isinstance(node, ast.Subscript)):
+                origin = self.origin(seen, target)
+                is_shown = node is outcome and origin.kind == "new"  # Such as `torch.empty(3).fill_(1)`.
+                if not is_shown and (origin.kind == "copy" or not self._may_be_stored(origin.maker)):
+                    return target
+        return None
+
+    def _may_be_stored(self, maker: ast.AST | None) -> bool:
+        """Whether the expression could have fetched its value from somewhere that no snapshot reaches."""
+        return not isinstance(maker, ast.BinOp | ast.UnaryOp | ast.Compare) and not (
+            isinstance(maker, ast.Call) and any(self.operands(maker.func))
+        )
+
+
+def _items(value: Any, most: int = MOST_MEMBERS) -> list[Array]:
+    """The value itself or, since `split` and `max` return several tensors, its first few members."""
+    if isinstance(value, dict):
+        return list(islice(dict.values(value), most))
+    if isinstance(value, list | tuple):
+        return list(islice(list.__iter__(value) if isinstance(value, list) else tuple.__iter__(value), most))
+    return [value]

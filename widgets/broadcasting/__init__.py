@@ -1,0 +1,1 @@
+"""BroadcastView, which draws the facts of `tensorkit.explain.broadcasting`."""

@@ -1,0 +1,1 @@
+"""DeviceView, which draws the facts of `tensorkit.explain.devices`."""

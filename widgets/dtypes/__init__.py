@@ -1,0 +1,1 @@
+"""PromotionView, which draws the facts of `tensorkit.explain.dtypes`."""

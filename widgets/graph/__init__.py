@@ -1,0 +1,1 @@
+"""GraphView, which draws the facts of `tensorkit.explain.graph`."""

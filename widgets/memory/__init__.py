@@ -1,0 +1,1 @@
+"""MemoryView, which draws the facts of `tensorkit.explain.memory`."""

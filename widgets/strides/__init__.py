@@ -1,0 +1,1 @@
+"""StrideExplorer, which draws the facts of `tensorkit.explain.strides`."""

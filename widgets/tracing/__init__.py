@@ -1,0 +1,1 @@
+"""The `%%trace` magic and its widget, which draws the facts of `tensorkit.explain.tracing`."""

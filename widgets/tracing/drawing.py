@@ -1,0 +1,210 @@
+"""Draws one step of a trace: the code, and under it names, objects and storages, joined by arrows."""
+
+from collections.abc import Mapping, Sequence
+
+from tensorkit.core.strides import Geometry, is_contiguous
+from tensorkit.drawing.grids import CELL_GAP, Behaviour, cell, cell_width, ellipsis, grid, hue, name_tag
+from tensorkit.drawing.svg import (
+    WIDTH,
+    Box,
+    arrow,
+    column,
+    flow,
+    framed,
+    lines_of,
+    paragraph,
+    place,
+    row,
+    shortened,
+    tag,
+    text,
+)
+from tensorkit.explain.inspect.storages import Slot, StorageFacts
+from tensorkit.explain.inspect.values import Cell
+from tensorkit.explain.memory.text import Detail, Narrator
+from tensorkit.explain.tracing.failures import NumberRow
+from tensorkit.explain.tracing.recorder import Step
+from tensorkit.explain.tracing.scenes import Scene, Shelf, Thing
+from tensorkit.explain.wording import counted, listed
+
+MOST_LINES = 10
+MOST_NAMES = 4  # On one object.
+ROW_HEIGHT = 22
+BADGE_WIDTH = 64
+CARD_GAP = 18
+SHELF_GAP = 20
+PADDING = 8
+NAME_ARROW, STORAGE_ARROW = 18, 28
+NAME_HUES = (0, 3, 2, 6, 4)  # Orange is kept for what changed, and grey for what has no name.
+BADGE_STYLES = {"view": "hue0", "alias": "hue6", "copy": "hue3", "new": "hue2", "write": "hue1", "other": "hue7"}
+
+
+def badge_of(step: Step) -> str:
+    return "error" if step.has_raised else "lost" if step.is_lost else "skipped" if step.skipped else step.kind
+
+
+def draw_listing(lines: Sequence[str], step: Step, latest: Mapping[int, Step]) -> Box:
+    """The lines around this step's. `latest` has the last step so far of each line that has run."""
+    shown = min(MOST_LINES, len(lines))
+    first = max(1, min(step.line - shown // 2, len(lines) - shown + 1))
+    rows = [_line(number, lines[number - 1], step, latest) for number in range(first, first + shown)]
+    if shown < len(lines):
+        rows.append(text(f"  lines {first} to {first + shown - 1} of {len(lines)}", "small", "muted"))
+    listing = column(rows)
+    return Box(WIDTH, listing.height, tag("g", listing.markup, style="trace"))
+
+
+def _line(number: int, words: str, step: Step, latest: Mapping[int, Step]) -> Box:
+    band = tag("rect", style="failed" if step.has_raised else "current", width=WIDTH, height=ROW_HEIGHT, rx=4)
+    has_run = number in latest or any(number in each._lines for each in latest.values())
+    words = shortened(words.expandtabs(4).rstrip(), WIDTH - BADGE_WIDTH - 50)
+    parts = [band] if number in step._lines else []
+    parts.append(tag("text", str(number), style="small muted number", x=26, y=15))
+    parts.append(tag("text", words, style="code" if has_run else "code ahead", x=36, y=15))
+    if number in latest and (badge := badge_of(latest[number])) != "other":
+        left = WIDTH - BADGE_WIDTH - 4
+        pill = tag("rect", x=left, y=2, width=BADGE_WIDTH, height=18, rx=9)
+        label = tag("text", badge, style="code centred", x=left + BADGE_WIDTH / 2, y=15)
+        parts.append(tag("g", pill, label, style=f"badge {BADGE_STYLES.get(badge, badge)}"))
+    return Box(WIDTH, ROW_HEIGHT, tag("g", *parts))
+
+
+def draw_scene(step: Step, earlier: Scene, hues: dict[str, str]) -> Box:
+    """`hues` keeps each name's colour from step to step, and gains the names that are new."""
+    scene = step._scene
+    before = {shelf.buffer: shelf for shelf in earlier.shelves}
+    drawers = [_ShelfDrawer(shelf, before.get(shelf.buffer), hues, step.has_raised) for shelf in scene.shelves]
+    lines = [_numbers(step._rows)] if step._rows else []
+    for line in lines_of([drawer.panel for drawer in drawers], WIDTH, SHELF_GAP):
+        neighbours, drawers = drawers[: len(line)], drawers[len(line) :]
+        height = max(drawer.cards.height for drawer in neighbours)
+        lines.append(row([drawer.stacked(height) for drawer in neighbours], SHELF_GAP))
+    if notes := omissions(scene):
+        lines.append(paragraph(notes, WIDTH, "small", "muted"))
+    return column(lines or [text("No name holds a tensor or an array.", "prose", "muted")], gap=16)
+
+
+def omissions(scene: Scene) -> str:
+    cut = [thing.names[0] for shelf in scene.shelves for thing in shelf.things if not thing.reader.values.is_whole]
+    notes = [f"Only the corners of {listed(cut)} are drawn."] if cut else []
+    return " ".join([*notes, f"There is no room for {listed(scene.left_out)}."] if scene.left_out else notes)
+
+
+def _numbers(rows: Sequence[NumberRow]) -> Box:
+    """The numbers behind an error, lined up from the right."""
+    labels = [text(shortened(each.label, 200)) for each in rows]
+    indent = max(label.width for label in labels) + 12
+    width = cell_width(str(number) for each in rows for number in each.numbers)
+    room = WIDTH - indent - 2 * PADDING
+    strips = []
+    for each in rows:
+        marks = (Behaviour(style="wrong" if i in each.blamed else "") for i in range(len(each.numbers)))
+        cells = [cell(str(number), width, "slot", mark) for number, mark in zip(each.numbers, marks, strict=True)]
+        strips.append(flow(cells, room, CELL_GAP))
+    right = indent + max(strip.width for strip in strips)
+    lines = [
+        place([(label, 0, 4), (strip, right - strip.width, 0)]) for label, strip in zip(labels, strips, strict=True)
+    ]
+    return framed(column(lines, gap=4), "blame", PADDING)
+
+
+class _ShelfDrawer:
+    """One storage's panel and the cards above it. Numbers that differ from those of `before` stand out."""
+
+    def __init__(self, shelf: Shelf, before: Shelf | None, hues: dict[str, str], show_strides: bool) -> None:
+        self.shelf, self.storage, self.hues, self.show_strides = shelf, shelf.storage, hues, show_strides
+        self.narrator = Narrator(shelf.storage, Detail())
+        self.before = before if shelf.status == "written" else None
+        each = [self._card(thing) for thing in shelf.things]
+        self.cards = flow(each, gap=CARD_GAP)
+        self.is_one_line = len(lines_of(each, WIDTH, CARD_GAP)) == 1
+        self.panel = self._panel()
+
+    def stacked(self, cards_height: float) -> Box:
+        """With an arrow from each object to its first element, or to the panel where that would cross other slots."""
+        top = cards_height + (STORAGE_ARROW if self.is_one_line else 10)
+        whole = place([(self.cards, 0, 0), (self.panel, 0, top)])
+        things = self.shelf.things if self.is_one_line else ()
+        for thing in things:
+            start, slot = whole.anchors["object", thing.number], thing.reader.first_slot
+            rivals = [other for other in things if other.reader.first_slot == slot]
+            x, y = whole.anchors.get(slot, (start[0], top))
+            x += (rivals.index(thing) - (len(rivals) - 1) / 2) * min(9, 24 / len(rivals))
+            whole = whole.overlaid(arrow(start, (x, y), self._style(thing), cards_height + 2))
+        return whole
+
+    def _style(self, thing: Thing, name: str | None = None) -> str:
+        if thing.role != "named":
+            return f"hue7 {thing.role}"
+        return self.hues.setdefault(name or thing.names[0], hue(NAME_HUES[len(self.hues) % len(NAME_HUES)]))
+
+    def _card(self, thing: Thing) -> Box:
+        names = thing.names[:MOST_NAMES]
+        tags = [name_tag(name, self._style(thing, name)) for name in names]
+        tags = [each.anchored(("name", i), each.width / 2, each.height) for i, each in enumerate(tags)]
+        head = flow(tags, gap=6)
+        cells = grid(thing.reader.values, self._style(thing), lambda item: self._behaviour(thing, item))
+        labels = column([paragraph(label, 200, "small", "muted") for label in self._labels(thing)])
+        top = head.height + NAME_ARROW
+        card = place([(head, 0, 0), (column([cells, labels], gap=4), 0, top)])
+        for i, name in enumerate(names):
+            x, y = card.anchors["name", i]
+            if y == head.height:  # From a line above, it would cross another name.
+                card = card.overlaid(arrow((x, y), (min(x, cells.width - 8), top - 1), self._style(thing, name), y))
+        return card.anchored(("object", thing.number), 13, card.height + 2)
+
+    def _labels(self, thing: Thing) -> list[str]:
+        reader = thing.reader
+        labels = [f"{'NumPy' if reader.is_numpy else 'tensor'} {reader.values.shape}"]
+        if thing.role != "named":
+            labels.append("temporary" if thing.role == "temporary" else "no name left")
+        if len(thing.names) > MOST_NAMES:
+            labels.append(f"and {counted(len(thing.names) - MOST_NAMES, 'more name')}")
+        if reader.dtype != self.storage.dtype:
+            labels.append(reader.dtype)
+        elif reader.strides and (self.show_strides or not is_contiguous(Geometry(reader.values.shape, reader.strides))):
+            labels.append(f"stride {reader.strides}")
+        if reader.history:
+            labels.append("requires grad" if reader.history == "leaf" else reader.history)
+        if reader.version is not None and any(other.history for other in self.storage.readers):
+            labels.append(f"version {reader.version}")
+        return labels
+
+    def _behaviour(self, thing: Thing, item: Cell) -> Behaviour:
+        if thing.role == "left":
+            return Behaviour(style="ghost")
+        earlier = (other for other in self.before.things if other.number == thing.number) if self.before else ()
+        was = next((old for other in earlier for old in other.reader.values.cells() if old.index == item.index), item)
+        say = self.narrator.about_element(thing.reader, item.index)
+        return Behaviour(
+            keys=tuple(f"{self.storage.label}-{slot}" for slot in thing.reader.slots_of(item.index)),
+            say=say if was == item else f"{say} This line changed it from {was.exact} to {item.exact}.",
+            style="" if was == item else "changed",
+        )
+
+    def _panel(self) -> Box:
+        storage, status = self.storage, self.shelf.status
+        width = cell_width(slot.text for slot in storage.slots if slot)
+        slots = [self._slot(slot, width) if slot else ellipsis() for slot in storage.slots]
+        first, *others = [row(line, CELL_GAP) for line in lines_of(slots, WIDTH - 2 * PADDING, CELL_GAP)] or [Box(0, 0)]
+        strips = [first, *(Box(strip.width, strip.height, strip.markup) for strip in others)]  # No arrow aims at these.
+        room = max(first.width, self.cards.width - 2 * PADDING, 130)
+        title = text(f"Storage {storage.label}{' · ' if status else ''}{status}", "small", "bold")
+        caption = flow([title, text(_contents(storage), "small", "muted")], room, gap=8, leading=0)
+        style = {"new": "panel fresh", "written": "panel written", "": "panel"}.get(status, "panel gone")
+        return framed(column([column(strips, CELL_GAP), caption], gap=6), style, PADDING, self.cards.width)
+
+    def _slot(self, slot: Slot, width: float) -> Box:
+        if all(thing.role == "left" for thing in self.shelf.things):
+            behaviour = Behaviour(style="ghost")
+        else:
+            earlier = self.before.storage.slots if self.before else ()
+            has_changed = any(old and old.position == slot.position and old.text != slot.text for old in earlier)
+            key, say = f"{self.storage.label}-{slot.position}", self.narrator.about_slot(slot.position)
+            behaviour = Behaviour(keys=(key,), say=say, style="changed" if has_changed else "")
+        return cell(slot.text, width, "slot", behaviour).anchored(slot.position, width / 2, -1)
+
+
+def _contents(storage: StorageFacts) -> str:
+    length = f"{storage.length:,} × " if None in storage.slots else ""
+    return f"{length}{storage.dtype or 'byte'}{'' if storage.device == 'cpu' else f' on {storage.device}'}"

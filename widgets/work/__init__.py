@@ -1,0 +1,1 @@
+"""SaveButton and RestoreButton."""
