@@ -24,12 +24,13 @@ import numpy as np
 from .core.tensor import Tensor
 from .devices import foreign, memory_limit
 from .devices.backend import size_in_words
-from .errors.lines import PACKAGE_FOLDER
+from .errors.lines import PACKAGE_FOLDER, warn
 from .errors.missing import suggestion
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _NUMPY_SPELLINGS = {"axis": "dim", "keepdims": "keepdim"}
+_MAY_COME_SECOND: dict[Callable[..., Any], str] = {}
 _LIBRARY_FOLDERS = (PACKAGE_FOLDER, os.path.dirname(np.__file__) + os.sep)
 
 
@@ -39,15 +40,41 @@ def public(function: Function) -> Function:
 
 
 def _guarded(function: Function, is_method: bool) -> Function:
+    unusual = frozenset([*_NUMPY_SPELLINGS, *["out"] * is_method])
+
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
         try:
-            return function(*args, **_respelled(kwargs, is_method)) if kwargs else function(*args)
+            if not kwargs:
+                return function(*args)
+            return function(*args, **(kwargs if unusual.isdisjoint(kwargs) else _respelled(kwargs, is_method)))
         except Exception as error:
-            # Reading a traceback? Your own line is above, and what went wrong is below.
-            raise for_learner(error, function, args, kwargs) from error.__cause__
+            if not (modern := _old_overload(function, args, kwargs)):
+                # Reading a traceback? Your own line is above, and what went wrong is below.
+                raise for_learner(error, function, args, kwargs) from error.__cause__
+        return call(*modern[0], **modern[1])
 
     return cast(Function, call)
+
+
+def may_come_second(keyword: str) -> Callable[[Function], Function]:
+    """Old code puts the factor before the tensor, as in `p.add_(-lr, grad)`. PyTorch still runs that, and warns."""
+
+    def mark(function: Function) -> Function:
+        _MAY_COME_SECOND[function] = keyword
+        return function
+
+    return mark
+
+
+def _old_overload(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, dict[str, Any]] | None:
+    """The arguments of such a call, as they are written today."""
+    if (keyword := _MAY_COME_SECOND.get(function)) is None or keyword in kwargs:
+        return None
+    if len(args) != function.__code__.co_argcount + 1 or not isinstance(args[2], Tensor) or getattr(args[1], "ndim", 0):
+        return None
+    warn(f"This overload of {function.__name__} is deprecated: give the number last, as {keyword}=.", once=True)
+    return (args[0], *args[2:]), {keyword: args[1], **kwargs}
 
 
 def refuse_out_in_methods(cls: type) -> None:

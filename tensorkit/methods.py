@@ -189,21 +189,22 @@ class TensorMethods:
     multinomial = sampling.multinomial
 
     # Operators
-    __add__, __radd__, __iadd__ = family("+", AddBackward0, add_, AddBackward0)
-    __sub__, __rsub__, __isub__ = family("-", arithmetic.SubBackward0, sub_, arithmetic.RsubBackward1)
-    __mul__, __rmul__, __imul__ = family("*", MulBackward0, mul_, MulBackward0)
-    __truediv__, __rtruediv__, __itruediv__ = family("/", division.DivBackward0, div_, operators.dividing)
-    __floordiv__, __rfloordiv__, __ifloordiv__ = family("//", floor_divide, floor_divide_)
-    __mod__, __rmod__, __imod__ = family("%", remainder, remainder_)
-    __pow__, __rpow__, __ipow__ = family("**", pow, pow_)
-    __and__, __rand__, __iand__ = family("&", bitwise_and, bitwise_and_)
-    __or__, __ror__, __ior__ = family("|", bitwise_or, bitwise_or_)
-    __xor__, __rxor__, __ixor__ = family("^", bitwise_xor, bitwise_xor_)
-    __lshift__, __rlshift__, __ilshift__ = family("<<", logic.bitwise_left_shift, logic.bitwise_left_shift_)
-    __rshift__, __rrshift__, __irshift__ = family(">>", logic.bitwise_right_shift, logic.bitwise_right_shift_)
+    __add__, __radd__, __iadd__ = family("+", AddBackward0(), AddBackward0())
+    __sub__, __rsub__, __isub__ = family("-", arithmetic.SubBackward0(), arithmetic.RsubBackward1())
+    __mul__, __rmul__, __imul__ = family("*", MulBackward0(), MulBackward0())
+    __truediv__, __rtruediv__, __itruediv__ = family("/", division.DivBackward0(), operators.dividing)
+    __floordiv__, __rfloordiv__, __ifloordiv__ = family("//", division.FloorDivide())
+    __mod__, __rmod__, __imod__ = family("%", remainder, in_place=remainder_)
+    __pow__, __rpow__, __ipow__ = family("**", pow, in_place=pow_)
+    __and__, __rand__, __iand__ = family("&", logic.BitwiseAnd())
+    __or__, __ror__, __ior__ = family("|", logic.BitwiseOr())
+    __xor__, __rxor__, __ixor__ = family("^", logic.BitwiseXor())
+    __lshift__, __rlshift__, __ilshift__ = family("<<", logic.LeftShift())
+    __rshift__, __rrshift__, __irshift__ = family(">>", logic.RightShift())
     __matmul__, __rmatmul__ = method(matmul, "@"), reflected(swapped(matmul), "@")
-    __eq__, __ne__ = method(operators.equal_to, "=="), method(ne, "!=")  # type: ignore[assignment]
-    __lt__, __le__, __gt__, __ge__ = method(lt, "<"), method(le, "<="), method(gt, ">"), method(ge, ">=")
+    __eq__, __ne__ = method(operators.equal_to, "=="), method(comparisons.NeBackward0(), "!=")  # type: ignore[assignment]
+    __lt__, __le__ = method(comparisons.LtBackward0(), "<"), method(comparisons.LeBackward0(), "<=")
+    __gt__, __ge__ = method(comparisons.GtBackward0(), ">"), method(comparisons.GeBackward0(), ">=")
     __neg__, __pos__, __abs__, __invert__ = neg, operators.positive, abs, operators.inverted
     __getitem__, __setitem__, __iter__ = subscripts.getitem, subscripts.setitem, slicing.iterate
     __delitem__ = subscripts.delitem

@@ -11,6 +11,7 @@ from typing import Any
 
 # Each old module, and those that have its names now.
 MOVED = {
+    "_tensor": "core.tensor",
     "dtypes": "core.dtypes type_info default_dtype",
     "strides": "core.strides",
     "versions": "core.storage",

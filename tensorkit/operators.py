@@ -10,7 +10,8 @@ import numpy as np
 from .boundary import for_learner, public
 from .core import dtypes
 from .core.basic_ops import MulBackward0
-from .core.op import apply
+from .core.in_place import apply_
+from .core.op import Op, apply
 from .core.tensor import Tensor
 from .devices import foreign
 from .hints import Operand
@@ -18,18 +19,18 @@ from .ops.comparison import comparisons
 from .ops.creation import interop
 from .ops.pointwise import division, logic
 
-Operation = Callable[..., Any]
-Operator = Callable[["Tensor", Any], "Tensor"]
+Operation = Op | Callable[..., Any]
+Operator = Callable[[Tensor, Any], Tensor]
 
 
-def method(function: Operation, symbol: str) -> Operator:
-    """Make an operator of a function, or straight from an Op. It declines what is neither a tensor nor a number."""
-    run: Any = getattr(function, "__wrapped__", function)
-    op = function() if isinstance(function, type) else None
+def method(operation: Operation, symbol: str, run: Callable[..., Tensor] = apply) -> Operator:
+    """Make an operator of an Op or a function. It declines what is neither a tensor nor a number."""
+    op = operation if isinstance(operation, Op) else None
+    function: Any = getattr(operation, "__wrapped__", operation)
 
     def call(self: Tensor, other: Any) -> Any:
         try:
-            return run(self, other) if op is None else apply(op, self, other)
+            return function(self, other) if op is None else run(op, self, other)
         except Exception as error:
             if (refusal := _refusal(error, call, other)) is None:
                 return NotImplemented  # NumPy may know what to do, through `__array__`
@@ -73,20 +74,26 @@ def _unsupported(symbol: str, other: object, types: str) -> TypeError:
     return TypeError(f"unsupported operand type(s) for {symbol}: {types}\n{cure}")
 
 
-def swapped(function: Operation) -> Operator:
-    return lambda self, other: function(other, self)
+def swapped(operation: Operation) -> Operator:
+    if isinstance(operation, Op):
+        return lambda self, other: apply(operation, other, self)
+    return lambda self, other: operation(other, self)
 
 
 def family(
-    symbol: str, plain: Operation, in_place: Operation, on_the_right: Operation | None = None
+    symbol: str, plain: Operation, on_the_right: Operation | None = None, in_place: Operation | None = None
 ) -> tuple[Operator, Operator, Operator]:
     """The methods for `x + y`, `2 + x` and `x += y`."""
-    return method(plain, symbol), reflected(on_the_right or swapped(plain), symbol), method(in_place, symbol + "=")
+    return (
+        method(plain, symbol),
+        reflected(on_the_right or swapped(plain), symbol),
+        method(in_place or plain, symbol + "=", apply_),
+    )
 
 
 def equal_to(self: Tensor, other: Any) -> Tensor:
     """Alone among the comparisons, `==` also takes a NumPy array."""
-    return comparisons.eq(self, interop.around(other) if isinstance(other, np.ndarray) else other)
+    return apply(comparisons.EqBackward0(), self, interop.around(other) if isinstance(other, np.ndarray) else other)
 
 
 @public

@@ -69,9 +69,8 @@ class FunctionNode(Node):
         self.takes_tensor = [isinstance(each, Tensor) for each in args]
         self.ctx = FunctionCtx(self, tuple(getattr(each, "requires_grad", False) is True for each in args))
         self.is_recorded = state.grad_enabled and any(map(requires_grad, args))
-        if self.is_recorded:
-            tensors = itertools.compress(args, self.takes_tensor)
-            self.connect([edge_to(each) for each in tensors], learners_line())
+        edges = [edge_to(each) for each in itertools.compress(args, self.takes_tensor)] if self.is_recorded else []
+        super().__init__(None, edges, learners_line())
 
     def adopt(self, args: Sequence[Any], returned: Sequence[Any]) -> list[Any]:
         """Become the grad_fn of what `forward` returned, and save what it asked for."""

@@ -1,17 +1,55 @@
-"""What PyTorch's `grad_fn` offers beyond its name and its edges."""
+"""What PyTorch's `grad_fn` offers beyond its name."""
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
 from ..core.backward import accumulate
+from ..core.basic_ops import Full
+from ..core.dtypes import parse
 from ..core.graph import AccumulateGrad
+from ..core.metadata import describe
+from ..core.op import Op, apply
 from ..core.tensor import Tensor
 from .hooks import NodeHooks, RemovableHandle
 
 
+def shown(node: Node) -> Node:
+    """In PyTorch each operation's node has a class of its own. Ours gets one when a learner first sees it."""
+    if type(node) is Node and node.op is not None:
+        node.__class__ = _class_for(type(node.op))
+    return node
+
+
+@functools.cache
+def _class_for(op: type[Op]) -> type[Node]:
+    names = [*(name for _, needs in op.derivatives for name in needs), *(name for _, name, _ in op.needed_inputs)]
+    saved = {f"_saved_{'self' if name == 'input' else name}": _saved_value(name) for name in names}
+    return type(op.node_name, (Node,), {"__slots__": (), **saved})
+
+
+def _saved_value(name: str) -> property:
+    """For `grad_fn._saved_other` and the like. As in PyTorch, the 2 of `x * 2` shows as a tensor."""
+
+    def read(node: Node) -> Any:
+        value = node.unpack().get(name)
+        if isinstance(value, int | float) and name not in node.scalars:
+            return apply(Full(describe(parse(type(value)), ())), value)
+        return value
+
+    return property(read)
+
+
 class NodeMethods:
+    @property
+    def next_functions(self: Any) -> tuple[tuple[Node | None, int], ...]:
+        return tuple((None, 0) if edge is None else (shown(edge.node), edge.index) for edge in self.edges)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} object at {id(self):#x}>"
+
     def register_prehook(self: Any, hook: Callable[..., Any]) -> RemovableHandle:
         """Call `hook(grad_outputs)` before this node runs. It may return replacements."""
         self.hooks = self.hooks or NodeHooks()

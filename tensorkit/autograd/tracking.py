@@ -14,6 +14,7 @@ from ..core.tensor import Tensor, on_storage
 from ..errors import autograd_errors
 from ..errors.lines import warn
 from .hooks import RemovableHandle, TensorHooks
+from .node_methods import shown
 
 
 @public
@@ -90,7 +91,7 @@ def grad_fn(self: Tensor) -> Node | None:
     'MulBackward0'
     """
     edge = current_edge(self)
-    return None if edge is None else edge.node
+    return None if edge is None else shown(edge.node)
 
 
 def version(self: Tensor) -> int:

@@ -7,9 +7,10 @@ its gradient has arrived. It is a loop and not a recursion, so a graph can be of
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Sequence
 
-from ..devices import on_two_devices
+from ..devices import on_two_devices, quiet
 from ..errors import autograd_errors
 from ..errors.lines import learners_line
 from ..observer import Listener, listeners, tell
@@ -47,16 +48,24 @@ def empty_sums(roots: Sequence[Edge]) -> dict[Node, Gradients]:
 def run_backward(roots: Sequence[Edge], seeds: Gradients, step: Callable[[Node, Gradients], Gradients]) -> None:
     """Send the `seeds` back from the `roots`. `step` turns the gradients of a node's results into its inputs'."""
     sums = empty_sums(roots)
-    node, outgoing = Node(), seeds
-    node.edges = roots
+    own_sums: set[Edge] = set()  # Sums in memory that nothing else has seen, so that they can grow in place.
+    node, outgoing = Node(None, roots, None), seeds
     while sums:
         # Add each outgoing gradient to the running sum at the far end of its edge.
-        for edge, grad in zip(node.edges, outgoing, strict=False):
-            if edge is not None and grad is not None:
-                if grad._metadata is not edge.metadata:
-                    grad = fit(grad, edge, node)
-                arrived, index = sums[edge.node], edge.index
-                arrived[index] = grad if arrived[index] is None else apply(AddBackward0(), arrived[index], grad)
+        for edge, grad in zip(node.edges, outgoing):  # noqa: B905
+            if edge is None or grad is None:
+                continue
+            if grad._metadata is not edge.metadata:
+                grad = fit(grad, edge, node)
+            arrived = sums[edge.node]
+            if (so_far := arrived[edge.index]) is None:
+                arrived[edge.index] = grad
+            elif edge in own_sums:
+                quiet().run(operator.iadd, so_far._array, grad._array)
+            else:
+                arrived[edge.index] = so_far + grad
+                if not state.grad_enabled:
+                    own_sums.add(edge)
         # Run the newest node that is left.
         node, grads = sums.popitem()
         outgoing = step(node, grads)
@@ -112,8 +121,8 @@ class BackwardPass:
             state.grad_enabled = was_enabled
 
     def step(self, node: Node, grads: Gradients) -> Gradients:
-        if node.tensor_hooks:
-            node.tensor_hooks.call(grads)
+        if hooks := node.variable._hooks if type(node) is AccumulateGrad else node.tensor_hooks:
+            hooks.call(grads)
         return self.run_node(node, grads, node.edges)
 
     def run_node(self, node: Node, grads: Gradients, wanted: Sequence[object]) -> Gradients:

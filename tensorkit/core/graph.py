@@ -35,9 +35,9 @@ class Edge:
     """Where a tensor's gradient goes: to result number `index` of `node`, in the shape and dtype of `metadata`."""
 
     __slots__ = ("__weakref__", "index", "metadata", "node")
-
-    def __init__(self, node: Node, index: int, metadata: Metadata) -> None:
-        self.node, self.index, self.metadata = node, index, metadata
+    node: Node
+    index: int
+    metadata: Metadata
 
 
 class BackwardCall(NamedTuple):
@@ -48,30 +48,31 @@ class BackwardCall(NamedTuple):
 
 
 class Node:
-    """One recorded operation: a tensor's `grad_fn`. Each operation has a subclass, under PyTorch's name for it."""
+    """One recorded operation: a tensor's `grad_fn`."""
 
-    op: Op
-    edges: Sequence[Edge | None] = ()  # One for each differentiable input; None where no gradient is wanted.
-    result_count = 1
-    sequence_number = -1  # A newer node has a higher one.
-    line: Line | None = None  # The learner's line that ran the operation.
+    __slots__ = (
+        "__weakref__", "edges", "freed", "hooks", "line", "op", "released_by", "result_count", "saved", "scalars",
+        "sequence_number", "tensor_hooks", "versions",
+    )  # fmt: skip
 
-    scalars: dict[str, Any] = _NOTHING
-    saved: dict[str, Any] = _NOTHING
-    versions: dict[str, Version] = _NOTHING
-    released_by: BackwardCall | None = None  # The first backward pass through here without retain_graph.
-    freed = False
-
-    hooks: NodeHooks | None = None
-    tensor_hooks: TensorHooks | None = None
-
-    def connect(self, edges: Sequence[Edge | None], line: Line | None) -> None:
-        self.edges, self.line, self.sequence_number = edges, line, next(clock)
+    def __init__(self, op: Op | None, edges: Sequence[Edge | None], line: Line | None) -> None:
+        self.op = op  # None in the subclasses, which have a `backward` of their own.
+        self.edges = edges  # One for each differentiable input; None where no gradient is wanted.
+        self.line = line  # The learner's line that ran the operation.
+        self.sequence_number = next(clock)  # A newer node has a higher one.
+        self.result_count = 1
+        self.scalars = self.saved = _NOTHING
+        self.versions: dict[str, Version] = _NOTHING
+        self.released_by: BackwardCall | None = None  # The first backward pass through here without retain_graph.
+        self.freed = False
+        self.hooks: NodeHooks | None = None
+        self.tensor_hooks: TensorHooks | None = None
 
     def attach(self, result: Tensor, index: int = 0) -> None:
         """Become the `grad_fn` of a tensor."""
-        result._edge = edge = Edge(self, index, result._metadata)
+        result._edge = edge = Edge()
         result._requires_grad = True
+        edge.node, edge.index, edge.metadata = self, index, result._metadata
         if listeners:
             tell(Listener.result, edge, result)
 
@@ -96,11 +97,11 @@ class Node:
         """What the derivative needs, checked to be neither freed nor overwritten."""
         if self.freed:
             raise autograd_errors.second_backward(self)
-        for name, version in self.versions.items():
-            if version.overwritten_by:
+        for name in self.versions:
+            if self.versions[name].overwritten_by:
                 current_edge(self.saved[name])  # A view that cannot follow the write has an error of its own.
-                raise autograd_errors.overwritten(self, self.saved[name], version)
-        values = {**self.scalars, **self.saved}
+                raise autograd_errors.overwritten(self, self.saved[name], self.versions[name])
+        values = self.scalars | self.saved
         if state.grad_enabled:  # A higher derivative that uses a saved result must pass through this node again.
             for name, value in self.saved.items():
                 if isinstance(value, Tensor) and value._alias_of:
@@ -110,6 +111,7 @@ class Node:
 
     def backward(self, grads: Gradients, wanted: Sequence[object]) -> Gradients:
         """From the gradient of each result, the gradient along each edge for which `wanted` is true."""
+        assert self.op is not None
         return self.op.backward(grads, wanted, self.unpack() if self.saved or self.freed else self.scalars)
 
     def release(self, call: BackwardCall) -> None:
@@ -119,27 +121,18 @@ class Node:
             self.saved, self.versions, self.freed = _NOTHING, _NOTHING, True
 
     def name(self) -> str:
-        return type(self).__name__
-
-    @property
-    def next_functions(self) -> tuple[tuple[Node | None, int], ...]:
-        return tuple((None, 0) if edge is None else (edge.node, edge.index) for edge in self.edges)
-
-    def __repr__(self) -> str:
-        return f"<{type(self).__name__} object at {id(self):#x}>"
+        return self.op.node_name if self.op else type(self).__name__
 
 
 class AccumulateGrad(Node):
     """Stands in the graph for a leaf: a tensor that requires grad, and that no recorded operation made."""
 
-    sequence_number = sys.maxsize  # It has no age, as it may serve many graphs.
+    __slots__ = ("variable",)
 
     def __init__(self, variable: Tensor) -> None:
+        Node.__init__(self, None, (), None)
         self.variable = variable
-
-    @property
-    def tensor_hooks(self) -> TensorHooks | None:  # type: ignore[override]
-        return self.variable._hooks
+        self.sequence_number = sys.maxsize  # It has no age, as it may serve many graphs.
 
     def name(self) -> str:
         return "torch::autograd::AccumulateGrad"
@@ -155,7 +148,7 @@ def requires_grad(value: object) -> bool:
 def current_edge(tensor: Tensor) -> Edge | None:
     """The edge to a tensor's `grad_fn`. A view whose memory has been written to since first needs a new one."""
     if tensor._base is not None and tensor._edge_version != tensor._counter.value:
-        tensor._rebuild_history(tensor)
+        tensor._rebuild_history()
     return tensor._edge
 
 
@@ -168,25 +161,25 @@ def edge_to(value: object) -> Edge | None:
         # The graph holds a leaf, and the leaf holds its edge only weakly, so that this makes no cycle.
         edge = None if (reference := value._leaf_edge) is None else reference()
         if edge is None:
-            edge = Edge(AccumulateGrad(value), 0, value._metadata)
+            edge = Edge()
+            edge.node, edge.index, edge.metadata = AccumulateGrad(value), 0, value._metadata
             value._leaf_edge = weakref.ref(edge)
     return edge
 
 
 def record(op: Op, inputs: Sequence[Any]) -> Node:
     """Make the node for one call of an operation, and save the inputs that the wanted derivatives need."""
-    node = op.node_class()
-    node.edges = edges = []
+    edges = []
     for position in op.differentiable:
         edges.append(edge_to(inputs[position]))
-    node.op, node.line, node.sequence_number = op, learners_line(3), next(clock)
+    node = Node(op, edges, learners_line(3))
     if listeners:
         tell(Listener.operation, node, inputs)
     for number, name, position in op.needed_inputs:
         if edges[number] is not None or len(edges) == 1:
             node.save(name, inputs[position])
     if op.scalars:
-        node.scalars = dict(zip(op.scalars, inputs[-len(op.scalars) :], strict=True))
+        node.scalars = dict(zip(op.scalars, inputs[-len(op.scalars) :]))  # noqa: B905
     return node
 
 

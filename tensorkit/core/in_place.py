@@ -10,7 +10,7 @@ from ..errors import autograd_errors, dtype_errors, write_errors
 from ..hints import Array, Namespace
 from .basic_ops import CloneBackward0, Full
 from .grad_mode import state
-from .graph import BackwardCall, Gradients, Node, current_edge, edge_to, record, replace_grad_fn, requires_grad
+from .graph import BackwardCall, Gradients, Node, clock, current_edge, edge_to, record, replace_grad_fn, requires_grad
 from .metadata import Metadata
 from .op import Cast, Op, apply, plan
 from .strides import span
@@ -25,7 +25,7 @@ def apply_(op: Op, target: Tensor, *others: Any) -> Tensor:
     target._counter.bump(target, state.grad_enabled)
     if node is not None:
         rewrite_history(target, node)
-        if node.op.needs_result:
+        if op.needs_result:
             node.save_result(target)
     return target
 
@@ -136,9 +136,12 @@ def check_writable(target: Tensor) -> None:
 def check_write(target: Tensor, others: Sequence[Any]) -> bool:
     """Refuse a write that autograd could not follow. Returns whether it has to be recorded."""
     check_writable(target)
-    if not (
-        state.grad_enabled and any(map(requires_grad, (target, *others))) and target._metadata.dtype.is_floating_point
-    ):
+    if not state.grad_enabled or not target._metadata.dtype.is_floating_point:
+        return False
+    for each in (target, *others):
+        if requires_grad(each):
+            break
+    else:
         return False
     base = target._base
     if base is not None and target._made_in:
@@ -155,7 +158,7 @@ def record_write(op: Op, target: Tensor, others: Sequence[Any]) -> Node:
     node = record(plan(op, *kinds), (target, *others))
     if "input" in node.saved:  # The derivative needs the values that are about to go.
         node.save("input", apply(CloneBackward0(target._metadata.preserved), target))
-        node.connect(node.edges, node.line)  # A node must be newer than anything that it uses.
+        node.sequence_number = next(clock)  # A node must be newer than anything that it uses.
     return node
 
 
@@ -164,9 +167,7 @@ def rewrite_history(target: Tensor, node: Node, index: int = 0) -> None:
     if (base := target._base) is None:
         replace_grad_fn(target, node, index)
     else:
-        whole = CopySlices(node, base, target)
-        whole.connect([edge_to(base), *node.edges[1:]], node.line)
-        replace_grad_fn(base, whole)
+        replace_grad_fn(base, CopySlices(node, base, target))
         current_edge(target)
 
 
@@ -174,6 +175,7 @@ class CopySlices(Node):
     """The history of a base after `write` changed one part of it. The gradient of the rest passes straight through."""
 
     def __init__(self, write: Node, base: Tensor, view: Tensor) -> None:
+        super().__init__(None, [edge_to(base), *write.edges[1:]], write.line)
         self.write, self.base = write, base._metadata
         self.part, self.shift = (
             AsStridedBackward0(view._metadata.shape, view._metadata.strides),

@@ -26,16 +26,16 @@ from typing import Any, ClassVar, Self, TypeAlias, dataclass_transform
 
 from ..devices import CPU, Backend, on_two_devices, quiet
 from ..hints import Array, Shape
-from .dtypes import dtype, parse
+from .dtypes import dtype
 from .grad_mode import state
 from .graph import Gradients, Node, record
-from .metadata import Metadata, describe, describe_number
+from .metadata import Metadata, describe_number
 from .tensor import Tensor, wrap
 
 Cast: TypeAlias = Callable[[Any], Array]
 
 
-def apply(op: Op, *inputs: Any) -> Any:
+def apply(op: Op, *inputs: Any) -> Tensor:
     """Run an operation on tensors and numbers: look up its plan, compute, and record it if a gradient is needed."""
     kinds: list[Any] = [op]
     needs_grad = False
@@ -47,7 +47,7 @@ def apply(op: Op, *inputs: Any) -> Any:
         else:
             kinds.append(type(each))
     op = plan(*kinds)
-    result = op.run(inputs)
+    result: Tensor = op.run(inputs)
     if needs_grad and op.is_differentiable and state.grad_enabled:
         op.link(record(op, inputs), result)
     return result
@@ -69,18 +69,6 @@ def _parameters(method: Callable[..., Any]) -> tuple[str, ...]:
     return method.__code__.co_varnames[2 : method.__code__.co_argcount]
 
 
-def _saved_value(name: str) -> property:
-    """For `grad_fn._saved_other` and the like. As in PyTorch, the 2 of `x * 2` shows as a tensor."""
-
-    def read(node: Node) -> Any:
-        value = node.unpack().get(name)
-        if isinstance(value, int | float) and name not in node.scalars:
-            return wrap(CPU.xp.asarray(value, parse(type(value))._numpy), describe(parse(type(value)), ()))
-        return value
-
-    return property(read)
-
-
 @dataclass_transform()
 class Op:
     """Annotated attributes of a subclass, such as `dim: int`, are its settings: the arguments of its constructor.
@@ -91,13 +79,12 @@ class Op:
 
     scalars: ClassVar[tuple[str, ...]] = ()
     ufunc: ClassVar[str] = ""  # A function of `xp` that can write the same result straight into existing memory.
-    node_name: ClassVar[str] = ""  # If PyTorch's name for the node is not that of this class.
+    node_name: ClassVar[str] = ""  # PyTorch's name for its node, which by default is that of the class.
 
     # Read from the subclass's definition
     settings: ClassVar[tuple[str, ...]] = ()
     input_names: ClassVar[tuple[str, ...]] = ()
     derivatives: ClassVar[tuple[tuple[Callable[..., Any], tuple[str, ...]], ...]] = ()  # A formula and what it needs.
-    node_class: ClassVar[type[Node]]
     differentiable: Sequence[int] = ()  # The positions of the inputs that get an edge.
     needed_inputs: Sequence[tuple[int, str, int]] = ()  # For which edge, under which name, from which position.
     needs_result = False
@@ -121,8 +108,7 @@ class Op:
             for number, name in needs
             if name not in ("result", *cls.scalars)
         )
-        shown = {f"_saved_{'self' if name == 'input' else name}": _saved_value(name) for _, name in needs}
-        cls.node_class = type(vars(cls).get("node_name", cls.__name__), (Node,), shown)
+        cls.node_name = vars(cls).get("node_name", cls.__name__)
 
     @staticmethod
     @functools.lru_cache(maxsize=4096, typed=True)
@@ -212,7 +198,13 @@ class Op:
             node.save_result(result)
 
     def backward(self, grads: Gradients, wanted: Sequence[object], values: Mapping[str, Any]) -> Gradients:
-        grad, results = grads[0], []
-        for (formula, needs), is_wanted in zip(self.derivatives, wanted, strict=True):
-            results.append(formula(self, grad, *map(values.get, needs)) if is_wanted and grad is not None else None)
+        grad = grads[0]
+        results: Gradients = []
+        for formula, needs in self.derivatives:
+            if grad is None or not wanted[len(results)]:
+                results.append(None)
+            elif len(needs) == 1:  # The commonest case, and a plain call is quicker.
+                results.append(formula(self, grad, values[needs[0]]))
+            else:
+                results.append(formula(self, grad, *map(values.get, needs)) if needs else formula(self, grad))
         return results

@@ -52,7 +52,7 @@ class Pointwise(Op):
         if self.always_float:
             return dtypes.floating(dtype)
         if dtype._kind not in self.kinds:
-            raise dtype_errors.not_implemented(self.node_class.__name__.partition("Backward")[0].lower(), dtype)
+            raise dtype_errors.not_implemented(self.node_name.partition("Backward")[0].lower(), dtype)
         return dtype
 
     def compute_dtype(self) -> dtype:

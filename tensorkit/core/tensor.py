@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import weakref
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from ..devices import Backend
 from ..hints import Array
@@ -20,6 +20,7 @@ else:
     TensorMethods = object
 
 Value = TypeVar("Value")
+_blank = object.__new__  # `Tensor(...)` itself is PyTorch's old constructor.
 
 
 class on_first_use(Generic[Value]):
@@ -63,7 +64,7 @@ class Tensor(TensorMethods):
     _base: Tensor | None = None  # The tensor that this one is a view of, which is never itself a view.
     _made_in: str = ""  # Why this view's history cannot be rebuilt after a write, if it cannot.
     _edge_version: int = 0  # The version at which `_edge` was right.
-    _rebuild_history: Callable[[Tensor], None]
+    _rebuild_history: ClassVar[Callable[[Tensor], None]]  # It needs an operation, so views.py supplies it.
 
     @on_first_use
     def _array(self) -> Array:
@@ -93,9 +94,9 @@ class Tensor(TensorMethods):
 
     def _alias(self, metadata: Metadata, offset: int) -> Tensor:
         """Another tensor on this one's storage and version counter, with no history."""
-        alias = object.__new__(Tensor)
-        alias._metadata, alias._offset = metadata, offset
-        alias._storage, alias._counter = self._get_storage(), self._counter
+        alias, storage = _blank(Tensor), self._storage
+        alias._metadata, alias._offset, alias._counter = metadata, offset, self._counter
+        alias._storage = self._get_storage() if storage is None else storage
         return alias
 
     def _point_at(self, storage: UntypedStorage, metadata: Metadata, offset: int) -> None:
@@ -105,7 +106,7 @@ class Tensor(TensorMethods):
 
 def wrap(array: Array, metadata: Metadata) -> Tensor:
     """A tensor that takes over a fresh array, which `metadata` describes."""
-    tensor = object.__new__(Tensor)
+    tensor = _blank(Tensor)
     tensor._array, tensor._metadata = array, metadata
     if state.inference:
         tensor._counter.is_inference = True
@@ -114,7 +115,7 @@ def wrap(array: Array, metadata: Metadata) -> Tensor:
 
 def on_storage(storage: UntypedStorage, dtype: dtype, geometry: Geometry) -> Tensor:
     """A tensor on existing memory, with a version counter of its own."""
-    tensor = object.__new__(Tensor)
+    tensor = _blank(Tensor)
     tensor._storage, tensor._offset = storage, geometry.offset
     tensor._metadata = describe(dtype, geometry.shape, storage._backend, geometry.strides)
     tensor._counter.is_inference = state.inference

@@ -43,13 +43,13 @@ class View(Op):
         shape, layout, self.start = self.geometry(input.geometry)
         return input.new(shape, strides=layout)
 
-    def offset(self, *scalars: Any, **named: Any) -> int:
-        """How far the view starts from its input, which may depend on a scalar such as an index."""
-        return self.start
+    def offset(self, scalar: int, /) -> int:
+        """How far the view starts from its input, where that depends on a scalar such as an index."""
+        raise NotImplementedError
 
     def run(self, inputs: Sequence[Any]) -> Any:
-        input, *scalars = inputs
-        view = input._alias(self.result, input._offset + self.offset(*scalars))
+        input = inputs[0]
+        view = input._alias(self.result, input._offset + (self.offset(inputs[1]) if self.scalars else self.start))
         mark_as_view(view, input)
         return view
 
@@ -58,10 +58,11 @@ def mark_as_view(view: Tensor, input: Tensor, made_in: str = "") -> None:
     counter, base = view._counter, input._base
     if counter.is_inference:
         return
+    view._base, view._edge_version = input if base is None else base, counter.value
     if not state.grad_enabled:
-        made_in = "inference" if state.inference else "no_grad"
-    view._base, view._made_in = input if base is None else base, made_in or input._made_in
-    view._edge_version, view._rebuild_history = counter.value, rebuild_history
+        view._made_in = "inference" if state.inference else "no_grad"
+    elif made_in or base is not None:
+        view._made_in = made_in or input._made_in
 
 
 def rebuild_history(view: Tensor) -> None:
@@ -75,6 +76,9 @@ def rebuild_history(view: Tensor) -> None:
     node.line = old.node.line if old else None
     replace_grad_fn(view, node)
     view._edge_version = view._counter.value
+
+
+Tensor._rebuild_history = rebuild_history
 
 
 class AsStridedBackward0(View):

@@ -4,6 +4,6 @@ from .backend import Backend, on_two_devices
 from .cpu import CPU
 from .naming import device
 from .registry import DeviceLike, backend_for
-from .running import carefully, quiet
+from .running import quiet
 
-__all__ = ["CPU", "Backend", "DeviceLike", "backend_for", "carefully", "device", "on_two_devices", "quiet"]
+__all__ = ["CPU", "Backend", "DeviceLike", "backend_for", "device", "on_two_devices", "quiet"]

@@ -41,11 +41,3 @@ def copy_as(backend: Backend, array: Array, metadata: Metadata) -> Array:
     copy = backend.empty(metadata)
     quiet().run(copy.__setitem__, ..., array)
     return copy
-
-
-def carefully(backend: Backend, size: int, function: Callable[..., Any], *args: Any, unwritten: int = 0) -> Any:
-    """Temporary."""
-    if size <= SMALL or not (backend.device.type == "cpu" or backend.is_simulated):
-        return quiet().run(function, *args)
-    with memory_limit.fence(unwritten):
-        return quiet().run(function, *args)

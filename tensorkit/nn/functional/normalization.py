@@ -14,7 +14,7 @@ from ...core.basic_ops import Full, reshape, sum_to_shape
 from ...core.graph import Gradients
 from ...core.in_place import Overwrite, apply_
 from ...core.metadata import Metadata
-from ...core.op import _saved_value, apply
+from ...core.op import apply
 from ...core.tensor import Tensor
 from ...errors import dtype_errors
 from ...hints import Array, Namespace, Shape
@@ -35,8 +35,6 @@ class Normalization(WithStatistics):
         super().__init_subclass__()
         cls.differentiable = (0, 1, 2)
         cls.needed_inputs = ((0, "input", 0), (0, "weight", 1), (1, "input", 0), (1, "weight", 1), (2, "weight", 1))
-        for shown, name in ("_saved_self", "input"), ("_saved_weight", "weight"):
-            setattr(cls.node_class, shown, _saved_value(name))
 
     def check_affine(self, shape: Shape) -> None:
         input, weight, bias = self.inputs[:3]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ...boundary import public
+from ...boundary import may_come_second, public
 from ...core import dtypes
 from ...core.basic_ops import AddBackward0, MulBackward0
 from ...core.dtypes import Kind
@@ -15,7 +15,6 @@ from ...core.pointwise import Pointwise, common_dtype
 from ...core.tensor import Tensor
 from ...hints import Array, Namespace, Number, Operand
 from .. import checks
-from ..deprecated.signatures import may_come_second
 from ..out import apply_into
 
 __all__ = ["add", "addcdiv", "addcmul", "lerp", "mul", "multiply", "neg", "neg_", "negative", "sub", "subtract"]
