@@ -61,7 +61,7 @@ setattr(Tensor, "__mul__", lambda self, other: apply(MulBackward0(), self, other
 
 class Full(Op):
     metadata: Metadata
-    scalars = ("value",)
+    scalars, is_predictable = ("value",), True
 
     def choose_backend(self) -> Backend:
         return self.metadata.backend
@@ -77,6 +77,7 @@ class Full(Op):
 
 class CloneBackward0(Op):
     metadata: Metadata  # Of the copy.
+    is_predictable = True
 
     def rule(self, input: Metadata) -> Metadata:
         return self.metadata

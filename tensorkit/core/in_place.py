@@ -14,7 +14,7 @@ from .graph import BackwardCall, Gradients, Node, clock, current_edge, edge_to, 
 from .metadata import Metadata
 from .op import Cast, Op, apply, plan
 from .strides import span
-from .tensor import Tensor
+from .tensor import Tensor, wrap
 from .views import AsStridedBackward0
 
 
@@ -54,30 +54,29 @@ class InPlace(Op):
         self.result = self.rule(*self.inputs)
         if (self.op.ufunc or hasattr(self.op, "forward_")) and self.op.cast_for(0) is None:
             forward_ = getattr(self.op, "forward_", self.call_ufunc)
-            self.kernel = self.backend.guard_memory(self.op.with_casts(forward_), self.inputs, 0)
+            self.kernel = self.op.make_kernel(forward_, 0)
         else:
             self.kernel = self.compute_and_copy
 
     def call_ufunc(self, xp: Namespace, target: Array, *others: Array) -> None:
         getattr(xp, self.op.ufunc)(target, *others, out=target)
 
-    def compute_and_copy(self, target: Array, *others: Any) -> None:
+    def compute_and_copy(self, target: Tensor, *others: Any) -> None:
         result = self.backend.xp.asarray(self.op.kernel(target, *others))
-        target[...] = result.astype(self.op.result.numpy_dtype, copy=False)
+        target._array[...] = result.astype(self.op.result.numpy_dtype, copy=False)
 
     def run(self, inputs: Sequence[Any]) -> None:
-        target = inputs[0]
-        storage, arrays = target._storage, [target._array]
-        for each in inputs[1:]:
-            if not isinstance(each, Tensor):
-                arrays.append(each)
-            elif storage is None or each._storage is not storage:
-                arrays.append(each._array)
-            else:  # A GPU writes many elements at once, so it must not be reading them at the same time.
-                if not isinstance(self.op, Overwrite) and overlap(target, each):
-                    raise write_errors.overlaps_input()
-                arrays.append(each._array.copy())
-        quiet().run(self.kernel, *arrays)
+        if len(inputs) > 1 and (target := inputs[0])._storage is not None:
+            inputs = [target, *[self.apart_from(target, each) for each in inputs[1:]]]
+        quiet().run(self.kernel, *inputs)
+
+    def apart_from(self, target: Tensor, other: Any) -> Any:
+        """A GPU writes many elements at once, so it must not be reading them at the same time."""
+        if not isinstance(other, Tensor) or other._storage is not target._storage:
+            return other
+        if not isinstance(self.op, Overwrite) and overlap(target, other):
+            raise write_errors.overlaps_input()
+        return wrap(other._array.copy(), other._metadata.new())
 
 
 class Overwrite(Op):
@@ -187,6 +186,8 @@ class CopySlices(Node):
             return [None] * len(wanted)
         if self.freed:
             raise autograd_errors.second_backward(self)
+        if (view := self.base.new(self.part.shape, strides=self.part.strides)).repeats_elements:
+            raise write_errors.overlaps_itself(view)
         whole = apply_(CopyBackwards(), zeros_laid_out_as(self.base), grad)
         part = apply(self.part, whole, self.shift)
         first, *others = self.write.backward([apply(CloneBackward0(part._metadata.preserved), part)], wanted)

@@ -21,6 +21,7 @@ from __future__ import annotations
 
 import functools
 import inspect
+import operator
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, Self, TypeAlias, dataclass_transform
 
@@ -64,6 +65,18 @@ def plan(op: Op, *kinds: Any) -> Op:
     return planned
 
 
+def conformed(array: Array, metadata: Metadata, inputs: Sequence[Any]) -> Array:
+    """The rule decides. An array of another dtype or other strides is copied, and so is one that shares memory."""
+    if not metadata.shape:
+        array = metadata.backend.xp.asarray(array)  # NumPy gives a scalar in place of a 0-d array.
+    if array.strides != metadata.byte_strides or array.dtype is not metadata.numpy_dtype or array.base is not None:
+        return metadata.backend.copy_as(array, metadata)
+    for each in inputs:
+        if isinstance(each, Tensor) and each._array is array:
+            return metadata.backend.copy_as(array, metadata)
+    return array
+
+
 def _parameters(method: Callable[..., Any]) -> tuple[str, ...]:
     """A method's parameters after the first two, which are `self` and either `xp` or `grad`."""
     return method.__code__.co_varnames[2 : method.__code__.co_argcount]
@@ -79,6 +92,7 @@ class Op:
 
     scalars: ClassVar[tuple[str, ...]] = ()
     ufunc: ClassVar[str] = ""  # A function of `xp` that can write the same result straight into existing memory.
+    is_predictable = False  # No value can change what kind of array `forward` gives, so checking the first will do.
     node_name: ClassVar[str] = ""  # PyTorch's name for its node, which by default is that of the class.
 
     # Read from the subclass's definition
@@ -139,7 +153,8 @@ class Op:
         self.backend = self.choose_backend()
         self.result = self.rule(*self.inputs)
         self.is_differentiable = bool(self.differentiable) and self.result.dtype.is_floating_point
-        self.kernel = self.backend.guard_memory(self.with_casts(self.forward), self.inputs, self.result.nbytes)
+        self.kernel = self.make_kernel(self.forward, self.result.nbytes)
+        self.conforms = False
 
     def choose_backend(self) -> Backend:
         tensors = [each for each in self.inputs if not each.is_number]
@@ -157,17 +172,25 @@ class Op:
             return lambda array: array.astype(dtype._numpy, copy=False).astype("float32")
         return lambda array: array.astype(dtype._numpy)
 
-    def with_casts(self, forward: Callable[..., Array]) -> Callable[..., Array]:
-        xp = self.backend.xp
-        casts = [(position, cast) for position in range(len(self.inputs)) if (cast := self.cast_for(position))]
+    def reader_for(self, position: int) -> Callable[[Any], Any]:
+        """A function from an input to what `forward` gets for it."""
+        cast = self.cast_for(position)
+        if self.inputs[position].is_number:
+            return cast or (lambda number: number)
+        return (lambda tensor: cast(tensor._array)) if cast else operator.attrgetter("_array")
 
-        def convert_and_compute(*given: Any) -> Array:
-            arrays = list(given)
-            for position, cast in casts:
-                arrays[position] = cast(arrays[position])
-            return forward(xp, *arrays)
-
-        return convert_and_compute if casts else functools.partial(forward, xp)
+    def make_kernel(self, forward: Callable[..., Array], nbytes: int) -> Callable[..., Array]:
+        """`forward` as a function of the inputs. Nearly all calls have one or two, and a loop would slow those down."""
+        xp, readers = self.backend.xp, [self.reader_for(position) for position in range(len(self.inputs))]
+        kernel: Callable[..., Array]
+        match readers:
+            case [read]:
+                kernel = lambda input: forward(xp, read(input))
+            case [read, read_other]:
+                kernel = lambda input, other: forward(xp, read(input), read_other(other))
+            case _:
+                kernel = lambda *inputs: forward(xp, *map(operator.call, readers, inputs))
+        return self.backend.guard_memory(kernel, self.inputs, nbytes)
 
     @property
     def input_shape(self) -> Shape:
@@ -177,20 +200,11 @@ class Op:
     # Running
 
     def run(self, inputs: Sequence[Any]) -> Any:
-        arrays = []
-        for each in inputs:
-            arrays.append(each._array if isinstance(each, Tensor) else each)
-        array, result = quiet().run(self.kernel, *arrays), self.result
-        if not result.shape:  # NumPy gives a scalar in place of a 0-d array.
-            array = result.backend.xp.asarray(array)
-        # The rule decides, whichever dtype, strides or memory NumPy chose.
-        must_copy = (
-            array.strides != result.byte_strides or array.dtype is not result.numpy_dtype or array.base is not None
-        )
-        for each in arrays:
-            if each is array:
-                must_copy = True
-        return wrap(result.backend.copy_as(array, result) if must_copy else array, result)
+        array = quiet().run(self.kernel, *inputs)
+        if not self.conforms:
+            given, array = array, conformed(array, self.result, inputs)
+            self.conforms = array is given and self.is_predictable
+        return wrap(array, self.result)
 
     def link(self, node: Node, result: Any) -> None:
         node.attach(result)

@@ -44,6 +44,7 @@ class Pointwise(Op):
         shape = strides.broadcast(*[each.shape for each in geometries])
         if self.numbers_are_arrays:
             geometries += [each.geometry for each in self.operands if each.is_number]
+        self.is_predictable = self.numbers_are_arrays and not self.scalars
         layout = strides.for_elementwise(shape, geometries)
         return describe(dtypes.bool_ if self.gives_bool else dtype, shape, self.backend, layout)
 
@@ -79,5 +80,5 @@ class Pointwise(Op):
         elif not input.is_number and input.backend is self.backend:
             if input.dtype is dtype and not dtype._is_half:
                 return None
-            convert = lambda array: array.astype(dtype._numpy)  # noqa: E731
+            convert = lambda array: array.astype(dtype._numpy)
         return (lambda value: convert(value).astype("float32")) if dtype._is_half else convert

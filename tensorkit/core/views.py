@@ -40,6 +40,8 @@ class View(Op):
         raise NotImplementedError
 
     def rule(self, input: Metadata, *scalars: Metadata) -> Metadata:
+        if input.is_number:
+            raise TypeError("expected a Tensor, not a number")
         shape, layout, self.start = self.geometry(input.geometry)
         return input.new(shape, strides=layout)
 
@@ -48,21 +50,19 @@ class View(Op):
         raise NotImplementedError
 
     def run(self, inputs: Sequence[Any]) -> Any:
-        input = inputs[0]
-        view = input._alias(self.result, input._offset + (self.offset(inputs[1]) if self.scalars else self.start))
-        mark_as_view(view, input)
-        return view
+        return make_view(inputs[0], self.result, self.offset(inputs[1]) if self.scalars else self.start)
 
 
-def mark_as_view(view: Tensor, input: Tensor, made_in: str = "") -> None:
-    counter, base = view._counter, input._base
-    if counter.is_inference:
-        return
-    view._base, view._edge_version = input if base is None else base, counter.value
-    if not state.grad_enabled:
-        view._made_in = "inference" if state.inference else "no_grad"
-    elif made_in or base is not None:
-        view._made_in = made_in or input._made_in
+def make_view(input: Tensor, metadata: Metadata, shift: int, made_in: str = "") -> Tensor:
+    view = input._alias(metadata, input._offset + shift)
+    counter, base = input._counter, input._base
+    if not counter.is_inference:
+        view._base, view._edge_version = input if base is None else base, counter.value
+        if not state.grad_enabled:
+            view._made_in = "inference" if state.inference else "no_grad"
+        elif made_in or base is not None:
+            view._made_in = made_in or input._made_in
+    return view
 
 
 def rebuild_history(view: Tensor) -> None:

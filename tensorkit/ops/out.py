@@ -9,7 +9,7 @@ from ..core import strides
 from ..core.grad_mode import state
 from ..core.graph import requires_grad
 from ..core.in_place import CopyBackwards, apply_, check_writable, overlap
-from ..core.op import Op, apply, plan
+from ..core.op import Cast, Op, apply, plan
 from ..core.strides import Geometry
 from ..core.tensor import Tensor
 from ..devices import on_two_devices, quiet
@@ -40,7 +40,10 @@ class Into(Op):
             raise on_two_devices([out, *[each for each in inputs if not each.is_number]])
         is_like_result = (out.shape, out.dtype) == (op.result.shape, op.result.dtype)
         self.is_direct = bool(op.ufunc) and is_like_result and not out.dtype._is_half
-        self.kernel = self.backend.guard_memory(op.with_casts(self.call_ufunc), self.inputs, 0)
+        self.kernel = self.make_kernel(self.call_ufunc, 0)
+
+    def cast_for(self, position: int) -> Cast | None:
+        return self.op.cast_for(position) if position < len(self.op.inputs) else None
 
     def call_ufunc(self, xp: Namespace, *arrays: Array) -> None:
         getattr(xp, self.op.ufunc)(*arrays[:-1], out=arrays[-1])
@@ -49,7 +52,7 @@ class Into(Op):
         out, tensors = inputs[-1], [each for each in inputs[:-1] if isinstance(each, Tensor)]
         _check_out(out, tensors)
         if self.is_direct:
-            quiet().run(self.kernel, *[each._array if isinstance(each, Tensor) else each for each in inputs])
+            quiet().run(self.kernel, *inputs)
             out._counter.bump(out, state.grad_enabled)
         else:
             _copy_into(out, self.op.run(inputs[:-1]), tensors, self.result.strides)

@@ -3,30 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 from ..core.graph import Node
 from ..core.metadata import Metadata
-from ..core.op import Op
+from ..core.op import Op, apply, conformed
 from ..core.tensor import Tensor, wrap
 from ..devices import quiet
 
 
-def _computed(op: Op, inputs: Sequence[Any]) -> Any:
-    return quiet().run(op.kernel, *[each._array if isinstance(each, Tensor) else each for each in inputs])
+def apply_several(op: SeveralResults, *inputs: Any) -> tuple[Tensor, ...]:
+    return cast(tuple[Tensor, ...], apply(op, *inputs))
 
 
 def _as_tensor(array: Any, metadata: Metadata, inputs: Sequence[Any]) -> Tensor:
-    """As for a single result, the rule decides: an array that does not conform, or is not fresh, is copied."""
-    if not metadata.shape:
-        array = metadata.backend.xp.asarray(array)
-    must_copy = (
-        array.strides != metadata.byte_strides or array.dtype is not metadata.numpy_dtype or array.base is not None
-    )
-    for each in inputs:
-        if isinstance(each, Tensor) and each._array is array:
-            must_copy = True
-    return wrap(metadata.backend.copy_as(array, metadata) if must_copy else array, metadata)
+    return wrap(conformed(array, metadata, inputs), metadata)
 
 
 class SeveralResults(Op):
@@ -46,10 +37,10 @@ class SeveralResults(Op):
             self.differentiable = range(len(self.inputs) - len(self.scalars))
         self.is_differentiable = bool(self.differentiable and self.float_count)
         nbytes = sum(each.nbytes for each in self.results)
-        self.kernel = self.backend.guard_memory(self.with_casts(self.forward), self.inputs, nbytes)
+        self.kernel = self.make_kernel(self.forward, nbytes)
 
     def run(self, inputs: Sequence[Any]) -> tuple[Tensor, ...]:
-        pairs = zip(_computed(self, inputs), self.results, strict=True)
+        pairs = zip(quiet().run(self.kernel, *inputs), self.results, strict=True)
         return tuple([_as_tensor(array, metadata, inputs) for array, metadata in pairs])
 
     def link(self, node: Node, result: Sequence[Tensor]) -> None:
@@ -64,5 +55,5 @@ class ValueDependent(SeveralResults):
     """The results' sizes depend on the values, as for `unique`. So the rule gives their dtypes, with the shape ()."""
 
     def run(self, inputs: Sequence[Any]) -> tuple[Tensor, ...]:
-        pairs = zip(_computed(self, inputs), self.results, strict=True)
+        pairs = zip(quiet().run(self.kernel, *inputs), self.results, strict=True)
         return tuple([_as_tensor(array, declared.new(tuple(array.shape)), inputs) for array, declared in pairs])

@@ -120,7 +120,7 @@ def test_no_node_goes_unchecked():
         result = function(*inputs)
         grads = torch.autograd.grad((result * result).sum(), inputs, create_graph=True, allow_unused=True)
         edges = [each._edge for each in (result, *grads) if each is not None and each.grad_fn]
-        reached |= {type(vars(getattr(node, "write", node)).get("op")) for node in oldest_first(edges)}
+        reached |= {type(getattr(node, "write", node).op) for node in oldest_first(edges)}
     nodes = {each for each in descendants(Op) if each.__module__.startswith("tensorkit.")}
     differentiable = {each for each in nodes if each.derivatives or "backward" in vars(each)}
     # A class that only holds what its subclasses share has no name of PyTorch's.

@@ -91,7 +91,7 @@ class _DryRun:
         self.work += WORK_OF_AN_EDGE * len(node.edges)
         if self.work <= MOST_WORK:
             size = 0 if grads[0] is None else grads[0]._array.size
-            self.work += size if isinstance(vars(node).get("op"), Pointwise) else _work(node, size)
+            self.work += size if isinstance(node.op, Pointwise) else _work(node, size)
         return TOO_BIG if self.work > MOST_WORK else ""
 
 

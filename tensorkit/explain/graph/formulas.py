@@ -11,17 +11,17 @@ from typing import Any
 from ...core.basic_ops import Reduction
 from ...core.graph import Node
 from ...core.op import Op
-from ...ops.reductions import sums
 
 # Derivatives that move numbers about, and are clearer in words. Each class stands for its subclasses too.
 IN_WORDS = {
     "SliceBackward0": "grad put back in its place among zeros",
-    "Part": "grad put back in its place among zeros",
-    "SplitWithSizesBackward0": "the gradients of the pieces, joined",
+    "SelectBackward0": "grad put back in its place among zeros",
+    "DiagonalBackward0": "grad put back in its place among zeros",
+    "Splitting": "the gradients of the pieces, joined",
     "CatBackward0": "its own part of grad",
     "StackBackward0": "its own part of grad",
     "IndexBackward0": "grad added into zeros at the places that were picked",
-    "Picked": "grad put among zeros at the places that were picked",
+    "ValueSelection": "grad put among zeros at the places that were picked",
     "SharedAmongTies": "grad shared among the elements that equal the result",
     "AsStridedBackward0": "grad added into zeros at the places that the view reads",
     "UnfoldBackward0": "grad added into zeros at the places that the windows read",
@@ -40,7 +40,7 @@ def formula(node: Node, number: int) -> str | None:
     >>> formula((w * 3).grad_fn, 0), formula(w.tanh().grad_fn, 0), formula(w.mean().grad_fn, 0)
     ('grad * other', 'grad * (1 - result * result)', 'grad.expand((2,)) / 2')
     """
-    op = vars(node).get("op")
+    op = node.op
     if op is None or type(op).backward is not Op.backward or number >= len(op.derivatives):
         return None
     method, needs = op.derivatives[number]
@@ -54,7 +54,7 @@ def formula(node: Node, number: int) -> str | None:
 
 def in_words(node: Node) -> str | None:
     return next(
-        (IN_WORDS[each.__name__] for each in type(vars(node).get("op", node)).__mro__ if each.__name__ in IN_WORDS),
+        (IN_WORDS[each.__name__] for each in type(node.op or node).__mro__ if each.__name__ in IN_WORDS),
         None,
     )
 
@@ -135,15 +135,13 @@ class _Simplifier(ast.NodeTransformer):
                 return _parse(f"({ast.unparse(value)}).reshape({ast.unparse(shape)})")
             case "sum_to_shape", [value, shape]:
                 return _parse(f"({ast.unparse(value)}).sum_to_size({ast.unparse(shape)})")
-            case "binary" | "apply", [ast.Call(func=ast.Name(id=name)), *operands] if name in self.scope:
+            case "apply", [ast.Call(func=ast.Name(id=name)), *operands] if name in self.scope:
                 return self.fused(self.scope[name], operands) or node
             case "_times", [value, ast.Constant(value=1)]:
                 return value
             case "_times", [value, factor]:
                 return ast.BinOp(value, ast.Mult(), factor)
-            case "self.count", [_] if isinstance(owner, Reduction | sums.Reduction):
-                return ast.Constant(owner.count(owner.input_shape))
-            case "self.restored", [value] if isinstance(owner, Reduction | sums.Reduction):
+            case "self.restored", [value] if isinstance(owner, Reduction):
                 is_needed = not owner.keepdim and len(owner.dims) < len(owner.input_shape)
                 axes = "".join(f".unsqueeze({dim})" for dim in sorted(owner.dims) if is_needed)
                 return _parse(f"({ast.unparse(value)}){axes}")

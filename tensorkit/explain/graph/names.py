@@ -39,7 +39,7 @@ def _origin(survey: Survey, node: AnyNode) -> Origin:
     if isinstance(node, CopySlices):
         return Origin(origin.code)
     for user in _users(survey, node):
-        is_next_turn = origin.is_operator and type(user) is type(node)
+        is_next_turn = origin.is_operator and user.name() == node.name()
         if user.line == node.line and not is_next_turn:
             return Origin()
     return origin if node.result_count == 1 else origin._replace(assigned_to="")

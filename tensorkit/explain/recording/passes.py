@@ -93,7 +93,7 @@ def computing_node(node: Node) -> Node:
 
 def op_of(node: Node) -> Op:
     """The operation that a node ran. For a leaf or a custom Function, one with no inputs or derivatives."""
-    return vars(computing_node(node)).get("op") or Op()
+    return computing_node(node).op or Op()
 
 
 def saved_by(node: Node) -> list[Operand]:
@@ -110,5 +110,6 @@ def saved_by(node: Node) -> list[Operand]:
 
 def has_hooks(node: Node) -> bool:
     """Whether the learner's own code may change a gradient here."""
-    on_results = node.tensor_hooks.hooks.values() if node.tensor_hooks else ()
+    tensor_hooks = node.variable._hooks if isinstance(node, AccumulateGrad) else node.tensor_hooks
+    on_results = tensor_hooks.hooks.values() if tensor_hooks else ()
     return any(on_results) or bool(node.hooks and (node.hooks.prehooks or node.hooks.posthooks))

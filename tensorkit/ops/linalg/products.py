@@ -57,6 +57,8 @@ def _matrix_product(name: str, a: Metadata, b: Metadata, wrong_dtype: str) -> Me
 
 
 class Product(Op):
+    is_predictable = True
+
     def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
         return input @ other
 

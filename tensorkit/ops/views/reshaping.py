@@ -17,7 +17,6 @@ from ...core.tensor import Tensor
 from ...core.views import View
 from ...errors import shape_errors
 from ...hints import Ints, Shape
-from .. import checks
 from .restriding import apply_view_
 
 __all__ = ["atleast_1d", "atleast_2d", "flatten", "ravel", "reshape", "squeeze", "unflatten", "unsqueeze"]
@@ -204,7 +203,7 @@ def squeeze(input: Tensor, *dims: Ints, dim: Ints | None = None) -> Tensor:
         return apply(SqueezeBackward0(), input)
     is_list = len(dims) > 1 or isinstance(dims[0] if dims else dim, (tuple, list))
     op = SqueezeBackward2 if is_list else SqueezeBackward1
-    return apply(op(shapes.spread_or_packed(dims, dim, "dim")), checks.tensor(input))
+    return apply(op(shapes.spread_or_packed(dims, dim, "dim")), input)
 
 
 @public
@@ -243,7 +242,7 @@ def unsqueeze(input: Tensor, dim: int) -> Tensor:
     tensor([[1],
             [2]])
     """
-    return apply(UnsqueezeBackward0(shapes.whole(dim, "dim")), checks.tensor(input))
+    return apply(UnsqueezeBackward0(shapes.whole(dim, "dim")), input)
 
 
 @public

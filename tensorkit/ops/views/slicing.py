@@ -15,7 +15,7 @@ from ...core.metadata import Metadata
 from ...core.op import Op, apply
 from ...core.strides import Geometry
 from ...core.tensor import Tensor
-from ...core.views import AsStridedBackwardBackward0, View, mark_as_view
+from ...core.views import AsStridedBackwardBackward0, View, make_view
 from ...hints import Array, Ints, Namespace, Shape
 from .. import checks
 
@@ -182,13 +182,8 @@ class Splitting(Op):
         return input
 
     def run(self, inputs: Sequence[Any]) -> tuple[Tensor, ...]:
-        input, views = inputs[0], []
-        for metadata, starts in self.groups:
-            for start in starts:
-                view = input._alias(metadata, input._offset + start * self.stride)
-                mark_as_view(view, input, "multi_output")
-                views.append(view)
-        return tuple(views)
+        places = [(metadata, start * self.stride) for metadata, starts in self.groups for start in starts]
+        return tuple([make_view(inputs[0], metadata, shift, "multi_output") for metadata, shift in places])
 
     def link(self, node: Node, result: Sequence[Tensor]) -> None:
         node.result_count = len(result)
@@ -357,7 +352,7 @@ def unbind(input: Tensor, dim: int = 0) -> tuple[Tensor, ...]:
     >>> unbind(tensor([[1, 2], [3, 4]]))
     (tensor([1, 2]), tensor([3, 4]))
     """
-    return apply(UnbindBackward0(shapes.whole(dim, "dim")), checks.tensor(input))
+    return apply(UnbindBackward0(shapes.whole(dim, "dim")), input)
 
 
 @public

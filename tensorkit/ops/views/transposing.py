@@ -14,7 +14,6 @@ from ...core.tensor import Tensor
 from ...core.views import View
 from ...errors.lines import warn
 from ...hints import Ints, Shape
-from .. import checks
 from .restriding import apply_view_
 
 __all__ = ["moveaxis", "movedim", "permute", "swapaxes", "swapdims", "t", "transpose"]
@@ -57,7 +56,7 @@ def permute(input: Tensor, dims: Sequence[int]) -> Tensor:
     >>> permute(zeros(2, 3, 4), (2, 0, 1)).shape
     torch.Size([4, 2, 3])
     """
-    return apply(PermuteBackward0(shapes.sequence(dims, "dims")), checks.tensor(input))
+    return apply(PermuteBackward0(shapes.sequence(dims, "dims")), input)
 
 
 class TransposeBackward0(View):
@@ -85,7 +84,7 @@ def transpose(input: Tensor, dim0: int, dim1: int) -> Tensor:
     >>> zeros(2, 3, 4).transpose(0, 2).stride()
     (1, 4, 12)
     """
-    return apply(TransposeBackward0(shapes.whole(dim0, "dim"), shapes.whole(dim1, "dim")), checks.tensor(input))
+    return apply(TransposeBackward0(shapes.whole(dim0, "dim"), shapes.whole(dim1, "dim")), input)
 
 
 @public
