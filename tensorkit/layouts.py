@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from .core import strides
 from .core.metadata import Metadata
-from .core.strides import Geometry
 from .hints import Shape
 
 __all__ = ["contiguous_format", "layout", "memory_format", "preserve_format", "strided"]
@@ -48,14 +47,6 @@ def describe_copy(original: Metadata, wanted: memory_format | None) -> Metadata:
     if wanted is not contiguous_format:
         raise TypeError(f"memory_format must be contiguous_format or preserve_format, not {wanted!r}")
     return original.new()
-
-
-def for_copy(original: Geometry, wanted: memory_format | None = None) -> Shape:
-    if wanted is contiguous_format:
-        return strides.row_major(original.shape)
-    if wanted is not None and wanted is not preserve_format:
-        raise TypeError(f"memory_format must be contiguous_format or preserve_format, not {wanted!r}")
-    return strides.for_copy(original)
 
 
 def column_major(shape: Shape) -> Shape:

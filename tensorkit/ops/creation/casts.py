@@ -8,8 +8,8 @@ from typing import Any
 from ... import layouts
 from ...boundary import public
 from ...core import dtypes
-from ...core.basic_ops import CloneBackward0, Full, MulBackward0, ToCopyBackward0
-from ...core.basic_ops import moved as moved
+from ...core.basic_ops import CloneBackward0, Full, ToCopyBackward0, moved
+from ...core.graph import requires_grad
 from ...core.metadata import Metadata, describe
 from ...core.op import apply
 from ...core.tensor import Tensor
@@ -27,7 +27,9 @@ def beside(tensor: Tensor, other: Tensor) -> Tensor:
     """A 0-d tensor on the CPU is as good as a number: it goes to a GPU along with the instruction, in no transfer."""
     if tensor._backend is not CPU or other._backend is CPU or tensor.ndim:
         return tensor
-    return apply(MulBackward0(), tensor, apply(Full(other._metadata.new((), tensor.dtype)), 1))
+    if requires_grad(tensor):  # Its gradient needs a way back.
+        return moved(tensor, other._backend, "detour")
+    return apply(Full(other._metadata.new((), tensor.dtype)), tensor._array.item())
 
 
 def _convert(

@@ -152,7 +152,7 @@ class Triangle(Overwrite):
     def keeps(self, column: Array, column_of_diagonal: Array) -> Array:
         raise NotImplementedError
 
-    def forward(self, xp: Namespace, input: Array) -> Array:  # type: ignore[override]
+    def forward(self, xp: Namespace, input: Array) -> Array:
         rows, columns = input.shape[-2:]
         start = max(-rows, min(self.diagonal, columns))
         is_kept = self.keeps(xp.arange(columns), xp.arange(start, start + rows)[:, None])
@@ -228,13 +228,19 @@ class DiagEmbedBackward0(Rearrangement):
     offset: int
 
     def rule(self, input: Metadata) -> Metadata:
-        return input.new((input.numel + abs(self.offset),) * 2)
+        if not input.ndim:
+            raise IndexError("Dimension specified as -1 but tensor has no dimensions")
+        side = input.shape[-1] + abs(self.offset)
+        return input.new((*input.shape[:-1], side, side))
 
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return xp.diag(input, self.offset)
+        result, side = xp.zeros(self.result.shape, input.dtype), self.result.shape[-1]
+        start, step = self.offset if self.offset >= 0 else -self.offset * side, side + 1
+        result.reshape(*input.shape[:-1], side * side)[..., start : start + input.shape[-1] * step : step] = input
+        return result
 
     def grad_input(self, grad: Tensor) -> Tensor:
-        return grad.diagonal(self.offset)
+        return grad.diagonal(self.offset, -2, -1)
 
 
 class DiagonalBackward0_copy(Rearrangement):
@@ -274,9 +280,7 @@ def diag_embed(input: Tensor, offset: int = 0, dim1: int = -2, dim2: int = -1) -
     tensor([[[1, 0],
              [0, 2]]])
     """
-    side = input.size(-1) + abs(offset)
-    result = input.new_zeros(*input.shape[:-1], side, side)
-    result.diagonal(offset, -2, -1).copy_(input)
+    result: Tensor = apply(DiagEmbedBackward0(shapes.whole(offset, "offset")), checks.tensor(input))
     if (dim1, dim2) == (-2, -1):
         return result
     return result.movedim((-2, -1), (dim1, dim2)).contiguous()

@@ -6,19 +6,19 @@ import itertools
 import math
 from typing import Any
 
+import numpy as np
+
 from ... import promotion, shapes, type_info
 from ...boundary import public
 from ...core import dtypes, strides
-from ...core.basic_ops import Full, moved
-from ...core.metadata import Metadata
+from ...core.basic_ops import Full
+from ...core.metadata import Metadata, describe
 from ...core.op import Op, apply
 from ...core.pointwise import common_dtype
 from ...core.tensor import Tensor
-from ...devices import DeviceLike, backend_for
-from ...hints import Array, Ints, Namespace, Operand
+from ...devices import CPU, Backend, DeviceLike, backend_for
+from ...hints import Array, Ints, Namespace, Operand, Shape
 from .. import checks
-from ..creation.factories import ones
-from .joining import stack
 
 __all__ = [
     "argwhere",
@@ -31,6 +31,8 @@ __all__ = [
     "unique_consecutive",
     "unravel_index",
 ]
+
+_FEW_PAIRS = 4096  # Up to here, comparing every pair is quicker than sorting.
 
 
 class Search(Op):
@@ -58,7 +60,10 @@ class Isin(Search):
         return elements.new(dtype=dtypes.bool_)
 
     def forward(self, xp: Namespace, elements: Array, test_elements: Array) -> Array:
-        return xp.isin(elements, test_elements, invert=self.invert)
+        if elements.size * test_elements.size > _FEW_PAIRS:
+            return xp.isin(elements, test_elements, invert=self.invert)
+        is_found = (elements[..., None] == test_elements.ravel()).any(-1)
+        return ~is_found if self.invert else is_found
 
 
 @public
@@ -156,8 +161,32 @@ def unravel_index(indices: Tensor, shape: Ints) -> tuple[Tensor, ...]:
     return tuple(indices // math.prod(sizes[axis + 1 :]) % size for axis, size in enumerate(sizes))
 
 
-def _places_of(triangle: Tensor, device: DeviceLike) -> Tensor:
-    return moved(stack(triangle.nonzero(as_tuple=True)), backend_for(device), "detour")
+class TriangleIndices(Op):
+    shape: Shape
+    offset: int
+    is_lower: bool
+    target: Backend
+
+    def choose_backend(self) -> Backend:
+        return self.target
+
+    def rule(self) -> Metadata:
+        rows, columns = shapes.check_sizes(self.shape)
+        # In row r, the line between the two triangles is just before column r + boundary.
+        self.boundary = max(-rows, min(self.offset + self.is_lower, columns))
+        below = sum(max(0, min(row + self.boundary, columns)) for row in range(rows))
+        return describe(dtypes.int64, (2, below if self.is_lower else rows * columns - below), self.target)
+
+    def forward(self, xp: Namespace) -> Array:
+        rows, columns = self.shape
+        is_below = np.arange(columns) < np.arange(self.boundary, self.boundary + rows)[:, None]
+        return self.backend.from_host(np.array((is_below if self.is_lower else ~is_below).nonzero()), "detour")
+
+
+def _triangle_indices(row: int, col: int, offset: int, is_lower: bool, device: DeviceLike) -> Tensor:
+    shape, backend = shapes.integers((row, col)), backend_for(device)
+    CPU.check_room(shape[0] * shape[1])  # for the mask
+    return apply(TriangleIndices(shape, shapes.whole(offset, "offset"), is_lower, backend))
 
 
 @public
@@ -168,7 +197,7 @@ def tril_indices(row: int, col: int, offset: int = 0, *, device: DeviceLike = No
     tensor([[0, 1, 1],
             [0, 0, 1]])
     """
-    return _places_of(ones(row, col, device="cpu").tril(offset), device)
+    return _triangle_indices(row, col, offset, True, device)
 
 
 @public
@@ -179,7 +208,19 @@ def triu_indices(row: int, col: int, offset: int = 0, *, device: DeviceLike = No
     tensor([[0, 0, 1],
             [0, 1, 1]])
     """
-    return _places_of(ones(row, col, device="cpu").triu(offset), device)
+    return _triangle_indices(row, col, offset, False, device)
+
+
+class RunStarts(Op):
+    """Whether each element of a vector differs from the one before it."""
+
+    def rule(self, input: Metadata) -> Metadata:
+        return input.new(dtype=dtypes.bool_)
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        starts = xp.ones(input.shape, bool)
+        starts[1:] = input[1:] != input[:-1]
+        return starts
 
 
 @public
@@ -190,10 +231,12 @@ def unique_consecutive(input: Tensor, return_inverse: bool = False, return_count
     (tensor([7, 3, 7]), tensor([2, 1, 1]))
     """
     flat = input.flatten()
-    starts = flat != flat.roll(1)
-    starts[:1] = True
+    starts = apply(RunStarts(), flat)
+    values = flat[starts]
+    if not (return_inverse or return_counts):
+        return values
     runs = starts.cumsum(0) - 1
-    values, extras = flat[starts], [runs.view(input.shape)] * bool(return_inverse)
+    extras = [runs.view(input.shape)] if return_inverse else []
     if return_counts:
         extras.append(runs.new_zeros(len(values)).index_add_(0, runs, runs.new_ones(len(runs))))
-    return (values, *extras) if extras else values
+    return values, *extras

@@ -21,7 +21,7 @@ from ...hints import Array, Namespace, Number, Shape
 from ...random import Generator, default_generator, gpu_generator
 from ..creation.options import Factory
 from . import transforms
-from .transforms import DOUBLE, SINGLE
+from .transforms import DOUBLE, SINGLE, Precision
 
 # Settings outlive the call, in the cache of plans. So a generator is held weakly, and None is the device's default.
 GeneratorRef: TypeAlias = "weakref.ref[Generator] | None"
@@ -96,13 +96,23 @@ class Uniform(Draw):
     scalars, floats_only = ("low", "high"), "uniform"
 
     def draw(self, generator: Generator, count: int, low: Number, high: Number) -> Array:
-        fractions, dtype = transforms.uniforms(generator, count, self.precision), self.result.numpy_dtype
-        if low == 0 and high == 1 and fractions.dtype is dtype:
-            return fractions
-        start, stop = self.precision.dtype.type(low), self.precision.dtype.type(high)
-        values = (fractions.astype(DOUBLE.dtype) * float(stop - start) + float(start)).astype(dtype)
-        values[values == np.array(high, dtype)] = np.array(low, dtype)  # Rounding must not reach the end.
+        values, dtype = transforms.uniforms(generator, count, self.precision), self.result.numpy_dtype
+        width, start, may_reach_high = _interval(low, high, self.precision, dtype)
+        if low != 0 or high != 1:
+            values = values * width + start
+        if may_reach_high:
+            values = values.astype(dtype)
+            values[values == np.array(high, dtype)] = np.array(low, dtype)
         return values
+
+
+@functools.lru_cache(maxsize=256)
+def _interval(low: Number, high: Number, precision: Precision, dtype: np.dtype[Any]) -> tuple[Array, Array, bool]:
+    """Its width and its start in float64, and whether the largest draw would be rounded up to `high`."""
+    start, stop = np.array([low, high], precision.dtype)
+    width, shift = np.array(stop - start, "float64"), np.array(start, "float64")
+    largest = (precision.one - precision.unit) * width + shift
+    return width, shift, not np.array(largest).astype(dtype) < np.array(high, dtype)
 
 
 class Normal(Draw):
@@ -113,7 +123,11 @@ class Normal(Draw):
             values = transforms.normals_in_blocks(generator, count, self.precision, self.result.dtype._is_half)
         else:
             values = transforms.normals_in_pairs(generator, count)
-        return values if mean == 0 and std == 1 else values * std + mean
+        if std != 1:
+            values *= std
+        if mean != 0 or std == 0:  # Adding 0 turns -0.0 into 0.0.
+            values += mean
+        return values
 
 
 class Exponential(Draw):

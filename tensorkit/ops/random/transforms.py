@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 import math
 
 import numpy as np
@@ -11,7 +12,6 @@ from ...random import Generator
 
 # Constants are 0-d arrays, because NumPy takes as long to convert a Python number as to compute a short row.
 _WORD_BITS = np.array(32, "uint64")
-_TURN = np.array(2j * math.pi)
 
 
 class Precision:
@@ -50,29 +50,37 @@ def normals_in_pairs(generator: Generator, count: int) -> Array:
     """The Box-Muller method: a random angle and radius give two normals. One left over is kept for next time."""
     spare = generator._spare_normal
     pairs = (count + 1) // 2 if spare is None else count // 2
-    fractions = uniforms(generator, 2 * pairs, DOUBLE)
-    radii = np.sqrt(DOUBLE.minus_two * np.log1p(-fractions[1::2]))
-    values = (radii * np.exp(_TURN * fractions[::2])).view(DOUBLE.dtype)  # each point's cosine, and then its sine
+    values = _points(uniforms(generator, 2 * pairs, DOUBLE)).view(DOUBLE.dtype)
     if spare is not None:
         values = np.concatenate(((spare,), values))
     generator._spare_normal = values.item(count) if len(values) > count else None
     return values[:count]
 
 
+def _points(fractions: Array) -> Array:
+    """A point of the plane for each two fractions. A complex number holds its two coordinates side by side."""
+    if len(fractions) > 16:
+        return np.sqrt(-2 * np.log1p(-fractions[1::2])) * np.exp(1j * math.tau * fractions[::2])
+    few = fractions.tolist()  # Python is done with these before NumPy has started.
+    points = [cmath.rect(math.sqrt(-2 * math.log1p(-few[at + 1])), math.tau * few[at]) for at in range(0, len(few), 2)]
+    return np.array(points, complex)
+
+
 def normals_in_blocks(generator: Generator, count: int, precision: Precision, skips_remainder: bool) -> Array:
     """The same method on 16 at a time. If some are left over, the last 16 are drawn afresh."""
-    remainder = count % 16
-    if not remainder:
-        return _box_muller(uniforms(generator, count, precision), precision)
-    whole = count - remainder
-    fractions = uniforms(generator, (whole if skips_remainder else count) + 16, precision)
-    values = _box_muller(np.concatenate((fractions[:whole], fractions[-16:])), precision)
-    return np.concatenate((values[: count - 16], values[whole:]))
+    whole = count - count % 16
+    if whole == count:
+        return _box_muller(words(generator, count, precision.is_wide), precision)
+    drawn = words(generator, (whole if skips_remainder else count) + 16, precision.is_wide)
+    drawn[whole : whole + 16] = drawn[-16:]
+    values = _box_muller(drawn[: whole + 16], precision)
+    values[count - 16 : count] = values[whole:]
+    return values[:count]
 
 
-def _box_muller(fractions: Array, precision: Precision) -> Array:
-    """Of each 16, the first 8 choose radii and become cosines, and the last 8 choose angles and become sines."""
-    halves = fractions.reshape(-1, 2, 8).swapaxes(0, 1).copy()
+def _box_muller(drawn: Array, precision: Precision) -> Array:
+    """Of each 16 words, the first 8 choose radii and become cosines, and the last 8 choose angles and become sines."""
+    halves = (drawn & precision.mask).reshape(-1, 2, 8).swapaxes(0, 1).astype(precision.dtype, "C") * precision.unit
     first, last = halves[0], halves[1]
     radii, angles = np.sqrt(precision.minus_two * np.log(precision.one - first)), precision.tau * last
     np.multiply(radii, np.cos(angles), first)
