@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import cmath
+import functools
 import math
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +21,8 @@ class Precision:
     def __init__(self, name: str, digits: int) -> None:
         self.dtype, self.is_wide = np.dtype(name), digits > 32
         self.mask = np.array(2**digits - 1, "uint64")
-        self.unit, self.one, self.minus_two, self.tau = (np.array(each, name) for each in (2**-digits, 1, -2, math.tau))
+        self.unit, self.one, self.minus_two = (np.array(each, name) for each in (2**-digits, 1, -2))
+        self.unit_angle = np.array(math.tau * 2**-digits, name)
 
 
 SINGLE, DOUBLE = Precision("float32", 24), Precision("float64", 53)
@@ -48,41 +50,38 @@ def permutation(generator: Generator, count: int) -> Array:
 
 def normals_in_pairs(generator: Generator, count: int) -> Array:
     """The Box-Muller method: a random angle and radius give two normals. One left over is kept for next time."""
-    spare = generator._spare_normal
-    pairs = (count + 1) // 2 if spare is None else count // 2
-    values = _points(uniforms(generator, 2 * pairs, DOUBLE)).view(DOUBLE.dtype)
-    if spare is not None:
-        values = np.concatenate(((spare,), values))
-    generator._spare_normal = values.item(count) if len(values) > count else None
-    return values[:count]
-
-
-def _points(fractions: Array) -> Array:
-    """A point of the plane for each two fractions. A complex number holds its two coordinates side by side."""
-    if len(fractions) > 16:
-        return np.sqrt(-2 * np.log1p(-fractions[1::2])) * np.exp(1j * math.tau * fractions[::2])
-    few = fractions.tolist()  # Python is done with these before NumPy has started.
-    points = [cmath.rect(math.sqrt(-2 * math.log1p(-few[at + 1])), math.tau * few[at]) for at in range(0, len(few), 2)]
-    return np.array(points, complex)
+    values: Any = [] if generator._spare_normal is None else [generator._spare_normal]
+    pairs = uniforms(generator, (count - len(values) + 1) // 2 * 2, DOUBLE).reshape(-1, 2)
+    if count < 16:  # Python is done with these before NumPy has started.
+        for turn, fraction in pairs.tolist():
+            radius, angle = math.sqrt(-2 * math.log1p(-fraction)), math.tau * turn
+            values += radius * math.cos(angle), radius * math.sin(angle)
+    else:  # A complex number holds the cosine and the sine side by side.
+        points = np.sqrt(-2 * np.log1p(-pairs[:, 1])) * np.exp(1j * math.tau * pairs[:, 0])
+        values = np.concatenate((values, points.view(DOUBLE.dtype)))
+    generator._spare_normal = float(values[count]) if len(values) > count else None
+    return np.asarray(values[:count])
 
 
 def normals_in_blocks(generator: Generator, count: int, precision: Precision, skips_remainder: bool) -> Array:
     """The same method on 16 at a time. If some are left over, the last 16 are drawn afresh."""
-    whole = count - count % 16
-    if whole == count:
-        return _box_muller(words(generator, count, precision.is_wide), precision)
-    drawn = words(generator, (whole if skips_remainder else count) + 16, precision.is_wide)
-    drawn[whole : whole + 16] = drawn[-16:]
-    values = _box_muller(drawn[: whole + 16], precision)
-    values[count - 16 : count] = values[whole:]
+    length, firsts, lasts = _blocks(count, skips_remainder)
+    values = (words(generator, length, precision.is_wide) & precision.mask).astype(precision.dtype)
+    radii = np.sqrt(precision.minus_two * np.log(precision.one - values[firsts] * precision.unit))
+    angles = values[lasts] * precision.unit_angle
+    values[firsts], values[lasts] = radii * np.cos(angles), radii * np.sin(angles)
+    if length == count:
+        return values
+    values[count - 16 : count] = values[-16:]
     return values[:count]
 
 
-def _box_muller(drawn: Array, precision: Precision) -> Array:
-    """Of each 16 words, the first 8 choose radii and become cosines, and the last 8 choose angles and become sines."""
-    halves = (drawn & precision.mask).reshape(-1, 2, 8).swapaxes(0, 1).astype(precision.dtype, "C") * precision.unit
-    first, last = halves[0], halves[1]
-    radii, angles = np.sqrt(precision.minus_two * np.log(precision.one - first)), precision.tau * last
-    np.multiply(radii, np.cos(angles), first)
-    np.multiply(radii, np.sin(angles), last)
-    return halves.swapaxes(0, 1).ravel()
+@functools.lru_cache(maxsize=32)
+def _blocks(count: int, skips_remainder: bool) -> tuple[int, Array, Array]:
+    """How many words to draw, and the positions of the first 8 of each block and of the last 8."""
+    whole = count - count % 16
+    length = count if whole == count else (whole if skips_remainder else count) + 16
+    starts = np.arange(0, whole if whole == count else whole + 16, 16)
+    starts[-1] = length - 16
+    firsts = (starts[:, None] + np.arange(8)).ravel()
+    return length, firsts, firsts + 8
