@@ -14,12 +14,10 @@ from .core.storage import UntypedStorage
 from .core.strides import Geometry
 from .core.tensor import Tensor, on_storage
 
-_FIELDS = {*Tensor.__annotations__, "_array", "_counter"}
-
 
 def _own_attributes(tensor: Tensor) -> dict[str, Any]:
     """Those that the learner has set, such as `x.name = "bias"`."""
-    return {name: value for name, value in vars(tensor).items() if name not in _FIELDS}
+    return {name: value for name, value in vars(tensor).items() if name not in Tensor.__annotations__}
 
 
 def shallow(self: Tensor) -> Tensor:

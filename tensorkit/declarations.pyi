@@ -16,4 +16,5 @@ from .core.storage import Version as Version
 from .core.tensor import Tensor as Tensor
 from .devices import device as device
 from .methods import TensorMethods as TensorMethods
+from .nn.modules.module import Module as Module
 from .storage import StorageMethods as StorageMethods

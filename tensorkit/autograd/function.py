@@ -68,7 +68,7 @@ class FunctionNode(Node):
     def __init__(self, args: Sequence[Any]) -> None:
         self.takes_tensor = [isinstance(each, Tensor) for each in args]
         self.ctx = FunctionCtx(self, tuple(getattr(each, "requires_grad", False) is True for each in args))
-        self.is_recorded = state.grad_enabled and any(map(requires_grad, args))
+        self.is_recorded = state.grad_enabled and requires_grad(*args)
         edges = [edge_to(each) for each in itertools.compress(args, self.takes_tensor)] if self.is_recorded else []
         super().__init__(None, edges, learners_line())
 

@@ -9,7 +9,7 @@ from typing import Any
 from ..core.backward import accumulate
 from ..core.basic_ops import Full
 from ..core.dtypes import parse
-from ..core.graph import AccumulateGrad
+from ..core.graph import AccumulateGrad, Node
 from ..core.metadata import describe
 from ..core.op import Op, apply
 from ..core.tensor import Tensor

@@ -138,11 +138,14 @@ class AccumulateGrad(Node):
         return "torch::autograd::AccumulateGrad"
 
 
-def requires_grad(value: object) -> bool:
-    """A view needs a gradient whenever its base does."""
-    return isinstance(value, Tensor) and (
-        value._requires_grad or (value._base is not None and value._base._requires_grad)
-    )
+def requires_grad(*values: object) -> bool:
+    """Whether any of these is a tensor that needs a gradient, as a view does whenever its base does."""
+    for each in values:
+        if isinstance(each, Tensor) and (
+            each._requires_grad or ((base := each._base) is not None and base._requires_grad)
+        ):
+            return True
+    return False
 
 
 def current_edge(tensor: Tensor) -> Edge | None:

@@ -66,17 +66,16 @@ class InPlace(Op):
         target._array[...] = result.astype(self.op.result.numpy_dtype, copy=False)
 
     def run(self, inputs: Sequence[Any]) -> None:
-        if len(inputs) > 1 and (target := inputs[0])._storage is not None:
-            inputs = [target, *[self.apart_from(target, each) for each in inputs[1:]]]
+        target = inputs[0]
+        if (storage := target._storage) is not None:
+            for position in range(1, len(inputs)):
+                if isinstance(other := inputs[position], Tensor) and other._storage is storage:
+                    if not isinstance(self.op, Overwrite) and overlap(target, other):
+                        raise write_errors.overlaps_input()
+                    # A GPU writes many elements at once, so it must not be reading them at the same time.
+                    copy = wrap(other._array.copy(), other._metadata.new())
+                    inputs = (*inputs[:position], copy, *inputs[position + 1 :])
         quiet().run(self.kernel, *inputs)
-
-    def apart_from(self, target: Tensor, other: Any) -> Any:
-        """A GPU writes many elements at once, so it must not be reading them at the same time."""
-        if not isinstance(other, Tensor) or other._storage is not target._storage:
-            return other
-        if not isinstance(self.op, Overwrite) and overlap(target, other):
-            raise write_errors.overlaps_input()
-        return wrap(other._array.copy(), other._metadata.new())
 
 
 class Overwrite(Op):
@@ -135,12 +134,7 @@ def check_writable(target: Tensor) -> None:
 def check_write(target: Tensor, others: Sequence[Any]) -> bool:
     """Refuse a write that autograd could not follow. Returns whether it has to be recorded."""
     check_writable(target)
-    if not state.grad_enabled or not target._metadata.dtype.is_floating_point:
-        return False
-    for each in (target, *others):
-        if requires_grad(each):
-            break
-    else:
+    if not (state.grad_enabled and requires_grad(target, *others) and target._metadata.dtype.is_floating_point):
         return False
     base = target._base
     if base is not None and target._made_in:

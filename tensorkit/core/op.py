@@ -31,7 +31,7 @@ from .dtypes import dtype
 from .grad_mode import state
 from .graph import Gradients, Node, record
 from .metadata import Metadata, describe_number
-from .tensor import Tensor, wrap
+from .tensor import Tensor
 
 Cast: TypeAlias = Callable[[Any], Array]
 
@@ -204,7 +204,11 @@ class Op:
         if not self.conforms:
             given, array = array, conformed(array, self.result, inputs)
             self.conforms = array is given and self.is_predictable
-        return wrap(array, self.result)
+        result = object.__new__(Tensor)  # This is `wrap`, written out because every operation passes here.
+        result._array, result._metadata = array, self.result
+        if state.inference:
+            result._counter.is_inference = True
+        return result
 
     def link(self, node: Node, result: Any) -> None:
         node.attach(result)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import weakref
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from ..devices import Backend
 from ..hints import Array
@@ -19,21 +19,29 @@ if TYPE_CHECKING:
 else:
     TensorMethods = object
 
-Value = TypeVar("Value")
 _blank = object.__new__  # `Tensor(...)` itself is PyTorch's old constructor.
 
 
-class on_first_use(Generic[Value]):
-    """An attribute that is made when it is first read: `functools.cached_property` without its slow lock."""
+class _ArrayOnFirstUse:
+    """A view makes its array only if something reads its values. Setting the attribute hides this descriptor."""
 
-    def __init__(self, make: Callable[[Any], Value]) -> None:
-        self.make, self.name = make, make.__name__
-
-    def __get__(self, tensor: Any, owner: type) -> Value:
+    def __get__(self, tensor: Any, owner: type) -> Any:
         if tensor is None:
-            return self  # type: ignore[return-value]
-        setattr(tensor, self.name, value := self.make(tensor))
-        return value
+            return self
+        storage = tensor._storage
+        storage._add_reader(tensor)
+        tensor._array = array = storage._backend.window(storage._bytes, tensor._metadata, tensor._offset)
+        return array
+
+
+class _CounterOnFirstUse:
+    """Most tensors are never saved, viewed or written to, and so need no version counter."""
+
+    def __get__(self, tensor: Any, owner: type) -> Any:
+        if tensor is None:
+            return self
+        tensor._counter = counter = VersionCounter()
+        return counter
 
 
 class Tensor(TensorMethods):
@@ -49,8 +57,10 @@ class Tensor(TensorMethods):
 
     # Memory. A fresh result starts with an array and no storage, and a view the other way round.
     _metadata: Metadata
+    _array: Array = _ArrayOnFirstUse()  # The device's array over exactly this tensor's elements.
     _storage: UntypedStorage | None = None
     _offset: int = 0
+    _counter: VersionCounter = cast(VersionCounter, _CounterOnFirstUse())
 
     # Autograd
     _requires_grad: bool = False
@@ -65,17 +75,6 @@ class Tensor(TensorMethods):
     _made_in: str = ""  # Why this view's history cannot be rebuilt after a write, if it cannot.
     _edge_version: int = 0  # The version at which `_edge` was right.
     _rebuild_history: ClassVar[Callable[[Tensor], None]]  # It needs an operation, so views.py supplies it.
-
-    @on_first_use
-    def _array(self) -> Array:
-        """The device's array over exactly this tensor's elements, so that an operation costs one NumPy call."""
-        storage = self._get_storage()
-        storage._add_reader(self)
-        return storage._backend.window(storage._bytes, self._metadata, self._offset)
-
-    @on_first_use
-    def _counter(self) -> VersionCounter:
-        return VersionCounter()
 
     def _get_storage(self) -> UntypedStorage:
         if (storage := self._storage) is None:

@@ -84,7 +84,7 @@ def deliver_all(results: Sequence[Tensor], out: Sequence[Tensor] | None) -> Sequ
 
 
 def _check_out(out: Tensor, inputs: Sequence[Tensor]) -> None:
-    if state.grad_enabled and any(map(requires_grad, (out, *inputs))):
+    if state.grad_enabled and requires_grad(out, *inputs):
         raise RuntimeError(
             "functions with out=... arguments don't support automatic differentiation, "
             "but one of the arguments requires grad.\nUse the returned tensor instead, or work under no_grad()."

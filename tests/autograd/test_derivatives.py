@@ -70,6 +70,7 @@ EXPRESSIONS = [
     F.avg_pool2d(a[None], 2, 1, 1); F.adaptive_avg_pool2d(a[None], 2); F.interpolate(a[None], 5, mode='linear')
     F.layer_norm(a, (3,), v, b[0]); F.batch_norm(a, None, None, v, b[0], True); F.group_norm(a, 1, v, b[0])
     F.adaptive_max_pool2d(a[None], 2); F.unfold(a[None], 2, padding=1); torch.linalg.lstsq(a[:, :2], v).solution
+    F.scaled_dot_product_attention(a, b, a, is_causal=True); a.t().reshape(3, 1, 3); a[1:] ** 2
     F.batch_norm(a, torch.zeros(3).double(), torch.ones(3).double(), v, b[0])
     """.strip()
     .replace("\n", ";")

@@ -17,6 +17,7 @@ PACKAGE = Path(torch.__file__).parent
 def calls_made_by(function):
     """The code of each of our functions that runs, once the plans are made."""
     function()
+    function()
     seen = []
     sys.setprofile(lambda frame, event, _: seen.append(frame.f_code) if event == "call" else None)
     try:

@@ -104,7 +104,9 @@ def test_the_rule_decides_dtype_strides_and_memory():
 
 def test_threads_can_share_a_plan():
     x, results = torch.ones(300, 300), []
-    threads = [threading.Thread(target=lambda: results.extend((x @ x / 0)[0, 0].item() for _ in range(5))) for _ in "abc"]
+    threads = [
+        threading.Thread(target=lambda: results.extend((x @ x / 0)[0, 0].item() for _ in range(5))) for _ in "abc"
+    ]
     for thread in threads:
         thread.start()
     for thread in threads:

@@ -84,7 +84,7 @@ def test_the_fence_is_taken_down_again(room):
     before = resource.getrlimit(resource.RLIMIT_DATA)
     room(100)
     with pytest.raises(RuntimeError, match="no room"):
-        torch.ones(N).expand(N, N).softmax(0)
+        torch.ones(N).expand(N, N).logsumexp(0)
     assert resource.getrlimit(resource.RLIMIT_DATA) == before
 
 

@@ -144,9 +144,9 @@ SHARED = {
     "tensor": "tensor new_tensor new __new__ __init__ _fetch default_collate",
     "item": "item",
     "tolist": "tolist",
-    "print": "__repr__ render backward",  # A hook may print.
+    "print": "__repr__ render backward_method",  # A hook may print.
     "compare": "equal allclose assert_close gradcheck gradgradcheck",
-    "size": "getitem index_put backward masked_select nonzero argwhere where unique unique_consecutive bincount "
+    "size": "getitem index_put backward_method masked_select nonzero argwhere where unique unique_consecutive bincount "
     "one_hot cross_entropy",
     "save": "save",
     "load": "persistent_load",

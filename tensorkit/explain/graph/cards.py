@@ -76,7 +76,9 @@ class Survey:
         return self.card_of[node]
 
     def fold_card(self, part: Fold, has_stopped: bool) -> Card:
-        kinds = Counter(node.name() if isinstance(node, Node) else type(node).__name__ for node in part.operations).most_common()
+        kinds = Counter(
+            node.name() if isinstance(node, Node) else type(node).__name__ for node in part.operations
+        ).most_common()
         card = Card("fold", counted(len(part.operations), "operation"))
         card.contents = ", ".join([f"{count:,} {name}" for name, count in kinds[:3]] + ["…"] * (len(kinds) > 3))
         if self.notes:

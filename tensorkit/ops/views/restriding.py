@@ -25,7 +25,8 @@ def apply_view_(op: View, input: Tensor, *scalars: int) -> Tensor:
     planned = cast(View, plan(op, input._metadata, *map(type, scalars)))
     # The base of a view does not change. The view rebuilds its own history when it sees the new version.
     node = record_write(op, input, scalars) if check_write(input, ()) and input._base is None else None
-    input._point_at(input._get_storage(), planned.result, input._offset + planned.offset(*scalars))
+    shift = planned.offset(*scalars) if scalars else planned.start
+    input._point_at(input._get_storage(), planned.result, input._offset + shift)
     input._counter.bump(input, state.grad_enabled)
     if node is not None:
         rewrite_history(input, node)
