@@ -1,4 +1,6 @@
-"""Time tensorkit, PyTorch, MyGrad and bare NumPy in turns, on one thread: python benchmarks/compare.py [--gpu | --calls]
+"""Time tensorkit, PyTorch, MyGrad and bare NumPy in turns, on one thread.
+
+    python benchmarks/compare.py [--gpu | --calls]
 
 Each ratio is the median over many rounds, so a busy moment harms all sides alike.
 """

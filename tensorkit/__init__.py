@@ -23,11 +23,12 @@ from .autograd.grad_mode import *
 from .autograd.tracking import detach as detach
 from .autograd.tracking import detach_ as detach_
 from .core.tensor import Tensor as Tensor
-from .default_dtype import *
+from .data_types.default import *
+from .data_types.names import *
+from .data_types.promotion import *
 from .devices import device as device
 from .devices.registry import get_default_device as get_default_device
 from .devices.registry import set_default_device as set_default_device
-from .dtype_names import *
 from .layouts import *
 from .ops.attributes.predicates import *
 from .ops.comparison.comparisons import *
@@ -70,7 +71,6 @@ from .ops.views.restriding import *
 from .ops.views.slicing import *
 from .ops.views.transposing import *
 from .printing import *
-from .promotion import *
 from .random import *
 from .random import Generator as Generator
 from .shapes import Size as Size

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import copying, devices, operators, printing
 from .autograd import gradients, node_methods, tracking, variable
-from .boundary import public, refuse_out_in_methods
+from .boundary import public, public_operator, reflected_operator, refuse_out_in_methods
 from .core import dtypes
 from .core.basic_ops import AddBackward0, MulBackward0
 from .core.graph import Node
@@ -14,7 +14,7 @@ from .core.storage import UntypedStorage
 from .core.tensor import Tensor
 from .errors import missing
 from .hints import typed_property
-from .operators import family, method, reflected, swapped
+from .operators import family, swapped
 from .ops.attributes import memory, predicates, scalars
 from .ops.comparison import comparisons, sorting
 from .ops.creation import casts, factories, from_data, interop
@@ -201,10 +201,10 @@ class TensorMethods:
     __xor__, __rxor__, __ixor__ = family("^", logic.BitwiseXor())
     __lshift__, __rlshift__, __ilshift__ = family("<<", logic.LeftShift())
     __rshift__, __rrshift__, __irshift__ = family(">>", logic.RightShift())
-    __matmul__, __rmatmul__ = method(matmul, "@"), reflected(swapped(matmul), "@")
-    __eq__, __ne__ = method(operators.equal_to, "=="), method(comparisons.NeBackward0(), "!=")  # type: ignore[assignment]
-    __lt__, __le__ = method(comparisons.LtBackward0(), "<"), method(comparisons.LeBackward0(), "<=")
-    __gt__, __ge__ = method(comparisons.GtBackward0(), ">"), method(comparisons.GeBackward0(), ">=")
+    __matmul__, __rmatmul__ = public_operator(matmul, "@"), reflected_operator(swapped(matmul), "@")
+    __eq__, __ne__ = public_operator(operators.equal_to, "=="), public_operator(comparisons.NeBackward0(), "!=")  # type: ignore[assignment]
+    __lt__, __le__ = public_operator(comparisons.LtBackward0(), "<"), public_operator(comparisons.LeBackward0(), "<=")
+    __gt__, __ge__ = public_operator(comparisons.GtBackward0(), ">"), public_operator(comparisons.GeBackward0(), ">=")
     __neg__, __pos__, __abs__, __invert__ = neg, operators.positive, abs, operators.inverted
     __getitem__, __setitem__, __iter__ = subscripts.getitem, subscripts.setitem, slicing.iterate
     __delitem__ = subscripts.delitem

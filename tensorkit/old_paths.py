@@ -12,12 +12,14 @@ from typing import Any
 # Each old module, and those that have its names now.
 MOVED = {
     "_tensor": "core.tensor",
-    "dtypes": "core.dtypes type_info default_dtype",
+    "dtypes": "core.dtypes data_types.type_info data_types.default",
+    "promotion": "data_types.promotion",
     "strides": "core.strides",
     "versions": "core.storage",
     "autograd.engine": "core.backward",
     "autograd.leaves": "core.graph core.backward",
     "autograd.node": "core.graph",
+    "autograd.tracking": "autograd.gradients",
     "ops.activations": "ops.pointwise.activations",
     "ops.advanced": "ops.indexing.advanced",
     "ops.arithmetic": "ops.pointwise.arithmetic core.basic_ops",
@@ -98,5 +100,5 @@ class _Finder:
 def install() -> None:
     sys.meta_path.append(finder := _Finder())
     for old in MOVED:
-        if package := sys.modules.get(f"tensorkit.{old}"):  # The name now belongs to a folder.
+        if package := sys.modules.get(f"tensorkit.{old}"):  # It still exists, without some of its names.
             finder.exec_module(package)

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, cast
 
-from . import devices, type_info
+from . import devices
 from .core import dtypes
 from .core.storage import UntypedStorage
 from .core.strides import Geometry
 from .core.tensor import on_storage
+from .data_types import type_info
 from .hints import Array, Number
 from .observer import Cause
 

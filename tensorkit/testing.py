@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from . import promotion
 from .boundary import public
 from .core import dtypes
 from .core.tensor import Tensor
+from .data_types import promotion
 from .devices.transfers import value_of
 from .namespaces import attribute_hooks
 from .ops.creation.from_data import as_tensor

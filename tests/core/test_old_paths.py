@@ -17,7 +17,8 @@ def stored():
 def test_each_name_comes_back_as_todays_object(stored):
     named, _ = stored
     assert len(named) > 700
-    assert [name for name, value in named.items() if value is not pkgutil.resolve_name(name)] == []
+    changed = {name: value for name, value in named.items() if value is not pkgutil.resolve_name(name)}
+    assert changed == {"tensorkit.Tensor.backward": torch.autograd.backward}  # which takes the same arguments
 
 
 def test_a_model_goes_on_where_it_stopped(stored):

@@ -238,7 +238,7 @@ def test_a_gradient_in_the_wrong_place_is_caught_though_it_adds_up(torch):
 
 
 def test_a_gradient_that_cancels_in_a_plain_sum_is_not_judged_by_its_rounding(torch):
-    scores = lambda torch: [torch.tensor([2.0, -1.0, 0.5], requires_grad=True)]  # noqa: E731
+    scores = lambda torch: [torch.tensor([2.0, -1.0, 0.5], requires_grad=True)]
     task = exercise(inputs=scores)(lambda w: w.exp() / w.exp().sum())
     for answer in (lambda w: w.softmax(0), lambda w: (w - w.logsumexp(0)).exp()):
         assert task.check(written_for(torch, answer))

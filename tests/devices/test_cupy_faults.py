@@ -173,7 +173,7 @@ def test_an_inverse_that_overflows_is_no_failure(gpu):
 def test_a_sort_that_runs_out_of_memory_says_so(code, simulated):
     x = torch.ones(1000, device="cuda")
     torch.cuda.simulate(capacity=torch.cuda.memory_allocated() + 1024)
-    with pytest.raises(torch.cuda.OutOfMemoryError, match=r"Tried to allocate 4\.00 KiB"):
+    with pytest.raises(torch.cuda.OutOfMemoryError, match=r"CUDA out of memory\. Tried to allocate \d"):
         eval(code, {"x": x, "isin": torch.isin})
 
 

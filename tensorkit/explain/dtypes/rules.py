@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from ...core.dtypes import Kind, bfloat16, bool_, dtype, float16, uint8
-from ...promotion import promote_types
+from ...data_types.promotion import promote_types
 
 NUMBER, ZERO_DIM, WITH_DIMS = range(3)  # An operand's priority, within its kind of dtype.
 

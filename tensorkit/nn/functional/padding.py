@@ -6,12 +6,13 @@ import functools
 import math
 from collections.abc import Sequence
 
-from ... import shapes, type_info
+from ... import shapes
 from ...boundary import public
 from ...core import dtypes
 from ...core.metadata import Metadata, describe
 from ...core.op import Op, apply
 from ...core.tensor import Tensor
+from ...data_types import type_info
 from ...devices import Backend
 from ...hints import Array, Namespace, Number, Shape
 from ...ops import checks

@@ -9,11 +9,12 @@ from typing import Any, Self, TypeVar
 
 from ...autograd.grad_mode import no_grad
 from ...autograd.hooks import Hooks, RemovableHandle
-from ...boundary import for_learner, public
+from ...boundary import public
 from ...core import dtypes
 from ...core.tensor import Tensor
 from ...devices import DeviceLike
 from ...errors import missing
+from ...rewording import for_learner
 from ..parameter import Parameter, UninitializedParameter
 from . import backward_hooks, context, loading
 

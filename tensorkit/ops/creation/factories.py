@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
-from ... import shapes, type_info
+from ... import shapes
 from ...boundary import public
 from ...core import dtypes
 from ...core.basic_ops import Full
 from ...core.metadata import Metadata
 from ...core.tensor import Tensor
+from ...data_types import type_info
 from ...hints import Array, Ints, Namespace, Number
 from .. import checks
 from .options import Empty, Factory, Options, OptionsWithFormat, OptionsWithOut, create, requested, requested_like

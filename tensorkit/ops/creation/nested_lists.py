@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from ... import promotion, shapes, type_info
+from ... import shapes
 from ...core import dtypes
 from ...core.dtypes import Kind
 from ...core.tensor import Tensor
+from ...data_types import promotion, type_info
 from ...devices import CPU, foreign
 from ...devices.transfers import values_on
 from ...hints import Array, Shape

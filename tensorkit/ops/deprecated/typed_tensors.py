@@ -12,7 +12,7 @@ from ... import shapes
 from ...boundary import public
 from ...core import dtypes
 from ...core.tensor import Tensor
-from ...default_dtype import set_default_dtype
+from ...data_types.default import set_default_dtype
 from ...devices import DeviceLike, backend_for, registry
 from ...devices import device as Device
 from ...errors import dtype_errors

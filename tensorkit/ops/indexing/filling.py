@@ -13,9 +13,9 @@ from ...core.in_place import CopyBackwards, Overwrite, apply_, check_write
 from ...core.metadata import Metadata
 from ...core.op import apply
 from ...core.tensor import Tensor
+from ...data_types.type_info import fitted
 from ...errors import write_errors
 from ...hints import Array, Namespace, Number, Operand, Shape
-from ...type_info import fitted
 from .. import checks
 from ..creation.casts import beside
 from ..out import check_no_overlap, warn_if_expanded

@@ -12,8 +12,8 @@ from ...core.in_place import Overwrite, apply_
 from ...core.metadata import Metadata
 from ...core.op import Op, apply
 from ...core.tensor import Tensor
+from ...data_types.type_info import fitted
 from ...hints import Array, Namespace, Number, Operand, Shape
-from ...type_info import fitted
 from .. import checks
 from ..out import check_no_overlap, deliver
 from .advanced import Indexing

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ... import promotion, shapes, type_info
+from ... import shapes
 from ...boundary import public
 from ...core import dtypes, strides
 from ...core.basic_ops import Full
@@ -16,6 +16,7 @@ from ...core.metadata import Metadata, describe
 from ...core.op import Op, apply
 from ...core.pointwise import common_dtype
 from ...core.tensor import Tensor
+from ...data_types import promotion, type_info
 from ...devices import CPU, Backend, DeviceLike, backend_for
 from ...hints import Array, Ints, Namespace, Operand, Shape
 from .. import checks

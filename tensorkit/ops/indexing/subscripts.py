@@ -19,9 +19,9 @@ from ...core.op import apply
 from ...core.strides import Geometry
 from ...core.tensor import Tensor
 from ...core.views import View
+from ...data_types.type_info import fitted
 from ...devices.transfers import value_of
 from ...errors.lines import warn
-from ...type_info import fitted
 from .. import checks
 from ..creation import from_data
 from ..views.reshaping import UnsqueezeBackward0

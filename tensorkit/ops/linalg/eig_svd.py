@@ -12,8 +12,8 @@ from ...core.graph import Gradients
 from ...core.metadata import Metadata
 from ...core.op import apply
 from ...core.tensor import Tensor
+from ...data_types.type_info import finfo
 from ...hints import Array, Namespace
-from ...type_info import finfo
 from .. import checks
 from ..indexing.rearranging import diag_embed
 from ..results import SeveralResults

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, overload
 
-from ... import promotion, type_info
 from ...boundary import public
 from ...core import dtypes
 from ...core.in_place import apply_
@@ -13,6 +12,7 @@ from ...core.metadata import Metadata
 from ...core.op import Cast, apply
 from ...core.pointwise import Pointwise, common_dtype
 from ...core.tensor import Tensor
+from ...data_types import promotion, type_info
 from ...errors.lines import warn
 from ...hints import Array, Namespace, Number, Operand
 from .. import checks

@@ -8,13 +8,13 @@ from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
-from ... import type_info
 from ...core import dtypes, strides
 from ...core.in_place import Overwrite
 from ...core.metadata import Metadata
 from ...core.op import Cast, plan
 from ...core.pointwise import Pointwise
 from ...core.tensor import Tensor
+from ...data_types import type_info
 from ...devices import CPU, Backend
 from ...errors import dtype_errors, write_errors
 from ...hints import Array, Namespace, Number, Shape

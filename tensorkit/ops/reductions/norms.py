@@ -6,12 +6,13 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from ... import promotion, shapes
+from ... import shapes
 from ...boundary import public
 from ...core import dtypes
 from ...core.basic_ops import Reduction
 from ...core.op import apply
 from ...core.tensor import Tensor
+from ...data_types import promotion
 from ...hints import Array, Ints, Namespace
 from .. import checks
 from ..linalg import decompositions

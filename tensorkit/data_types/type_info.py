@@ -7,10 +7,10 @@ import math
 
 import numpy as np
 
-from .core import dtypes
-from .core.dtypes import Kind, bfloat16, bool_, dtype, float16, float32, parse, uint8
-from .errors.dtype_errors import check_int64
-from .hints import Number
+from ..core import dtypes
+from ..core.dtypes import Kind, bfloat16, bool_, dtype, float16, float32, parse, uint8
+from ..errors.dtype_errors import check_int64
+from ..hints import Number
 
 
 class finfo:

@@ -1,8 +1,8 @@
 """The dtype that Python's floats become."""
 
-from .core import dtypes
-from .core.dtypes import dtype
-from .core.op import plan
+from ..core import dtypes
+from ..core.dtypes import dtype
+from ..core.op import plan
 
 __all__ = ["get_default_dtype", "set_default_dtype"]
 

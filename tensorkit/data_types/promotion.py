@@ -5,11 +5,11 @@ from __future__ import annotations
 import functools
 from collections.abc import Iterable
 
-from .core import dtypes, pointwise
-from .core.dtypes import dtype
-from .core.metadata import Metadata, describe_number
-from .core.tensor import Tensor
-from .hints import Operand
+from ..core import dtypes, pointwise
+from ..core.dtypes import dtype
+from ..core.metadata import Metadata, describe_number
+from ..core.tensor import Tensor
+from ..hints import Operand
 
 __all__ = ["can_cast", "promote_types", "result_type"]
 

@@ -1,6 +1,6 @@
 """The public names of the dtypes. They are kept apart because three of them hide Python's own types."""
 
-from .core.dtypes import bfloat16, bool_, dtype, float16, float32, float64, int8, int16, int32, int64, uint8
+from ..core.dtypes import bfloat16, bool_, dtype, float16, float32, float64, int8, int16, int32, int64, uint8
 from .type_info import finfo, iinfo
 
 __all__ = [
