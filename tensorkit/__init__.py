@@ -31,6 +31,7 @@ from .devices.registry import get_default_device as get_default_device
 from .devices.registry import set_default_device as set_default_device
 from .layouts import *
 from .ops.attributes.predicates import *
+from .ops.attributes.printing import *
 from .ops.comparison.comparisons import *
 from .ops.comparison.sorting import *
 from .ops.creation.casts import *
@@ -65,16 +66,15 @@ from .ops.reductions.norms import *
 from .ops.reductions.statistics import *
 from .ops.reductions.sums import *
 from .ops.reductions.variance import *
+from .ops.threads import *
 from .ops.views.broadcasting import *
 from .ops.views.reshaping import *
 from .ops.views.restriding import *
 from .ops.views.slicing import *
 from .ops.views.transposing import *
-from .printing import *
 from .random import *
 from .random import Generator as Generator
 from .shapes import Size as Size
-from .threads import *
 
 if TYPE_CHECKING:  # these load on first use, which editors cannot see
     from . import accelerator as accelerator

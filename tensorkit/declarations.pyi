@@ -1,10 +1,6 @@
-"""Names that a lower layer mentions in its annotations, although a higher one defines them.
-
-Only type checkers and editors read this file, so nothing can call upwards through it.
-"""
-
 from .autograd.hooks import NodeHooks as NodeHooks
 from .autograd.hooks import TensorHooks as TensorHooks
+from .autograd.node_methods import NodeMethods as NodeMethods
 from .core.dtypes import dtype as dtype
 from .core.graph import BackwardCall as BackwardCall
 from .core.graph import Edge as Edge

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from . import copying, devices, operators, printing
+from . import copying, devices, operators
 from .autograd import gradients, node_methods, tracking, variable
 from .boundary import public, public_operator, reflected_operator, refuse_out_in_methods
 from .core import dtypes
@@ -15,7 +15,7 @@ from .core.tensor import Tensor
 from .errors import missing
 from .hints import typed_property
 from .operators import family, swapped
-from .ops.attributes import memory, predicates, scalars
+from .ops.attributes import memory, predicates, printing, scalars
 from .ops.comparison import comparisons, sorting
 from .ops.creation import casts, factories, from_data, interop
 from .ops.deprecated import typed_tensors

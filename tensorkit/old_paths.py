@@ -1,4 +1,4 @@
-"""Modules that have moved since 0.1.0. Its lesson 19 imports some by name, and its pickles name the others."""
+"""Modules that have moved since 0.1.0. Its lesson 19, its docs and its pickles name them."""
 
 from __future__ import annotations
 
@@ -10,16 +10,20 @@ from types import ModuleType
 from typing import Any
 
 # Each old module, and those that have its names now.
-MOVED = {
+_IN_TENSORKIT = {
     "_tensor": "core.tensor",
     "dtypes": "core.dtypes data_types.type_info data_types.default",
+    "printing": "ops.attributes.printing",
     "promotion": "data_types.promotion",
     "strides": "core.strides",
+    "threads": "ops.threads",
     "versions": "core.storage",
     "autograd.engine": "core.backward",
     "autograd.leaves": "core.graph core.backward",
     "autograd.node": "core.graph",
     "autograd.tracking": "autograd.gradients",
+    "explain.footprints": "explain.inspect.footprints",
+    "explain.values": "explain.inspect.values",
     "ops.activations": "ops.pointwise.activations",
     "ops.advanced": "ops.indexing.advanced",
     "ops.arithmetic": "ops.pointwise.arithmetic core.basic_ops",
@@ -70,6 +74,8 @@ MOVED = {
         "padding", "patches", "pooling", "rectifiers", "transposed_convolution",
     )
 }  # fmt: skip
+MOVED = {f"tensorkit.{old}": new for old, new in _IN_TENSORKIT.items()}
+MOVED |= {f"tensorkit_widgets.{name}": f"drawing.{name}" for name in ("grids", "still", "svg")}
 
 
 def _forwarding(old: str) -> Callable[[str], Any]:
@@ -77,7 +83,7 @@ def _forwarding(old: str) -> Callable[[str], Any]:
         for new in () if name.startswith("__") else MOVED[old].split():
             if hasattr(module := importlib.import_module(f"tensorkit.{new}"), name):
                 return getattr(module, name)
-        raise AttributeError(f"module 'tensorkit.{old}' has no attribute '{name}'")
+        raise AttributeError(f"module '{old}' has no attribute '{name}'")
 
     return find
 
@@ -86,19 +92,18 @@ class _Finder:
     """Python asks it only about modules that it could not find as files."""
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> importlib.machinery.ModuleSpec | None:
-        package, _, old = name.partition(".")
         loader: Any = self
-        return importlib.machinery.ModuleSpec(name, loader) if package == "tensorkit" and old in MOVED else None
+        return importlib.machinery.ModuleSpec(name, loader) if name in MOVED else None
 
     def create_module(self, spec: importlib.machinery.ModuleSpec) -> None:
         """An ordinary module will do."""
 
     def exec_module(self, module: ModuleType) -> None:
-        vars(module)["__getattr__"] = _forwarding(module.__name__.removeprefix("tensorkit."))
+        vars(module)["__getattr__"] = _forwarding(module.__name__)
 
 
 def install() -> None:
     sys.meta_path.append(finder := _Finder())
     for old in MOVED:
-        if package := sys.modules.get(f"tensorkit.{old}"):  # It still exists, without some of its names.
+        if package := sys.modules.get(old):  # It still exists, without some of its names.
             finder.exec_module(package)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -19,9 +20,8 @@ from .ops.pointwise import division, logic
 
 
 def swapped(operation: Operation) -> Operator:
-    if isinstance(operation, Op):
-        return lambda self, other: apply(operation, other, self)
-    return lambda self, other: operation(other, self)
+    function = functools.partial(apply, operation) if isinstance(operation, Op) else operation
+    return lambda self, other: function(other, self)
 
 
 def family(

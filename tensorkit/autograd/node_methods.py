@@ -19,7 +19,8 @@ from .hooks import NodeHooks, RemovableHandle
 def shown(node: Node) -> Node:
     """In PyTorch each operation's node has a class of its own. Ours gets one when a learner first sees it."""
     if type(node) is Node and node.op is not None:
-        node.__class__ = _class_for(type(node.op))
+        kind: Any = type(node.op)
+        node.__class__ = _class_for(kind)
     return node
 
 
@@ -42,6 +43,11 @@ def _saved_value(name: str) -> property:
     return property(read)
 
 
+def _hooks_of(node: Node) -> NodeHooks:
+    node.hooks = node.hooks or NodeHooks()
+    return node.hooks
+
+
 class NodeMethods:
     @property
     def next_functions(self: Any) -> tuple[tuple[Node | None, int], ...]:
@@ -52,13 +58,11 @@ class NodeMethods:
 
     def register_prehook(self: Any, hook: Callable[..., Any]) -> RemovableHandle:
         """Call `hook(grad_outputs)` before this node runs. It may return replacements."""
-        self.hooks = self.hooks or NodeHooks()
-        return self.hooks.prehooks.add(hook)
+        return _hooks_of(self).prehooks.add(hook)
 
     def register_hook(self: Any, hook: Callable[..., Any]) -> RemovableHandle:
         """Call `hook(grad_inputs, grad_outputs)` after this node has run. It may return new `grad_inputs`."""
-        self.hooks = self.hooks or NodeHooks()
-        return self.hooks.posthooks.add(hook)
+        return _hooks_of(self).posthooks.add(hook)
 
     def __call__(self: Any, *grads: Tensor | None) -> Any:
         if isinstance(self, AccumulateGrad):

@@ -14,7 +14,7 @@ from ..course.lesson_files import cleared, current_edition, edition_of, hand_out
 from ..course.save_hook import drop_widget_references
 from . import archives
 from .archives import LARGEST_WORK, MOST_FILES, in_megabytes, parse_notebook, printable, text_of
-from .errors import UserError as Refusal
+from .errors import UserError
 from .lesson_names import download_order, lesson_duplicated_as, lesson_titled_as
 from .replacing import replace
 
@@ -52,7 +52,7 @@ class Restoration:
 
 def require_restorable_size(name: str, size: int) -> None:
     if size > LARGEST_ZIP:
-        raise Refusal(f"{name} is {in_megabytes(size)}, and the limit is {in_megabytes(LARGEST_WORK)}.")
+        raise UserError(f"{name} is {in_megabytes(size)}, and the limit is {in_megabytes(LARGEST_WORK)}.")
 
 
 def restore(name: str, content: bytes, folder: Path) -> Restoration:
@@ -64,8 +64,8 @@ def restore(name: str, content: bytes, folder: Path) -> Restoration:
             _restore_notebook(name[: name.lower().rindex(".ipynb")] + ".ipynb", content, folder, outcome)
         else:
             _restore_zip(content, folder, outcome)
-    except Refusal as refusal:
-        raise Refusal(f"nothing was restored from {printable(name)}: {refusal}.") from None
+    except UserError as refusal:
+        raise UserError(f"nothing was restored from {printable(name)}: {refusal}.") from None
     for lesson in up_to_date:
         _keep_current_edition(lesson, folder, outcome)
     return outcome
@@ -134,7 +134,7 @@ def _restore_zip(content: bytes, folder: Path, outcome: Restoration) -> None:
         for name, member in members:
             try:
                 _restore_file(places.get(name, name), archives.unpack(archive, member), folder, outcome, came_as=name)
-            except Refusal as refusal:
+            except UserError as refusal:
                 outcome.failed[name] = str(refusal)
             except OSError as error:
                 outcome.failed[name] = error.strerror or str(error)
@@ -145,7 +145,7 @@ def _places_of_renamed(archive: zipfile.ZipFile, members: dict[str, zipfile.ZipI
     names = [name for name in members if "/" not in name and name.lower().endswith(".ipynb")]
     chosen: dict[str, str] = {}
     for name in sorted(names, key=download_order):
-        with suppress(Refusal):  # It is named when its turn to be restored comes.
+        with suppress(UserError):  # It is named when its turn to be restored comes.
             notebook = parse_notebook(archives.unpack(archive, members[name]))
             lesson = lesson_duplicated_as(name)
             if archive.comment != archives.EXPORT_MARK:  # In an export, any other name is the learner's choice.
@@ -160,16 +160,16 @@ def _checked_members(archive: zipfile.ZipFile) -> list[tuple[str, zipfile.ZipInf
     members = list(archives.members(archive))
     size = sum(member.file_size for _, member in members)
     if size > LARGEST_WORK:
-        raise Refusal(f"it would unpack to {in_megabytes(size)}, and the limit is {in_megabytes(LARGEST_WORK)}")
+        raise UserError(f"it would unpack to {in_megabytes(size)}, and the limit is {in_megabytes(LARGEST_WORK)}")
     if len(members) > MOST_FILES:
-        raise Refusal(f"it holds {len(members):,} files, and the limit is {MOST_FILES:,}")
+        raise UserError(f"it holds {len(members):,} files, and the limit is {MOST_FILES:,}")
     for parts, member in members:
         if not parts[0] or ".." in parts or re.fullmatch(r"[A-Za-z]:", parts[0]):
-            raise Refusal(f"its file {printable(member.filename)} would land outside the folder")
+            raise UserError(f"its file {printable(member.filename)} would land outside the folder")
     wrapping = 0
     if archive.comment != archives.EXPORT_MARK:
         if not any(parts[-1].lower().endswith(".ipynb") for parts, _ in members):
-            raise Refusal("it holds no notebook")
+            raise UserError("it holds no notebook")
         # Whoever zips a folder by hand puts that folder around the files.
         wrapping = archives.shared_depth([parts for parts, _ in members])
     return [("/".join(parts[wrapping:]), member) for parts, member in members]
@@ -178,11 +178,11 @@ def _checked_members(archive: zipfile.ZipFile) -> list[tuple[str, zipfile.ZipInf
 def _restore_file(name: str, content: bytes, folder: Path, outcome: Restoration, *, came_as: str) -> None:
     path = folder / name
     if not Path(os.path.realpath(path.parent)).is_relative_to(os.path.realpath(folder)):
-        raise Refusal("it would land outside the folder")
+        raise UserError("it would land outside the folder")
     if name.count("/") > archives.DEEPEST_PATH:
-        raise Refusal(f"it lies more than {archives.DEEPEST_PATH} folders deep")
+        raise UserError(f"it lies more than {archives.DEEPEST_PATH} folders deep")
     if os.name == "nt" and ":" in name:
-        raise Refusal("Windows does not allow a colon in a name")
+        raise UserError("Windows does not allow a colon in a name")
     if name.lower().endswith(".ipynb"):
         (incoming, content), present = _fit_to_open(content), _notebook_at(path)
         is_needed = not present or _adds_to(present, incoming)
@@ -205,7 +205,7 @@ def _fit_to_open(content: bytes) -> tuple[Notebook, bytes]:
     """The notebook and its bytes, which change only if Jupyter could not show them as they are."""
     notebook = parse_notebook(content)
     if any(type(notebook.get(key)) is not int for key in ("nbformat", "nbformat_minor")):
-        raise Refusal("Jupyter could not open it, as its `nbformat` and `nbformat_minor` are not whole numbers")
+        raise UserError("Jupyter could not open it, as its `nbformat` and `nbformat_minor` are not whole numbers")
     had_live_widgets = drop_widget_references(notebook)  # The Download button goes round the save hook.
     return notebook, _encoded(notebook) if had_live_widgets or json.detect_encoding(content) != "utf-8" else content
 
@@ -233,7 +233,7 @@ def _is_unedited(notebook: Notebook) -> bool:
 def _notebook_at(path: Path) -> Notebook | None:
     try:
         return parse_notebook(path.read_bytes()) if path.is_file() else None
-    except Refusal:
+    except UserError:
         return None
 
 

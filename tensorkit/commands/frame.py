@@ -15,7 +15,7 @@ SUMMARIES = {
     "lab": "copy the lessons into a folder, and open the start page in JupyterLab",
     "copy": "copy the lessons into a folder",
     "run": "run a PyTorch script, with tensorkit answering to `import torch`",
-    "doctor": "check this installation, and give the cure for each fault",
+    "doctor": "check this installation, and give the fix for each fault",
     "export": "write all your saved work to one zip file",
     "restore": "bring back the work in a zip file",
     "reset": "get a fresh copy of a lesson, and keep yours beside it",

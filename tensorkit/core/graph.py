@@ -23,7 +23,9 @@ from .storage import Version
 from .tensor import Tensor, wrap
 
 if TYPE_CHECKING:
-    from ..declarations import NodeHooks, Op, TensorHooks
+    from ..declarations import NodeHooks, NodeMethods, Op, TensorHooks
+else:
+    NodeMethods = object  # tensorkit/methods.py adds them.
 
 Gradients: TypeAlias = list[Tensor | None]
 
@@ -47,7 +49,7 @@ class BackwardCall(NamedTuple):
     sequence_number: int
 
 
-class Node:
+class Node(NodeMethods):
     """One recorded operation: a tensor's `grad_fn`."""
 
     __slots__ = (

@@ -147,7 +147,7 @@ def check_write(target: Tensor, others: Sequence[Any]) -> bool:
 
 
 def record_write(op: Op, target: Tensor, others: Sequence[Any]) -> Node:
-    kinds = [each._metadata if isinstance(each, Tensor) else type(each) for each in (target, *others)]
+    kinds: list[Any] = [each._metadata if isinstance(each, Tensor) else type(each) for each in (target, *others)]
     node = record(plan(op, *kinds), (target, *others))
     if "input" in node.saved:  # The derivative needs the values that are about to go.
         node.save("input", apply(CloneBackward0(target._metadata.preserved), target))

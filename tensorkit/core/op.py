@@ -21,9 +21,10 @@ from __future__ import annotations
 
 import functools
 import inspect
+import itertools
 import operator
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar, Self, TypeAlias, dataclass_transform
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias, dataclass_transform
 
 from ..devices import CPU, Backend, on_two_devices, quiet
 from ..hints import Array, Shape
@@ -34,6 +35,9 @@ from .metadata import Metadata, describe_number
 from .tensor import Tensor
 
 Cast: TypeAlias = Callable[[Any], Array]
+
+_array_of = operator.attrgetter("_array")
+_long_plans = itertools.count(1)
 
 
 def apply(op: Op, *inputs: Any) -> Tensor:
@@ -57,6 +61,8 @@ def apply(op: Op, *inputs: Any) -> Tensor:
 @functools.lru_cache(maxsize=4096)
 def plan(op: Op, *kinds: Any) -> Op:
     """A copy of the operation that knows its inputs' metadata, its result's, and how to compute one from the other."""
+    if len(kinds) > 100 and next(_long_plans) % 32 == 0:
+        plan.cache_clear()  # Stacking an ever longer list would otherwise fill the cache with ever larger plans.
     planned = object.__new__(type(op))
     for name in op.settings:
         setattr(planned, name, getattr(op, name))
@@ -109,7 +115,9 @@ class Op:
     result: Metadata
 
     def __init_subclass__(cls) -> None:
-        cls.settings += tuple(name for name, hint in inspect.get_annotations(cls).items() if "ClassVar" not in hint)
+        cls.settings += tuple(
+            name for name, hint in inspect.get_annotations(cls).items() if "ClassVar" not in str(hint)
+        )
         named = _parameters(cls.forward) or _parameters(getattr(cls, "forward_", cls.forward))
         cls.input_names = vars(cls).get("input_names") or named or cls.input_names
         formulas = {position: getattr(cls, f"grad_{name}", None) for position, name in enumerate(cls.input_names)}
@@ -124,16 +132,18 @@ class Op:
         )
         cls.node_name = vars(cls).get("node_name", cls.__name__)
 
-    @staticmethod
-    @functools.lru_cache(maxsize=4096, typed=True)
-    def __new__(cls: type[Self], *values: Any, **named: Any) -> Self:
-        """Equal settings give the very same object, which makes it a quick key for `plan`."""
-        op = object.__new__(cls)
-        for name, value in (*zip(cls.settings, values, strict=False), *named.items()):
-            if any(isinstance(each, float) for each in (value if isinstance(value, tuple) else [value])):
-                raise TypeError(f"argument '{name}' must be int, not float")  # As keys, 0.0 and -0.0 would be one.
-            setattr(op, name, value)
-        return op
+    if not TYPE_CHECKING:  # Type checkers work the constructor out from the settings.
+
+        @staticmethod
+        @functools.lru_cache(maxsize=4096, typed=True)
+        def __new__(cls, *values, **named):
+            """Equal settings give the very same object, which makes it a quick key for `plan`."""
+            op = object.__new__(cls)
+            for name, value in (*zip(cls.settings, values, strict=False), *named.items()):
+                if any(isinstance(each, float) for each in (value if isinstance(value, tuple) else [value])):
+                    raise TypeError(f"argument '{name}' must be int, not float")  # As keys, 0.0 and -0.0 are one.
+                setattr(op, name, value)
+            return op
 
     # What a subclass defines
 
@@ -177,7 +187,7 @@ class Op:
         cast = self.cast_for(position)
         if self.inputs[position].is_number:
             return cast or (lambda number: number)
-        return (lambda tensor: cast(tensor._array)) if cast else operator.attrgetter("_array")
+        return (lambda tensor: cast(tensor._array)) if cast else _array_of
 
     def make_kernel(self, forward: Callable[..., Array], nbytes: int) -> Callable[..., Array]:
         """`forward` as a function of the inputs. Nearly all calls have one or two, and a loop would slow those down."""

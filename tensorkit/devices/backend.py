@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ..declarations import Metadata, Tensor
 
 
-class Backend(Protocol):
+class Backend(Hashable, Protocol):
     device: device
     xp: Namespace
     is_simulated: bool

@@ -1,4 +1,4 @@
-"""Each fault is set up in Jupyter's own folders where that can be done, and its cure is then tried."""
+"""Each fault is set up in Jupyter's own folders where that can be done, and its fix is then tried."""
 
 import json
 import shlex
@@ -33,8 +33,8 @@ def faults(check):
     return [finding for finding in check() if finding.level == "fault"]
 
 
-def follow(cure):
-    command = cure[cure.index(checkup.python_command()) :]
+def follow(fix):
+    command = fix[fix.index(checkup.python_command()) :]
     subprocess.run(command if sys.platform == "win32" else shlex.split(command), check=True, capture_output=True)
 
 
@@ -55,7 +55,7 @@ def test_a_kernel_whose_python_is_gone_is_found_and_cured(tmp_path):
     write_json(tmp_path / "data/kernels/python3/kernel.json", spec)
     [fault] = faults(check_kernel)
     assert "does not start" in fault.fact
-    follow(fault.cure)
+    follow(fault.fix)
     assert faults(check_kernel) == []
 
 
@@ -74,7 +74,7 @@ def test_a_disabled_widget_extension_is_found_and_cured(tmp_path):
     write_json(tmp_path / "config/labconfig/page_config.json", {"disabledExtensions": {"anywidget": True}})
     [fault] = faults(checkup.check_widgets)
     assert "anywidget is disabled" in fault.fact
-    follow(fault.cure)
+    follow(fault.fix)
     assert faults(checkup.check_widgets) == []
 
 
@@ -89,14 +89,14 @@ def test_our_own_extension_is_reported_but_is_never_a_fault(tmp_path, monkeypatc
     write_json(tmp_path / "config/labconfig/page_config.json", {"disabledExtensions": {"tensorkit": True}})
     assert ours().level == "note"
     assert ours().fact.endswith("is disabled.")
-    follow(ours().cure)
+    follow(ours().fix)
     assert ours().level == "ok"
 
 
 def test_missing_widget_extensions_are_found(monkeypatch):
     monkeypatch.setattr("jupyter_core.paths.jupyter_path", lambda _: [])
     manager, anywidget = faults(checkup.check_widgets)
-    assert "--force-reinstall --no-deps jupyterlab_widgets==" in manager.cure
+    assert "--force-reinstall --no-deps jupyterlab_widgets==" in manager.fix
     assert "lacks the extension anywidget" in anywidget.fact
 
 
@@ -112,28 +112,28 @@ def test_an_old_or_missing_package_is_named(monkeypatch, version, fact):
     pretend_version(monkeypatch, "numpy", version)
     [fault] = faults(checkup.check_versions)
     assert fact in fault.fact
-    assert "numpy>=" in fault.cure
+    assert "numpy>=" in fault.fix
 
 
 def test_a_hubs_small_memory_limit_is_a_fault(monkeypatch):
     monkeypatch.setenv("MEM_LIMIT", str(256 * MIB))
     [fault] = faults(checkup.check_memory)
     assert "of 256 MiB allowed" in fault.fact
-    assert "mem_limit" in fault.cure
+    assert "mem_limit" in fault.fix
 
 
 def test_a_memory_limit_that_is_not_in_bytes_is_a_fault(monkeypatch):
     monkeypatch.setenv("MEM_LIMIT", "1G")
     [fault] = faults(checkup.check_memory)
     assert "'1G'" in fault.fact
-    assert "MEM_LIMIT=1073741824" in fault.cure
+    assert "MEM_LIMIT=1073741824" in fault.fix
 
 
 def test_memory_that_is_used_up_is_a_fault(monkeypatch):
     monkeypatch.setattr(checkup, "memory_limit", SimpleNamespace(limit=lambda: 1024 * MIB, remaining=lambda: 90 * MIB))
     [fault] = faults(checkup.check_memory)
     assert fault.fact.startswith("90 MiB is free, of 1,024 MiB")
-    assert "Shut Down All Kernels" in fault.cure
+    assert "Shut Down All Kernels" in fault.fix
 
 
 def test_cupy_without_a_driver_is_a_fault(monkeypatch, tmp_path):
@@ -146,7 +146,7 @@ def test_cupy_without_a_driver_is_a_fault(monkeypatch, tmp_path):
     monkeypatch.setattr(nvidia, "find", nvidia.find.__wrapped__)
     [fault] = faults(checkup.check_gpu)
     assert "libcuda.so.1 is missing" in fault.fact
-    assert "nvidia-smi" in fault.cure
+    assert "nvidia-smi" in fault.fix
 
 
 def test_a_check_that_breaks_does_not_stop_the_others(monkeypatch, capsys):

@@ -1,10 +1,12 @@
 """The promises that docs/how-it-works.md makes about the source."""
 
+import graphlib
 import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
 
+import grimp
 import pytest
 
 import tensorkit as torch
@@ -52,3 +54,9 @@ def test_no_folder_is_crowded():
     files = [*PACKAGE.rglob("*.py"), *Path(tensorkit_widgets.__file__).parent.rglob("*.py")]
     counts = Counter(path.parent for path in files if path.name != "__init__.py" and path.parent.name != "lessons")
     assert {folder.name: count for folder, count in counts.items() if count > 21} == {}
+
+
+def test_no_files_import_each_other_in_a_circle():
+    graph = grimp.build_graph("tensorkit", "tensorkit_widgets", cache_dir=None)
+    imports = {module: graph.find_modules_directly_imported_by(module) - {module} for module in graph.modules}
+    assert len(list(graphlib.TopologicalSorter(imports).static_order())) > 300

@@ -40,3 +40,10 @@ def test_a_name_that_never_was_is_still_refused():
         from tensorkit.ops.arithmetic import nothing  # noqa: F401
     with pytest.raises(ModuleNotFoundError):
         import tensorkit.ops.nothing  # noqa: F401
+
+
+def test_the_pieces_that_the_docs_offered_for_new_widgets():
+    from tensorkit.explain.values import sample
+    from tensorkit_widgets.svg import text
+
+    assert (sample.__module__, text.__module__) == ("tensorkit.explain.inspect.values", "tensorkit.drawing.svg")

@@ -87,6 +87,14 @@ def test_changing_indices_and_rates_need_no_new_plans():
     assert plan.cache_info().misses == before
 
 
+def test_stacking_a_growing_list_does_not_fill_the_cache():
+    history = [torch.ones(())] * 100
+    for _ in range(100):
+        history.append(torch.ones(()))
+        assert torch.stack(history).sum() == len(history)
+    assert plan.cache_info().currsize < 100
+
+
 def test_the_rule_decides_dtype_strides_and_memory():
     class Careless(Op):
         def rule(self, input):

@@ -18,7 +18,7 @@ class BroadcastView(PictureWithPanel):
     """Draw `a op b`: the shapes lined up from the right, the cells that are read again, and the result.
 
     Point at a cell of the result to see its two sources or, with `op="@"`, its row and its column. If the shapes clash,
-    the picture shows where, and what would cure it. `backward=True` opens on the tab that shows the gradients.
+    the picture shows where, and what would fix it. `backward=True` opens on the tab that shows the gradients.
     """
 
     _stylesheets = ("broadcast.css",)

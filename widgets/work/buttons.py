@@ -6,7 +6,7 @@ from typing import Any
 import anywidget
 from IPython.core.getipython import get_ipython
 
-from tensorkit.classroom.errors import UserError as Refusal
+from tensorkit.classroom.errors import UserError
 from tensorkit.classroom.exporting import export, zip_name
 from tensorkit.classroom.restoring import Restoration, require_restorable_size, restore
 from tensorkit.course.lesson_files import START_PAGE
@@ -35,7 +35,7 @@ class _WorkButton(anywidget.AnyWidget):
     def _receive(self, _widget: object, message: Message, buffers: list[memoryview]) -> None:
         try:
             self._answer(message, buffers)
-        except (Refusal, OSError) as error:
+        except (UserError, OSError) as error:
             self.send({"error": str(error)[:1].upper() + str(error)[1:]})
 
     def _answer(self, message: Message, buffers: list[memoryview]) -> None:

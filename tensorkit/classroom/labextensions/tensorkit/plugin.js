@@ -62,7 +62,7 @@ function activate(app) {
   const repeat = () => keepUp().finally(() => setTimeout(repeat, PAUSE));
   app.restored.then(repeat);
 
-  // For the buttons in widgets/static/work.js, since a widget cannot reach JupyterLab.
+  // For the buttons in widgets/work/work.js, since a widget cannot reach JupyterLab.
   window.tensorkitDocuments = {
     async saveAll(button) {
       const panel = [...app.shell.widgets("main")].find((widget) => widget.node.contains(button));

@@ -3,9 +3,9 @@
 import importlib
 import os
 
-from . import shapes
-from .boundary import public
-from .errors.lines import warn
+from .. import shapes
+from ..boundary import public
+from ..errors.lines import warn
 
 __all__ = ["get_num_threads", "set_num_threads"]
 

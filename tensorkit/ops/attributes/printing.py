@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from .core import dtypes
-from .core.tensor import Tensor
-from .hints import Array
+from ...core import dtypes
+from ...core.tensor import Tensor
+from ...hints import Array
 
 __all__ = ["set_printoptions"]
 
