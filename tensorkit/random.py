@@ -12,6 +12,7 @@ from .core import dtypes
 from .core.metadata import describe
 from .core.tensor import Tensor, wrap
 from .namespaces import attribute_hooks
+from .ops.random.stream import Stream
 
 __all__ = ["default_generator", "get_rng_state", "initial_seed", "manual_seed", "seed", "set_rng_state"]
 
@@ -45,7 +46,7 @@ class Generator:
             raise RuntimeError(f"manual_seed expected a long, but got {type(seed).__name__}")
         self._seed = int(seed) % 2**64
         self._spare_normal: float | None = None
-        vars(self).pop("_twister", None)
+        vars(self).pop("_stream", None)
         return self
 
     def seed(self) -> int:
@@ -57,7 +58,7 @@ class Generator:
 
     def get_state(self) -> Tensor:
         """A copy of where the stream has got to, as bytes."""
-        twister = self._twister.get_state(legacy=False)["state"]
+        twister = self._stream.rewound().get_state(legacy=False)["state"]
         record = np.zeros(1, _STATE)
         has_spare, position = self._spare_normal is not None, twister["pos"]
         record[0] = self._seed, 625 - position, 1, position % 624, twister["key"], self._spare_normal or 0, has_spare
@@ -73,14 +74,16 @@ class Generator:
         if not record["seeded"] or not 1 <= record["left"] <= 624:
             raise RuntimeError("Invalid mt19937 state")
         self._seed = int(record["seed"])
-        self._twister.set_state(("MT19937", record["words"].astype("uint32"), 625 - int(record["left"]), 0, 0.0))
+        position = 625 - int(record["left"])
+        self._stream.rewound().set_state(("MT19937", record["words"].astype("uint32"), position, 0, 0.0))
         self._spare_normal = float(record["spare_normal"]) if record["has_spare"] else None
         return self
 
     @functools.cached_property
-    def _twister(self) -> np.random.RandomState:
+    def _stream(self) -> Stream:
         """Made on first use, as numpy.random is slow to import. As in PyTorch, a GPU's numbers are not the CPU's."""
-        return np.random.RandomState(self._seed % 2**32 if self.device.type == "cpu" else divmod(self._seed, 2**32))
+        seed = self._seed % 2**32 if self.device.type == "cpu" else divmod(self._seed, 2**32)
+        return Stream(np.random.RandomState(seed))
 
 
 default_generator, gpu_generator = Generator(), Generator()

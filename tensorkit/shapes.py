@@ -94,11 +94,14 @@ def sequence(given: Any, name: str = "size") -> Shape:
     return integers(given, name)
 
 
-def spread_or_packed(spread: tuple[Ints, ...], by_keyword: Ints | None, name: str = "size") -> Shape:
+def variadic(args: tuple[Any, ...], by_keyword: Ints | None, name: str = "size") -> Shape:
     """Read `f(2, 3)`, `f((2, 3))` and `f(size=(2, 3))` alike."""
-    if spread and by_keyword is None:
-        return integers(spread[0] if len(spread) == 1 else spread, name)
-    if spread or by_keyword is None:
+    if args and by_keyword is None:
+        for each in args:
+            if type(each) is not int or len(args) > MAX_DIMS:
+                return integers(each if len(args) == 1 else args, name)
+        return args
+    if args or by_keyword is None:
         raise TypeError(f"argument '{name}' must be given exactly once, as in (2, 3) or ((2, 3)). A 0-d shape is ().")
     return integers(by_keyword, name)
 

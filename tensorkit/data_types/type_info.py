@@ -8,9 +8,12 @@ import math
 import numpy as np
 
 from ..core import dtypes
-from ..core.dtypes import Kind, bfloat16, bool_, dtype, float16, float32, parse, uint8
+from ..core.dtypes import Kind, bfloat16, bool_, dtype, float16, float32, float64, parse, uint8
 from ..errors.dtype_errors import check_int64
 from ..hints import Number
+
+# The bits of the fraction, the decimal digits that they amount to, and the highest exponent.
+_FLOAT_FORMATS = {float16: (10, 3, 15), bfloat16: (7, 2, 127), float32: (23, 6, 127), float64: (52, 15, 1023)}
 
 
 class finfo:
@@ -24,13 +27,13 @@ class finfo:
         type = parse(type, dtypes.default)
         if not type.is_floating_point:
             raise TypeError(f"finfo() requires a floating point input type. Use iinfo for {type}.")
-        fraction_bits, top_exponent = {float16: (10, 15), bfloat16: (7, 127), float32: (23, 127)}.get(type, (52, 1023))
+        fraction_bits, digits, top_exponent = _FLOAT_FORMATS[type]
         self.bits = 8 * type.itemsize
         self.eps = 2.0**-fraction_bits
         self.max = (2 - self.eps) * 2.0**top_exponent
         self.min = -self.max
         self.tiny = self.smallest_normal = 2.0 ** (1 - top_exponent)
-        self.resolution = 10.0 ** -int(fraction_bits * np.log10(2))
+        self.resolution = 10.0**-digits
         self.dtype = type._name
 
     def __repr__(self) -> str:

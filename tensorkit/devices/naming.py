@@ -2,9 +2,24 @@
 
 from __future__ import annotations
 
+import functools
 import re
 
 _TYPES = ("cpu", "cuda", "mps", "xpu", "meta")
+
+
+@functools.lru_cache(maxsize=64, typed=True)
+def _parse(name: str, index: int | None) -> tuple[str, int | None]:
+    match = re.fullmatch(r"([A-Za-z_]+)(?::(0|[1-9]\d*))?", name)
+    if match is None:
+        raise RuntimeError(f"Invalid device string: '{name}'. Write it like 'cpu', 'cuda' or 'cuda:0'.")
+    if match[1] not in _TYPES:
+        raise RuntimeError(f"Expected one of {', '.join(_TYPES)} device type at start of device string: {name}")
+    if index is not None and match[2]:
+        raise RuntimeError(f"type (string) must not include an index because index was passed explicitly: {name}")
+    if index is not None and index < 0:
+        raise RuntimeError(f"Device index must not be negative, but it is {index}")
+    return match[1], int(match[2]) if match[2] else index
 
 
 class device:
@@ -20,20 +35,9 @@ class device:
     _index: int | None
 
     def __init__(self, type: str | int | device, index: int | None = None) -> None:
-        if isinstance(type, int):
-            type = f"cuda:{type}"
-        if not isinstance(type, str | device):
+        if not isinstance(type, (str, int, device)):
             raise TypeError(f"a device is named by a string such as 'cpu' or 'cuda:0', not by {type!r}")
-        match = re.fullmatch(r"([A-Za-z_]+)(?::(0|[1-9]\d*))?", str(type))
-        if match is None:
-            raise RuntimeError(f"Invalid device string: '{type}'. Write it like 'cpu', 'cuda' or 'cuda:0'.")
-        if match[1] not in _TYPES:
-            raise RuntimeError(f"Expected one of {', '.join(_TYPES)} device type at start of device string: {type}")
-        if index is not None and match[2]:
-            raise RuntimeError(f"type (string) must not include an index because index was passed explicitly: {type}")
-        if index is not None and index < 0:
-            raise RuntimeError(f"Device index must not be negative, but it is {index}")
-        self._type, self._index = match[1], int(match[2]) if match[2] else index
+        self._type, self._index = _parse(f"cuda:{type}" if isinstance(type, int) else str(type), index)
 
     @property
     def type(self) -> str:
@@ -44,13 +48,13 @@ class device:
         return self._index
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, device) and str(self) == str(other)
+        return isinstance(other, device) and self._type == other._type and self._index == other._index
 
     def __hash__(self) -> int:
-        return hash(str(self))
+        return hash((self._type, self._index))
 
     def __str__(self) -> str:
-        return self.type if self.index is None else f"{self.type}:{self.index}"
+        return self._type if self._index is None else f"{self._type}:{self._index}"
 
     def __repr__(self) -> str:
         return f"device(type='{self.type}'" + (")" if self.index is None else f", index={self.index})")

@@ -43,8 +43,8 @@ def gpu() -> SimulatedBackend | CupyBackend:
 def backend_for(given: DeviceLike, fallback: Backend | None = None) -> Backend:
     if given is None:
         return fallback or default
-    named = device(given)
-    if named.type == "cpu":
+    named = given if isinstance(given, device) else device(given)
+    if named._type == "cpu":
         return CPU
     if named.type != "cuda":
         raise RuntimeError(f"tensorkit does not offer PyTorch's '{named.type}' device. Use 'cpu' or 'cuda'.")

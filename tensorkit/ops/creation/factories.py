@@ -10,17 +10,18 @@ from ...boundary import public
 from ...core import dtypes
 from ...core.basic_ops import Full
 from ...core.metadata import Metadata
+from ...core.op import apply
 from ...core.tensor import Tensor
 from ...data_types import type_info
 from ...hints import Array, Ints, Namespace, Number
 from .. import checks
-from .options import Empty, Factory, Options, OptionsWithFormat, OptionsWithOut, create, requested, requested_like
+from .options import Empty, Factory, Options, OptionsWithFormat, OptionsWithOut, finish, requested, requested_like
 
 __all__ = ["empty", "empty_like", "eye", "full", "full_like", "ones", "ones_like", "zeros", "zeros_like"]
 
 
 def _full(metadata: Metadata, value: Number, options: Mapping[str, Any]) -> Tensor:
-    return create(Full(metadata), options, type_info.fitted(value, metadata.dtype))
+    return finish(apply(Full(metadata), type_info.fitted(value, metadata.dtype)), options)
 
 
 @public
@@ -30,7 +31,7 @@ def empty(*sizes: Ints, size: Ints | None = None, **options: Unpack[OptionsWithO
     >>> empty(2, 3).shape
     torch.Size([2, 3])
     """
-    return create(Empty(requested(shapes.spread_or_packed(sizes, size), **options)), options)
+    return finish(apply(Empty(requested(shapes.variadic(sizes, size), **options))), options)
 
 
 @public
@@ -41,7 +42,7 @@ def zeros(*sizes: Ints, size: Ints | None = None, **options: Unpack[OptionsWithO
     tensor([[0., 0., 0.],
             [0., 0., 0.]])
     """
-    return create(Full(requested(shapes.spread_or_packed(sizes, size), **options)), options, 0)
+    return finish(apply(Full(requested(shapes.variadic(sizes, size), **options)), 0), options)
 
 
 @public
@@ -51,7 +52,7 @@ def ones(*sizes: Ints, size: Ints | None = None, **options: Unpack[OptionsWithOu
     >>> ones(3, dtype=int64)
     tensor([1, 1, 1])
     """
-    return create(Full(requested(shapes.spread_or_packed(sizes, size), **options)), options, 1)
+    return finish(apply(Full(requested(shapes.variadic(sizes, size), **options)), 1), options)
 
 
 @public
@@ -83,7 +84,7 @@ def eye(n: int, m: int | None = None, **options: Unpack[OptionsWithOut]) -> Tens
     tensor([[1., 0.],
             [0., 1.]])
     """
-    return create(Eye(requested(shapes.integers((n, n if m is None else m)), **options)), options)
+    return finish(apply(Eye(requested(shapes.integers((n, n if m is None else m)), **options))), options)
 
 
 @public
@@ -93,7 +94,7 @@ def empty_like(input: Tensor, **options: Unpack[OptionsWithFormat]) -> Tensor:
     >>> empty_like(zeros(2, 3).t()).stride()
     (1, 3)
     """
-    return create(Empty(requested_like(input, **options)), options)
+    return finish(apply(Empty(requested_like(input, **options))), options)
 
 
 @public
@@ -103,7 +104,7 @@ def zeros_like(input: Tensor, **options: Unpack[OptionsWithFormat]) -> Tensor:
     >>> zeros_like(tensor([4, 5]))
     tensor([0, 0])
     """
-    return create(Full(requested_like(input, **options)), options, 0)
+    return finish(apply(Full(requested_like(input, **options)), 0), options)
 
 
 @public
@@ -113,7 +114,7 @@ def ones_like(input: Tensor, **options: Unpack[OptionsWithFormat]) -> Tensor:
     >>> ones_like(tensor([4.0, 5.0]))
     tensor([1., 1.])
     """
-    return create(Full(requested_like(input, **options)), options, 1)
+    return finish(apply(Full(requested_like(input, **options)), 1), options)
 
 
 @public
@@ -133,8 +134,8 @@ def new_empty(self: Tensor, *sizes: Ints, size: Ints | None = None, **options: U
     >>> tensor([1]).new_empty(2, 3).dtype
     torch.int64
     """
-    like, shape = self._metadata, shapes.spread_or_packed(sizes, size)
-    return create(Empty(requested(shape, like.dtype, like.backend, **options)), options)
+    like, shape = self._metadata, shapes.variadic(sizes, size)
+    return finish(apply(Empty(requested(shape, like.dtype, like.backend, **options))), options)
 
 
 @public
@@ -144,8 +145,8 @@ def new_zeros(self: Tensor, *sizes: Ints, size: Ints | None = None, **options: U
     >>> tensor([1]).new_zeros(3)
     tensor([0, 0, 0])
     """
-    like, shape = self._metadata, shapes.spread_or_packed(sizes, size)
-    return create(Full(requested(shape, like.dtype, like.backend, **options)), options, 0)
+    like, shape = self._metadata, shapes.variadic(sizes, size)
+    return finish(apply(Full(requested(shape, like.dtype, like.backend, **options)), 0), options)
 
 
 @public
@@ -155,8 +156,8 @@ def new_ones(self: Tensor, *sizes: Ints, size: Ints | None = None, **options: Un
     >>> tensor([1]).new_ones(3)
     tensor([1, 1, 1])
     """
-    like, shape = self._metadata, shapes.spread_or_packed(sizes, size)
-    return create(Full(requested(shape, like.dtype, like.backend, **options)), options, 1)
+    like, shape = self._metadata, shapes.variadic(sizes, size)
+    return finish(apply(Full(requested(shape, like.dtype, like.backend, **options)), 1), options)
 
 
 @public

@@ -10,12 +10,13 @@ from ...boundary import public
 from ...core import dtypes
 from ...core.basic_ops import ToCopyBackward0
 from ...core.graph import requires_grad
+from ...core.op import apply
 from ...core.tensor import Tensor, wrap
 from ...devices import Backend, DeviceLike, foreign, quiet
 from ...errors.lines import warn
 from . import interop
 from .nested_lists import NestedLists
-from .options import Empty, Options, create, finish, requested
+from .options import Empty, Options, finish, requested
 
 __all__ = ["as_tensor", "tensor"]
 
@@ -88,7 +89,7 @@ def copied(data: Any, **options: Unpack[Options]) -> Tensor:
     lists = NestedLists(data)
     metadata = requested(lists.shape, lists.inferred_dtype(), **options)
     if not metadata.numel:
-        return create(Empty(metadata), options)
+        return finish(apply(Empty(metadata)), options)
     array = metadata.backend.from_host(quiet().run(lists.to_array, metadata.dtype), "tensor")
     return finish(wrap(array, metadata), options)
 
@@ -96,4 +97,4 @@ def copied(data: Any, **options: Unpack[Options]) -> Tensor:
 def _copy_of(source: Tensor, default_backend: Backend | None, options: Options) -> Tensor:
     like = source._metadata.preserved
     metadata = requested(like.shape, like.dtype, default_backend, like.strides, **options)
-    return create(ToCopyBackward0(metadata, "tensor"), options, source)
+    return finish(apply(ToCopyBackward0(metadata, "tensor"), source), options)

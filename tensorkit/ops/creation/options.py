@@ -39,6 +39,7 @@ class Factory(Op):
     """An operation that needs no input tensor, so it is told what its result is like."""
 
     metadata: Metadata
+    is_predictable = True
 
     def choose_backend(self) -> Backend:
         return self.metadata.backend
@@ -58,7 +59,6 @@ def requested(
     default_backend: Backend | None = None,
     strides: Shape | None = None,
     /,
-    *,
     dtype: dtypes.dtype | type | None = None,
     device: DeviceLike = None,
     layout: layouts.layout | None = None,
@@ -72,8 +72,9 @@ def requested(
     if out is not None:
         default_dtype, default_backend = checks.tensor(out).dtype, out._backend
     dtype = (default_dtype or dtypes.default) if dtype is None else dtypes.parse(dtype)
-    metadata = _describe_checked(dtype, shape, backend_for(device, default_backend), strides)
-    if pin_memory and metadata.backend is not CPU:
+    backend = (default_backend or registry.default) if device is None else backend_for(device)
+    metadata = _describe_checked(dtype, shape, backend, strides)
+    if pin_memory and backend is not CPU:
         raise RuntimeError("Only dense CPU tensors can be pinned")
     if requires_grad is not False:
         if requires_grad is not True:
@@ -91,17 +92,14 @@ def _describe_checked(dtype: dtypes.dtype, shape: Shape, backend: Backend, strid
 def requested_like(
     input: Tensor, /, memory_format: layouts.memory_format | None = None, **options: Unpack[Options]
 ) -> Metadata:
-    like = layouts.describe_copy(input._metadata, memory_format)
+    like = input._metadata.preserved if memory_format is None else layouts.describe_copy(input._metadata, memory_format)
     return requested(like.shape, like.dtype, like.backend, like.strides, **options) if options else like
-
-
-def create(op: Op, options: Mapping[str, Any], *inputs: Any) -> Tensor:
-    result: Tensor = apply(op, *inputs)
-    return finish(result, options) if options else result
 
 
 def finish(new: Tensor, options: Mapping[str, Any]) -> Tensor:
     """Carry out the options that are no part of a tensor's metadata."""
+    if not options:
+        return new
     if options.get("pin_memory"):
         pin_(new)
     if "out" in options:

@@ -11,10 +11,11 @@ from ... import shapes
 from ...boundary import public
 from ...core import dtypes
 from ...core.metadata import Metadata
+from ...core.op import apply
 from ...core.tensor import Tensor
 from ...hints import Array, Namespace, Number
 from .. import checks
-from .options import Factory, OptionsWithOut, create, requested
+from .options import Factory, OptionsWithOut, finish, requested
 
 __all__ = ["arange", "linspace", "logspace"]
 
@@ -97,7 +98,7 @@ def arange(
     if not dtype.is_floating_point:
         start, step = int(start), int(step)
     op = Float32Range if dtype is dtypes.float32 and not are_whole else Range
-    return create(op(requested((count,), dtype, **options)), options, start, step)
+    return finish(apply(op(requested((count,), dtype, **options)), start, step), options)
 
 
 class Linspace(EvenlySpaced):
@@ -147,7 +148,7 @@ def linspace(start: Number, end: Number, steps: int, **options: Unpack[OptionsWi
     >>> linspace(0, 1, 5)
     tensor([0.0000, 0.2500, 0.5000, 0.7500, 1.0000])
     """
-    return create(Linspace(_vector_of(steps, options)), options, checks.number(start), checks.number(end))
+    return finish(apply(Linspace(_vector_of(steps, options)), checks.number(start), checks.number(end)), options)
 
 
 @public
@@ -157,4 +158,4 @@ def logspace(start: Number, end: Number, steps: int, base: float = 10.0, **optio
     >>> logspace(0, 2, 3)
     tensor([  1.,  10., 100.])
     """
-    return create(Logspace(_vector_of(steps, options)), options, checks.number(start), checks.number(end), float(base))
+    return finish(apply(Logspace(_vector_of(steps, options)), checks.number(start), checks.number(end), float(base)), options)

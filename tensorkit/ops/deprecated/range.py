@@ -6,11 +6,12 @@ import math
 from typing import Unpack
 
 from ...boundary import public
+from ...core.op import apply
 from ...core.tensor import Tensor
 from ...errors.lines import warn
 from ...hints import Number
 from .. import checks
-from ..creation.options import OptionsWithOut, create, requested
+from ..creation.options import OptionsWithOut, finish, requested
 from ..creation.ranges import Range, check_steps
 
 
@@ -25,4 +26,4 @@ def range(start: Number, end: Number, step: Number = 1, **options: Unpack[Option
     start, end, step = (checks.number(each) for each in (start, end, step))
     check_steps(start, end, step)
     count = math.floor((end - start) / step) + 1
-    return create(Range(requested((count,), **options)), options, start, step)
+    return finish(apply(Range(requested((count,), **options)), start, step), options)

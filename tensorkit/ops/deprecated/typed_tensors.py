@@ -67,7 +67,7 @@ def construct(
             "With a capital T, bare numbers are a shape. For a value, use tensor(...) with a small t."
         )
     return factories.empty(
-        shapes.spread_or_packed(args, size) if args or size is not None else 0, dtype=dtype, device=device
+        shapes.variadic(args, size) if args or size is not None else 0, dtype=dtype, device=device
     )
 
 

@@ -274,7 +274,7 @@ def repeat(self: Tensor, *counts: Ints, repeats: Ints | None = None) -> Tensor:
     tensor([[1, 2, 1, 2],
             [1, 2, 1, 2]])
     """
-    return apply(RepeatBackward0(shapes.spread_or_packed(counts, repeats, "repeats")), self)
+    return apply(RepeatBackward0(shapes.variadic(counts, repeats, "repeats")), self)
 
 
 @public
@@ -285,7 +285,7 @@ def tile_method(input: Tensor, *counts: Ints, dims: Ints | None = None) -> Tenso
     tensor([[1, 1, 1],
             [2, 2, 2]])
     """
-    repeats = shapes.spread_or_packed(counts, dims, "dims")
+    repeats = shapes.variadic(counts, dims, "dims")
     return apply(RepeatBackward0((1,) * (input._metadata.ndim - len(repeats)) + repeats), input)
 
 

@@ -48,7 +48,7 @@ def flip_method(input: Tensor, *axes: Ints, dims: Ints | None = None) -> Tensor:
     tensor([[2, 1],
             [4, 3]])
     """
-    return apply(FlipBackward0(shapes.spread_or_packed(axes, dims, "dims")), checks.tensor(input))
+    return apply(FlipBackward0(shapes.variadic(axes, dims, "dims")), checks.tensor(input))
 
 
 @public

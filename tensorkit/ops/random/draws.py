@@ -64,6 +64,7 @@ class Draw(Factory):
         self.memory_order = strides.memory_order(result.geometry)
         # Drawing takes several times the memory of what is drawn.
         self.in_pieces = self.is_divisible and result.is_contiguous and result.numel >= 2 * _PIECE
+        self.in_one_go = result.is_contiguous and not self.in_pieces
         return result
 
     def cast_for(self, position: int) -> Cast | None:
@@ -71,14 +72,16 @@ class Draw(Factory):
 
     def forward(self, xp: Namespace, *parameters: Any) -> Array:
         result = self.result
-        if result.is_contiguous and not self.in_pieces:
+        if self.in_one_go:
             return self.drawn(result.numel, result.shape, parameters)
         array = self.backend.empty(result)
         self.fill(array, parameters)
         return array
 
     def fill(self, array: Array, parameters: tuple[Any, ...]) -> None:
-        if self.in_pieces:
+        if self.in_one_go:
+            pieces = [array]
+        elif self.in_pieces:
             flat, last = array.reshape(-1), (array.size // _PIECE - 1) * _PIECE  # The last piece takes the remainder.
             pieces = [*(flat[start : start + _PIECE] for start in range(0, last, _PIECE)), flat[last:]]
         else:
@@ -88,8 +91,8 @@ class Draw(Factory):
 
     def drawn(self, count: int, shape: Shape, parameters: tuple[Any, ...]) -> Array:
         assert self.generator is not None, "The rule has chosen one."
-        values = self.draw(self.generator(), count, *parameters)
-        return self.backend.from_host(values.reshape(shape).astype(self.result.numpy_dtype), "random")
+        values = self.draw(self.generator(), count, *parameters).reshape(shape).astype(self.result.numpy_dtype)
+        return values if self.backend is CPU else self.backend.from_host(values, "random")
 
 
 class Uniform(Draw):
@@ -202,9 +205,9 @@ class Multinomial(Draw):
     is_divisible = False
 
     def draw(self, generator: Generator, count: int, weights: Array) -> Array:
-        totals = np.atleast_2d(self.inputs[0].backend.to_host(weights, "random")).cumsum(-1)
+        totals = self.inputs[0].backend.to_host(weights, "random").reshape(-1, weights.shape[-1]).cumsum(-1)
         fractions = transforms.uniforms(generator, count, DOUBLE).reshape(-1, self.result.shape[-1])
-        return np.array([(row / row[-1]).searchsorted(each) for row, each in zip(totals, fractions, strict=True)])
+        return np.array(list(map(np.ndarray.searchsorted, totals / totals[:, -1:], fractions)))
 
 
 # Draws that stay in the graph

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any, Unpack
 
 from ... import shapes
 from ...boundary import public
 from ...core import dtypes, strides
+from ...core.graph import requires_grad
 from ...core.in_place import apply_
 from ...core.metadata import Metadata
 from ...core.op import apply
@@ -15,7 +17,7 @@ from ...core.tensor import Tensor
 from ...hints import Ints, Number, Operand
 from ...random import Generator
 from .. import checks
-from ..creation.options import OptionsWithFormat, OptionsWithOut, create, requested, requested_like
+from ..creation.options import OptionsWithFormat, OptionsWithOut, finish, requested, requested_like
 from ..out import deliver
 from . import draws
 from .draws import weakly
@@ -43,8 +45,8 @@ def rand(
     >>> rand(3, generator=manual_seed(42))
     tensor([0.8823, 0.9150, 0.3829])
     """
-    metadata = requested(shapes.spread_or_packed(sizes, size), **options)
-    return create(draws.Uniform(metadata, weakly(generator)), options, 0, 1)
+    metadata = requested(shapes.variadic(sizes, size), **options)
+    return finish(apply(draws.Uniform(metadata, weakly(generator)), 0, 1), options)
 
 
 @public
@@ -56,8 +58,8 @@ def randn(
     >>> randn(3, generator=manual_seed(42))
     tensor([0.3367, 0.1288, 0.2345])
     """
-    metadata = requested(shapes.spread_or_packed(sizes, size), **options)
-    return create(draws.Normal(metadata, weakly(generator)), options, 0, 1)
+    metadata = requested(shapes.variadic(sizes, size), **options)
+    return finish(apply(draws.Normal(metadata, weakly(generator)), 0, 1), options)
 
 
 def _bounds(given: Sequence[Any]) -> tuple[int, ...]:
@@ -90,7 +92,7 @@ def randint(
     """
     *bounds, shape = [each for each in (low, high, size) if each is not None] or [None]
     metadata = requested(shapes.sequence(shape), dtypes.int64, **options)
-    return create(draws.Integers(metadata, weakly(generator)), options, *_bounds(bounds))
+    return finish(apply(draws.Integers(metadata, weakly(generator)), *_bounds(bounds)), options)
 
 
 @public
@@ -101,7 +103,7 @@ def randperm(n: int, *, generator: Generator | None = None, **options: Unpack[Op
     tensor([2, 4, 3, 0, 1])
     """
     metadata = requested((shapes.whole(n, "n"),), dtypes.int64, **options)
-    return create(draws.Permutation(metadata, weakly(generator)), options)
+    return finish(apply(draws.Permutation(metadata, weakly(generator))), options)
 
 
 @public
@@ -111,7 +113,7 @@ def rand_like(input: Tensor, *, generator: Generator | None = None, **options: U
     >>> rand_like(zeros(2, 3)).shape
     torch.Size([2, 3])
     """
-    return create(draws.Uniform(requested_like(input, **options), weakly(generator)), options, 0, 1)
+    return finish(apply(draws.Uniform(requested_like(input, **options), weakly(generator)), 0, 1), options)
 
 
 @public
@@ -121,7 +123,7 @@ def randn_like(input: Tensor, *, generator: Generator | None = None, **options: 
     >>> randn_like(zeros(2, 3)).shape
     torch.Size([2, 3])
     """
-    return create(draws.Normal(requested_like(input, **options), weakly(generator)), options, 0, 1)
+    return finish(apply(draws.Normal(requested_like(input, **options), weakly(generator)), 0, 1), options)
 
 
 @public
@@ -139,7 +141,7 @@ def randint_like(
     tensor([2., 7., 6., 4.])
     """
     bounds = _bounds([each for each in (low, high) if each is not None])
-    return create(draws.Integers(requested_like(input, **options), weakly(generator)), options, *bounds)
+    return finish(apply(draws.Integers(requested_like(input, **options), weakly(generator)), *bounds), options)
 
 
 @public
@@ -250,7 +252,7 @@ def normal(
     """
     if size is not None:
         metadata = requested(shapes.sequence(size), **options)
-        return create(draws.Normal(metadata, weakly(generator)), options, checks.number(mean), _std(std))
+        return finish(apply(draws.Normal(metadata, weakly(generator)), checks.number(mean), _std(std)), options)
     tensors = [each._metadata for each in (mean, std) if isinstance(each, Tensor)]
     out = options.pop("out", None)
     if not tensors or options:
@@ -263,6 +265,17 @@ def normal(
     noise, scale = (apply(draw, 0, 1), std) if isinstance(std, Tensor) else (apply(draw, 0, _std(std)), 1)
     shift = mean if isinstance(mean, Tensor) else checks.number(mean)
     return deliver(apply(draws.NormalBackward1(), shift, scale, noise), out)
+
+
+def _check_weights(weights: Tensor) -> None:
+    largest, smallest = checks.extremes(weights) if weights._metadata.numel else (0, 0)
+    if not (smallest >= 0 and largest < math.inf):
+        raise RuntimeError(
+            "probability tensor contains either `inf`, `nan` or element < 0\n"
+            "Turn scores into probabilities with softmax()."
+        )
+    if smallest == 0 and not weights.sum(-1).all():
+        raise RuntimeError("invalid multinomial distribution (sum of probabilities <= 0)")
 
 
 @public
@@ -279,23 +292,18 @@ def multinomial(
     >>> multinomial(tensor([0.1, 0.0, 0.9]), 5, replacement=True, generator=manual_seed(42))
     tensor([0, 0, 2, 0, 2])
     """
-    weights = checks.tensor(input).detach()
-    checks.floating(weights, "multinomial only supports floating-point dtypes for input")
-    if weights.ndim not in (1, 2):
-        raise RuntimeError(f"prob_dist must be 1 or 2 dim, but its shape is {list(weights.shape)}")
+    like = checks.tensor(input)._metadata
+    checks.floating(like, "multinomial only supports floating-point dtypes for input")
+    if like.ndim not in (1, 2):
+        raise RuntimeError(f"prob_dist must be 1 or 2 dim, but its shape is {list(like.shape)}")
     if shapes.whole(num_samples, "num_samples") <= 0:
         raise RuntimeError("cannot sample n_sample <= 0 samples")
-    if not replacement and num_samples > weights.shape[-1]:
+    if not replacement and num_samples > like.shape[-1]:
         raise RuntimeError("cannot sample n_sample > prob_dist.size(-1) samples without replacement")
-    if not (weights.isfinite() & (weights >= 0)).all():
-        raise RuntimeError(
-            "probability tensor contains either `inf`, `nan` or element < 0\n"
-            "Turn scores into probabilities with softmax()."
-        )
-    if not weights.sum(-1).all():
-        raise RuntimeError("invalid multinomial distribution (sum of probabilities <= 0)")
+    weights = input.detach() if requires_grad(input) else input
+    _check_weights(weights.float() if like.dtype._is_half else weights)
     if not replacement or num_samples == 1:  # a race, which each index wins in proportion to its weight
-        times = apply(draws.Exponential(weights._metadata.preserved, weakly(generator)), 1.0)
+        times = apply(draws.Exponential(like.preserved, weakly(generator)), 1.0)
         return deliver((weights / times).topk(num_samples).indices, out)
-    metadata = requested((*weights.shape[:-1], int(num_samples)), dtypes.int64, weights._backend, out=out)
+    metadata = requested((*like.shape[:-1], int(num_samples)), dtypes.int64, like.backend, out=out)
     return deliver(apply(draws.Multinomial(metadata, weakly(generator)), weights), out)

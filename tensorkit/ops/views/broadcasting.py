@@ -49,7 +49,7 @@ def expand(self: Tensor, *sizes: Ints, size: Ints | None = None) -> Tensor:
     >>> tensor([1, 2, 3]).expand(2, -1).stride()
     (0, 1)
     """
-    return apply(_expanding(self._metadata.shape, shapes.spread_or_packed(sizes, size)), self)
+    return apply(_expanding(self._metadata.shape, shapes.variadic(sizes, size)), self)
 
 
 @public
@@ -102,7 +102,7 @@ def sum_to_size(self: Tensor, *sizes: Ints, size: Ints | None = None) -> Tensor:
     >>> ones(4, 3).sum_to_size(1, 3)
     tensor([[4., 4., 4.]])
     """
-    wanted, shape = shapes.spread_or_packed(sizes, size), self._metadata.shape
+    wanted, shape = shapes.variadic(sizes, size), self._metadata.shape
     if not strides.fits_into(wanted, shape):
         raise RuntimeError(f"size {list(wanted)} is not expandable to size {list(shape)}.")
     return sum_to_shape(self, wanted)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Sequence
-from typing import Any
 
 from ... import shapes
 from ...boundary import public
@@ -31,7 +30,7 @@ def _view(input: Tensor, shape: Shape) -> Tensor:
     op = reshaping_for(input._metadata, shape)
     if type(op) is UnsafeViewBackward0:  # `reshape` would copy.
         raise shape_errors.cannot_view(input._metadata, input._offset, op.shape)
-    return apply(ViewBackward0(op.shape), input)
+    return apply(op if type(op) is ViewBackward0 else ViewBackward0(op.shape), input)
 
 
 @public
@@ -46,12 +45,11 @@ def view(
     tensor([[0, 1, 2],
             [3, 4, 5]])
     """
-    given: tuple[Any, ...] = shape
     if dtype is not None or (len(shape) == 1 and isinstance(shape[0], dtypes.dtype)):
         if len(shape) + (size is not None) + (dtype is not None) > 1:
             raise TypeError("view() takes a shape or a dtype, not both")
         return _reinterpret(self, dtypes.parse(dtype or shape[0]))
-    return _view(self, shapes.spread_or_packed(given, size))
+    return _view(self, shapes.variadic(shape, size))
 
 
 def _reinterpret(input: Tensor, dtype: dtypes.dtype) -> Tensor:
@@ -87,7 +85,7 @@ def reshape_method(input: Tensor, *sizes: Ints, shape: Ints | None = None) -> Te
     >>> arange(6).reshape(2, 3).t().reshape(6)
     tensor([0, 3, 1, 4, 2, 5])
     """
-    return basic_ops.reshape(input, shapes.spread_or_packed(sizes, shape, "shape"))
+    return basic_ops.reshape(input, shapes.variadic(sizes, shape, "shape"))
 
 
 @public
@@ -203,7 +201,7 @@ def squeeze(input: Tensor, *dims: Ints, dim: Ints | None = None) -> Tensor:
         return apply(SqueezeBackward0(), input)
     is_list = len(dims) > 1 or isinstance(dims[0] if dims else dim, (tuple, list))
     op = SqueezeBackward2 if is_list else SqueezeBackward1
-    return apply(op(shapes.spread_or_packed(dims, dim, "dim")), input)
+    return apply(op(shapes.variadic(dims, dim, "dim")), input)
 
 
 @public
@@ -215,7 +213,7 @@ def squeeze_(input: Tensor, *dims: Ints, dim: Ints | None = None) -> Tensor:
     """
     if not dims and dim is None:
         return apply_view_(SqueezeBackward3(), input)
-    return apply_view_(SqueezeBackward4(shapes.spread_or_packed(dims, dim, "dim")), input)
+    return apply_view_(SqueezeBackward4(shapes.variadic(dims, dim, "dim")), input)
 
 
 class UnsqueezeBackward0(View):

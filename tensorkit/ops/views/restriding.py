@@ -91,7 +91,7 @@ def resize_(
     tensor([[0, 1],
             [2, 3]])
     """
-    shape = shapes.check_sizes(shapes.spread_or_packed(sizes, size))
+    shape = shapes.check_sizes(shapes.variadic(sizes, size))
     if memory_format not in (None, layouts.contiguous_format):
         raise RuntimeError(f"resize_ makes a contiguous tensor, and cannot follow {memory_format!r}")
     if self.requires_grad:

@@ -46,7 +46,7 @@ def permute_method(input: Tensor, *order: Ints, dims: Ints | None = None) -> Ten
     >>> zeros(3, 32, 48).permute(1, 2, 0).shape
     torch.Size([32, 48, 3])
     """
-    return apply(PermuteBackward0(shapes.spread_or_packed(order, dims, "dims")), input)
+    return apply(PermuteBackward0(shapes.variadic(order, dims, "dims")), input)
 
 
 @public
