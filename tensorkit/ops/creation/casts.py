@@ -25,7 +25,7 @@ _FORMATS = (None, layouts.preserve_format, layouts.contiguous_format)
 
 def beside(tensor: Tensor, other: Tensor) -> Tensor:
     """A 0-d tensor on the CPU is as good as a number: it goes to a GPU along with the instruction, in no transfer."""
-    if tensor._backend is not CPU or other._backend is CPU or tensor.ndim:
+    if other._metadata.backend is CPU or tensor._backend is not CPU or tensor.ndim:
         return tensor
     if requires_grad(tensor):  # Its gradient needs a way back.
         return moved(tensor, other._backend, "detour")
@@ -44,7 +44,8 @@ def _convert(
     backend = backend or old.backend
     if dtype is old.dtype and backend is old.backend and not copy and memory_format in _FORMATS:
         return input
-    return apply(_conversion(layouts.describe_copy(old, memory_format), dtype, backend, non_blocking), input)
+    layout = old.preserved if memory_format is None else layouts.describe_copy(old, memory_format)
+    return apply(_conversion(layout, dtype, backend, non_blocking), input)
 
 
 @functools.lru_cache(maxsize=4096)

@@ -158,4 +158,5 @@ def logspace(start: Number, end: Number, steps: int, base: float = 10.0, **optio
     >>> logspace(0, 2, 3)
     tensor([  1.,  10., 100.])
     """
-    return finish(apply(Logspace(_vector_of(steps, options)), checks.number(start), checks.number(end), float(base)), options)
+    op = Logspace(_vector_of(steps, options))
+    return finish(apply(op, checks.number(start), checks.number(end), float(base)), options)

@@ -66,9 +66,7 @@ def construct(
             f"new(): data must be a sequence (got {type(args[0]).__name__})\n"
             "With a capital T, bare numbers are a shape. For a value, use tensor(...) with a small t."
         )
-    return factories.empty(
-        shapes.variadic(args, size) if args or size is not None else 0, dtype=dtype, device=device
-    )
+    return factories.empty(shapes.variadic(args, size) if args or size is not None else 0, dtype=dtype, device=device)
 
 
 class TensorType(type):

@@ -20,7 +20,7 @@ from ...hints import Array, Namespace
 from .. import checks
 from ..creation.casts import beside
 from ..out import check_not_read_from, deliver, warn_if_expanded
-from ..results import ValueDependent
+from ..results import ValueDependent, apply_several
 from .selection import Key, Selection, add_at, count_true, read_key, selection_for
 
 __all__ = ["index_put", "index_put_", "masked_select", "nonzero", "take"]
@@ -43,6 +43,8 @@ def checked_dtype(index: Tensor) -> Tensor:
 
 class Indexing(Op):
     """It moves elements about without computing, so 16-bit floats need no conversion."""
+
+    is_predictable = True
 
     def cast_for(self, position: int) -> Cast | None:
         return None
@@ -279,7 +281,7 @@ def nonzero(input: Tensor, *, as_tuple: bool = False, out: Tensor | None = None)
     """
     if as_tuple and out is not None:
         raise TypeError("nonzero does not support the out kwarg when as_tuple is True")
-    (rows,) = apply(Nonzero(), input.view(1) if not input._metadata.ndim and as_tuple else input)
+    (rows,) = apply_several(Nonzero(), input.view(1) if not input._metadata.ndim and as_tuple else input)
     # As in PyTorch, the result is laid out column by column, and yet it does not count as a view.
     metadata = rows._metadata
     found = rows._alias(metadata.new(metadata.shape[::-1], strides=metadata.strides[::-1]), 0)

@@ -13,6 +13,7 @@ from ...core.in_place import CopyBackwards, Overwrite, apply_, check_write
 from ...core.metadata import Metadata
 from ...core.op import apply
 from ...core.tensor import Tensor
+from ...core.views import AsStridedBackward0
 from ...data_types.type_info import fitted
 from ...errors import write_errors
 from ...hints import Array, Namespace, Number, Operand, Shape
@@ -130,6 +131,8 @@ def zero_(input: Tensor) -> Tensor:
 class MaskedFillBackward0(Overwrite):
     """Fills with a number."""
 
+    is_predictable = True
+
     def forward_(self, xp: Namespace, input: Array, mask: Array, value: Array | Number) -> None:
         xp.copyto(input, xp.scalar(input.dtype, value) if self.inputs[2].is_number else value, "unsafe", mask)
 
@@ -191,7 +194,8 @@ def fill_diagonal_(self: Tensor, fill_value: Number) -> Tensor:
     """
     if self.ndim < 2 or (self.ndim > 2 and len(set(self.shape)) > 1):
         raise RuntimeError(f"fill_diagonal_ needs a matrix, or more dimensions of equal length, not {list(self.shape)}")
-    self.as_strided((min(self.shape),), (sum(self.stride()),)).fill_(fill_value)
+    shape, steps = self._metadata.shape, self._metadata.strides
+    fill_(apply(AsStridedBackward0((min(shape),), (sum(steps),)), self, 0), fill_value)
     return self
 
 

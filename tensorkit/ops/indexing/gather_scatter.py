@@ -13,6 +13,7 @@ from ...core.metadata import Metadata
 from ...core.op import Op, apply
 from ...core.tensor import Tensor
 from ...data_types.type_info import fitted
+from ...devices import CPU
 from ...hints import Array, Namespace, Number, Operand, Shape
 from .. import checks
 from ..out import check_no_overlap, deliver
@@ -42,18 +43,23 @@ class AlongDim(Indexing):
             if src is not None:
                 _check_index_fits(name, index.shape, "src", src.shape, None)
 
-    @functools.cached_property
-    def grid_shapes(self) -> list[Shape]:
-        """For each axis of the index, a shape that runs along that axis alone."""
-        shape = self.inputs[1].shape or (1,)
-        return [(size, *[1] * (len(shape) - dim - 1)) for dim, size in enumerate(shape)]
-
     def subscript(self, xp: Namespace, index: Array) -> tuple[Array, ...]:
         """`index` along `dim`, and along every other axis the position within `index` itself."""
-        items = []
-        for dim, shape in enumerate(self.grid_shapes):
-            items.append(_with_an_axis(index) if dim == self.dim else xp.arange(shape[0]).reshape(shape))
+        if not index.ndim:
+            return (index.reshape(1),)
+        positions = _short_positions if self.backend is CPU and index.size <= 4096 else _positions
+        items = list(positions(xp, index.shape, self.dim))
+        items.insert(self.dim, index)
         return tuple(items)
+
+
+def _positions(xp: Namespace, shape: Shape, skipped: int) -> list[Array]:
+    """For each axis but one, the positions along it, shaped so that they broadcast to `shape`."""
+    axes = [(dim, size) for dim, size in enumerate(shape) if dim != skipped]
+    return [xp.arange(size).reshape(size, *[1] * (len(shape) - dim - 1)) for dim, size in axes]
+
+
+_short_positions = functools.lru_cache(maxsize=256)(_positions)  # Making them takes longer than using them.
 
 
 def _check_index_fits(name: str, index: Shape, role: str, other: Shape, free_dim: int | None) -> None:

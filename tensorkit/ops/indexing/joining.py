@@ -6,10 +6,10 @@ import functools
 from collections.abc import Sequence
 from typing import Any
 
-from ... import layouts, shapes
+from ... import shapes
 from ...boundary import public
 from ...core import dtypes
-from ...core.basic_ops import SliceBackward0
+from ...core.basic_ops import CloneBackward0, ExpandBackward0, SliceBackward0, reshape
 from ...core.graph import Gradients
 from ...core.metadata import Metadata
 from ...core.op import Cast, Op, apply
@@ -21,7 +21,7 @@ from .. import checks
 from ..creation.ranges import Range
 from ..out import deliver
 from ..views.broadcasting import broadcast_tensors
-from ..views.reshaping import atleast_2d
+from ..views.reshaping import UnsqueezeBackward0, atleast_2d
 from .rearranging import Rearrangement
 
 __all__ = [
@@ -43,6 +43,7 @@ class Join(Op):
     """It takes any number of tensors, and promotes them to one dtype."""
 
     dim: int
+    is_predictable = True
 
     def joined_shape(self, given: list[Shape]) -> Shape:
         raise NotImplementedError
@@ -131,7 +132,7 @@ def cat(tensors: Sequence[Tensor], dim: int = 0, *, out: Tensor | None = None) -
     tensor([1, 2, 3])
     """
     _check_list("cat", tensors)
-    result: Tensor = apply(CatBackward0(shapes.whole(dim, "dim")), *tensors)
+    result = apply(CatBackward0(shapes.whole(dim, "dim")), *tensors)
     return result if out is None else deliver(result, out, may_cast=True)
 
 
@@ -170,12 +171,12 @@ def stack(tensors: Sequence[Tensor], dim: int = 0, *, out: Tensor | None = None)
             [3, 4]])
     """
     _check_list("stack", tensors)
-    result: Tensor = apply(StackBackward0(shapes.whole(dim, "dim")), *tensors)
+    result = apply(StackBackward0(shapes.whole(dim, "dim")), *tensors)
     return result if out is None else deliver(result, out, may_cast=True)
 
 
 def _with_at_least(ndim: int, input: Tensor) -> Tensor:
-    return input if input.ndim >= ndim else _with_at_least(ndim, input.unsqueeze(0))
+    return input if input._metadata.ndim >= ndim else _with_at_least(ndim, input.unsqueeze(0))
 
 
 @public
@@ -341,5 +342,7 @@ def repeat_interleave(
         raise RuntimeError(f"repeat_interleave: Invalid output_size, expected {total} but got {output_size}")
     if isinstance(repeats, Tensor):
         return input.index_select(dim, apply(RepeatPositions(size, total), repeats))
-    copies = input.unsqueeze(dim + 1).expand(*input.shape[: dim + 1], repeats, *input.shape[dim + 1 :])
-    return copies.clone(memory_format=layouts.contiguous_format).flatten(dim, dim + 1)
+    before, after = input._metadata.shape[:dim], input._metadata.shape[dim + 1 :]
+    shape = shapes.check_sizes((*before, size, repeats, *after))
+    copies = apply(ExpandBackward0(shape), apply(UnsqueezeBackward0(dim + 1), input))
+    return reshape(apply(CloneBackward0(copies._metadata.new()), copies), (*before, total, *after))

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
+from typing import ClassVar
 
 from ... import layouts, shapes
 from ...boundary import public
@@ -11,6 +13,7 @@ from ...core.in_place import Overwrite, apply_
 from ...core.metadata import Metadata
 from ...core.op import Cast, Op, apply
 from ...core.tensor import Tensor
+from ...devices import CPU
 from ...hints import Array, Ints, Namespace, Shape
 from .. import checks
 from ..out import deliver
@@ -20,6 +23,8 @@ __all__ = ["diag", "diag_embed", "flip", "fliplr", "flipud", "roll", "rot90", "t
 
 class Rearrangement(Op):
     """It only moves elements about, so 16-bit floats need not be widened."""
+
+    is_predictable = True
 
     def cast_for(self, position: int) -> Cast | None:
         return None
@@ -139,40 +144,48 @@ def roll(input: Tensor, shifts: Ints, dims: Ints = ()) -> Tensor:
     return apply(op, checks.tensor(input))
 
 
+def _triangle(xp: Namespace, input: Metadata, diagonal: int, is_lower: bool) -> tuple[Array, Array]:
+    """Which places of a matrix are kept, and a zero for the others."""
+    rows, columns = input.shape[-2:]
+    start = max(-rows, min(diagonal, columns))
+    column, column_of_diagonal = xp.arange(columns), xp.arange(start, start + rows)[:, None]
+    return column <= column_of_diagonal if is_lower else column >= column_of_diagonal, xp.zeros((), input.numpy_dtype)
+
+
+_small_triangle = functools.lru_cache(maxsize=64)(_triangle)  # Making one takes longer than using it.
+
+
 class Triangle(Overwrite):
     """Keeps one side of a diagonal."""
 
     diagonal: int
+    is_lower: ClassVar[bool]
+    is_predictable = True
 
     def rule(self, input: Metadata) -> Metadata:
         if input.ndim < 2:
             raise RuntimeError(f"input tensor must have at least 2 dimensions, but its shape is {list(input.shape)}")
+        is_small = self.backend is CPU and input.shape[-2] * input.shape[-1] <= 2**14
+        self.triangle = _small_triangle if is_small else _triangle
         return input.new()
 
-    def keeps(self, column: Array, column_of_diagonal: Array) -> Array:
-        raise NotImplementedError
-
     def forward(self, xp: Namespace, input: Array) -> Array:
-        rows, columns = input.shape[-2:]
-        start = max(-rows, min(self.diagonal, columns))
-        is_kept = self.keeps(xp.arange(columns), xp.arange(start, start + rows)[:, None])
-        return xp.where(is_kept, input, xp.zeros((), input.dtype))
+        is_kept, zero = self.triangle(xp, self.inputs[0], self.diagonal, self.is_lower)
+        return xp.where(is_kept, input, zero)
 
     def forward_(self, xp: Namespace, input: Array) -> None:
         input[...] = self.forward(xp, input)
 
 
 class TrilBackward0(Triangle):
-    def keeps(self, column: Array, column_of_diagonal: Array) -> Array:
-        return column <= column_of_diagonal
+    is_lower = True
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return grad.tril(self.diagonal)
 
 
 class TriuBackward0(Triangle):
-    def keeps(self, column: Array, column_of_diagonal: Array) -> Array:
-        return column >= column_of_diagonal
+    is_lower = False
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return grad.triu(self.diagonal)
@@ -280,7 +293,7 @@ def diag_embed(input: Tensor, offset: int = 0, dim1: int = -2, dim2: int = -1) -
     tensor([[[1, 0],
              [0, 2]]])
     """
-    result: Tensor = apply(DiagEmbedBackward0(shapes.whole(offset, "offset")), checks.tensor(input))
+    result = apply(DiagEmbedBackward0(shapes.whole(offset, "offset")), checks.tensor(input))
     if (dim1, dim2) == (-2, -1):
         return result
     return result.movedim((-2, -1), (dim1, dim2)).contiguous()

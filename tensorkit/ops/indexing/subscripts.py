@@ -13,15 +13,17 @@ import numpy as np
 
 from ...boundary import public
 from ...core import dtypes
-from ...core.basic_ops import SliceBackward0
+from ...core.basic_ops import Full, SliceBackward0
 from ...core.in_place import apply_
 from ...core.op import apply
 from ...core.strides import Geometry
 from ...core.tensor import Tensor
 from ...core.views import View
 from ...data_types.type_info import fitted
+from ...devices import CPU
 from ...devices.transfers import value_of
 from ...errors.lines import warn
+from ...rewording import for_learner
 from .. import checks
 from ..creation import from_data
 from ..views.reshaping import UnsqueezeBackward0
@@ -29,6 +31,7 @@ from ..views.slicing import SelectBackward0
 from . import advanced, filling
 
 _NESTED = (Tensor, Sequence, np.ndarray, slice, type(None), type(...))
+_SELECT_ROW = SelectBackward0(0)
 
 
 class AliasBackward0(View):
@@ -39,13 +42,16 @@ class AliasBackward0(View):
         return grad
 
 
-@public
 def getitem(self: Tensor, index: Any) -> Tensor:
-    if type(index) is int and (shape := self._metadata.shape) and -shape[0] <= index < shape[0]:
-        return apply(SelectBackward0(0), self, index % shape[0])  # The commonest index needs no parsing.
-    view, key = _resolve(self, index)
-    if key:
-        return advanced.read(view, key)
+    try:  # This does the work of `public`, whose wrapper would add a sixth to the time.
+        if type(index) is int and (shape := self._metadata.shape) and -shape[0] <= index < shape[0]:
+            return apply(_SELECT_ROW, self, index % shape[0])  # The commonest index needs no parsing.
+        view, key = _resolve(self, index)
+        if key:
+            return advanced.read(view, key)
+    except Exception as error:
+        # Reading a traceback? Your own line is above, and what went wrong is below.
+        raise for_learner(error, getitem, (self, index), {}) from error.__cause__
     if view is not self:
         return view
     return apply(SliceBackward0(0, len(self), 1), self, 0) if type(index) is slice else apply(AliasBackward0(), self)
@@ -59,12 +65,12 @@ def setitem(self: Tensor, index: Any, value: Any) -> None:
             raise TypeError(
                 f"can't assign a {kind} to a {self.type()}\nThe value must be a Python number or a tensor(...)."
             )
-        value = fitted(checks.number(value), self._metadata.dtype)
+        value = fitted(value, self._metadata.dtype)
     view, key = _resolve(self, index)
     if isinstance(value, Tensor):
         _assign_tensor(view, key, value)
     elif key or not self._metadata.ndim:
-        _assign_tensor(view, key, filling.as_element_of(self, value))
+        _assign_tensor(view, key, apply(Full(self._metadata.new(())), value))
     else:
         apply_(filling.FillBackward3(), view, value)
 
@@ -90,29 +96,34 @@ def delitem(self: Tensor, index: Any) -> None:
 
 def _resolve(input: Tensor, index: Any) -> tuple[Tensor, list[Tensor | None]]:
     """The view that the basic indices give, and the index tensors that remain for it (None stands for `:`)."""
-    items, skipped = _parse(input, index)
     view, shape = input, input._metadata.shape
+    items = index if isinstance(index, tuple) else _list_items(index) if isinstance(index, list) else (index,)
+    skipped = len(shape) - len(items)
+    for item in items:
+        if (type(item) is not slice and type(item) is not int) or skipped < 0:
+            items, skipped = _parse(input, index, items)
+            break
     key: list[Tensor | None] = []
     dim = input_dim = key_dim = 0  # How many axes have been passed: of the view, of the input, and by the key.
     for item in items:
-        if type(item) is int:
+        if type(item) is slice:
+            if not (item.start is item.stop is item.step is None):
+                try:
+                    start, stop, step = item.indices(size := shape[input_dim])
+                except (TypeError, ValueError) as error:
+                    raise _bad_slice(item, error) from None
+                if step < 0:
+                    raise _bad_slice(item)
+                if item.start or stop != size or step != 1:
+                    length = (stop - start + step - 1) // step if stop > start else 0
+                    view = apply(SliceBackward0(dim, length, step), view, start)
+            dim, input_dim = dim + 1, input_dim + 1
+        elif type(item) is int:
             size = shape[input_dim]
             if not -size <= item < size:
                 raise checks.out_of_bounds(item, size, input_dim)
             view = apply(SelectBackward0(dim), view, item % size)
             input_dim += 1
-        elif type(item) is slice:
-            size = shape[input_dim]
-            try:
-                start, stop, step = item.indices(size)
-            except (TypeError, ValueError) as error:
-                raise _bad_slice(item, error) from None
-            if step < 0:
-                raise _bad_slice(item)
-            if item.start or stop != size or step != 1:
-                length = (stop - start + step - 1) // step if stop > start else 0
-                view = apply(SliceBackward0(dim, length, step), view, start)
-            dim, input_dim = dim + 1, input_dim + 1
         elif item is ...:
             dim, input_dim = dim + skipped, input_dim + skipped
         elif item is None:
@@ -130,10 +141,10 @@ def _resolve(input: Tensor, index: Any) -> tuple[Tensor, list[Tensor | None]]:
     return view, key
 
 
-def _parse(input: Tensor, index: Any) -> tuple[list[Any], int]:
+def _parse(input: Tensor, index: Any, given: Sequence[Any]) -> tuple[list[Any], int]:
     """The items between the brackets, normalised, and how many of the input's axes they leave for a `...`."""
     items, unnamed, ellipses = [], input._metadata.ndim, 0
-    for item in index if isinstance(index, tuple) else _list_items(index) if isinstance(index, list) else (index,):
+    for item in given:
         if type(item) is slice or type(item) is int:
             unnamed -= 1
         elif item is ...:
@@ -169,7 +180,7 @@ def _normalised(item: Any) -> int | Tensor:
                 "only integers, slices (`:`), ellipsis (`...`), None and long or byte Variables are valid indices "
                 f"(got {type(item).__name__}){hint}"
             )
-        item = from_data.tensor(item, device="cpu")
+        item = from_data.copied(item, device=CPU.device)
         if item._metadata.dtype not in (dtypes.int64, *advanced.MASKS):
             item = item.long()
     metadata = item._metadata

@@ -18,6 +18,7 @@ from ...core.tensor import Tensor
 from ...core.views import AsStridedBackwardBackward0, View, make_view
 from ...hints import Array, Ints, Namespace, Shape
 from .. import checks
+from ..results import SeveralResults, apply_several
 
 __all__ = ["chunk", "diagonal", "hsplit", "narrow", "select", "split", "tensor_split", "unbind", "vsplit"]
 
@@ -124,7 +125,7 @@ def diagonal(input: Tensor, offset: int = 0, dim1: int = 0, dim2: int = 1) -> Te
     tensor([1, 4])
     """
     op = DiagonalBackward0(shapes.whole(offset, "offset"), shapes.whole(dim1, "dim"), shapes.whole(dim2, "dim"))
-    return apply(op, checks.tensor(input))
+    return apply(op, input)
 
 
 class UnfoldBackward0(View):
@@ -166,7 +167,7 @@ def unfold(self: Tensor, dimension: int, size: int, step: int) -> Tensor:
 Pieces: TypeAlias = tuple[Geometry, Sequence[int]]
 
 
-class Splitting(Op):
+class Splitting(SeveralResults):
     """Cuts its input into pieces along `dim`. They are all views, and they share one node."""
 
     dim: int
@@ -175,15 +176,18 @@ class Splitting(Op):
     def pieces(self, input: Geometry) -> list[Pieces]:
         raise NotImplementedError
 
-    def rule(self, input: Metadata) -> Metadata:
+    def rule(self, input: Metadata) -> Any:
         pieces = self.pieces(input.geometry)
         self.groups = [(input.new(piece.shape, strides=piece.strides), starts) for piece, starts in pieces]
-        self.stride, self.differentiable = input.strides[self.dim], (0,)
-        return input
+        self.stride = input.strides[self.dim]
+        return (input,)  # It stands for all the pieces, of which there may be thousands.
 
     def run(self, inputs: Sequence[Any]) -> tuple[Tensor, ...]:
-        places = [(metadata, start * self.stride) for metadata, starts in self.groups for start in starts]
-        return tuple([make_view(inputs[0], metadata, shift, "multi_output") for metadata, shift in places])
+        input, views = inputs[0], []
+        for metadata, starts in self.groups:
+            for start in starts:
+                views.append(make_view(input, metadata, start * self.stride, "multi_output"))
+        return tuple(views)
 
     def link(self, node: Node, result: Sequence[Tensor]) -> None:
         node.result_count = len(result)
@@ -277,7 +281,7 @@ def split(
     given = split_size_or_sections if split_size is None else split_size
     dim, sizes = shapes.whole(dim, "dim"), shapes.integers(given, "split_size")
     op = SplitWithSizesBackward0(dim, sizes) if isinstance(given, (tuple, list)) else SplitBackward0(dim, sizes[0])
-    return apply(op, checks.tensor(tensor))
+    return apply_several(op, checks.tensor(tensor))
 
 
 @public
@@ -292,7 +296,7 @@ def chunk(input: Tensor, chunks: int, dim: int = 0) -> tuple[Tensor, ...]:
     if chunks <= 0:
         raise RuntimeError(f"chunk expects `chunks` to be greater than 0, got: {chunks}")
     size = -(-shape[dim] // chunks)  # rounded up
-    return apply(SplitBackward0(dim, size) if size else SplitWithSizesBackward0(dim, (0,) * chunks), input)
+    return apply_several(SplitBackward0(dim, size) if size else SplitWithSizesBackward0(dim, (0,) * chunks), input)
 
 
 @public
@@ -352,7 +356,7 @@ def unbind(input: Tensor, dim: int = 0) -> tuple[Tensor, ...]:
     >>> unbind(tensor([[1, 2], [3, 4]]))
     (tensor([1, 2]), tensor([3, 4]))
     """
-    return apply(UnbindBackward0(shapes.whole(dim, "dim")), input)
+    return apply_several(UnbindBackward0(shapes.whole(dim, "dim")), input)
 
 
 @public
@@ -361,4 +365,4 @@ def iterate(self: Tensor) -> Iterator[Tensor]:
         raise TypeError(
             "iteration over a 0-d tensor\nIt is a single number, with no axis to loop over. item() gives it."
         )
-    return iter(apply(UnbindBackward0(0), self))
+    return iter(apply_several(UnbindBackward0(0), self))
