@@ -187,7 +187,7 @@ def is_cuda(self: Tensor) -> bool:
     >>> zeros(1).is_cuda
     False
     """
-    return self._metadata.backend.device.type == "cuda"
+    return self._metadata.backend is not devices.CPU
 
 
 def is_cpu(self: Tensor) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from ...boundary import public
 from ...core.storage import UntypedStorage
 from ...core.tensor import Tensor
+from ...rewording import for_learner
 from ...storage import TypedStorage
 from .. import checks
 
@@ -41,14 +42,16 @@ def typename(obj: object) -> str:
     return f"{type(obj).__module__}.{type(obj).__qualname__}".removeprefix("builtins.")
 
 
-@public
 def numel(input: Tensor) -> int:
     """How many elements the tensor has.
 
     >>> numel(zeros(2, 3))
     6
     """
-    return input._metadata.numel
+    try:  # The wrapper of `public` would double the time.
+        return input._metadata.numel
+    except AttributeError as error:
+        raise for_learner(error, numel, (input,), {}) from None
 
 
 @public

@@ -43,12 +43,12 @@ def item(self: Tensor) -> Any:
     >>> tensor([[2.5]]).item()
     2.5
     """
-    if self._metadata.numel != 1:
+    if (metadata := self._metadata).numel != 1:
         raise RuntimeError(
             f"a Tensor with {self.numel()} elements cannot be converted to Scalar\n"
             "Reduce it to one number first, with sum() or mean(), or get them all with tolist()."
         )
-    return _on_host(self, "item").item()
+    return (self._array if metadata.backend is CPU else _on_host(self, "item")).item()
 
 
 def tolist(self: Tensor) -> Any:

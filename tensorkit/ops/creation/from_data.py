@@ -74,7 +74,7 @@ def as_tensor(data: Any, dtype: dtypes.dtype | type | None = None, device: Devic
     elif foreign.is_gpu_array(data):
         data = interop.from_dlpack(data)
     if isinstance(data, Tensor):
-        return data.to(device=device, dtype=dtype)
+        return data if device is None and dtype is None else data.to(device=device, dtype=dtype)
     return copied(data, dtype=dtype, device=device)
 
 

@@ -20,7 +20,6 @@ from ...hints import Array, Namespace, Number, Operand, Shape
 from .. import checks
 from ..creation.casts import beside
 from ..out import check_no_overlap, warn_if_expanded
-from ..views.reshaping import atleast_1d
 
 __all__ = ["fill_", "index_fill", "masked_fill", "zero_"]
 
@@ -207,9 +206,10 @@ def index_fill_(self: Tensor, dim: int, index: Tensor, value: Operand) -> Tensor
     tensor([1., 0., 1.])
     """
     checks.index_dtype("index_fill_", index)
-    if index.ndim > 1:
+    if index._metadata.ndim > 1:
         raise RuntimeError("index_fill_(): Index has to be a vector/scalar")
-    atleast_1d(self)[*[slice(None)] * shapes.wrap_dim(dim, self.ndim), index] = value
+    ndim = self._metadata.ndim
+    (self if ndim else self.view(1))[*[slice(None)] * shapes.wrap_dim(dim, ndim), index] = value
     return self
 
 

@@ -79,9 +79,7 @@ class Draw(Factory):
         return array
 
     def fill(self, array: Array, parameters: tuple[Any, ...]) -> None:
-        if self.in_one_go:
-            pieces = [array]
-        elif self.in_pieces:
+        if self.in_pieces:
             flat, last = array.reshape(-1), (array.size // _PIECE - 1) * _PIECE  # The last piece takes the remainder.
             pieces = [*(flat[start : start + _PIECE] for start in range(0, last, _PIECE)), flat[last:]]
         else:
@@ -156,8 +154,8 @@ class Integers(Draw):
         if low < lowest or (end - 1 > highest and not dtype.is_floating_point):
             raise RuntimeError(f"the range {low} to {end - 1} is out of bounds for {dtype._name}")
         is_wide = dtype.itemsize == 8 if high is None and not low else end - low >= 2**28
-        values = (transforms.words(generator, count, is_wide) % (end - low)).view(np.int64)
-        return values + low if low else values
+        values = transforms.words(generator, count, is_wide) % (end - low)
+        return values.view(np.int64) + low if low else values
 
 
 class Permutation(Draw):
@@ -207,7 +205,10 @@ class Multinomial(Draw):
     def draw(self, generator: Generator, count: int, weights: Array) -> Array:
         totals = self.inputs[0].backend.to_host(weights, "random").reshape(-1, weights.shape[-1]).cumsum(-1)
         fractions = transforms.uniforms(generator, count, DOUBLE).reshape(-1, self.result.shape[-1])
-        return np.array(list(map(np.ndarray.searchsorted, totals / totals[:, -1:], fractions)))
+        ends = totals / totals[:, -1:]
+        if count * weights.shape[-1] <= 4096:  # Counting the shares that end too soon is quicker than a search per row.
+            return np.add.reduce(ends[:, None] < fractions[:, :, None], -1)
+        return np.array([row.searchsorted(each) for row, each in zip(ends, fractions, strict=True)])
 
 
 # Draws that stay in the graph
@@ -216,46 +217,57 @@ class Multinomial(Draw):
 class Redraw(Overwrite):
     """Replaces a tensor's values by a draw. The old ones have no effect on the new, so their gradient is 0."""
 
-    draw: Draw
+    metadata: Metadata
+    generator: GeneratorRef
     input_names = ("input",)
+
+    distribution: ClassVar[type[Draw]]
 
     def choose_backend(self) -> Backend:
         return self.inputs[0].backend
 
     def rule(self, input: Metadata, *parameters: Metadata) -> Metadata:
-        if self.draw.metadata.repeats_elements:
+        if self.metadata.repeats_elements:
             raise write_errors.overlaps_itself(input)
-        self.planned: Any = plan(self.draw, *parameters)
-        return self.draw.metadata
+        self.planned: Any = plan(self.distribution(self.metadata, self.generator), *parameters)
+        return self.metadata
 
     def forward(self, xp: Namespace, *arrays: Array) -> Array:
         return self.planned.forward(xp, *arrays[1:])
 
     def forward_(self, xp: Namespace, input: Array, *parameters: Any) -> None:
-        self.planned.fill(input, parameters)
+        planned = self.planned
+        if planned.in_one_go and self.backend is CPU:
+            input[...] = planned.draw(planned.generator(), input.size, *parameters).reshape(input.shape)
+        else:
+            planned.fill(input, parameters)
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return grad.new_zeros(grad.shape)
 
 
 class UniformBackward0(Redraw):
-    pass
+    distribution = Uniform
 
 
 class NormalBackward0(Redraw):
-    pass
+    distribution = Normal
 
 
 class RandomBackward0(Redraw):
-    pass
+    distribution = Integers
 
 
 class ExponentialBackward0(Redraw):
-    pass
+    distribution = Exponential
 
 
 class BernoulliBackward0(Redraw):
-    pass
+    distribution = Bernoulli
+
+
+class BernoulliEachBackward0(Redraw):
+    distribution, node_name = BernoulliEach, "BernoulliBackward0"
 
 
 class NormalBackward1(Pointwise):

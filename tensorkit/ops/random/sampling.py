@@ -154,7 +154,7 @@ def uniform_(self: Tensor, low: float = 0, to: float = 1, *, generator: Generato
     low, to = checks.number(low), checks.number(to)
     if not low <= to:
         raise RuntimeError(f"uniform_ expects to return a [from, to) range, but found from={low} > to={to}")
-    return apply_(draws.UniformBackward0(draws.Uniform(self._metadata, weakly(generator))), self, low, to)
+    return apply_(draws.UniformBackward0(self._metadata, weakly(generator)), self, low, to)
 
 
 def _std(given: Any) -> Number:
@@ -170,7 +170,7 @@ def normal_(self: Tensor, mean: float = 0, std: float = 1, *, generator: Generat
     >>> empty(3).normal_(100, 15, generator=manual_seed(42))
     tensor([105.0504, 101.9321, 103.5169])
     """
-    op = draws.NormalBackward0(draws.Normal(self._metadata, weakly(generator)))
+    op = draws.NormalBackward0(self._metadata, weakly(generator))
     return apply_(op, self, checks.number(mean), _std(std))
 
 
@@ -181,9 +181,8 @@ def random_(self: Tensor, *bounds: int | None, to: int | None = None, generator:
     >>> empty(4).random_(10, generator=manual_seed(42))
     tensor([2., 7., 6., 4.])
     """
-    op = draws.RandomBackward0(draws.Integers(self._metadata, weakly(generator)))
-    given = [*bounds] if to is None else [*bounds, to]
-    return apply_(op, self, *_bounds(given or [None]))
+    op = draws.RandomBackward0(self._metadata, weakly(generator))
+    return apply_(op, self, *_bounds((bounds or [None]) if to is None else [*bounds, to]))
 
 
 @public
@@ -198,17 +197,17 @@ def exponential_(self: Tensor, lambd: float = 1, *, generator: Generator | None 
     checks.floating(
         self, "Exponential distribution is a continuous probability distribution. dtype must be a floating point"
     )
-    return apply_(draws.ExponentialBackward0(draws.Exponential(self._metadata, weakly(generator))), self, float(lambd))
+    return apply_(draws.ExponentialBackward0(self._metadata, weakly(generator)), self, float(lambd))
 
 
 def _coin_flips(result: Metadata, p: Operand, generator: Generator | None) -> tuple[draws.Redraw, Operand]:
     """The operation, and `p` as that wants it."""
     if isinstance(p, Tensor):
         p = p.detach() if p._metadata.shape == result.shape else p.detach().expand(result.shape)
-        return draws.BernoulliBackward0(draws.BernoulliEach(result, weakly(generator))), p
+        return draws.BernoulliEachBackward0(result, weakly(generator)), p
     p = float(checks.number(p))
     draws.check_probability(p, p)
-    return draws.BernoulliBackward0(draws.Bernoulli(result, weakly(generator))), p
+    return draws.BernoulliBackward0(result, weakly(generator)), p
 
 
 @public

@@ -16,7 +16,7 @@ from ...hints import Array
 
 Transform = Callable[[Array], Array]
 
-SHORT, _BATCH = 512, 4096  # words
+SHORT, _BATCH, _CHECKPOINT_EVERY = 512, 4096, 2**17  # words
 _lock = threading.Lock()  # No two threads may get the same words.
 
 
@@ -26,6 +26,7 @@ class Stream:
         self._batch: Array = np.empty(0, np.uint64)
         self._position = 0  # of the batch's first unread word
         self._transformed: dict[tuple[Transform, int], Array] = {}
+        self._since_checkpoint = _CHECKPOINT_EVERY  # How many words have been fetched. At first one is due.
 
     def read(self, count: int, transform: Transform, width: int = 1) -> Array:
         """The next `count` values, which `transform` makes of `width` words each. They are for reading only."""
@@ -44,21 +45,27 @@ class Stream:
     def _next_words(self, length: int) -> Array:
         unread = self._batch[self._position : self._position + length]
         self._position += len(unread)
-        fresh = self._bits.random_raw(length - len(unread))
+        fresh = self._fetch(length - len(unread))
         return np.concatenate((unread, fresh)) if len(unread) else fresh
 
+    def _fetch(self, length: int) -> Array:
+        self._since_checkpoint += length
+        return self._bits.random_raw(length)
+
     def _fetch_batch(self) -> None:
-        self._state_before_batch = self._bits.state
-        batch = np.concatenate((self._batch[self._position :], self._bits.random_raw(_BATCH)))
+        if self._since_checkpoint >= _CHECKPOINT_EVERY:  # Copying the state takes as long as several batches do.
+            self._checkpoint, self._since_checkpoint = self._bits.state, 0
+        batch = np.concatenate((self._batch[self._position :], self._fetch(_BATCH)))
         self._batch, self._position, self._transformed = batch, 0, {}
 
     def rewound(self) -> np.random.RandomState:
         """The Mersenne Twister as it would be if nothing had been fetched ahead."""
         with _lock:
             if unread := len(self._batch) - self._position:
-                self._bits.state = self._state_before_batch
-                self._bits.random_raw(_BATCH - unread)
-                self._position += unread
+                self._bits.state = self._checkpoint
+                self._bits.random_raw(self._since_checkpoint - unread)
+            # The caller may move the twister, so the batch and the checkpoint are of no more use.
+            self._position, self._since_checkpoint = len(self._batch), _CHECKPOINT_EVERY
         return self._twister
 
     def __reduce__(self) -> tuple[Any, ...]:
