@@ -219,9 +219,7 @@ class Redraw(Overwrite):
 
     metadata: Metadata
     generator: GeneratorRef
-    input_names = ("input",)
-
-    distribution: ClassVar[type[Draw]]
+    input_names, distribution = ("input",), Draw
 
     def choose_backend(self) -> Backend:
         return self.inputs[0].backend
@@ -263,11 +261,9 @@ class ExponentialBackward0(Redraw):
 
 
 class BernoulliBackward0(Redraw):
-    distribution = Bernoulli
-
-
-class BernoulliEachBackward0(Redraw):
-    distribution, node_name = BernoulliEach, "BernoulliBackward0"
+    def rule(self, input: Metadata, *parameters: Metadata) -> Metadata:
+        self.distribution = Bernoulli if parameters[0].is_number else BernoulliEach
+        return super().rule(input, *parameters)
 
 
 class NormalBackward1(Pointwise):

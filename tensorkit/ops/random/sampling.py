@@ -204,9 +204,9 @@ def _coin_flips(result: Metadata, p: Operand, generator: Generator | None) -> tu
     """The operation, and `p` as that wants it."""
     if isinstance(p, Tensor):
         p = p.detach() if p._metadata.shape == result.shape else p.detach().expand(result.shape)
-        return draws.BernoulliEachBackward0(result, weakly(generator)), p
-    p = float(checks.number(p))
-    draws.check_probability(p, p)
+    else:
+        p = float(checks.number(p))
+        draws.check_probability(p, p)
     return draws.BernoulliBackward0(result, weakly(generator)), p
 
 
