@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 from ..core.backward import fit
@@ -11,30 +11,24 @@ from ..core.graph import Gradients, Node
 from ..core.tensor import Tensor
 
 
-class Hooks:
-    """Hooks in the order they were added."""
-
-    def __init__(self) -> None:
-        self._by_token: dict[object, Callable[..., Any]] = {}
+class Hooks(dict[object, Callable[..., Any]]):
+    """Hooks in the order they were added, each under a token by which its handle finds it."""
 
     def add(self, hook: Callable[..., Any]) -> RemovableHandle:
         if not callable(hook):
             raise TypeError(f"a hook must be a function, not {type(hook).__name__}")
-        token = object()
-        self._by_token[token] = hook
-        return RemovableHandle(self._by_token, token)
+        self[token := object()] = hook
+        return RemovableHandle(self, token)
 
-    def __len__(self) -> int:
-        return len(self._by_token)
-
-    def __iter__(self) -> Iterator[Callable[..., Any]]:
-        return iter(list(self._by_token.values()))  # a hook may remove itself
+    def snapshot(self) -> list[Callable[..., Any]]:
+        """A list to loop over, since a hook may remove itself."""
+        return list(self.values())
 
 
 class RemovableHandle:
     """Call `remove()`, or leave a `with` block, to take the hook away again."""
 
-    def __init__(self, hooks: dict[object, Callable[..., Any]], token: object) -> None:
+    def __init__(self, hooks: Hooks, token: object) -> None:
         self._hooks, self._token = hooks, token
 
     def remove(self) -> None:
@@ -69,7 +63,7 @@ class TensorHooks:
     def call(self, grads: Gradients) -> None:
         """The gradients are complete. Let the hooks replace them, and `retain_grad` keep them."""
         for index, hooks in self.hooks.items():
-            for hook in hooks:
+            for hook in hooks.snapshot():
                 if (replacement := hook(grads[index])) is not None:
                     grads[index] = _checked(replacement, grads[index], hook)
         for index, reference in self.retained.items():
@@ -85,12 +79,12 @@ class NodeHooks:
         self.prehooks, self.posthooks = Hooks(), Hooks()
 
     def before(self, grads: Gradients) -> Gradients:
-        for hook in self.prehooks:
+        for hook in self.prehooks.snapshot():
             grads = _replaced(grads, hook(tuple(grads)), hook)
         return grads
 
     def after(self, node: Node, results: Gradients, grads: Gradients) -> Gradients:
-        for hook in self.posthooks:
+        for hook in self.posthooks.snapshot():
             # The hook sees the gradients as the inputs will get them.
             results = [
                 None if edge is None or grad is None else fit(grad, edge, node)

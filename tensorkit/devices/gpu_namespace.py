@@ -27,8 +27,15 @@ class GpuNamespace:
     def __init__(self, gpu: Gpu, erf: Callable[[Array], Array], errstate: Callable[..., Any]) -> None:
         cupy = gpu.cupy
         self._gpu, self._cupy, self.erf = gpu, cupy, erf
-        self.add = _with_at(cupy.add, self._add_at)
-        self.multiply = _with_at(cupy.multiply, self._multiply_at)
+        # CuPy's ufuncs lack some of the methods that NumPy's have.
+        self.add = _with(cupy.add, at=self._add_at, reduce=_method("sum"), accumulate=_method("cumsum"))
+        self.multiply = _with(
+            cupy.multiply, at=self._multiply_at, reduce=_method("prod"), accumulate=_method("cumprod")
+        )
+        self.maximum = _with(cupy.maximum, reduce=_method("max"), accumulate=_by_doubling(cupy.maximum))
+        self.minimum = _with(cupy.minimum, reduce=_method("min"), accumulate=_by_doubling(cupy.minimum))
+        self.logical_and = _with(cupy.logical_and, reduce=_method("all"))
+        self.logical_or = _with(cupy.logical_or, reduce=_method("any"))
         self.power, self.total = operator.pow, total
         self.linalg = GpuLinalg(gpu, errstate)
         self.floor, self.ceil, self.trunc = map(_keeping_integers, (cupy.floor, cupy.ceil, cupy.trunc))
@@ -64,11 +71,11 @@ class GpuNamespace:
     def precise_exp(self, array: Array) -> Array:
         return self._cupy.exp(array, dtype="float64").astype(array.dtype)
 
-    def max_along(self, array: Array, axis: int | None) -> Array:
-        return array.max(axis, keepdims=True)
+    def zero_where(self, condition: Array, array: Array) -> Array:
+        return self._cupy.where(condition, 0, array)
 
-    def sum_along(self, array: Array, axis: int | None) -> Array:
-        return array.sum(axis, keepdims=True)
+    def max_and_sum_along(self, shape: Shape, axis: int | None) -> tuple[Callable[[Array], Array], ...]:
+        return operator.methodcaller("max", axis, keepdims=True), operator.methodcaller("sum", axis, keepdims=True)
 
     def fill(self, array: Array, number: Number) -> None:
         if number == 0 and math.copysign(1, number) < 0:  # CuPy would write 0.0
@@ -147,10 +154,27 @@ class GpuNamespace:
         return call
 
 
-def _with_at(ufunc: Any, at: Callable[..., None]) -> Any:
-    call: Any = functools.partial(ufunc)
-    call.at = at
+def _with(ufunc: Any, **methods: Callable[..., Any]) -> Any:
+    call = functools.partial(ufunc)
+    vars(call).update(methods)
     return call
+
+
+def _method(name: str) -> Callable[..., Array]:
+    return lambda array, *args, **kwargs: getattr(array, name)(*args, **kwargs)
+
+
+def _by_doubling(combine: Callable[[Array, Array], Array]) -> Callable[[Array, int], Array]:
+    """A running maximum or minimum. Each round doubles how far back a place has looked."""
+
+    def accumulate(array: Array, axis: int) -> Array:
+        result, earlier_axes, gap = array.copy(), [slice(None)] * axis, 1
+        while gap < array.shape[axis]:
+            result[*earlier_axes, gap:] = combine(result[*earlier_axes, gap:], result[*earlier_axes, :-gap])
+            gap *= 2
+        return result
+
+    return accumulate
 
 
 def _keeping_integers(rounding: Callable[[Array], Array]) -> Callable[[Array], Array]:

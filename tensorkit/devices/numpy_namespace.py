@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from ..errors.dtype_errors import check_int64
-from ..hints import Array
+from ..hints import Array, Shape
 from ..observer import Cause
 from .summation import total as total
 
-fill, floor_divide, remainder = np.ndarray.fill, operator.floordiv, operator.mod
+argsort, fill, floor_divide, remainder = np.ndarray.argsort, np.ndarray.fill, operator.floordiv, operator.mod
 _FLOAT64 = np.dtype(np.float64)
 
 
@@ -30,7 +30,7 @@ def scalar(dtype: np.dtype[Any], number: Any) -> Array:
     return np.array(number).astype(dtype)
 
 
-@functools.cache
+@functools.lru_cache(maxsize=1024)
 def constant(number: float, dtype: np.dtype[Any]) -> Array:
     """A number that an operation needs on every call. NumPy takes a 0-d array much faster than it takes Python's."""
     return np.array(number, dtype)
@@ -92,40 +92,47 @@ def where(condition: Array, chosen: Any, other: Any) -> Array:
     bits = result.view(f"u{result.itemsize}")
     chosen = np.asarray(chosen, result.dtype).view(bits.dtype)
     other = np.asarray(other, result.dtype).view(bits.dtype)
-    if not chosen.ndim and not chosen:  # as in the derivative of relu
-        np.multiply(other, np.logical_not(condition), out=bits)
-    else:
-        np.bitwise_xor(chosen, other, out=bits)
-        bits *= condition.astype(bool, copy=False)
-        bits ^= other
+    np.bitwise_xor(chosen, other, out=bits)
+    bits *= condition.astype(bool, copy=False)
+    bits ^= other
     return result
 
 
-def _has_many_short_rows(array: Array, axis: int | None) -> bool:
+def zero_where(condition: Array, array: Array) -> Array:
+    """`where(condition, 0, array)`, as in the derivative of relu. Multiplying the bits by 0 clears even a nan."""
+    if condition.size < 512 or condition.shape != array.shape:
+        return np.where(condition, constant(0, array.dtype), array)
+    result, unsigned = np.empty(array.shape, array.dtype), f"u{array.itemsize}"
+    np.multiply(array.view(unsigned), ~condition, out=result.view(unsigned))
+    return result
+
+
+def nan_to_num(array: Array, nan: float, posinf: float, neginf: float) -> Array:
+    """NumPy's looks for each of the three in turn, even if there are none."""
+    if np.count_nonzero(np.isfinite(array)) == array.size:
+        return array.copy("K")
+    return np.nan_to_num(array, nan=nan, posinf=posinf, neginf=neginf)
+
+
+def max_and_sum_along(shape: Shape, axis: int | None) -> tuple[Callable[[Array], Array], ...]:
+    """Two functions for arrays of this shape, which keep the axis. Unlike `total`, the sum takes any quick order."""
+    size = math.prod(shape)
+    if size >= 1024 and axis == len(shape) - 1 and shape[-1] <= min(128, size // 256):
+        return _max_of_short_rows, lambda array: np.einsum("...i->...", array)[..., None]
+    return tuple(functools.partial(each.reduce, axis=axis, keepdims=True) for each in (np.maximum, np.add))
+
+
+def _max_of_short_rows(array: Array) -> Array:
     """NumPy's `max` and `sum` start afresh on each row, which takes longer than a short row does."""
-    return array.size >= 1024 and axis == array.ndim - 1 and array.shape[-1] <= min(128, array.size // 256)
-
-
-def max_along(array: Array, axis: int | None) -> Array:
-    """The axis is kept, with size 1."""
-    if not _has_many_short_rows(array, axis):
-        return np.maximum.reduce(array, axis, keepdims=True)
     places = array.argmax(-1, keepdims=True)
     places += np.arange(0, array.size, array.shape[-1]).reshape(places.shape)
     return array.take(places)
 
 
-def sum_along(array: Array, axis: int | None) -> Array:
-    """The axis is kept, with size 1. Unlike `total`, it adds in whichever order is quickest."""
-    if not _has_many_short_rows(array, axis):
-        return np.add.reduce(array, axis, keepdims=True)
-    return np.einsum("...i->...", array)[..., None]
-
-
 def power(base: Array, exponent: Array) -> Array:
     """In float32, NumPy's often misses the last digit."""
-    if base.dtype == "float32":
-        return np.power(base, np.float32(exponent), dtype="float64").astype("float32")
+    if base.dtype.char == "f":
+        return np.power(base, np.float32(exponent), dtype=_FLOAT64).astype(base.dtype)
     return base**exponent
 
 

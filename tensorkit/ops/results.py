@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Any, ClassVar, cast
 
 from ..core.graph import Node
@@ -14,10 +15,6 @@ from ..devices import quiet
 
 def apply_several(op: SeveralResults, *inputs: Any) -> tuple[Tensor, ...]:
     return cast(tuple[Tensor, ...], apply(op, *inputs))
-
-
-def _as_tensor(array: Any, metadata: Metadata, inputs: Sequence[Any]) -> Tensor:
-    return wrap(conformed(array, metadata, inputs), metadata)
 
 
 class SeveralResults(Op):
@@ -40,8 +37,8 @@ class SeveralResults(Op):
         self.kernel = self.make_kernel(self.forward, nbytes)
 
     def run(self, inputs: Sequence[Any]) -> tuple[Tensor, ...]:
-        pairs = zip(quiet().run(self.kernel, *inputs), self.results, strict=True)
-        return tuple([_as_tensor(array, metadata, inputs) for array, metadata in pairs])
+        arrays = quiet().run(self.kernel, *inputs)
+        return tuple(map(wrap, map(conformed, arrays, self.results, repeat(inputs)), self.results))
 
     def link(self, node: Node, result: Sequence[Tensor]) -> None:
         node.result_count = self.float_count
@@ -55,5 +52,6 @@ class ValueDependent(SeveralResults):
     """The results' sizes depend on the values, as for `unique`. So the rule gives their dtypes, with the shape ()."""
 
     def run(self, inputs: Sequence[Any]) -> tuple[Tensor, ...]:
-        pairs = zip(quiet().run(self.kernel, *inputs), self.results, strict=True)
-        return tuple([_as_tensor(array, declared.new(tuple(array.shape)), inputs) for array, declared in pairs])
+        arrays = quiet().run(self.kernel, *inputs)
+        results = [declared.new(array.shape) for array, declared in zip(arrays, self.results, strict=True)]
+        return tuple(map(wrap, map(conformed, arrays, results, repeat(inputs)), results))

@@ -79,7 +79,7 @@ class Optimizer:
         with no_grad():
             for group in self.param_groups:
                 for each in group["params"]:
-                    if (grad := each.grad) is not None:
+                    if (grad := each._grad) is not None:
                         self._update(each, -grad if group.get("maximize") else grad, group)
         return loss
 

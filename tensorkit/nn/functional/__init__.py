@@ -2,7 +2,7 @@
 
 from ...namespaces import attribute_hooks
 from ...ops.pointwise.activations import sigmoid, tanh
-from .activation import elu, gelu, hardtanh, leaky_relu, logsigmoid, relu6, silu, softplus
+from .activation import elu, gelu, hardtanh, leaky_relu, log_softmax, logsigmoid, relu, relu6, silu, softmax, softplus
 from .attention import scaled_dot_product_attention
 from .classification import cross_entropy, nll_loss
 from .convolution import conv1d, conv2d
@@ -19,7 +19,6 @@ from .loss import (
     mse_loss,
     smooth_l1_loss,
 )
-from .nonlinearities import log_softmax, relu, softmax
 from .normalization import batch_norm, group_norm, layer_norm
 from .padding import pad
 from .patches import unfold

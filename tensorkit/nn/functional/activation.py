@@ -1,17 +1,33 @@
-"""Relatives of relu: leaky, rounded off or capped."""
+"""Activation functions: relu and its relatives, which are leaky, rounded off or capped, and softmax."""
 
 from __future__ import annotations
 
 import math
 
+from ... import shapes
 from ...boundary import public
+from ...core import dtypes
 from ...core.dtypes import Kind
 from ...core.in_place import apply_
 from ...core.op import apply
 from ...core.pointwise import Pointwise
 from ...core.tensor import Tensor
+from ...errors.lines import warn
 from ...hints import Array, Namespace
 from ...ops import checks
+from ...ops.pointwise.activations import ReluBackward0
+from ...ops.pointwise.softmax import LogSoftmaxBackward0, SoftmaxBackward0
+
+
+@public
+def relu(input: Tensor, inplace: bool = False) -> Tensor:
+    """Each element, or 0 where it is negative. A new tensor, unless `inplace`.
+
+    >>> F.relu(tensor([-1.0, 2.0]))
+    tensor([0., 2.])
+    """
+    run = apply_ if inplace else apply
+    return run(ReluBackward0(), input)
 
 
 class Rectifier(Pointwise):
@@ -22,7 +38,7 @@ class LeakyReluBackward0(Rectifier):
     scalars = ("negative_slope",)
 
     def forward(self, xp: Namespace, input: Array, negative_slope: float) -> Array:
-        return xp.where(input > 0, input, input * negative_slope)
+        return xp.where(input > xp.constant(0, input.dtype), input, input * negative_slope)
 
     def grad_input(self, grad: Tensor, input: Tensor, negative_slope: float) -> Tensor:
         return grad.where(input > 0, grad * negative_slope)
@@ -43,7 +59,7 @@ class EluBackward0(Rectifier):
     scalars = ("alpha",)
 
     def forward(self, xp: Namespace, input: Array, alpha: float) -> Array:
-        return xp.where(input > 0, input, alpha * xp.expm1(input))
+        return xp.where(input > xp.constant(0, input.dtype), input, alpha * xp.expm1(input))
 
     def grad_input(self, grad: Tensor, input: Tensor, alpha: float) -> Tensor:
         return grad.where(input > 0, grad * alpha * input.clamp(max=0).exp())
@@ -111,8 +127,8 @@ class GeluBackward0(Rectifier):
 
     def forward(self, xp: Namespace, input: Array) -> Array:
         result = _gelu_curve(xp, input, self.uses_tanh)
-        result += 1
-        result *= input / 2
+        result += xp.constant(1, input.dtype)
+        result *= input / xp.constant(2, input.dtype)
         return result
 
     def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
@@ -122,7 +138,7 @@ class GeluBackward0(Rectifier):
 def _gelu_curve(xp: Namespace, input: Array, uses_tanh: bool) -> Array:
     if uses_tanh:
         return xp.tanh(_ROOT_2_OVER_PI * (input + _CUBIC * input * input * input))
-    return xp.erf(input / math.sqrt(2))
+    return xp.erf(input / xp.constant(math.sqrt(2), input.dtype))
 
 
 class GeluBackwardBackward0(Rectifier):
@@ -197,12 +213,13 @@ def relu6(input: Tensor, inplace: bool = False) -> Tensor:
     >>> F.relu6(tensor([-1.0, 9.0]))
     tensor([0., 6.])
     """
-    return hardtanh(input, 0.0, 6.0, inplace)
+    run = apply_ if inplace else apply
+    return run(HardtanhBackward0(), input, 0.0, 6.0)
 
 
 class LogSigmoidBackward0(Rectifier):
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return xp.minimum(input, 0) - xp.log1p(xp.exp(-abs(input)))
+        return xp.minimum(input, xp.constant(0, input.dtype)) - xp.log1p(xp.exp(-abs(input)))
 
     def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
         return grad * (-input).sigmoid()
@@ -216,3 +233,30 @@ def logsigmoid(input: Tensor) -> Tensor:
     tensor([-200.0000,   -0.6931])
     """
     return apply(LogSigmoidBackward0(), input)
+
+
+def _implicit_dim(name: str, input: Tensor) -> int:
+    warn(f"Implicit dimension choice for {name} has been deprecated. Say which axis holds the classes, with dim=.")
+    return 0 if input.ndim in (0, 1, 3) else 1
+
+
+@public
+def softmax(input: Tensor, dim: int | None = None, *, dtype: dtypes.dtype | None = None) -> Tensor:
+    """Turn scores into probabilities that add up to 1 along `dim`. A new tensor.
+
+    >>> F.softmax(tensor([1.0, 1.0]), dim=0)
+    tensor([0.5000, 0.5000])
+    """
+    op = SoftmaxBackward0(_implicit_dim("softmax", input) if dim is None else shapes.whole(dim, "dim"))
+    return apply(op, input if dtype is None else input.to(dtypes.parse(dtype)))
+
+
+@public
+def log_softmax(input: Tensor, dim: int | None = None, *, dtype: dtypes.dtype | None = None) -> Tensor:
+    """The logarithm of `softmax`. A new tensor.
+
+    >>> F.log_softmax(tensor([1.0, 1.0]), dim=0)
+    tensor([-0.6931, -0.6931])
+    """
+    op = LogSoftmaxBackward0(_implicit_dim("log_softmax", input) if dim is None else shapes.whole(dim, "dim"))
+    return apply(op, input if dtype is None else input.to(dtypes.parse(dtype)))

@@ -5,10 +5,12 @@ from __future__ import annotations
 import math
 
 from ...boundary import public
+from ...core import dtypes
 from ...core.op import apply
 from ...core.tensor import Tensor
 from ...hints import Array, Namespace
 from ...ops.pointwise.softmax import SoftmaxBackward0
+from ...ops.tables import FromTable, table
 from .regularization import dropout
 
 
@@ -16,7 +18,16 @@ class SafeSoftmaxBackward0(SoftmaxBackward0):
     """Softmax, except that a query which may look at nothing gets zeros instead of nan."""
 
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return xp.where(input == -math.inf, 0, super().forward(xp, input))
+        return xp.zero_where(input == xp.constant(-math.inf, input.dtype), super().forward(xp, input))
+
+
+class CausalMask(FromTable):
+    """True where a key comes later than the query."""
+
+    @table
+    def values(self, xp: Namespace) -> Array:
+        queries, keys = self.metadata.shape
+        return xp.arange(keys) > xp.arange(queries)[:, None]
 
 
 def attention_weights(scores: Tensor) -> Tensor:
@@ -44,7 +55,9 @@ def scaled_dot_product_attention(
     if is_causal:
         if attn_mask is not None:
             raise RuntimeError("Explicit attn_mask should not be set when is_causal=True")
-        scores = scores.masked_fill(scores.new_ones(scores.shape[-2:], dtype=bool).triu(1), -math.inf)
+        mask = scores._metadata.new(scores._metadata.shape[-2:], dtypes.bool_)
+        scores = scores.masked_fill(apply(CausalMask(mask)), -math.inf)
     elif attn_mask is not None:
         scores = scores + attn_mask if attn_mask.is_floating_point() else scores.masked_fill(~attn_mask, -math.inf)
-    return dropout(attention_weights(scores), dropout_p) @ value
+    weights = attention_weights(scores)
+    return (weights if dropout_p == 0 else dropout(weights, dropout_p)) @ value

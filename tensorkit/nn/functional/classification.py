@@ -7,7 +7,6 @@ import math
 
 from ...boundary import public
 from ...core import dtypes
-from ...core.basic_ops import Full
 from ...core.metadata import Metadata
 from ...core.op import Op, apply
 from ...core.tensor import Tensor
@@ -15,30 +14,42 @@ from ...devices import summation
 from ...errors import dtype_errors
 from ...hints import Array, Namespace, Shape
 from ...ops import checks
+from ...ops.pointwise.softmax import LogSoftmaxBackward0
+from ...ops.tables import table
 from .loss import chosen_reduction, reduce_losses
 
 
-def _true_classes(xp: Namespace, target: Array) -> tuple[Array, ...]:
-    """The key that picks each example's score for its true class."""
-    if target.ndim <= 1:
-        return (xp.arange(len(target)), target) if target.ndim else (target,)
-    batch, *pixels = xp.indices(target.shape, sparse=True)
-    return batch, target, *pixels
-
-
-class NllLossBackward0(Op):
-    """Picks each example's log-probability of its true class, times a factor. Nothing else gets a gradient."""
+class AtTrueClasses(Op):
+    """Its inputs end in the target and, unless every example counts once, in a factor for each example."""
 
     reduction: str
-    is_weighted: bool  # If not, every factor is 1.
+    is_predictable = True
 
-    def rule(self, input: Metadata, target: Metadata, factors: Metadata) -> Metadata:
+    def prepare(self) -> None:
+        super().prepare()
+        self.needed_inputs = [each for each in self.needed_inputs if each[2] < len(self.inputs)]
+
+    @table
+    def examples(self, xp: Namespace) -> Array:
+        """Index arrays for the target's axes. With the target after the first, they pick the true classes' scores."""
+        return tuple(xp.indices(self.inputs[1].shape, sparse=True)) if self.inputs[1].ndim else ()
+
+
+def _given(*tensors: Tensor | None) -> list[Tensor]:
+    return [each for each in tensors if each is not None]
+
+
+class NllLossBackward0(AtTrueClasses):
+    """Picks each example's log-probability of its true class, times a factor. Nothing else gets a gradient."""
+
+    def rule(self, input: Metadata, target: Metadata, factors: Metadata | None = None) -> Metadata:
         return input.new(target.shape if self.reduction == "none" else ())
 
-    def forward(self, xp: Namespace, input: Array, target: Array, factors: Array) -> Array:
-        losses = -input[_true_classes(xp, target)]
-        if self.is_weighted:
-            losses = xp.where(factors != 0, losses * factors, 0)
+    def forward(self, xp: Namespace, input: Array, target: Array, factors: Array = None) -> Array:
+        examples = self.examples
+        losses = -input[*examples[:1], target, *examples[1:]]
+        if factors is not None:
+            losses = xp.zero_where(xp.logical_not(factors), losses * factors)
         if self.reduction == "none":
             return losses
         is_ordered = losses.ndim == 1 and summation.has_known_order(losses)
@@ -46,37 +57,48 @@ class NllLossBackward0(Op):
         total = summation.in_runs(losses[1:]) + losses[0] if is_ordered else losses.sum(dtype="float64")
         if self.reduction == "sum":
             return total
-        return total / (factors.sum(dtype="float64") if self.is_weighted else factors.size)
+        return total / (target.size if factors is None else xp.add.reduce(factors, None, "float64"))
 
-    def grad_input(self, grad: Tensor, input: Tensor, target: Tensor, factors: Tensor) -> Tensor:
-        return apply(
-            NllLossBackwardBackward0(self.reduction, self.is_weighted, self.input_shape), grad, target, factors
-        )
+    def grad_input(self, grad: Tensor, input: Tensor, target: Tensor, factors: Tensor | None) -> Tensor:
+        return apply(NllLossBackwardBackward0(self.reduction, self.input_shape), grad, *_given(target, factors))
 
 
 class NllLoss2DBackward0(NllLossBackward0):
     """With a class for each pixel."""
 
 
-class NllLossBackwardBackward0(Op):
+class NllLossBackwardBackward0(AtTrueClasses):
     """The derivative of nll_loss as one operation."""
 
-    reduction: str
-    is_weighted: bool
     shape: Shape
 
-    def rule(self, upstream: Metadata, target: Metadata, factors: Metadata) -> Metadata:
+    def rule(self, upstream: Metadata, target: Metadata, factors: Metadata | None = None) -> Metadata:
         return upstream.new(self.shape)
 
-    def forward(self, xp: Namespace, upstream: Array, target: Array, factors: Array) -> Array:
-        result, share = xp.zeros(self.shape, upstream.dtype), -upstream
+    def forward(self, xp: Namespace, upstream: Array, target: Array, factors: Array = None) -> Array:
+        result, share, examples = xp.zeros(self.shape, upstream.dtype), -upstream, self.examples
         if self.reduction == "mean":
-            share = share / (factors.sum() if self.is_weighted else factors.size)
-        result[_true_classes(xp, target)] = xp.where(factors != 0, share * factors, 0) if self.is_weighted else share
+            share = share / (target.size if factors is None else factors.sum())
+        if factors is not None:
+            share = xp.zero_where(xp.logical_not(factors), share * factors)
+        result[*examples[:1], target, *examples[1:]] = share
         return result
 
-    def grad_upstream(self, grad: Tensor, target: Tensor, factors: Tensor) -> Tensor:
-        return apply(NllLossBackward0(self.reduction, self.is_weighted), grad, target, factors)
+    def grad_upstream(self, grad: Tensor, target: Tensor, factors: Tensor | None) -> Tensor:
+        return apply(NllLossBackward0(self.reduction), grad, *_given(target, factors))
+
+
+class ClassWeights(Op):
+    """The weight of each example's true class."""
+
+    dtype: dtypes.dtype
+    is_predictable = True
+
+    def rule(self, weight: Metadata, target: Metadata) -> Metadata:
+        return target.new(dtype=self.dtype)
+
+    def forward(self, xp: Namespace, weight: Array, target: Array) -> Array:
+        return weight.take(target)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -110,7 +132,7 @@ def _count_classes(input: Metadata, target: Metadata) -> int:
 
 
 def _check_weight(weight: Tensor | None, classes: int) -> None:
-    if weight is not None and weight.shape != (classes,):
+    if weight is not None and weight._metadata.shape != (classes,):
         raise RuntimeError(
             f"weight tensor should be defined either for all {classes} classes or no classes, "
             f"but its shape is {list(weight.shape)}"
@@ -125,26 +147,37 @@ def _all_count(target: Tensor, classes: int, ignore_index: int) -> bool:
     return smallest >= 0 and largest < classes
 
 
-def _nll_loss(input: Tensor, target: Tensor, weight: Tensor | None, ignore_index: int, reduction: str) -> Tensor:
-    scores, labels = input._metadata, target._metadata
-    _check_weight(weight, classes := _count_classes(scores, labels))
-    target = target if labels.dtype is dtypes.int64 else target.long()
-    kind = NllLossBackward0 if scores.ndim <= 2 else NllLoss2DBackward0
-    if weight is None and _all_count(target, classes, ignore_index):
-        return apply(kind(reduction, False), input, target, apply(Full(labels.new(dtype=scores.dtype)), 1))
-    counted, read = target != ignore_index, labels.backend.xp.read
-    if not read(counted._array.all(), "check"):
+def _without_ignored(target: Tensor, classes: int, ignore_index: int) -> tuple[Tensor, Tensor]:
+    """The target with class 0 in the places to ignore, and a mask of the other places."""
+    counted = target != ignore_index
+    if not target._backend.xp.read(counted._array.all(), "check"):
         target = target.where(counted, 0)
-    for extreme in checks.extremes(target) if labels.numel else ():
+    for extreme in checks.extremes(target) if target._metadata.numel else ():
         if not 0 <= extreme < classes:
             raise IndexError(
                 f"Target {extreme} is out of bounds.\n"
                 f"With {classes} scores for each example, the classes are 0 to {classes - 1}."
             )
-    factors = (counted if weight is None else weight.detach()[target] * counted).to(scores.dtype)
-    if reduction == "mean" and not read(factors._array.any(), "check"):  # the mean of nothing
-        return apply(kind("sum", True), input, target, factors) + math.nan
-    return apply(kind(reduction, True), input, target, factors)
+    return target, counted
+
+
+def _nll_loss(input: Tensor, target: Tensor, weight: Tensor | None, ignore_index: int, reduction: str) -> Tensor:
+    scores, labels = input._metadata, target._metadata
+    _check_weight(weight, classes := _count_classes(scores, labels))
+    target = target if labels.dtype is dtypes.int64 else target.long()
+    kind = NllLossBackward0 if scores.ndim <= 2 else NllLoss2DBackward0
+    if not _all_count(target, classes, ignore_index):
+        target, counted = _without_ignored(target, classes, ignore_index)
+        factors = (
+            counted.to(scores.dtype) if weight is None else apply(ClassWeights(scores.dtype), weight, target) * counted
+        )
+    elif weight is not None:
+        factors = apply(ClassWeights(scores.dtype), weight, target)
+    else:
+        return apply(kind(reduction), input, target)
+    if reduction == "mean" and not labels.backend.xp.read(factors._array.any(), "check"):  # the mean of nothing
+        return apply(kind("sum"), input, target, factors) + math.nan
+    return apply(kind(reduction), input, target, factors)
 
 
 @public
@@ -186,7 +219,7 @@ def cross_entropy(
     if not 0 <= label_smoothing <= 1:
         raise RuntimeError(f"label_smoothing must be between 0.0 and 1.0. Got: {label_smoothing}")
     axis = 1 if checks.tensor(input)._metadata.ndim > 1 else 0
-    logs = input.log_softmax(axis)
+    logs = apply(LogSoftmaxBackward0(axis), input)
     if input._metadata.shape != checks.tensor(target)._metadata.shape and not label_smoothing:
         return _nll_loss(logs, target, weight, ignore_index, reduction)
     _check_weight(weight, classes := input.size(axis))

@@ -16,6 +16,7 @@ from ...ops import checks
 class EmbeddingBackward0(Op):
     padding_idx: int | None
     scale_grad_by_freq: bool
+    is_predictable = True
 
     def rule(self, weight: Metadata, indices: Metadata) -> Metadata:
         return weight.new((*indices.shape, weight.shape[1]))
@@ -81,7 +82,7 @@ def embedding(
     """
     if sparse:
         raise NotImplementedError("tensorkit does not offer sparse tensors, so leave sparse=False")
-    if input.dtype not in (dtypes.int64, dtypes.int32):
+    if input._metadata.dtype not in (dtypes.int64, dtypes.int32):
         raise RuntimeError(
             "Expected tensor for argument #1 'indices' to have one of the following scalar types: Long, Int; "
             f"but got {input.type()} instead\nAn embedding takes the numbers of rows. Convert them with .long()."
@@ -92,7 +93,7 @@ def embedding(
         if not -shape[0] <= padding_idx < shape[0]:
             raise AssertionError("Padding_idx must be within num_embeddings")
         padding_idx = shapes.whole(padding_idx, "padding_idx") % shape[0]
-    checks.row_bounds(input._backend.xp, input._array, shape[0], 0)
+    checks.row_bounds(input._metadata.backend.xp, input._array, shape[0], 0)
     if max_norm is not None:
         _renormalize(weight, input.unique(), max_norm, norm_type)
     return apply(EmbeddingBackward0(padding_idx, bool(scale_grad_by_freq)), weight, input)

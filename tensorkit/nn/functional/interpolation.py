@@ -3,65 +3,70 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Sequence
-from typing import Any
 
 from ...boundary import public
 from ...core import dtypes
-from ...core.metadata import Metadata
-from ...core.op import Op, apply
+from ...core.op import apply
 from ...core.tensor import Tensor
 from ...hints import Array, Ints, Namespace
 from ...ops import checks
-from ...ops.results import SeveralResults
+from ...ops.tables import FromTable, table
 from .windows import per_axis
 
 
-class Resampling(Op):
-    """Which old pixels make each of `size` new ones along an axis. `step` is how far apart those are, in old pixels."""
+class Resampling(FromTable):
+    """Which of `old_size` pixels along an axis make each new one."""
 
-    dim: int
-    size: int
-    scalars = ("step",)
+    old_size: int
+    step: tuple[int, int]  # how far apart the new pixels are, in old ones, as a numerator and a denominator
+    align_corners: bool
+    precision: str
 
-    def cast_for(self, position: int) -> None:
-        """The input's values are not used."""
+    def places(self, xp: Namespace) -> Array:
+        """Where the new pixels' centres lie among the old ones."""
+        places, last = xp.arange(self.result.numel, dtype=self.precision), self.old_size - 1
+        if self.align_corners:
+            return places * (last / max(self.result.numel - 1, 1))
+        return xp.minimum(xp.maximum((places + 0.5) * operator.truediv(*self.step) - 0.5, 0), last)
 
 
 class NearestIndices(Resampling):
-    def rule(self, input: Metadata, step: Metadata) -> Metadata:
-        return input.new((self.size,), dtypes.int64)
-
-    def forward(self, xp: Namespace, input: Array, step: float) -> Array:
-        places = xp.arange(self.size, dtype="float32") * step
-        return xp.minimum(places.astype("int64"), input.shape[self.dim] - 1)
+    @table
+    def values(self, xp: Namespace) -> Array:
+        places = xp.arange(self.result.numel, dtype="float32") * operator.truediv(*self.step)
+        return xp.minimum(places.astype("int64"), self.old_size - 1)
 
 
-class LinearNeighbours(Resampling, SeveralResults):
-    """The old pixel on each side, and the weight of the second."""
+class LowerIndices(Resampling):
+    @table
+    def values(self, xp: Namespace) -> Array:
+        return self.places(xp).astype("int64")
 
-    align_corners: bool
 
-    def rule(self, input: Metadata, step: Metadata) -> Any:
-        indices = input.new((self.size,), dtypes.int64)
-        return indices, indices, input.new((self.size, *[1] * (input.ndim - 1 - self.dim)))
+class UpperIndices(Resampling):
+    @table
+    def values(self, xp: Namespace) -> Array:
+        return xp.minimum(self.places(xp).astype("int64") + 1, self.old_size - 1)
 
-    def forward(self, xp: Namespace, input: Array, step: float) -> Array:
-        last = input.shape[self.dim] - 1
-        places = xp.arange(self.size, dtype="float64" if input.dtype == "float64" else "float32")
-        if self.align_corners:
-            places = places * (last / max(self.size - 1, 1))
-        else:
-            places = xp.minimum(xp.maximum((places + 0.5) * step - 0.5, 0), last)
-        below = places.astype("int64")
-        return below, xp.minimum(below + 1, last), (places - below).reshape(self.results[2].shape)
+
+class UpperWeights(Resampling):
+    @table
+    def values(self, xp: Namespace) -> Array:
+        places = self.places(xp)
+        return (places - places.astype("int64")).astype(self.result.numpy_dtype).reshape(self.result.shape)
 
 
 def _resample(input: Tensor, dim: int, size: int, step: float, mode: str, align_corners: bool) -> Tensor:
+    image = input._metadata
+    indices, precision = image.new((size,), dtypes.int64), "float64" if image.dtype is dtypes.float64 else "float32"
+    settings = image.shape[dim], step.as_integer_ratio(), align_corners, precision
     if mode == "nearest":
-        return input.index_select(dim, apply(NearestIndices(dim, size), input, step))
-    below, above, weight = apply(LinearNeighbours(dim, size, align_corners), input, step)
-    return input.index_select(dim, below).lerp(input.index_select(dim, above), weight)
+        return input.index_select(dim, apply(NearestIndices(indices, *settings)))
+    lower = input.index_select(dim, apply(LowerIndices(indices, *settings)))
+    upper = input.index_select(dim, apply(UpperIndices(indices, *settings)))
+    return lower.lerp(upper, apply(UpperWeights(image.new((size, *[1] * (image.ndim - 1 - dim))), *settings)))
 
 
 @public

@@ -10,6 +10,7 @@ from ...core.op import apply
 from ...core.tensor import Tensor
 from ...ops import checks
 from ...ops.linalg.products import AddmmBackward0
+from ...ops.views.transposing import TBackward0
 
 
 @public
@@ -26,9 +27,10 @@ def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
         product = input.matmul(weight.t())
         return product if bias is None else product + bias
     if given.ndim == 2:
-        return apply(AddmmBackward0(), bias, input, weight.t(), 1, 1)
+        return apply(AddmmBackward0(), bias, input, apply(TBackward0(), weight), 1, 1)
     batch = given.shape[:-1]
-    rows = apply(AddmmBackward0(), bias, reshape(input, (math.prod(batch), given.shape[-1])), weight.t(), 1, 1)
+    rows = reshape(input, (math.prod(batch), given.shape[-1]))
+    rows = apply(AddmmBackward0(), bias, rows, apply(TBackward0(), weight), 1, 1)
     return apply(ViewBackward0((*batch, matrix.shape[0])), rows)
 
 

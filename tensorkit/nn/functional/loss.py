@@ -21,6 +21,7 @@ from ...ops import checks
 class Loss(Op):
     reduction: str
     function: ClassVar[str]  # its name in messages
+    is_predictable = True
 
     def compute_dtype(self) -> dtypes.dtype:
         if not (dtype := common_dtype(self.inputs[:2])).is_floating_point:
@@ -78,7 +79,8 @@ class MseLossBackward0(Loss):
     function = "mse_loss"
 
     def forward(self, xp: Namespace, input: Array, target: Array) -> Array:
-        return self.reduced(xp, (input - target) ** 2)
+        errors = input - target
+        return self.reduced(xp, errors * errors)
 
     def grad_input(self, grad: Tensor, input: Tensor, target: Tensor) -> Tensor:
         return self.share(grad) * 2 * (input - target)

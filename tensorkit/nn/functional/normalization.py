@@ -19,7 +19,7 @@ from ...core.tensor import Tensor
 from ...errors import dtype_errors
 from ...hints import Array, Namespace, Shape
 from ...ops import checks
-from ...ops.results import SeveralResults
+from ...ops.results import SeveralResults, apply_several
 from .standardizing import Standardize, StandardizeGradient, WithStatistics
 
 _PRINTABLE = 4096  # elements. Up to this size, it is worth a copy in float64 to have PyTorch's last digit.
@@ -50,7 +50,8 @@ class Normalization(WithStatistics):
 
     def standardize(self, values: Mapping[str, Any]) -> tuple[Tensor, Tensor]:
         """The saved input with mean 0 and variance 1, and the factor that it was scaled by."""
-        return apply(Standardize(self.dims), values["input"], values["eps"])
+        standard, scale = apply_several(Standardize(self.dims), values["input"], values["eps"])
+        return standard, scale
 
     def unstandardize(self, grad: Tensor, standard: Tensor, scale: Tensor) -> Tensor:
         """From the gradient of the standardized input to that of the input."""
@@ -117,9 +118,9 @@ class BatchStatistics(WithStatistics, SeveralResults):
         return (input.new(input.shape[1:2], dtypes.float64),) * 2
 
     def forward(self, xp: Namespace, input: Array) -> Array:
-        deviations = input - (mean := self.mean(input))
+        deviations = input - (mean := self.mean(xp, input))
         deviations *= deviations
-        return mean.ravel(), self.mean(deviations).ravel()
+        return mean.flatten(), self.mean(xp, deviations).flatten()
 
 
 class MovingAverage(Overwrite):
@@ -166,7 +167,7 @@ def batch_norm(
         )
     if not training and len(running) < 2:
         raise RuntimeError("running_mean and running_var must be defined in evaluation mode")
-    mean, var = apply(BatchStatistics(dims), input) if training else [each.detach().clone() for each in running]
+    mean, var = apply_several(BatchStatistics(dims), input) if training else [each.detach().clone() for each in running]
     op = NativeBatchNormBackward0(dims, (channels, *[1] * (batch.ndim - 2)), bool(training))
     result = apply(op, input, *_affine(input, (channels,), weight, bias), mean, var, checks.number(eps))
     if training and running and batch.numel:

@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from ... import shapes
 from ...boundary import public
 from ...core import dtypes
-from ...core.metadata import Metadata, describe
+from ...core.metadata import Metadata
 from ...core.op import Op, apply
 from ...core.tensor import Tensor
 from ...data_types import type_info
-from ...devices import Backend
 from ...hints import Array, Namespace, Number, Shape
 from ...ops import checks
+from ...ops.tables import FromTable, table
 
 
 def _by_axis(amounts: Shape) -> list[tuple[int, int, int]]:
@@ -58,26 +58,29 @@ class ConstantPadNdBackward0(Op):
         return pad(grad, [-each for each in self.amounts])
 
 
-class PaddingIndices(Op):
+class PaddingIndices(FromTable):
     """For each place along a padded axis, the index of the element that it copies."""
 
     size: int
     before: int
     after: int
     mode: str
-    backend: Backend
 
-    def choose_backend(self) -> Backend:
-        return self.backend
-
-    def rule(self) -> Metadata:
-        return describe(dtypes.int64, (self.before + self.size + self.after,), self.backend)
-
-    def forward(self, xp: Namespace) -> Array:
+    @table
+    def values(self, xp: Namespace) -> Array:
         places, last = xp.arange(-self.before, self.size + self.after), self.size - 1
         if self.mode == "reflect":
             return last - abs(last - abs(places))
         return xp.minimum(xp.maximum(places, 0), last) if self.mode == "replicate" else places % self.size
+
+
+@functools.lru_cache(maxsize=1024)
+def _padding_indices(input: Metadata, amounts: Shape, mode: str) -> list[tuple[int, PaddingIndices]]:
+    padded = _padded_shape(input.shape, amounts, mode)
+    return [
+        (axis, PaddingIndices(input.new((padded[axis],), dtypes.int64), input.shape[axis], before, after, mode))
+        for axis, before, after in _by_axis(amounts)
+    ]
 
 
 @public
@@ -91,7 +94,7 @@ def pad(input: Tensor, pad: Sequence[int], mode: str = "constant", value: float 
             [0., 0., 0.]])
     """
     amounts = shapes.sequence(pad, "pad")
-    if len(amounts) % 2 or len(amounts) > 2 * checks.tensor(input).ndim:
+    if len(amounts) % 2 or len(amounts) > 2 * checks.tensor(input)._metadata.ndim:
         raise RuntimeError(
             f"Padding length must be divisible by 2, and at most twice the tensor's {input.ndim} dimensions"
         )
@@ -101,8 +104,6 @@ def pad(input: Tensor, pad: Sequence[int], mode: str = "constant", value: float 
         raise RuntimeError(f'Padding mode "{mode}" doesn\'t take in value argument')
     if mode == "constant":
         return apply(ConstantPadNdBackward0(amounts), input, type_info.fitted(checks.number(value or 0), input.dtype))
-    shape = input._metadata.shape
-    _padded_shape(shape, amounts, mode)  # raises if the border is too wide
-    for axis, before, after in _by_axis(amounts):
-        input = input.index_select(axis, apply(PaddingIndices(shape[axis], before, after, mode, input._backend)))
+    for axis, indices in _padding_indices(input._metadata, amounts, mode):
+        input = input.index_select(axis, apply(indices))
     return input

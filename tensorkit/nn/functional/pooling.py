@@ -20,7 +20,8 @@ from ...devices import Backend
 from ...hints import Array, Ints, Namespace, Shape
 from ...ops import checks
 from ...ops.indexing.joining import stack
-from .windows import Window, image_size, over_image, per_axis
+from ...ops.tables import table
+from .windows import Window, fitting, image_size, over_image, per_axis
 
 _TAPS = -3  # their axis, in what `Window.gather` gives for images
 
@@ -32,6 +33,7 @@ def _stride(stride: Ints | None, kernel_size: Ints) -> Ints:
 
 class Pooling(Op):
     window: Window
+    is_predictable = True
 
     def rule(self, input: Metadata) -> Metadata:
         padding = self.window.padding
@@ -44,7 +46,7 @@ class MaxPool(Pooling):
     """For floats, when neither the caller nor autograd has a use for the indices."""
 
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return self.window.gather(self.backend, input, -math.inf).max(_TAPS)
+        return xp.maximum.reduce(self.window.gather(self.backend, input, -math.inf), _TAPS)
 
 
 class MaxPoolIndices(Pooling):
@@ -57,47 +59,63 @@ class MaxPoolIndices(Pooling):
         """One that has -inf, to pad with."""
         return None if self.inputs[0].dtype.is_floating_point else dtypes.float64
 
+    @table
+    def countdown(self, xp: Namespace) -> Array:
+        """`argmax` is slow over a short axis. Number the pixels backwards instead, so the first has the highest."""
+        numbers = xp.arange(math.prod(self.window.size) - 1, -1, -1, "int32")
+        return self.window.gather(self.backend, numbers.reshape(self.window.size))
+
     def forward(self, xp: Namespace, input: Array) -> Array:
         taps = self.window.gather(self.backend, input, -math.inf)
-        is_largest = (taps == taps.max(_TAPS, keepdims=True)) | xp.isnan(taps)
-        # `argmax` is slow over a short axis. Number the pixels backwards instead, so the first has the highest number.
-        last = math.prod(self.window.size) - 1
-        countdown = self.window.gather(self.backend, xp.arange(last, -1, -1, "int32").reshape(self.window.size))
-        return last - (is_largest * countdown).max(_TAPS).astype("int64")
+        is_largest = (taps == xp.maximum.reduce(taps, _TAPS, keepdims=True)) | xp.isnan(taps)
+        highest = xp.maximum.reduce(is_largest * self.countdown, _TAPS).astype("int64")
+        return xp.constant(math.prod(self.window.size) - 1, highest.dtype) - highest
 
 
-def _flat_indices(xp: Namespace, indices: Array, shape: Shape) -> Array:
-    """From indices within each image to indices within the whole batch, which has this shape."""
-    starts = xp.arange(math.prod(shape[:-2])) * math.prod(shape[-2:])
-    return indices + starts.reshape(*shape[:-2], 1, 1)
+class AtIndices(Op):
+    shape: Shape  # of the images
+    is_predictable = True
+
+    @table
+    def starts(self, xp: Namespace) -> Array:
+        """Adding these turns indices within each image into indices within the whole batch."""
+        batch = self.shape[:-2]
+        return (xp.arange(math.prod(batch)) * math.prod(self.shape[-2:])).reshape(*batch, 1, 1)
 
 
-class MaxPool2DWithIndicesBackward0(Op):
+class MaxPool2DWithIndicesBackward0(AtIndices):
     """Only the largest element of each window gets its gradient."""
 
     def rule(self, input: Metadata, indices: Metadata) -> Metadata:
         return input.new(indices.shape)
 
     def forward(self, xp: Namespace, input: Array, indices: Array) -> Array:
-        return input.ravel()[_flat_indices(xp, indices, input.shape)]
+        return input.take(indices + self.starts)
 
     def grad_input(self, grad: Tensor, input: Tensor, indices: Tensor) -> Tensor:
-        return apply(MaxPool2DWithIndicesBackwardBackward0(self.input_shape), grad, indices)
+        return apply(MaxPool2DWithIndicesBackwardBackward0(self.shape), grad, indices)
 
 
-class MaxPool2DWithIndicesBackwardBackward0(Op):
-    shape: Shape
-
+class MaxPool2DWithIndicesBackwardBackward0(AtIndices):
     def rule(self, upstream: Metadata, indices: Metadata) -> Metadata:
         return upstream.new(self.shape)
 
     def forward(self, xp: Namespace, upstream: Array, indices: Array) -> Array:
         result = xp.zeros(self.shape, upstream.dtype)
-        xp.add.at(result.ravel(), _flat_indices(xp, indices, self.shape).ravel(), upstream.ravel())
+        xp.add.at(result.ravel(), (indices + self.starts).ravel(), upstream.ravel())
         return result
 
     def grad_upstream(self, grad: Tensor, indices: Tensor) -> Tensor:
-        return apply(MaxPool2DWithIndicesBackward0(), grad, indices)
+        return apply(MaxPool2DWithIndicesBackward0(self.shape), grad, indices)
+
+
+def _max_pool(input: Tensor, window: Window, return_indices: bool = False) -> Any:
+    needs_indices = return_indices or (state.grad_enabled and requires_grad(input))
+    if not needs_indices and input._metadata.dtype.is_floating_point:
+        return apply(MaxPool(window), input)
+    indices = apply(MaxPoolIndices(window), input)
+    result = apply(MaxPool2DWithIndicesBackward0(input._metadata.shape), input, indices)
+    return (result, indices) if return_indices else result
 
 
 @public
@@ -116,12 +134,7 @@ def max_pool2d(
     tensor([[[5., 7.]]])
     """
     window = over_image(input, kernel_size, _stride(stride, kernel_size), padding, dilation, ceil_mode)
-    needs_indices = return_indices or (state.grad_enabled and requires_grad(input))
-    if not needs_indices and input._metadata.dtype.is_floating_point:
-        return apply(MaxPool(window), input)
-    indices = apply(MaxPoolIndices(window), input)
-    result = apply(MaxPool2DWithIndicesBackward0(), input, indices)
-    return (result, indices) if return_indices else result
+    return _max_pool(input, window, return_indices)
 
 
 class Averaging(Pooling):
@@ -144,7 +157,7 @@ class Averaging(Pooling):
 
 class AvgPool2DBackward0(Averaging):
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return self.window.gather(self.backend, input).sum(_TAPS) / self.divisors(xp)
+        return xp.add.reduce(self.window.gather(self.backend, input), _TAPS) / self.divisors(xp)
 
     def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
         return apply(AvgPool2DBackwardBackward0(self.window, self.count_include_pad, self.divisor_override), grad)
@@ -192,22 +205,25 @@ def _spans(size: int, count: int) -> list[range]:
     return [range(each * size // count, math.ceil((each + 1) * size / count)) for each in range(count)]
 
 
-def _wanted_size(input: Tensor, output_size: int | Sequence[int | None]) -> list[int]:
+def _wanted_size(size: Shape, output_size: int | Sequence[int | None]) -> Shape:
     """The result's height and width. None keeps the input's."""
-    given = output_size if isinstance(output_size, Sequence) else (output_size, output_size)
-    if len(given) != 2 or any(each is not None and each < 1 for each in given):
+    given = (
+        (output_size, output_size) if type(output_size) is int or not isinstance(output_size, Sequence) else output_size
+    )
+    if len(given) != 2 or (given[0] is not None and given[0] < 1) or (given[1] is not None and given[1] < 1):
         raise RuntimeError(f"output_size must be one positive size, or a height and a width, not {output_size}")
-    return [
-        old if new is None else shapes.whole(new, "output_size")
-        for old, new in zip(image_size(input), given, strict=True)
-    ]
+    return tuple(
+        [old if new is None else shapes.whole(new, "output_size") for old, new in zip(size, given, strict=True)]
+    )
 
 
-def _even_kernel(input: Tensor, wanted: list[int]) -> Shape | None:
-    """If windows of one size tile the image, it is ordinary pooling with this kernel."""
-    (height, width), (rows, columns) = image_size(input), wanted
-    is_even = height and width and height % rows == width % columns == 0
-    return (height // rows, width // columns) if is_even else None
+def _tiling(size: Shape, wanted: Shape) -> Window | None:
+    """If windows of one size tile the image, it is ordinary pooling."""
+    (height, width), (rows, columns) = size, wanted
+    if not (height and width) or height % rows or width % columns:
+        return None
+    kernel = height // rows, width // columns
+    return fitting(size, kernel, kernel, (0, 0), (1, 1))
 
 
 class AveragingMatrix(Op):
@@ -236,11 +252,11 @@ def adaptive_avg_pool2d(input: Tensor, output_size: int | Sequence[int | None]) 
     >>> F.adaptive_avg_pool2d(arange(8.0).view(1, 2, 4), (1, 2))
     tensor([[[2.5000, 4.5000]]])
     """
-    wanted = _wanted_size(input, output_size)
-    if wanted == [1, 1]:
+    wanted = _wanted_size(size := image_size(input), output_size)
+    if wanted == (1, 1):
         return input.mean((-1, -2), keepdim=True)
-    if input.dtype.is_floating_point and (kernel := _even_kernel(input, wanted)):
-        return avg_pool2d(input, kernel)
+    if input._metadata.dtype.is_floating_point and (window := _tiling(size, wanted)):
+        return apply(AvgPool2DBackward0(window, True, None), input)
     image, dtype = input._metadata, dtypes.floating(input.dtype)
     down, across = (apply(AveragingMatrix(image.new((wanted[axis], image.shape[axis]), dtype))) for axis in (-2, -1))
     return down @ input @ across.t()
@@ -253,9 +269,9 @@ def adaptive_max_pool2d(input: Tensor, output_size: int | Sequence[int | None]) 
     >>> F.adaptive_max_pool2d(arange(8.0).view(1, 2, 4), (1, 2))
     tensor([[[5., 7.]]])
     """
-    height, width = wanted = _wanted_size(input, output_size)
-    if kernel := _even_kernel(input, wanted):
-        return max_pool2d(input, kernel)
+    height, width = wanted = _wanted_size(size := image_size(input), output_size)
+    if window := _tiling(size, wanted):
+        return _max_pool(input, window)
     for dim, count in (-1, width), (-2, height):
         windows = [input.narrow(dim, span.start, len(span)) for span in _spans(input.size(dim), count)]
         input = stack([each.max(dim).values for each in windows], dim)
@@ -266,17 +282,22 @@ def adaptive_max_pool2d(input: Tensor, output_size: int | Sequence[int | None]) 
 
 
 def _as_one_row(input: Tensor) -> Tensor:
-    if checks.tensor(input).ndim not in (2, 3):
+    if checks.tensor(input)._metadata.ndim not in (2, 3):
         raise RuntimeError(f"Expected 2D or 3D (batch mode) tensor for input, but got {list(input.shape)}")
     return input.unsqueeze(-2)
 
 
 def _along_row(given: Ints, across: int = 1) -> Shape:
-    return (across, *per_axis(given, 1, "each size"))
+    return (across, given) if type(given) is int else (across, *per_axis(given, 1, "each size"))
 
 
-def _row_window(kernel_size: Ints, stride: Ints | None, padding: Ints) -> tuple[Shape, Shape, Shape]:
-    return _along_row(kernel_size), _along_row(_stride(stride, kernel_size)), _along_row(padding, across=0)
+def _over_row(
+    row: Tensor, kernel_size: Ints, stride: Ints | None, padding: Ints, dilation: Ints, ceil_mode: bool
+) -> Window:
+    kernel, steps = _along_row(kernel_size), _along_row(_stride(stride, kernel_size))
+    return fitting(
+        row._metadata.shape[-2:], kernel, steps, _along_row(padding, 0), _along_row(dilation), bool(ceil_mode)
+    )
 
 
 @public
@@ -294,8 +315,8 @@ def max_pool1d(
     >>> F.max_pool1d(tensor([[1.0, 3.0, 2.0, 0.0]]), 2)
     tensor([[3., 2.]])
     """
-    window = _row_window(kernel_size, stride, padding)
-    result = max_pool2d(_as_one_row(input), *window, _along_row(dilation), ceil_mode, return_indices)
+    row = _as_one_row(input)
+    result = _max_pool(row, _over_row(row, kernel_size, stride, padding, dilation, ceil_mode), return_indices)
     return tuple(each.squeeze(-2) for each in result) if return_indices else result.squeeze(-2)
 
 
@@ -313,8 +334,9 @@ def avg_pool1d(
     >>> F.avg_pool1d(tensor([[1.0, 3.0, 2.0, 0.0]]), 2)
     tensor([[2., 1.]])
     """
-    window = _row_window(kernel_size, stride, padding)
-    return avg_pool2d(_as_one_row(input), *window, ceil_mode, count_include_pad).squeeze(-2)
+    row = _as_one_row(input)
+    window = _over_row(row, kernel_size, stride, padding, 1, ceil_mode)
+    return apply(AvgPool2DBackward0(window, bool(count_include_pad), None), row).squeeze(-2)
 
 
 @public

@@ -17,19 +17,21 @@ from ...ops.results import SeveralResults
 
 class WithStatistics(Op):
     dims: Shape  # what the mean and the variance are taken over
+    is_predictable = True
 
     @functools.cached_property
     def count(self) -> int:
         return math.prod(self.input_shape[dim] for dim in self.dims)
 
-    def mean(self, array: Array) -> Array:
+    def mean(self, xp: Namespace, array: Array) -> Array:
         """It adds up in float64, so that the mean of equal elements is exactly that element."""
-        return (array.sum(self.dims, "float64", keepdims=True) / self.count).astype(array.dtype)
+        total = xp.add.reduce(array, self.dims, "float64", keepdims=True)
+        return (total / xp.constant(self.count, total.dtype)).astype(array.dtype)
 
     def standardized(self, xp: Namespace, input: Array, eps: float) -> tuple[Array, Array]:
         """A fresh array with mean 0 and variance 1, and the factor that it was scaled by."""
-        result = input - self.mean(input)
-        scale = 1 / xp.sqrt(self.mean(result * result) + eps)
+        result = input - self.mean(xp, input)
+        scale = xp.reciprocal(xp.sqrt(self.mean(xp, result * result) + eps))
         result *= scale
         return result, scale
 
@@ -60,8 +62,8 @@ class StandardizeGradient(WithStatistics):
         return standard.new()
 
     def forward(self, xp: Namespace, upstream: Array, standard: Array, scale: Array) -> Array:
-        result = upstream - self.mean(upstream)
-        result -= standard * self.mean(upstream * standard)
+        result = upstream - self.mean(xp, upstream)
+        result -= standard * self.mean(xp, upstream * standard)
         result *= scale
         return result
 

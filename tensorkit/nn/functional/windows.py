@@ -38,7 +38,7 @@ def image_size(input: Tensor) -> Shape:
     return shape[-2:]
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, eq=False)
 class Window:
     """Each element of the kernel is called a tap. The axes in front, such as batch and channel, are left alone."""
 
@@ -97,7 +97,8 @@ class Window:
             padded = backend.xp.full((*front, *self.padded_size), filler, input.dtype)
             padded[self._inside] = input
         view, copy = _unfolded(self, front, dtypes.of_numpy(input.dtype), backend)
-        taps = backend.copy_as(backend.window(backend.memory_under(padded), view, 0), copy)
+        taps = backend.empty(copy)
+        taps[...] = backend.window(backend.memory_under(padded), view, 0)
         return taps.reshape(*front, math.prod(self.kernel), *self.positions)
 
     def scatter(self, xp: Namespace, taps: Array) -> Array:
@@ -121,15 +122,26 @@ def _unfolded(window: Window, front: Shape, dtype: dtypes.dtype, backend: Backen
     return view, view.new()
 
 
-# Equal arguments give one window, which works out its positions only once.
+# Equal arguments give one window, which works out its positions only once, and is a quick key for plans.
 sliding = functools.lru_cache(maxsize=1024)(Window)
+
+
+@functools.lru_cache(maxsize=1024)
+def fitting(*fields: Any) -> Window:
+    """Like `sliding`, but it has to fit at least once."""
+    window = sliding(*fields)
+    if min(window.positions) < 1:
+        raise RuntimeError(
+            f"Output size is too small: a window of {list(window.reach)} does not fit into {list(window.size)}."
+        )
+    return window
 
 
 def over_image(
     input: Tensor, kernel_size: Ints, stride: Ints, padding: Ints, dilation: Ints, ceil_mode: bool = False
 ) -> Window:
     """The window that these arguments describe, on an image or a batch of them."""
-    window = sliding(
+    return fitting(
         image_size(input),
         per_axis(kernel_size, 2, "kernel_size"),
         per_axis(stride, 2, "stride"),
@@ -137,8 +149,3 @@ def over_image(
         per_axis(dilation, 2, "dilation"),
         bool(ceil_mode),
     )
-    if min(window.positions) < 1:
-        raise RuntimeError(
-            f"Output size is too small: a window of {list(window.reach)} does not fit into {list(window.size)}."
-        )
-    return window

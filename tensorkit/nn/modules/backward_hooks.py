@@ -30,7 +30,7 @@ def around_forward(module: Module, args: tuple[Any, ...], kwargs: dict[str, Any]
     inputs_want_gradients = any(isinstance(each, Tensor) and each.requires_grad for each in args)
 
     def at_inputs(grads: tuple[Any, ...]) -> tuple[Any, ...]:
-        for hook in module._backward_hooks:
+        for hook in module._backward_hooks.snapshot():
             if (replacement := hook(module, grads, grad_output)) is not None:
                 grads = replacement
         return grads

@@ -157,7 +157,7 @@ class Sequential(_ListOfModules):
         return Sequential(dict(list(self._members.items())[index]))
 
     def forward(self, input: Any) -> Any:
-        for module in self:
+        for module in self._modules.values():
             input = module(input)
         return input
 

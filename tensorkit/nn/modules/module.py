@@ -60,16 +60,18 @@ class Module:
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         try:
-            for hook in self._hooks_before or ():
-                if (replacement := hook(self, args)) is not None:
-                    args = replacement if isinstance(replacement, tuple) else (replacement,)
+            if self._hooks_before:
+                for hook in self._hooks_before.snapshot():
+                    if (replacement := hook(self, args)) is not None:
+                        args = replacement if isinstance(replacement, tuple) else (replacement,)
             if self._backward_hooks:
                 result = backward_hooks.around_forward(self, args, kwargs)
             else:
                 result = self.forward(*args, **kwargs)
-            for hook in self._hooks_after or ():
-                if (replacement := hook(self, args, result)) is not None:
-                    result = replacement
+            if self._hooks_after:
+                for hook in self._hooks_after.snapshot():
+                    if (replacement := hook(self, args, result)) is not None:
+                        result = replacement
             return result
         except Exception as error:
             # Reading a traceback? Your own line is above, and what went wrong is below.

@@ -16,7 +16,8 @@ from ...errors import dtype_errors
 from ...hints import Array, Namespace
 from .. import checks
 from ..out import deliver, deliver_all
-from ..results import ValueDependent
+from ..results import ValueDependent, apply_several
+from ..tables import table
 
 __all__ = ["argsort", "bincount", "sort", "topk", "unique"]
 
@@ -28,20 +29,23 @@ class ValueSelection(Op):
 
     dim: int
     keepdim: bool
+    is_predictable = True
 
     def rule(self, input: Metadata, indices: Metadata) -> Metadata:
         self.dim = shapes.wrap_dim(self.dim, input.ndim)
-        # Every other axis is indexed by 0, 1, 2, ..., in a shape that lines up with that axis of `indices`.
-        others = [axis for axis in range(indices.ndim) if axis != self.dim or not self.keepdim]
-        self.ranges = [(indices.shape[axis], (slice(None), *[None] * (indices.ndim - axis - 1))) for axis in others]
         return input.new(indices.shape, strides=indices.strides)
+
+    @table
+    def other_axes(self, xp: Namespace) -> Array:
+        """Each is indexed by 0, 1, 2, ..., in a shape that lines up with that axis of the indices."""
+        ranges = xp.indices(self.result.shape, sparse=True)
+        return tuple(each for axis, each in enumerate(ranges) if axis != self.dim or not self.keepdim)
 
     def forward(self, xp: Namespace, input: Array, indices: Array) -> Array:
         if input.ndim < 2:
-            return xp.take(input, indices)
-        key = [xp.arange(size)[new_axes] for size, new_axes in self.ranges]
-        key.insert(self.dim, indices)
-        return input[tuple(key)]
+            return input.take(indices)
+        others = self.other_axes
+        return input[*others[: self.dim], indices, *others[self.dim :]]
 
     def grad_input(self, grad: Tensor, indices: Tensor) -> Tensor:
         if not self.keepdim and self.input_shape:
@@ -67,6 +71,7 @@ class Argsort(Op):
     dim: int
     descending: bool
     k: int | None = None
+    is_predictable = True
 
     def rule(self, input: Metadata) -> Metadata:
         self.dim = shapes.wrap_dim(self.dim, input.ndim)
@@ -86,7 +91,8 @@ class Argsort(Op):
         if not input.ndim:
             return xp.zeros((), "int64")
         if self.descending:  # Reversing before and after leaves equal elements in their first order.
-            return self.size - 1 - xp.argsort(input[self.reversal], self.dim, kind="stable")[self.kept]
+            order = xp.argsort(input[self.reversal], self.dim, kind="stable")
+            return xp.constant(self.size - 1, order.dtype) - order[self.kept]
         order = xp.argsort(input, self.dim, kind="stable")
         return order if self.k is None else order[self.kept].copy()
 
@@ -183,7 +189,7 @@ def unique(
         op = Unique2Backward0(None, bool(return_inverse))
     else:
         op = Unique2Backward0(shapes.wrap_dim(dim, input._metadata.ndim), True)
-    values, *inverse, counts = apply(op, checks.tensor(input))
+    values, *inverse, counts = apply_several(op, checks.tensor(input))
     extras = inverse * return_inverse + [counts] * return_counts
     return (values, *extras) if extras else values
 
@@ -219,5 +225,7 @@ def bincount(input: Tensor, weights: Tensor | None = None, minlength: int = 0) -
     tensor([1, 0, 2])
     """
     op, is_empty = Bincount(shapes.whole(minlength, "minlength")), not input._metadata.numel
-    (counts,) = apply(op, input) if weights is None or is_empty else apply(op, input, checks.tensor(weights))
+    (counts,) = (
+        apply_several(op, input) if weights is None or is_empty else apply_several(op, input, checks.tensor(weights))
+    )
     return counts

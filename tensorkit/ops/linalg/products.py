@@ -14,12 +14,11 @@ from ...core.in_place import apply_
 from ...core.metadata import Metadata
 from ...core.op import Op, apply, plan
 from ...core.tensor import Tensor
-from ...errors import dtype_errors
+from ...errors import dtype_errors, shape_errors
 from ...errors.lines import warn
 from ...hints import Array, Namespace, Number, Shape
 from .. import checks
 from ..out import apply_into, deliver
-from ..views.broadcasting import _expanding
 
 __all__ = ["addmm", "bmm", "cross", "dot", "matmul", "mm", "mv", "outer", "trace"]
 
@@ -208,15 +207,31 @@ def _batching(left: Shape, right: Shape) -> tuple[tuple[Op, Shape], tuple[Op, Sh
     return a, b, UnsafeViewBackward0((*batch, *left[-2:-1], right[-1]))
 
 
+def _check_addend(shape: Shape, product: Shape) -> None:
+    """What is added may stretch to the product's shape, but not the other way round."""
+    if len(shape) > 2:
+        raise RuntimeError(
+            "expand: the number of sizes provided (2) must be greater or equal to the number of dimensions in the "
+            f"tensor ({len(shape)})\nA tensor of shape {list(shape)} cannot become {list(product)}."
+        )
+    for dim in (-1, -2)[: len(shape)]:
+        if shape[dim] not in (1, product[dim]):
+            raise RuntimeError(
+                f"The expanded size of the tensor ({product[dim]}) must match the existing size ({shape[dim]}) "
+                f"at non-singleton dimension {2 + dim}.\n{shape_errors.aligned({'from': shape, 'to': product}, dim)}\n"
+                "Shapes line up from the right, and only a size of 1 can stretch."
+            )
+
+
 class AddmmBackward0(Op):
-    scalars = ("beta", "alpha")
+    scalars, is_predictable = ("beta", "alpha"), True
 
     def rule(self, input: Metadata, mat1: Metadata, mat2: Metadata, beta: Metadata, alpha: Metadata) -> Metadata:
         result = _matrix_product("addmm", mat1, mat2, "mat1 and mat2 must have the same dtype")
         if input.is_number:
             raise TypeError("expected a Tensor, not a number")
         checks.same_dtype("self and mat2 must have the same dtype", input=input, mat2=mat2)
-        _expanding(input.shape, result.shape)  # raises if the input does not broadcast, and explains why
+        _check_addend(input.shape, result.shape)
         self.mat2_is_transposed = mat2.strides == (1, mat2.shape[0])  # as a linear layer's weight is
         return result
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from typing import Any, overload
 
@@ -89,7 +90,8 @@ def where(
     if input is None or other is None:
         raise TypeError("where() takes a condition alone, or a condition and two values to choose between")
     _warn_if_uint8(condition)
-    return apply_into(out, WhereBackward0(), condition, input, other)
+    operands = condition, input, other
+    return apply(WhereBackward0(), *operands) if out is None else apply_into(out, WhereBackward0(), *operands)
 
 
 @public
@@ -161,7 +163,7 @@ class ClampBackward1(Pointwise):
     def cast_for(self, position: int) -> Cast | None:
         """A bound has to fit the dtype."""
         if self.inputs[position].is_number:
-            return lambda bound: type_info.fitted(bound, self.result.dtype)
+            return functools.partial(type_info.fitted, target=self.result.dtype)
         return super().cast_for(position)
 
     def forward(self, xp: Namespace, input: Array, min: Array, max: Array) -> Array:
@@ -202,7 +204,8 @@ def clamp(
     >>> clamp(tensor([-2, 1, 7]), 0, 5)
     tensor([0, 1, 5])
     """
-    return apply_into(out, *_clamping(input, min, max))
+    call = _clamping(input, min, max)
+    return apply(*call) if out is None else apply_into(out, *call)
 
 
 @public

@@ -97,7 +97,8 @@ def pow(input: Operand, exponent: Operand, *, out: Tensor | None = None) -> Tens
     >>> pow(tensor([2, 3]), 2), pow(10, tensor([1.0, -1.0]))
     (tensor([4, 9]), tensor([10.0000,  0.1000]))
     """
-    return apply_into(out, _raising(input, exponent), input, exponent)
+    op = _raising(input, exponent)
+    return apply(op, input, exponent) if out is None else apply_into(out, op, input, exponent)
 
 
 @public

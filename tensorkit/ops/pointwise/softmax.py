@@ -15,6 +15,7 @@ from ..out import deliver
 
 class AlongDim(Op):
     dim: int
+    is_predictable = True
 
     def rule(self, input: Metadata, *others: Metadata) -> Metadata:
         if input.is_number:
@@ -24,17 +25,15 @@ class AlongDim(Op):
             raise dtype_errors.not_implemented(name, input.dtype)
         dim = shapes.wrap_dim(self.dim, input.ndim)
         self.axis = dim if input.ndim else None  # An array that is 0-d has no axis 0.
+        self.max, self.sum = self.backend.xp.max_and_sum_along(input.shape, self.axis)
         return input.new()
-
-    def shifted(self, xp: Namespace, input: Array) -> Array:
-        """Subtracting the largest score changes nothing in the result, and keeps `exp` from overflowing."""
-        return input - xp.max_along(input, self.axis) if input.size else input
 
 
 class SoftmaxBackward0(AlongDim):
     def forward(self, xp: Namespace, input: Array) -> Array:
-        weights = xp.exp(self.shifted(xp, input))
-        weights /= xp.sum_along(weights, self.axis)
+        """Subtracting the largest score changes nothing in the result, and keeps `exp` from overflowing."""
+        weights = xp.exp(input - self.max(input) if input.size else input)
+        weights /= self.sum(weights)
         return weights
 
     def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
@@ -45,7 +44,7 @@ class SoftmaxBackwardDataBackward0(AlongDim):
     """The derivative of softmax as one operation."""
 
     def forward(self, xp: Namespace, upstream: Array, output: Array) -> Array:
-        return output * (upstream - (upstream * output).sum(self.axis, keepdims=True))
+        return output * (upstream - xp.add.reduce(upstream * output, self.axis, keepdims=True))
 
     def grad_upstream(self, grad: Tensor, output: Tensor) -> Tensor:
         return apply(SoftmaxBackwardDataBackward0(self.dim), grad, output)
@@ -57,8 +56,8 @@ class SoftmaxBackwardDataBackward0(AlongDim):
 
 class LogSoftmaxBackward0(AlongDim):
     def forward(self, xp: Namespace, input: Array) -> Array:
-        scores = self.shifted(xp, input)
-        return scores - xp.log(xp.sum_along(xp.exp(scores), self.axis))
+        scores = input - self.max(input) if input.size else input
+        return scores - xp.log(self.sum(xp.exp(scores)))
 
     def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
         return apply(LogSoftmaxBackwardDataBackward0(self.dim), grad, result)
@@ -68,7 +67,7 @@ class LogSoftmaxBackwardDataBackward0(AlongDim):
     """The derivative of log_softmax as one operation."""
 
     def forward(self, xp: Namespace, upstream: Array, output: Array) -> Array:
-        return upstream - xp.exp(output) * upstream.sum(self.axis, keepdims=True)
+        return upstream - xp.exp(output) * xp.add.reduce(upstream, self.axis, keepdims=True)
 
     def grad_upstream(self, grad: Tensor, output: Tensor) -> Tensor:
         return grad - (grad * output.exp()).sum(self.dim, keepdim=True)
@@ -86,7 +85,8 @@ def softmax(input: Tensor, dim: int, dtype: dtypes.dtype | None = None, *, out: 
     """
     if dtype is not None:
         input = input.to(dtypes.parse(dtype))
-    return deliver(apply(SoftmaxBackward0(shapes.whole(dim, "dim")), input), out)
+    result = apply(SoftmaxBackward0(shapes.whole(dim, "dim")), input)
+    return result if out is None else deliver(result, out)
 
 
 @public
@@ -98,4 +98,5 @@ def log_softmax(input: Tensor, dim: int, dtype: dtypes.dtype | None = None, *, o
     """
     if dtype is not None:
         input = input.to(dtypes.parse(dtype))
-    return deliver(apply(LogSoftmaxBackward0(shapes.whole(dim, "dim")), input), out)
+    result = apply(LogSoftmaxBackward0(shapes.whole(dim, "dim")), input)
+    return result if out is None else deliver(result, out)

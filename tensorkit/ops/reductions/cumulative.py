@@ -15,6 +15,7 @@ from .. import checks
 from ..comparison.sorting import ValueSelection
 from ..indexing.joining import cat
 from ..out import deliver
+from ..tables import table
 from .sums import product_before, total_dtype
 
 __all__ = ["cummax", "cummin", "cumprod", "cumsum", "diff"]
@@ -25,6 +26,7 @@ class Scan(Op):
 
     dim: int
     dtype: dtypes.dtype
+    is_predictable = True
 
     def rule(self, input: Metadata) -> Metadata:
         self.dim = shapes.wrap_dim(self.dim, input.ndim)
@@ -37,9 +39,9 @@ class Scan(Op):
 
 class CumsumBackward0(Scan):
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return (
-            input.cumsum(self.dim, widest(input)).astype(self.result.numpy_dtype, copy=False) if input.ndim else input
-        )
+        if not input.ndim:
+            return input
+        return xp.add.accumulate(input, self.dim, widest(input)).astype(self.result.numpy_dtype, copy=False)
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return self.from_the_end(grad)
@@ -47,9 +49,9 @@ class CumsumBackward0(Scan):
 
 class CumprodBackward0(Scan):
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return (
-            input.cumprod(self.dim, widest(input)).astype(self.result.numpy_dtype, copy=False) if input.ndim else input
-        )
+        if not input.ndim:
+            return input
+        return xp.multiply.accumulate(input, self.dim, widest(input)).astype(self.result.numpy_dtype, copy=False)
 
     def grad_input(self, grad: Tensor, input: Tensor, result: Tensor) -> Tensor:
         if not input.ndim:
@@ -137,23 +139,21 @@ class CumulativeIndices(Op):
 
     dim: int
     largest: bool
+    is_predictable = True
 
     def rule(self, input: Metadata) -> Metadata:
         return input.new(dtype=dtypes.int64)
 
+    @table
+    def positions(self, xp: Namespace) -> Array:
+        return xp.arange(self.input_shape[self.dim]).reshape(-1, *[1] * (self.result.ndim - 1 - self.dim))
+
     def forward(self, xp: Namespace, input: Array) -> Array:
         if not input.ndim:
             return xp.zeros((), "int64")
-        values = xp.moveaxis(input, self.dim, -1)
-        best = xp.broadcast_to(xp.arange(values.shape[-1]), values.shape).copy()
-        gap = 1
-        while gap < values.shape[-1]:  # each round doubles how far back a place has looked
-            extremes = xp.take_along_axis(values, best, -1)
-            late, early = extremes[..., gap:], extremes[..., :-gap]
-            stays = (late >= early if self.largest else late <= early) | (late != late)
-            best[..., gap:] = xp.where(stays, best[..., gap:], best[..., :-gap])
-            gap *= 2
-        return xp.moveaxis(best, -1, self.dim)
+        extremes = (xp.maximum if self.largest else xp.minimum).accumulate(input, self.dim)
+        takes_over = (input == extremes) | (input != input)
+        return xp.maximum.accumulate(takes_over * self.positions, self.dim)
 
 
 def _extremes_so_far(kind: type[CumulativeExtreme], input: Tensor, dim: int) -> tuple[Tensor, Tensor]:

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import Any, overload
 
-from ... import layouts, return_types, shapes
+from ... import return_types, shapes
 from ...boundary import public
 from ...core import dtypes
 from ...core.basic_ops import Reduction
@@ -14,11 +14,10 @@ from ...core.op import apply
 from ...core.tensor import Tensor
 from ...errors import dtype_errors
 from ...hints import Array, Ints, Namespace
-from ..comparison import sorting
 from ..comparison.sorting import ValueSelection
 from ..out import deliver, deliver_all
 from ..pointwise import clamp_where
-from .sums import parse_keepdim, reduced_dims, reduction
+from .sums import reduced_dims, reduction
 
 __all__ = ["amax", "amin", "aminmax", "argmax", "argmin", "max", "median", "min"]
 
@@ -27,6 +26,7 @@ class SharedAmongTies(Reduction):
     """The result is one of the elements. If several are equal to it, they share the gradient evenly."""
 
     input_names = ("input",)
+    is_predictable = True
     nan_can_win = False
 
     def grad_input(self, grad: Tensor, input: Tensor, result: Tensor) -> Tensor:
@@ -39,12 +39,12 @@ class SharedAmongTies(Reduction):
 
 class AmaxBackward0(SharedAmongTies):
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return input.max(self.dims, keepdims=self.keepdim)
+        return xp.maximum.reduce(input, self.dims, keepdims=self.keepdim)
 
 
 class AminBackward0(SharedAmongTies):
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return input.min(self.dims, keepdims=self.keepdim)
+        return xp.minimum.reduce(input, self.dims, keepdims=self.keepdim)
 
 
 class MaxBackward1(AmaxBackward0):
@@ -84,6 +84,8 @@ class MedianBackward1(ValueSelection):
 class Argmax(Reduction):
     """Along one axis, or in the flattened input."""
 
+    is_predictable = True
+
     def result_dtype(self) -> dtypes.dtype:
         return dtypes.int64
 
@@ -94,6 +96,17 @@ class Argmax(Reduction):
 class Argmin(Argmax):
     def forward(self, xp: Namespace, input: Array) -> Array:
         return input.argmin(self.dims[0] if len(self.dims) == 1 else None, keepdims=self.keepdim)
+
+
+class MedianIndices(Argmax):
+    """Along one axis. If there is a nan, the first one counts as the median."""
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        if not input.ndim:
+            return xp.zeros((), "int64")
+        (dim,), is_nan = self.dims, input != input
+        middle = xp.argsort(input, dim, kind="stable")[*[slice(None)] * dim, (self.count - 1) // 2]
+        return xp.where(xp.logical_or.reduce(is_nan, dim), is_nan.argmax(dim), middle).reshape(self.result.shape)
 
 
 def _extreme(name: str, kind: type[Reduction], input: Tensor, dim: Ints | None, keepdim: bool) -> Tensor:
@@ -140,8 +153,8 @@ def aminmax(input: Tensor, *, dim: int | None = None, keepdim: bool = False) -> 
     >>> aminmax(tensor([3, 1, 2])).max
     tensor(3)
     """
-    dims = () if dim is None else dim
-    return return_types.aminmax(input.amin(dims, keepdim), input.amax(dims, keepdim))
+    smallest = _extreme("amin", AminBackward0, input, dim, keepdim)
+    return return_types.aminmax(smallest, _extreme("amax", AmaxBackward0, input, dim, keepdim))
 
 
 def _index(name: str, kind: type[Argmax], input: Tensor, dim: int | None, keepdim: bool) -> Tensor:
@@ -173,13 +186,15 @@ def argmin(input: Tensor, dim: int | None = None, keepdim: bool = False, *, out:
 def _overall(name: str, kind: type[Reduction], input: Tensor, keepdim: bool, out: Any) -> Tensor:
     if keepdim:
         raise TypeError(f"{name}() takes keepdim only together with dim")
-    return deliver(_extreme(name, kind, input, None, False), out)
+    result = _extreme(name, kind, input, None, False)
+    return result if out is None else deliver(result, out)
 
 
 def _with_values(
     kind: type[ValueSelection], input: Tensor, dim: int, keepdim: bool, indices: Tensor, out: Any
 ) -> Sequence[Tensor]:
-    return deliver_all((apply(kind(dim, bool(keepdim)), input, indices), indices), out)
+    results = apply(kind(dim, bool(keepdim)), input, indices), indices
+    return results if out is None else deliver_all(results, out)
 
 
 @overload
@@ -249,13 +264,6 @@ def median(input: Tensor, dim: int | None = None, keepdim: bool = False, *, out:
         if keepdim:
             raise TypeError("median() takes keepdim only together with dim")
         return deliver(apply(reduction(MedianBackward0, input, None, False), input), out)
-    dim, keepdim = shapes.whole(dim, "dim"), parse_keepdim(keepdim)
-    if not input.numel():
-        _check_empty("median", input, dim)
-    indices = sorting.argsort(input, dim)
-    if input.ndim:
-        indices = indices.narrow(dim, (input.size(dim) - 1) // 2, 1)
-        is_nan = input.isnan()
-        indices = clamp_where.where(is_nan.any(dim, True), is_nan.byte().argmax(dim, True), indices)
-    indices = (indices if keepdim else indices.squeeze(dim)).clone(memory_format=layouts.contiguous_format)
+    dim = shapes.whole(dim, "dim")
+    indices = _extreme("median", MedianIndices, input, dim, keepdim)
     return return_types.median(*_with_values(MedianBackward1, input, dim, keepdim, indices, out))

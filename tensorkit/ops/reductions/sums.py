@@ -82,6 +82,7 @@ class ReductionInDtype(Reduction):
     """Converts its input first, if a `dtype` is given."""
 
     dtype: dtypes.dtype | None = None
+    is_predictable = True
 
     def compute_dtype(self) -> dtypes.dtype | None:
         return self.dtype
@@ -137,7 +138,7 @@ class ProdBackward0(ReductionInDtype):
     """Each element's derivative is the product of all the others."""
 
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return input.prod(self.dims, input.dtype, keepdims=self.keepdim)
+        return xp.multiply.reduce(input, self.dims, input.dtype, keepdims=self.keepdim)
 
     def grad_input(self, grad: Tensor, input: Tensor, result: Tensor) -> Tensor:
         if input.all():
@@ -172,9 +173,9 @@ def prod(
 
 class LogsumexpBackward0(ReductionInDtype):
     def forward(self, xp: Namespace, input: Array) -> Array:
-        peak = input.max(self.dims, keepdims=True) if input.size else 0.0
+        peak = xp.maximum.reduce(input, self.dims, keepdims=True) if input.size else 0.0
         peak = xp.where(xp.isinf(peak), 0, peak)
-        result = xp.log(xp.exp(input - peak).sum(self.dims, keepdims=True)) + peak
+        result = xp.log(xp.add.reduce(xp.exp(input - peak), self.dims, keepdims=True)) + peak
         return result if self.keepdim else result.squeeze(self.dims)
 
     def grad_input(self, grad: Tensor, input: Tensor, result: Tensor) -> Tensor:
@@ -194,17 +195,18 @@ def logsumexp(input: Tensor, dim: Ints, keepdim: bool = False, *, out: Tensor | 
 
 class AllTrue(Reduction):
     gives_bytes: bool  # uint8 stood for bool in old versions of PyTorch, and still does here.
+    is_predictable = True
 
     def result_dtype(self) -> dtypes.dtype:
         return dtypes.uint8 if self.gives_bytes else dtypes.bool_
 
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return input.all(self.dims, keepdims=self.keepdim)
+        return xp.logical_and.reduce(input, self.dims, keepdims=self.keepdim)
 
 
 class AnyTrue(AllTrue):
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return input.any(self.dims, keepdims=self.keepdim)
+        return xp.logical_or.reduce(input, self.dims, keepdims=self.keepdim)
 
 
 def _test(kind: type[AllTrue], input: Tensor, dim: Ints | None, keepdim: bool, out: Tensor | None) -> Tensor:
@@ -234,6 +236,14 @@ def any(input: Tensor, dim: Ints | None = None, keepdim: bool = False, *, out: T
     return _test(AnyTrue, input, dim, keepdim, out)
 
 
+class CountNonzero(Reduction):
+    def result_dtype(self) -> dtypes.dtype:
+        return dtypes.int64
+
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return xp.add.reduce(input.astype(bool), self.dims, "int64")
+
+
 @public
 def count_nonzero(input: Tensor, dim: Ints | None = None) -> Tensor:
     """How many elements are not 0, overall or along `dim`. A new tensor.
@@ -241,4 +251,4 @@ def count_nonzero(input: Tensor, dim: Ints | None = None) -> Tensor:
     >>> count_nonzero(tensor([3, 0, 1]))
     tensor(2)
     """
-    return sum(checks.tensor(input) != 0, dim)
+    return apply(reduction(CountNonzero, checks.tensor(input), dim, False), input)

@@ -20,16 +20,16 @@ __all__ = ["std", "std_mean", "var", "var_mean"]
 class Variance(Reduction):
     """Computed in float64, as in PyTorch: in float32, a large mean would swamp the deviations from it."""
 
-    scalars = ("correction",)
+    scalars, is_predictable = ("correction",), True
 
     def degrees_of_freedom(self, correction: float) -> float:
         return max(self.count - correction, 0)
 
-    def variance(self, input: Array, correction: float) -> Array:
+    def variance(self, xp: Namespace, input: Array, correction: float) -> Array:
         deviations = input.astype("float64")
-        deviations -= deviations.sum(self.dims, keepdims=True) / self.count
+        deviations -= xp.add.reduce(deviations, self.dims, keepdims=True) / xp.constant(self.count, deviations.dtype)
         deviations *= deviations
-        return deviations.sum(self.dims, keepdims=self.keepdim) / self.degrees_of_freedom(correction)
+        return xp.add.reduce(deviations, self.dims, keepdims=self.keepdim) / self.degrees_of_freedom(correction)
 
     def through_variance(self, grad: Tensor, input: Tensor, correction: float) -> Tensor:
         deviations = input - input.mean(self.dims, keepdim=True)
@@ -38,7 +38,7 @@ class Variance(Reduction):
 
 class VarBackward0(Variance):
     def forward(self, xp: Namespace, input: Array, correction: float) -> Array:
-        return self.variance(input, correction)
+        return self.variance(xp, input, correction).astype(self.result.numpy_dtype)
 
     def grad_input(self, grad: Tensor, input: Tensor, correction: float) -> Tensor:
         return self.through_variance(grad, input, correction)
@@ -48,7 +48,7 @@ class StdBackward0(Variance):
     """Where all the elements are equal, the gradient is 0."""
 
     def forward(self, xp: Namespace, input: Array, correction: float) -> Array:
-        return xp.sqrt(self.variance(input, correction))
+        return xp.sqrt(self.variance(xp, input, correction)).astype(self.result.numpy_dtype)
 
     def grad_input(self, grad: Tensor, input: Tensor, result: Tensor, correction: float) -> Tensor:
         return self.through_variance((grad / (2 * result)).masked_fill(result == 0, 0), input, correction)
@@ -132,7 +132,7 @@ def var_mean(
     >>> var_mean(tensor([1.0, 2.0, 3.0]))
     (tensor(1.), tensor(2.))
     """
-    return var(input, dim, unbiased, keepdim, correction=correction), _mean(input, dim, keepdim)
+    return _variance(VarBackward0, input, dim, unbiased, keepdim, correction), _mean(input, dim, keepdim)
 
 
 @public
@@ -149,4 +149,4 @@ def std_mean(
     >>> std_mean(tensor([1.0, 3.0, 5.0]))
     (tensor(2.), tensor(3.))
     """
-    return std(input, dim, unbiased, keepdim, correction=correction), _mean(input, dim, keepdim)
+    return _variance(StdBackward0, input, dim, unbiased, keepdim, correction), _mean(input, dim, keepdim)
