@@ -24,12 +24,6 @@ from ..out import check_no_overlap, warn_if_expanded
 __all__ = ["fill_", "index_fill", "masked_fill", "zero_"]
 
 
-def as_element_of(input: Tensor, number: object) -> Tensor:
-    """A number as a 0-d tensor, with the input's dtype and device."""
-    metadata = input._metadata
-    return apply(Full(metadata.new(())), fitted(checks.number(number), metadata.dtype))
-
-
 def assign(target: Tensor, source: Tensor) -> Tensor:
     ours, theirs = target._metadata, source._metadata
     shares_storage = source._storage is target._storage is not None
@@ -52,7 +46,9 @@ def copy_(self: Tensor, other: Operand, non_blocking: bool = False) -> Tensor:
     tensor([[1., 2.],
             [1., 2.]])
     """
-    return assign(self, other if isinstance(other, Tensor) else as_element_of(self, other))
+    if not isinstance(other, Tensor):
+        other = apply(Full(self._metadata.new(())), fitted(checks.number(other), self._metadata.dtype))
+    return assign(self, other)
 
 
 class Filling(Overwrite):

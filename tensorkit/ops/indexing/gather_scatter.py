@@ -48,15 +48,17 @@ class AlongDim(Indexing):
         if not index.ndim:
             return (index.reshape(1),)
         positions = _short_positions if self.backend is CPU and index.size <= 4096 else _positions
-        items = list(positions(xp, index.shape, self.dim))
-        items.insert(self.dim, index)
-        return tuple(items)
+        before, after = positions(xp, index.shape, self.dim)
+        return (*before, index, *after)
 
 
-def _positions(xp: Namespace, shape: Shape, skipped: int) -> list[Array]:
-    """For each axis but one, the positions along it, shaped so that they broadcast to `shape`."""
-    axes = [(dim, size) for dim, size in enumerate(shape) if dim != skipped]
-    return [xp.arange(size).reshape(size, *[1] * (len(shape) - dim - 1)) for dim, size in axes]
+def _positions(xp: Namespace, shape: Shape, dim: int) -> tuple[list[Array], list[Array]]:
+    """The positions along each axis before `dim` and after it, shaped so that they broadcast to `shape`."""
+
+    def along(axis: int) -> Array:
+        return xp.arange(shape[axis]).reshape(shape[axis], *[1] * (len(shape) - axis - 1))
+
+    return list(map(along, range(dim))), list(map(along, range(dim + 1, len(shape))))
 
 
 _short_positions = functools.lru_cache(maxsize=256)(_positions)  # Making them takes longer than using them.

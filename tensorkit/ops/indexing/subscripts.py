@@ -31,6 +31,7 @@ from ..views.slicing import SelectBackward0
 from . import advanced, filling
 
 _NESTED = (Tensor, Sequence, np.ndarray, slice, type(None), type(...))
+_PLAIN = {int, slice, type(None)}  # These need no parsing.
 _SELECT_ROW = SelectBackward0(0)
 
 
@@ -59,13 +60,15 @@ def getitem(self: Tensor, index: Any) -> Tensor:
 
 @public
 def setitem(self: Tensor, index: Any, value: Any) -> None:
-    if not isinstance(value, Tensor):
-        if not isinstance(value, (int, float, np.integer)):
-            kind = ("numpy." if isinstance(value, np.ndarray | np.generic) else "") + type(value).__name__
-            raise TypeError(
-                f"can't assign a {kind} to a {self.type()}\nThe value must be a Python number or a tensor(...)."
-            )
+    if isinstance(value, (int, float)):
         value = fitted(value, self._metadata.dtype)
+    elif isinstance(value, np.integer):
+        value = fitted(value.item(), self._metadata.dtype)
+    elif not isinstance(value, Tensor):
+        kind = ("numpy." if isinstance(value, np.ndarray | np.generic) else "") + type(value).__name__
+        raise TypeError(
+            f"can't assign a {kind} to a {self.type()}\nThe value must be a Python number or a tensor(...)."
+        )
     view, key = _resolve(self, index)
     if isinstance(value, Tensor):
         _assign_tensor(view, key, value)
@@ -100,7 +103,7 @@ def _resolve(input: Tensor, index: Any) -> tuple[Tensor, list[Tensor | None]]:
     items = index if isinstance(index, tuple) else _list_items(index) if isinstance(index, list) else (index,)
     skipped = len(shape) - len(items)
     for item in items:
-        if (type(item) is not slice and type(item) is not int) or skipped < 0:
+        if type(item) not in _PLAIN or skipped < 0:
             items, skipped = _parse(input, index, items)
             break
     key: list[Tensor | None] = []

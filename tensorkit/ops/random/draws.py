@@ -125,9 +125,9 @@ class Normal(Draw):
         else:
             values = transforms.normals_in_pairs(generator, count)
         if std != 1:
-            values *= std
+            values *= np.array(std, values.dtype)  # NumPy is slower to convert a number by itself.
         if mean != 0 or std == 0:  # Adding 0 turns -0.0 into 0.0.
-            values += mean
+            values += np.array(mean, values.dtype)
         return values
 
 
