@@ -50,9 +50,10 @@ class GpuNamespace:
     def read(self, array: Array, cause: Cause) -> Any:
         return self._gpu.to_host(array, cause).item()
 
-    def asarray(self, value: Array | Number) -> Array:
+    def asarray(self, value: Array | Number, dtype: np.dtype[Any] | None = None) -> Array:
         """A number goes along with the instruction, so it needs no transfer. CuPy's own way turns -0.0 into 0.0."""
-        return self._cupy.full((), value) if np.isscalar(value) else self._cupy.asarray(value)
+        array = self._cupy.full((), value) if np.isscalar(value) else self._cupy.asarray(value)
+        return array if dtype is None else array.astype(dtype, copy=False)
 
     def scalar(self, dtype: np.dtype[Any], number: Any) -> Array:
         check_int64(number)

@@ -119,7 +119,10 @@ def max_and_sum_along(shape: Shape, axis: int | None) -> tuple[Callable[[Array],
     size = math.prod(shape)
     if size >= 1024 and axis == len(shape) - 1 and shape[-1] <= min(128, size // 256):
         return _max_of_short_rows, lambda array: np.einsum("...i->...", array)[..., None]
-    return tuple(functools.partial(each.reduce, axis=axis, keepdims=True) for each in (np.maximum, np.add))
+    return (
+        lambda array: np.maximum.reduce(array, axis, keepdims=True),
+        lambda array: np.add.reduce(array, axis, keepdims=True),
+    )
 
 
 def _max_of_short_rows(array: Array) -> Array:

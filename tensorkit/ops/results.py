@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import repeat
 from typing import Any, ClassVar, cast
 
@@ -12,9 +12,7 @@ from ..core.op import Op, apply, conformed
 from ..core.tensor import Tensor, wrap
 from ..devices import quiet
 
-
-def apply_several(op: SeveralResults, *inputs: Any) -> tuple[Tensor, ...]:
-    return cast(tuple[Tensor, ...], apply(op, *inputs))
+apply_several = cast(Callable[..., tuple[Tensor, ...]], apply)  # the same function, for the sake of type checkers
 
 
 class SeveralResults(Op):

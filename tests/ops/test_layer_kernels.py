@@ -58,3 +58,23 @@ def test_batch_norm_of_many_float32_rows_does_not_drift():
 
 def test_layer_norm_of_equal_elements_is_exactly_zero():
     assert not F.layer_norm(tensorkit.full((2, 48), 1000.1), (48,)).any()
+
+
+@pytest.mark.parametrize(
+    "call",
+    lines("""
+        F.pad(x, (1, 2), "reflect")
+        F.interpolate(x, scale_factor=1.5, mode="linear")
+        F.max_pool2d(x, 2, return_indices=True)[1]
+        F.scaled_dot_product_attention(x, x, x, is_causal=True)
+        x.cummax(1).indices
+    """),
+)
+@pytest.mark.parametrize("length", [4, 5000], ids=["kept", "too large to keep"])
+def test_a_table_serves_again_after_a_result_is_overwritten(call, length):
+    def run(torch):
+        scope = {**names(torch), "x": torch.rand(2, 3, length).double()}
+        eval(call, scope).zero_()
+        return eval(call, scope)
+
+    assert_same(*on_both(run))

@@ -99,8 +99,8 @@ class SoftplusBackward0(Rectifier):
     scalars = ("beta", "threshold")
 
     def forward(self, xp: Namespace, input: Array, beta: float, threshold: float) -> Array:
-        scaled = input * beta
-        return xp.where(scaled > threshold, input, xp.log1p(xp.exp(scaled)) / beta)
+        scaled = input * (factor := xp.scalar(input.dtype, beta))
+        return xp.where(scaled > threshold, input, xp.log1p(xp.exp(scaled)) / factor)
 
     def grad_input(self, grad: Tensor, input: Tensor, beta: float, threshold: float) -> Tensor:
         return grad.where(input * beta > threshold, grad * (input * beta).sigmoid())

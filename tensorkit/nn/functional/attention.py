@@ -6,6 +6,7 @@ import math
 
 from ...boundary import public
 from ...core import dtypes
+from ...core.basic_ops import UnsafeViewBackward0, reshape
 from ...core.op import apply
 from ...core.tensor import Tensor
 from ...hints import Array, Namespace
@@ -34,6 +35,11 @@ def attention_weights(scores: Tensor) -> Tensor:
     return apply(SafeSoftmaxBackward0(-1), scores)
 
 
+def _flatten_batch(input: Tensor) -> Tensor:
+    shape = input._metadata.shape
+    return reshape(input, (math.prod(shape[:-2]), *shape[-2:]))
+
+
 @public
 def scaled_dot_product_attention(
     query: Tensor,
@@ -51,7 +57,12 @@ def scaled_dot_product_attention(
     tensor([[2.],
             [3.]])
     """
-    scores = query @ key.mT * (query.size(-1) ** -0.5 if scale is None else scale)
+    operands, batch = (query, key.mT, value), query._metadata.shape[:-2]
+    # With nothing to broadcast, the batch axes can become one for all the steps, instead of once for each product.
+    is_flat = attn_mask is None and batch and key._metadata.shape[:-2] == value._metadata.shape[:-2] == batch
+    query, keys, value = [_flatten_batch(each) for each in operands] if is_flat else operands
+    multiply = Tensor.bmm if is_flat else Tensor.matmul
+    scores = multiply(query, keys) * (query._metadata.shape[-1] ** -0.5 if scale is None else scale)
     if is_causal:
         if attn_mask is not None:
             raise RuntimeError("Explicit attn_mask should not be set when is_causal=True")
@@ -60,4 +71,5 @@ def scaled_dot_product_attention(
     elif attn_mask is not None:
         scores = scores + attn_mask if attn_mask.is_floating_point() else scores.masked_fill(~attn_mask, -math.inf)
     weights = attention_weights(scores)
-    return (weights if dropout_p == 0 else dropout(weights, dropout_p)) @ value
+    result = multiply(weights if dropout_p == 0 else dropout(weights, dropout_p), value)
+    return apply(UnsafeViewBackward0(batch + result._metadata.shape[1:]), result) if is_flat else result

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import math
 
 from ...boundary import public
 from ...core import dtypes
@@ -55,9 +54,9 @@ class NllLossBackward0(AtTrueClasses):
         is_ordered = losses.ndim == 1 and summation.has_known_order(losses)
         # PyTorch sets the first loss aside, and adds it last.
         total = summation.in_runs(losses[1:]) + losses[0] if is_ordered else losses.sum(dtype="float64")
-        if self.reduction == "sum":
-            return total
-        return total / (target.size if factors is None else xp.add.reduce(factors, None, "float64"))
+        if self.reduction == "mean":
+            total = total / (target.size if factors is None else xp.add.reduce(factors, None, "float64"))
+        return xp.asarray(total, self.result.numpy_dtype)
 
     def grad_input(self, grad: Tensor, input: Tensor, target: Tensor, factors: Tensor | None) -> Tensor:
         return apply(NllLossBackwardBackward0(self.reduction, self.input_shape), grad, *_given(target, factors))
@@ -175,8 +174,6 @@ def _nll_loss(input: Tensor, target: Tensor, weight: Tensor | None, ignore_index
         factors = apply(ClassWeights(scores.dtype), weight, target)
     else:
         return apply(kind(reduction), input, target)
-    if reduction == "mean" and not labels.backend.xp.read(factors._array.any(), "check"):  # the mean of nothing
-        return apply(kind("sum"), input, target, factors) + math.nan
     return apply(kind(reduction), input, target, factors)
 
 

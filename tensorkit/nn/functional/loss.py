@@ -35,7 +35,7 @@ class Loss(Op):
         if self.reduction == "none":
             return losses
         total = xp.total(losses, tuple(range(losses.ndim)))
-        return total / losses.size if self.reduction == "mean" else total
+        return xp.asarray(total / losses.size if self.reduction == "mean" else total)
 
     def share(self, grad: Tensor) -> Tensor:
         """The gradient of each element's own loss."""

@@ -96,7 +96,7 @@ class NativeBatchNormBackward0(Normalization):
         shift = (bias - mean.ravel().astype(input.dtype) * gain).astype(input.dtype)
         result = input * (gain if input.size <= _PRINTABLE else gain.astype(input.dtype)).reshape(self.affine_shape)
         result += shift.reshape(self.affine_shape)
-        return result
+        return xp.asarray(result, self.result.numpy_dtype)
 
     def standardize(self, values: Mapping[str, Any]) -> tuple[Tensor, Tensor]:
         if self.training:
@@ -229,12 +229,13 @@ def group_norm(
     >>> F.group_norm(tensor([[1.0, 3.0, 10.0, 30.0]]), 2)
     tensor([[-1.0000,  1.0000, -1.0000,  1.0000]])
     """
-    if checks.tensor(input).ndim < 2 or num_groups <= 0 or input.shape[1] % num_groups:
-        raise RuntimeError(f"Expected the channels of {list(input.shape)} to be divisible by num_groups={num_groups}")
-    if any(each is not None and each.shape != input.shape[1:2] for each in (weight, bias)):
-        raise RuntimeError(f"Expected weight and bias to have one element for each of {input.shape[1]} channels")
-    size = input.shape[1:].numel() // num_groups
-    per_channel = (-1, *[1] * (input.ndim - 2))
-    result = layer_norm(input.reshape(len(input), num_groups, size), (size,), eps=eps).view(input.shape)
+    shape = checks.tensor(input)._metadata.shape
+    if len(shape) < 2 or num_groups <= 0 or shape[1] % num_groups:
+        raise RuntimeError(f"Expected the channels of {list(shape)} to be divisible by num_groups={num_groups}")
+    for each in weight, bias:
+        if each is not None and each._metadata.shape != shape[1:2]:
+            raise RuntimeError(f"Expected weight and bias to have one element for each of {shape[1]} channels")
+    size, per_channel = math.prod(shape[1:]) // num_groups, (-1, *[1] * (len(shape) - 2))
+    result = layer_norm(input.reshape(shape[0], num_groups, size), (size,), eps=eps).view(shape)
     result = result if weight is None else result * weight.view(per_channel)
     return result if bias is None else result + bias.view(per_channel)

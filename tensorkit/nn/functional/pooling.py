@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -271,7 +271,7 @@ def adaptive_max_pool2d(input: Tensor, output_size: int | Sequence[int | None]) 
     """
     height, width = wanted = _wanted_size(size := image_size(input), output_size)
     if window := _tiling(size, wanted):
-        return _max_pool(input, window)
+        return cast(Tensor, _max_pool(input, window))
     for dim, count in (-1, width), (-2, height):
         windows = [input.narrow(dim, span.start, len(span)) for span in _spans(input.size(dim), count)]
         input = stack([each.max(dim).values for each in windows], dim)

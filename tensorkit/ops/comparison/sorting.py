@@ -150,7 +150,8 @@ def topk(
     """
     dim = shapes.whole(dim, "dim")
     indices = apply(Argsort(dim, bool(largest), shapes.whole(k, "k")), checks.tensor(input))
-    return return_types.topk(*deliver_all((apply(TopkBackward0(dim, True), input, indices), indices), out))
+    results = apply(TopkBackward0(dim, True), input, indices), indices
+    return return_types.topk(*(results if out is None else deliver_all(results, out)))
 
 
 class Unique2Backward0(ValueDependent):

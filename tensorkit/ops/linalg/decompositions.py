@@ -18,7 +18,7 @@ from ...core.tensor import Tensor
 from ...hints import Array, Namespace, Shape
 from .. import checks
 from ..out import deliver, deliver_all
-from ..results import SeveralResults
+from ..results import SeveralResults, apply_several
 
 __all__ = ["det", "inverse"]
 
@@ -228,4 +228,4 @@ def svd(A: Tensor, full_matrices: bool = True, *, out: Sequence[Tensor] | None =
     if not A.isfinite().all():
         raise LinAlgError(failure)
     with failing_with("linalg.svd: The algorithm failed to converge because the input matrix is ill-conditioned."):
-        return return_types.linalg_svd(*deliver_all(apply(LinalgSvdBackward0(bool(full_matrices)), A), out))
+        return return_types.linalg_svd(*deliver_all(apply_several(LinalgSvdBackward0(bool(full_matrices)), A), out))

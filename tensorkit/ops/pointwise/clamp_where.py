@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Sequence
 from typing import Any, overload
 
@@ -160,10 +159,14 @@ class ClampBackward1(Pointwise):
 
     numbers_are_arrays = False
 
+    def prepare(self) -> None:
+        super().prepare()
+        self.is_predictable = True
+
     def cast_for(self, position: int) -> Cast | None:
         """A bound has to fit the dtype."""
         if self.inputs[position].is_number:
-            return functools.partial(type_info.fitted, target=self.result.dtype)
+            return lambda bound: type_info.fitted(bound, self.result.dtype)
         return super().cast_for(position)
 
     def forward(self, xp: Namespace, input: Array, min: Array, max: Array) -> Array:

@@ -39,12 +39,12 @@ class SharedAmongTies(Reduction):
 
 class AmaxBackward0(SharedAmongTies):
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return xp.maximum.reduce(input, self.dims, keepdims=self.keepdim)
+        return xp.asarray(xp.maximum.reduce(input, self.dims, keepdims=self.keepdim))
 
 
 class AminBackward0(SharedAmongTies):
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return xp.minimum.reduce(input, self.dims, keepdims=self.keepdim)
+        return xp.asarray(xp.minimum.reduce(input, self.dims, keepdims=self.keepdim))
 
 
 class MaxBackward1(AmaxBackward0):
@@ -170,7 +170,8 @@ def argmax(input: Tensor, dim: int | None = None, keepdim: bool = False, *, out:
     >>> argmax(tensor([[1, 7], [4, 2]]), dim=1)
     tensor([1, 0])
     """
-    return deliver(_index("argmax", Argmax, input, dim, keepdim), out)
+    indices = _index("argmax", Argmax, input, dim, keepdim)
+    return indices if out is None else deliver(indices, out)
 
 
 @public
@@ -180,7 +181,8 @@ def argmin(input: Tensor, dim: int | None = None, keepdim: bool = False, *, out:
     >>> argmin(tensor([[1, 7], [4, 2]]), dim=1)
     tensor([0, 1])
     """
-    return deliver(_index("argmin", Argmin, input, dim, keepdim), out)
+    indices = _index("argmin", Argmin, input, dim, keepdim)
+    return indices if out is None else deliver(indices, out)
 
 
 def _overall(name: str, kind: type[Reduction], input: Tensor, keepdim: bool, out: Any) -> Tensor:

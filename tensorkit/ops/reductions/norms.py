@@ -34,7 +34,9 @@ class LinalgVectorNormBackward0(Reduction):
             if input.size > _MOST_WIDENED:
                 return xp.sqrt(xp.total(input * input, self.dims, self.keepdim))
             wide = input.astype("float64")
-            return xp.sqrt(xp.add.reduce(wide * wide, self.dims, keepdims=self.keepdim)).astype(self.result.numpy_dtype)
+            return xp.asarray(
+                xp.sqrt(xp.add.reduce(wide * wide, self.dims, keepdims=self.keepdim)), self.result.numpy_dtype
+            )
         sizes = xp.abs(input)
         if math.isinf(ord):
             return (sizes.max if ord > 0 else sizes.min)(self.dims, keepdims=self.keepdim)

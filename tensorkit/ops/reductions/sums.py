@@ -53,9 +53,11 @@ def parse_keepdim(keepdim: object) -> bool:
 
 
 def total_dtype(input: Tensor, dtype: dtypes.dtype | None, out: Tensor | None) -> dtypes.dtype:
-    given = input._metadata.dtype
-    default = given if given.is_floating_point else dtypes.int64
-    return dtypes.parse(dtype, default if out is None else out.dtype)
+    if dtype is not None:
+        return dtypes.parse(dtype)
+    if out is not None:
+        return out.dtype
+    return given if (given := input._metadata.dtype).is_floating_point else dtypes.int64
 
 
 @public

@@ -38,7 +38,7 @@ class Variance(Reduction):
 
 class VarBackward0(Variance):
     def forward(self, xp: Namespace, input: Array, correction: float) -> Array:
-        return self.variance(xp, input, correction).astype(self.result.numpy_dtype)
+        return xp.asarray(self.variance(xp, input, correction), self.result.numpy_dtype)
 
     def grad_input(self, grad: Tensor, input: Tensor, correction: float) -> Tensor:
         return self.through_variance(grad, input, correction)
@@ -48,7 +48,7 @@ class StdBackward0(Variance):
     """Where all the elements are equal, the gradient is 0."""
 
     def forward(self, xp: Namespace, input: Array, correction: float) -> Array:
-        return xp.sqrt(self.variance(xp, input, correction)).astype(self.result.numpy_dtype)
+        return xp.asarray(xp.sqrt(self.variance(xp, input, correction)), self.result.numpy_dtype)
 
     def grad_input(self, grad: Tensor, input: Tensor, result: Tensor, correction: float) -> Tensor:
         return self.through_variance((grad / (2 * result)).masked_fill(result == 0, 0), input, correction)
