@@ -72,9 +72,6 @@ class GpuNamespace:
     def precise_exp(self, array: Array) -> Array:
         return self._cupy.exp(array, dtype="float64").astype(array.dtype)
 
-    def zero_where(self, condition: Array, array: Array) -> Array:
-        return self._cupy.where(condition, 0, array)
-
     def max_and_sum_along(self, shape: Shape, axis: int | None) -> tuple[Callable[[Array], Array], ...]:
         return operator.methodcaller("max", axis, keepdims=True), operator.methodcaller("sum", axis, keepdims=True)
 

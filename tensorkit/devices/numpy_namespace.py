@@ -86,6 +86,8 @@ def clamp(array: Array, low: Any, high: Any) -> Array:
 
 def where(condition: Array, chosen: Any, other: Any) -> Array:
     """NumPy's takes a branch at each element, which is slow for a long, random mask. Arithmetic on bits takes none."""
+    if type(chosen) is int and not chosen and type(other) is np.ndarray and other.dtype.kind == "f":
+        return _zero_where(condition, other)
     if getattr(condition, "size", 1) < 1024:
         return np.where(condition, chosen, other)
     result = np.empty(np.broadcast(condition, chosen, other).shape, np.result_type(chosen, other))
@@ -98,12 +100,12 @@ def where(condition: Array, chosen: Any, other: Any) -> Array:
     return result
 
 
-def zero_where(condition: Array, array: Array) -> Array:
-    """`where(condition, 0, array)`, as in the derivative of relu. Multiplying the bits by 0 clears even a nan."""
-    if condition.size < 512 or condition.shape != array.shape:
+def _zero_where(condition: Array, array: Array) -> Array:
+    """As in the derivative of relu. Multiplying the bits by 0 clears even a nan."""
+    if array.size < 512 or np.shape(condition) != array.shape:
         return np.where(condition, constant(0, array.dtype), array)
     result, unsigned = np.empty(array.shape, array.dtype), f"u{array.itemsize}"
-    np.multiply(array.view(unsigned), ~condition, out=result.view(unsigned))
+    np.multiply(array.view(unsigned), np.logical_not(condition), out=result.view(unsigned))
     return result
 
 

@@ -19,7 +19,7 @@ class SafeSoftmaxBackward0(SoftmaxBackward0):
     """Softmax, except that a query which may look at nothing gets zeros instead of nan."""
 
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return xp.zero_where(input == xp.constant(-math.inf, input.dtype), super().forward(xp, input))
+        return xp.where(input == -math.inf, 0, super().forward(xp, input))
 
 
 class CausalMask(FromTable):

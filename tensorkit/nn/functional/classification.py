@@ -48,7 +48,7 @@ class NllLossBackward0(AtTrueClasses):
         examples = self.examples
         losses = -input[*examples[:1], target, *examples[1:]]
         if factors is not None:
-            losses = xp.zero_where(xp.logical_not(factors), losses * factors)
+            losses = xp.where(xp.logical_not(factors), 0, losses * factors)
         if self.reduction == "none":
             return losses
         is_ordered = losses.ndim == 1 and summation.has_known_order(losses)
@@ -79,7 +79,7 @@ class NllLossBackwardBackward0(AtTrueClasses):
         if self.reduction == "mean":
             share = share / (target.size if factors is None else factors.sum())
         if factors is not None:
-            share = xp.zero_where(xp.logical_not(factors), share * factors)
+            share = xp.where(xp.logical_not(factors), 0, share * factors)
         result[*examples[:1], target, *examples[1:]] = share
         return result
 

@@ -41,7 +41,7 @@ class ThresholdBackwardBackward0(Pointwise):
     """The derivative of relu as one operation."""
 
     def forward(self, xp: Namespace, upstream: Array, output: Array) -> Array:
-        return xp.zero_where(output <= xp.constant(0, output.dtype), upstream)
+        return xp.where(output <= 0, 0, upstream)
 
     def grad_upstream(self, grad: Tensor, output: Tensor) -> Tensor:
         return grad.masked_fill(output <= 0, 0)
