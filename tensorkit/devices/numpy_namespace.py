@@ -13,7 +13,9 @@ from ..hints import Array, Shape
 from ..observer import Cause
 from .summation import total as total
 
-argsort, fill, floor_divide, remainder = np.ndarray.argsort, np.ndarray.fill, operator.floordiv, operator.mod
+# NumPy's functions of these names reach the methods only after several calls in Python.
+argsort, take, trace = np.ndarray.argsort, np.ndarray.take, np.ndarray.trace
+fill, floor_divide, remainder = np.ndarray.fill, operator.floordiv, operator.mod
 _FLOAT64 = np.dtype(np.float64)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 
 from ...boundary import public
@@ -10,6 +11,7 @@ from ...core.basic_ops import UnsafeViewBackward0, reshape
 from ...core.op import apply
 from ...core.tensor import Tensor
 from ...hints import Array, Namespace
+from ...ops.linalg.products import BmmBackward0
 from ...ops.pointwise.softmax import SoftmaxBackward0
 from ...ops.tables import FromTable, table
 from .regularization import dropout
@@ -33,6 +35,9 @@ class CausalMask(FromTable):
 
 def attention_weights(scores: Tensor) -> Tensor:
     return apply(SafeSoftmaxBackward0(-1), scores)
+
+
+_bmm = functools.partial(apply, BmmBackward0())
 
 
 def _flatten_batch(input: Tensor) -> Tensor:
@@ -61,7 +66,7 @@ def scaled_dot_product_attention(
     # With nothing to broadcast, the batch axes can become one for all the steps, instead of once for each product.
     is_flat = attn_mask is None and batch and key._metadata.shape[:-2] == value._metadata.shape[:-2] == batch
     query, keys, value = [_flatten_batch(each) for each in operands] if is_flat else operands
-    multiply = Tensor.bmm if is_flat else Tensor.matmul
+    multiply = _bmm if is_flat else Tensor.matmul
     scores = multiply(query, keys) * (query._metadata.shape[-1] ** -0.5 if scale is None else scale)
     if is_causal:
         if attn_mask is not None:

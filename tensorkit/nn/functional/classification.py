@@ -48,7 +48,7 @@ class NllLossBackward0(AtTrueClasses):
         examples = self.examples
         losses = -input[*examples[:1], target, *examples[1:]]
         if factors is not None:
-            losses = xp.where(xp.logical_not(factors), 0, losses * factors)
+            losses = xp.where(factors, losses * factors, xp.constant(0, input.dtype))
         if self.reduction == "none":
             return losses
         is_ordered = losses.ndim == 1 and summation.has_known_order(losses)

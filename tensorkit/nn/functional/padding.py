@@ -15,6 +15,7 @@ from ...core.tensor import Tensor
 from ...data_types import type_info
 from ...hints import Array, Namespace, Number, Shape
 from ...ops import checks
+from ...ops.indexing.gather_scatter import IndexSelectBackward0
 from ...ops.tables import FromTable, table
 
 
@@ -105,5 +106,5 @@ def pad(input: Tensor, pad: Sequence[int], mode: str = "constant", value: float 
     if mode == "constant":
         return apply(ConstantPadNdBackward0(amounts), input, type_info.fitted(checks.number(value or 0), input.dtype))
     for axis, indices in _padding_indices(input._metadata, amounts, mode):
-        input = input.index_select(axis, apply(indices))
+        input = apply(IndexSelectBackward0(axis), input, apply(indices))
     return input

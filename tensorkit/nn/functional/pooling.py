@@ -21,6 +21,7 @@ from ...hints import Array, Ints, Namespace, Shape
 from ...ops import checks
 from ...ops.indexing.joining import stack
 from ...ops.tables import table
+from ...ops.views.reshaping import SqueezeBackward1, UnsqueezeBackward0
 from .windows import Window, fitting, image_size, over_image, per_axis
 
 _TAPS = -3  # their axis, in what `Window.gather` gives for images
@@ -284,7 +285,11 @@ def adaptive_max_pool2d(input: Tensor, output_size: int | Sequence[int | None]) 
 def _as_one_row(input: Tensor) -> Tensor:
     if checks.tensor(input)._metadata.ndim not in (2, 3):
         raise RuntimeError(f"Expected 2D or 3D (batch mode) tensor for input, but got {list(input.shape)}")
-    return input.unsqueeze(-2)
+    return apply(UnsqueezeBackward0(-2), input)
+
+
+def _as_sequence(row: Tensor) -> Tensor:
+    return apply(SqueezeBackward1((-2,)), row)
 
 
 def _along_row(given: Ints, across: int = 1) -> Shape:
@@ -317,7 +322,7 @@ def max_pool1d(
     """
     row = _as_one_row(input)
     result = _max_pool(row, _over_row(row, kernel_size, stride, padding, dilation, ceil_mode), return_indices)
-    return tuple(each.squeeze(-2) for each in result) if return_indices else result.squeeze(-2)
+    return tuple(map(_as_sequence, result)) if return_indices else _as_sequence(result)
 
 
 @public
@@ -336,7 +341,7 @@ def avg_pool1d(
     """
     row = _as_one_row(input)
     window = _over_row(row, kernel_size, stride, padding, 1, ceil_mode)
-    return apply(AvgPool2DBackward0(window, bool(count_include_pad), None), row).squeeze(-2)
+    return _as_sequence(apply(AvgPool2DBackward0(window, bool(count_include_pad), None), row))
 
 
 @public
@@ -346,4 +351,4 @@ def adaptive_avg_pool1d(input: Tensor, output_size: Ints) -> Tensor:
     >>> F.adaptive_avg_pool1d(tensor([[1.0, 3.0, 2.0, 0.0]]), 1)
     tensor([[1.5000]])
     """
-    return adaptive_avg_pool2d(_as_one_row(input), _along_row(output_size)).squeeze(-2)
+    return _as_sequence(adaptive_avg_pool2d(_as_one_row(input), _along_row(output_size)))

@@ -130,7 +130,8 @@ def dot(input: Tensor, tensor: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> dot(tensor([1, 2]), tensor([10, 100]))
     tensor(210)
     """
-    return deliver(apply(DotBackward0(), input, tensor), out)
+    result = apply(DotBackward0(), input, tensor)
+    return result if out is None else deliver(result, out)
 
 
 @public
@@ -140,7 +141,8 @@ def mv(input: Tensor, vec: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> mv(tensor([[1, 2], [3, 4]]), tensor([10, 1]))
     tensor([12, 34])
     """
-    return deliver(apply(MvBackward0(), input, vec), out)
+    result = apply(MvBackward0(), input, vec)
+    return result if out is None else deliver(result, out)
 
 
 @public
@@ -150,7 +152,8 @@ def mm(input: Tensor, mat2: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> mm(tensor([[1, 2]]), tensor([[10, 0], [1, 1]]))
     tensor([[12,  2]])
     """
-    return deliver(apply(MmBackward0(), input, mat2), out)
+    result = apply(MmBackward0(), input, mat2)
+    return result if out is None else deliver(result, out)
 
 
 @public
@@ -160,7 +163,8 @@ def bmm(input: Tensor, mat2: Tensor, *, out: Tensor | None = None) -> Tensor:
     >>> bmm(ones(5, 2, 3), ones(5, 3, 4)).shape
     torch.Size([5, 2, 4])
     """
-    return deliver(apply(BmmBackward0(), input, mat2), out)
+    result = apply(BmmBackward0(), input, mat2)
+    return result if out is None else deliver(result, out)
 
 
 _BY_NDIMS = {(1, 1): DotBackward0(), (2, 1): MvBackward0(), (2, 2): MmBackward0()}
