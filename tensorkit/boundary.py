@@ -14,7 +14,7 @@ import numpy as np
 from .core.op import Op, apply
 from .core.tensor import Tensor
 from .errors.lines import warn
-from .rewording import for_learner, for_operator, unsupported_operand
+from .rewording import declines, for_learner, for_operator, unsupported_operand
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -100,10 +100,10 @@ def public_operator(operation: Operation, symbol: str, run: Callable[..., Tensor
         try:
             return function(self, other) if op is None else run(op, self, other)
         except Exception as error:
-            if (reworded := for_operator(error, call, other)) is None:
+            if declines(symbol, other):
                 return NotImplemented  # NumPy may know what to do, through `__array__`
             # Reading a traceback? Your own line is above, and what went wrong is below.
-            raise reworded from None
+            raise for_operator(error, call, other) from None
 
     call.__name__ = symbol
     return call

@@ -9,6 +9,7 @@ from .core.graph import Node as Node
 from .core.metadata import Metadata as Metadata
 from .core.op import Op as Op
 from .core.storage import Version as Version
+from .core.strides import Geometry as Geometry
 from .core.tensor import Tensor as Tensor
 from .devices import device as device
 from .methods import TensorMethods as TensorMethods

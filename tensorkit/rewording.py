@@ -126,16 +126,24 @@ def _conversion_hint(value: object, wanted: str) -> str:
     return ""
 
 
-def for_operator(error: Exception, operator: Callable[..., Any], other: Any) -> Exception | None:
-    """What a failed operator should raise, or None if it should let the other operand try."""
-    symbol, is_number = operator.__name__, isinstance(other, int | float | np.integer | np.floating | np.bool_)
-    if isinstance(other, Tensor) or (is_number and symbol != "@"):
+def declines(symbol: str, other: Any) -> bool:
+    """Whether a failed operator should let the other operand try."""
+    is_sequence = isinstance(other, list | tuple) and symbol not in ("==", "!=", "*")
+    return not (_is_operand(symbol, other) or is_sequence or isinstance(other, complex) or foreign.is_gpu_array(other))
+
+
+def _is_operand(symbol: str, other: Any) -> bool:
+    is_number = isinstance(other, int | float | np.integer | np.floating | np.bool_)
+    return isinstance(other, Tensor) or (is_number and symbol != "@")
+
+
+def for_operator(error: Exception, operator: Callable[..., Any], other: Any) -> Exception:
+    symbol = operator.__name__
+    if _is_operand(symbol, other):
         return for_learner(error, operator, (), {})
     if foreign.is_gpu_array(other):
         return TypeError(f"unsupported operand type(s) for {symbol}: a Tensor and an array\n{foreign.FROM_DLPACK}")
-    if isinstance(other, complex) or (isinstance(other, list | tuple) and symbol not in ("==", "!=", "*")):
-        return unsupported_operand(symbol, other, f"'Tensor' and '{type(other).__name__}'")
-    return None
+    return unsupported_operand(symbol, other, f"'Tensor' and '{type(other).__name__}'")
 
 
 def unsupported_operand(symbol: str, other: object, types: str) -> TypeError:

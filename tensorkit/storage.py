@@ -7,10 +7,12 @@ from typing import Any, cast
 
 from . import devices
 from .core import dtypes
+from .core.metadata import describe
 from .core.storage import UntypedStorage
 from .core.strides import Geometry
 from .core.tensor import on_storage
 from .data_types import type_info
+from .errors import write_errors
 from .hints import Array, Number
 from .observer import Cause
 
@@ -88,3 +90,15 @@ class TypedStorage(StorageMethods):
 
     def untyped(self) -> UntypedStorage:
         return self._storage
+
+
+def grow(storage: UntypedStorage, nbytes: int) -> None:
+    """Move to a larger block, as `resize_` may have to. The tensors follow."""
+    if storage._shared_outside:
+        raise write_errors.not_resizable()
+    larger = storage._backend.empty(describe(dtypes.uint8, (nbytes,), storage._backend))
+    larger[: len(storage._bytes)] = storage._bytes
+    storage._bytes, storage._pinned = larger, False
+    for reference in storage._readers:
+        if (tensor := reference()) is not None and tensor._storage is storage:
+            vars(tensor).pop("_array", None)  # It makes a new one when it next needs it.

@@ -46,7 +46,7 @@ class FunctionCtx:
     def saved_tensors(self) -> tuple[Any, ...]:
         if self._node.released_by:
             raise autograd_errors.second_backward(self._node)
-        return tuple(self._node.unpack().values())
+        return tuple(self._node.unpack(with_history=True).values())
 
     def mark_dirty(self, *tensors: Tensor) -> None:
         """Declare the inputs that `forward` changed in place. It must also return them."""

@@ -35,7 +35,7 @@ def _saved_value(name: str) -> property:
     """For `grad_fn._saved_other` and the like. As in PyTorch, the 2 of `x * 2` shows as a tensor."""
 
     def read(node: Node) -> Any:
-        value = node.unpack().get(name)
+        value = node.unpack(with_history=True).get(name)
         if isinstance(value, int | float) and name not in node.scalars:
             return apply(Full(describe(parse(type(value)), ())), value)
         return value

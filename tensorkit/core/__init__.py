@@ -1,4 +1,6 @@
-"""The heart of tensorkit, and a small tensor library by itself. Each file builds on those before it.
+"""The heart of tensorkit. It can train a model by itself, though PyTorch's names for things are added elsewhere.
+
+Each file imports only those before it.
 
 dtypes      the element types, and which one a mixture gives
 strides     where each element lies in memory, and so what a view is

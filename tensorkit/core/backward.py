@@ -24,7 +24,7 @@ from .tensor import Tensor
 
 
 def oldest_first(roots: Sequence[Edge]) -> list[Node]:
-    """Every node that can be reached. Leaves have no age, and come last."""
+    """Every node that can be reached. Leaves come last, until `empty_sums` finds each its turn."""
     ages: dict[Node, int] = {}
     edges: list[Edge | None] = [*reversed(roots)]
     for edge in edges:  # which grows as we go
@@ -49,7 +49,7 @@ def run_backward(roots: Sequence[Edge], seeds: Gradients, step: Callable[[Node, 
     """Send the `seeds` back from the `roots`. `step` turns the gradients of a node's results into its inputs'."""
     sums = empty_sums(roots)
     own_sums: set[Edge] = set()  # Sums in memory that nothing else has seen, so that they can grow in place.
-    node, outgoing = Node(None, roots, None), seeds
+    node, outgoing = Node(None, roots, None), seeds  # As if a node had just run, and had sent the seeds.
     while sums:
         # Add each outgoing gradient to the running sum at the far end of its edge.
         for edge, grad in zip(node.edges, outgoing):  # noqa: B905

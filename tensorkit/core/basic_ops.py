@@ -1,4 +1,4 @@
-"""The operations that autograd itself needs. The rest, in `tensorkit/ops/`, are written in just the same way."""
+"""Enough operations to train with. The rest, in `tensorkit/ops/`, are written in the same way."""
 
 from __future__ import annotations
 

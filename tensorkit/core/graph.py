@@ -30,7 +30,7 @@ else:
 Gradients: TypeAlias = list[Tensor | None]
 
 clock = itertools.count()
-_NOTHING: dict[str, Any] = {}
+_NOTHING: dict[str, Any] = {}  # Shared by the many nodes that save nothing, and never written to.
 
 
 class Edge:
@@ -95,7 +95,7 @@ class Node(NodeMethods):
         alias._counter, alias._alias_of = result._counter, (id(result), index)
         self.save(name, alias)
 
-    def unpack(self) -> dict[str, Any]:
+    def unpack(self, with_history: bool = False) -> dict[str, Any]:
         """What the derivative needs, checked to be neither freed nor overwritten."""
         if self.freed:
             raise autograd_errors.second_backward(self)
@@ -104,7 +104,7 @@ class Node(NodeMethods):
                 current_edge(self.saved[name])  # A view that cannot follow the write has an error of its own.
                 raise autograd_errors.overwritten(self, self.saved[name], self.versions[name])
         values = self.scalars | self.saved
-        if state.grad_enabled:  # A higher derivative that uses a saved result must pass through this node again.
+        if with_history:  # A higher derivative that uses a saved result must pass through this node again.
             for name, value in self.saved.items():
                 if isinstance(value, Tensor) and value._alias_of:
                     values[name] = value._alias(value._metadata, value._offset)
@@ -114,7 +114,8 @@ class Node(NodeMethods):
     def backward(self, grads: Gradients, wanted: Sequence[object]) -> Gradients:
         """From the gradient of each result, the gradient along each edge for which `wanted` is true."""
         assert self.op is not None
-        return self.op.backward(grads, wanted, self.unpack() if self.saved or self.freed else self.scalars)
+        values = self.unpack(state.grad_enabled) if self.saved or self.freed else self.scalars
+        return self.op.backward(grads, wanted, values)
 
     def release(self, call: BackwardCall) -> None:
         """Free the saved values. A node that saved nothing can be used any number of times."""
@@ -134,7 +135,7 @@ class AccumulateGrad(Node):
     def __init__(self, variable: Tensor) -> None:
         Node.__init__(self, None, (), None)
         self.variable = variable
-        self.sequence_number = sys.maxsize  # It has no age, as it may serve many graphs.
+        self.sequence_number = sys.maxsize  # It may serve many graphs, so each pass finds it a turn.
 
     def name(self) -> str:
         return "torch::autograd::AccumulateGrad"
@@ -177,11 +178,11 @@ def record(op: Op, inputs: Sequence[Any]) -> Node:
     edges = []
     for position in op.differentiable:
         edges.append(edge_to(inputs[position]))
-    node = Node(op, edges, learners_line(3))
+    node = Node(op, edges, learners_line(skip=3))
     if listeners:
         tell(Listener.operation, node, inputs)
     for number, name, position in op.needed_inputs:
-        if edges[number] is not None or len(edges) == 1:
+        if edges[number] is not None or len(edges) == 1:  # PyTorch does not ask, if there is only one input.
             node.save(name, inputs[position])
     if op.scalars:
         node.scalars = dict(zip(op.scalars, inputs[-len(op.scalars) :]))  # noqa: B905

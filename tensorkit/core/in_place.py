@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from ..devices import Backend, on_two_devices, quiet
+from ..devices import on_two_devices, quiet
 from ..errors import autograd_errors, dtype_errors, write_errors
 from ..hints import Array, Namespace
 from .basic_ops import CloneBackward0, Full
@@ -21,8 +21,12 @@ from .views import AsStridedBackward0
 def apply_(op: Op, target: Tensor, *others: Any) -> Tensor:
     """`apply`, with the result written into the first input."""
     node = record_write(op, target, others) if check_write(target, others) else None
-    apply(InPlace(op), target, *others)
-    target._counter.bump(target, state.grad_enabled)
+    try:
+        apply(InPlace(op), target, *others)
+        target._counter.bump(target, state.grad_enabled)
+    except KeyboardInterrupt:  # The values may have changed already, and autograd must not miss that.
+        target._counter.bump(target, state.grad_enabled)
+        raise
     if node is not None:
         rewrite_history(target, node)
         if op.needs_result:
@@ -31,11 +35,9 @@ def apply_(op: Op, target: Tensor, *others: Any) -> Tensor:
 
 
 class InPlace(Op):
-    op: Op
+    """Writes with the operation's `forward_` method or its `ufunc`. Failing those, it computes and then copies."""
 
-    def choose_backend(self) -> Backend:
-        self.op = plan(self.op, *self.inputs)
-        return self.op.backend
+    op: Op
 
     def rule(self, target: Metadata, *others: Metadata) -> Metadata:
         result = self.op.result
@@ -50,7 +52,8 @@ class InPlace(Op):
         return target
 
     def prepare(self) -> None:
-        self.backend, self.is_differentiable = self.choose_backend(), False  # `apply_` records it.
+        self.op = plan(self.op, *self.inputs)
+        self.backend, self.is_differentiable = self.op.backend, False  # `apply_` records it.
         self.result = self.rule(*self.inputs)
         if (self.op.ufunc or hasattr(self.op, "forward_")) and self.op.cast_for(0) is None:
             forward_ = getattr(self.op, "forward_", self.call_ufunc)
@@ -79,7 +82,7 @@ class InPlace(Op):
 
 
 class Overwrite(Op):
-    """An operation that changes only some elements, so `forward_` is the natural form. Any other works on a copy."""
+    """An operation that changes only some elements, and so defines `forward_`. Out of place, that runs on a copy."""
 
     keeps_layout: ClassVar[bool] = False
 
@@ -161,7 +164,7 @@ def rewrite_history(target: Tensor, node: Node, index: int = 0) -> None:
         replace_grad_fn(target, node, index)
     else:
         replace_grad_fn(base, CopySlices(node, base, target))
-        current_edge(target)
+        current_edge(target)  # The view itself catches up at once.
 
 
 class CopySlices(Node):

@@ -9,20 +9,21 @@ import numpy as np
 
 from ..devices import CPU, Backend
 from ..hints import Shape
+from ..memory_order import for_copy
 from ..shapes import Size
 from . import dtypes
 from .dtypes import dtype
-from .strides import Geometry, for_copy, is_contiguous, is_dense, repeats_elements, row_major
+from .strides import Geometry, is_contiguous, is_dense, repeats_elements, row_major
 
 
 class Metadata:
-    """Made by `describe`, so that tensors of one kind share one object. It never changes."""
+    """Made by `describe`, so that tensors that are alike share one object. It never changes."""
 
     is_number = False  # It describes a Python number, such as the 2 in `x * 2`.
 
     def __init__(self, dtype: dtype, shape: Shape, backend: Backend, strides: Shape) -> None:
         self.dtype, self.shape, self.backend, self.strides = dtype, shape, backend, strides
-        self.ndim, self.numel, self.size = len(shape), math.prod(shape), Size(shape)
+        self.ndim, self.numel, self.size = len(shape), math.prod(shape), tuple.__new__(Size, shape)
         self.geometry = Geometry(shape, strides)
         # NumPy and CuPy count in bytes.
         self.nbytes, self.byte_strides = self.numel * dtype.itemsize, tuple([each * dtype.itemsize for each in strides])
@@ -35,7 +36,7 @@ class Metadata:
     @functools.cached_property
     def preserved(self) -> Metadata:
         """For a copy that keeps the order of the axes in memory."""
-        return self.new(strides=for_copy(self.geometry))
+        return self.new(strides=for_copy(self))
 
     @functools.cached_property
     def is_contiguous(self) -> bool:

@@ -13,8 +13,8 @@
 Each differentiable input has a `grad_` method, whose parameters say what must be saved: inputs by name, or `result`.
 So `other` is saved only if `input` needs a gradient. The class has the name that PyTorch shows in `grad_fn`.
 
-For small tensors the rule takes longer than the arithmetic. But its answer is the same for every call of one kind,
-so `plan` remembers it.
+For small tensors the rule takes longer than the arithmetic. But its answer is the same whenever the inputs'
+metadata is, so `plan` remembers it.
 """
 
 from __future__ import annotations
@@ -42,31 +42,31 @@ _long_plans = itertools.count(1)
 
 def apply(op: Op, *inputs: Any) -> Tensor:
     """Run an operation on tensors and numbers: look up its plan, compute, and record it if a gradient is needed."""
-    kinds: list[Any] = [op]
+    signature: list[Any] = [op]
     needs_grad = False
     for each in inputs:
         if isinstance(each, Tensor):
-            kinds.append(each._metadata)
+            signature.append(each._metadata)
             if each._requires_grad or ((base := each._base) is not None and base._requires_grad):
                 needs_grad = True
         else:
-            kinds.append(type(each))
-    op = plan(*kinds)
-    result: Tensor = op.run(inputs)
-    if needs_grad and op.is_differentiable and state.grad_enabled:
-        op.link(record(op, inputs), result)
+            signature.append(type(each))
+    planned = plan(*signature)
+    result: Tensor = planned.run(inputs)
+    if needs_grad and planned.is_differentiable and state.grad_enabled:
+        planned.link(record(planned, inputs), result)
     return result
 
 
 @functools.lru_cache(maxsize=4096)
-def plan(op: Op, *kinds: Any) -> Op:
+def plan(op: Op, *inputs: Any) -> Op:
     """A copy of the operation that knows its inputs' metadata, its result's, and how to compute one from the other."""
-    if len(kinds) > 100 and next(_long_plans) % 32 == 0:
+    if len(inputs) > 100 and next(_long_plans) % 32 == 0:
         plan.cache_clear()  # Stacking an ever longer list would otherwise fill the cache with ever larger plans.
     planned = object.__new__(type(op))
     for name in op.settings:
         setattr(planned, name, getattr(op, name))
-    planned.inputs = tuple([describe_number(each) if isinstance(each, type) else each for each in kinds])
+    planned.inputs = tuple([describe_number(each) if isinstance(each, type) else each for each in inputs])
     planned.prepare()
     return planned
 
@@ -81,6 +81,13 @@ def conformed(array: Array, metadata: Metadata, inputs: Sequence[Any]) -> Array:
         if isinstance(each, Tensor) and each._array is array:
             return metadata.backend.copy_as(array, metadata)
     return array
+
+
+def cast_between(given: dtype, wanted: dtype) -> Cast | None:
+    """16-bit floats are computed in float32, and rounded once, at the end."""
+    if wanted._is_half:
+        return lambda array: array.astype(wanted._numpy, copy=False).astype("float32")
+    return None if given is wanted else lambda array: array.astype(wanted._numpy)
 
 
 def _parameters(method: Callable[..., Any]) -> tuple[str, ...]:
@@ -114,37 +121,6 @@ class Op:
     backend: Backend
     result: Metadata
 
-    def __init_subclass__(cls) -> None:
-        cls.settings += tuple(
-            name for name, hint in inspect.get_annotations(cls).items() if "ClassVar" not in str(hint)
-        )
-        named = _parameters(cls.forward) or _parameters(getattr(cls, "forward_", cls.forward))
-        cls.input_names = vars(cls).get("input_names") or named or cls.input_names
-        formulas = {position: getattr(cls, f"grad_{name}", None) for position, name in enumerate(cls.input_names)}
-        cls.differentiable = tuple(position for position, formula in formulas.items() if formula)
-        cls.derivatives = tuple((formula, _parameters(formula)) for formula in formulas.values() if formula)
-        needs = [(number, name) for number, (_, names) in enumerate(cls.derivatives) for name in names]
-        cls.needs_result = any(name == "result" for _, name in needs)
-        cls.needed_inputs = tuple(
-            (number, name, cls.input_names.index(name))
-            for number, name in needs
-            if name not in ("result", *cls.scalars)
-        )
-        cls.node_name = vars(cls).get("node_name", cls.__name__)
-
-    if not TYPE_CHECKING:  # Type checkers work the constructor out from the settings.
-
-        @staticmethod
-        @functools.lru_cache(maxsize=4096, typed=True)
-        def __new__(cls, *values, **named):
-            """Equal settings give the very same object, which makes it a quick key for `plan`."""
-            op = object.__new__(cls)
-            for name, value in (*zip(cls.settings, values, strict=False), *named.items()):
-                if any(isinstance(each, float) for each in (value if isinstance(value, tuple) else [value])):
-                    raise TypeError(f"argument '{name}' must be int, not float")  # As keys, 0.0 and -0.0 are one.
-                setattr(op, name, value)
-            return op
-
     # What a subclass defines
 
     def rule(self, *args: Any, **kwargs: Any) -> Metadata:
@@ -164,7 +140,7 @@ class Op:
         self.result = self.rule(*self.inputs)
         self.is_differentiable = bool(self.differentiable) and self.result.dtype.is_floating_point
         self.kernel = self.make_kernel(self.forward, self.result.nbytes)
-        self.conforms = False
+        self.conforms = False  # Whether `forward` is known to give just what the rule says.
 
     def choose_backend(self) -> Backend:
         tensors = [each for each in self.inputs if not each.is_number]
@@ -173,14 +149,8 @@ class Op:
         return tensors[0].backend if tensors else CPU
 
     def cast_for(self, position: int) -> Cast | None:
-        """16-bit floats are computed in float32, and rounded once, at the end."""
         input = self.inputs[position]
-        dtype = self.compute_dtype() or input.dtype
-        if input.is_number or (dtype is input.dtype and not dtype._is_half):
-            return None
-        if dtype._is_half:
-            return lambda array: array.astype(dtype._numpy, copy=False).astype("float32")
-        return lambda array: array.astype(dtype._numpy)
+        return None if input.is_number else cast_between(input.dtype, self.compute_dtype() or input.dtype)
 
     def reader_for(self, position: int) -> Callable[[Any], Any]:
         """A function from an input to what `forward` gets for it."""
@@ -236,3 +206,36 @@ class Op:
             else:
                 results.append(formula(self, grad, *map(values.get, needs)) if needs else formula(self, grad))
         return results
+
+    # Reading a subclass's definition. This part is only Python's machinery, and you can skip it.
+
+    def __init_subclass__(cls) -> None:
+        cls.settings += tuple(
+            name for name, hint in inspect.get_annotations(cls).items() if "ClassVar" not in str(hint)
+        )
+        named = _parameters(cls.forward) or _parameters(getattr(cls, "forward_", cls.forward))
+        cls.input_names = vars(cls).get("input_names") or named or cls.input_names
+        formulas = {position: getattr(cls, f"grad_{name}", None) for position, name in enumerate(cls.input_names)}
+        cls.differentiable = tuple(position for position, formula in formulas.items() if formula)
+        cls.derivatives = tuple((formula, _parameters(formula)) for formula in formulas.values() if formula)
+        needs = [(number, name) for number, (_, names) in enumerate(cls.derivatives) for name in names]
+        cls.needs_result = any(name == "result" for _, name in needs)
+        cls.needed_inputs = tuple(
+            (number, name, cls.input_names.index(name))
+            for number, name in needs
+            if name not in ("result", *cls.scalars)
+        )
+        cls.node_name = vars(cls).get("node_name", cls.__name__)
+
+    if not TYPE_CHECKING:  # Type checkers work the constructor out from the settings.
+
+        @staticmethod
+        @functools.lru_cache(maxsize=4096, typed=True)
+        def __new__(cls, *values, **named):
+            """Equal settings give the very same object, which makes it a quick key for `plan`."""
+            op = object.__new__(cls)
+            for name, value in (*zip(cls.settings, values, strict=False), *named.items()):
+                if any(isinstance(each, float) for each in (value if isinstance(value, tuple) else [value])):
+                    raise TypeError(f"argument '{name}' must be int, not float")  # As keys, 0.0 and -0.0 are one.
+                setattr(op, name, value)
+            return op

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import ClassVar
 
-from ..devices import Backend, backend_for, on_two_devices
+from .. import memory_order
+from ..devices import CPU, Backend, on_two_devices
 from ..errors import dtype_errors
-from . import dtypes, strides
+from . import dtypes
 from .dtypes import Kind, dtype
 from .metadata import Metadata, describe
-from .op import Cast, Op
+from .op import Cast, Op, cast_between
+from .strides import broadcast
 
 
 def common_dtype(operands: Sequence[Metadata]) -> dtype:
@@ -36,17 +38,20 @@ class Pointwise(Op):
     def operands(self) -> Sequence[Metadata]:
         return self.inputs[: len(self.inputs) - len(self.scalars)]
 
-    def rule(self, *args: Any, **kwargs: Any) -> Metadata:
+    def prepare(self) -> None:
+        self.is_predictable = self.numbers_are_arrays and not self.scalars
+        self.promoted: dtype | None = None
+        super().prepare()
+
+    def rule(self, *inputs: Metadata) -> Metadata:
         if len(self.operands) == 1 and self.operands[0].is_number:
             raise TypeError("expected a Tensor, not a number")
-        dtype = self.dtype_for(self.operands)
-        geometries = [each.geometry for each in self.operands if not each.is_number]
-        shape = strides.broadcast(*[each.shape for each in geometries])
-        if self.numbers_are_arrays:
-            geometries += [each.geometry for each in self.operands if each.is_number]
-        self.is_predictable = self.numbers_are_arrays and not self.scalars
-        layout = strides.for_elementwise(shape, geometries)
-        return describe(dtypes.bool_ if self.gives_bool else dtype, shape, self.backend, layout)
+        dtype = self.compute_dtype()
+        tensors = [each for each in self.operands if not each.is_number]
+        numbers = [each for each in self.operands if each.is_number and self.numbers_are_arrays]
+        shape = broadcast(*[each.shape for each in tensors])
+        strides = memory_order.for_elementwise(shape, tensors + numbers)
+        return describe(dtypes.bool_ if self.gives_bool else dtype, shape, self.backend, strides)
 
     def dtype_for(self, operands: Sequence[Metadata]) -> dtype:
         dtype = common_dtype(operands)
@@ -58,27 +63,29 @@ class Pointwise(Op):
 
     def compute_dtype(self) -> dtype:
         """Every operand gets the one dtype, so that NumPy's own rules of promotion never come into it."""
-        return self.dtype_for(self.operands)
+        self.promoted = self.promoted or self.dtype_for(self.operands)
+        return self.promoted
 
     def choose_backend(self) -> Backend:
         """A 0-d tensor on the CPU is as good as a number: it goes to a GPU along with the instruction."""
         tensors = [each for each in self.operands if not each.is_number]
-        backends = {each.backend for each in tensors if each.ndim or each.backend.device.type != "cpu"}
+        backends = {each.backend for each in tensors if each.ndim or each.backend is not CPU}
         if len(backends) > 1:
             raise on_two_devices(tensors)
-        return backends.pop() if backends else tensors[0].backend if tensors else backend_for(None)
+        return backends.pop() if backends else tensors[0].backend if tensors else CPU
 
     def cast_for(self, position: int) -> Cast | None:
-        input, dtype, xp = self.inputs[position], self.compute_dtype(), self.backend.xp
-        if position >= len(self.operands) or input.ndim:
+        """A number, or a 0-d tensor from the CPU, also has to become one of this device's arrays."""
+        input, dtype = self.inputs[position], self.compute_dtype()
+        if input.ndim or position >= len(self.operands):
             return super().cast_for(position)
         if dtype._is_half and self.exact_numbers:
             dtype = dtypes.float32
-        convert: Cast = functools.partial(xp.scalar, dtype._numpy)
+        convert: Cast
+        if not input.is_number and input.backend is self.backend:
+            return cast_between(input.dtype, dtype)
         if input.is_number and dtype.is_floating_point and not self.numbers_are_arrays:
             convert = dtype._numpy.type
-        elif not input.is_number and input.backend is self.backend:
-            if input.dtype is dtype and not dtype._is_half:
-                return None
-            convert = lambda array: array.astype(dtype._numpy)
-        return (lambda value: convert(value).astype("float32")) if dtype._is_half else convert
+        else:
+            convert = functools.partial(self.backend.xp.scalar, dtype._numpy)
+        return (lambda number: convert(number).astype("float32")) if dtype._is_half else convert

@@ -9,8 +9,6 @@ from ..devices import Backend
 from ..errors import write_errors
 from ..errors.lines import Line, learners_line
 from ..hints import Array
-from . import dtypes
-from .metadata import describe
 
 if TYPE_CHECKING:
     from ..declarations import StorageMethods, Tensor
@@ -27,29 +25,18 @@ class UntypedStorage(StorageMethods):
 
     _shared_outside = False  # Once NumPy can see the bytes, they have to stay where they are.
     _read_only = _pinned = False
-    _most_readers = 32
+    _most_readers = 32  # At this many, those that are gone are swept out.
 
     def __init__(self, memory: Array, backend: Backend) -> None:
         self._bytes, self._backend = memory, backend
         self._readers: list[weakref.ref[Tensor]] = []
 
     def _add_reader(self, tensor: Tensor) -> None:
-        """Remember a tensor that has an array over these bytes, without keeping it alive."""
+        """Remember a tensor that has an array over these bytes, in case `resize_` has to move them."""
         if len(self._readers) >= self._most_readers:
             self._readers = list({id(each): each for each in self._readers if each() is not None}.values())
             self._most_readers = 2 * len(self._readers) + 32
         self._readers.append(weakref.ref(tensor))
-
-    def _grow(self, nbytes: int) -> None:
-        """Move to a larger block, as `resize_` may have to. The tensors follow."""
-        if self._shared_outside:
-            raise write_errors.not_resizable()
-        larger = self._backend.empty(describe(dtypes.uint8, (nbytes,), self._backend))
-        larger[: len(self._bytes)] = self._bytes
-        self._bytes, self._pinned = larger, False
-        for reference in self._readers:
-            if (tensor := reference()) is not None and tensor._storage is self:
-                vars(tensor).pop("_array", None)  # It makes a new one when it next needs it.
 
 
 class Write(NamedTuple):

@@ -13,7 +13,7 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..errors.shape_errors import cannot_broadcast
@@ -98,27 +98,6 @@ def take_range(geometry: Geometry, dim: int, kept: range) -> Geometry:
     )
 
 
-def diagonal(geometry: Geometry, above: int, row_dim: int, column_dim: int) -> Geometry:
-    """One step along a diagonal is a step down and a step across."""
-    axes = geometry.axes
-    (rows, down), (columns, across) = axes[row_dim], axes[column_dim]
-    first_row, first_column = max(-above, 0), max(above, 0)
-    length = max(0, min(rows - first_row, columns - first_column))
-    start = first_row * down + first_column * across if length else 0
-    others = [axis for dim, axis in enumerate(axes) if dim not in (row_dim, column_dim)]
-    return from_axes([*others, (length, down + across)], geometry.offset + start)
-
-
-def unfold(geometry: Geometry, dim: int, size: int, step: int) -> Geometry:
-    """Sliding windows: `dim` now hops from window to window, and a new last axis walks inside one."""
-    if not geometry.shape:
-        return Geometry((size,), (1,), geometry.offset)
-    axes = geometry.axes
-    length, stride = axes[dim]
-    axes[dim] = ((length - size) // step + 1, stride * step)
-    return from_axes([*axes, (size, stride)], geometry.offset)
-
-
 # Rearranging axes
 
 
@@ -126,17 +105,6 @@ def permute(geometry: Geometry, dims: Sequence[int]) -> Geometry:
     """Reorder the axes. Each takes its stride along, so nothing has to move."""
     shape, strides, offset = geometry
     return Geometry(tuple(shape[dim] for dim in dims), tuple(strides[dim] for dim in dims), offset)
-
-
-def unsqueeze(geometry: Geometry, dim: int) -> Geometry:
-    shape, strides, offset = geometry
-    stride = shape[dim] * strides[dim] if dim < len(shape) else 1
-    return Geometry((*shape[:dim], 1, *shape[dim:]), (*strides[:dim], stride, *strides[dim:]), offset)
-
-
-def squeeze(geometry: Geometry, dims: Container[int]) -> Geometry:
-    kept = [axis for dim, axis in enumerate(geometry.axes) if axis[0] != 1 or dim not in dims]
-    return from_axes(kept, geometry.offset)
 
 
 def expand(geometry: Geometry, shape: Shape) -> Geometry:
@@ -189,7 +157,7 @@ def view(geometry: Geometry, shape: Shape) -> Geometry | None:
     return Geometry(shape, tuple(reversed(strides)), geometry.offset)
 
 
-# The shape and strides of a new result
+# The shape of a new result
 
 
 def broadcast(*shapes: Sequence[int]) -> Shape:
@@ -210,57 +178,3 @@ def fits_into(shape: Sequence[int], target: Sequence[int]) -> bool:
         return False
     last = target[len(target) - len(shape) :]
     return shape == last or all(size in (1, full) for size, full in zip(shape, last, strict=True))
-
-
-def for_copy(original: Geometry) -> Shape:
-    """A copy keeps the order of the axes in memory, and closes any gaps."""
-    return original.strides if is_dense(original) else _packed(original.shape, [original.strides])
-
-
-def for_elementwise(shape: Shape, operands: Sequence[Geometry]) -> Shape:
-    """An element-wise result lays its axes out as its operands do."""
-    first = operands[0]
-    if all(each.shape == shape for each in operands):
-        if all(map(is_contiguous, operands)):
-            return row_major(shape)
-        if is_dense(first) and all(each.strides == first.strides for each in operands):
-            return first.strides
-    return _packed(shape, [_broadcast_strides(each, shape) for each in operands])
-
-
-def _broadcast_strides(operand: Geometry, shape: Shape) -> Shape:
-    axes = [(1, 0)] * (len(shape) - len(operand.shape)) + operand.axes
-    return tuple(stride if size == full else 0 for (size, stride), full in zip(axes, shape, strict=True))
-
-
-def _packed(shape: Shape, examples: list[Shape]) -> Shape:
-    """Strides without gaps that order the axes as the examples do. The first example with an opinion wins."""
-
-    def is_further_out(dim: int, other: int) -> bool | None:
-        for example in examples:
-            if example[dim] and example[other]:  # a broadcast axis has no place in memory, and so no opinion
-                if example[dim] != example[other]:
-                    return example[dim] > example[other]
-                if shape[dim] > shape[other]:
-                    return True
-        return None
-
-    last_first = list(reversed(range(len(shape))))
-    inner_first = last_first.copy()
-    # An insertion sort, because "no opinion" is not an order that `sorted` could work with.
-    for start in range(1, len(shape)):
-        moving = start
-        for slot in reversed(range(start)):
-            verdict = is_further_out(inner_first[slot], inner_first[moving])
-            if verdict is False:
-                break
-            if verdict:
-                inner_first[slot], inner_first[moving] = inner_first[moving], inner_first[slot]
-                moving = slot
-    if inner_first == last_first:
-        return row_major(shape)
-    result, step = [0] * len(shape), 1
-    for dim in inner_first:
-        result[dim] = step
-        step *= shape[dim]
-    return tuple(result)

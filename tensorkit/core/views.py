@@ -19,6 +19,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
+from ..devices.strided_sums import add_through_memory
 from ..errors import autograd_errors
 from ..hints import Array, Namespace, Shape
 from . import strides
@@ -100,7 +101,10 @@ class AsStridedBackward0(View):
 
 
 class AsStridedBackwardBackward0(Op):
-    """Add each element to the position in memory that `written` gives it, then read that memory as `read` does."""
+    """The derivative of a view is an operation too, and PyTorch names its node by adding a second "Backward".
+
+    This one adds each element to the position that `written` gives it, and reads that memory back as `read` does.
+    """
 
     written: Geometry
     read: Geometry
@@ -110,22 +114,9 @@ class AsStridedBackwardBackward0(Op):
         return input.new(self.read.shape)
 
     def forward(self, xp: Namespace, input: Array) -> Array:
-        start = min(self.written.offset, self.read.offset)
-        length = max(each.offset + strides.span(each) for each in (self.written, self.read)) - start
-
-        def positions(geometry: Geometry) -> Array:
-            grid = xp.asarray(geometry.offset - start)
-            for size, stride in geometry.axes:
-                grid = grid[..., None] + xp.arange(size) * stride
-            return grid.reshape(-1)
-
-        memory = xp.zeros(length, input.dtype)
-        xp.add.at(memory, positions(self.written), input.reshape(-1))
-        if not strides.is_dense(self.source):
-            readers = xp.zeros(length, input.dtype)
-            xp.add.at(readers, positions(self.source), xp.ones((), input.dtype))
-            memory /= xp.maximum(readers, 1)
-        return memory[positions(self.read)].reshape(self.read.shape)
+        return add_through_memory(
+            xp, input, self.written, self.read, None if strides.is_dense(self.source) else self.source
+        )
 
     def grad_input(self, grad: Tensor) -> Any:
         return apply(AsStridedBackwardBackward0(self.read, self.written, self.source), grad)

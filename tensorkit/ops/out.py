@@ -17,6 +17,7 @@ from ..devices.transfers import common_backend
 from ..errors import write_errors
 from ..errors.lines import warn
 from ..hints import Array, Namespace
+from ..storage import grow
 from . import checks
 
 
@@ -112,7 +113,7 @@ def reshape_in_storage(tensor: Tensor, geometry: Geometry) -> None:
     storage, length = tensor.untyped_storage(), strides.span(geometry)
     needed = (geometry.offset + length) * tensor.element_size()
     if length and needed > storage.nbytes():
-        storage._grow(needed)
+        grow(storage, needed)
     tensor._point_at(storage, tensor._metadata.new(geometry.shape, strides=geometry.strides), geometry.offset)
 
 

@@ -8,7 +8,6 @@ from typing import ClassVar
 
 from ... import layouts, shapes
 from ...boundary import public
-from ...core import strides
 from ...core.in_place import Overwrite, apply_
 from ...core.metadata import Metadata
 from ...core.op import Cast, Op, apply
@@ -17,6 +16,7 @@ from ...devices import CPU
 from ...hints import Array, Ints, Namespace, Shape
 from .. import checks
 from ..out import deliver
+from ..views import geometries
 
 __all__ = ["diag", "diag_embed", "flip", "fliplr", "flipud", "roll", "rot90", "tril", "triu"]
 
@@ -262,7 +262,7 @@ class DiagonalBackward0_copy(Rearrangement):
     def rule(self, input: Metadata) -> Metadata:
         if input.ndim != 2:
             raise RuntimeError(f"diag(): Supports 1D or 2D tensors. Got {input.ndim}D")
-        return input.new(strides.diagonal(input.geometry, self.offset, 0, 1).shape)
+        return input.new(geometries.diagonal(input.geometry, self.offset, 0, 1).shape)
 
     def forward(self, xp: Namespace, input: Array) -> Array:
         return xp.diagonal(input, self.offset)

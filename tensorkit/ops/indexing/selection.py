@@ -8,9 +8,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ... import memory_order
 from ...core import dtypes, strides
 from ...core.basic_ops import moved
-from ...core.metadata import Metadata
+from ...core.metadata import Metadata, describe
 from ...core.strides import Geometry
 from ...core.tensor import Tensor
 from ...devices import CPU
@@ -104,7 +105,9 @@ class Selection:
         for _, index in self.indices:
             geometry = Geometry(self.index_shape[-1:], (1,)) if _is_mask(index) else index.geometry
             operands.append(strides.view(strides.expand(geometry, self.index_shape), padded) or source)
-        return strides.for_elementwise(shape, operands)
+        return memory_order.for_elementwise(
+            shape, [describe(dtypes.int64, each.shape, CPU, each.strides) for each in operands]
+        )
 
     def check_bounds(self, indices: Sequence[Tensor]) -> None:
         for (dim, described), index in zip(self.indices, indices, strict=True):

@@ -88,7 +88,7 @@ def normals_in_blocks(generator: Generator, count: int, precision: Precision, sk
     return _in_order(count, length, firsts, lasts, *precision.box_muller(fractions[firsts], fractions[lasts]))
 
 
-@functools.lru_cache(maxsize=32)
+@functools.lru_cache(maxsize=4)  # Its arrays are half as long as the draw.
 def _blocks(count: int, skips_remainder: bool) -> tuple[int, Array, Array]:
     """How many fractions to draw, and the positions of the first 8 of each block and of the last 8."""
     whole = count - count % 16

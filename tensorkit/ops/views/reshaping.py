@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from ... import shapes
 from ...boundary import public
-from ...core import basic_ops, dtypes, strides
+from ...core import basic_ops, dtypes
 from ...core.basic_ops import Reshaping, UnsafeViewBackward0, ViewBackward0, reshaping_for
 from ...core.op import apply
 from ...core.strides import Geometry
@@ -16,6 +16,7 @@ from ...core.tensor import Tensor
 from ...core.views import View
 from ...errors import shape_errors
 from ...hints import Ints, Shape
+from . import geometries
 from .restriding import apply_view_
 
 __all__ = ["atleast_1d", "atleast_2d", "flatten", "ravel", "reshape", "squeeze", "unflatten", "unsqueeze"]
@@ -166,7 +167,7 @@ class SqueezeBackward0(Reshaping):
     """All axes of size 1."""
 
     def geometry(self, input: Geometry) -> Geometry:
-        return strides.squeeze(input, range(len(input.shape)))
+        return geometries.squeeze(input, range(len(input.shape)))
 
 
 class SqueezeBackward1(Reshaping):
@@ -175,7 +176,7 @@ class SqueezeBackward1(Reshaping):
     dims: Shape
 
     def geometry(self, input: Geometry) -> Geometry:
-        return strides.squeeze(input, shapes.wrap_dims(self.dims, len(input.shape)))
+        return geometries.squeeze(input, shapes.wrap_dims(self.dims, len(input.shape)))
 
 
 class SqueezeBackward2(SqueezeBackward1):
@@ -222,7 +223,7 @@ class UnsqueezeBackward0(View):
     def geometry(self, input: Geometry) -> Geometry:
         shapes.integers((*input.shape, 1))  # refuses one axis too many
         self.dim = shapes.wrap_dim(self.dim, len(input.shape) + 1)
-        return strides.unsqueeze(input, self.dim)
+        return geometries.unsqueeze(input, self.dim)
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return grad.squeeze(self.dim)

@@ -19,6 +19,7 @@ from ...core.views import AsStridedBackwardBackward0, View, make_view
 from ...hints import Array, Ints, Namespace, Shape
 from .. import checks
 from ..results import SeveralResults, apply_several
+from . import geometries
 
 __all__ = ["chunk", "diagonal", "hsplit", "narrow", "select", "split", "tensor_split", "unbind", "vsplit"]
 
@@ -109,7 +110,7 @@ class DiagonalBackward0(View):
         first, second = (shapes.wrap_dim(dim, len(input.shape)) for dim in (self.dim1, self.dim2))
         if first == second:
             raise RuntimeError(f"diagonal dimensions cannot be identical {self.dim1}, {self.dim2}")
-        return strides.diagonal(input, self.above, first, second)
+        return geometries.diagonal(input, self.above, first, second)
 
     def grad_input(self, grad: Tensor) -> Tensor:
         whole = grad.new_zeros(self.input_shape)
@@ -142,7 +143,7 @@ class UnfoldBackward0(View):
             raise RuntimeError(f"maximum size for tensor at dimension {dim} is {length} but size is {self.size}")
         if self.step <= 0:
             raise RuntimeError(f"step is {self.step} but must be > 0")
-        return strides.unfold(input, dim, self.size, self.step)
+        return geometries.unfold(input, dim, self.size, self.step)
 
     def grad_input(self, grad: Tensor) -> Tensor:
         whole = self.inputs[0].new().geometry
