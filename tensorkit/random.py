@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+from typing import Any
 
 import numpy as np
 
@@ -78,6 +79,11 @@ class Generator:
         self._stream.rewound().set_state(("MT19937", record["words"].astype("uint32"), position, 0, 0.0))
         self._spare_normal = float(record["spare_normal"]) if record["has_spare"] else None
         return self
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "_twister" in state:  # A pickle from 0.1.0.
+            self._stream = Stream(vars(self).pop("_twister"))
 
     @functools.cached_property
     def _stream(self) -> Stream:

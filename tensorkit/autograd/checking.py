@@ -1,4 +1,4 @@
-"""Checking derivatives against slopes found by nudging each input."""
+"""Checking derivatives against finite differences."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from .gradients import as_tuple, grad
 
 
 class GradcheckError(RuntimeError):
-    """A derivative disagrees with the measured slope."""
+    """A derivative disagrees with its finite difference."""
 
 
 @public
@@ -41,7 +41,7 @@ def gradcheck(
         raise ValueError("gradcheck expects at least one input tensor to require gradient, but none does")
     if any(each.dtype is not dtypes.float64 for each in varied):
         warn("An input requires gradient and is not a double precision floating point: rounding will swamp the nudge.")
-    if any(strides.repeats_elements(each._geometry) for each in varied):
+    if any(strides.has_internal_overlap(each._geometry) for each in varied):
         raise RuntimeError("An input has a dimension with stride 0, so its elements cannot be nudged one at a time.")
 
     def evaluate() -> list[Tensor]:
@@ -50,7 +50,7 @@ def gradcheck(
     with enable_grad():
         analytical = [jacobian_blocks(output, varied) for output in evaluate()]
         for position, input in enumerate(varied):
-            for index, numerical in enumerate(_slopes(evaluate, input, eps)):
+            for index, numerical in enumerate(_numerical_jacobians(evaluate, input, eps)):
                 claimed = analytical[index][position].view(numerical.shape)
                 if claimed.double().allclose(numerical, rtol, atol):
                     continue
@@ -108,7 +108,7 @@ def _varied(args: Sequence[Any]) -> list[Tensor]:
     return [each for each in args if isinstance(each, Tensor) and each.requires_grad]
 
 
-def _slopes(evaluate: Callable[[], list[Tensor]], input: Tensor, eps: float) -> list[Tensor]:
+def _numerical_jacobians(evaluate: Callable[[], list[Tensor]], input: Tensor, eps: float) -> list[Tensor]:
     """For each output, a matrix with a row for each of its elements and a column for each of the input's."""
     matrices = [each.new_zeros(each.numel(), input.numel(), dtype=dtypes.float64) for each in evaluate()]
     values = input.data  # writes through .data leave the version alone

@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 from ..core.basic_ops import Full
 from ..core.grad_mode import state
 from ..core.graph import BackwardCall, Gradients, Node, edge_to, requires_grad
-from ..core.in_place import rewrite_history
+from ..core.in_place import rebase_history
 from ..core.metadata import Metadata
 from ..core.op import apply
 from ..core.tensor import Tensor
@@ -96,14 +96,14 @@ class FunctionNode(Node):
             if self.is_recorded and differentiable:
                 if result.requires_grad and (result if result._base is None else result._base).is_leaf:
                     raise autograd_errors.write_to_leaf(through_view=result._base is not None)
-                rewrite_history(result, self, index)
+                rebase_history(result, self, index)
             return result
         if not (self.is_recorded and differentiable):
             return result.detach() if result.requires_grad else result
         if is_input:  # the caller's tensor keeps its own history
             result = result.view(result.shape)
         if result._base is not None:
-            result._made_in, result._edge_version = "custom_function", result._counter.value
+            result._creation_mode, result._edge_version = "custom_function", result._counter.value
         self.attach(result, index)
         return result
 

@@ -20,6 +20,9 @@ class Hooks(dict[object, Callable[..., Any]]):
         self[token := object()] = hook
         return RemovableHandle(self, token)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.update(state["_by_token"])  # Where a pickle from 0.1.0 has them.
+
     def snapshot(self) -> list[Callable[..., Any]]:
         """A list to loop over, since a hook may remove itself."""
         return list(self.values())

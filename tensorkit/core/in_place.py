@@ -28,7 +28,7 @@ def apply_(op: Op, target: Tensor, *others: Any) -> Tensor:
         target._counter.bump(target, state.grad_enabled)
         raise
     if node is not None:
-        rewrite_history(target, node)
+        rebase_history(target, node)
         if op.needs_result:
             node.save_result(target)
     return target
@@ -41,7 +41,7 @@ class InPlace(Op):
 
     def rule(self, target: Metadata, *others: Metadata) -> Metadata:
         result = self.op.result
-        if target.repeats_elements and not isinstance(self.op, Overwrite):
+        if target.has_internal_overlap and not isinstance(self.op, Overwrite):
             raise write_errors.overlaps_itself(target)
         if result.shape != target.shape:
             raise write_errors.would_grow(target, result)
@@ -64,9 +64,9 @@ class InPlace(Op):
     def call_ufunc(self, xp: Namespace, target: Array, *others: Array) -> None:
         getattr(xp, self.op.ufunc)(target, *others, out=target)
 
-    def compute_and_copy(self, target: Tensor, *others: Any) -> None:
-        result = self.backend.xp.asarray(self.op.kernel(target, *others))
-        target._array[...] = result.astype(self.op.result.numpy_dtype, copy=False)
+    def compute_and_copy(self, inputs: Sequence[Any]) -> None:
+        result = self.backend.xp.asarray(self.op.kernel(inputs))
+        inputs[0]._array[...] = result.astype(self.op.result.numpy_dtype, copy=False)
 
     def run(self, inputs: Sequence[Any]) -> None:
         target = inputs[0]
@@ -78,7 +78,7 @@ class InPlace(Op):
                     # A GPU writes many elements at once, so it must not be reading them at the same time.
                     copy = wrap(other._array.copy(), other._metadata.new())
                     inputs = (*inputs[:position], copy, *inputs[position + 1 :])
-        quiet().run(self.kernel, *inputs)
+        quiet().run(self.kernel, inputs)
 
 
 class Overwrite(Op):
@@ -140,7 +140,7 @@ def check_write(target: Tensor, others: Sequence[Any]) -> bool:
     if not (state.grad_enabled and requires_grad(target, *others) and target._metadata.dtype.is_floating_point):
         return False
     base = target._base
-    if base is not None and target._made_in:
+    if base is not None and target._creation_mode:
         raise autograd_errors.view_cannot_follow(target, is_being_written=True)
     if requires_grad(target) and (target if base is None else base)._edge is None:
         raise autograd_errors.write_to_leaf(through_view=base is not None)
@@ -150,15 +150,15 @@ def check_write(target: Tensor, others: Sequence[Any]) -> bool:
 
 
 def record_write(op: Op, target: Tensor, others: Sequence[Any]) -> Node:
-    kinds: list[Any] = [each._metadata if isinstance(each, Tensor) else type(each) for each in (target, *others)]
-    node = record(plan(op, *kinds), (target, *others))
+    signature: list[Any] = [each._metadata if isinstance(each, Tensor) else type(each) for each in (target, *others)]
+    node = record(plan(op, *signature), (target, *others))
     if "input" in node.saved:  # The derivative needs the values that are about to go.
         node.save("input", apply(CloneBackward0(target._metadata.preserved), target))
         node.sequence_number = next(clock)  # A node must be newer than anything that it uses.
     return node
 
 
-def rewrite_history(target: Tensor, node: Node, index: int = 0) -> None:
+def rebase_history(target: Tensor, node: Node, index: int = 0) -> None:
     """Make `node`, which has just written to `target`, the newest step in its history."""
     if (base := target._base) is None:
         replace_grad_fn(target, node, index)
@@ -173,17 +173,15 @@ class CopySlices(Node):
     def __init__(self, write: Node, base: Tensor, view: Tensor) -> None:
         super().__init__(None, [edge_to(base), *write.edges[1:]], write.line)
         self.write, self.base = write, base._metadata
-        self.part, self.shift = (
-            AsStridedBackward0(view._metadata.shape, view._metadata.strides),
-            view._offset - base._offset,
-        )
+        self.part = AsStridedBackward0(view._metadata.shape, view._metadata.strides)
+        self.shift = view._offset - base._offset
 
     def backward(self, grads: Gradients, wanted: Sequence[object]) -> Gradients:
         if (grad := grads[0]) is None:
             return [None] * len(wanted)
         if self.freed:
             raise autograd_errors.second_backward(self)
-        if (view := self.base.new(self.part.shape, strides=self.part.strides)).repeats_elements:
+        if (view := self.base.new(self.part.shape, strides=self.part.strides)).has_internal_overlap:
             raise write_errors.overlaps_itself(view)
         whole = apply_(CopyBackwards(), zeros_laid_out_as(self.base), grad)
         part = apply(self.part, whole, self.shift)

@@ -13,7 +13,7 @@ from ..memory_order import for_copy
 from ..shapes import Size
 from . import dtypes
 from .dtypes import dtype
-from .strides import Geometry, is_contiguous, is_dense, repeats_elements, row_major
+from .strides import Geometry, has_internal_overlap, is_contiguous, is_dense, row_major
 
 
 class Metadata:
@@ -47,8 +47,8 @@ class Metadata:
         return is_dense(self.geometry)
 
     @functools.cached_property
-    def repeats_elements(self) -> bool:
-        return repeats_elements(self.geometry)
+    def has_internal_overlap(self) -> bool:
+        return has_internal_overlap(self.geometry)
 
 
 @functools.lru_cache(maxsize=4096)

@@ -32,7 +32,7 @@ from .dtypes import dtype
 from .grad_mode import state
 from .graph import Gradients, Node, record
 from .metadata import Metadata, describe_number
-from .tensor import Tensor
+from .tensor import Tensor, blank
 
 Cast: TypeAlias = Callable[[Any], Array]
 
@@ -159,17 +159,18 @@ class Op:
             return cast or (lambda number: number)
         return (lambda tensor: cast(tensor._array)) if cast else _array_of
 
-    def make_kernel(self, forward: Callable[..., Array], nbytes: int) -> Callable[..., Array]:
-        """`forward` as a function of the inputs. Nearly all calls have one or two, and a loop would slow those down."""
+    def make_kernel(self, forward: Callable[..., Array], nbytes: int) -> Callable[[Sequence[Any]], Array]:
+        """`forward` as a function of the inputs."""
         xp, readers = self.backend.xp, [self.reader_for(position) for position in range(len(self.inputs))]
-        kernel: Callable[..., Array]
-        match readers:
-            case [read]:
-                kernel = lambda input: forward(xp, read(input))
-            case [read, read_other]:
-                kernel = lambda input, other: forward(xp, read(input), read_other(other))
-            case _:
-                kernel = lambda *inputs: forward(xp, *map(operator.call, readers, inputs))
+        kernel: Callable[[Sequence[Any]], Array]
+        if readers == [_array_of]:  # Most calls take one or two tensors as they are, and a loop would slow those down.
+            kernel = lambda inputs: forward(xp, inputs[0]._array)
+        elif readers == [_array_of, _array_of]:
+            kernel = lambda inputs: forward(xp, inputs[0]._array, inputs[1]._array)
+        elif len(readers) == 2:
+            kernel = lambda inputs: forward(xp, readers[0](inputs[0]), readers[1](inputs[1]))
+        else:
+            kernel = lambda inputs: forward(xp, *map(operator.call, readers, inputs))
         return self.backend.guard_memory(kernel, self.inputs, nbytes)
 
     @property
@@ -180,11 +181,11 @@ class Op:
     # Running
 
     def run(self, inputs: Sequence[Any]) -> Any:
-        array = quiet().run(self.kernel, *inputs)
+        array = quiet().run(self.kernel, inputs)
         if not self.conforms:
             given, array = array, conformed(array, self.result, inputs)
             self.conforms = array is given and self.is_predictable
-        result = object.__new__(Tensor)  # This is `wrap`, written out because every operation passes here.
+        result = blank(Tensor)  # This is `wrap`, written out because every operation passes here.
         result._array, result._metadata = array, self.result
         if state.inference:
             result._counter.is_inference = True

@@ -44,11 +44,12 @@ class Pointwise(Op):
         super().prepare()
 
     def rule(self, *inputs: Metadata) -> Metadata:
-        if len(self.operands) == 1 and self.operands[0].is_number:
+        operands = inputs[: len(inputs) - len(self.scalars)]
+        if len(operands) == 1 and operands[0].is_number:
             raise TypeError("expected a Tensor, not a number")
         dtype = self.compute_dtype()
-        tensors = [each for each in self.operands if not each.is_number]
-        numbers = [each for each in self.operands if each.is_number and self.numbers_are_arrays]
+        tensors = [each for each in operands if not each.is_number]
+        numbers = [each for each in operands if each.is_number and self.numbers_are_arrays]
         shape = broadcast(*[each.shape for each in tensors])
         strides = memory_order.for_elementwise(shape, tensors + numbers)
         return describe(dtypes.bool_ if self.gives_bool else dtype, shape, self.backend, strides)

@@ -74,7 +74,7 @@ def memory_order(geometry: Geometry) -> list[int]:
     return sorted(range(len(geometry.shape)), key=lambda dim: -geometry.strides[dim])
 
 
-def repeats_elements(geometry: Geometry) -> bool:
+def has_internal_overlap(geometry: Geometry) -> bool:
     """Whether an axis has stride 0, so that several elements are one position."""
     return 0 in geometry.strides and 0 not in geometry.shape and any(n > 1 and not s for n, s in geometry.axes)
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 else:
     TensorMethods = object
 
-_blank = object.__new__  # `Tensor(...)` itself is PyTorch's old constructor.
+blank = object.__new__  # `Tensor(...)` itself is PyTorch's old constructor.
 
 
 class _ArrayOnFirstUse:
@@ -72,7 +72,7 @@ class Tensor(TensorMethods):
 
     # Views
     _base: Tensor | None = None  # The tensor that this one is a view of, which is never itself a view.
-    _made_in: str = ""  # Why this view's history cannot be rebuilt after a write, if it cannot.
+    _creation_mode: str = ""  # Why this view's history cannot be rebuilt after a write, if it cannot.
     _edge_version: int = 0  # The version at which `_edge` was right.
     _rebuild_history: ClassVar[Callable[[Tensor], None]]  # It needs an operation, so views.py supplies it.
 
@@ -93,7 +93,7 @@ class Tensor(TensorMethods):
 
     def _alias(self, metadata: Metadata, offset: int) -> Tensor:
         """Another tensor on this one's storage and version counter, with no history."""
-        alias, storage = _blank(Tensor), self._storage
+        alias, storage = blank(Tensor), self._storage
         alias._metadata, alias._offset, alias._counter = metadata, offset, self._counter
         alias._storage = self._get_storage() if storage is None else storage
         return alias
@@ -105,7 +105,7 @@ class Tensor(TensorMethods):
 
 def wrap(array: Array, metadata: Metadata) -> Tensor:
     """A tensor that takes over a fresh array, which `metadata` describes."""
-    tensor = _blank(Tensor)
+    tensor = blank(Tensor)
     tensor._array, tensor._metadata = array, metadata
     if state.inference:
         tensor._counter.is_inference = True
@@ -114,7 +114,7 @@ def wrap(array: Array, metadata: Metadata) -> Tensor:
 
 def on_storage(storage: UntypedStorage, dtype: dtype, geometry: Geometry) -> Tensor:
     """A tensor on existing memory, with a version counter of its own."""
-    tensor = _blank(Tensor)
+    tensor = blank(Tensor)
     tensor._storage, tensor._offset = storage, geometry.offset
     tensor._metadata = describe(dtype, geometry.shape, storage._backend, geometry.strides)
     tensor._counter.is_inference = state.inference

@@ -54,15 +54,15 @@ class View(Op):
         return make_view(inputs[0], self.result, self.offset(inputs[1]) if self.scalars else self.start)
 
 
-def make_view(input: Tensor, metadata: Metadata, shift: int, made_in: str = "") -> Tensor:
+def make_view(input: Tensor, metadata: Metadata, shift: int, creation_mode: str = "") -> Tensor:
     view = input._alias(metadata, input._offset + shift)
     counter, base = input._counter, input._base
     if not counter.is_inference:
         view._base, view._edge_version = input if base is None else base, counter.value
         if not state.grad_enabled:
-            view._made_in = "inference" if state.inference else "no_grad"
-        elif made_in or base is not None:
-            view._made_in = made_in or input._made_in
+            view._creation_mode = "inference" if state.inference else "no_grad"
+        elif creation_mode or base is not None:
+            view._creation_mode = creation_mode or input._creation_mode
     return view
 
 
@@ -70,7 +70,7 @@ def rebuild_history(view: Tensor) -> None:
     base, old = view._base, view._edge
     if base is None or (old is None and not base._requires_grad):
         return
-    if view._made_in:
+    if view._creation_mode:
         raise autograd_errors.view_cannot_follow(view, is_being_written=False)
     op = plan(AsStridedBackward0(view._metadata.shape, view._metadata.strides), base._metadata, int)
     node = record(op, (base, view._offset - base._offset))
@@ -114,9 +114,8 @@ class AsStridedBackwardBackward0(Op):
         return input.new(self.read.shape)
 
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return add_through_memory(
-            xp, input, self.written, self.read, None if strides.is_dense(self.source) else self.source
-        )
+        shared = None if strides.is_dense(self.source) else self.source
+        return add_through_memory(xp, input, self.written, self.read, shared)
 
     def grad_input(self, grad: Tensor) -> Any:
         return apply(AsStridedBackwardBackward0(self.read, self.written, self.source), grad)

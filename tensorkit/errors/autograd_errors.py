@@ -94,14 +94,14 @@ def view_cannot_follow(view: Tensor, is_being_written: bool) -> RuntimeError:
         if is_being_written
         else "its base or another view of its base has been modified inplace"
     )
-    if view._made_in in ("no_grad", "inference"):
+    if view._creation_mode in ("no_grad", "inference"):
         return RuntimeError(
-            f"A view was created in {view._made_in} mode and {event} with grad mode enabled.\n"
+            f"A view was created in {view._creation_mode} mode and {event} with grad mode enabled.\n"
             "The view was not recorded, so it is unclear whether the write should be.\n"
             "Take the view and write to it on the same side of the `with` block, or use a clone() of the view."
         )
     subject = f"Output {view._edge.index} of {view._edge.node.name()}" if view._edge else "This tensor"
-    if view._made_in == "multi_output":
+    if view._creation_mode == "multi_output":
         return RuntimeError(
             f"{subject} is a view and {event}. It comes from a function that returns multiple views.\n"
             "The pieces from split(), chunk(), unbind() and a for loop share one node, which a write cannot rewrite.\n"

@@ -53,7 +53,7 @@ class Into(Op):
         out, tensors = inputs[-1], [each for each in inputs[:-1] if isinstance(each, Tensor)]
         _check_out(out, tensors)
         if self.is_direct:
-            quiet().run(self.kernel, *inputs)
+            quiet().run(self.kernel, inputs)
             out._counter.bump(out, state.grad_enabled)
         else:
             _copy_into(out, self.op.run(inputs[:-1]), tensors, self.result.strides)
@@ -119,7 +119,7 @@ def reshape_in_storage(tensor: Tensor, geometry: Geometry) -> None:
 
 def check_no_overlap(target: Tensor, sources: Sequence[Tensor] = (), same_is_safe: bool = True) -> None:
     """Refuse a write whose result would depend on the order in which elements are written."""
-    if target._metadata.repeats_elements:
+    if target._metadata.has_internal_overlap:
         raise write_errors.overlaps_itself(target._metadata)
     check_not_read_from(target, sources, same_is_safe)
 
@@ -132,5 +132,5 @@ def check_not_read_from(target: Tensor, sources: Sequence[Tensor], same_is_safe:
 
 
 def warn_if_expanded(name: str, target: Tensor) -> None:
-    if target._metadata.repeats_elements:
+    if target._metadata.has_internal_overlap:
         warn(f"Use of {name} on expanded tensors is deprecated: each write shows in several places. clone() it first.")

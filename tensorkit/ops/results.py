@@ -35,7 +35,7 @@ class SeveralResults(Op):
         self.kernel = self.make_kernel(self.forward, nbytes)
 
     def run(self, inputs: Sequence[Any]) -> tuple[Tensor, ...]:
-        arrays = quiet().run(self.kernel, *inputs)
+        arrays = quiet().run(self.kernel, inputs)
         return tuple(map(wrap, map(conformed, arrays, self.results, repeat(inputs)), self.results))
 
     def link(self, node: Node, result: Sequence[Tensor]) -> None:
@@ -50,6 +50,6 @@ class ValueDependent(SeveralResults):
     """The results' sizes depend on the values, as for `unique`. So the rule gives their dtypes, with the shape ()."""
 
     def run(self, inputs: Sequence[Any]) -> tuple[Tensor, ...]:
-        arrays = quiet().run(self.kernel, *inputs)
+        arrays = quiet().run(self.kernel, inputs)
         results = [declared.new(array.shape) for array, declared in zip(arrays, self.results, strict=True)]
         return tuple(map(wrap, map(conformed, arrays, results, repeat(inputs)), results))

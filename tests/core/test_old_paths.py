@@ -47,3 +47,8 @@ def test_the_pieces_that_the_docs_offered_for_new_widgets():
     from tensorkit_widgets.svg import text
 
     assert (sample.__module__, text.__module__) == ("tensorkit.explain.inspect.values", "tensorkit.drawing.svg")
+
+
+def test_a_modules_hooks_are_still_called(stored, capsys):
+    stored[1]["hooked"](7)
+    assert capsys.readouterr().out == "Identity() (7,)\n"

@@ -57,7 +57,7 @@ def summary(state: State, source: str, name: str) -> str:
 def _order(state: State, name: str) -> str:
     if strides.is_contiguous(state.geometry):
         return f"{name} is contiguous: reading it row by row walks straight through the storage."
-    if strides.repeats_elements(state.geometry):
+    if strides.has_internal_overlap(state.geometry):
         return f"{name} is not contiguous: a stride of 0 reads the same slots again."
     moving = strides.from_axes([(size, stride) for size, stride in state.geometry.axes if size > 1], 0)
     (length, step), *other_runs = strides.runs(moving)

@@ -255,9 +255,10 @@ class IsClose(Pointwise):
     scalars = ("rtol", "atol")
     gives_bool = always_float = True
 
-    def rule(self, input: Metadata, other: Metadata, *tolerances: Metadata) -> Metadata:
+    def rule(self, *inputs: Metadata) -> Metadata:
+        input, other = self.operands
         checks.same_dtype(f"{input.dtype._old_name} did not match {other.dtype._old_name}", input=input, other=other)
-        return super().rule()
+        return super().rule(*inputs)
 
     def forward(self, xp: Namespace, input: Array, other: Array, rtol: float, atol: float) -> Array:
         return xp.isclose(input, other, rtol, atol, self.equal_nan)
@@ -291,8 +292,8 @@ class Equal(Pointwise):
 
     gives_bool = True
 
-    def rule(self, input: Metadata, other: Metadata) -> Metadata:
-        return super().rule().new(())
+    def rule(self, *inputs: Metadata) -> Metadata:
+        return super().rule(*inputs).new(())
 
     def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
         return xp.all_nonzero(input == other)

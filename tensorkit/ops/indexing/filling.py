@@ -27,7 +27,7 @@ __all__ = ["fill_", "index_fill", "masked_fill", "zero_"]
 def assign(target: Tensor, source: Tensor) -> Tensor:
     ours, theirs = target._metadata, source._metadata
     shares_storage = source._storage is target._storage is not None
-    if shares_storage or ours.repeats_elements or ours.shape != theirs.shape or ours.backend is not theirs.backend:
+    if shares_storage or ours.has_internal_overlap or ours.shape != theirs.shape or ours.backend is not theirs.backend:
         check_write(target, [source])
         if not (shares_storage and source._geometry == target._geometry):  # `x[i] += 1` ends with such a copy.
             check_no_overlap(target, [source])
@@ -71,7 +71,7 @@ class FillBackward3(Filling):
     """Fills with a 0-d tensor. PyTorch also counts the number in `x[i] = 1` as one."""
 
     def rule(self, input: Metadata, value: Metadata) -> Metadata:
-        if input.repeats_elements:
+        if input.has_internal_overlap:
             raise write_errors.overlaps_itself(input)
         return super().rule()
 

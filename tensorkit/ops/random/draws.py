@@ -225,7 +225,7 @@ class Redraw(Overwrite):
         return self.inputs[0].backend
 
     def rule(self, input: Metadata, *parameters: Metadata) -> Metadata:
-        if self.metadata.repeats_elements:
+        if self.metadata.has_internal_overlap:
             raise write_errors.overlaps_itself(input)
         self.planned: Any = plan(self.distribution(self.metadata, self.generator), *parameters)
         return self.metadata
@@ -269,8 +269,8 @@ class BernoulliBackward0(Redraw):
 class NormalBackward1(Pointwise):
     """Scales and shifts normal `noise`, where a tensor is given for either. It passes back a gradient of 0."""
 
-    def rule(self, input: Metadata, std: Metadata, noise: Metadata) -> Metadata:
-        return noise
+    def rule(self, *inputs: Metadata) -> Metadata:
+        return inputs[-1]
 
     def forward(self, xp: Namespace, input: Array, std: Array, noise: Array) -> Array:
         return (noise * std).astype(self.result.numpy_dtype, copy=False) + input

@@ -8,7 +8,7 @@ from ... import layouts, shapes
 from ...boundary import public
 from ...core import strides
 from ...core.grad_mode import state
-from ...core.in_place import check_writable, check_write, record_write, rewrite_history
+from ...core.in_place import check_writable, check_write, rebase_history, record_write
 from ...core.op import apply, plan
 from ...core.strides import Geometry
 from ...core.tensor import Tensor
@@ -29,7 +29,7 @@ def apply_view_(op: View, input: Tensor, *scalars: int) -> Tensor:
     input._point_at(input._get_storage(), planned.result, input._offset + shift)
     input._counter.bump(input, state.grad_enabled)
     if node is not None:
-        rewrite_history(input, node)
+        rebase_history(input, node)
     return input
 
 
