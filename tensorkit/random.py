@@ -12,8 +12,8 @@ from . import devices
 from .core import dtypes
 from .core.metadata import describe
 from .core.tensor import Tensor, wrap
+from .devices.random_stream import Stream
 from .namespaces import attribute_hooks
-from .ops.random.stream import Stream
 
 __all__ = ["default_generator", "get_rng_state", "initial_seed", "manual_seed", "seed", "set_rng_state"]
 

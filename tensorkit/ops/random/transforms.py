@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from ...devices.random_stream import SHORT
 from ...hints import Array
 from ...random import Generator
-from .stream import SHORT
 
 # Constants are 0-d arrays, because NumPy takes as long to convert a Python number as to compute a short row.
 _WORD_BITS = np.array(32, "uint64")

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from ...hints import Array
+from ..hints import Array
 
 Transform = Callable[[Array], Array]
 
