@@ -146,6 +146,8 @@ def check_write(target: Tensor, others: Sequence[Any]) -> bool:
         raise autograd_errors.write_to_leaf(through_view=base is not None)
     if requires_grad(target) and target._edge is None:
         raise autograd_errors.view_older_than_history()
+    for each in others:
+        edge_to(each)  # It raises for a view whose history cannot be rebuilt.
     return True
 
 
