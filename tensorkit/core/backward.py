@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 from ..devices import on_two_devices, quiet
 from ..errors import autograd_errors
@@ -22,9 +23,11 @@ from .op import apply
 from .strides import fits_into
 from .tensor import Tensor
 
+Step: TypeAlias = Callable[[Node, Gradients], Gradients]  # From the gradients of a node's results to its inputs'.
+
 
 def oldest_first(roots: Sequence[Edge]) -> list[Node]:
-    """Every node that can be reached. Leaves come last, until `empty_sums` finds each its turn."""
+    """Every node that can be reached. Leaves come last, until `empty_sums` moves them."""
     ages: dict[Node, int] = {}
     edges: list[Edge | None] = [*reversed(roots)]
     for edge in edges:  # which grows as we go
@@ -45,11 +48,11 @@ def empty_sums(roots: Sequence[Edge]) -> dict[Node, Gradients]:
     return sums
 
 
-def run_backward(roots: Sequence[Edge], seeds: Gradients, step: Callable[[Node, Gradients], Gradients]) -> None:
-    """Send the `seeds` back from the `roots`. `step` turns the gradients of a node's results into its inputs'."""
+def run_backward(roots: Sequence[Edge], seeds: Gradients, step: Step) -> None:
+    """Send the `seeds` back from the `roots`, calling `step` on each node."""
     sums = empty_sums(roots)
-    own_sums: set[Edge] = set()  # Sums in memory that nothing else has seen, so that they can grow in place.
-    node, outgoing = Node(None, roots, None), seeds  # As if a node had just run, and had sent the seeds.
+    own_sums: set[Edge] = set()  # Nothing else has seen these, so they can grow in place.
+    node, outgoing = Node(None, roots, None), seeds  # As if a node had just sent the seeds.
     while sums:
         # Add each outgoing gradient to the running sum at the far end of its edge.
         for edge, grad in zip(node.edges, outgoing):  # noqa: B905
@@ -91,7 +94,7 @@ def fit(grad: Tensor, edge: Edge, sender: Node) -> Tensor:
 def accumulate(leaf: Tensor, grad: Tensor) -> None:
     """Add a gradient into a leaf's `.grad`."""
     if leaf._grad is None:
-        # A copy, as the same gradient may be on its way to other leaves. It is laid out like the leaf.
+        # A copy, laid out like the leaf. The same gradient may be on its way to other leaves.
         layout = leaf._metadata if leaf._metadata.is_dense else leaf._metadata.new()
         if state.grad_enabled and requires_grad(grad):
             leaf._grad = apply_(CopyBackwards(), apply(Full(layout), 0), grad)

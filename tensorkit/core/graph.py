@@ -101,10 +101,10 @@ class Node(NodeMethods):
             raise autograd_errors.second_backward(self)
         for name in self.versions:
             if self.versions[name].overwritten_by:
-                current_edge(self.saved[name])  # A view that cannot follow the write has an error of its own.
+                current_edge(self.saved[name])  # A view may have an error of its own.
                 raise autograd_errors.overwritten(self, self.saved[name], self.versions[name])
         values = self.scalars | self.saved
-        if with_history:  # A higher derivative that uses a saved result must pass through this node again.
+        if with_history:  # A second derivative reaches this node again through a saved result.
             for name, value in self.saved.items():
                 if isinstance(value, Tensor) and value._alias_of:
                     values[name] = value._alias(value._metadata, value._offset)
@@ -174,7 +174,7 @@ def edge_to(value: object) -> Edge | None:
 
 
 def record(op: Op, inputs: Sequence[Any]) -> Node:
-    """Make the node for one call of an operation, and save the inputs that the wanted derivatives need."""
+    """Make the node for one call, and save the inputs that the wanted derivatives need."""
     edges = []
     for position in op.differentiable:
         edges.append(edge_to(inputs[position]))
@@ -182,7 +182,8 @@ def record(op: Op, inputs: Sequence[Any]) -> Node:
     if listeners:
         tell(Listener.operation, node, inputs)
     for number, name, position in op.needed_inputs:
-        if edges[number] is not None or len(edges) == 1:  # PyTorch does not ask, if there is only one input.
+        # As in PyTorch, an operation with one differentiable input always saves.
+        if edges[number] is not None or len(edges) == 1:
             node.save(name, inputs[position])
     if op.scalars:
         node.scalars = dict(zip(op.scalars, inputs[-len(op.scalars) :]))  # noqa: B905

@@ -41,7 +41,7 @@ _long_plans = itertools.count(1)
 
 
 def apply(op: Op, *inputs: Any) -> Tensor:
-    """Run an operation on tensors and numbers: look up its plan, compute, and record it if a gradient is needed."""
+    """Run an operation on tensors and numbers: find its plan, compute, and record."""
     signature: list[Any] = [op]
     needs_grad = False
     for each in inputs:

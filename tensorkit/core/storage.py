@@ -56,7 +56,7 @@ class Version:
 
 
 class VersionCounter:
-    """A tensor shares its counter with its views and with `detach()`, and each write to any of them adds one.
+    """A tensor shares it with its views and with `detach()`. A write to any of them adds one.
 
     `.data` and NumPy reach the same memory without this counter, so their writes go unnoticed.
     """
@@ -76,5 +76,6 @@ class VersionCounter:
     def bump(self, tensor: Tensor, in_grad_mode: bool) -> None:
         self.value += 1
         if self._saved is not None:  # Only then is it worth finding the learner's line.
-            self._saved.overwritten_by = Write(learners_line(), id(tensor), tensor._base is not None, in_grad_mode)
+            write = Write(learners_line(), id(tensor), tensor._base is not None, in_grad_mode)
+            self._saved.overwritten_by = write
             self._saved = None

@@ -85,7 +85,11 @@ def has_internal_overlap(geometry: Geometry) -> bool:
 def select(geometry: Geometry, dim: int, index: int) -> Geometry:
     """x[index]: walk to the index, then forget the axis."""
     shape, strides, offset = geometry
-    return Geometry(shape[:dim] + shape[dim + 1 :], strides[:dim] + strides[dim + 1 :], offset + index * strides[dim])
+    return Geometry(
+        shape[:dim] + shape[dim + 1 :],
+        strides[:dim] + strides[dim + 1 :],
+        offset + index * strides[dim],
+    )
 
 
 def take_range(geometry: Geometry, dim: int, kept: range) -> Geometry:
