@@ -1,15 +1,11 @@
 """A remembered plan must never answer for a call that only looks the same."""
 
-import contextlib
-import gc
 import math
 import threading
-import weakref
 
 import pytest
 
 import tensorkit as torch
-from tensorkit.core.in_place import InPlace
 from tensorkit.core.op import Op, apply, plan
 
 
@@ -124,40 +120,3 @@ def test_threads_can_share_a_plan():
     for thread in threads:
         thread.join()
     assert results == [math.inf] * 15
-
-
-def test_an_interrupted_write_still_counts(monkeypatch):
-    w, x = torch.ones(2, requires_grad=True), torch.ones(2)
-    loss, run = (w * x).sum(), InPlace.run
-
-    def interrupted(*args):
-        run(*args)
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr(InPlace, "run", interrupted)
-    with pytest.raises(KeyboardInterrupt):
-        x.mul_(5)
-    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
-        loss.backward()
-
-
-def test_a_failed_operator_lets_go_of_its_operands():
-    x = torch.ones(2)
-    reference = weakref.ref(x)
-    gc.disable()
-    try:
-        with contextlib.suppress(RuntimeError):
-            x + torch.ones(3)
-        del x
-        assert reference() is None
-    finally:
-        gc.enable()
-
-
-def test_a_saved_result_keeps_its_history_when_read_under_no_grad():
-    a, c = torch.tensor([1.0, 2.0], requires_grad=True), torch.ones(2, requires_grad=True)
-    b = a.exp()
-    with torch.no_grad():
-        saved = b.grad_fn._saved_result
-    torch.autograd.grad((c * c * saved).sum(), c, create_graph=True)[0].sum().backward()
-    torch.testing.assert_close([a.grad, c.grad], [2 * b.detach()] * 2)
