@@ -78,10 +78,14 @@ from .shapes import Size as Size
 
 if TYPE_CHECKING:  # these load on first use, which editors cannot see
     from . import accelerator as accelerator
+    from . import amp as amp
     from . import backends as backends
+    from . import compiler as compiler
     from . import distributions as distributions
+    from . import func as func
     from . import nn as nn
     from . import optim as optim
+    from . import overrides as overrides
     from . import testing as testing
     from . import utils as utils
     from .nn.functional import cosine_similarity as cosine_similarity
@@ -102,13 +106,19 @@ if not TYPE_CHECKING:  # editors follow the imports above instead
 __getattr__, __dir__ = _namespaces.attribute_hooks(
     globals(),
     submodules=(
-        "accelerator", "autograd", "backends", "course", "cuda", "distributions", "explain", "linalg", "nn", "optim",
-        "random", "return_types", "testing", "utils",
+        "accelerator", "amp", "autograd", "backends", "compiler", "course", "cuda", "distributions", "explain", "func",
+        "linalg", "nn", "optim", "overrides", "random", "return_types", "testing", "utils",
     ),
     lazy_names={
+        "GradScaler": "amp",
+        "autocast": "amp",
+        "compile": "compiler",
         "cosine_similarity": "nn.functional",
+        "get_autocast_dtype": "amp",
+        "is_autocast_enabled": "amp",
         "load": "serialization",
         "range": "ops.deprecated.range",
         "save": "serialization",
+        "vmap": "func",
     },
 )  # fmt: skip

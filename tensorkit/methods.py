@@ -25,6 +25,7 @@ from .ops.pointwise import activations, arithmetic, clamp_where, division, logic
 from .ops.random import sampling
 from .ops.reductions import cumulative, min_max, norms, statistics, sums, variance
 from .ops.views import broadcasting, reshaping, restriding, slicing, transposing
+from .overrides import subclasses
 from .storage import StorageMethods
 
 
@@ -64,6 +65,7 @@ class TensorMethods:
     backward, requires_grad_ = gradients.backward_method, tracking.requires_grad_
     detach, detach_, retain_grad = tracking.detach, tracking.detach_, tracking.retain_grad
     register_hook = tracking.register_hook
+    register_post_accumulate_grad_hook = tracking.register_post_accumulate_grad_hook
     is_leaf, retains_grad = typed_property(tracking.is_leaf), typed_property(tracking.retains_grad)
 
     # Views
@@ -239,5 +241,6 @@ def attach(methods: type, cls: type) -> None:
 
 refuse_out_in_methods(TensorMethods)
 attach(TensorMethods, Tensor)
+attach(subclasses.SubclassMethods, Tensor)
 attach(StorageMethods, UntypedStorage)
 attach(node_methods.NodeMethods, Node)

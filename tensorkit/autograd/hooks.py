@@ -50,6 +50,7 @@ class TensorHooks:
     def __init__(self) -> None:
         self.hooks: dict[int, Hooks] = {}
         self.retained: dict[int, weakref.ref[Tensor]] = {}
+        self.after_accumulation = Hooks()  # Only a leaf has these.
 
     @staticmethod
     def of(node: Node) -> TensorHooks:
@@ -73,6 +74,11 @@ class TensorHooks:
             tensor, grad = reference(), grads[index]
             if tensor is not None and grad is not None:
                 tensor._grad = grad.contiguous().clone() if tensor._grad is None else tensor._grad + grad
+
+    def accumulated(self, leaf: Tensor) -> None:
+        for hook in self.after_accumulation.snapshot():
+            if hook(leaf) is not None:
+                raise RuntimeError("Tensor post accumulate grad hooks should return None.")
 
 
 class NodeHooks:

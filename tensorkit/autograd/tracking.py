@@ -223,3 +223,19 @@ def register_hook(self: Tensor, hook: Callable[[Tensor], Any]) -> RemovableHandl
         self._hooks = self._hooks or TensorHooks()
         return self._hooks.add(0, hook)
     return TensorHooks.of(edge.node).add(edge.index, hook)
+
+
+def register_post_accumulate_grad_hook(self: Tensor, hook: Callable[[Tensor], None]) -> RemovableHandle:
+    """Call `hook(leaf)` each time that a backward pass has added into this leaf's `.grad`.
+
+    >>> w = tensor(2.0, requires_grad=True)
+    >>> handle = w.register_post_accumulate_grad_hook(lambda leaf: print(leaf.grad))
+    >>> (w * 5).backward()
+    tensor(5.)
+    """
+    if not self.requires_grad:
+        raise RuntimeError("cannot register a hook on a tensor that doesn't require gradient")
+    if current_edge(self) is not None:
+        raise RuntimeError("post accumulate grad hooks cannot be registered on non-leaf tensors")
+    self._hooks = self._hooks or TensorHooks()
+    return self._hooks.after_accumulation.add(hook)

@@ -138,6 +138,8 @@ class BackwardPass:
         if type(node) is AccumulateGrad:
             if grads[0] is not None and node.variable._requires_grad:
                 accumulate(node.variable, grads[0])
+                if node.variable._hooks:
+                    node.variable._hooks.accumulated(node.variable)
             outgoing: Gradients = []
         else:
             outgoing = node.backward(grads, wanted)

@@ -1,8 +1,8 @@
 """Tools around training."""
 
 from ..namespaces import attribute_hooks
-from . import data
+from . import checkpoint, data
 
-__all__ = ["data"]
+__all__ = ["checkpoint", "data"]
 
 __getattr__, __dir__ = attribute_hooks(globals())

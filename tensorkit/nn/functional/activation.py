@@ -18,6 +18,20 @@ from ...ops import checks
 from ...ops.pointwise.activations import ReluBackward0
 from ...ops.pointwise.softmax import LogSoftmaxBackward0, SoftmaxBackward0
 
+__all__ = [
+    "elu",
+    "gelu",
+    "hardtanh",
+    "leaky_relu",
+    "log_softmax",
+    "logsigmoid",
+    "relu",
+    "relu6",
+    "silu",
+    "softmax",
+    "softplus",
+]
+
 
 @public
 def relu(input: Tensor, inplace: bool = False) -> Tensor:

@@ -16,6 +16,8 @@ from ...ops.pointwise.softmax import SoftmaxBackward0
 from ...ops.tables import FromTable, table
 from .regularization import dropout
 
+__all__ = ["scaled_dot_product_attention"]
+
 
 class SafeSoftmaxBackward0(SoftmaxBackward0):
     """Softmax, except that a query which may look at nothing gets zeros instead of nan."""

@@ -17,6 +17,8 @@ from ...ops.pointwise.softmax import LogSoftmaxBackward0
 from ...ops.tables import table
 from .loss import chosen_reduction, reduce_losses
 
+__all__ = ["cross_entropy", "nll_loss"]
+
 
 class AtTrueClasses(Op):
     """Its inputs end in the target and, unless every example counts once, in a factor for each example."""

@@ -21,6 +21,8 @@ from ...ops import checks
 from .padding import pad
 from .windows import Window, per_axis, sliding
 
+__all__ = ["conv1d", "conv2d"]
+
 _CACHE_BYTES = 2**20
 
 

@@ -6,6 +6,8 @@ from ...boundary import public
 from ...core.tensor import Tensor
 from ...ops.views.broadcasting import broadcast_tensors
 
+__all__ = ["cosine_similarity", "normalize"]
+
 
 @public
 def normalize(input: Tensor, p: float = 2.0, dim: int = 1, eps: float = 1e-12) -> Tensor:

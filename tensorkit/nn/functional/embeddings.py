@@ -12,6 +12,8 @@ from ...core.tensor import Tensor
 from ...hints import Array, Namespace, Shape
 from ...ops import checks
 
+__all__ = ["embedding", "one_hot"]
+
 
 class EmbeddingBackward0(Op):
     padding_idx: int | None

@@ -15,6 +15,8 @@ from ...ops import checks
 from ...ops.tables import FromTable, table
 from .windows import per_axis
 
+__all__ = ["interpolate"]
+
 
 class Resampling(FromTable):
     """Which of `old_size` pixels along an axis make each new one."""

@@ -12,6 +12,8 @@ from ...ops import checks
 from ...ops.linalg.products import AddmmBackward0
 from ...ops.views.transposing import TBackward0
 
+__all__ = ["linear"]
+
 
 @public
 def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:

@@ -17,6 +17,16 @@ from ...errors.lines import warn
 from ...hints import Array, Namespace
 from ...ops import checks
 
+__all__ = [
+    "binary_cross_entropy",
+    "binary_cross_entropy_with_logits",
+    "huber_loss",
+    "kl_div",
+    "l1_loss",
+    "mse_loss",
+    "smooth_l1_loss",
+]
+
 
 class Loss(Op):
     reduction: str

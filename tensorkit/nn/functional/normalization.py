@@ -22,6 +22,8 @@ from ...ops import checks
 from ...ops.results import SeveralResults, apply_several
 from .standardizing import Standardize, StandardizeGradient, WithStatistics
 
+__all__ = ["batch_norm", "group_norm", "layer_norm"]
+
 _PRINTABLE = 4096  # elements. Up to this size, it is worth a copy in float64 to have PyTorch's last digit.
 
 

@@ -18,6 +18,8 @@ from ...ops import checks
 from ...ops.indexing.gather_scatter import IndexSelectBackward0
 from ...ops.tables import FromTable, table
 
+__all__ = ["pad"]
+
 
 def _by_axis(amounts: Shape) -> list[tuple[int, int, int]]:
     """(axis, before, after), from the last axis backwards."""

@@ -11,6 +11,8 @@ from ...core.tensor import Tensor
 from ...hints import Array, Ints, Namespace
 from .windows import Window, over_image
 
+__all__ = ["unfold"]
+
 
 class Im2ColBackward0(Op):
     window: Window

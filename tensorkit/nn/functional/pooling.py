@@ -24,6 +24,16 @@ from ...ops.tables import table
 from ...ops.views.reshaping import SqueezeBackward1, UnsqueezeBackward0
 from .windows import Window, fitting, image_size, over_image, per_axis
 
+__all__ = [
+    "adaptive_avg_pool1d",
+    "adaptive_avg_pool2d",
+    "adaptive_max_pool2d",
+    "avg_pool1d",
+    "avg_pool2d",
+    "max_pool1d",
+    "max_pool2d",
+]
+
 _TAPS = -3  # their axis, in what `Window.gather` gives for images
 
 

@@ -14,6 +14,8 @@ from ...ops import checks
 from ...ops.random.draws import Bernoulli
 from ...random import Generator
 
+__all__ = ["dropout", "dropout2d"]
+
 
 class DropoutMask(Bernoulli):
     """1 / p with probability p, or else 0. That keeps the average as it was, so nothing changes for evaluation."""

@@ -12,6 +12,8 @@ from ...ops import checks
 from .convolution import Convolving, check_same_type
 from .windows import per_axis, sliding
 
+__all__ = ["conv_transpose2d"]
+
 
 class TransposedConvolution(Convolving):
     """The same arithmetic as the gradient of a convolution's input, and a bias."""
