@@ -55,6 +55,8 @@ class TensorMethods:
     layout, is_cuda = typed_property(memory.layout), typed_property(memory.is_cuda)
     ndimension, get_device = dim, memory.get_device
     is_complex, is_cpu = predicates.is_complex, typed_property(memory.is_cpu)
+    is_meta, _is_view = typed_property(memory.is_meta), memory.is_view
+    is_sparse = is_quantized = is_nested = is_mkldnn = is_mps = is_xpu = typed_property(memory.is_of_other_kind)
 
     # Autograd
     requires_grad = typed_property(tracking.get_requires_grad, tracking.set_requires_grad)

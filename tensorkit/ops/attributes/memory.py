@@ -106,14 +106,14 @@ def dim(self: Tensor) -> int:
 
 
 def is_contiguous(self: Tensor, memory_format: layouts.memory_format = layouts.contiguous_format) -> bool:
-    """Whether reading row by row walks straight through memory.
+    """Whether reading row by row (or in the order of `memory_format`) walks straight through memory.
 
     >>> zeros(2, 3).t().is_contiguous()
     False
     """
-    if not isinstance(memory_format, layouts.memory_format):
-        raise TypeError(f"memory_format must be contiguous_format, not {memory_format!r}")
-    return self._metadata.is_contiguous
+    if memory_format is layouts.contiguous_format:
+        return self._metadata.is_contiguous
+    return layouts.has_format(self._metadata, memory_format)
 
 
 def storage(self: Tensor) -> TypedStorage:
@@ -187,7 +187,7 @@ def is_cuda(self: Tensor) -> bool:
     >>> zeros(1).is_cuda
     False
     """
-    return self._metadata.backend is not devices.CPU
+    return self._metadata.backend.device.type == "cuda"
 
 
 def is_cpu(self: Tensor) -> bool:
@@ -197,6 +197,33 @@ def is_cpu(self: Tensor) -> bool:
     True
     """
     return self._metadata.backend is devices.CPU
+
+
+def is_meta(self: Tensor) -> bool:
+    """Whether this tensor is on the meta device, where it has a shape and no values.
+
+    >>> ones(1).is_meta
+    False
+    """
+    return self._metadata.backend.device.type == "meta"
+
+
+def is_of_other_kind(self: Tensor) -> bool:
+    """Always False: no tensor here is sparse, quantized, nested or on another accelerator. Libraries ask.
+
+    >>> ones(1).is_sparse
+    False
+    """
+    return False
+
+
+def is_view(self: Tensor) -> bool:
+    """Whether a view operation made this tensor, so that it has a `_base`.
+
+    >>> ones(2)[0]._is_view(), ones(2).detach()._is_view()
+    (True, False)
+    """
+    return self._base is not None
 
 
 def get_device(self: Tensor) -> int:

@@ -20,8 +20,6 @@ from .options import pin_
 
 __all__ = ["clone"]
 
-_FORMATS = (None, layouts.preserve_format, layouts.contiguous_format)
-
 
 def beside(tensor: Tensor, other: Tensor) -> Tensor:
     """A 0-d tensor on the CPU is as good as a number: it goes to a GPU along with the instruction, in no transfer."""
@@ -42,7 +40,8 @@ def _convert(
 ) -> Tensor:
     old = input._metadata
     backend = backend or old.backend
-    if dtype is old.dtype and backend is old.backend and not copy and memory_format in _FORMATS:
+    keeps_format = memory_format is None or memory_format in (layouts.preserve_format, layouts.nearest_format(old))
+    if dtype is old.dtype and backend is old.backend and not copy and keeps_format:
         return input
     layout = old.preserved if memory_format is None else layouts.describe_copy(old, memory_format)
     return apply(_conversion(layout, dtype, backend, non_blocking), input)
@@ -65,7 +64,7 @@ def clone(input: Tensor, *, memory_format: layouts.memory_format | None = None) 
 
 @public
 def contiguous(self: Tensor, *, memory_format: layouts.memory_format = layouts.contiguous_format) -> Tensor:
-    """This very tensor if its elements already lie row by row, and otherwise a copy in which they do.
+    """This very tensor if its elements lie row by row (or in `memory_format`), and otherwise a copy in which they do.
 
     >>> zeros(2, 3).t().contiguous().stride()
     (2, 1)
@@ -73,9 +72,11 @@ def contiguous(self: Tensor, *, memory_format: layouts.memory_format = layouts.c
     if memory_format is layouts.contiguous_format:
         metadata = self._metadata
         return self if metadata.is_contiguous else apply(CloneBackward0(metadata.new()), self)
-    if not self.is_contiguous(memory_format):
+    if layouts.has_format(self._metadata, memory_format):
+        return self
+    if memory_format is layouts.preserve_format:
         raise RuntimeError("preserve memory format is unsupported by the contiguous operator")
-    return self
+    return clone(self, memory_format=memory_format)
 
 
 @public
@@ -136,14 +137,20 @@ def cpu(self: Tensor, memory_format: layouts.memory_format | None = None) -> Ten
 
 
 @public
-def cuda(self: Tensor, device: DeviceLike = None, non_blocking: bool = False) -> Tensor:
+def cuda(
+    self: Tensor,
+    device: DeviceLike = None,
+    non_blocking: bool = False,
+    *,
+    memory_format: layouts.memory_format | None = None,
+) -> Tensor:
     """A copy in a GPU's memory. It raises where there is no GPU, so ask first.
 
     >>> x = zeros(1).cuda() if cuda.is_available() else zeros(1)
     """
     if device is not None and Device(device).type != "cuda":
         raise RuntimeError(f"Invalid device, must be cuda device, not {device}")
-    return to(self, "cuda" if device is None else device, non_blocking=non_blocking)
+    return to(self, "cuda" if device is None else device, non_blocking=non_blocking, memory_format=memory_format)
 
 
 @public

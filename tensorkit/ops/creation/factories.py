@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
-from ... import shapes
+from ... import layouts, shapes
 from ...boundary import public
 from ...core import dtypes
 from ...core.basic_ops import Full
@@ -25,13 +25,20 @@ def _full(metadata: Metadata, value: Number, options: Mapping[str, Any]) -> Tens
 
 
 @public
-def empty(*sizes: Ints, size: Ints | None = None, **options: Unpack[OptionsWithOut]) -> Tensor:
+def empty(
+    *sizes: Ints,
+    size: Ints | None = None,
+    memory_format: layouts.memory_format | None = None,
+    **options: Unpack[OptionsWithOut],
+) -> Tensor:
     """A new tensor of uninitialised memory: it holds whatever was there before, which is not the same as random.
 
     >>> empty(2, 3).shape
     torch.Size([2, 3])
     """
-    return finish(apply(Empty(requested(shapes.variadic(sizes, size), **options))), options)
+    shape = shapes.variadic(sizes, size)
+    strides = None if memory_format is None else layouts.strides_for(shape, memory_format)
+    return finish(apply(Empty(requested(shape, None, None, strides, **options))), options)
 
 
 @public

@@ -92,24 +92,26 @@ def resize_(
             [2, 3]])
     """
     shape = shapes.check_sizes(shapes.variadic(sizes, size))
-    if memory_format not in (None, layouts.contiguous_format):
-        raise RuntimeError(f"resize_ makes a contiguous tensor, and cannot follow {memory_format!r}")
+    steps = layouts.strides_for(shape, memory_format or layouts.contiguous_format)
     if self.requires_grad:
         raise RuntimeError(
             "cannot resize variables that require grad\nUse view() or reshape(), which keep every element."
         )
-    if shape != self.shape:
+    if shape != self.shape or memory_format is not None:
         check_writable(self)
-        reshape_in_storage(self, Geometry(shape, strides.row_major(shape), self._offset))
+        reshape_in_storage(self, Geometry(shape, steps, self._offset))
         self._counter.bump(self, state.grad_enabled)
     return self
 
 
 @public
-def resize_as_(self: Tensor, other: Tensor) -> Tensor:
+def resize_as_(self: Tensor, other: Tensor, *, memory_format: layouts.memory_format | None = None) -> Tensor:
     """`resize_` to the shape of `other`, in place.
 
     >>> arange(6).resize_as_(arange(4))
     tensor([0, 1, 2, 3])
     """
-    return resize_(self, checks.tensor(other).shape)
+    like = checks.tensor(other)._metadata
+    if memory_format is layouts.preserve_format:
+        memory_format = layouts.nearest_format(like)
+    return resize_(self, like.shape, memory_format=memory_format)
