@@ -1,7 +1,7 @@
 """Automatic differentiation: operations record a graph, and `backward` walks it in reverse."""
 
 from ..namespaces import attribute_hooks
-from . import functional
+from . import functional, graph
 from .anomaly import detect_anomaly, set_detect_anomaly
 from .checking import gradcheck, gradgradcheck
 from .function import Function
@@ -19,6 +19,7 @@ __all__ = [
     "grad",
     "gradcheck",
     "gradgradcheck",
+    "graph",
     "inference_mode",
     "no_grad",
     "set_detect_anomaly",

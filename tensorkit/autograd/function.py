@@ -205,8 +205,13 @@ class Function:
             bound.apply_defaults()
             args, kwargs = bound.args[takes_ctx:], bound.kwargs
         node = cls._node_class(args)
-        with no_grad():
-            returned = cls.forward(*[node.ctx] * takes_ctx, *args, **kwargs)
-            cls.setup_context(node.ctx, args, returned)
+        returned = _run_forward(cls, node.ctx, takes_ctx, args, kwargs)
         results = node.adopt(args, returned if isinstance(returned, tuple) else (returned,))
         return tuple(results) if isinstance(returned, tuple) else results[0]
+
+
+@no_grad()
+def _run_forward(function: type[Function], ctx: FunctionCtx, takes_ctx: bool, args: Any, kwargs: Any) -> Any:
+    returned = function.forward(*[ctx] * takes_ctx, *args, **kwargs)
+    function.setup_context(ctx, args, returned)
+    return returned

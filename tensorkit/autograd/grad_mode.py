@@ -45,8 +45,15 @@ class _GradMode:
 
     def __call__(self, function: Function) -> Function:
         def call(*args: Any, **kwargs: Any) -> Any:
-            with _GradMode(self._enabled, self._inference):
+            # Not a `with` block: an interrupt can arrive just as `__exit__` is called, and skip it.
+            outer = state.grad_enabled, state.inference
+            try:
+                if self._inference is not None:
+                    state.inference = self._inference
+                state.grad_enabled = self._enabled and not state.inference
                 return function(*args, **kwargs)
+            finally:
+                state.grad_enabled, state.inference = outer
 
         def generate(*args: Any, **kwargs: Any) -> Generator[Any, Any, Any]:
             # The mode holds while the generator runs, and not while it waits at a `yield`.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from ..core.backward import accumulate
 from ..core.basic_ops import Full
@@ -14,6 +14,18 @@ from ..core.metadata import describe
 from ..core.op import Op, apply
 from ..core.tensor import Tensor
 from .hooks import NodeHooks, RemovableHandle
+
+# Where PyTorch has another name for a saved value than our derivative's parameter.
+_PYTORCHS_NAMES = {
+    "BmmBackward0": {"other": "mat2"},
+    "ConvolutionBackward0": {"input": "input"},
+    "DotBackward0": {"other": "tensor"},
+    "MaxPool2DWithIndicesBackward0": {"indices": "result1"},
+    "MmBackward0": {"other": "mat2"},
+    "MvBackward0": {"other": "vec"},
+    "NativeBatchNormBackward0": {"input": "input"},
+    "NativeLayerNormBackward0": {"input": "input"},
+}
 
 
 def shown(node: Node) -> Node:
@@ -27,7 +39,10 @@ def shown(node: Node) -> Node:
 @functools.cache
 def _class_for(op: type[Op]) -> type[Node]:
     names = [*(name for _, needs in op.derivatives for name in needs), *(name for _, name, _ in op.needed_inputs)]
-    saved = {f"_saved_{'self' if name == 'input' else name}": _saved_value(name) for name in names}
+    names += getattr(op, "saved_results", ())
+    renamed = {"input": "self", "upstream": "grad_output"} | _PYTORCHS_NAMES.get(op.node_name, {})
+    saved = {f"_saved_{renamed.get(name, name)}": _saved_value(name) for name in names}
+    saved |= {f"_saved_{name}": _setting(name) for name in op.settings if name in ("dim", "dim0", "dim1", "keepdim")}
     return type(op.node_name, (Node,), {"__slots__": (), **saved})
 
 
@@ -43,6 +58,10 @@ def _saved_value(name: str) -> property:
     return property(read)
 
 
+def _setting(name: str) -> property:
+    return property(lambda node: getattr(node.op, name))
+
+
 def _hooks_of(node: Node) -> NodeHooks:
     node.hooks = node.hooks or NodeHooks()
     return node.hooks
@@ -52,6 +71,16 @@ class NodeMethods:
     @property
     def next_functions(self: Any) -> tuple[tuple[Node | None, int], ...]:
         return tuple((None, 0) if edge is None else (shown(edge.node), edge.index) for edge in self.edges)
+
+    @property
+    def metadata(self: Any) -> dict[Any, Any]:
+        """A dictionary for your own notes on this node."""
+        if not hasattr(self, "_notes"):
+            setattr(self, "_notes", {})  # noqa: B010
+        return cast(dict[Any, Any], self._notes)
+
+    def _sequence_nr(self: Any) -> int:
+        return int(self.sequence_number)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} object at {id(self):#x}>"

@@ -49,12 +49,19 @@ class BackwardCall(NamedTuple):
     sequence_number: int
 
 
+class Packed:
+    """What a node keeps in place of a tensor, if the learner has asked to store saved tensors some other way."""
+
+    def unpack(self, node: Node) -> Tensor:
+        raise NotImplementedError
+
+
 class Node(NodeMethods):
     """One recorded operation: a tensor's `grad_fn`."""
 
     __slots__ = (
-        "__weakref__", "edges", "freed", "hooks", "line", "op", "released_by", "result_count", "saved", "scalars",
-        "sequence_number", "tensor_hooks", "versions",
+        "__weakref__", "_notes", "edges", "freed", "hooks", "line", "op", "released_by", "result_count", "saved",
+        "scalars", "sequence_number", "tensor_hooks", "versions",
     )  # fmt: skip
 
     def __init__(self, op: Op | None, edges: Sequence[Edge | None], line: Line | None) -> None:
@@ -82,12 +89,17 @@ class Node(NodeMethods):
         """Keep a value for the derivative. No copy is made, so note which version of it is meant."""
         if self.saved is _NOTHING:
             self.saved, self.versions = {}, {}
-        self.saved[name] = value
         if isinstance(value, Tensor):
-            self.versions[name] = value._counter.save()
+            if state.pack:
+                value = state.pack(self, value)
+            else:
+                self.versions[name] = value._counter.save()
+        self.saved[name] = value
 
     def save_result(self, result: Tensor, name: str = "result", index: int = 0) -> None:
         """A result points at its node, so a node that held its result would make a cycle. It holds an alias."""
+        if state.pack:
+            return self.save(name, result)
         if result._storage is None:
             alias = wrap(result._array, result._metadata)
         else:
@@ -99,16 +111,17 @@ class Node(NodeMethods):
         """What the derivative needs, checked to be neither freed nor overwritten."""
         if self.freed:
             raise autograd_errors.second_backward(self)
-        for name in self.versions:
-            if self.versions[name].overwritten_by:
-                current_edge(self.saved[name])  # A view may have an error of its own.
-                raise autograd_errors.overwritten(self, self.saved[name], self.versions[name])
         values = self.scalars | self.saved
-        if with_history:  # A second derivative reaches this node again through a saved result.
-            for name, value in self.saved.items():
-                if isinstance(value, Tensor) and value._alias_of:
+        for name, value in self.saved.items():
+            if isinstance(value, Tensor):
+                if self.versions[name].overwritten_by:
+                    current_edge(value)  # A view may have an error of its own.
+                    raise autograd_errors.overwritten(self, value, self.versions[name])
+                if with_history and value._alias_of:  # A second derivative comes back here through a saved result.
                     values[name] = value._alias(value._metadata, value._offset)
                     self.attach(values[name], value._alias_of[1])
+            elif isinstance(value, Packed):
+                values[name] = value.unpack(self)
         return values
 
     def backward(self, grads: Gradients, wanted: Sequence[object]) -> Gradients:
@@ -173,8 +186,8 @@ def edge_to(value: object) -> Edge | None:
     return edge
 
 
-def record(op: Op, inputs: Sequence[Any]) -> Node:
-    """Make the node for one call, and save the inputs that the wanted derivatives need."""
+def record(op: Op, inputs: Sequence[Any], copies: Sequence[Any] = ()) -> Node:
+    """Make the node for one call, and save the inputs that the wanted derivatives need, or their `copies`."""
     edges = []
     for position in op.differentiable:
         edges.append(edge_to(inputs[position]))
@@ -184,7 +197,7 @@ def record(op: Op, inputs: Sequence[Any]) -> Node:
     for number, name, position in op.needed_inputs:
         # As in PyTorch, an operation with one differentiable input always saves.
         if edges[number] is not None or len(edges) == 1:
-            node.save(name, inputs[position])
+            node.save(name, (copies or inputs)[position])
     if op.scalars:
         node.scalars = dict(zip(op.scalars, inputs[-len(op.scalars) :]))  # noqa: B905
     return node

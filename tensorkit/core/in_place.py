@@ -10,7 +10,7 @@ from ..errors import autograd_errors, dtype_errors, write_errors
 from ..hints import Array, Namespace
 from .basic_ops import CloneBackward0, Full
 from .grad_mode import state
-from .graph import BackwardCall, Gradients, Node, clock, current_edge, edge_to, record, replace_grad_fn, requires_grad
+from .graph import BackwardCall, Gradients, Node, current_edge, edge_to, record, replace_grad_fn, requires_grad
 from .metadata import Metadata
 from .op import Cast, Op, apply, plan
 from .strides import span
@@ -153,11 +153,12 @@ def check_write(target: Tensor, others: Sequence[Any]) -> bool:
 
 def record_write(op: Op, target: Tensor, others: Sequence[Any]) -> Node:
     signature: list[Any] = [each._metadata if isinstance(each, Tensor) else type(each) for each in (target, *others)]
-    node = record(plan(op, *signature), (target, *others))
-    if "input" in node.saved:  # The derivative needs the values that are about to go.
-        node.save("input", apply(CloneBackward0(target._metadata.preserved), target))
-        node.sequence_number = next(clock)  # A node must be newer than anything that it uses.
-    return node
+    planned, inputs = plan(op, *signature), (target, *others)
+    wanted = [requires_grad(inputs[position]) for position in planned.differentiable]
+    if any(position == 0 and (wanted[number] or len(wanted) == 1) for number, _, position in planned.needed_inputs):
+        # A derivative needs the values that are about to go.
+        return record(planned, inputs, (apply(CloneBackward0(target._metadata.preserved), target), *others))
+    return record(planned, inputs)
 
 
 def rebase_history(target: Tensor, node: Node, index: int = 0) -> None:
