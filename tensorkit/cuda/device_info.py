@@ -18,7 +18,7 @@ def simulate(enabled: bool = True, *, capacity: int | None = None) -> None:
     tensor([1., 1.], device='cuda:0')
     >>> cuda.simulate(False)
     """
-    from ..devices.simulated import DEFAULT_CAPACITY, SIMULATED
+    from ..devices.gpu.simulated import DEFAULT_CAPACITY, SIMULATED
 
     if not isinstance(enabled, bool):
         raise TypeError(f"argument 'enabled' must be bool, not {type(enabled).__name__}. For a size, use capacity=.")

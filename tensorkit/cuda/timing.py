@@ -6,7 +6,7 @@ from typing import Any
 
 from ..boundary import public
 from ..devices import DeviceLike, registry
-from ..devices.nvidia import CupyBackend
+from ..devices.gpu.nvidia import CupyBackend
 from .device_info import named_gpu
 
 

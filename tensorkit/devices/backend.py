@@ -24,7 +24,7 @@ class Backend(Hashable, Protocol):
         """Refuse an allocation that cannot succeed."""
 
     def guard_memory(self, kernel: Callable[..., Any], inputs: Sequence[Metadata], nbytes: int) -> Callable[..., Any]:
-        """A function of arrays, made to raise where it or its result of `nbytes` would not fit."""
+        """What to run in place of a kernel, so that it raises where it or its result of `nbytes` would not fit."""
 
     def empty(self, metadata: Metadata) -> Array:
         """An array of uninitialised memory, whose strides leave no gaps."""
@@ -70,6 +70,12 @@ def on_two_devices(tensors: Sequence[Metadata]) -> RuntimeError:
         f"is on {each.backend.device}{' (simulated)' * each.backend.is_simulated}"
         for number, each in enumerate(tensors[:6], 1)
     )
+    devices = list(dict.fromkeys(each.backend.device.type for each in tensors))
+    if "meta" in devices:
+        return RuntimeError(
+            f"Tensor on device {devices[-1]} is not on the expected device {devices[0]}!{places}\n"
+            "A meta tensor has no values to compute with. To work out only shapes, move the others: x.to('meta')."
+        )
     return RuntimeError(
         f"Expected all tensors to be on the same device, but found at least two devices, cuda:0 and cpu!{places}\n"
         "Move one, and keep the result: x = x.to('cuda'). A module moves in place: model.to('cuda')."

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from .backend import Backend
 from .cpu import CPU
+from .meta import META
 from .naming import device
 
 if TYPE_CHECKING:
-    from .nvidia import CupyBackend
-    from .simulated import SimulatedBackend
+    from .gpu.nvidia import CupyBackend
+    from .gpu.simulated import SimulatedBackend
 
 DeviceLike: TypeAlias = device | str | int | None
 
@@ -22,10 +23,10 @@ default: Backend = CPU
 def find_gpu() -> SimulatedBackend | CupyBackend | str:
     """The simulated GPU if that was asked for, or else the real one, or else what is missing."""
     if simulating:
-        from .simulated import SIMULATED
+        from .gpu.simulated import SIMULATED
 
         return SIMULATED
-    from . import nvidia
+    from .gpu import nvidia
 
     return nvidia.find()
 
@@ -46,6 +47,8 @@ def backend_for(given: DeviceLike, fallback: Backend | None = None) -> Backend:
     named = given if isinstance(given, device) else device(given)
     if named._type == "cpu":
         return CPU
+    if named._type == "meta":
+        return META
     if named.type != "cuda":
         raise RuntimeError(f"tensorkit does not offer PyTorch's '{named.type}' device. Use 'cpu' or 'cuda'.")
     backend = gpu()

@@ -9,6 +9,7 @@ from ..hints import Array
 from ..observer import Cause
 from .backend import Backend, on_two_devices
 from .cpu import CPU
+from .meta import META
 
 if TYPE_CHECKING:
     from ..declarations import Tensor
@@ -18,6 +19,8 @@ def values_on(backend: Backend, tensor: Tensor, cause: Cause, non_blocking: bool
     """The tensor's array if it is on that device already, and otherwise a copy there."""
     if tensor._backend is backend:
         return tensor._array
+    if backend is META:  # No values are wanted, so none cross.
+        return META.empty(tensor._metadata.preserved)
     on_host = tensor._backend.to_host(tensor._array, cause, tensor)
     return backend.from_host(
         on_host, cause, tensor, non_blocking and tensor._storage is not None and tensor._storage._pinned

@@ -141,7 +141,7 @@ def test_cupy_without_a_driver_is_a_fault(monkeypatch, tmp_path):
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.delitem(sys.modules, "cupy", raising=False)
     monkeypatch.setattr("tensorkit.devices.registry.simulating", False)
-    from tensorkit.devices import nvidia
+    from tensorkit.devices.gpu import nvidia
 
     monkeypatch.setattr(nvidia, "find", nvidia.find.__wrapped__)
     [fault] = faults(checkup.check_gpu)

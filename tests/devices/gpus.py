@@ -6,7 +6,7 @@ import os
 import pytest
 
 import tensorkit as torch
-from tensorkit.devices import nvidia
+from tensorkit.devices.gpu import nvidia
 
 HAS_REAL_GPU = not isinstance(nvidia.find(), str)
 if os.environ.get("TENSORKIT_REQUIRE_GPU") == "1" and not HAS_REAL_GPU:

@@ -7,7 +7,7 @@ import pytest
 from oracle import pytorch
 
 import tensorkit as torch
-from tensorkit.devices.imitation import bus
+from tensorkit.devices.gpu.imitation import bus
 
 inf, nan = math.inf, math.nan
 FLOATS = ["float16", "bfloat16", "float32", "float64"]

@@ -10,7 +10,7 @@ import pytest
 
 import tensorkit as torch
 from tensorkit import nn, observer
-from tensorkit.devices import nvidia
+from tensorkit.devices.gpu import nvidia
 
 
 def test_the_error_says_which_operand_is_where(gpu):

@@ -22,7 +22,7 @@ from oracle import fresh_settings
 
 import tensorkit as torch
 from tensorkit import observer
-from tensorkit.devices.imitation import UnannouncedTransfer
+from tensorkit.devices.gpu.imitation import UnannouncedTransfer
 from tensorkit.errors.lines import PACKAGE_FOLDER
 from tensorkit.explain.devices.text import CAUSES
 

@@ -14,7 +14,7 @@ from explain.libraries import import_pytorch
 import tensorkit as torch
 from tensorkit import explain
 from tensorkit.course import Exercise
-from tensorkit.devices.simulated import SIMULATED
+from tensorkit.devices.gpu.simulated import SIMULATED
 from tensorkit.explain.devices.text import about_resident, about_transfers
 from tensorkit.observer import listeners
 from tensorkit_widgets import BroadcastView, DeviceView, GraphView, MemoryView, PromotionView, StrideExplorer

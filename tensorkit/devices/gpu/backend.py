@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
-from ..hints import Array, Namespace
-from ..observer import Cause, Listener, listeners, tell
-from .backend import size_in_words
-from .cpu import CPU
-from .naming import device
-from .running import copy_as
+from ...hints import Array, Namespace
+from ...observer import Cause, Listener, listeners, tell
+from ..backend import size_in_words
+from ..cpu import CPU
+from ..naming import device
+from ..running import copy_as
 
 if TYPE_CHECKING:
-    from ..declarations import Metadata, Tensor
+    from ...declarations import Metadata, Tensor
 
 
 BLOCK = 512  # memory is handed out in multiples of this many bytes, as in PyTorch and CuPy

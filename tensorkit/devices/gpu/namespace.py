@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..errors.dtype_errors import check_int64
-from ..hints import Array, Number, Shape
-from ..observer import Cause
-from . import gpu_arithmetic
-from .gpu_linalg import GpuLinalg
-from .summation import total
+from ...errors.dtype_errors import check_int64
+from ...hints import Array, Number, Shape
+from ...observer import Cause
+from ..summation import total
+from . import arithmetic
+from .linalg import GpuLinalg
 
 if TYPE_CHECKING:
-    from .gpu import Gpu
+    from .backend import Gpu
 
 _COUNT = 8  # bytes, for a number of elements that CuPy reads back by itself
 
@@ -40,8 +40,8 @@ class GpuNamespace:
         self.linalg = GpuLinalg(gpu, errstate)
         self.floor, self.ceil, self.trunc = map(_keeping_integers, (cupy.floor, cupy.ceil, cupy.trunc))
         self.sort, self.argsort, self.isin = map(self._sorting, (cupy.sort, cupy.argsort, cupy.isin))
-        for name in gpu_arithmetic.__all__:
-            setattr(self, name, functools.partial(getattr(gpu_arithmetic, name), cupy))
+        for name in arithmetic.__all__:
+            setattr(self, name, functools.partial(getattr(arithmetic, name), cupy))
 
     def __getattr__(self, name: str) -> Any:
         vars(self)[name] = getattr(self._cupy, name)

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
-from ..hints import Array, Namespace
-from .backend import bytes_spanned
-from .gpu import Gpu
-from .gpu_namespace import GpuNamespace
+from ...hints import Array, Namespace
+from ..backend import bytes_spanned
+from .backend import Gpu
+from .namespace import GpuNamespace
 
 if TYPE_CHECKING:
-    from ..declarations import Metadata
+    from ...declarations import Metadata
 
 _NO_DEVICE = 100  # CUDA's status when the driver works but finds no GPU
 

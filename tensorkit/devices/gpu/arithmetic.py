@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from ..hints import Array, Namespace
+from ...hints import Array, Namespace
 
 __all__ = ["floor_divide", "nan_to_num", "power_by_number", "remainder", "round"]
 

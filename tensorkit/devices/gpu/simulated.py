@@ -11,15 +11,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..hints import Array, Namespace
-from . import imitated_faults, numpy_namespace
-from .cpu import CPU
-from .gpu import BLOCK, Gpu
-from .gpu_namespace import GpuNamespace
+from ...hints import Array, Namespace
+from .. import numpy_namespace
+from ..cpu import CPU
+from . import imitated_faults
+from .backend import BLOCK, Gpu
 from .imitation import DeviceArray, Imitation, bus
+from .namespace import GpuNamespace
 
 if TYPE_CHECKING:
-    from ..declarations import Metadata
+    from ...declarations import Metadata
 
 DEFAULT_CAPACITY = 2**30
 

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..hints import Array
+from ...hints import Array
 
 if TYPE_CHECKING:
-    from .gpu import Gpu
+    from .backend import Gpu
 
 
 class GpuLinalg:
