@@ -1,11 +1,14 @@
 """Where the learner's code calls ours: public functions and operators.
 
 On the way in, NumPy's and old PyTorch's spellings of arguments become today's. On the way out, an error is reworded.
+A mode, a subclass or autocast may take the call over: see overrides/dispatch.py.
 """
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import sys
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -14,7 +17,9 @@ import numpy as np
 from .core.op import Op, apply
 from .core.tensor import Tensor
 from .errors.lines import warn
-from .rewording import declines, for_learner, for_operator, unsupported_operand
+from .overrides import heard, members
+from .overrides.dispatch import detour, hand_over, in_use, overriders_among
+from .rewording import declines, for_learner, for_operator, is_operand, unsupported_operand
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -24,25 +29,40 @@ _MAY_COME_SECOND: dict[Callable[..., Any], str] = {}
 
 def public(function: Function) -> Function:
     """Mark a function that learners call."""
-    return _guarded(function, is_method=False)
+    return _guarded(function, function.__name__, is_method=False)
 
 
-def _guarded(function: Function, is_method: bool) -> Function:
+def _guarded(function: Function, name: str, is_method: bool) -> Function:
+    is_heard = heard.is_heard(function.__module__, name)
     unusual = frozenset([*_NUMPY_SPELLINGS, *["out"] * is_method])
 
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
         try:
+            if in_use and (instead := detour(call, args, kwargs, is_heard)):
+                return instead(*args, **kwargs)
             if not kwargs:
                 return function(*args)
             return function(*args, **(kwargs if unusual.isdisjoint(kwargs) else _respelled(kwargs, is_method)))
         except Exception as error:
-            if not (modern := _old_overload(function, args, kwargs)):
+            overriders = _unasked_overriders(args, kwargs) if is_heard else []
+            modern = _old_overload(function, args, kwargs)
+            if not overriders and not modern:
                 # Reading a traceback? Your own line is above, and what went wrong is below.
                 raise for_learner(error, function, args, kwargs) from error.__cause__
-        return call(*modern[0], **modern[1])
+        return call(*modern[0], **modern[1]) if modern else hand_over(call, overriders, *args, **kwargs)
 
     return cast(Function, call)
+
+
+def _unasked_overriders(args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Any]:
+    """A type that is no tensor may have a `__torch_function__` too. It is looked for only once a call has failed."""
+    if in_use or heard.is_internal(sys._getframe(2).f_globals.get("__name__")):
+        return []
+    return overriders_among([*args, *kwargs.values()])
+
+
+_WRAPPER_CODE = public(public).__code__  # All the wrappers share it.
 
 
 def may_come_second(keyword: str) -> Callable[[Function], Function]:
@@ -66,11 +86,19 @@ def _old_overload(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) 
 
 
 def refuse_out_in_methods(cls: type) -> None:
-    """One function serves as `add(a, b)` and as `a.add(b)`, but in PyTorch only the first takes `out=`."""
+    """Give each method a wrapper of its own.
+
+    One function serves as `add(a, b)` and as `a.add(b)`, but only the first takes `out=`, and a mode tells them apart.
+    """
     for name, member in list(vars(cls).items()):
-        function = getattr(member, "__wrapped__", None)
-        if "out" in getattr(function, "__annotations__", ()):
-            setattr(cls, name, _guarded(member.__wrapped__, is_method=True))
+        if getattr(member, "__code__", None) is _WRAPPER_CODE and name != "__iter__":
+            function = member.__wrapped__
+            method = _guarded(function, name, is_method="out" in function.__annotations__)
+            method.__name__ = heard.RENAMED.get(name, name)
+            method.__qualname__, method.__module__ = f"Tensor.{name}", "tensorkit"
+            setattr(cls, name, method)
+        else:
+            members.prepare_wrapper(name, member)
 
 
 def _respelled(kwargs: dict[str, Any], is_method: bool) -> dict[str, Any]:
@@ -100,22 +128,35 @@ def public_operator(operation: Operation, symbol: str, run: Callable[..., Tensor
         try:
             return function(self, other) if op is None else run(op, self, other)
         except Exception as error:
-            if declines(symbol, other):
-                return NotImplemented  # NumPy may know what to do, through `__array__`
-            # Reading a traceback? Your own line is above, and what went wrong is below.
-            raise for_operator(error, call, other) from None
+            if not declines(symbol, other):
+                # Reading a traceback? Your own line is above, and what went wrong is below.
+                raise for_operator(error, call, other) from None
+        return _left_to(other, call, self)
 
     call.__name__ = symbol
+    call.takes = functools.partial(is_operand, symbol)  # type: ignore[attr-defined]
     return call
+
+
+def _left_to(other: Any, operator: Operator, tensor: Tensor) -> Any:
+    """Let an operand of another kind do the work: in its `__torch_function__`, or else in its own operator."""
+    if not in_use and (overriders := overriders_among([other])):
+        for wrapper in members.wrappers.values():
+            if isinstance(wrapper, members.Operator) and wrapper.real is operator:
+                with contextlib.suppress(TypeError):
+                    return hand_over(wrapper.heard_as, overriders, tensor, other)
+    return NotImplemented
 
 
 def reflected_operator(function: Operation, symbol: str) -> Operator:
     """The same, for when the tensor is on the right. `function` takes the tensor first."""
     forward = public_operator(function, symbol)
 
-    def call(self: Tensor, other: Any) -> Tensor:
+    def call(self: Tensor, other: Any) -> Any:
         if isinstance(other, np.ndarray):
             raise unsupported_operand(symbol, other, "'numpy.ndarray' and 'Tensor'")
-        return forward(self, other)
+        result = forward(self, other)
+        return _left_to(other, call, self) if result is NotImplemented else result
 
+    call.takes = functools.partial(is_operand, symbol)  # type: ignore[attr-defined]
     return call

@@ -107,11 +107,15 @@ def _wrong_argument(function: Callable[..., Any], args: Any, kwargs: dict[str, A
             continue
         wanted, types = accepted[annotation]
         for item in value if parameter.kind is parameter.VAR_POSITIONAL else [value]:
-            if not isinstance(item, types):
+            if not isinstance(item, types) and not _has_own_handler(item):
                 found = "numpy.ndarray" if isinstance(item, np.ndarray) else type(item).__name__
                 message = f"{_name(function)}(): argument '{name}' must be {wanted}, not {found}"
                 return TypeError(message + _conversion_hint(item, wanted))
     return None
+
+
+def _has_own_handler(value: object) -> bool:
+    return not isinstance(value, Tensor) and hasattr(type(value), "__torch_function__")
 
 
 def _conversion_hint(value: object, wanted: str) -> str:
@@ -129,17 +133,17 @@ def _conversion_hint(value: object, wanted: str) -> str:
 def declines(symbol: str, other: Any) -> bool:
     """Whether a failed operator should let the other operand try."""
     is_sequence = isinstance(other, list | tuple) and symbol not in ("==", "!=", "*")
-    return not (_is_operand(symbol, other) or is_sequence or isinstance(other, complex) or foreign.is_gpu_array(other))
+    return not (is_operand(symbol, other) or is_sequence or isinstance(other, complex) or foreign.is_gpu_array(other))
 
 
-def _is_operand(symbol: str, other: Any) -> bool:
+def is_operand(symbol: str, other: Any) -> bool:
     is_number = isinstance(other, int | float | np.integer | np.floating | np.bool_)
     return isinstance(other, Tensor) or (is_number and symbol != "@")
 
 
 def for_operator(error: Exception, operator: Callable[..., Any], other: Any) -> Exception:
     symbol = operator.__name__
-    if _is_operand(symbol, other):
+    if is_operand(symbol, other):
         return for_learner(error, operator, (), {})
     if foreign.is_gpu_array(other):
         return TypeError(f"unsupported operand type(s) for {symbol}: a Tensor and an array\n{foreign.FROM_DLPACK}")
