@@ -15,7 +15,7 @@ from .core.strides import Geometry
 from .core.tensor import Tensor, on_storage
 
 
-def _own_attributes(tensor: Tensor) -> dict[str, Any]:
+def own_attributes(tensor: Tensor) -> dict[str, Any]:
     """Those that the learner has set, such as `x.name = "bias"`."""
     return {name: value for name, value in vars(tensor).items() if name not in Tensor.__annotations__}
 
@@ -23,7 +23,7 @@ def _own_attributes(tensor: Tensor) -> dict[str, Any]:
 def shallow(self: Tensor) -> Tensor:
     twin = self.data
     twin._requires_grad = self.requires_grad
-    vars(twin).update(_own_attributes(self))
+    vars(twin).update(own_attributes(self))
     return twin
 
 
@@ -40,14 +40,14 @@ def deep(self: Tensor, memo: dict[int, Any]) -> Tensor:
         memo[id(storage)] = UntypedStorage(storage._bytes.copy(), storage._backend)
     twin = memo[id(self)] = on_storage(memo[id(storage)], self.dtype, self._geometry)
     twin._requires_grad, twin._grad = self.requires_grad, copy.deepcopy(self._grad, memo)
-    vars(twin).update(copy.deepcopy(_own_attributes(self), memo))
+    vars(twin).update(copy.deepcopy(own_attributes(self), memo))
     return twin
 
 
 def pickled(self: Tensor) -> tuple[Any, ...]:
     memory = self._backend.to_host(self.untyped_storage()._bytes, "save", self).tobytes()
     geometry = tuple(self._geometry)
-    return unpickle, (memory, self.dtype._name, geometry, str(self.device), self.requires_grad), _own_attributes(self)
+    return unpickle, (memory, self.dtype._name, geometry, str(self.device), self.requires_grad), own_attributes(self)
 
 
 def unpickle(memory: bytes, dtype: str, geometry: tuple[Any, ...], device: str, requires_grad: bool) -> Tensor:

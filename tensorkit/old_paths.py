@@ -24,6 +24,7 @@ _IN_TENSORKIT = {
     "autograd.tracking": "autograd.gradients",
     "explain.footprints": "explain.inspect.footprints",
     "explain.values": "explain.inspect.values",
+    "nn.modules.loading": "nn.modules.base.loading",
     "ops.activations": "ops.pointwise.activations",
     "ops.advanced": "ops.indexing.advanced",
     "ops.arithmetic": "ops.pointwise.arithmetic core.basic_ops",

@@ -25,7 +25,10 @@ from .modules.recurrent import *
 from .modules.reshaping import *
 from .modules.resizing import *
 from .modules.transformer import *
+from .parameter import Buffer as Buffer
 from .parameter import Parameter as Parameter
+from .parameter import UninitializedBuffer as UninitializedBuffer
+from .parameter import UninitializedParameter as UninitializedParameter
 
 if not TYPE_CHECKING:  # editors follow the imports above instead
     __all__ = [*_namespaces.re_exported(globals()), "functional", "init", "parameter", "utils"]

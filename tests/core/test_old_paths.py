@@ -18,6 +18,10 @@ def test_each_name_comes_back_as_todays_object(stored):
     named, _ = stored
     assert len(named) > 700
     changed = {name: value for name, value in named.items() if value is not pkgutil.resolve_name(name)}
+    # These shared a function with the other containers, and now have PyTorch's own arguments or result.
+    overridden = "Sequential.extend ModuleList.insert ParameterList.append ParameterList.extend ParameterDict.update"
+    for name in overridden.split():
+        assert changed.pop(f"tensorkit.nn.{name}").__name__ == name.partition(".")[2]
     assert changed == {"tensorkit.Tensor.backward": torch.autograd.backward}  # which takes the same arguments
 
 

@@ -104,8 +104,8 @@ def test_lazy_layers_take_their_sizes_from_a_saved_state():
     saved = nn.Sequential(nn.Conv2d(3, 2, 1), nn.BatchNorm2d(2), nn.Linear(4, 1))
     lazy = nn.Sequential(nn.LazyConv2d(2, 1), nn.LazyBatchNorm2d(), nn.LazyLinear(1))
     lazy.load_state_dict(saved.state_dict())
-    assert repr(lazy) == repr(saved)
     assert lazy(x := torch.rand(2, 3, 4, 4)).equal(saved(x))
+    assert repr(lazy) == repr(saved)
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
-from collections.abc import ItemsView, Iterable, Iterator, KeysView, Mapping, ValuesView
-from typing import Any, Self
+import operator
+from collections import OrderedDict
+from collections.abc import Callable, ItemsView, Iterable, Iterator, KeysView, Mapping, ValuesView
+from typing import Any, Self, TypeVar, cast
 
 from ...core.tensor import Tensor
 from ..parameter import Parameter
@@ -12,127 +15,97 @@ from .module import Module
 
 __all__ = ["ModuleDict", "ModuleList", "ParameterDict", "ParameterList", "Sequential"]
 
-
-class _Container(Module):
-    """Holds modules. `_OfParameters` makes it hold parameters instead."""
-
-    @property
-    def _members(self) -> dict[str, Any]:
-        return self._modules
-
-    def _put(self, name: str, member: Any) -> None:
-        self.add_module(name, member)
-
-    def __len__(self) -> int:
-        return len(self._members)
+Method = TypeVar("Method", bound=Callable[..., Any])
+Pairs = Mapping[str, Any] | Iterable[tuple[str, Any]]
 
 
-class _OfParameters(_Container):
-    @property
-    def _members(self) -> dict[str, Any]:
-        return self._parameters
+def _formerly(**renamed: str) -> Callable[[Method], Method]:
+    """Also take the keywords of 0.1.0, whose containers all used the same ones."""
 
-    def _put(self, name: str, member: Any) -> None:
-        is_plain = isinstance(member, Tensor) and not isinstance(member, Parameter)
-        self.register_parameter(name, Parameter(member) if is_plain else member)
+    def decorate(method: Method) -> Method:
+        @functools.wraps(method)
+        def call(*args: Any, **kwargs: Any) -> Any:
+            return method(*args, **{renamed.get(name, name): value for name, value in kwargs.items()})
 
-    def extra_repr(self) -> str:
-        return "\n".join(
-            f"  ({name}): Parameter containing: [{self._kind(each)} of size {'x'.join(map(str, each.shape))}]"
-            for name, each in self._parameters.items()
+        return cast(Method, call)
+
+    return decorate
+
+
+def _name_at(container: Module, names: Iterable[str], index: int) -> str:
+    names = list(names)
+    if not -len(names) <= operator.index(index) < len(names):
+        raise IndexError(f"index {index} is out of range for a {type(container).__name__} of {len(names)}")
+    return names[index]
+
+
+def _listed(container: Module, members: Any) -> list[Any]:
+    if not isinstance(members, Iterable) or isinstance(members, Tensor):
+        raise TypeError(
+            f"{type(container).__name__} should be given an iterable, such as a list, not {type(members).__name__}"
         )
-
-    def _kind(self, member: Tensor) -> object:
-        """PyTorch's list and dict print this differently."""
-        return member.dtype if isinstance(self, _List) else member.type()
+    return list(members)
 
 
-class _List(_Container):
-    def _refill(self, members: list[Any]) -> Self:
-        scratch = type(self)().extend(members)  # so that a bad member leaves this list as it was
-        self._members.clear()
-        self._members.update(scratch._members)
+def _pairs(container: Module, members: Any) -> list[tuple[str, Any]]:
+    pairs = list(members.items()) if hasattr(members, "keys") else _listed(container, members)
+    for each in pairs:
+        if not isinstance(each, Iterable):
+            raise TypeError(
+                f"{type(container).__name__} takes a dict or (key, value) pairs, not a {type(each).__name__}"
+            )
+    return pairs
+
+
+class _List(Module):
+    def __len__(self) -> int:
+        return len(self._modules)
+
+    @_formerly(member="module")
+    def append(self, module: Module) -> Self:
+        self.add_module(str(len(self)), module)
         return self
 
-    def _name(self, index: int) -> str:
-        if not -len(self) <= index < len(self):
-            raise IndexError(f"index {index} is out of range for a {type(self).__name__} of {len(self)}")
-        return list(self._members)[index]
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter(self._members.values())
-
-    def __getitem__(self, index: int | slice) -> Any:
-        if not isinstance(index, slice):
-            return self._members[self._name(index)]
-        return self._slice(index)
-
-    def _slice(self, index: slice) -> Module:
-        return type(self)().extend(list(self)[index])
-
-    def __setitem__(self, index: int, member: Any) -> None:
-        self._put(self._name(index), member)
-
-    def __delitem__(self, index: int | slice) -> None:
-        members = list(self)
-        del members[index]
-        self._refill(members)
-
-    def append(self, member: Any) -> Self:
-        self._put(str(len(self)), member)
-        return self
-
-    def extend(self, members: Iterable[Any]) -> Self:
-        for each in list(members):
+    @_formerly(members="modules")
+    def extend(self, modules: Iterable[Any]) -> Self:
+        for each in _listed(self, modules):
             self.append(each)
         return self
 
-    __iadd__ = extend
-
-    def __add__(self, other: Iterable[Any]) -> Self:
-        return type(self)().extend([*self, *other])
+    def __iadd__(self, other: Iterable[Any]) -> Self:
+        return self.extend(other)
 
 
 class _ListOfModules(_List):
-    def insert(self, index: int, member: Any) -> Self:
-        members = list(self)
-        members.insert(index, member)
-        return self._refill(members)
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._modules.values())
 
-    def pop(self, index: int) -> Any:
-        member = self[index]
-        del self[index]
-        return member
+    def __setitem__(self, idx: int, module: Module) -> None:
+        setattr(self, _name_at(self, self._modules, idx), module)
 
+    def __delitem__(self, idx: int | slice) -> None:
+        modules = list(self._modules.values())
+        del modules[idx]
+        self._renumber(modules)
 
-class _Dict(_Container):
-    def __getitem__(self, key: str) -> Any:
-        return self._members[key]
+    def _renumber(self, modules: list[Module]) -> None:
+        self._modules.clear()
+        self._modules.update({str(index): each for index, each in enumerate(modules)})
 
-    def __setitem__(self, key: str, member: Any) -> None:
-        self._put(key, member)
+    @_formerly(member="module")
+    def insert(self, index: int, module: Module) -> Any:
+        if not isinstance(module, Module):
+            raise AssertionError(f"module should be of type nn.Module, not {type(module).__name__}")
+        modules = list(self._modules.values())
+        modules.insert(index, module)
+        self._renumber(modules)
+        return self
 
-    def __delitem__(self, key: str) -> None:
-        del self._members[key]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._members)
-
-    def keys(self) -> KeysView[str]:
-        return self._members.keys()
-
-    def values(self) -> ValuesView[Any]:
-        return self._members.values()
-
-    def items(self) -> ItemsView[str, Any]:
-        return self._members.items()
-
-    def pop(self, key: str) -> Any:
-        return self._members.pop(key)
-
-    def update(self, members: Mapping[str, Any] | Iterable[tuple[str, Any]]) -> None:
-        for key, member in dict(members).items():
-            self[key] = member
+    @_formerly(index="key")
+    def pop(self, key: int | slice) -> Any:
+        module = self[key]  # type: ignore[index]
+        del self[key]
+        return module
 
 
 class Sequential(_ListOfModules):
@@ -145,21 +118,44 @@ class Sequential(_ListOfModules):
     )
     """
 
-    def __init__(self, *modules: Module | dict[str, Module]) -> None:
+    def __init__(self, *args: Module | dict[str, Module]) -> None:
         super().__init__()
-        is_named = len(modules) == 1 and isinstance(modules[0], dict)
-        named: Any = modules[0] if is_named else dict(enumerate(modules))
+        is_named = len(args) == 1 and isinstance(args[0], dict)
+        named: Any = args[0] if is_named else dict(enumerate(args))
         for name, module in named.items():
             self.add_module(str(name), module)
 
-    def _slice(self, index: slice) -> Module:
-        """The layers keep their names."""
-        return Sequential(dict(list(self._members.items())[index]))
-
     def forward(self, input: Any) -> Any:
-        for module in self._modules.values():
+        for module in self:
             input = module(input)
         return input
+
+    def __getitem__(self, idx: int | slice) -> Any:
+        if isinstance(idx, slice):  # The layers keep their names.
+            return type(self)(OrderedDict(list(self._modules.items())[idx]))
+        return self._modules[_name_at(self, self._modules, idx)]
+
+    @_formerly(members="sequential")
+    def extend(self, sequential: Iterable[Module]) -> Self:
+        return super().extend(sequential)
+
+    def __add__(self, other: Iterable[Module]) -> Sequential:
+        if not isinstance(other, Iterable):
+            raise ValueError(f"add operator supports only objects of Sequential class, not {type(other).__name__}")
+        return Sequential(*self, *other)
+
+    def __mul__(self, other: int) -> Sequential:
+        """The same layers again, so they share their weights."""
+        if not isinstance(other, int):
+            raise TypeError(f"unsupported operand type(s) for *: Sequential and {type(other).__name__}")
+        if other <= 0:
+            raise ValueError(f"Non-positive multiplication factor {other} for Sequential")
+        return Sequential(*list(self) * other)
+
+    __rmul__ = __mul__
+
+    def __imul__(self, other: int) -> Self:
+        return self.extend(list(self * other)[len(self) :])
 
 
 class ModuleList(_ListOfModules):
@@ -173,7 +169,20 @@ class ModuleList(_ListOfModules):
 
     def __init__(self, modules: Iterable[Module] | None = None) -> None:
         super().__init__()
-        self.extend(() if modules is None else modules)
+        if modules is not None:
+            self.extend(modules)
+
+    def __getitem__(self, idx: int | slice) -> Any:
+        if isinstance(idx, slice):
+            return type(self)(list(self._modules.values())[idx])
+        return self._modules[_name_at(self, self._modules, idx)]
+
+    @_formerly(member="module")
+    def insert(self, index: int, module: Module) -> None:
+        super().insert(index, module)
+
+    def __add__(self, other: Iterable[Module]) -> ModuleList:
+        return ModuleList([*self, *other])
 
     def _child_lines(self) -> list[str]:
         lines, start = [], 0
@@ -184,6 +193,53 @@ class ModuleList(_ListOfModules):
         return lines
 
 
+class _Dict(Module):
+    @property
+    def _members(self) -> dict[str, Any]:
+        return self._modules
+
+    def __len__(self) -> int:
+        return len(self._members)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._members)
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._members
+
+    def __getitem__(self, key: str) -> Any:
+        return self._members[key]
+
+    def __setitem__(self, key: str, module: Module) -> None:
+        self.add_module(key, module)
+
+    def __delitem__(self, key: str) -> None:
+        del self._modules[key]
+
+    @_formerly(members="modules")
+    def update(self, modules: Pairs) -> None:
+        for key, module in _pairs(self, modules):
+            self[key] = module
+
+    def keys(self) -> KeysView[str]:
+        return self._members.keys()
+
+    def values(self) -> ValuesView[Any]:
+        return self._members.values()
+
+    def items(self) -> ItemsView[str, Any]:
+        return self._members.items()
+
+    def pop(self, key: str) -> Any:
+        member = self[key]
+        del self[key]
+        return member
+
+    def clear(self) -> None:
+        for key in list(self._members):
+            del self[key]
+
+
 class ModuleDict(_Dict):
     """A dict of modules.
 
@@ -191,9 +247,51 @@ class ModuleDict(_Dict):
     Tanh()
     """
 
-    def __init__(self, modules: Mapping[str, Module] | Iterable[tuple[str, Module]] | None = None) -> None:
+    def __init__(self, modules: Pairs | None = None) -> None:
         super().__init__()
-        self.update(modules or {})
+        if modules is not None:
+            self.update(modules)
+
+
+class _OfParameters(Module):
+    """It makes a Parameter of each tensor. It can hold anything else too, so its keys are listed apart."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._keys: dict[str, None] = {}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__({"_keys": dict.fromkeys(state["_parameters"]), **state})  # 0.1.0 did not list them.
+
+    @property
+    def _members(self) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in self._keys}
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+    def _put(self, key: str, value: Any) -> None:
+        setattr(
+            self, key, Parameter(value) if isinstance(value, Tensor) and not isinstance(value, Parameter) else value
+        )
+        self._keys[key] = None
+
+    def _remove(self, key: str) -> None:
+        del self._keys[key]
+        delattr(self, key)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        raise RuntimeError(f"{type(self).__name__} should not be called. Use its members in your own forward().")
+
+    def extra_repr(self) -> str:
+        return "\n".join(f"  ({key}): {self._described(each)}" for key, each in self._members.items())
+
+    def _described(self, member: Any) -> str:
+        if not isinstance(member, Tensor):
+            return f"Object of type: {type(member).__name__}"
+        kind = member.dtype if isinstance(self, ParameterList) else member.type()  # PyTorch's two differ like this.
+        place = f" ({member.device})" if member.is_cuda else ""
+        return f"Parameter containing: [{kind} of size {'x'.join(map(str, member.shape))}{place}]"
 
 
 class ParameterList(_OfParameters, _List):
@@ -206,9 +304,40 @@ class ParameterList(_OfParameters, _List):
     )
     """
 
-    def __init__(self, values: Iterable[Tensor] | None = None) -> None:
+    def __init__(self, values: Iterable[Any] | None = None) -> None:
         super().__init__()
-        self.extend(() if values is None else values)
+        if values is not None:
+            self.extend(values)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._members.values())
+
+    def __getitem__(self, idx: int | slice) -> Any:
+        if isinstance(idx, slice):
+            return type(self)().extend(list(self)[idx])
+        return getattr(self, _name_at(self, self._keys, idx))
+
+    def __setitem__(self, idx: int, param: Any) -> None:
+        self._put(_name_at(self, self._keys, idx), param)
+
+    def __delitem__(self, idx: int | slice) -> None:
+        values = list(self)
+        del values[idx]
+        for key in list(self._keys):
+            self._remove(key)
+        self.extend(values)
+
+    @_formerly(member="value")
+    def append(self, value: Any) -> Self:
+        self._put(str(len(self)), value)
+        return self
+
+    @_formerly(members="values")
+    def extend(self, values: Iterable[Any]) -> Self:
+        return super().extend(values)
+
+    def __add__(self, other: Iterable[Any]) -> ParameterList:
+        return ParameterList([*self, *other])
 
 
 class ParameterDict(_OfParameters, _Dict):
@@ -221,6 +350,60 @@ class ParameterDict(_OfParameters, _Dict):
     )
     """
 
-    def __init__(self, parameters: Mapping[str, Tensor] | Iterable[tuple[str, Tensor]] | None = None) -> None:
+    def __init__(self, parameters: Pairs | None = None) -> None:
         super().__init__()
-        self.update(sorted(parameters.items()) if type(parameters) is dict else parameters or {})
+        if parameters is not None:
+            self.update(parameters)
+
+    def __getitem__(self, key: str) -> Any:
+        if key not in self._keys:
+            raise _NoSuchKey(f"ParameterDict has no key {key!r}")
+        return getattr(self, key)
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        if not isinstance(key, str):
+            raise TypeError(
+                f"Index given to ParameterDict cannot be used as a key: it is {type(key).__name__}, not str"
+            )
+        self._put(key, value)
+
+    def __delitem__(self, key: str) -> None:
+        self._remove(key)
+
+    def __reversed__(self) -> Iterator[str]:
+        return reversed(self._keys)
+
+    @_formerly(members="parameters")
+    def update(self, parameters: Pairs) -> None:
+        pairs = _pairs(self, parameters)
+        is_unordered = isinstance(parameters, Mapping) and not isinstance(parameters, OrderedDict)
+        super().update(sorted(pairs, key=operator.itemgetter(0)) if is_unordered else pairs)
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self._members.get(key, default)
+
+    def setdefault(self, key: str, default: Any = None) -> Any:
+        if key not in self:
+            self[key] = default
+        return self[key]
+
+    def popitem(self) -> tuple[str, Any]:
+        key, _ = self._members.popitem()
+        return key, self.pop(key)
+
+    def copy(self) -> ParameterDict:
+        return ParameterDict(self.items())
+
+    def fromkeys(self, keys: Iterable[str], default: Any = None) -> ParameterDict:
+        return ParameterDict((key, default) for key in keys)
+
+    def __ior__(self, other: ParameterDict) -> Self:
+        self.update(other.items())
+        return self
+
+    def __or__(self, other: ParameterDict) -> ParameterDict:
+        return self.copy().__ior__(other)
+
+
+class _NoSuchKey(AttributeError, KeyError):
+    """PyTorch raises the first, and 0.1.0 raised the second."""

@@ -2,37 +2,110 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any, ClassVar
+import itertools
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from ...core import dtypes
 from ...core.tensor import Tensor
 from ...devices import DeviceLike
-from ...hints import Ints
-from ..parameter import Parameter, UninitializedParameter
-from .convolution import Conv2d
+from ...hints import Ints, Shape
+from ..parameter import UninitializedBuffer, UninitializedParameter, is_lazy
+from .base.saving import saved_tensors
+from .convolution import Conv1d, Conv2d, ConvTranspose2d
 from .linear import Linear
-from .module import Module, dotted
+from .module import Module
 from .normalization import BatchNorm1d, BatchNorm2d
 
-__all__ = ["LazyBatchNorm1d", "LazyBatchNorm2d", "LazyConv2d", "LazyLinear"]
+__all__ = ["LazyBatchNorm1d", "LazyBatchNorm2d", "LazyConv1d", "LazyConv2d", "LazyConvTranspose2d", "LazyLinear"]
+
+if TYPE_CHECKING:
+    _AModule = Module
+else:
+    _AModule = object
 
 
-class _Lazy(Module):
-    _becomes: ClassVar[type[Module]]
+class LazyModuleMixin(_AModule):
+    """List it before Module among a layer's bases, and write `initialize_parameters`. A hook calls that, once."""
+
+    cls_to_become: ClassVar[type | None] = None
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._wait_for_an_input()
+
+    def _wait_for_an_input(self) -> None:
+        self._initialize_hook = self.register_forward_pre_hook(LazyModuleMixin._initialize, with_kwargs=True)
+
+    def _initialize(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+        self.initialize_parameters(*args, **kwargs)
+        if self.has_uninitialized_params():
+            raise RuntimeError(f"module {self._get_name()} has not been fully initialized by initialize_parameters()")
+        self._initialize_hook.remove()
+        del self._initialize_hook
+        if self.cls_to_become is not None:
+            self.__class__ = self.cls_to_become
+
+    def initialize_parameters(self, *args: Any, **kwargs: Any) -> None:
+        """From the arguments of the first call, `materialize` each uninitialized tensor and fill it."""
+        raise NotImplementedError(f"initialize_parameters is not implemented for {type(self).__name__}")
+
+    def has_uninitialized_params(self) -> bool:
+        return any(map(is_lazy, itertools.chain(self._parameters.values(), self._buffers.values())))
+
+    def _load_from_state_dict(self, state_dict: dict[str, Any], prefix: str, *args: Any, **kwargs: Any) -> None:
+        """A saved state tells the sizes too."""
+        for name, own in saved_tensors(self).items():
+            saved = state_dict.get(prefix + name)
+            if is_lazy(own) and isinstance(saved, Tensor) and not is_lazy(saved):
+                own.materialize(saved.shape)
+        super()._load_from_state_dict(state_dict, prefix, *args, **kwargs)
+
+
+class _Lazy(LazyModuleMixin):
+    """A built-in layer that is made with a width of 0."""
+
+    _width: ClassVar[str]  # The attribute that holds it.
+
+    def _measure(self, input: Tensor) -> int:
+        raise NotImplementedError
+
+    def _final_weight_shape(self) -> Shape:
+        raise NotImplementedError
 
     def reset_parameters(self) -> None:
         """No random numbers are drawn until the sizes are known."""
-        for name, each in list(self.named_parameters()):
-            if not isinstance(each, UninitializedParameter):
-                setattr(self, name, UninitializedParameter(each.new_empty(0)))
+        if "_initialize_hook" not in vars(self):  # It is still being made.
+            self._make_placeholders()
+        elif getattr(self, self._width) and not self.has_uninitialized_params():
+            super().reset_parameters()  # type: ignore[misc]
 
-    def _become_ordinary(self, *weight_shape: int) -> None:
-        for name, each in self.named_parameters():
-            each.__class__ = Parameter  # the same object, so an optimiser that holds it still does
-            each.data = each.new_empty(weight_shape if name == "weight" else weight_shape[0])
-        self.__class__ = self._becomes  # type: ignore[assignment]
-        self.reset_parameters()  # from here on, `self` has the ordinary layer's methods
+    def _make_placeholders(self) -> None:
+        for table, kind in (self._parameters, UninitializedParameter), (self._buffers, UninitializedBuffer):
+            for name, each in table.items():
+                if each is not None and each.is_floating_point():
+                    table[name] = kind(device=each.device, dtype=each.dtype)
+
+    def initialize_parameters(self, input: Tensor) -> None:
+        setattr(self, self._width, self._measure(input))
+        if self.has_uninitialized_params():
+            for name, each in saved_tensors(self).items():
+                if is_lazy(each):
+                    each.materialize(self._final_weight_shape() if name == "weight" else self._outputs())
+            self.reset_parameters()
+
+    def _outputs(self) -> int:
+        return self._final_weight_shape()[0]
+
+    def forward(self, input: Tensor) -> Any:
+        """Only a direct call of `forward` gets here, since it skips the hook."""
+        self._initialize((input,), {})
+        return self.forward(input)  # which by now is the ordinary layer's
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "_initialize_hook" not in state:  # a pickle from 0.1.0
+            self._make_placeholders()
+            self._wait_for_an_input()
 
 
 class LazyLinear(_Lazy, Linear):
@@ -44,76 +117,128 @@ class LazyLinear(_Lazy, Linear):
     Linear(in_features=4, out_features=2, bias=True)
     """
 
-    _becomes = Linear
+    cls_to_become, _width = Linear, "in_features"
 
     def __init__(
         self, out_features: int, bias: bool = True, device: DeviceLike = None, dtype: dtypes.dtype | None = None
     ) -> None:
         super().__init__(0, out_features, bias, device=device, dtype=dtype)
 
-    def _materialize(self, inputs: int) -> None:
-        self.in_features = inputs
-        self._become_ordinary(self.out_features, inputs)
+    def _measure(self, input: Tensor) -> int:
+        return input.size(-1)
 
-    def _prepare_for(self, saved: Mapping[str, Any], path: str) -> None:
-        weight = saved.get(dotted(path, "weight"))
-        if isinstance(weight, Tensor) and weight.ndim == 2:
-            self._materialize(weight.shape[1])
-
-    def forward(self, input: Tensor) -> Tensor:
-        self._materialize(input.size(-1))
-        return self.forward(input)  # which by now is the ordinary layer's
+    def _final_weight_shape(self) -> Shape:
+        return self.out_features, self.in_features
 
 
-class LazyConv2d(_Lazy, Conv2d):
+class _LazyFilters(_Lazy):
+    _width = "in_channels"
+
+    def _measure(self, input: Tensor) -> int:
+        ndim = len(self.kernel_size) + 1
+        if input.ndim not in (ndim, ndim + 1):
+            raise RuntimeError(f"Expected {ndim}D (unbatched) or {ndim + 1}D (batched) input, but got {input.ndim}D")
+        if (channels := input.shape[-ndim]) % self.groups:
+            raise ValueError(f"in_channels must be divisible by groups, but they are {channels} and {self.groups}")
+        return channels
+
+    def _final_weight_shape(self) -> Shape:
+        return tuple(self._weight_shape())
+
+    def _outputs(self) -> int:
+        return int(self.out_channels)
+
+
+class _LazyConvolution(_LazyFilters):
+    def __init__(
+        self,
+        out_channels: int,
+        kernel_size: Ints,
+        stride: Ints = 1,
+        padding: Ints | str = 0,
+        dilation: Ints = 1,
+        groups: int = 1,
+        bias: bool = True,
+        padding_mode: str = "zeros",
+        device: DeviceLike = None,
+        dtype: dtypes.dtype | None = None,
+    ) -> None:
+        settings = stride, padding, dilation, groups, bias, padding_mode
+        super().__init__(0, out_channels, kernel_size, *settings, device, dtype)
+
+
+class _LazyTransposedConvolution(_LazyFilters):
+    def __init__(
+        self,
+        out_channels: int,
+        kernel_size: Ints,
+        stride: Ints = 1,
+        padding: Ints = 0,
+        output_padding: Ints = 0,
+        groups: int = 1,
+        bias: bool = True,
+        dilation: Ints = 1,
+        padding_mode: str = "zeros",
+        device: DeviceLike = None,
+        dtype: dtypes.dtype | None = None,
+    ) -> None:
+        settings = stride, padding, output_padding, groups, bias, dilation, padding_mode
+        super().__init__(0, out_channels, kernel_size, *settings, device, dtype)
+
+
+class LazyConv1d(_LazyConvolution, Conv1d):
+    """A Conv1d that takes `in_channels` from its first input.
+
+    >>> nn.LazyConv1d(8, 5)(ones(1, 3, 32)).shape
+    torch.Size([1, 8, 28])
+    """
+
+    cls_to_become = Conv1d
+
+
+class LazyConv2d(_LazyConvolution, Conv2d):
     """A Conv2d that takes `in_channels` from its first input.
 
     >>> nn.LazyConv2d(8, 5)(ones(1, 3, 32, 32)).shape
     torch.Size([1, 8, 28, 28])
     """
 
-    _becomes = Conv2d
+    cls_to_become = Conv2d
 
-    def __init__(self, out_channels: int, kernel_size: Ints, *args: Any, **kwargs: Any) -> None:
-        super().__init__(0, out_channels, kernel_size, *args, **kwargs)
 
-    def _materialize(self, inputs: int) -> None:
-        if inputs % self.groups:
-            raise ValueError(f"in_channels must be divisible by groups, but they are {inputs} and {self.groups}")
-        self.in_channels = inputs
-        self._become_ordinary(*self._weight_shape())
+class LazyConvTranspose2d(_LazyTransposedConvolution, ConvTranspose2d):
+    """A ConvTranspose2d that takes `in_channels` from its first input.
 
-    def _prepare_for(self, saved: Mapping[str, Any], path: str) -> None:
-        weight = saved.get(dotted(path, "weight"))
-        if isinstance(weight, Tensor) and weight.ndim == 4:
-            self._materialize(weight.shape[1] * self.groups)
+    >>> nn.LazyConvTranspose2d(3, 2, stride=2)(ones(1, 8, 4, 4)).shape
+    torch.Size([1, 3, 8, 8])
+    """
 
-    def forward(self, input: Tensor) -> Tensor:
-        if input.ndim not in (3, 4):
-            raise RuntimeError(f"Expected 3D (unbatched) or 4D (batched) input to conv2d, but got {input.ndim}D")
-        self._materialize(input.shape[-3])
-        return self.forward(input)  # which by now is the ordinary layer's
+    cls_to_become = ConvTranspose2d
 
 
 class _LazyNorm(_Lazy):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(0, *args, **kwargs)  # type: ignore[call-arg]
+    _width = "num_features"
 
-    def _materialize(self, features: int) -> None:
-        self.num_features = features
-        for name in ("running_mean", "running_var"):
-            if self._buffers[name] is not None:
-                self._buffers[name] = self._buffers[name].new_empty(features)
-        self._become_ordinary(features)
+    def __init__(
+        self,
+        eps: float = 1e-5,
+        momentum: float | None = 0.1,
+        affine: bool = True,
+        track_running_stats: bool = True,
+        device: DeviceLike = None,
+        dtype: dtypes.dtype | None = None,
+        *,
+        bias: bool = True,
+    ) -> None:
+        super().__init__(0, eps, momentum, affine, track_running_stats, device, dtype, bias=bias)
+        if track_running_stats:
+            self.num_batches_tracked.zero_()  # `reset_parameters` has not run yet.
 
-    def _prepare_for(self, saved: Mapping[str, Any], path: str) -> None:
-        per_feature = saved.get(dotted(path, "weight" if self.affine else "running_mean"))
-        if isinstance(per_feature, Tensor) and per_feature.ndim == 1:
-            self._materialize(len(per_feature))
+    def _measure(self, input: Tensor) -> int:
+        return input.size(1)
 
-    def forward(self, input: Tensor) -> Tensor:
-        self._materialize(input.size(1))
-        return self.forward(input)  # which by now is the ordinary layer's
+    def _final_weight_shape(self) -> Shape:
+        return (self.num_features,)
 
 
 class LazyBatchNorm1d(_LazyNorm, BatchNorm1d):
@@ -123,7 +248,7 @@ class LazyBatchNorm1d(_LazyNorm, BatchNorm1d):
     torch.Size([5, 3])
     """
 
-    _becomes = BatchNorm1d
+    cls_to_become = BatchNorm1d
 
 
 class LazyBatchNorm2d(_LazyNorm, BatchNorm2d):
@@ -133,4 +258,4 @@ class LazyBatchNorm2d(_LazyNorm, BatchNorm2d):
     torch.Size([5, 3, 2, 2])
     """
 
-    _becomes = BatchNorm2d
+    cls_to_become = BatchNorm2d

@@ -1,29 +1,38 @@
-"""A module is a function with parameters. Assigning a Parameter or a Module to it is what registers them."""
+"""A module is a function with parameters. Assigning a Parameter or a Module to it is what registers them.
+
+Subclasses override many of these methods, the private ones too. So each calls the others just where PyTorch's does.
+"""
 
 from __future__ import annotations
 
 import textwrap
 from collections import OrderedDict
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any, Self, TypeVar
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Self
 
-from ...autograd.grad_mode import no_grad
-from ...autograd.hooks import Hooks, RemovableHandle
-from ...boundary import public
-from ...core import dtypes
 from ...core.tensor import Tensor
-from ...devices import DeviceLike
-from ...errors import missing
 from ...rewording import for_learner
-from ..parameter import Parameter, UninitializedParameter
-from . import backward_hooks, context, loading
+from ..parameter import Buffer, Parameter
+from .base import backward_hooks, compiling, context, converting, forward_hooks, loading, members, saving
+from .base.global_hooks import *  # noqa: F403 (PyTorch keeps them here)
+from .base.global_hooks import (
+    _global_backward_hooks,
+    _global_backward_pre_hooks,
+    _global_forward_hooks,
+    _global_forward_pre_hooks,
+)
+from .base.handles import Hooks
+from .base.members import TABLES, dotted
 
 __all__ = ["Module"]
 
-Member = TypeVar("Member")
+_IncompatibleKeys = loading.IncompatibleKeys
 
-# The three dicts in which a module keeps what it registers, and what messages call a member of each.
-_TABLES = {"_parameters": "parameter", "_buffers": "buffer", "_modules": "module"}
+_NAMES_IN_0_1_0 = {
+    "_hooks_before": "_forward_pre_hooks",
+    "_hooks_after": "_forward_hooks",
+    "_unsaved_buffers": "_non_persistent_buffers_set",
+}
 
 
 class Module:
@@ -40,161 +49,215 @@ class Module:
     tensor([2., 2.], grad_fn=<MulBackward0>)
     """
 
-    _version = 1  # of the state_dict's layout; PyTorch reads it
+    _version = 1  # Of the state_dict's layout.
+    call_super_init = False  # Whether `__init__` goes on to a class that is listed after Module.
 
-    def __init__(self) -> None:
-        self.training = True
-        self._parameters: dict[str, Any] = {}
-        self._buffers: dict[str, Any] = {}  # state that is saved and moved, but not learned
-        self._modules: dict[str, Any] = {}
-        self._unsaved_buffers: set[str] = set()
-        self._hooks_before, self._hooks_after, self._backward_hooks = Hooks(), Hooks(), Hooks()
+    training: bool
+    _parameters: dict[str, Any]
+    _buffers: dict[str, Any]  # State that is saved and moved, but not learned.
+    _modules: dict[str, Any]
+    _non_persistent_buffers_set: set[str]
+    _forward_pre_hooks: Hooks
+    _forward_hooks: Hooks
+    _is_full_backward_hook: bool | None
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        if (args or kwargs) and not self.call_super_init:
+            given = f"the keyword argument '{next(iter(kwargs))}'" if kwargs else f"{len(args)} positional argument(s)"
+            raise TypeError(f"{type(self).__name__}.__init__() passed {given} to Module.__init__(), which takes none")
+        vars(self).update(_empty_state())
+        if self.call_super_init:
+            super().__init__(*args, **kwargs)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(_empty_state(), **state)
+        if "_hooks_before" in state:
+            for old, new in _NAMES_IN_0_1_0.items():
+                vars(self)[new].update(vars(self).pop(old))
+            self._backward_hooks = OrderedDict(state["_backward_hooks"])
 
     # Calling
 
-    def forward(self, *args: Any, **kwargs: Any) -> Any:
+    def forward(self, *input: Any, **kwargs: Any) -> Any:
         raise NotImplementedError(
             f'Module [{type(self).__name__}] is missing the required "forward" function\n'
             "Check its spelling, and that it is indented as a method of the class."
         )
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        own = self.__dict__  # It is quicker to read than attributes, on a class that has `__getattr__`.
         try:
-            if self._hooks_before:
-                for hook in self._hooks_before.snapshot():
-                    if (replacement := hook(self, args)) is not None:
-                        args = replacement if isinstance(replacement, tuple) else (replacement,)
-            if self._backward_hooks:
-                result = backward_hooks.around_forward(self, args, kwargs)
-            else:
-                result = self.forward(*args, **kwargs)
-            if self._hooks_after:
-                for hook in self._hooks_after.snapshot():
-                    if (replacement := hook(self, args, result)) is not None:
-                        result = replacement
-            return result
+            if (
+                own["_forward_pre_hooks"] or own["_forward_hooks"]
+                or own["_backward_pre_hooks"] or own["_backward_hooks"]
+                or _global_forward_pre_hooks or _global_forward_hooks
+                or _global_backward_pre_hooks or _global_backward_hooks
+            ):  # fmt: skip
+                return forward_hooks.HookedCall(self, args, kwargs).run()
+            return self.forward(*args, **kwargs)
         except Exception as error:
+            if "_forward_hooks" not in own:
+                raise members.not_set_up(self) from None
             # Reading a traceback? Your own line is above, and what went wrong is below.
             raise context.naming(self, args, for_learner(error, self.forward, args, kwargs)) from error.__cause__
 
-    def register_forward_pre_hook(self, hook: Callable[..., Any]) -> RemovableHandle:
-        """Call `hook(module, args)` before each `forward`. It may return new arguments."""
-        return self._hooks_before.add(hook)
+    register_forward_pre_hook = forward_hooks.register_forward_pre_hook
+    register_forward_hook = forward_hooks.register_forward_hook
+    register_full_backward_pre_hook = backward_hooks.register_full_backward_pre_hook
+    register_full_backward_hook = backward_hooks.register_full_backward_hook
+    register_backward_hook = backward_hooks.register_backward_hook
 
-    def register_forward_hook(self, hook: Callable[..., Any]) -> RemovableHandle:
-        """Call `hook(module, args, output)` after each `forward`. It may return a new output."""
-        return self._hooks_after.add(hook)
-
-    def register_full_backward_hook(self, hook: Callable[..., Any]) -> RemovableHandle:
-        """Call `hook(module, grad_input, grad_output)` during backward. It may return a new `grad_input`."""
-        return self._backward_hooks.add(hook)
+    def compile(self, *args: Any, **kwargs: Any) -> None:
+        """In PyTorch, later calls run compiled code. Here they run as before."""
+        compiling.check_options(kwargs.get("mode"), kwargs.get("options"))
+        compiling.say_nothing_is_compiled()
 
     # Registering
 
     def __setattr__(self, name: str, value: Any) -> None:
-        own = vars(self)
+        own = self.__dict__
         if isinstance(value, Parameter) or name in own.get("_parameters", ()):
-            self._register("_parameters", Parameter, name, value)
+            members.check_kind("_parameters", Parameter, name, value)
+            members.forget(self, name, keep="_parameters")
+            self.register_parameter(name, value)
         elif isinstance(value, Module) or name in own.get("_modules", ()):
-            self._register("_modules", Module, name, value)
-        elif name in own.get("_buffers", ()):
-            self._register("_buffers", Tensor, name, value)
+            members.check_kind("_modules", Module, name, value)
+            members.forget(self, name, keep="_modules")
+            members.store(self, "_modules", name, value)
+        elif (is_new := isinstance(value, Buffer)) or name in own.get("_buffers", ()):
+            members.check_kind("_buffers", Tensor, name, value)
+            self.register_buffer(
+                name, value, value.persistent if is_new else name not in self._non_persistent_buffers_set
+            )
         else:
             super().__setattr__(name, value)
 
-    def _register(self, table: str, kind: type, name: str, value: Any) -> None:
-        role = _TABLES[table]
-        if table not in vars(self):
-            what = "parameters" if kind is Parameter else role
-            raise AttributeError(
-                f"cannot assign {what} before Module.__init__() call\nStart your __init__ with super().__init__()."
-            )
-        if value is not None and not isinstance(value, kind):
-            raise _wrong_kind(role, kind, name, value)
-        if not name or "." in name:
-            raise KeyError(f'{role} name can\'t be empty or contain ".", got: {name!r}')
-        destination = vars(self)[table]
-        for holder in (vars(self), *self._tables()):
-            if holder is not destination:  # a name lives in one place only
-                holder.pop(name, None)
-        destination[name] = value
+    def __getattr__(self, name: str) -> Any:
+        own = self.__dict__
+        for table in TABLES:
+            if name in (found := own.get(table, ())):
+                return found[name]
+        raise members.no_attribute(self, name)
 
-    def _add(self, table: str, kind: type, name: str, value: Any) -> None:
-        if not isinstance(name, str):
-            raise TypeError(f"{_TABLES[table]} name should be a string. Got {type(name).__name__}")
-        if name not in vars(self).get(table, ()) and name in dir(self):
-            raise KeyError(f"attribute '{name}' already exists")
-        self._register(table, kind, name, value)
+    def __delattr__(self, name: str) -> None:
+        for table in TABLES:
+            if name in vars(self).get(table, ()):
+                del vars(self)[table][name]
+                self._non_persistent_buffers_set.discard(name)
+                return
+        super().__delattr__(name)
+
+    def __dir__(self) -> list[str]:
+        names = [*super().__dir__(), *[name for table in TABLES for name in vars(self).get(table, ())]]
+        return [name for name in names if not name[:1].isdigit()]
 
     def register_parameter(self, name: str, param: Parameter | None) -> None:
-        self._add("_parameters", Parameter, name, param)
+        members.check_name(self, "_parameters", name)
+        members.check_kind("_parameters", Parameter, name, param)
+        if param is None:
+            self._parameters[name] = None
+        elif param.grad_fn is not None:
+            raise ValueError(f"Cannot assign non-leaf Tensor to parameter '{name}'. Compute it in forward() instead.")
+        else:
+            members.store(self, "_parameters", name, param)
 
     def register_buffer(self, name: str, tensor: Tensor | None, persistent: bool = True) -> None:
         """Keep a tensor that moves with the module and, if `persistent`, is in its `state_dict`."""
-        self._add("_buffers", Tensor, name, tensor)
+        members.check_name(self, "_buffers", name)
+        members.check_kind("_buffers", Tensor, name, tensor)
+        members.store(self, "_buffers", name, tensor)
         if persistent:
-            self._unsaved_buffers.discard(name)
+            self._non_persistent_buffers_set.discard(name)
         else:
-            self._unsaved_buffers.add(name)
+            self._non_persistent_buffers_set.add(name)
 
     def add_module(self, name: str, module: Module | None) -> None:
         if module is not None and not isinstance(module, Module):
             hint = "\nA layer is made by calling its class: nn.ReLU(), not nn.ReLU." if isinstance(module, type) else ""
             raise TypeError(f"{getattr(module, '__name__', type(module).__name__)} is not a Module subclass{hint}")
-        self._add("_modules", Module, name, module)
+        members.check_name(self, "_modules", name)
+        members.store(self, "_modules", name, module)
 
-    def _tables(self) -> list[dict[str, Any]]:
-        return [vars(self).get(table, {}) for table in _TABLES]
+    def register_module(self, name: str, module: Module | None) -> None:
+        self.add_module(name, module)
 
-    def __getattr__(self, name: str) -> Any:
-        own = self.__dict__
-        for table in _TABLES:
-            if name in (members := own.get(table, ())):
-                return members[name]
-        if name in ("_hooks_before", "_modules"):
-            raise AttributeError(f"{type(self).__name__} was not set up. Start its __init__ with super().__init__().")
-        raise missing.misspelt(f"'{type(self).__name__}' object", name, () if name.startswith("_") else dir(self))
+    # Finding a member by its dotted name
 
-    def __delattr__(self, name: str) -> None:
-        holder = next((table for table in self._tables() if name in table), None)
-        if holder is None:
-            super().__delattr__(name)
-        else:
-            del holder[name]
+    def get_submodule(self, target: str) -> Module:
+        module = self
+        for name in target.split(".") if target else ():
+            module = members.member(module, name, Module, "an nn.Module")
+        return module
 
-    def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *[name for table in self._tables() for name in table if name.isidentifier()]]
+    def set_submodule(self, target: str, module: Module, strict: bool = False) -> None:
+        """Replace a module, or add one to a parent that exists. With `strict`, only replace."""
+        if not target:
+            raise ValueError("Cannot set the submodule without a target name!")
+        if not isinstance(module, Module):
+            raise ValueError(f"`module` is not an nn.Module, but a {type(module).__name__}")
+        path, _, name = target.rpartition(".")
+        parent = self.get_submodule(path) if path else self
+        if strict or hasattr(parent, name):
+            members.member(parent, name, Module, "an nn.Module")
+        setattr(parent, name, module)
+
+    def get_parameter(self, target: str) -> Parameter:
+        path, _, name = target.rpartition(".")
+        parameter: Parameter = members.member(self.get_submodule(path), name, Parameter, "an nn.Parameter")
+        return parameter
+
+    def get_buffer(self, target: str) -> Tensor:
+        path, _, name = target.rpartition(".")
+        owner = self.get_submodule(path)
+        buffer: Tensor = members.member(owner, name, object, "a buffer")
+        if name not in owner._buffers:
+            raise AttributeError(f"`{name}` is not a buffer, but a {type(buffer).__name__}")
+        return buffer
 
     # Walking the tree
 
-    def named_modules(self, prefix: str = "", remove_duplicate: bool = True) -> Iterator[tuple[str, Module]]:
-        """This module and all those inside it, each with its dotted name."""
-        everything = [(prefix, self)]
+    def named_modules(
+        self, memo: set[Module] | None = None, prefix: str = "", remove_duplicate: bool = True
+    ) -> Iterator[tuple[str, Module]]:
+        """This module and all those inside it, each with its dotted name. Those in `memo` are left out."""
+        if isinstance(memo, str):  # 0.1.0 had no `memo`, so its other arguments came one place earlier.
+            memo, prefix, remove_duplicate = None, memo, remove_duplicate if prefix == "" else bool(prefix)
+        memo = set() if memo is None else memo
+        if self in memo:
+            return
+        if remove_duplicate:
+            memo.add(self)
+        yield prefix, self
         for name, child in self._modules.items():
             if child is not None:
-                everything += child.named_modules(dotted(prefix, name), False)
-        yield from _distinct(everything, remove_duplicate)
+                yield from child.named_modules(memo, dotted(prefix, name), remove_duplicate)
 
-    def _named(self, table: str, prefix: str, recurse: bool, remove_duplicate: bool) -> Iterator[tuple[str, Any]]:
-        owners = self.named_modules(prefix, remove_duplicate) if recurse else [(prefix, self)]
-        members = [(dotted(path, name), each) for path, owner in owners for name, each in vars(owner)[table].items()]
-        return _distinct(members, remove_duplicate)
+    def _named_members(
+        self,
+        get_members_fn: Callable[[Module], Iterable[tuple[str, Any]]],
+        prefix: str = "",
+        recurse: bool = True,
+        remove_duplicate: bool = True,
+    ) -> Iterator[tuple[str, Any]]:
+        owners = self.named_modules(prefix=prefix, remove_duplicate=remove_duplicate) if recurse else [(prefix, self)]
+        named = ((dotted(path, name), each) for path, owner in owners for name, each in get_members_fn(owner))
+        return _distinct(named, remove_duplicate)
 
     def named_parameters(
         self, prefix: str = "", recurse: bool = True, remove_duplicate: bool = True
     ) -> Iterator[tuple[str, Parameter]]:
-        yield from self._named("_parameters", prefix, recurse, remove_duplicate)
+        yield from self._named_members(lambda owner: list(owner._parameters.items()), prefix, recurse, remove_duplicate)
 
     def named_buffers(
         self, prefix: str = "", recurse: bool = True, remove_duplicate: bool = True
     ) -> Iterator[tuple[str, Tensor]]:
-        yield from self._named("_buffers", prefix, recurse, remove_duplicate)
+        yield from self._named_members(lambda owner: list(owner._buffers.items()), prefix, recurse, remove_duplicate)
 
     def named_children(self) -> Iterator[tuple[str, Module]]:
-        yield from self._named("_modules", "", False, True)
+        yield from _distinct(list(self._modules.items()), remove_duplicate=True)
 
     def parameters(self, recurse: bool = True) -> Iterator[Parameter]:
-        """Everything that an optimiser should update."""
+        """Everything that an optimizer should update."""
         yield from (each for _, each in self.named_parameters(recurse=recurse))
 
     def buffers(self, recurse: bool = True) -> Iterator[Tensor]:
@@ -203,21 +266,8 @@ class Module:
     def children(self) -> Iterator[Module]:
         yield from (each for _, each in self.named_children())
 
-    def modules(self) -> Iterator[Module]:
-        yield from (each for _, each in self.named_modules())
-
-    def get_submodule(self, target: str) -> Module:
-        """The module with this dotted name."""
-        return self._find(target, dict(self.named_modules(remove_duplicate=False)))
-
-    def get_parameter(self, target: str) -> Parameter:
-        """The parameter with this dotted name."""
-        return self._find(target, dict(self.named_parameters(remove_duplicate=False)))
-
-    def _find(self, target: str, members: dict[str, Member]) -> Member:
-        if target not in members:
-            raise missing.misspelt(type(self).__name__, target, members)
-        return members[target]
+    def modules(self, remove_duplicate: bool = True) -> Iterator[Module]:
+        yield from (each for _, each in self.named_modules(remove_duplicate=remove_duplicate))
 
     def apply(self, fn: Callable[[Module], object]) -> Self:
         """Call `fn` on each module inside, innermost first, and then on this one."""
@@ -249,72 +299,28 @@ class Module:
         for each in self.parameters():
             if set_to_none:
                 each.grad = None
-            elif each.grad is not None:
-                each.grad.detach_().zero_()
+            elif (grad := each.grad) is not None:
+                (grad.requires_grad_(False) if grad.is_leaf else grad.detach_()).zero_()
 
-    @public
-    def to(self, *args: Any, **kwargs: Any) -> Self:
-        """Move or convert every parameter and buffer. Unlike a tensor's `to`, it changes the module itself."""
-        if not Tensor().to(*args, **kwargs).is_floating_point():
-            raise TypeError("nn.Module.to only accepts floating point dtypes")
+    _apply, to, to_empty = converting.apply_to_tensors, converting.to, converting.to_empty
+    cpu, cuda = converting.cpu, converting.cuda
 
-        def converted(tensor: Tensor) -> Tensor:
-            if isinstance(tensor, UninitializedParameter):
-                tensor = tensor.new_empty(0)
-            if tensor.is_floating_point():
-                return tensor.to(*args, **kwargs)
-            return tensor.to(tensor.new_empty(0).to(*args, **kwargs).device)  # counters keep their dtype
+    # Saving and loading
 
-        with no_grad():
-            for each in self.parameters():
-                each.data = converted(each)  # the same object, so an optimiser that holds it still does
-                if each.grad is not None:
-                    each.grad.data = converted(each.grad)
-            for module in self.modules():
-                module._buffers |= {name: converted(each) for name, each in module._buffers.items() if each is not None}
-        return self
+    state_dict, _save_to_state_dict = saving.state_dict, saving.save_own_state
+    load_state_dict, _load_from_state_dict = loading.load_state_dict, loading.load_own_state
+    get_extra_state, set_extra_state = saving.get_extra_state, loading.set_extra_state
+    register_state_dict_pre_hook = saving.register_state_dict_pre_hook
+    register_state_dict_post_hook = saving.register_state_dict_post_hook
+    register_load_state_dict_pre_hook = loading.register_load_state_dict_pre_hook
+    register_load_state_dict_post_hook = loading.register_load_state_dict_post_hook
+    _register_state_dict_hook = saving.register_replacing_hook
+    _register_load_state_dict_pre_hook = loading.register_older_pre_hook
 
-    def cpu(self) -> Self:
-        return self.to("cpu")
+    # Showing
 
-    def cuda(self, device: DeviceLike = None) -> Self:
-        return self.to(Tensor().cuda(device).device)
-
-    def double(self) -> Self:
-        return self.to(dtypes.float64)
-
-    def bfloat16(self) -> Self:
-        return self.to(dtypes.bfloat16)
-
-    def half(self) -> Self:
-        return self.to(dtypes.float16)
-
-    def float(self) -> Self:
-        return self.to(dtypes.float32)
-
-    # Saving and showing
-
-    def state_dict(self, *, prefix: str = "", keep_vars: bool = False) -> OrderedDict[str, Any]:
-        """The parameters and buffers by name. They share memory with the module, so deep-copy it for a snapshot."""
-        state: OrderedDict[str, Any] = OrderedDict()
-        versions = vars(state)["_metadata"] = OrderedDict()  # an attribute, where PyTorch looks for it
-        for path, module in self.named_modules(remove_duplicate=False):
-            versions[path] = {"version": module._version}
-            for name, each in {**module._parameters, **module._buffers}.items():
-                if each is not None and name not in module._unsaved_buffers:
-                    state[prefix + dotted(path, name)] = each if keep_vars else each.detach()
-        return state
-
-    @public
-    def load_state_dict(self, state_dict: Mapping[str, Any], strict: bool = True) -> loading.IncompatibleKeys:
-        """Copy values into the parameters and buffers, in place. If any does not fit, none is changed."""
-        loading.check_is_state(state_dict)
-        for path, module in self.named_modules():
-            module._prepare_for(state_dict, path)
-        return loading.copy_into(self.state_dict(), state_dict, strict, type(self).__name__)
-
-    def _prepare_for(self, saved: Mapping[str, Any], path: str) -> None:
-        """A lazy layer takes its sizes from the state here, before the values are copied."""
+    def _get_name(self) -> str:
+        return self.__class__.__name__
 
     def extra_repr(self) -> str:
         """Override this to show a module's settings when it is printed."""
@@ -324,30 +330,32 @@ class Module:
         return [f"({name}): {child!r}" for name, child in self._modules.items()]
 
     def __repr__(self) -> str:
-        settings, children = self.extra_repr().splitlines(), self._child_lines()
+        settings, children = text.split("\n") if (text := self.extra_repr()) else [], self._child_lines()
         inside = "\n".join([*settings, *children])
         if children or len(settings) > 1:
-            inside = f"\n{textwrap.indent(inside, '  ')}\n"
-        return f"{type(self).__name__}({inside})"
+            inside = f"\n{textwrap.indent(inside, '  ', lambda line: True)}\n"
+        return f"{self._get_name()}({inside})"
+
+    # These come last, as two of them hide the names of Python's own types.
+    double, half, bfloat16 = converting.double, converting.half, converting.bfloat16
+    float, type = converting.float_, converting.type_
 
 
-def dotted(prefix: str, name: str) -> str:
-    return f"{prefix}.{name}" if prefix else name
+def _empty_state() -> dict[str, Any]:
+    """Under PyTorch's names, since code in the wild reads and resets them."""
+    hooks = (
+        "_backward_pre_hooks", "_backward_hooks", "_forward_hooks", "_forward_hooks_with_kwargs",
+        "_forward_hooks_always_called", "_forward_pre_hooks", "_forward_pre_hooks_with_kwargs", "_state_dict_hooks",
+        "_state_dict_pre_hooks", "_load_state_dict_pre_hooks", "_load_state_dict_post_hooks",
+    )  # fmt: skip
+    state = {"training": True, "_parameters": {}, "_buffers": {}, "_non_persistent_buffers_set": set()}
+    return state | {name: OrderedDict() for name in hooks} | {"_is_full_backward_hook": None, "_modules": {}}
 
 
-def _wrong_kind(role: str, kind: type, name: str, value: Any) -> TypeError:
-    expected = "torch.Tensor" if kind is Tensor else f"torch.nn.{kind.__name__}"
-    found = value.type() if isinstance(value, Tensor) else type(value).__name__
-    message = f"cannot assign '{found}' as {role} '{name}' ({expected} or None expected)"
-    if kind is Parameter:
-        message += f"\nTo change its values, write in place under no_grad(): module.{name}.copy_(...)."
-    return TypeError(message)
-
-
-def _distinct(members: list[tuple[str, Any]], remove_duplicate: bool) -> Iterator[tuple[str, Any]]:
+def _distinct(named: Iterable[tuple[str, Any]], remove_duplicate: bool) -> Iterator[tuple[str, Any]]:
     """Leave out None, and anything that two layers share after its first appearance."""
-    seen = set()
-    for name, each in members:
+    seen = {}  # It keeps each member alive, so that its id cannot be reused.
+    for name, each in named:
         if each is not None and not (remove_duplicate and id(each) in seen):
-            seen.add(id(each))
+            seen[id(each)] = each
             yield name, each

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ...core.tensor import Tensor
+from ....core.tensor import Tensor
+from ...parameter import is_lazy
 
 if TYPE_CHECKING:
-    from ...declarations import Module
+    from ....declarations import Module
 
 
 def naming(module: Module, args: tuple[Any, ...], error: Exception) -> Exception:
@@ -20,7 +21,7 @@ def naming(module: Module, args: tuple[Any, ...], error: Exception) -> Exception
             error.args = (f"{error}\n{_what_it_got(module, given)}",)
             notes["layer"] = module
     elif notes["layer"] is not None:
-        names = [name for name, child in module._modules.items() if child is notes["layer"]]
+        names = [name for name, child in vars(module).get("_modules", {}).items() if child is notes["layer"]]
         if names:
             error.args = (f"{error} It is ({names[0]}) in {type(module).__name__}.",)
             notes["layer"] = None
@@ -28,13 +29,15 @@ def naming(module: Module, args: tuple[Any, ...], error: Exception) -> Exception
 
 
 def _is_built_in_layer(module: Module) -> bool:
-    return type(module).__module__.startswith(__package__) and not module._modules
+    return type(module).__module__.startswith("tensorkit.nn.") and not module._modules
 
 
 def _what_it_got(layer: Module, given: list[Tensor]) -> str:
     sentence = f"{layer} was given {' and '.join(map(_described, given))}"
     weight = layer._parameters.get("weight")
-    return f"{sentence}." if weight is None else f"{sentence}, and its weight is {_described(weight)}."
+    if weight is None or is_lazy(weight):
+        return f"{sentence}."
+    return f"{sentence}, and its weight is {_described(weight)}."
 
 
 def _described(tensor: Tensor) -> str:
