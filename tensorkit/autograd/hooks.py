@@ -77,8 +77,7 @@ class TensorHooks:
 
     def accumulated(self, leaf: Tensor) -> None:
         for hook in self.after_accumulation.snapshot():
-            if hook(leaf) is not None:
-                raise RuntimeError("Tensor post accumulate grad hooks should return None.")
+            hook(leaf)
 
 
 class NodeHooks:
