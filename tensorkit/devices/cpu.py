@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 
 from ..hints import Array, Namespace
 from ..observer import Cause
-from . import memory_limit, naming, numpy_namespace
+from . import memory_guard, memory_limit, naming, numpy_namespace
 from .backend import bytes_spanned, size_in_words
-from .running import ALWAYS_FITS, SMALL, copy_as, fenced
+from .memory_guard import LARGE
+from .running import copy_as
 
 if TYPE_CHECKING:
     from ..declarations import Metadata
@@ -36,9 +37,9 @@ class CpuBackend:
     capacity = _installed_memory()
 
     def check_room(self, nbytes: int) -> None:
-        if nbytes <= ALWAYS_FITS:
-            return
-        if (allowed := memory_limit.tightest()) and nbytes > allowed.for_tensors:
+        if nbytes <= LARGE:
+            memory_guard.count(nbytes)
+        elif allowed := memory_guard.shortage(nbytes + memory_limit.HEADROOM):
             raise RuntimeError(
                 f"can't allocate memory: you tried to allocate {nbytes} bytes\n"
                 f"That is {size_in_words(nbytes)}. {allowed}"
@@ -50,12 +51,13 @@ class CpuBackend:
             )
 
     def guard_memory(self, kernel: Callable[..., Any], inputs: Sequence[Metadata], nbytes: int) -> Callable[..., Any]:
-        is_small = nbytes <= ALWAYS_FITS and sum(each.numel for each in inputs) <= SMALL
-        return kernel if is_small else fenced(self, kernel, nbytes)
+        return memory_guard.guarded(self, kernel, inputs, nbytes)
 
     def empty(self, metadata: Metadata) -> Array:
-        if metadata.nbytes > ALWAYS_FITS:
+        if metadata.nbytes > LARGE:
             self.check_room(metadata.nbytes)
+            array = np.ndarray(metadata.shape, metadata.numpy_dtype, None, 0, metadata.byte_strides)
+            return memory_guard.claim(array) if memory_limit.exists() else array
         if not metadata.numel:
             return np.empty(metadata.shape, metadata.numpy_dtype)
         return np.ndarray(metadata.shape, metadata.numpy_dtype, None, 0, metadata.byte_strides)

@@ -14,14 +14,14 @@ import threading
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .backend import size_in_words
 
 _MEMBERSHIPS = Path("/proc/self/cgroup")
 _CGROUPS = Path("/sys/fs/cgroup")
 _UNLIMITED = 2**60  # the first version of cgroups writes "no limit" as a huge number
-_HEADROOM = 2**25  # bytes that are left for Python to show the error and carry on
+HEADROOM = 2**25  # bytes that are left for Python to show the error and carry on
 _one_fence_at_a_time = threading.Lock()
 
 
@@ -31,7 +31,7 @@ class Allowance(NamedTuple):
 
     @property
     def for_tensors(self) -> int:
-        return max(0, self.remaining - _HEADROOM)
+        return max(0, self.remaining - HEADROOM)
 
     def __str__(self) -> str:
         most, free = size_in_words(self.limit), size_in_words(self.for_tensors)
@@ -40,6 +40,11 @@ class Allowance(NamedTuple):
             "Is one of the sizes a mistake? Shapes (N, 1) and (N,) broadcast to N × N.\n"
             "If not, `del` some tensors, or shut down the kernels of other notebooks."
         )
+
+
+def exists() -> bool:
+    """Whether there is any limit. This is much quicker than asking what is left."""
+    return bool(_limited_cgroups() or _announced())
 
 
 def limit() -> int | None:
@@ -68,11 +73,9 @@ def fence(unwritten: int = 0) -> Iterator[None]:
         return
     import resource
 
-    import psutil
-
     soft, hard = before = resource.getrlimit(resource.RLIMIT_DATA)
     try:
-        most = psutil.Process().memory_info().data + max(_HEADROOM, allowed.remaining - unwritten)
+        most = _process(os.getpid()).memory_info().data + max(HEADROOM, allowed.remaining - unwritten)
         resource.setrlimit(resource.RLIMIT_DATA, (most if soft == resource.RLIM_INFINITY else min(most, soft), hard))
         yield
     finally:
@@ -82,9 +85,14 @@ def fence(unwritten: int = 0) -> Iterator[None]:
 
 def _allowances() -> list[Allowance]:
     used = [(each.limit, each.used()) for each in _limited_cgroups()]
-    if (announced := os.environ.get("MEM_LIMIT", "")).isdecimal() and int(announced):
-        used.append((int(announced), _used_by_jupyter()))
+    if announced := _announced():  # It covers a learner's server and all of its kernels together.
+        used.append((announced, process_size() + _used_by_others(int(time.monotonic()))))
     return [Allowance(most, max(0, most - taken)) for most, taken in used]
+
+
+def _announced() -> int:
+    text = os.environ.get("MEM_LIMIT", "")
+    return int(text) if text.isdecimal() else 0
 
 
 class _Cgroup(NamedTuple):
@@ -126,11 +134,15 @@ def _text(path: Path) -> str:
         return ""
 
 
-def _used_by_jupyter() -> int:
-    """MEM_LIMIT covers a learner's server and all of its kernels together."""
+def process_size() -> int:
+    return int(_process(os.getpid()).memory_info().rss)
+
+
+@functools.lru_cache(maxsize=1)
+def _process(pid: int) -> Any:
     import psutil
 
-    return int(psutil.Process().memory_info().rss) + _used_by_others(int(time.monotonic()))
+    return psutil.Process(pid)
 
 
 @functools.lru_cache(maxsize=1)

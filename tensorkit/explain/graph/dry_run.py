@@ -89,7 +89,7 @@ class _DryRun:
         if isinstance(inner, FunctionNode) or not type(op_of(node)).__module__.startswith("tensorkit."):
             return f"a dry run does not call your own backward in {inner.name()}"
         self.work += WORK_OF_AN_EDGE * len(node.edges)
-        if self.work <= MOST_WORK:
+        if self.work <= MOST_WORK and not (grads[0] is not None and grads[0].is_meta):
             size = 0 if grads[0] is None else grads[0]._array.size
             self.work += size if isinstance(node.op, Pointwise) else _work(node, size)
         return TOO_BIG if self.work > MOST_WORK else ""

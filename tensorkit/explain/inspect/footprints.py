@@ -109,18 +109,24 @@ def is_array(value: object) -> bool:
     return isinstance(value, np.ndarray) or is_tensor(value)
 
 
+def is_meta(value: Array) -> bool:
+    return is_tensor(value) and value.device.type == "meta"
+
+
 def device_name(tensor: Array) -> str:
     """Such as "cpu", "cuda:0" or "cuda:0 (simulated)", so that no picture passes a simulation off as real."""
     return str(tensor.device) + SIMULATED * getattr(getattr(tensor, "_backend", None), "is_simulated", False)
 
 
 def gpu_note(*values: object) -> str:
-    """A line for a picture that does not otherwise name devices. It is empty unless a tensor is on a GPU."""
+    """A line for a picture that does not otherwise name devices. It is empty if all is on the CPU."""
     return note_on(device_name(value) for value in values if is_tensor(value))
 
 
 def note_on(devices: Iterable[str]) -> str:
-    gpus = sorted(set(devices) - {"cpu"})
+    if "meta" in (found := set(devices)):
+        return "On the meta device, where tensors have shapes but no values"
+    gpus = sorted(found - {"cpu"})
     return f"On a GPU: {', '.join(gpus)}" if gpus else ""
 
 
@@ -132,8 +138,13 @@ def footprint(array: Array, name: str = "the value") -> Footprint:
     if not is_tensor(array):
         raise TypeError(f"Expected a tensor or a NumPy array, but {name} is {kind_of(array)}.")
     is_nested = hasattr(type(array), "is_nested") and array.is_nested
-    if not str(array.layout).endswith(".strided") or is_nested or array.device.type == "meta":
-        raise TypeError(f"Expected an ordinary dense tensor, but {name} is sparse, nested or has no memory at all.")
+    if not str(array.layout).endswith(".strided") or is_nested:
+        raise TypeError(f"Expected an ordinary dense tensor, but {name} is sparse or nested.")
+    if is_meta(array):
+        raise TypeError(
+            f"Expected an ordinary dense tensor, but {name} is on the meta device: it has the shape "
+            f"{tuple(array.shape)}, but no memory and no values to show. Use a small tensor on the CPU instead."
+        )
     itemsize, storage = array.element_size(), _storage_of(array)
     return Footprint(
         device=device_name(array),

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...core.tensor import Tensor
-from ...devices import CPU
+from ...devices import CPU, META
 from ...devices.gpu import OutOfMemoryError
 from ..inspect.footprints import Array, device_name
 from ..inspect.values import UNREADABLE, sample, short_text
@@ -32,6 +32,8 @@ class Reading(NamedTuple):
         >>> print(Reading((2, 2), [1.0, 2.0, 3.0, 0.25]), Reading((50,), [1.0, 2.0, 3.0, 4.0], "nan"))
         [[1, 2], [3, 0.25]] [1, 2, 3, …] with nan
         """
+        if self.device == "meta":
+            return "…"
         words = [_number_text(number) for number in self.first]
         if not self.is_whole:
             return f"[{', '.join([*words[:3], '…'])}]" + (f" with {self.flaw}" if self.flaw else "")
@@ -51,6 +53,8 @@ def _number_text(number: Any) -> str:
 def read(value: Array) -> Reading | None:
     """Read a tensor of either library, or a Python number. Anything else, such as a sparse tensor, gives None."""
     if isinstance(value, Tensor):
+        if value._backend is META:
+            return Reading(value._metadata.shape, [], device="meta")
         if value._backend is not CPU:
             first = _corner_on_host(value).flat[:MOST_NUMBERS].tolist()
             return Reading(value._array.shape, first, device=device_name(value))
@@ -82,6 +86,8 @@ def read_gradient(grad: Tensor | None) -> Reading | None:
 
 
 def flaw_in(tensor: Tensor) -> str:
+    if tensor._backend is META:
+        return ""
     array = tensor._array if tensor._backend is CPU else _extremes_on_host(tensor)
     if math.isfinite(array.item()) if array.size == 1 else np.isfinite(array).all():
         return ""
@@ -100,4 +106,4 @@ def added(readings: Sequence[Reading]) -> Reading:
     """The sum of readings of one shape."""
     flaws = {each.flaw for each in readings}
     first = [sum(column) for column in zip(*(each.first for each in readings), strict=True)]
-    return Reading(readings[0].shape, first, max(flaws))
+    return Reading(readings[0].shape, first, max(flaws), readings[0].device)
