@@ -13,6 +13,7 @@ from tensorkit.explain.devices.facts import DeviceFacts, arrays_in, describe_dev
 from tensorkit.explain.devices.text import plain_text, summary
 from tensorkit.explain.inspect.autograd_state import with_gradients
 from tensorkit.explain.inspect.footprints import Array, is_array
+from tensorkit.explain.inspect.naming import named_tensors
 from tensorkit.explain.inspect.values import require_readable
 from tensorkit.explain.recording.transfers import TransferLog, Transfers
 from tensorkit.explain.wording import kind_of
@@ -107,6 +108,8 @@ def _checked(objects: Mapping[str, object]) -> dict[str, Array]:
         if is_array(value):
             require_readable(value, name)
         elif not _flattened({name: value}):
+            for path, tensor in named_tensors({"x": value}):
+                require_readable(tensor, name + path[1:])
             takes = "tensors and arrays, and modules, lists and dicts that hold tensors"
             raise TypeError(f"DeviceView takes {takes}, but {name} is {kind_of(value)} with no tensor in it.")
     return _flattened(objects)

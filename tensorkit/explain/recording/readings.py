@@ -33,7 +33,7 @@ class Reading(NamedTuple):
         [[1, 2], [3, 0.25]] [1, 2, 3, …] with nan
         """
         if self.device == "meta":
-            return "…"
+            return "unknown"
         words = [_number_text(number) for number in self.first]
         if not self.is_whole:
             return f"[{', '.join([*words[:3], '…'])}]" + (f" with {self.flaw}" if self.flaw else "")
