@@ -40,4 +40,4 @@ __all__ = [
     "synchronize",
 ]
 
-__getattr__, __dir__ = attribute_hooks(globals())
+__getattr__, __dir__ = attribute_hooks(globals(), submodules=("amp",))
