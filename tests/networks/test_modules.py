@@ -130,7 +130,7 @@ def test_lazy_layers_take_their_sizes_from_a_saved_state():
         ("nn.Sequential(nn.ReLU)", TypeError, ["nn.ReLU(), not nn.ReLU"]),
         ("nn.init.normal_(nn.LazyLinear(2).weight)", ValueError, ["Call the lazy layer"]),
         ("nn.init.xavier_uniform_(nn.LazyLinear(2).weight)", ValueError, ["Call the lazy layer"]),
-        ("F.interpolate(x[None, None], 4, mode='bicubic')", NotImplementedError, ["bicubic"]),
+        ("F.interpolate(x[None, None], 4, mode='cubic')", NotImplementedError, ["bicubic"]),
         ("nn.utils.rnn.pack_padded_sequence(x, [1, 2, 2])", RuntimeError, ["enforce_sorted=False"]),
         ("optim.SGD(nn.Linear(1, 1).parameters, 0.1)", TypeError, ["with the parentheses"]),
         ("optim.SGD([w * 2], 0.1)", ValueError, ["non-leaf"]),

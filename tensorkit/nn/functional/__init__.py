@@ -7,6 +7,7 @@ from ... import namespaces as _namespaces
 from ...ops.pointwise.activations import sigmoid as sigmoid
 from ...ops.pointwise.activations import tanh as tanh
 from .activation import *
+from .adaptive_pooling import *
 from .attention import *
 from .classification import *
 from .convolution import *

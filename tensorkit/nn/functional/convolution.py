@@ -16,12 +16,14 @@ from ...core.metadata import Metadata
 from ...core.op import Op, apply
 from ...core.tensor import Tensor
 from ...devices import CPU
+from ...errors.lines import warn
 from ...hints import Array, Ints, Namespace, Shape
+from ...memory_order import channels_last, suggests_channels_last
 from ...ops import checks
 from .padding import pad
 from .windows import Window, per_axis, sliding
 
-__all__ = ["conv1d", "conv2d"]
+__all__ = ["conv1d", "conv2d", "conv3d"]
 
 _CACHE_BYTES = 2**20
 
@@ -29,6 +31,11 @@ _CACHE_BYTES = 2**20
 class Convolving(Op):
     window: Window
     groups: int
+    channels_last: bool  # for the result and both gradients alike
+
+    def laid_out(self, *shape: int) -> Metadata:
+        is_last = self.channels_last and 0 not in shape
+        return self.inputs[0].new(shape, strides=channels_last(shape) if is_last else None)
 
     def chunks(self, batch: int, channels: int) -> list[slice]:
         """Columns are many times larger than their images. A CPU takes as many at a time as stay in its cache."""
@@ -57,13 +64,14 @@ class Convolving(Op):
         return result
 
     def convolved(self, input: Tensor, weight: Tensor) -> Tensor:
-        return apply(ConvolutionBackward0(self.window, self.groups), input, weight, _no_bias(weight))
+        op = ConvolutionBackward0(self.window, self.groups, self.channels_last)
+        return apply(op, input, weight, _no_bias(weight))
 
     def input_gradient(self, upstream: Tensor, weight: Tensor) -> Tensor:
-        return apply(InputGradient(self.window, self.groups), upstream, weight)
+        return apply(InputGradient(self.window, self.groups, self.channels_last), upstream, weight)
 
     def weight_gradient(self, input: Tensor, upstream: Tensor) -> Tensor:
-        return apply(WeightGradient(self.window, self.groups), input, upstream)
+        return apply(WeightGradient(self.window, self.groups, self.channels_last), input, upstream)
 
 
 def _no_bias(weight: Tensor) -> Tensor:
@@ -72,7 +80,7 @@ def _no_bias(weight: Tensor) -> Tensor:
 
 class ConvolutionBackward0(Convolving):
     def rule(self, input: Metadata, weight: Metadata, bias: Metadata) -> Metadata:
-        return input.new((input.shape[0], weight.shape[0], *self.window.positions))
+        return self.laid_out(input.shape[0], weight.shape[0], *self.window.positions)
 
     def forward(self, xp: Namespace, input: Array, weight: Array, bias: Array) -> Array:
         result = xp.empty(self.result.shape, input.dtype)
@@ -96,7 +104,7 @@ class InputGradient(Convolving):
     node_name = "ConvolutionBackwardBackward0"
 
     def rule(self, upstream: Metadata, weight: Metadata) -> Metadata:
-        return upstream.new((upstream.shape[0], weight.shape[1] * self.groups, *self.window.size))
+        return self.laid_out(upstream.shape[0], weight.shape[1] * self.groups, *self.window.size)
 
     def forward(self, xp: Namespace, upstream: Array, weight: Array) -> Array:
         return self.transposed(xp, upstream, weight)
@@ -112,7 +120,7 @@ class WeightGradient(Convolving):
     node_name = "ConvolutionBackwardBackward0"
 
     def rule(self, input: Metadata, upstream: Metadata) -> Metadata:
-        return input.new((upstream.shape[1], input.shape[1] // self.groups, *self.window.kernel))
+        return self.laid_out(upstream.shape[1], input.shape[1] // self.groups, *self.window.kernel)
 
     def forward(self, xp: Namespace, input: Array, upstream: Array) -> Array:
         result = xp.zeros(self.result.shape, input.dtype)
@@ -150,15 +158,34 @@ def check_same_type(input: Metadata, **others: Metadata) -> None:
             checks.same_dtype(phrase, input=input, **{name: other})
 
 
-def is_named_padding(padding: str, stride: Shape) -> bool:
-    """The padding "valid" adds nothing, and "same" adds enough to keep the size, which only a stride of 1 can."""
-    return padding == "valid" or (padding == "same" and max(stride) == 1)
+def _as_one_row(sequences: Metadata) -> Metadata:
+    (*front, length), (*outer, step) = sequences.shape, sequences.strides
+    return sequences.new((*front, 1, length), strides=(*outer, length * step, step))
+
+
+@functools.lru_cache(maxsize=1024)
+def keeps_channels_last(input: Metadata, weight: Metadata) -> bool:
+    """Either of them is enough. But sequences are made contiguous first, and then count as images with one row."""
+    if input.ndim == 3:
+        input, weight = _as_one_row(input if input.is_contiguous else input.new()), _as_one_row(weight)
+    return suggests_channels_last(input) or suggests_channels_last(weight)
+
+
+def check_named_padding(padding: str, stride: Shape, error: type[Exception]) -> None:
+    if padding not in ("valid", "same"):
+        raise error(f"Invalid padding string {padding!r}\nUse 'valid' to add nothing, or 'same' to keep the size.")
+    if padding == "same" and max(stride) != 1:
+        raise error(
+            "padding='same' is not supported for strided convolutions\n"
+            "Only a stride of 1 can keep the size. Give the padding as a number."
+        )
 
 
 def _padded_to_keep_size(input: Tensor, kernel: Shape, dilation: Shape) -> tuple[Tensor, list[int]]:
     """The padding for each side. Where an odd amount is needed, the input gets the extra one at its far end."""
     totals = [(length - 1) * gap for length, gap in zip(kernel, dilation, strict=True)]
     if any(total % 2 for total in totals):
+        warn("Using padding='same' with even kernel lengths and odd dilation pads a copy of the input.", once=True)
         input = pad(input, [amount for total in reversed(totals) for amount in (0, total % 2)])
     return input, [total // 2 for total in totals]
 
@@ -209,8 +236,7 @@ def _convolve(
     stride, dilation = per_axis(stride, count, "stride"), per_axis(dilation, count, "dilation")
     kernel = weight._metadata.shape[2:]
     if isinstance(padding, str):
-        if not is_named_padding(padding, stride):
-            raise RuntimeError(f"padding={padding!r} is not supported: use 'valid', or 'same' with a stride of 1")
+        check_named_padding(padding, stride, RuntimeError)
         input, padding = _padded_to_keep_size(input, kernel, dilation) if padding == "same" else (input, 0)
     window = sliding(input._metadata.shape[2:], kernel, stride, per_axis(padding, count, "padding"), dilation)
     if min(window.positions) < 1:
@@ -219,7 +245,8 @@ def _convolve(
             f"The input is {list(window.size)} with padding {list(window.padding)}, "
             f"and the kernel reaches {list(window.reach)}."
         )
-    return apply(ConvolutionBackward0(window, groups), input, weight, _no_bias(weight) if bias is None else bias)
+    op = ConvolutionBackward0(window, groups, keeps_channels_last(input._metadata, weight._metadata))
+    return apply(op, input, weight, _no_bias(weight) if bias is None else bias)
 
 
 @public
@@ -257,3 +284,21 @@ def conv2d(
               [4., 4.]]]])
     """
     return _convolve(2, input, weight, bias, stride, padding, dilation, groups)
+
+
+@public
+def conv3d(
+    input: Tensor,
+    weight: Tensor,
+    bias: Tensor | None = None,
+    stride: Ints = 1,
+    padding: Ints | str = 0,
+    dilation: Ints = 1,
+    groups: int = 1,
+) -> Tensor:
+    """`conv2d` for a (batch, in, depth, height, width) input. A new tensor.
+
+    >>> F.conv3d(ones(1, 1, 2, 2, 3), ones(1, 1, 2, 2, 2))
+    tensor([[[[[8., 8.]]]]])
+    """
+    return _convolve(3, input, weight, bias, stride, padding, dilation, groups)

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import math
 from collections.abc import Sequence
 
 from ... import shapes
 from ...boundary import public
-from ...core import dtypes
 from ...core.metadata import Metadata
 from ...core.op import Op, apply
 from ...core.tensor import Tensor
 from ...data_types import type_info
 from ...hints import Array, Namespace, Number, Shape
+from ...memory_order import for_copy, suggested_for
 from ...ops import checks
-from ...ops.indexing.gather_scatter import IndexSelectBackward0
-from ...ops.tables import FromTable, table
+from .resampling import Axis, Resample
+from .windows import named
 
 __all__ = ["pad"]
 
@@ -31,10 +32,12 @@ def _padded_shape(shape: Shape, amounts: Shape, mode: str) -> Shape:
     padded = list(shape)
     for axis, before, after in _by_axis(amounts):
         size = shape[axis]
-        most = {"reflect": size - 1, "circular": size}.get(mode, math.inf)
-        if size + min(before, 0) + min(after, 0) < 0 or max(before, after) > most:
+        kept = size + min(before, 0) + min(after, 0)
+        most = {"reflect": size - 1, "circular": kept}.get(mode, math.inf)
+        if kept < 0 or max(before, after) > most:
             raise RuntimeError(
-                f"Padding size ({before}, {after}) does not fit the corresponding input dimension, {size}"
+                "Padding size should be less than the corresponding input dimension\n"
+                f"In the mode {mode!r}, a padding of ({before}, {after}) does not fit an axis of size {size}."
             )
         padded[axis] += before + after
     return tuple(padded)
@@ -45,11 +48,13 @@ class ConstantPadNdBackward0(Op):
     scalars = ("value",)
 
     def rule(self, input: Metadata, value: Metadata) -> Metadata:
-        result, axes = input.new(_padded_shape(input.shape, self.amounts, "constant")), _by_axis(self.amounts)[::-1]
+        shape, axes = _padded_shape(input.shape, self.amounts, "constant"), _by_axis(self.amounts)[::-1]
         # A negative amount cuts off some of the input, and a positive one leaves some of the result as border.
         self.kept = ..., *[slice(max(-before, 0), input.shape[axis] + min(after, 0)) for axis, before, after in axes]
-        self.inside = ..., *[slice(max(before, 0), result.shape[axis] - max(after, 0)) for axis, before, after in axes]
-        return result
+        self.inside = ..., *[slice(max(before, 0), shape[axis] - max(after, 0)) for axis, before, after in axes]
+        if max(self.amounts, default=0) <= 0:  # It is only a copy of a slice.
+            return input.new(shape, strides=for_copy(input.new(shape, strides=input.strides)))
+        return input.new(shape, strides=suggested_for(input, shape))
 
     def forward(self, xp: Namespace, input: Array, value: Number) -> Array:
         result = xp.empty(self.result.shape, input.dtype)
@@ -61,29 +66,37 @@ class ConstantPadNdBackward0(Op):
         return pad(grad, [-each for each in self.amounts])
 
 
-class PaddingIndices(FromTable):
-    """For each place along a padded axis, the index of the element that it copies."""
-
-    size: int
+@dataclasses.dataclass(frozen=True)
+class PaddedAxis(Axis):
     before: int
-    after: int
     mode: str
 
-    @table
-    def values(self, xp: Namespace) -> Array:
-        places, last = xp.arange(-self.before, self.size + self.after), self.size - 1
+    def taps(self, xp: Namespace, precision: str) -> tuple[Array, ...]:
+        places, last = xp.arange(self.new_size) - self.before, self.old_size - 1
         if self.mode == "reflect":
-            return last - abs(last - abs(places))
-        return xp.minimum(xp.maximum(places, 0), last) if self.mode == "replicate" else places % self.size
+            return (last - abs(last - abs(places)),)
+        if self.mode == "replicate":
+            return (xp.minimum(xp.maximum(places, 0), last),)
+        start, stop = max(-self.before, 0), min(self.new_size - self.before, self.old_size)  # what is not cut off
+        return (start + (places - start) % (stop - start),)
 
 
 @functools.lru_cache(maxsize=1024)
-def _padding_indices(input: Metadata, amounts: Shape, mode: str) -> list[tuple[int, PaddingIndices]]:
-    padded = _padded_shape(input.shape, amounts, mode)
-    return [
-        (axis, PaddingIndices(input.new((padded[axis],), dtypes.int64), input.shape[axis], before, after, mode))
-        for axis, before, after in _by_axis(amounts)
-    ]
+def _padding_with_edge(shape: Shape, amounts: Shape, mode: str) -> Resample:
+    count = len(amounts) // 2
+    if count not in (1, 2, 3) or len(shape) - count not in (1, 2):
+        raise NotImplementedError(
+            f"Padding size {len(amounts)} is not supported for {len(shape)}D input tensor.\n"
+            f"The mode {mode!r} pads up to three axes: all that come after the channels, or after batch and channels."
+        )
+    padded = _padded_shape(shape, amounts, mode)
+    if 0 in shape[-count:] or (mode != "circular" and not any(padded[-count:])):
+        raise RuntimeError(f"The input {list(shape)} is too small: padding by {amounts} leaves no edge to {mode}.")
+    axes = tuple(PaddedAxis(shape[axis], padded[axis], before, mode) for axis, before, _ in _by_axis(amounts)[::-1])
+    if mode == "circular":
+        return named(Resample, "CopySlices")(axes, None, None)
+    name = f"{'Reflection' if mode == 'reflect' else 'Replication'}Pad{count}DBackward0"
+    return named(Resample, name)(axes, "input", "input")
 
 
 @public
@@ -107,6 +120,4 @@ def pad(input: Tensor, pad: Sequence[int], mode: str = "constant", value: float 
         raise RuntimeError(f'Padding mode "{mode}" doesn\'t take in value argument')
     if mode == "constant":
         return apply(ConstantPadNdBackward0(amounts), input, type_info.fitted(checks.number(value or 0), input.dtype))
-    for axis, indices in _padding_indices(input._metadata, amounts, mode):
-        input = apply(IndexSelectBackward0(axis), input, apply(indices))
-    return input
+    return apply(_padding_with_edge(input._metadata.shape, amounts, mode), input)

@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from typing import Any, cast
-
-import numpy as np
+from typing import Any
 
 from ... import shapes
 from ...boundary import public
@@ -16,25 +13,14 @@ from ...core.graph import requires_grad
 from ...core.metadata import Metadata
 from ...core.op import Op, apply
 from ...core.tensor import Tensor
-from ...devices import Backend
+from ...errors import dtype_errors
 from ...hints import Array, Ints, Namespace, Shape
 from ...ops import checks
-from ...ops.indexing.joining import stack
 from ...ops.tables import table
 from ...ops.views.reshaping import SqueezeBackward1, UnsqueezeBackward0
-from .windows import Window, fitting, image_size, over_image, per_axis
+from .windows import Window, fitting, image_size, in_format_of, named, over_image, per_axis
 
-__all__ = [
-    "adaptive_avg_pool1d",
-    "adaptive_avg_pool2d",
-    "adaptive_max_pool2d",
-    "avg_pool1d",
-    "avg_pool2d",
-    "max_pool1d",
-    "max_pool2d",
-]
-
-_TAPS = -3  # their axis, in what `Window.gather` gives for images
+__all__ = ["avg_pool1d", "avg_pool2d", "avg_pool3d", "max_pool1d", "max_pool2d", "max_pool3d"]
 
 
 def _stride(stride: Ints | None, kernel_size: Ints) -> Ints:
@@ -47,24 +33,33 @@ class Pooling(Op):
     is_predictable = True
 
     def rule(self, input: Metadata) -> Metadata:
-        padding = self.window.padding
-        if any(2 * border > reach for border, reach in zip(padding, self.window.reach, strict=True)):
-            raise RuntimeError(f"pad should be at most half of effective kernel size, but got pad={list(padding)}")
-        return input.new((*input.shape[:-2], *self.window.positions))
+        window, count = self.window, len(self.window.size)
+        if any(2 * border > length for border, length in zip(window.padding, window.kernel, strict=True)):
+            raise RuntimeError(
+                f"pad should be at most half of effective kernel size, but got pad={list(window.padding)} "
+                f"and kernel_size={list(window.kernel)}"
+            )
+        if 0 in input.shape[-count - 1 :]:
+            raise RuntimeError(f"Expected a tensor in which only the batch may be empty, but got {list(input.shape)}")
+        if input.dtype is dtypes.bool_:
+            raise dtype_errors.not_implemented(f"max_pool{count}d", input.dtype)
+        self.taps = -count - 1  # their axis, in what `Window.gather` gives
+        return in_format_of(input, input.new((*input.shape[:-count], *window.positions)), count)
 
 
 class MaxPool(Pooling):
     """For floats, when neither the caller nor autograd has a use for the indices."""
 
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return xp.maximum.reduce(self.window.gather(self.backend, input, -math.inf), _TAPS)
+        return xp.maximum.reduce(self.window.gather(self.backend, input, -math.inf), self.taps)
 
 
 class MaxPoolIndices(Pooling):
     """Where each window's largest element is, counting through the image row by row. Of equals, it is the first."""
 
     def rule(self, input: Metadata) -> Metadata:
-        return super().rule(input).new(dtype=dtypes.int64)
+        values = super().rule(input)
+        return values.new(dtype=dtypes.int64, strides=values.strides)
 
     def compute_dtype(self) -> dtypes.dtype | None:
         """One that has -inf, to pad with."""
@@ -78,38 +73,54 @@ class MaxPoolIndices(Pooling):
 
     def forward(self, xp: Namespace, input: Array) -> Array:
         taps = self.window.gather(self.backend, input, -math.inf)
-        is_largest = (taps == xp.maximum.reduce(taps, _TAPS, keepdims=True)) | xp.isnan(taps)
-        highest = xp.maximum.reduce(is_largest * self.countdown, _TAPS).astype("int64")
+        is_largest = (taps == xp.maximum.reduce(taps, self.taps, keepdims=True)) | xp.isnan(taps)
+        highest = xp.maximum.reduce(is_largest * self.countdown, self.taps).astype("int64")
         return xp.constant(math.prod(self.window.size) - 1, highest.dtype) - highest
 
 
 class AtIndices(Op):
-    shape: Shape  # of the images
+    count: int  # of the axes that an index counts through
     is_predictable = True
+
+    @property
+    def images(self) -> Metadata:
+        """What the indices point into."""
+        return self.result
 
     @table
     def starts(self, xp: Namespace) -> Array:
         """Adding these turns indices within each image into indices within the whole batch."""
-        batch = self.shape[:-2]
-        return (xp.arange(math.prod(batch)) * math.prod(self.shape[-2:])).reshape(*batch, 1, 1)
+        batch, size = self.images.shape[: -self.count], self.images.shape[-self.count :]
+        return (xp.arange(math.prod(batch)) * math.prod(size)).reshape(*batch, *[1] * self.count)
 
 
-class MaxPool2DWithIndicesBackward0(AtIndices):
+class TakeAtIndices(AtIndices):
     """Only the largest element of each window gets its gradient."""
 
+    keeps_format: bool = True  # whether that gradient is channels-last if the input is
+
+    @property
+    def images(self) -> Metadata:
+        return self.inputs[0]
+
     def rule(self, input: Metadata, indices: Metadata) -> Metadata:
-        return input.new(indices.shape)
+        return indices.new(dtype=input.dtype, strides=indices.strides)
 
     def forward(self, xp: Namespace, input: Array, indices: Array) -> Array:
         return input.take(indices + self.starts)
 
     def grad_input(self, grad: Tensor, input: Tensor, indices: Tensor) -> Tensor:
-        return apply(MaxPool2DWithIndicesBackwardBackward0(self.shape), grad, indices)
+        images = in_format_of(self.images, self.images, self.count) if self.keeps_format else self.images.new()
+        return apply(AddAtIndices(self.count, images.shape, images.strides), grad, indices)
 
 
-class MaxPool2DWithIndicesBackwardBackward0(AtIndices):
+class AddAtIndices(AtIndices):
+    shape: Shape
+    strides: Shape
+    node_name = "MaxPool2DWithIndicesBackwardBackward0"
+
     def rule(self, upstream: Metadata, indices: Metadata) -> Metadata:
-        return upstream.new(self.shape)
+        return upstream.new(self.shape, strides=self.strides)
 
     def forward(self, xp: Namespace, upstream: Array, indices: Array) -> Array:
         result = xp.zeros(self.shape, upstream.dtype)
@@ -117,15 +128,18 @@ class MaxPool2DWithIndicesBackwardBackward0(AtIndices):
         return result
 
     def grad_upstream(self, grad: Tensor, indices: Tensor) -> Tensor:
-        return apply(MaxPool2DWithIndicesBackward0(self.shape), grad, indices)
+        return apply(TakeAtIndices(self.count), grad, indices)
 
 
-def _max_pool(input: Tensor, window: Window, return_indices: bool = False) -> Any:
-    needs_indices = return_indices or (state.grad_enabled and requires_grad(input))
-    if not needs_indices and input._metadata.dtype.is_floating_point:
+def _needs_indices(input: Tensor, return_indices: bool) -> bool:
+    return return_indices or (state.grad_enabled and requires_grad(input))
+
+
+def _max_pool(input: Tensor, window: Window, return_indices: bool) -> Any:
+    if not _needs_indices(input, return_indices) and input._metadata.dtype.is_floating_point:
         return apply(MaxPool(window), input)
-    indices = apply(MaxPoolIndices(window), input)
-    result = apply(MaxPool2DWithIndicesBackward0(input._metadata.shape), input, indices)
+    indices, count = apply(MaxPoolIndices(window), input), len(window.size)
+    result = apply(named(TakeAtIndices, f"MaxPool{count}DWithIndicesBackward0")(count), input, indices)
     return (result, indices) if return_indices else result
 
 
@@ -144,7 +158,26 @@ def max_pool2d(
     >>> F.max_pool2d(arange(8.0).view(1, 2, 4), 2)
     tensor([[[5., 7.]]])
     """
-    window = over_image(input, kernel_size, _stride(stride, kernel_size), padding, dilation, ceil_mode)
+    window = over_image(image_size(input), kernel_size, _stride(stride, kernel_size), padding, dilation, ceil_mode)
+    return _max_pool(input, window, return_indices)
+
+
+@public
+def max_pool3d(
+    input: Tensor,
+    kernel_size: Ints,
+    stride: Ints | None = None,
+    padding: Ints = 0,
+    dilation: Ints = 1,
+    ceil_mode: bool = False,
+    return_indices: bool = False,
+) -> Any:
+    """`max_pool2d` for volumes. A new tensor.
+
+    >>> F.max_pool3d(arange(8.0).view(1, 2, 2, 2), 2)
+    tensor([[[[7.]]]])
+    """
+    window = over_image(image_size(input, 3), kernel_size, _stride(stride, kernel_size), padding, dilation, ceil_mode)
     return _max_pool(input, window, return_indices)
 
 
@@ -154,39 +187,61 @@ class Averaging(Pooling):
 
     def divisors(self, xp: Namespace) -> Array | int:
         """How many elements each position of the window covers. At the edges it can be fewer than elsewhere."""
-        window, lengths = self.window, []
+        window = self.window
         if self.divisor_override or window.padded_size == window.size:
             return self.divisor_override or math.prod(window.kernel)
-        for axis in (0, 1):
+        covered = xp.ones((), "int64")
+        for axis, size in enumerate(window.size):
             margin = window.padding[axis] if self.count_include_pad else 0
             starts = xp.arange(window.positions[axis]) * window.stride[axis] - window.padding[axis]
             ends = starts + window.kernel[axis]
-            lengths.append(xp.minimum(ends, window.size[axis] + margin) - xp.maximum(starts, -margin))
-        heights, widths = lengths
-        return heights[:, None] * widths
+            covered = covered[..., None] * (xp.minimum(ends, size + margin) - xp.maximum(starts, -margin))
+        return covered
 
 
-class AvgPool2DBackward0(Averaging):
+class AvgPool(Averaging):
+    def rule(self, input: Metadata) -> Metadata:
+        if not input.dtype.is_floating_point and input.dtype is not dtypes.int64:
+            raise dtype_errors.not_implemented(f"avg_pool{len(self.window.size)}d", input.dtype)
+        return self.laid_out(super().rule(input))
+
+    def laid_out(self, images: Metadata) -> Metadata:
+        """The averages of volumes are always row-major."""
+        return in_format_of(self.inputs[0], images, 2) if len(self.window.size) == 2 else images.new()
+
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return xp.add.reduce(self.window.gather(self.backend, input), _TAPS) / self.divisors(xp)
+        return xp.add.reduce(self.window.gather(self.backend, input), self.taps) / self.divisors(xp)
 
     def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
-        return apply(AvgPool2DBackwardBackward0(self.window, self.count_include_pad, self.divisor_override), grad)
+        strides = self.laid_out(self.inputs[0]).strides
+        return apply(AvgPoolGradient(self.window, self.count_include_pad, self.divisor_override, strides), grad)
 
 
-class AvgPool2DBackwardBackward0(Averaging):
+class AvgPoolGradient(Averaging):
     """Shares each window's gradient out among its elements."""
 
+    strides: Shape
+    node_name = "AvgPool2DBackwardBackward0"
+
     def rule(self, upstream: Metadata) -> Metadata:
-        return upstream.new((*upstream.shape[:-2], *self.window.size))
+        self.front = upstream.shape[: -len(self.window.size)]
+        return upstream.new((*self.front, *self.window.size), strides=self.strides)
 
     def forward(self, xp: Namespace, upstream: Array) -> Array:
         shares = (upstream / self.divisors(xp)).astype(upstream.dtype, copy=False)
-        shape = (*shares.shape[:-2], math.prod(self.window.kernel), *self.window.positions)
-        return self.window.scatter(xp, xp.broadcast_to(shares[..., None, :, :], shape))
+        shape = (*self.front, math.prod(self.window.kernel), *self.window.positions)
+        return self.window.scatter(xp, xp.broadcast_to(shares.reshape(*self.front, 1, *self.window.positions), shape))
 
     def grad_upstream(self, grad: Tensor) -> Tensor:
-        return apply(AvgPool2DBackward0(self.window, self.count_include_pad, self.divisor_override), grad)
+        return apply(AvgPool(self.window, self.count_include_pad, self.divisor_override), grad)
+
+
+def _avg_pool(input: Tensor, window: Window, count_include_pad: bool, divisor_override: int | None = None) -> Tensor:
+    if divisor_override == 0:
+        raise RuntimeError("divisor must be not zero")
+    divisor = None if divisor_override is None else shapes.whole(divisor_override, "divisor_override")
+    op = named(AvgPool, f"AvgPool{len(window.size)}DBackward0")
+    return apply(op(window, bool(count_include_pad), divisor), input)
 
 
 @public
@@ -204,115 +259,51 @@ def avg_pool2d(
     >>> F.avg_pool2d(arange(8.0).view(1, 2, 4), 2)
     tensor([[[2.5000, 4.5000]]])
     """
-    window = over_image(input, kernel_size, _stride(stride, kernel_size), padding, 1, ceil_mode)
-    if divisor_override == 0:
-        raise RuntimeError("divisor must be not zero")
-    divisor = None if divisor_override is None else shapes.whole(divisor_override, "divisor_override")
-    return apply(AvgPool2DBackward0(window, bool(count_include_pad), divisor), input)
-
-
-def _spans(size: int, count: int) -> list[range]:
-    """`count` windows, as even as can be, that cover an axis."""
-    return [range(each * size // count, math.ceil((each + 1) * size / count)) for each in range(count)]
-
-
-def _wanted_size(size: Shape, output_size: int | Sequence[int | None]) -> Shape:
-    """The result's height and width. None keeps the input's."""
-    given = (
-        (output_size, output_size) if type(output_size) is int or not isinstance(output_size, Sequence) else output_size
-    )
-    if len(given) != 2 or (given[0] is not None and given[0] < 1) or (given[1] is not None and given[1] < 1):
-        raise RuntimeError(f"output_size must be one positive size, or a height and a width, not {output_size}")
-    return tuple(
-        [old if new is None else shapes.whole(new, "output_size") for old, new in zip(size, given, strict=True)]
-    )
-
-
-def _tiling(size: Shape, wanted: Shape) -> Window | None:
-    """If windows of one size tile the image, it is ordinary pooling."""
-    (height, width), (rows, columns) = size, wanted
-    if not (height and width) or height % rows or width % columns:
-        return None
-    kernel = height // rows, width // columns
-    return fitting(size, kernel, kernel, (0, 0), (1, 1))
-
-
-class AveragingMatrix(Op):
-    """Averaging along one axis is a matrix, with a row for each window."""
-
-    metadata: Metadata
-
-    def choose_backend(self) -> Backend:
-        return self.metadata.backend
-
-    def rule(self) -> Metadata:
-        return self.metadata
-
-    def forward(self, xp: Namespace) -> Array:
-        count, size = self.metadata.shape
-        matrix = np.zeros((count, size), self.metadata.numpy_dtype)
-        for row, span in enumerate(_spans(size, count)):
-            matrix[row, span.start : span.stop] = 1 / max(len(span), 1)
-        return self.backend.from_host(matrix, "detour")
+    window = over_image(image_size(input), kernel_size, _stride(stride, kernel_size), padding, 1, ceil_mode)
+    return _avg_pool(input, window, count_include_pad, divisor_override)
 
 
 @public
-def adaptive_avg_pool2d(input: Tensor, output_size: int | Sequence[int | None]) -> Tensor:
-    """Average over whichever windows give `output_size`. A new tensor.
+def avg_pool3d(
+    input: Tensor,
+    kernel_size: Ints,
+    stride: Ints | None = None,
+    padding: Ints = 0,
+    ceil_mode: bool = False,
+    count_include_pad: bool = True,
+    divisor_override: int | None = None,
+) -> Tensor:
+    """`avg_pool2d` for volumes. A new tensor.
 
-    >>> F.adaptive_avg_pool2d(arange(8.0).view(1, 2, 4), (1, 2))
-    tensor([[[2.5000, 4.5000]]])
+    >>> F.avg_pool3d(arange(8.0).view(1, 2, 2, 2), 2)
+    tensor([[[[3.5000]]]])
     """
-    wanted = _wanted_size(size := image_size(input), output_size)
-    if wanted == (1, 1):
-        return input.mean((-1, -2), keepdim=True)
-    if input._metadata.dtype.is_floating_point and (window := _tiling(size, wanted)):
-        return apply(AvgPool2DBackward0(window, True, None), input)
-    image, dtype = input._metadata, dtypes.floating(input.dtype)
-    down, across = (apply(AveragingMatrix(image.new((wanted[axis], image.shape[axis]), dtype))) for axis in (-2, -1))
-    return down @ input @ across.t()
-
-
-@public
-def adaptive_max_pool2d(input: Tensor, output_size: int | Sequence[int | None]) -> Tensor:
-    """The largest element of whichever windows give `output_size`. A new tensor.
-
-    >>> F.adaptive_max_pool2d(arange(8.0).view(1, 2, 4), (1, 2))
-    tensor([[[5., 7.]]])
-    """
-    height, width = wanted = _wanted_size(size := image_size(input), output_size)
-    if window := _tiling(size, wanted):
-        return cast(Tensor, _max_pool(input, window))
-    for dim, count in (-1, width), (-2, height):
-        windows = [input.narrow(dim, span.start, len(span)) for span in _spans(input.size(dim), count)]
-        input = stack([each.max(dim).values for each in windows], dim)
-    return input
+    window = over_image(image_size(input, 3), kernel_size, _stride(stride, kernel_size), padding, 1, ceil_mode)
+    return _avg_pool(input, window, count_include_pad, divisor_override)
 
 
 # Pooling a sequence is pooling an image with one row.
 
 
-def _as_one_row(input: Tensor) -> Tensor:
+def as_one_row(input: Tensor) -> Tensor:
     if checks.tensor(input)._metadata.ndim not in (2, 3):
         raise RuntimeError(f"Expected 2D or 3D (batch mode) tensor for input, but got {list(input.shape)}")
     return apply(UnsqueezeBackward0(-2), input)
 
 
-def _as_sequence(row: Tensor) -> Tensor:
+def as_sequence(row: Tensor) -> Tensor:
     return apply(SqueezeBackward1((-2,)), row)
 
 
-def _along_row(given: Ints, across: int = 1) -> Shape:
+def along_row(given: Ints, across: int = 1) -> Shape:
     return (across, given) if type(given) is int else (across, *per_axis(given, 1, "each size"))
 
 
 def _over_row(
     row: Tensor, kernel_size: Ints, stride: Ints | None, padding: Ints, dilation: Ints, ceil_mode: bool
 ) -> Window:
-    kernel, steps = _along_row(kernel_size), _along_row(_stride(stride, kernel_size))
-    return fitting(
-        row._metadata.shape[-2:], kernel, steps, _along_row(padding, 0), _along_row(dilation), bool(ceil_mode)
-    )
+    kernel, steps = along_row(kernel_size), along_row(_stride(stride, kernel_size))
+    return fitting(row._metadata.shape[-2:], kernel, steps, along_row(padding, 0), along_row(dilation), bool(ceil_mode))
 
 
 @public
@@ -330,9 +321,11 @@ def max_pool1d(
     >>> F.max_pool1d(tensor([[1.0, 3.0, 2.0, 0.0]]), 2)
     tensor([[3., 2.]])
     """
-    row = _as_one_row(input)
+    if not _needs_indices(checks.tensor(input), return_indices):  # Only then is PyTorch's result always row-major.
+        input = input.contiguous()
+    row = as_one_row(input)
     result = _max_pool(row, _over_row(row, kernel_size, stride, padding, dilation, ceil_mode), return_indices)
-    return tuple(map(_as_sequence, result)) if return_indices else _as_sequence(result)
+    return tuple(map(as_sequence, result)) if return_indices else as_sequence(result)
 
 
 @public
@@ -349,16 +342,6 @@ def avg_pool1d(
     >>> F.avg_pool1d(tensor([[1.0, 3.0, 2.0, 0.0]]), 2)
     tensor([[2., 1.]])
     """
-    row = _as_one_row(input)
+    row = as_one_row(input)
     window = _over_row(row, kernel_size, stride, padding, 1, ceil_mode)
-    return _as_sequence(apply(AvgPool2DBackward0(window, bool(count_include_pad), None), row))
-
-
-@public
-def adaptive_avg_pool1d(input: Tensor, output_size: Ints) -> Tensor:
-    """Average the last axis down to `output_size`. A new tensor.
-
-    >>> F.adaptive_avg_pool1d(tensor([[1.0, 3.0, 2.0, 0.0]]), 1)
-    tensor([[1.5000]])
-    """
-    return _as_sequence(adaptive_avg_pool2d(_as_one_row(input), _along_row(output_size)))
+    return as_sequence(_avg_pool(row, window, count_include_pad))

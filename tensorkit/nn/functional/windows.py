@@ -7,16 +7,27 @@ import functools
 import itertools
 import math
 import operator
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from ... import shapes
 from ...core import dtypes
 from ...core.metadata import Metadata, describe
+from ...core.op import Op
 from ...core.strides import row_major
 from ...core.tensor import Tensor
 from ...devices import Backend
 from ...hints import Array, Ints, Namespace, Number, Shape
+from ...memory_order import suggested_for
 from ...ops import checks
+
+Operation = TypeVar("Operation", bound=Op)
+
+_subclass: Any = functools.cache(lambda op, name: type(name, (op,), {}))
+
+
+def named(op: type[Operation], node_name: str) -> type[Operation]:
+    """The same operation under another name. PyTorch has a node for each mode, and for each number of axes."""
+    return cast(type[Operation], _subclass(op, node_name))
 
 
 def per_axis(given: Ints, count: int, name: str) -> Shape:
@@ -31,11 +42,18 @@ def per_axis(given: Ints, count: int, name: str) -> Shape:
     return numbers * (count // len(numbers))
 
 
-def image_size(input: Tensor) -> Shape:
-    """The height and width of an image, or of a batch of them."""
-    if len(shape := checks.tensor(input)._metadata.shape) not in (3, 4):
-        raise RuntimeError(f"non-empty 3D or 4D (batch mode) tensor expected for input, but got {list(shape)}")
-    return shape[-2:]
+def image_size(input: Tensor, count: int = 2) -> Shape:
+    """The height and width of an image, or of a batch of them. A volume has a `count` of 3 such axes."""
+    if len(shape := checks.tensor(input)._metadata.shape) - count not in (1, 2):
+        raise RuntimeError(
+            f"non-empty {count + 1}D or {count + 2}D (batch mode) tensor expected for input, but got {list(shape)}"
+        )
+    return shape[-count:]
+
+
+def in_format_of(input: Metadata, result: Metadata, count: int) -> Metadata:
+    """Make a result channels-last if its input is. Only a batch can be, with two axes in front of the last `count`."""
+    return result.new(strides=suggested_for(input, result.shape) if input.ndim == count + 2 else None)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -138,14 +156,15 @@ def fitting(*fields: Any) -> Window:
 
 
 def over_image(
-    input: Tensor, kernel_size: Ints, stride: Ints, padding: Ints, dilation: Ints, ceil_mode: bool = False
+    size: Shape, kernel_size: Ints, stride: Ints, padding: Ints, dilation: Ints, ceil_mode: bool = False
 ) -> Window:
-    """The window that these arguments describe, on an image or a batch of them."""
+    """The window that these arguments describe, on an image or a volume of this size."""
+    count = len(size)
     return fitting(
-        image_size(input),
-        per_axis(kernel_size, 2, "kernel_size"),
-        per_axis(stride, 2, "stride"),
-        per_axis(padding, 2, "padding"),
-        per_axis(dilation, 2, "dilation"),
+        size,
+        per_axis(kernel_size, count, "kernel_size"),
+        per_axis(stride, count, "stride"),
+        per_axis(padding, count, "padding"),
+        per_axis(dilation, count, "dilation"),
         bool(ceil_mode),
     )

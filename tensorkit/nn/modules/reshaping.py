@@ -1,4 +1,4 @@
-"""Layers that change at most the shape."""
+"""Layers that only change the shape, or move elements about."""
 
 from __future__ import annotations
 
@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...core.tensor import Tensor
+from ...hints import Ints
+from .. import functional as F
 from .module import Module
 from .showing import settings
 
-__all__ = ["Flatten", "Identity", "Unflatten"]
+__all__ = ["Flatten", "Fold", "Identity", "PixelShuffle", "PixelUnshuffle", "Unflatten", "Unfold"]
 
 
 class Identity(Module):
@@ -53,6 +55,8 @@ class Unflatten(Module):
 
     def __init__(self, dim: int, unflattened_size: Sequence[int]) -> None:
         super().__init__()
+        if not isinstance(unflattened_size, tuple | list) or not all(isinstance(n, int) for n in unflattened_size):
+            raise TypeError(f"unflattened_size must be a tuple of ints, not {unflattened_size!r}")
         self.dim, self.unflattened_size = dim, unflattened_size
 
     def forward(self, input: Tensor) -> Tensor:
@@ -60,3 +64,78 @@ class Unflatten(Module):
 
     def extra_repr(self) -> str:
         return settings(self, "dim", "unflattened_size")
+
+
+class Unfold(Module):
+    """Makes a column of all that a sliding window sees, for each of its positions.
+
+    >>> nn.Unfold(2, stride=2)(ones(1, 3, 4, 6)).shape
+    torch.Size([1, 12, 6])
+    """
+
+    def __init__(self, kernel_size: Ints, dilation: Ints = 1, padding: Ints = 0, stride: Ints = 1) -> None:
+        super().__init__()
+        self.kernel_size, self.dilation, self.padding, self.stride = kernel_size, dilation, padding, stride
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.unfold(input, self.kernel_size, self.dilation, self.padding, self.stride)
+
+    def extra_repr(self) -> str:
+        return settings(self, "kernel_size", "dilation", "padding", "stride")
+
+
+class Fold(Module):
+    """Puts an Unfold's columns back into an image. Where windows overlap, their values add up.
+
+    >>> nn.Fold((4, 6), 2, stride=2)(ones(1, 12, 6)).shape
+    torch.Size([1, 3, 4, 6])
+    """
+
+    def __init__(
+        self, output_size: Ints, kernel_size: Ints, dilation: Ints = 1, padding: Ints = 0, stride: Ints = 1
+    ) -> None:
+        super().__init__()
+        self.output_size, self.kernel_size = output_size, kernel_size
+        self.dilation, self.padding, self.stride = dilation, padding, stride
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.fold(input, self.output_size, self.kernel_size, self.dilation, self.padding, self.stride)
+
+    def extra_repr(self) -> str:
+        return settings(self, "output_size", "kernel_size", "dilation", "padding", "stride")
+
+
+class PixelShuffle(Module):
+    """Makes images larger, by laying out each pixel's channels as a square block.
+
+    >>> nn.PixelShuffle(2)(ones(1, 12, 4, 4)).shape
+    torch.Size([1, 3, 8, 8])
+    """
+
+    def __init__(self, upscale_factor: int) -> None:
+        super().__init__()
+        self.upscale_factor = upscale_factor
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.pixel_shuffle(input, self.upscale_factor)
+
+    def extra_repr(self) -> str:
+        return settings(self, "upscale_factor")
+
+
+class PixelUnshuffle(Module):
+    """Makes images smaller, by turning each square block into one pixel's channels.
+
+    >>> nn.PixelUnshuffle(2)(ones(1, 3, 8, 8)).shape
+    torch.Size([1, 12, 4, 4])
+    """
+
+    def __init__(self, downscale_factor: int) -> None:
+        super().__init__()
+        self.downscale_factor = downscale_factor
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.pixel_unshuffle(input, self.downscale_factor)
+
+    def extra_repr(self) -> str:
+        return settings(self, "downscale_factor")
