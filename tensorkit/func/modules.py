@@ -43,9 +43,7 @@ def _merged(dicts: Any) -> dict[str, Tensor]:
     if isinstance(dicts, dict):
         return dicts
     if not isinstance(dicts, Sequence) or not all(isinstance(each, dict) for each in dicts):
-        raise ValueError(
-            f"Expected parameter_and_buffer_dicts to be a dict, or a list/tuple of dicts, not {type(dicts)}"
-        )
+        raise ValueError("Expected parameter_and_buffer_dicts to be a dict, or a list/tuple of dicts")
     if repeated := [name for name, count in Counter(name for each in dicts for name in each).items() if count > 1]:
         raise ValueError(f"{repeated} appeared in multiple dictionaries; behavior of functional call is ambiguous")
     return {name: tensor for each in dicts for name, tensor in each.items()}

@@ -35,9 +35,8 @@ RENAMED |= {"ndimension": "dim", "nelement": "numel"}
 @functools.lru_cache(maxsize=1024)
 def is_internal(module: str | None) -> bool:
     """Whether the calls that this module makes go unheard."""
-    package, _, rest = f"{module}.".partition(".")
-    is_ours = package in ("tensorkit", "tensorkit_widgets")
-    return is_ours and not rest.startswith(tuple(f"{each}." for each in _PYTHON_IN_PYTORCH))
+    is_ours = str(module).startswith(("tensorkit.", "tensorkit_widgets."))
+    return is_ours and not f"{module}.".startswith(tuple(f"tensorkit.{each}." for each in _PYTHON_IN_PYTORCH))
 
 
 def is_heard(module: str, name: str) -> bool:

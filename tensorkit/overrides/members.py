@@ -40,10 +40,16 @@ def begin_use(key: object, value: object = None) -> None:
 def _count_idle_use() -> None:
     global _idle_uses
     with _lock:
-        if _idle_uses is None or in_use:
-            return
-        _idle_uses += 1
-        if _idle_uses >= IDLE_USES_BEFORE_RESTORING:
+        if _idle_uses is not None:
+            _idle_uses += 1
+            if _idle_uses >= IDLE_USES_BEFORE_RESTORING:
+                restore_if_idle()
+
+
+def restore_if_idle() -> None:
+    global _idle_uses
+    with _lock:
+        if not in_use:
             _idle_uses = None
             for name, wrapper in wrappers.items():
                 if vars(Tensor).get(name) is wrapper:

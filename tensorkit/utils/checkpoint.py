@@ -167,7 +167,7 @@ class CheckpointFunction(Function):
         pairs = [pair for pair in zip(outputs, grads, strict=True) if requires_grad(pair[0])]
         if not pairs:
             raise RuntimeError("none of output has requires_grad=True, this checkpoint() is not necessary")
-        backward(*zip(*pairs, strict=True))
+        backward([output for output, _ in pairs], [grad for _, grad in pairs])
         return None, None, *[None if leaf is None else leaf.grad for leaf in leaves]
 
 

@@ -48,14 +48,16 @@ jacrev(g)(x, v), jacrev(g, (0, 1))(x, u), jacrev(f, chunk_size=1)(v), jacrev(pai
 jacrev(lambda d: (d["a"] * 2, {"p": d["a"] @ d["b"]}))({"a": x, "b": v}), jacfwd(g, 1)(x, v), jacrev(net)(v)
 hessian(f)(v), hessian(f)(u), hessian(g, (0, 1))(v, v), hessian(torch.sum)(v), vmap(hessian(f))(x), jacfwd(jacrev(f))(v)
 vmap(f)(x), vmap(f, 1)(w), vmap(g, (0, None))(x, v), vmap(torch.sin, -1, -1)(x), vmap(vmap(torch.mul))(x, x)
-vmap(pair, out_dims=(0, {"twice": 1, "given": None}))(x), vmap(pair)(x), vmap(f, chunk_size=1)(x), vmap(torch.sin)(x[:0])
+vmap(pair, out_dims=(0, {"twice": 1, "given": None}))(x), vmap(pair)(x), vmap(f, chunk_size=1)(x)
+vmap(torch.sin)(x[:0])
 vmap(lambda d, k: d["a"] * d["b"] * k, ({"a": 0, "b": None}, None))({"a": x, "b": v}, 2), vmap(g)(x, b=v), vmap(net)(x)
 vmap(lambda a: a + torch.rand(3), randomness="same")(x), vmap(lambda a: a + torch.rand(3), randomness="different")(x)
 vmap(grad(f))(x), grad(lambda a: vmap(f)(a).sum())(x), torch.vmap(lambda a: a.max(0))(x).indices
 vmap(grad(loss), (None, 0, 0))(weights, x, i[:2] - 1), grad(loss)(dict(net.named_parameters()), v, i[0])
 vmap(lambda p, b: functional_call(norm, (p, b), x))(*stack_module_state([norm, copy.deepcopy(norm)]))
 stack_module_state([norm, norm]), functional_call(net, {"0.bias": v[:2], "0.extra": v}, (x,)), hasattr(net[0], "extra")
-functional_call(tied, {"0.weight": x.T @ x}, v, strict=True), functional_call(tied, {"0.weight": x.T @ x}, v, tie_weights=False)
+functional_call(tied, {"0.weight": x.T @ x}, v, strict=True)
+functional_call(tied, {"0.weight": x.T @ x}, v, tie_weights=False)
 functional_call(norm, buffers, kwargs={"input": x}), buffers, norm.running_mean, type(norm.weight).__name__
 functional_call(counter, counts), counts, counter.count
 """
