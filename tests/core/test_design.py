@@ -1,5 +1,6 @@
 """The promises that docs/how-it-works.md makes about the source."""
 
+import gc
 import graphlib
 import subprocess
 import sys
@@ -12,12 +13,15 @@ import pytest
 import tensorkit as torch
 import tensorkit_widgets
 from tensorkit.core import basic_ops, op
+from tensorkit.overrides import members
 
 PACKAGE = Path(torch.__file__).parent
 
 
 def calls_made_by(function):
     """The code of each of our functions that runs, once the plans are made."""
+    gc.collect()
+    members.restore_if_idle()  # An earlier test may have used a mode or a subclass.
     function()
     function()
     seen = []
