@@ -61,6 +61,7 @@ from .ops.pointwise.rounding import *
 from .ops.pointwise.trigonometry import *
 from .ops.random.sampling import *
 from .ops.reductions.cumulative import *
+from .ops.reductions.distances import *
 from .ops.reductions.min_max import *
 from .ops.reductions.norms import *
 from .ops.reductions.statistics import *

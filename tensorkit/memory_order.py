@@ -37,7 +37,7 @@ def suggested_for(input: Metadata, shape: Shape) -> Shape | None:
 
 def channels_last(shape: Shape) -> Shape:
     """Images of shape (N, C, H, W) that lie in memory as (N, H, W, C), with each pixel's channels side by side."""
-    return _strides_in_order(shape, _channels_innermost(len(shape)))
+    return in_order(shape, _channels_innermost(len(shape)))
 
 
 def is_channels_last(input: Metadata) -> bool:
@@ -61,7 +61,8 @@ def _channels_innermost(ndim: int) -> list[int]:
     return [1, *range(ndim - 1, 1, -1), 0]
 
 
-def _strides_in_order(shape: Shape, inner_first: Iterable[int]) -> Shape:
+def in_order(shape: Shape, inner_first: Iterable[int]) -> Shape:
+    """Strides without gaps, given the axes from the shortest stride to the longest."""
     result, step = [0] * len(shape), 1
     for dim in inner_first:
         result[dim] = step
@@ -98,4 +99,4 @@ def _packed(shape: Shape, examples: list[Shape]) -> Shape | None:
             if verdict:
                 inner_first[slot], inner_first[moving] = inner_first[moving], inner_first[slot]
                 moving = slot
-    return None if inner_first == last_first else _strides_in_order(shape, inner_first)
+    return None if inner_first == last_first else in_order(shape, inner_first)

@@ -138,6 +138,7 @@ class TensorMethods:
     deg2rad, rad2deg, exp2, frac = trigonometry.deg2rad, trigonometry.rad2deg, powers.exp2, rounding.frac
     logit, hypot, logaddexp = activations.logit, trigonometry.hypot, powers.logaddexp
     clamp_min, clamp_max = clamp_where.clamp_min, clamp_where.clamp_max
+    clamp_min_, clamp_max_ = clamp_where.clamp_min_, clamp_where.clamp_max_
     relu, relu_, tanh, tanh_ = activations.relu, activations.relu_, activations.tanh, activations.tanh_
     sigmoid, sigmoid_, erf, erf_ = activations.sigmoid, activations.sigmoid_, activations.erf, activations.erf_
     softmax, log_softmax = activations.softmax, activations.log_softmax
@@ -172,7 +173,7 @@ class TensorMethods:
     max, min, amax, amin = min_max.max, min_max.min, min_max.amax, min_max.amin
     argmax, argmin, median = min_max.argmax, min_max.argmin, min_max.median
     sort, argsort, topk, unique = sorting.sort, sorting.argsort, sorting.topk, sorting.unique
-    bincount, var, std, norm, diff = sorting.bincount, variance.var, variance.std, norms.norm, cumulative.diff
+    bincount, var, std, norm, diff = sorting.bincount, variance.var, variance.std, norms.norm_method, cumulative.diff
     nansum, nanmean, aminmax, quantile = statistics.nansum, statistics.nanmean, min_max.aminmax, statistics.quantile
     kthvalue, mode, cummax, cummin = statistics.kthvalue, statistics.mode, cumulative.cummax, cumulative.cummin
     histc, histogram, cov, corrcoef = statistics.histc, statistics.histogram, statistics.cov, statistics.corrcoef

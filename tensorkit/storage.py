@@ -63,7 +63,7 @@ class StorageMethods:
         return self.untyped()._backend.xp.read(self._row()[self._checked(index)], "item")
 
     def __setitem__(self, index: int, value: Number) -> None:
-        self.untyped()._backend.xp.fill(self._row()[self._checked(index), ...], type_info.fitted(value, self.dtype))
+        self.untyped()._backend.xp.fill(self._row()[self._checked(index), ...], type_info.assigned(value, self.dtype))
 
     def __len__(self) -> int:
         return self.size()

@@ -31,11 +31,13 @@ def assert_close(
     actual: Any,
     expected: Any,
     *,
+    allow_subclasses: bool = True,
     rtol: float | None = None,
     atol: float | None = None,
     equal_nan: bool = False,
     check_device: bool = True,
     check_dtype: bool = True,
+    check_layout: bool = True,
     check_stride: bool = False,
     msg: str | Callable[[str], str] | None = None,
 ) -> None:
@@ -46,9 +48,17 @@ def assert_close(
     if (rtol is None) != (atol is None):
         raise ValueError("Both 'rtol' and 'atol' must be either specified or omitted")
     tolerances = None if rtol is None or atol is None else (rtol, atol)
-    wanted = {"shape": True, "device": check_device, "dtype": check_dtype, "stride()": check_stride}
+    wanted = {
+        "shape": True,
+        "device": check_device,
+        "dtype": check_dtype,
+        "layout": check_layout,
+        "stride()": check_stride,
+    }
     try:
         for place, left, right in _pairs(actual, expected, ""):
+            if not allow_subclasses and type(left) is not type(right):
+                raise TypeError(f"With allow_subclasses=False a {type(left)} is unlike a {type(right)}")
             are_numbers = not isinstance(left, Tensor | np.ndarray)
             if are_numbers and not check_dtype:
                 left, right = float(left), float(right)

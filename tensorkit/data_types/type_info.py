@@ -87,7 +87,7 @@ def fitted(number: Number, target: dtype) -> Number:
         check_int64(number)
     if target.is_floating_point:
         size = abs(number := float(number))
-        if size < 1e38 or target._is_half or not largest(target) < size < math.inf:
+        if size < 65504 or not largest(target) < size < math.inf:
             return number
         lowest, highest = -largest(target), largest(target)
     elif target is bool_:
@@ -100,3 +100,13 @@ def fitted(number: Number, target: dtype) -> Number:
         f"value cannot be converted to type {target._name} without overflow\n"
         f"{target._name} holds {lowest} to {highest}, and {number} is not among those. Use a wider dtype."
     )
+
+
+def assigned(number: Number, target: dtype) -> Number:
+    """Like `fitted`, where PyTorch lets a 16-bit float overflow to infinity: in `x[i] = number`, for one."""
+    return fitted(number, float64 if target._is_half else target)
+
+
+def filled(number: Number, target: dtype, count: int) -> Number:
+    """For a fill of `count` elements. Filling just one is an assignment."""
+    return assigned(number, target) if count == 1 else fitted(number, target)

@@ -11,6 +11,7 @@ from ..core.metadata import Metadata
 from ..core.op import Op, apply, conformed
 from ..core.tensor import Tensor, wrap
 from ..devices import quiet
+from ..hints import Shape
 
 apply_several = cast(Callable[..., tuple[Tensor, ...]], apply)  # the same function, for the sake of type checkers
 
@@ -51,5 +52,8 @@ class ValueDependent(SeveralResults):
 
     def run(self, inputs: Sequence[Any]) -> tuple[Tensor, ...]:
         arrays = quiet().run(self.kernel, inputs)
-        results = [declared.new(array.shape) for array, declared in zip(arrays, self.results, strict=True)]
+        results = [self.sized(declared, array.shape) for array, declared in zip(arrays, self.results, strict=True)]
         return tuple(map(wrap, map(conformed, arrays, results, repeat(inputs)), results))
+
+    def sized(self, declared: Metadata, shape: Shape) -> Metadata:
+        return declared.new(shape)

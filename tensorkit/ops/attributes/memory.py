@@ -145,13 +145,14 @@ def element_size(self: Tensor) -> int:
     return self._metadata.dtype.itemsize
 
 
-def is_pinned(self: Tensor) -> bool:
+def is_pinned(self: Tensor, device: devices.DeviceLike = None) -> bool:
     """Whether the storage is page-locked for a GPU.
 
     >>> zeros(1).is_pinned()
     False
     """
-    return self._storage is not None and self._storage._pinned
+    is_for_gpu = device is None or devices.device(device).type == "cuda"
+    return is_for_gpu and self._storage is not None and self._storage._pinned
 
 
 def is_inference(self: Tensor) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ... import return_types, shapes
+from ... import memory_order, return_types, shapes
 from ...boundary import public
 from ...core import dtypes
 from ...core.dtypes import Kind
@@ -13,7 +13,7 @@ from ...core.metadata import Metadata
 from ...core.op import Op, apply
 from ...core.tensor import Tensor
 from ...errors import dtype_errors
-from ...hints import Array, Namespace
+from ...hints import Array, Namespace, Shape
 from .. import checks
 from ..out import deliver, deliver_all
 from ..results import ValueDependent, apply_several
@@ -162,6 +162,13 @@ class Unique2Backward0(ValueDependent):
 
     def rule(self, input: Metadata) -> Any:
         return input.new(()), *[input.new((), dtypes.int64)] * (1 + self.with_inverse)
+
+    def sized(self, declared: Metadata, shape: Shape) -> Metadata:
+        """Distinct slices lie one after another in memory."""
+        if not self.dim or len(shape) == 1:
+            return declared.new(shape)
+        within = [dim for dim in reversed(range(len(shape))) if dim != self.dim]
+        return declared.new(shape, strides=memory_order.in_order(shape, [*within, self.dim]))
 
     def forward(self, xp: Namespace, input: Array) -> Array:
         values, *inverse, counts = xp.unique(input, False, self.with_inverse, True, axis=self.dim, equal_nan=False)

@@ -85,6 +85,7 @@ def to(
     *targets: Any,
     device: DeviceLike = None,
     dtype: dtypes.dtype | type | None = None,
+    tensor: Tensor | None = None,
     non_blocking: bool = False,
     copy: bool = False,
     memory_format: layouts.memory_format | None = None,
@@ -95,7 +96,7 @@ def to(
     tensor([ 1, -1])
     """
     flags: tuple[bool, ...] = ()  # non_blocking, then copy
-    for target in targets:
+    for target in targets if tensor is None else (*targets, tensor):
         if isinstance(target, (dtypes.dtype, type)) and dtype is None:
             dtype = target
         elif isinstance(target, bool) and len(flags) < 2:
@@ -141,7 +142,6 @@ def cuda(
     self: Tensor,
     device: DeviceLike = None,
     non_blocking: bool = False,
-    *,
     memory_format: layouts.memory_format | None = None,
 ) -> Tensor:
     """A copy in a GPU's memory. It raises where there is no GPU, so ask first.
@@ -154,11 +154,13 @@ def cuda(
 
 
 @public
-def pin_memory(self: Tensor) -> Tensor:
+def pin_memory(self: Tensor, device: DeviceLike = None) -> Tensor:
     """A copy in page-locked memory, from which a GPU reads faster. It raises where there is no GPU, so ask first.
 
     >>> x = zeros(1).pin_memory() if cuda.is_available() else zeros(1)
     """
+    if device is not None and Device(device).type != "cuda":
+        raise RuntimeError(f"pin_memory(): memory can be pinned only for the device 'cuda', not for {device}")
     if self._backend is not CPU:
         raise RuntimeError(f"cannot pin '{self.type()}' only dense CPU tensors can be pinned")
     return self if self.is_pinned() else pin_(clone(self))

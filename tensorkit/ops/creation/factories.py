@@ -21,7 +21,7 @@ __all__ = ["empty", "empty_like", "eye", "full", "full_like", "ones", "ones_like
 
 
 def _full(metadata: Metadata, value: Number, options: Mapping[str, Any]) -> Tensor:
-    return finish(apply(Full(metadata), type_info.fitted(value, metadata.dtype)), options)
+    return finish(apply(Full(metadata), type_info.filled(value, metadata.dtype, metadata.numel)), options)
 
 
 @public

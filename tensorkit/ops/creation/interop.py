@@ -15,7 +15,7 @@ from ...core.graph import requires_grad
 from ...core.storage import UntypedStorage
 from ...core.strides import Geometry
 from ...core.tensor import Tensor, on_storage
-from ...devices import CPU, Backend, foreign, registry
+from ...devices import CPU, Backend, DeviceLike, backend_for, foreign, registry
 from ...devices.transfers import values_on
 from ...errors.lines import warn
 from ...hints import Array, Shape
@@ -127,7 +127,7 @@ def dlpack_device(self: Tensor) -> Any:
 
 
 @public
-def from_dlpack(ext_tensor: Any) -> Tensor:
+def from_dlpack(ext_tensor: Any, *, device: DeviceLike = None, copy: bool | None = None) -> Tensor:
     """A view of the memory of any object that supports DLPack, such as an array or a tensor of PyTorch's.
 
     >>> from_dlpack(np.arange(3))
@@ -136,5 +136,9 @@ def from_dlpack(ext_tensor: Any) -> Tensor:
     if not hasattr(ext_tensor, "__dlpack__"):
         raise TypeError(f"from_dlpack() needs an object with a __dlpack__ method, not {type(ext_tensor).__name__}")
     if ext_tensor.__dlpack_device__()[0] == _DLPACK_CUDA:
-        return around(registry.gpu().from_dlpack(ext_tensor), registry.gpu())
-    return around(np.from_dlpack(ext_tensor))
+        shared = around(registry.gpu().from_dlpack(ext_tensor), registry.gpu())
+    else:
+        shared = around(np.from_dlpack(ext_tensor))
+    if copy is False and device is not None and backend_for(device) is not shared._backend:
+        raise ValueError(f"from_dlpack() cannot move the data from {shared.device} to {device} with copy=False")
+    return shared.to(device=device, copy=bool(copy))

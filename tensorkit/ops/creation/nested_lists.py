@@ -12,10 +12,12 @@ import numpy as np
 from ... import shapes
 from ...core import dtypes
 from ...core.dtypes import Kind
+from ...core.grad_mode import state
 from ...core.tensor import Tensor
 from ...data_types import promotion, type_info
 from ...devices import CPU, foreign
 from ...devices.transfers import values_on
+from ...errors.lines import warn
 from ...hints import Array, Shape
 
 _SEQUENCES = (list, tuple, range, np.ndarray, Sequence)
@@ -147,6 +149,12 @@ def _checked_element(item: Any) -> Any:
         if item.numel() != 1:
             raise ValueError(
                 "only one element tensors can be converted to Python scalars\nTo join tensors, use stack([...])."
+            )
+        if item.requires_grad and state.grad_enabled:
+            warn(
+                "Converting a tensor with requires_grad=True to a scalar leaves its history behind, so no gradient "
+                "will reach it.\nTo keep the history use stack([...]), and to drop it on purpose use detach().",
+                once=True,
             )
         return values_on(CPU, item, "number").reshape(())[()]
     if _is_sequence(item):

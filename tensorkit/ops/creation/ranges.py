@@ -13,6 +13,7 @@ from ...core import dtypes
 from ...core.metadata import Metadata
 from ...core.op import apply
 from ...core.tensor import Tensor
+from ...data_types.type_info import fitted
 from ...hints import Array, Namespace, Number
 from .. import checks
 from .options import Factory, OptionsWithOut, finish, requested
@@ -148,7 +149,10 @@ def linspace(start: Number, end: Number, steps: int, **options: Unpack[OptionsWi
     >>> linspace(0, 1, 5)
     tensor([0.0000, 0.2500, 0.5000, 0.7500, 1.0000])
     """
-    return finish(apply(Linspace(_vector_of(steps, options)), checks.number(start), checks.number(end)), options)
+    vector, ends = _vector_of(steps, options), (checks.number(start), checks.number(end))
+    for each in ends[: vector.numel]:
+        fitted(each, vector.dtype)
+    return finish(apply(Linspace(vector), *ends), options)
 
 
 @public

@@ -37,13 +37,17 @@ __all__ = [
 
 
 @public
-def new(self: Tensor, *args: Any, device: DeviceLike = None, size: Ints | None = None) -> Tensor:
+def new(
+    self: Tensor, *args: Any, device: DeviceLike = None, size: Ints | None = None, other: Tensor | None = None
+) -> Tensor:
     """A new tensor with this one's dtype and device. Integers are a shape to leave uninitialised; a list is copied.
 
     >>> tensor([1.0]).new([2, 3]), tensor([1.0]).new(2, 3).shape
     (tensor([2., 3.]), torch.Size([2, 3]))
     """
-    return construct(self.dtype, args, self.device if device is None else device, size)
+    return construct(
+        self.dtype, args if other is None else (*args, other), self.device if device is None else device, size
+    )
 
 
 def construct(

@@ -14,7 +14,9 @@ from ...core.metadata import Metadata
 from ...core.op import apply
 from ...core.tensor import Tensor
 from ...core.views import AsStridedBackward0
-from ...data_types.type_info import fitted
+from ...data_types.type_info import filled, fitted
+from ...devices import CPU
+from ...devices.transfers import value_of
 from ...errors import write_errors
 from ...hints import Array, Namespace, Number, Operand, Shape
 from .. import checks
@@ -47,7 +49,8 @@ def copy_(self: Tensor, other: Operand, non_blocking: bool = False) -> Tensor:
             [1., 2.]])
     """
     if not isinstance(other, Tensor):
-        other = apply(Full(self._metadata.new(())), fitted(checks.number(other), self._metadata.dtype))
+        number = checks.number(other)  # It is converted as a tensor's elements are, so it need not fit.
+        other = apply(Full(self._metadata.new((), dtypes.float64 if type(number) is float else dtypes.int64)), number)
     return assign(self, other)
 
 
@@ -86,9 +89,15 @@ class FillBackward3(Filling):
 
 
 def _fill_value(name: str, input: Tensor, value: Operand) -> Operand:
-    """A number that fits the input's dtype, or a 0-d tensor on its device."""
+    """A number, or a 0-d tensor on the input's device. Either has to fit the input's dtype."""
     if not isinstance(value, Tensor):
         return fitted(checks.number(value), input._metadata.dtype)
+    if not value.ndim and dtypes.promote(value.dtype, input.dtype) is not input.dtype and not value.is_meta:
+        fitted(value_of(value, "check"), input.dtype)
+    return _value_tensor(name, input, value)
+
+
+def _value_tensor(name: str, input: Tensor, value: Tensor) -> Tensor:
     if value.ndim:
         raise RuntimeError(
             f"{name} only supports a 0-dimensional value tensor, but got tensor with {value.ndim} dimension(s).\n"
@@ -104,8 +113,9 @@ def fill_(input: Tensor, value: Operand) -> Tensor:
     >>> empty(2).fill_(7)
     tensor([7., 7.])
     """
-    op = FillBackward3() if isinstance(value, Tensor) else FillBackward2()
-    return apply_(op, input, _fill_value("fill_", input, value))
+    if isinstance(value, Tensor):
+        return apply_(FillBackward3(), input, _value_tensor("fill_", input, value))
+    return apply_(FillBackward2(), input, filled(checks.number(value), input._metadata.dtype, input._metadata.numel))
 
 
 class ZeroBackward0(Filling):
@@ -180,8 +190,8 @@ def masked_fill_(input: Tensor, mask: Tensor, value: Operand) -> Tensor:
 
 
 @public
-def fill_diagonal_(self: Tensor, fill_value: Number) -> Tensor:
-    """Set the places whose indices are all equal, in place.
+def fill_diagonal_(self: Tensor, fill_value: Number, wrap: bool = False) -> Tensor:
+    """Set the places whose indices are all equal, in place. With `wrap`, a tall matrix starts again after a gap.
 
     >>> zeros(2, 2).fill_diagonal_(5)
     tensor([[5., 0.],
@@ -191,7 +201,48 @@ def fill_diagonal_(self: Tensor, fill_value: Number) -> Tensor:
         raise RuntimeError(f"fill_diagonal_ needs a matrix, or more dimensions of equal length, not {list(self.shape)}")
     shape, steps = self._metadata.shape, self._metadata.strides
     fill_(apply(AsStridedBackward0((min(shape),), (sum(steps),)), self, 0), fill_value)
+    if wrap and self.ndim == 2:
+        for row in range(shape[1] + 1, shape[0], shape[1] + 1):
+            fill_diagonal_(self[row:], fill_value)
     return self
+
+
+class IndexFillBackward0(Overwrite):
+    """Fills with a number."""
+
+    dim: int
+    keeps_layout = True
+
+    def rule(self, input: Metadata, index: Metadata, value: Metadata) -> Metadata:
+        checks.index_dtype("index_fill_", index)
+        if index.ndim > 1:
+            raise RuntimeError("index_fill_(): Index has to be a vector/scalar")
+        self.dim = shapes.wrap_dim(self.dim, input.ndim)
+        return super().rule()
+
+    def forward_(self, xp: Namespace, input: Array, index: Array, value: Array | Number) -> None:
+        if index.size:
+            input = input if input.ndim else input.reshape(1)
+            checks.bounds(xp, index, input.shape[self.dim], self.dim, IndexError, allow_negative=True)
+            value = xp.scalar(input.dtype, value) if self.inputs[2].is_number else value
+            input[*[slice(None)] * self.dim, index.reshape(-1)] = value
+
+    def grad_input(self, grad: Tensor, index: Tensor) -> Tensor:
+        return grad.index_fill(self.dim, index, 0)
+
+
+class IndexFillBackward1(IndexFillBackward0):
+    """Fills with a 0-d tensor."""
+
+    def grad_value(self, grad: Tensor, index: Tensor) -> Tensor:
+        is_filled = grad.new_zeros(grad.shape, dtype=dtypes.bool_).index_fill_(self.dim, index, True)
+        return grad.where(is_filled, 0).sum()
+
+
+def _index_filling(input: Tensor, dim: int, index: Tensor, value: Operand) -> tuple[Overwrite, Tensor, Tensor, Operand]:
+    kind = IndexFillBackward1 if isinstance(value, Tensor) else IndexFillBackward0
+    index = moved(index, input._backend, "index") if index._backend is CPU else index
+    return kind(shapes.whole(dim, "dim")), input, index, _fill_value("index_fill_", input, value)
 
 
 @public
@@ -201,12 +252,8 @@ def index_fill_(self: Tensor, dim: int, index: Tensor, value: Operand) -> Tensor
     >>> zeros(3).index_fill_(0, tensor([0, 2]), 1)
     tensor([1., 0., 1.])
     """
-    checks.index_dtype("index_fill_", index)
-    if index._metadata.ndim > 1:
-        raise RuntimeError("index_fill_(): Index has to be a vector/scalar")
-    ndim = self._metadata.ndim
-    (self if ndim else self.view(1))[*[slice(None)] * shapes.wrap_dim(dim, ndim), index] = value
-    return self
+    warn_if_expanded("index_fill_", self)
+    return apply_(*_index_filling(self, dim, index, value))
 
 
 @public
@@ -216,4 +263,4 @@ def index_fill(input: Tensor, dim: int, index: Tensor, value: Operand) -> Tensor
     >>> index_fill(zeros(3), 0, tensor([1]), 7)
     tensor([0., 7., 0.])
     """
-    return index_fill_(input.clone(), dim, index, value)
+    return apply(*_index_filling(input, dim, index, value))

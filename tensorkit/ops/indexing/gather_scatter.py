@@ -113,13 +113,15 @@ class GatherBackwardBackward0(AlongDim):
 
 
 @public
-def gather(input: Tensor, dim: int, index: Tensor, *, out: Tensor | None = None) -> Tensor:
+def gather(input: Tensor, dim: int, index: Tensor, *, sparse_grad: bool = False, out: Tensor | None = None) -> Tensor:
     """A copy in the shape of `index`. For a matrix and `dim=1`, `result[i, j] = input[i, index[i, j]]`.
 
     >>> gather(tensor([[10, 20], [30, 40]]), 1, tensor([[1], [0]]))
     tensor([[20],
             [30]])
     """
+    if sparse_grad:
+        raise NotImplementedError("gather(): tensorkit does not offer sparse tensors, so sparse_grad must be False")
     result = apply(GatherBackward0(shapes.whole(dim, "dim")), checks.tensor(input), checks.tensor(index))
     return result if out is None else deliver(result, out)
 
@@ -367,7 +369,7 @@ def index_add(
     tensor([4., 3.])
     """
     op, tensors = IndexAddBackward0(shapes.whole(dim, "dim")), map(checks.tensor, (input, index, source))
-    return deliver(apply(op, *tensors, checks.number(alpha)), out)
+    return deliver(apply(op, *tensors, fitted(checks.number(alpha), input.dtype)), out)
 
 
 @public
@@ -378,4 +380,4 @@ def index_add_(input: Tensor, dim: int, index: Tensor, source: Tensor, *, alpha:
     tensor([0., 2.])
     """
     op = IndexAddBackward0(shapes.whole(dim, "dim"))
-    return _in_place(op, input, index, checks.tensor(source), checks.number(alpha))
+    return _in_place(op, input, index, checks.tensor(source), fitted(checks.number(alpha), input.dtype))

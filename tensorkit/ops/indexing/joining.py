@@ -6,7 +6,7 @@ import functools
 from collections.abc import Sequence
 from typing import Any
 
-from ... import shapes
+from ... import memory_order, shapes
 from ...boundary import public
 from ...core import dtypes
 from ...core.basic_ops import CloneBackward0, ExpandBackward0, SliceBackward0, reshape
@@ -20,8 +20,9 @@ from ...hints import Array, Ints, Namespace, Shape
 from .. import checks
 from ..creation.ranges import Range
 from ..out import deliver
+from ..views import geometries
 from ..views.broadcasting import broadcast_tensors
-from ..views.reshaping import UnsqueezeBackward0, atleast_2d
+from ..views.reshaping import UnsqueezeBackward0, atleast_3d
 from .rearranging import Rearrangement
 
 __all__ = [
@@ -51,7 +52,12 @@ class Join(Op):
     def rule(self, *inputs: Metadata) -> Metadata:
         self.differentiable = range(len(inputs))
         dtype = functools.reduce(dtypes.promote, {each.dtype for each in inputs})
-        return inputs[0].new(self.joined_shape([each.shape for each in inputs]), dtype)
+        shape = self.joined_shape([each.shape for each in inputs])
+        return inputs[0].new(shape, dtype, self.strides(inputs, shape))
+
+    def strides(self, inputs: Sequence[Metadata], shape: Shape) -> Shape | None:
+        """The channels lie last only if they do in every input."""
+        return memory_order.channels_last(shape) if all(map(memory_order.suggests_channels_last, inputs)) else None
 
     def cast_for(self, position: int) -> Cast | None:
         dtype = self.result.dtype
@@ -152,6 +158,16 @@ class StackBackward0(Join):
         self.new_axis = (*[slice(None)] * dim, None)
         return (*first[:dim], len(given), *first[dim:])
 
+    def strides(self, inputs: Sequence[Metadata], shape: Shape) -> Shape | None:
+        """Those of a `cat`, whose joined axis is then cut in two. Only a new last axis has to be added first."""
+        dim = self.dim
+        if dim == len(shape) - 1:
+            widened = [geometries.unsqueeze(each.geometry, dim) for each in set(inputs)]
+            return super().strides([inputs[0].new(each.shape, strides=each.strides) for each in widened], shape)
+        joined = (*shape[:dim], shape[dim] * shape[dim + 1], *shape[dim + 2 :])
+        steps = super().strides(inputs, joined)
+        return steps and (*steps[:dim], steps[dim] * shape[dim + 1], *steps[dim:])
+
     def forward(self, xp: Namespace, *inputs: Array) -> Array:
         return xp.concatenate([each[self.new_axis] for each in inputs], self.dim)
 
@@ -204,24 +220,24 @@ def vstack(tensors: Sequence[Tensor], *, out: Tensor | None = None) -> Tensor:
 
 
 @public
-def column_stack(tensors: Sequence[Tensor]) -> Tensor:
+def column_stack(tensors: Sequence[Tensor], *, out: Tensor | None = None) -> Tensor:
     """Join side by side, with each vector as a column. A new tensor.
 
     >>> column_stack([tensor([1, 2]), tensor([3, 4])])
     tensor([[1, 3],
             [2, 4]])
     """
-    return cat([each.reshape(-1, 1) if each.ndim < 2 else each for each in tensors], 1)
+    return cat([each.reshape(-1, 1) if each.ndim < 2 else each for each in tensors], 1, out=out)
 
 
 @public
-def dstack(tensors: Sequence[Tensor]) -> Tensor:
+def dstack(tensors: Sequence[Tensor], *, out: Tensor | None = None) -> Tensor:
     """Join along the third axis, which is added if need be. A new tensor.
 
     >>> dstack([zeros(4, 5), zeros(4, 5)]).shape
     torch.Size([4, 5, 2])
     """
-    return cat([atleast_2d(each).unsqueeze(2) if each.ndim < 3 else each for each in tensors], 2)
+    return cat([atleast_3d(each) for each in tensors], 2, out=out)
 
 
 @public

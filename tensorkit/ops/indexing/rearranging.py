@@ -6,7 +6,7 @@ import functools
 from collections.abc import Sequence
 from typing import ClassVar
 
-from ... import layouts, shapes
+from ... import layouts, memory_order, shapes
 from ...boundary import public
 from ...core.in_place import Overwrite, apply_
 from ...core.metadata import Metadata
@@ -114,7 +114,11 @@ class RollBackward0(Rearrangement):
         if len(self.shifts) != (len(self.dims) or 1):
             raise RuntimeError(f"shifts and dimensions must align. shifts: {len(self.shifts)}, dims: {len(self.dims)}")
         self.dims = tuple(shapes.wrap_dim(dim, input.ndim) for dim in self.dims)
-        return input.new()
+        if not (self.dims and memory_order.suggests_channels_last(input)):
+            return input.new()
+        # It is laid out as a `cat` of the two parts would be, and an empty part has no channels to lie last.
+        is_cut = all(shift % input.shape[dim] for shift, dim in zip(self.shifts, self.dims, strict=True))
+        return input.new(strides=memory_order.channels_last(input.shape) if is_cut else None)
 
     def forward(self, xp: Namespace, input: Array) -> Array:
         if not self.dims or not input.ndim:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -17,9 +17,13 @@ from ...core.op import Op, apply
 from ...core.pointwise import common_dtype
 from ...core.tensor import Tensor
 from ...data_types import promotion, type_info
-from ...devices import CPU, Backend, DeviceLike, backend_for
+from ...devices import CPU, Backend
+from ...errors import dtype_errors
 from ...hints import Array, Ints, Namespace, Operand, Shape
 from .. import checks
+from ..creation.options import Options, finish, requested
+from ..keywords import also_named
+from ..out import deliver
 
 __all__ = [
     "argwhere",
@@ -68,13 +72,21 @@ class Isin(Search):
 
 
 @public
-def isin(elements: Operand, test_elements: Operand, *, invert: bool = False) -> Tensor:
+@also_named(element="elements", test_element="test_elements")
+def isin(
+    elements: Operand,
+    test_elements: Operand,
+    *,
+    assume_unique: bool = False,
+    invert: bool = False,
+    out: Tensor | None = None,
+) -> Tensor:
     """Whether each element is one of `test_elements`. A new tensor.
 
     >>> isin(tensor([1, 2, 3]), tensor([3, 1]))
     tensor([ True, False,  True])
     """
-    return apply(Isin(bool(invert)), *_as_tensors(elements, test_elements))
+    return deliver(apply(Isin(bool(invert)), *_as_tensors(elements, test_elements)), out)
 
 
 class Searchsorted(Search):
@@ -98,7 +110,16 @@ class Searchsorted(Search):
 
 
 @public
-def searchsorted(sorted_sequence: Tensor, input: Operand, *, right: bool = False, side: str | None = None) -> Tensor:
+def searchsorted(
+    sorted_sequence: Tensor,
+    input: Operand,
+    *,
+    out_int32: bool = False,
+    right: bool = False,
+    side: str | None = None,
+    sorter: Tensor | None = None,
+    out: Tensor | None = None,
+) -> Tensor:
     """Where each value would go, to keep the last axis in order: before its equals, or after if `right`. A new tensor.
 
     >>> searchsorted(tensor([10, 20, 30]), tensor([5, 20, 25]))
@@ -107,11 +128,21 @@ def searchsorted(sorted_sequence: Tensor, input: Operand, *, right: bool = False
     if side not in (None, "left", "right") or (side == "left" and right):
         raise RuntimeError(f"searchsorted(): side can only be 'left' or 'right', and must agree with right. Got {side}")
     op = Searchsorted(side or ("right" if right else "left"))
-    return apply(op, *_as_tensors(checks.tensor(sorted_sequence), input))
+    if sorter is not None:  # the indices that put the sequence in order
+        if sorter.shape != sorted_sequence.shape:
+            raise RuntimeError(
+                f"searchsorted(): boundary and sorter must have the same size, "
+                f"not {list(sorted_sequence.shape)} and {list(sorter.shape)}"
+            )
+        sorted_sequence = sorted_sequence.gather(-1, sorter)
+    places = apply(op, *_as_tensors(checks.tensor(sorted_sequence), input))
+    return deliver(places.int() if out_int32 else places, out)
 
 
 @public
-def bucketize(input: Operand, boundaries: Tensor, *, right: bool = False) -> Tensor:
+def bucketize(
+    input: Operand, boundaries: Tensor, *, out_int32: bool = False, right: bool = False, out: Tensor | None = None
+) -> Tensor:
     """The number of the bucket that each element falls in. A new tensor.
 
     >>> bucketize(tensor([0.5, 1.5, 9.0]), tensor([1.0, 2.0]))
@@ -119,7 +150,7 @@ def bucketize(input: Operand, boundaries: Tensor, *, right: bool = False) -> Ten
     """
     if boundaries.ndim != 1:
         raise RuntimeError(f"boundaries tensor must be 1 dimension, but got dim({boundaries.ndim})")
-    return searchsorted(boundaries, input, right=right)
+    return searchsorted(boundaries, input, out_int32=out_int32, right=right, out=out)
 
 
 @public
@@ -133,7 +164,7 @@ def argwhere(input: Tensor) -> Tensor:
 
 
 @public
-def take_along_dim(input: Tensor, indices: Tensor, dim: int | None = None) -> Tensor:
+def take_along_dim(input: Tensor, indices: Tensor, dim: int | None = None, *, out: Tensor | None = None) -> Tensor:
     """`gather`, with the other axes broadcast. With no `dim`, both are flattened. A new tensor.
 
     >>> take_along_dim(tensor([[1, 9], [8, 2]]), tensor([[1], [0]]), 1)
@@ -141,25 +172,27 @@ def take_along_dim(input: Tensor, indices: Tensor, dim: int | None = None) -> Te
             [8]])
     """
     if dim is None:
-        return input.flatten().gather(0, indices.flatten())
+        return deliver(input.flatten().gather(0, indices.flatten()), out)
     if input.ndim != indices.ndim:
         raise RuntimeError(f"take_along_dim(): input has {input.ndim} dimensions, and indices has {indices.ndim}")
     dim = shapes.wrap_dim(dim, input.ndim)
     others = strides.broadcast(*[(*each.shape[:dim], 1, *each.shape[dim + 1 :]) for each in (input, indices)])
     shape = (*others[:dim], -1, *others[dim + 1 :])
-    return input.expand(shape).gather(dim, indices.expand(shape))
+    from_start = indices.where(indices >= 0, indices + input.shape[dim])
+    return deliver(input.expand(shape).gather(dim, from_start.expand(shape)), out)
 
 
 @public
 def unravel_index(indices: Tensor, shape: Ints) -> tuple[Tensor, ...]:
-    """Turn positions in a flattened tensor into an index for each axis. New tensors.
+    """Turn positions in a flattened tensor into an index for each axis. They are views of one new tensor.
 
     >>> unravel_index(tensor(5), (2, 3))
     (tensor(1), tensor(2))
     """
     checks.index_dtype("unravel_index", indices)
     sizes = shapes.integers(shape, "shape")
-    return tuple(indices // math.prod(sizes[axis + 1 :]) % size for axis, size in enumerate(sizes))
+    steps = [math.prod(sizes[axis + 1 :]) for axis in range(len(sizes))]
+    return (indices.unsqueeze(-1) // indices.new_tensor(steps) % indices.new_tensor(sizes)).unbind(-1)
 
 
 class TriangleIndices(Op):
@@ -184,60 +217,69 @@ class TriangleIndices(Op):
         return self.backend.from_host(np.array((is_below if self.is_lower else ~is_below).nonzero()), "detour")
 
 
-def _triangle_indices(row: int, col: int, offset: int, is_lower: bool, device: DeviceLike) -> Tensor:
-    shape, backend = shapes.integers((row, col)), backend_for(device)
+def _triangle_indices(row: int, col: int, offset: int, is_lower: bool, options: Options) -> Tensor:
+    shape, wanted = shapes.integers((row, col)), requested((), dtypes.int64, **options)
+    if wanted.dtype not in (dtypes.int64, dtypes.int32):
+        raise dtype_errors.not_implemented("tril_indices" if is_lower else "triu_indices", wanted.dtype)
     CPU.check_room(shape[0] * shape[1])  # for the mask
-    return apply(TriangleIndices(shape, shapes.whole(offset, "offset"), is_lower, backend))
+    indices = apply(TriangleIndices(shape, shapes.whole(offset, "offset"), is_lower, wanted.backend))
+    return finish(indices.to(wanted.dtype), options)
 
 
 @public
-def tril_indices(row: int, col: int, offset: int = 0, *, device: DeviceLike = None) -> Tensor:
+def tril_indices(row: int, col: int, offset: int = 0, **options: Unpack[Options]) -> Tensor:
     """The rows, and under them the columns, of the places that `tril` keeps. A new tensor.
 
     >>> tril_indices(2, 2)
     tensor([[0, 1, 1],
             [0, 0, 1]])
     """
-    return _triangle_indices(row, col, offset, True, device)
+    return _triangle_indices(row, col, offset, True, options)
 
 
 @public
-def triu_indices(row: int, col: int, offset: int = 0, *, device: DeviceLike = None) -> Tensor:
+def triu_indices(row: int, col: int, offset: int = 0, **options: Unpack[Options]) -> Tensor:
     """The rows, and under them the columns, of the places that `triu` keeps. A new tensor.
 
     >>> triu_indices(2, 2)
     tensor([[0, 0, 1],
             [0, 1, 1]])
     """
-    return _triangle_indices(row, col, offset, False, device)
+    return _triangle_indices(row, col, offset, False, options)
 
 
 class RunStarts(Op):
-    """Whether each element of a vector differs from the one before it."""
+    """Whether each element of a vector, or each slice along the first axis, differs from the one before it."""
 
     def rule(self, input: Metadata) -> Metadata:
-        return input.new(dtype=dtypes.bool_)
+        return input.new(input.shape[:1], dtypes.bool_)
 
     def forward(self, xp: Namespace, input: Array) -> Array:
-        starts = xp.ones(input.shape, bool)
-        starts[1:] = input[1:] != input[:-1]
+        starts, differs = xp.ones(input.shape[:1], bool), input[1:] != input[:-1]
+        starts[1:] = differs.any(tuple(range(1, input.ndim))) if input.ndim > 1 else differs
         return starts
 
 
 @public
-def unique_consecutive(input: Tensor, return_inverse: bool = False, return_counts: bool = False) -> Any:
-    """One element for each run of equal ones; if asked, also each element's run and each run's length. New tensors.
+def unique_consecutive(
+    input: Tensor, return_inverse: bool = False, return_counts: bool = False, dim: int | None = None
+) -> Any:
+    """One element, or slice along `dim`, for each run of equal ones. New tensors.
+
+    If asked, it also gives each element's run and each run's length.
 
     >>> unique_consecutive(tensor([7, 7, 3, 7]), return_counts=True)
     (tensor([7, 3, 7]), tensor([2, 1, 1]))
     """
-    flat = input.flatten()
-    starts = apply(RunStarts(), flat)
-    values = flat[starts]
+    if dim is not None and not input.ndim:
+        raise IndexError(f"Dimension specified as {dim} but tensor has no dimensions")
+    slices = input.flatten() if dim is None else input.movedim(dim, 0).contiguous()
+    starts = apply(RunStarts(), slices)
+    values = slices[starts] if dim is None else slices[starts].movedim(0, dim)
     if not (return_inverse or return_counts):
         return values
     runs = starts.cumsum(0) - 1
-    extras = [runs.view(input.shape)] if return_inverse else []
+    extras = [runs.view(input.shape) if dim is None else runs] if return_inverse else []
     if return_counts:
         extras.append(runs.new_zeros(len(values)).index_add_(0, runs, runs.new_ones(len(runs))))
     return values, *extras

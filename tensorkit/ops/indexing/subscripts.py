@@ -19,7 +19,7 @@ from ...core.op import apply
 from ...core.strides import Geometry
 from ...core.tensor import Tensor
 from ...core.views import View
-from ...data_types.type_info import fitted
+from ...data_types.type_info import assigned
 from ...devices import CPU
 from ...devices.transfers import value_of
 from ...errors.lines import warn
@@ -61,9 +61,9 @@ def getitem(self: Tensor, index: Any) -> Tensor:
 @public
 def setitem(self: Tensor, index: Any, value: Any) -> None:
     if isinstance(value, (int, float)):
-        value = fitted(value, self._metadata.dtype)
+        value = assigned(value, self._metadata.dtype)
     elif isinstance(value, np.integer):
-        value = fitted(value.item(), self._metadata.dtype)
+        value = assigned(value.item(), self._metadata.dtype)
     elif not isinstance(value, Tensor):
         kind = ("numpy." if isinstance(value, np.ndarray | np.generic) else "") + type(value).__name__
         raise TypeError(

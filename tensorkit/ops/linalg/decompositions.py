@@ -17,6 +17,7 @@ from ...core.op import Op, apply
 from ...core.tensor import Tensor
 from ...hints import Array, Namespace, Shape
 from .. import checks
+from ..keywords import also_named
 from ..out import deliver, deliver_all
 from ..results import SeveralResults, apply_several
 
@@ -66,6 +67,7 @@ class LinalgInvExBackward0(Op):
 
 
 @public
+@also_named(input="A")
 def inverse(A: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The inverse of a square matrix. A new tensor.
 
@@ -95,6 +97,7 @@ class LinalgDetBackward0(Op):
 
 
 @public
+@also_named(input="A")
 def det(A: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The determinant of a square matrix. A new tensor.
 
@@ -110,7 +113,8 @@ class LinalgSolveExBackward0(Op):
 
     def rule(self, A: Metadata, B: Metadata) -> Metadata:
         if self.is_vector:
-            return A.new(strides.broadcast(A.shape[:-2], B.shape[:-1]) + B.shape[-1:])
+            shape = strides.broadcast(A.shape[:-2], B.shape[:-1]) + B.shape[-1:]
+            return column_major(A, shape) if len(shape) > 1 else A.new(shape)
         return column_major(A, strides.broadcast(A.shape[:-2], B.shape[:-2]) + B.shape[-2:])
 
     def forward(self, xp: Namespace, A: Array, B: Array) -> Array:
@@ -166,6 +170,7 @@ class LinalgCholeskyExBackward0(Op):
 
 
 @public
+@also_named(input="A")
 def cholesky(A: Tensor, *, upper: bool = False, out: Tensor | None = None) -> Tensor:
     """The lower triangular L for which `L @ L.mT` is a symmetric, positive-definite matrix. A new tensor.
 
@@ -217,13 +222,17 @@ class LinalgSvdBackward0(SeveralResults):
 
 
 @public
-def svd(A: Tensor, full_matrices: bool = True, *, out: Sequence[Tensor] | None = None) -> return_types.linalg_svd:
+def svd(
+    A: Tensor, full_matrices: bool = True, *, driver: str | None = None, out: Sequence[Tensor] | None = None
+) -> return_types.linalg_svd:
     """The singular value decomposition `U @ diag(S) @ Vh`. New tensors.
 
     >>> linalg.svd(tensor([[3.0, 0.0], [0.0, -4.0]])).S
     tensor([4., 3.])
     """
     check_matrix("svd", A, square=False)
+    if driver is not None and not (A.is_cuda and driver in ("gesvd", "gesvdj", "gesvda")):
+        raise RuntimeError("linalg.svd: `driver=` is only supported on CUDA inputs, as gesvd, gesvdj or gesvda")
     failure = "linalg.svd: The algorithm failed to converge because the input matrix contained non-finite values."
     if not A.isfinite().all():
         raise LinAlgError(failure)

@@ -39,6 +39,7 @@ class Contraction(NamedTuple):
     right: Steps
     product: Op
     after: Steps
+    is_swapped: bool = False
 
 
 class Plan(NamedTuple):
@@ -61,8 +62,9 @@ def einsum(equation: str, *operands: Tensor | Sequence[Tensor]) -> Tensor:
     tensors = checks.tensors(operands)
     plan = _plan(equation, *[each._metadata.shape for each in tensors])
     result, *others = map(_run, plan.alignments, tensors)
-    for (left, right, product, after), other in zip(plan.contractions, others, strict=True):
-        result = _run(after, apply(product, _run(left, result), _run(right, other)))
+    for (left, right, product, after, is_swapped), other in zip(plan.contractions, others, strict=True):
+        a, b = _run(left, result), _run(right, other)
+        result = _run(after, apply(product, b, a) if is_swapped else apply(product, a, b))
     return _run(plan.last, result)
 
 
@@ -157,31 +159,39 @@ def _alignment(shape: Shape, labels: list[Label], order: list[Label]) -> Steps:
 
 def _contraction(left: Shape, right: Shape, dims: list[int]) -> Contraction:
     """`(left * right).sum(dims, keepdim=True)`, without ever holding the whole product."""
-    if not dims:
-        return Contraction([], [], MulBackward0(), [])
-    unmatched = [dim for dim in dims if left[dim] != right[dim]]  # Only one of the two varies, so it is summed first.
-    kept = [dim for dim in range(len(left)) if dim not in dims]
-    batch = [dim for dim in kept if left[dim] == right[dim]]
-    rows = [dim for dim in kept if dim not in batch and right[dim] == 1]
-    columns = [dim for dim in kept if dim not in batch + rows]
+    shared = [dim for dim in dims if 1 not in (left[dim], right[dim])]
+    (left, sum_left), (right, sum_right) = (_summed_alone(each, set(dims) - set(shared)) for each in (left, right))
+    if not shared:
+        return Contraction(sum_left, sum_right, MulBackward0(), [])
+    kept = [dim for dim in range(len(left)) if dim not in shared]
+    batch = [dim for dim in kept if 1 not in (left[dim], right[dim])]
+    of_left = [dim for dim in kept if dim not in batch and left[dim] != 1]
+    of_right = [dim for dim in kept if left[dim] == 1]
+    # If the right one's axes all come first in the result, it goes first in the product, which is then in order.
+    is_swapped = bool(of_left and of_right) and of_right[-1] < of_left[0]
+    rows, columns = (of_right, of_left) if is_swapped else (of_left, of_right)
+    sizes = broadcast(left, right)
 
-    def as_matrices(shape: Shape, groups: list[list[int]], ones: list[int]) -> Steps:
-        sizes = tuple(math.prod(shape[dim] for dim in group if dim not in unmatched) for group in groups)
-        return [
-            *[functools.partial(_sum_in_own_dtype, dim) for dim in unmatched],
-            *_steps(PermuteBackward0((*itertools.chain(*groups), *ones))),
-            lambda input: reshape(input, sizes),
-        ]
+    def as_matrices(groups: list[list[int]], ones: list[int]) -> Steps:
+        shape = tuple(math.prod(sizes[dim] for dim in group) for group in groups)
+        return [*_steps(PermuteBackward0((*itertools.chain(*groups), *ones))), lambda input: reshape(input, shape)]
 
-    layout = batch + rows + columns + dims
-    shape = (*[left[dim] for dim in batch + rows], *[right[dim] for dim in columns], *[1] * len(dims))
+    first, second = as_matrices([batch, rows, shared], columns), as_matrices([batch, shared, columns], rows)
+    layout = batch + rows + shared + columns
     return Contraction(
-        as_matrices(left, [batch, rows, dims], columns),
-        as_matrices(right, [batch, dims, columns], rows),
+        sum_left + (second if is_swapped else first),
+        sum_right + (first if is_swapped else second),
         BmmBackward0(),
-        _steps(ViewBackward0(shape), PermuteBackward0(tuple(map(layout.index, range(len(layout)))))),
+        _steps(
+            ViewBackward0(tuple(1 if dim in shared else sizes[dim] for dim in layout)),
+            PermuteBackward0(tuple(map(layout.index, range(len(layout))))),
+        ),
+        is_swapped,
     )
 
 
-def _sum_in_own_dtype(dim: int, input: Tensor) -> Tensor:
-    return apply(SumBackward1((dim,), True, input.dtype), input)
+def _summed_alone(shape: Shape, dims: set[int]) -> tuple[Shape, Steps]:
+    """An axis along which only one operand varies can be summed before the product. Gives the shape after that too."""
+    long = tuple(dim for dim in sorted(dims) if shape[dim] != 1)
+    steps: Steps = [lambda input: apply(SumBackward1(long, True, input.dtype), input)]
+    return tuple(1 if dim in dims else size for dim, size in enumerate(shape)), steps if long else []

@@ -14,6 +14,7 @@ from ...core.in_place import apply_
 from ...core.metadata import Metadata
 from ...core.op import Op, apply, plan
 from ...core.tensor import Tensor
+from ...data_types.type_info import fitted
 from ...errors import dtype_errors, shape_errors
 from ...errors.lines import warn
 from ...hints import Array, Namespace, Number, Shape
@@ -123,6 +124,16 @@ class BmmBackward0(Product):
         return input.mT.bmm(grad)
 
 
+def widened(name: str, out_dtype: dtypes.dtype, *operands: Tensor) -> list[Tensor]:
+    """On a GPU, `out_dtype` can ask for the product of 16-bit floats in float32."""
+    given = operands[-1].dtype
+    if not operands[-1].is_cuda:
+        raise NotImplementedError(f"{name}(): out_dtype is only for tensors on a GPU. Convert the operands instead.")
+    if out_dtype is not given and not (given._is_half and out_dtype is dtypes.float32):
+        raise RuntimeError(f"{name}(): out_dtype must be the operands' dtype, or float32 for 16-bit floats")
+    return [each.to(out_dtype) if each.dtype is given else each for each in operands]
+
+
 @public
 def dot(input: Tensor, tensor: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The sum of the products of two vectors' elements. A new 0-d tensor.
@@ -146,23 +157,27 @@ def mv(input: Tensor, vec: Tensor, *, out: Tensor | None = None) -> Tensor:
 
 
 @public
-def mm(input: Tensor, mat2: Tensor, *, out: Tensor | None = None) -> Tensor:
+def mm(input: Tensor, mat2: Tensor, out_dtype: dtypes.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
     """A matrix times a matrix, with no broadcasting. A new tensor.
 
     >>> mm(tensor([[1, 2]]), tensor([[10, 0], [1, 1]]))
     tensor([[12,  2]])
     """
+    if out_dtype is not None:
+        input, mat2 = widened("mm", out_dtype, input, mat2)
     result = apply(MmBackward0(), input, mat2)
     return result if out is None else deliver(result, out)
 
 
 @public
-def bmm(input: Tensor, mat2: Tensor, *, out: Tensor | None = None) -> Tensor:
+def bmm(input: Tensor, mat2: Tensor, out_dtype: dtypes.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
     """Each matrix of one batch times the matching matrix of another. A new tensor.
 
     >>> bmm(ones(5, 2, 3), ones(5, 3, 4)).shape
     torch.Size([5, 2, 4])
     """
+    if out_dtype is not None:
+        input, mat2 = widened("bmm", out_dtype, input, mat2)
     result = apply(BmmBackward0(), input, mat2)
     return result if out is None else deliver(result, out)
 
@@ -260,16 +275,31 @@ def _times(input: Tensor, factor: Number) -> Tensor:
     return input if factor == 1 else input * factor
 
 
+def factor(given: Number, matrix: Tensor) -> Number:
+    """`alpha` and `beta` have to fit the dtype in which a product is added up."""
+    dtype = matrix._metadata.dtype
+    return fitted(checks.number(given), dtypes.float32 if dtype._is_half else dtype)
+
+
 @public
 def addmm(
-    input: Tensor, mat1: Tensor, mat2: Tensor, *, beta: Number = 1, alpha: Number = 1, out: Tensor | None = None
+    input: Tensor,
+    mat1: Tensor,
+    mat2: Tensor,
+    out_dtype: dtypes.dtype | None = None,
+    *,
+    beta: Number = 1,
+    alpha: Number = 1,
+    out: Tensor | None = None,
 ) -> Tensor:
     """`beta * input + alpha * (mat1 @ mat2)`, which is what a linear layer computes. A new tensor.
 
     >>> addmm(tensor([10.0, 20.0]), ones(1, 3), ones(3, 2))
     tensor([[13., 23.]])
     """
-    return deliver(apply(AddmmBackward0(), input, mat1, mat2, checks.number(beta), checks.number(alpha)), out)
+    if out_dtype is not None:
+        input, mat1, mat2 = widened("addmm", out_dtype, input, mat1, mat2)
+    return deliver(apply(AddmmBackward0(), input, mat1, mat2, factor(beta, mat1), factor(alpha, mat1)), out)
 
 
 @public
@@ -279,7 +309,7 @@ def addmm_(input: Tensor, mat1: Tensor, mat2: Tensor, *, beta: Number = 1, alpha
     >>> ones(1, 2).addmm_(ones(1, 3), ones(3, 2))
     tensor([[4., 4.]])
     """
-    others = mat1, mat2, checks.number(beta), checks.number(alpha)
+    others = mat1, mat2, factor(beta, mat1), factor(alpha, mat1)
     result = plan(AddmmBackward0(), input._metadata, mat1._metadata, mat2._metadata, int, int).result
     if result.shape != input.shape:
         raise RuntimeError(

@@ -169,13 +169,13 @@ class LogitBackward0(Pointwise):
 
 
 @public
-def logit(input: Tensor, eps: float | None = None) -> Tensor:
+def logit(input: Tensor, eps: float | None = None, *, out: Tensor | None = None) -> Tensor:
     """The inverse of `sigmoid`. With `eps`, the input is first kept that far from 0 and 1. A new tensor.
 
     >>> logit(tensor([0.5, 0.9]))
     tensor([0.0000, 2.1972])
     """
-    return apply(LogitBackward0(), input if eps is None else input.clamp(eps, 1 - eps))
+    return apply_into(out, LogitBackward0(), input if eps is None else input.clamp(eps, 1 - eps))
 
 
 class ErfBackward0(Pointwise):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from ...boundary import may_come_second, public
 from ...core import dtypes
@@ -10,9 +11,10 @@ from ...core.basic_ops import AddBackward0, MulBackward0
 from ...core.dtypes import Kind
 from ...core.in_place import apply_
 from ...core.metadata import Metadata
-from ...core.op import apply
+from ...core.op import Cast, apply
 from ...core.pointwise import Pointwise, common_dtype
 from ...core.tensor import Tensor
+from ...data_types.type_info import fitted
 from ...hints import Array, Namespace, Number, Operand
 from .. import checks
 from ..out import apply_into
@@ -59,11 +61,24 @@ class RsubBackward1(Pointwise):
         return -grad
 
 
-class ScaledAdd(Pointwise):
+class Scaled(Pointwise):
+    """Its last input is a factor, which has to fit the dtype."""
+
+    rounds_factor: ClassVar[bool] = False  # Or else beside 16-bit floats it only has to fit float32.
+
+    def cast_for(self, position: int) -> Cast | None:
+        if position < len(self.operands):
+            return super().cast_for(position)
+        dtype = self.compute_dtype()
+        dtype = dtypes.float32 if dtype._is_half and not self.rounds_factor else dtype
+        return lambda factor: fitted(factor, dtype)
+
+
+class ScaledAdd(Scaled):
     """`input + alpha * other`. PyTorch shows it under the name of a plain sum or difference."""
 
     node_name = "AddBackward0"
-    scalars = ("alpha",)
+    scalars, rounds_factor = ("alpha",), True
 
     def dtype_for(self, operands: Sequence[Metadata]) -> dtypes.dtype:
         dtype, alpha = super().dtype_for(operands), self.inputs[-1]
@@ -207,7 +222,7 @@ def neg_(input: Tensor) -> Tensor:
 subtract, subtract_, multiply, multiply_, negative, negative_ = sub, sub_, mul, mul_, neg, neg_
 
 
-class AddcmulBackward0(Pointwise):
+class AddcmulBackward0(Scaled):
     scalars = ("value",)
     kinds = (Kind.INTEGER, Kind.FLOAT)
 
@@ -250,7 +265,7 @@ def addcmul_(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number =
     return apply_(AddcmulBackward0(), input, checks.tensor(tensor1), checks.tensor(tensor2), checks.number(value))
 
 
-class AddcdivBackward0(Pointwise):
+class AddcdivBackward0(Scaled):
     scalars = ("value",)
 
     def dtype_for(self, operands: Sequence[Metadata]) -> dtypes.dtype:

@@ -22,7 +22,9 @@ __all__ = [
     "clamp",
     "clamp_",
     "clamp_max",
+    "clamp_max_",
     "clamp_min",
+    "clamp_min_",
     "clip",
     "clip_",
     "maximum",
@@ -52,7 +54,7 @@ class WhereBackward0(Pointwise):
         if position == 0 and self.inputs[0].backend is self.backend:
             return None
         if convert and self.inputs[position].is_number:
-            return lambda number: convert(type_info.fitted(number, dtype))
+            return lambda number: convert(type_info.assigned(number, dtype))
         return convert
 
     def forward(self, xp: Namespace, condition: Array, input: Array, other: Array) -> Array:
@@ -222,23 +224,43 @@ def clamp_(input: Tensor, min: Operand | None = None, max: Operand | None = None
 
 
 @public
-def clamp_min(input: Tensor, min: Operand) -> Tensor:
+def clamp_min(input: Tensor, min: Operand, *, out: Tensor | None = None) -> Tensor:
     """`clamp` with only a lower bound. A new tensor.
 
     >>> clamp_min(tensor([-1, 2]), 0)
     tensor([0, 2])
     """
-    return apply(*_clamping(input, min, None))
+    return apply_into(out, *_clamping(input, min, None))
 
 
 @public
-def clamp_max(input: Tensor, max: Operand) -> Tensor:
+def clamp_max(input: Tensor, max: Operand, *, out: Tensor | None = None) -> Tensor:
     """`clamp` with only an upper bound. A new tensor.
 
     >>> clamp_max(tensor([-1, 2]), 0)
     tensor([-1,  0])
     """
-    return apply(*_clamping(input, None, max))
+    return apply_into(out, *_clamping(input, None, max))
+
+
+@public
+def clamp_min_(input: Tensor, min: Operand) -> Tensor:
+    """`clamp_min`, in place.
+
+    >>> tensor([-1, 2]).clamp_min_(0)
+    tensor([0, 2])
+    """
+    return apply_(*_clamping(input, min, None))
+
+
+@public
+def clamp_max_(input: Tensor, max: Operand) -> Tensor:
+    """`clamp_max`, in place.
+
+    >>> tensor([-1, 2]).clamp_max_(0)
+    tensor([-1,  0])
+    """
+    return apply_(*_clamping(input, None, max))
 
 
 clip, clip_ = clamp, clamp_

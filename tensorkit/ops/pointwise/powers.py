@@ -8,9 +8,11 @@ import numbers
 from ...boundary import public
 from ...core.dtypes import Kind
 from ...core.in_place import apply_
-from ...core.op import apply
+from ...core.metadata import Metadata
+from ...core.op import Cast, apply
 from ...core.pointwise import Pointwise
 from ...core.tensor import Tensor
+from ...data_types.type_info import fitted
 from ...hints import Array, Namespace, Operand
 from .. import checks
 from ..out import apply_into
@@ -53,11 +55,17 @@ class PowBackward0(Power):
 
     numbers_are_arrays = False
 
+    def cast_for(self, position: int) -> Cast | None:
+        """The exponent has to fit the dtype."""
+        convert, dtype = super().cast_for(position), self.compute_dtype()
+        if convert and self.inputs[position].is_number and (dtype._is_half or not dtype.is_floating_point):
+            return lambda number: convert(fitted(number, dtype))
+        return convert
+
     def forward(self, xp: Namespace, input: Array, exponent: Array) -> Array:
         if input.dtype.kind == "f":
             return xp.power_by_number(input, exponent)
-        # The exponent is not negative, unless it has wrapped round in a narrow dtype.
-        return input**exponent if input.dtype == "int64" else super().forward(xp, input, exponent)
+        return input**exponent
 
     def grad_input(self, grad: Tensor, input: Tensor, exponent: Tensor) -> Tensor:
         return grad * (exponent * input ** (exponent - 1)) if exponent != 0 else grad.new_zeros(grad.shape)
@@ -75,6 +83,9 @@ class PowBackward1(Power):
 
 class PowBackward2(Power):
     """A number to the power of a tensor."""
+
+    def rule(self, *inputs: Metadata) -> Metadata:
+        return super().rule(*inputs).new()  # Unlike other element-wise results, PyTorch makes this one row-major.
 
     def grad_exponent(self, grad: Tensor, input: Tensor, exponent: Tensor, result: Tensor) -> Tensor:
         derivative = result * (grad.new_ones(()) * input).log()
@@ -263,13 +274,13 @@ class Exp2Backward0(Pointwise):
 
 
 @public
-def exp2(input: Tensor) -> Tensor:
+def exp2(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """2 to the power of each element. A new tensor.
 
     >>> exp2(tensor(3))
     tensor(8.)
     """
-    return apply(Exp2Backward0(), input)
+    return apply_into(out, Exp2Backward0(), input)
 
 
 class LogBackward0(Pointwise):
@@ -406,10 +417,10 @@ class LogaddexpBackward0(Pointwise):
 
 
 @public
-def logaddexp(input: Tensor, other: Tensor) -> Tensor:
+def logaddexp(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tensor:
     """`log(exp(input) + exp(other))`, without overflow on the way. A new tensor.
 
     >>> logaddexp(tensor(1000.0), tensor(1000.0))
     tensor(1000.6932)
     """
-    return apply(LogaddexpBackward0(), checks.tensor(input), checks.tensor(other))
+    return apply_into(out, LogaddexpBackward0(), checks.tensor(input), checks.tensor(other))

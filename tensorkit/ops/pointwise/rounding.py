@@ -127,13 +127,13 @@ class FracBackward0(Pointwise):
 
 
 @public
-def frac(input: Tensor) -> Tensor:
+def frac(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """What `trunc` cuts off. A new tensor.
 
     >>> frac(tensor([1.5, -2.25]))
     tensor([ 0.5000, -0.2500])
     """
-    return apply(FracBackward0(), input)
+    return apply_into(out, FracBackward0(), input)
 
 
 class RoundBackward0(Staircase):

@@ -336,13 +336,13 @@ class Deg2RadBackward0(Pointwise):
 
 
 @public
-def deg2rad(input: Tensor) -> Tensor:
+def deg2rad(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """From degrees to radians. A new tensor.
 
     >>> deg2rad(tensor(180))
     tensor(3.1416)
     """
-    return apply(Deg2RadBackward0(), input)
+    return apply_into(out, Deg2RadBackward0(), input)
 
 
 class Rad2DegBackward0(Pointwise):
@@ -356,13 +356,13 @@ class Rad2DegBackward0(Pointwise):
 
 
 @public
-def rad2deg(input: Tensor) -> Tensor:
+def rad2deg(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """From radians to degrees. A new tensor.
 
     >>> rad2deg(tensor(1))
     tensor(57.2958)
     """
-    return apply(Rad2DegBackward0(), input)
+    return apply_into(out, Rad2DegBackward0(), input)
 
 
 class HypotBackward0(Pointwise):
@@ -379,10 +379,10 @@ class HypotBackward0(Pointwise):
 
 
 @public
-def hypot(input: Tensor, other: Tensor) -> Tensor:
+def hypot(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tensor:
     """`sqrt(input**2 + other**2)`, without overflow on the way. A new tensor.
 
     >>> hypot(tensor(3.0), tensor(4.0))
     tensor(5.)
     """
-    return apply(HypotBackward0(), checks.tensor(input), checks.tensor(other))
+    return apply_into(out, HypotBackward0(), checks.tensor(input), checks.tensor(other))

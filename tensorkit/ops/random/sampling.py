@@ -14,10 +14,12 @@ from ...core.in_place import apply_
 from ...core.metadata import Metadata
 from ...core.op import apply
 from ...core.tensor import Tensor
+from ...data_types import type_info
 from ...hints import Ints, Number, Operand
 from ...random import Generator
 from .. import checks
 from ..creation.options import OptionsWithFormat, OptionsWithOut, finish, requested, requested_like
+from ..keywords import also_named
 from ..out import deliver
 from . import draws
 from .draws import weakly
@@ -145,6 +147,7 @@ def randint_like(
 
 
 @public
+@also_named(**{"from": "low"})
 def uniform_(self: Tensor, low: float = 0, to: float = 1, *, generator: Generator | None = None) -> Tensor:
     """Fill with numbers spread evenly from `low` up to `to`, in place.
 
@@ -154,6 +157,9 @@ def uniform_(self: Tensor, low: float = 0, to: float = 1, *, generator: Generato
     low, to = checks.number(low), checks.number(to)
     if not low <= to:
         raise RuntimeError(f"uniform_ expects to return a [from, to) range, but found from={low} > to={to}")
+    dtype = self._metadata.dtype
+    if dtype.is_floating_point and max(-low, to, to - low) > type_info.largest(dtype):
+        raise RuntimeError(f"uniform_: the range from {low} to {to} is out of bounds for {dtype}. Use a wider dtype.")
     return apply_(draws.UniformBackward0(self._metadata, weakly(generator)), self, low, to)
 
 
@@ -175,13 +181,18 @@ def normal_(self: Tensor, mean: float = 0, std: float = 1, *, generator: Generat
 
 
 @public
-def random_(self: Tensor, *bounds: int | None, to: int | None = None, generator: Generator | None = None) -> Tensor:
+@also_named(**{"from": "low"})
+def random_(
+    self: Tensor, *bounds: int | None, low: int | None = None, to: int | None = None, generator: Generator | None = None
+) -> Tensor:
     """Fill with integers, in place: `random_(high)`, `random_(low, high)`, or any that the dtype holds exactly.
 
     >>> empty(4).random_(10, generator=manual_seed(42))
     tensor([2., 7., 6., 4.])
     """
     op = draws.RandomBackward0(self._metadata, weakly(generator))
+    if low is not None:
+        return apply_(op, self, *_bounds([low, *bounds, to]))
     return apply_(op, self, *_bounds((bounds or [None]) if to is None else [*bounds, to]))
 
 

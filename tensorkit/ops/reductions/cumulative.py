@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from ... import return_types, shapes
 from ...boundary import public
 from ...core import dtypes
@@ -14,7 +16,7 @@ from ...hints import Array, Namespace
 from .. import checks
 from ..comparison.sorting import ValueSelection
 from ..indexing.joining import cat
-from ..out import deliver
+from ..out import deliver, deliver_all
 from ..tables import table
 from .sums import product_before, total_dtype
 
@@ -163,28 +165,34 @@ def _extremes_so_far(kind: type[CumulativeExtreme], input: Tensor, dim: int) -> 
 
 
 @public
-def cummax(input: Tensor, dim: int) -> return_types.cummax:
+def cummax(input: Tensor, dim: int, *, out: Sequence[Tensor] | None = None) -> return_types.cummax:
     """The largest element so far along `dim`, and its index. New tensors.
 
     >>> cummax(tensor([1, 3, 2]), 0).values
     tensor([1, 3, 3])
     """
-    return return_types.cummax(*_extremes_so_far(CummaxBackward0, input, dim))
+    return return_types.cummax(*deliver_all(_extremes_so_far(CummaxBackward0, input, dim), out))
 
 
 @public
-def cummin(input: Tensor, dim: int) -> return_types.cummin:
+def cummin(input: Tensor, dim: int, *, out: Sequence[Tensor] | None = None) -> return_types.cummin:
     """The smallest element so far along `dim`, and its index. New tensors.
 
     >>> cummin(tensor([2, 3, 1]), 0).values
     tensor([2, 2, 1])
     """
-    return return_types.cummin(*_extremes_so_far(CumminBackward0, input, dim))
+    return return_types.cummin(*deliver_all(_extremes_so_far(CumminBackward0, input, dim), out))
 
 
 @public
 def diff(
-    input: Tensor, n: int = 1, dim: int = -1, prepend: Tensor | None = None, append: Tensor | None = None
+    input: Tensor,
+    n: int = 1,
+    dim: int = -1,
+    prepend: Tensor | None = None,
+    append: Tensor | None = None,
+    *,
+    out: Tensor | None = None,
 ) -> Tensor:
     """Each element minus the one before it, `n` times over. A new tensor.
 
@@ -198,4 +206,4 @@ def diff(
     for _ in range(min(n, input.size(dim))):
         later, earlier = (input.narrow(dim, start, input.size(dim) - 1) for start in (1, 0))
         input = later ^ earlier if input.dtype is dtypes.bool_ else later - earlier
-    return input if n else input.clone()
+    return deliver(input if n else input.clone(), out)

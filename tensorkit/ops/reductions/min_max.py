@@ -147,14 +147,16 @@ def amin(input: Tensor, dim: Ints | None = (), keepdim: bool = False, *, out: Te
 
 
 @public
-def aminmax(input: Tensor, *, dim: int | None = None, keepdim: bool = False) -> return_types.aminmax:
+def aminmax(
+    input: Tensor, *, dim: int | None = None, keepdim: bool = False, out: Sequence[Tensor] | None = None
+) -> return_types.aminmax:
     """`amin` and `amax` together. New tensors.
 
     >>> aminmax(tensor([3, 1, 2])).max
     tensor(3)
     """
     smallest = _extreme("amin", AminBackward0, input, dim, keepdim)
-    return return_types.aminmax(smallest, _extreme("amax", AmaxBackward0, input, dim, keepdim))
+    return return_types.aminmax(*deliver_all((smallest, _extreme("amax", AmaxBackward0, input, dim, keepdim)), out))
 
 
 def _index(name: str, kind: type[Argmax], input: Tensor, dim: int | None, keepdim: bool) -> Tensor:

@@ -1,4 +1,4 @@
-"""Lengths of vectors, sizes of matrices, and distances."""
+"""Lengths of vectors, and sizes of matrices."""
 
 from __future__ import annotations
 
@@ -13,15 +13,32 @@ from ...core.basic_ops import Reduction
 from ...core.op import apply
 from ...core.tensor import Tensor
 from ...data_types import promotion
-from ...hints import Array, Ints, Namespace
+from ...hints import Array, Ints, Namespace, Shape
 from .. import checks
+from ..keywords import also_named
 from ..linalg import decompositions
 from ..out import deliver
 from .sums import parse_keepdim, reduced_dims, reduction
 
-__all__ = ["cdist", "dist", "norm"]
+__all__ = ["dist", "norm"]
 
 _MOST_WIDENED = 32768  # elements. For more, float64 would cost more time than the last digit is worth.
+
+
+def vector_norm_of(xp: Namespace, input: Array, ord: float, dims: Shape, keepdim: bool) -> Array:
+    if ord == 2:
+        if input.size > _MOST_WIDENED:
+            return xp.sqrt(xp.total(input * input, dims, keepdim))
+        wide = input.astype("float64")
+        return xp.asarray(xp.sqrt(xp.add.reduce(wide * wide, dims, keepdims=keepdim)), input.dtype)
+    sizes = xp.abs(input)
+    if math.isinf(ord):
+        return (sizes.max if ord > 0 else sizes.min)(dims, keepdims=keepdim)
+    if ord == 0:
+        return (sizes != 0).sum(dims, keepdims=keepdim)
+    if ord == 1:
+        return sizes.sum(dims, "float64", keepdims=keepdim)
+    return (sizes.astype("float64") ** ord).sum(dims, keepdims=keepdim) ** (1 / ord)
 
 
 class LinalgVectorNormBackward0(Reduction):
@@ -30,21 +47,7 @@ class LinalgVectorNormBackward0(Reduction):
     scalars = ("ord",)
 
     def forward(self, xp: Namespace, input: Array, ord: float) -> Array:
-        if ord == 2:
-            if input.size > _MOST_WIDENED:
-                return xp.sqrt(xp.total(input * input, self.dims, self.keepdim))
-            wide = input.astype("float64")
-            return xp.asarray(
-                xp.sqrt(xp.add.reduce(wide * wide, self.dims, keepdims=self.keepdim)), self.result.numpy_dtype
-            )
-        sizes = xp.abs(input)
-        if math.isinf(ord):
-            return (sizes.max if ord > 0 else sizes.min)(self.dims, keepdims=self.keepdim)
-        if ord == 0:
-            return (sizes != 0).sum(self.dims, keepdims=self.keepdim)
-        if ord == 1:
-            return sizes.sum(self.dims, "float64", keepdims=self.keepdim)
-        return (sizes.astype("float64") ** ord).sum(self.dims, keepdims=self.keepdim) ** (1 / ord)
+        return vector_norm_of(xp, input, ord, self.dims, self.keepdim)
 
     def grad_input(self, grad: Tensor, input: Tensor, result: Tensor, ord: float) -> Tensor | None:
         grad, result = self.restored(grad), self.restored(result)
@@ -101,6 +104,12 @@ def _matrix_norm(input: Tensor, ord: float | str, dim: Ints | None, keepdim: boo
     return result.reshape([1 if each in dims else size for each, size in enumerate(input.shape)]) if keepdim else result
 
 
+def _norm(input: Tensor, p: float | str | None, dim: Ints | None, keepdim: bool) -> Tensor:
+    if isinstance(p, str) and p != "fro":
+        return _matrix_norm(input, p, dim, keepdim)
+    return _vector_norm(input, 2 if p is None or p == "fro" else p, dim, keepdim)
+
+
 @public
 def norm(
     input: Tensor,
@@ -115,13 +124,11 @@ def norm(
     >>> norm(tensor([3.0, 4.0]))
     tensor(5.)
     """
-    input = _in_dtype(input, dtype)
-    if isinstance(p, str) and p != "fro":
-        return deliver(_matrix_norm(input, p, dim, keepdim), out)
-    return deliver(_vector_norm(input, 2 if p is None or p == "fro" else p, dim, keepdim), out)
+    return deliver(_norm(_in_dtype(input, dtype), p, dim, keepdim), out)
 
 
 @public
+@also_named(input="A")
 def vector_or_matrix_norm(
     A: Tensor,
     ord: float | str | None = None,
@@ -146,17 +153,35 @@ def vector_or_matrix_norm(
 
 
 @public
-def vector_norm(x: Tensor, ord: float = 2, dim: Ints | None = None, keepdim: bool = False) -> Tensor:
+@also_named(input="x")
+def vector_norm(
+    x: Tensor,
+    ord: float = 2,
+    dim: Ints | None = None,
+    keepdim: bool = False,
+    *,
+    dtype: dtypes.dtype | None = None,
+    out: Tensor | None = None,
+) -> Tensor:
     """The norm of all the elements along `dim`, taken as one vector. A new tensor.
 
     >>> linalg.vector_norm(tensor([[3.0], [4.0]]))
     tensor(5.)
     """
-    return x.norm(checks.number(ord), dim, keepdim)
+    return deliver(_vector_norm(_in_dtype(x, dtype), ord, dim, keepdim), out)
 
 
 @public
-def matrix_norm(A: Tensor, ord: float | str = "fro", dim: Sequence[int] = (-2, -1), keepdim: bool = False) -> Tensor:
+@also_named(input="A")
+def matrix_norm(
+    A: Tensor,
+    ord: float | str = "fro",
+    dim: Sequence[int] = (-2, -1),
+    keepdim: bool = False,
+    *,
+    dtype: dtypes.dtype | None = None,
+    out: Tensor | None = None,
+) -> Tensor:
     """The norm of each matrix. A new tensor.
 
     >>> linalg.matrix_norm(ones(2, 2))
@@ -164,7 +189,7 @@ def matrix_norm(A: Tensor, ord: float | str = "fro", dim: Sequence[int] = (-2, -
     """
     if len(shapes.sequence(dim, "dim")) != 2:
         raise RuntimeError(f"linalg.matrix_norm: dim must be a 2-tuple. Got {dim}")
-    return vector_or_matrix_norm(A, ord, dim, keepdim)
+    return vector_or_matrix_norm(A, ord, dim, keepdim, dtype=dtype, out=out)
 
 
 @public
@@ -178,15 +203,16 @@ def dist(input: Tensor, other: Tensor, p: float = 2) -> Tensor:
 
 
 @public
-def cdist(x1: Tensor, x2: Tensor, p: float = 2.0) -> Tensor:
-    """The distance from each row of `x1` to each row of `x2`. A new tensor.
+def norm_method(
+    self: Tensor,
+    p: float | str | None = "fro",
+    dim: Ints | None = None,
+    keepdim: bool = False,
+    dtype: dtypes.dtype | None = None,
+) -> Tensor:
+    """The p-norm of all the elements, or along `dim`; by default their Euclidean length. A new tensor.
 
-    >>> cdist(tensor([[0.0, 0.0]]), tensor([[3.0, 4.0], [0.0, 1.0]]))
-    tensor([[5., 1.]])
+    >>> tensor([3.0, 4.0]).norm()
+    tensor(5.)
     """
-    if min(x1.ndim, x2.ndim) < 2 or x1.shape[-1] != x2.shape[-1] or p < 0:
-        raise RuntimeError(
-            f"cdist needs p >= 0 and matrices with the same number of columns, "
-            f"not p={p}, {list(x1.shape)} and {list(x2.shape)}"
-        )
-    return (x1.unsqueeze(-2) - x2.unsqueeze(-3)).norm(p, -1)
+    return _norm(_in_dtype(self, dtype), p, dim, keepdim)

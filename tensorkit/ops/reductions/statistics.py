@@ -16,35 +16,56 @@ from .. import checks
 from ..comparison.sorting import ValueSelection
 from ..creation.from_data import as_tensor
 from ..creation.ranges import linspace
+from ..out import deliver, deliver_all
 from .cumulative import cummax
 
 __all__ = ["corrcoef", "cov", "histc", "histogram", "kthvalue", "mode", "nanmean", "nansum", "quantile"]
 
 
 @public
-def nansum(input: Tensor, dim: Ints | None = None, keepdim: bool = False) -> Tensor:
+def nansum(
+    input: Tensor,
+    dim: Ints | None = None,
+    keepdim: bool = False,
+    *,
+    dtype: dtypes.dtype | None = None,
+    out: Tensor | None = None,
+) -> Tensor:
     """The sum of the elements that are not nan. A new tensor.
 
     >>> nansum(tensor([1.0, nan, 2.0]))
     tensor(3.)
     """
-    return input.masked_fill(input.isnan(), 0).sum(dim, keepdim)
+    return deliver(input.masked_fill(input.isnan(), 0).sum(dim, keepdim, dtype=dtype), out)
 
 
 @public
-def nanmean(input: Tensor, dim: Ints | None = None, keepdim: bool = False) -> Tensor:
+def nanmean(
+    input: Tensor,
+    dim: Ints | None = None,
+    keepdim: bool = False,
+    *,
+    dtype: dtypes.dtype | None = None,
+    out: Tensor | None = None,
+) -> Tensor:
     """The mean of the elements that are not nan. A new tensor.
 
     >>> nanmean(tensor([1.0, nan, 2.0]))
     tensor(1.5000)
     """
     checks.floating(input, "nanmean(): expected input to have floating point or complex dtype")
-    return nansum(input, dim, keepdim) / (~input.isnan()).sum(dim, keepdim)
+    return deliver(nansum(input, dim, keepdim, dtype=dtype) / (~input.isnan()).sum(dim, keepdim), out)
 
 
 @public
 def quantile(
-    input: Tensor, q: Operand, dim: int | None = None, keepdim: bool = False, *, interpolation: str = "linear"
+    input: Tensor,
+    q: Operand,
+    dim: int | None = None,
+    keepdim: bool = False,
+    *,
+    interpolation: str = "linear",
+    out: Tensor | None = None,
 ) -> Tensor:
     """The value below which a fraction `q` of the elements lie. Several `q` add a first axis. A new tensor.
 
@@ -72,7 +93,7 @@ def quantile(
     result = result.masked_fill(ordered[..., -1:].isnan(), math.nan).movedim(-1, 0)
     if keepdim and input.ndim:
         result = result.view(-1, *[1] * input.ndim) if dim is None else result.unsqueeze(dim % input.ndim + 1)
-    return result.contiguous() if fractions.ndim else result.squeeze(0)
+    return deliver(result if fractions.ndim else result.squeeze(0), out)
 
 
 class KthvalueBackward0(ValueSelection):
@@ -91,7 +112,9 @@ def _select(
 
 
 @public
-def kthvalue(input: Tensor, k: int, dim: int = -1, keepdim: bool = False) -> return_types.kthvalue:
+def kthvalue(
+    input: Tensor, k: int, dim: int = -1, keepdim: bool = False, *, out: Sequence[Tensor] | None = None
+) -> return_types.kthvalue:
     """The k-th smallest element along `dim`, counting from 1, and its index. New tensors.
 
     >>> kthvalue(tensor([30, 10, 20]), 2).values
@@ -102,12 +125,16 @@ def kthvalue(input: Tensor, k: int, dim: int = -1, keepdim: bool = False) -> ret
     if not 1 <= shapes.whole(k, "k") <= length:
         raise RuntimeError(f"kthvalue(): selected number k out of range for dimension {dim}, which has {length}")
     return return_types.kthvalue(
-        *_select(KthvalueBackward0, input, order.narrow(dim, k - 1, 1) if input.ndim else order, dim, keepdim)
+        *deliver_all(
+            _select(KthvalueBackward0, input, order.narrow(dim, k - 1, 1) if input.ndim else order, dim, keepdim), out
+        )
     )
 
 
 @public
-def mode(input: Tensor, dim: int = -1, keepdim: bool = False) -> return_types.mode:
+def mode(
+    input: Tensor, dim: int = -1, keepdim: bool = False, *, out: Sequence[Tensor] | None = None
+) -> return_types.mode:
     """The commonest element along `dim` (the smallest, if several tie) and its last index. New tensors.
 
     >>> mode(tensor([3, 1, 3, 2])).values
@@ -120,7 +147,7 @@ def mode(input: Tensor, dim: int = -1, keepdim: bool = False) -> return_types.mo
         places = order.new_ones(order.shape).cumsum(dim)
         run_starts = cummax(places * (ordered != ordered.roll(1, dim)), dim).values.clamp(min=1)
         order = order.gather(dim, (places - run_starts).argmax(dim, keepdim=True))
-    return return_types.mode(*_select(ModeBackward0, input, order, dim, keepdim))
+    return return_types.mode(*deliver_all(_select(ModeBackward0, input, order, dim, keepdim), out))
 
 
 class BinIndices(Op):
@@ -141,6 +168,7 @@ def histogram(
     range: Sequence[float] | None = None,
     weight: Tensor | None = None,
     density: bool = False,
+    out: Sequence[Tensor] | None = None,
 ) -> return_types.histogram:
     """How many elements fall in each bin, and the bins' edges. The last bin includes its right edge. New tensors.
 
@@ -165,11 +193,13 @@ def histogram(
     places = apply(BinIndices(), values, edges[1:-1])
     amounts = values.new_ones(len(values)) if weight is None else weight.detach().flatten()
     counts = values.new_zeros(len(edges) - 1).index_add_(0, places, amounts.where(inside, 0))
-    return return_types.histogram(counts / counts.sum() / (edges[1:] - edges[:-1]) if density else counts, edges)
+    return return_types.histogram(
+        *deliver_all((counts / counts.sum() / (edges[1:] - edges[:-1]) if density else counts, edges), out)
+    )
 
 
 @public
-def histc(input: Tensor, bins: int = 100, min: float = 0, max: float = 0) -> Tensor:
+def histc(input: Tensor, bins: int = 100, min: float = 0, max: float = 0, *, out: Tensor | None = None) -> Tensor:
     """The counts of `histogram`. If `min` equals `max`, the bins span the data. A new tensor.
 
     >>> histc(tensor([1.0, 2.0, 1.0]), bins=4, min=0, max=3)
@@ -177,12 +207,16 @@ def histc(input: Tensor, bins: int = 100, min: float = 0, max: float = 0) -> Ten
     """
     if min == max and input.numel():
         min, max = input.min().item(), input.max().item()
-    return histogram(input, bins, range=(min - (min == max), max + (min == max))).hist
+    return deliver(histogram(input, bins, range=(min - (min == max), max + (min == max))).hist, out)
 
 
 @public
-def cov(input: Tensor, *, correction: int = 1) -> Tensor:
+def cov(
+    input: Tensor, *, correction: int = 1, fweights: Tensor | None = None, aweights: Tensor | None = None
+) -> Tensor:
     """The covariance of each pair of rows. A row is a variable, and a column an observation. A new tensor.
+
+    `fweights` says how often each observation was made, and `aweights` how much it counts.
 
     >>> cov(tensor([[0, 1, 2], [2, 1, 0]]))
     tensor([[ 1., -1.],
@@ -191,8 +225,25 @@ def cov(input: Tensor, *, correction: int = 1) -> Tensor:
     if input.ndim > 2:
         raise RuntimeError(f"cov(): expected input to have two or fewer dimensions but got {input.ndim}")
     rows = input if input.ndim == 2 else input.reshape(1, -1)
-    centred = rows - rows.sum(1, keepdim=True) / rows.shape[1]
-    return (centred @ centred.t() / max(rows.shape[1] - correction, 0)).squeeze()
+    if fweights is None and aweights is None:
+        centred = rows - rows.sum(1, keepdim=True) / rows.shape[1]
+        return (centred @ centred.t() / max(rows.shape[1] - correction, 0)).squeeze()
+    counts, importance = _weights("fweights", fweights, rows, False), _weights("aweights", aweights, rows, True)
+    weights = counts * importance
+    if not (total := weights.sum()) and rows.shape[1]:
+        raise RuntimeError("cov(): weights sum to zero, can't be normalized")
+    centred = rows - (rows * weights).sum(1, keepdim=True) / total
+    freedom = total - correction * (weights * importance).sum() / total
+    return (centred @ (centred * weights).t() / freedom.clamp(min=0)).squeeze()
+
+
+def _weights(name: str, given: Tensor | None, rows: Tensor, are_floats: bool) -> Tensor:
+    if given is None:
+        return rows.new_ones(rows.shape[1], dtype=dtypes.int64)
+    if given.ndim > 1 or given.numel() != rows.shape[1] or given.is_floating_point() != are_floats or (given < 0).any():
+        kind = "float" if are_floats else "integer"
+        raise RuntimeError(f"cov(): {name} needs one {kind} for each of {rows.shape[1]} observations, and none below 0")
+    return given
 
 
 @public

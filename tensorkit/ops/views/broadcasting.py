@@ -43,7 +43,7 @@ def _expanding(shape: Shape, sizes: Shape) -> ExpandBackward0:
 
 
 @public
-def expand(self: Tensor, *sizes: Ints, size: Ints | None = None) -> Tensor:
+def expand(self: Tensor, *sizes: Ints, size: Ints | None = None, implicit: bool = False) -> Tensor:
     """A view in which axes of size 1 look longer, by having stride 0. A size of -1 leaves an axis as it is.
 
     >>> tensor([1, 2, 3]).expand(2, -1).stride()

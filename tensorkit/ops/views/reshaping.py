@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from ... import shapes
 from ...boundary import public
@@ -16,10 +17,11 @@ from ...core.tensor import Tensor
 from ...core.views import View
 from ...errors import shape_errors
 from ...hints import Ints, Shape
+from .. import checks
 from . import geometries
 from .restriding import apply_view_
 
-__all__ = ["atleast_1d", "atleast_2d", "flatten", "ravel", "reshape", "squeeze", "unflatten", "unsqueeze"]
+__all__ = ["atleast_1d", "atleast_2d", "atleast_3d", "flatten", "ravel", "reshape", "squeeze", "unflatten", "unsqueeze"]
 
 
 def reshape_temporary(temporary: Tensor, shape: Shape) -> Tensor:
@@ -254,21 +256,46 @@ def unsqueeze_(input: Tensor, dim: int) -> Tensor:
     return apply_view_(UnsqueezeBackward1(shapes.whole(dim, "dim")), input)
 
 
+def _each(function: Callable[[Tensor], Tensor], given: Sequence[Any]) -> Any:
+    """One result for one tensor, and a tuple for several or for a list."""
+    if len(given) == 1 and isinstance(given[0], Tensor):
+        return function(given[0])
+    return tuple(map(function, checks.tensors(given)))
+
+
+def _with_an_axis(input: Tensor) -> Tensor:
+    return input if input._metadata.ndim else _view(input, (1,))
+
+
+def _with_two_axes(input: Tensor) -> Tensor:
+    return input if input._metadata.ndim > 1 else apply(UnsqueezeBackward0(0), _with_an_axis(input))
+
+
 @public
-def atleast_1d(input: Tensor) -> Tensor:
-    """The tensor itself, or a view with one axis if it has none.
+def atleast_1d(input: Tensor | Sequence[Tensor], *more: Tensor) -> Any:
+    """The tensor itself, or a view with one axis if it has none. Several tensors give a tuple.
 
     >>> atleast_1d(tensor(7))
     tensor([7])
     """
-    return input if input._metadata.ndim else _view(input, (1,))
+    return _each(_with_an_axis, (input, *more))
 
 
 @public
-def atleast_2d(input: Tensor) -> Tensor:
-    """The tensor itself, or a view of it as one row if it has fewer than two axes.
+def atleast_2d(input: Tensor | Sequence[Tensor], *more: Tensor) -> Any:
+    """The tensor itself, or a view of it as one row if it has fewer than two axes. Several tensors give a tuple.
 
     >>> atleast_2d(tensor([1, 2]))
     tensor([[1, 2]])
     """
-    return input if input._metadata.ndim > 1 else apply(UnsqueezeBackward0(0), atleast_1d(input))
+    return _each(_with_two_axes, (input, *more))
+
+
+@public
+def atleast_3d(input: Tensor | Sequence[Tensor], *more: Tensor) -> Any:
+    """The tensor itself, or a view of it as a matrix with one more axis at the end. Several tensors give a tuple.
+
+    >>> atleast_3d(tensor([1, 2])).shape
+    torch.Size([1, 2, 1])
+    """
+    return _each(lambda each: each if each.ndim > 2 else _with_two_axes(each).unsqueeze(2), (input, *more))

@@ -15,6 +15,7 @@ from ...core.tensor import Tensor
 from ...core.views import AsStridedBackward0, View
 from ...hints import Ints
 from .. import checks
+from ..keywords import also_named
 from ..out import reshape_in_storage
 
 __all__ = ["as_strided", "as_strided_"]
@@ -105,6 +106,7 @@ def resize_(
 
 
 @public
+@also_named(the_template="other")
 def resize_as_(self: Tensor, other: Tensor, *, memory_format: layouts.memory_format | None = None) -> Tensor:
     """`resize_` to the shape of `other`, in place.
 

@@ -18,6 +18,7 @@ from ...core.tensor import Tensor
 from ...core.views import AsStridedBackwardBackward0, View, make_view
 from ...hints import Array, Ints, Namespace, Shape
 from .. import checks
+from ..keywords import also_named
 from ..results import SeveralResults, apply_several
 from . import geometries
 
@@ -301,6 +302,9 @@ def chunk(input: Tensor, chunks: int, dim: int = 0) -> tuple[Tensor, ...]:
 
 
 @public
+@also_named(
+    indices="indices_or_sections", sections="indices_or_sections", tensor_indices_or_sections="indices_or_sections"
+)
 def tensor_split(input: Tensor, indices_or_sections: Ints | Tensor, dim: int = 0) -> tuple[Tensor, ...]:
     """Cut into that many nearly equal views, or cut at the given indices.
 
@@ -329,6 +333,7 @@ def _split_evenly(name: str, input: Tensor, cuts: Ints, dim: int) -> tuple[Tenso
 
 
 @public
+@also_named(indices="indices_or_sections", sections="indices_or_sections")
 def hsplit(input: Tensor, indices_or_sections: Ints) -> tuple[Tensor, ...]:
     """Cut the columns into equal views, or at the given indices.
 
@@ -339,6 +344,7 @@ def hsplit(input: Tensor, indices_or_sections: Ints) -> tuple[Tensor, ...]:
 
 
 @public
+@also_named(indices="indices_or_sections", sections="indices_or_sections")
 def vsplit(input: Tensor, indices_or_sections: Ints) -> tuple[Tensor, ...]:
     """Cut the rows into equal views, or at the given indices.
 

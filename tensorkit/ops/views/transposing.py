@@ -14,6 +14,7 @@ from ...core.tensor import Tensor
 from ...core.views import View
 from ...errors.lines import warn
 from ...hints import Ints, Shape
+from ..keywords import also_named
 from .restriding import apply_view_
 
 __all__ = ["moveaxis", "movedim", "permute", "swapaxes", "swapdims", "t", "transpose"]
@@ -200,4 +201,15 @@ def movedim(input: Tensor, source: Ints, destination: Ints) -> Tensor:
     return apply(op, input)
 
 
-moveaxis, swapaxes = movedim, transpose
+@public
+@also_named(dim0="axis0", dim1="axis1")
+def swapaxes(input: Tensor, axis0: int, axis1: int) -> Tensor:
+    """`transpose` under NumPy's name: a view.
+
+    >>> swapaxes(zeros(2, 3), 0, 1).shape
+    torch.Size([3, 2])
+    """
+    return transpose(input, axis0, axis1)
+
+
+moveaxis = movedim

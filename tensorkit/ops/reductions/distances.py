@@ -1,0 +1,110 @@
+"""Distances between every pair of points, without ever holding all of their differences."""
+
+from __future__ import annotations
+
+import math
+
+from ...boundary import public
+from ...core import strides
+from ...core.metadata import Metadata
+from ...core.op import Op, apply
+from ...core.tensor import Tensor
+from ...hints import Array, Namespace
+from .. import checks
+from ..indexing.joining import cat
+from .norms import vector_norm_of
+
+__all__ = ["cdist"]
+
+_BLOCK = 2**17  # How many differences are held at once.
+_MOST_ROWS_WITHOUT_PRODUCT = {
+    "use_mm_for_euclid_dist_if_necessary": 25,
+    "use_mm_for_euclid_dist": -1,
+    "donot_use_mm_for_euclid_dist": math.inf,
+}
+
+
+class CdistBackward0(Op):
+    """It takes a few rows of `x1` at a time. Where two points meet, the gradient is 0."""
+
+    scalars = ("p",)
+
+    def rule(self, x1: Metadata, x2: Metadata, p: Metadata) -> Metadata:
+        checks.floating(x1, "cdist only supports floating-point dtypes")
+        checks.floating(x2, "cdist only supports floating-point dtypes")
+        batch = strides.broadcast(x1.shape[:-2], x2.shape[:-2])
+        dtype = x1.dtype if x1.dtype.itemsize >= x2.dtype.itemsize else x2.dtype
+        return x1.new((*batch, x1.shape[-2], x2.shape[-2]), dtype)
+
+    def blocks(self, row_count: int) -> list[slice]:
+        per_row = self.result.numel * self.input_shape[-1] // max(row_count, 1)
+        step = max(_BLOCK // max(per_row, 1), 1)
+        return [slice(start, start + step) for start in range(0, max(row_count, 1), step)]
+
+    def forward(self, xp: Namespace, x1: Array, x2: Array, p: float) -> Array:
+        result = self.backend.empty(self.result)
+        if not (x1.size and x2.size):
+            result.fill(0)
+            return result
+        for rows in self.blocks(x1.shape[-2]):
+            differences = x1[..., rows, None, :] - x2[..., None, :, :]
+            result[..., rows, :] = vector_norm_of(xp, differences, p, (result.ndim,), False)
+        return result
+
+    def grad_x1(self, grad: Tensor, x1: Tensor, x2: Tensor, result: Tensor, p: float) -> Tensor:
+        """Each point is pulled along its differences from all the others."""
+        parts = []
+        for rows in self.blocks(x1.shape[-2]):
+            slopes = _slopes(x1[..., rows, None, :] - x2[..., None, :, :], result[..., rows, :, None], p)
+            parts.append((grad[..., rows, :, None] * slopes).sum(-2))
+        return cat(parts, -2)
+
+    def grad_x2(self, grad: Tensor, x1: Tensor, x2: Tensor, result: Tensor, p: float) -> Tensor:
+        return self.grad_x1(grad.mT, x2, x1, result.mT, p)
+
+
+def _slopes(differences: Tensor, distances: Tensor, p: float) -> Tensor:
+    if p in (0, 1):
+        return differences.sign() * p
+    if p == math.inf:
+        return differences.sign() * (differences.abs() == distances)
+    ratios = differences / distances.masked_fill(distances == 0, 1)
+    return ratios if p == 2 else ratios.sign() * ratios.abs().masked_fill(ratios == 0, 1) ** (p - 1)
+
+
+class EuclideanDistBackward0(CdistBackward0):
+    """From |a - b|² = |a|² - 2 a·b + |b|². One matrix product is far quicker, but close points lose their digits."""
+
+    def forward(self, xp: Namespace, x1: Array, x2: Array, p: float) -> Array:
+        squares = (x1 * -2) @ x2.swapaxes(-1, -2)
+        squares += (x1 * x1).sum(-1)[..., :, None]
+        squares += (x2 * x2).sum(-1)[..., None, :]
+        xp.maximum(squares, xp.constant(0, squares.dtype), out=squares)
+        xp.sqrt(squares, out=squares)
+        return squares
+
+    def grad_x1(self, grad: Tensor, x1: Tensor, x2: Tensor, result: Tensor, p: float) -> Tensor:
+        pulls = grad / result.masked_fill(result == 0, math.inf)
+        return pulls.sum(-1, keepdim=True) * x1 - pulls @ x2.to(pulls.dtype)
+
+
+@public
+def cdist(x1: Tensor, x2: Tensor, p: float = 2.0, compute_mode: str = "use_mm_for_euclid_dist_if_necessary") -> Tensor:
+    """The distance from each row of `x1` to each row of `x2`. A new tensor.
+
+    With `p=2` and more than 25 rows it uses a matrix product, unless `compute_mode` says otherwise.
+
+    >>> cdist(tensor([[0.0, 0.0]]), tensor([[3.0, 4.0], [0.0, 1.0]]))
+    tensor([[5., 1.]])
+    """
+    if compute_mode not in _MOST_ROWS_WITHOUT_PRODUCT:
+        raise ValueError(
+            f"{compute_mode} is not a valid value for compute_mode\nUse one of {', '.join(_MOST_ROWS_WITHOUT_PRODUCT)}."
+        )
+    if min(x1.ndim, x2.ndim) < 2 or x1.shape[-1] != x2.shape[-1] or p < 0:
+        raise RuntimeError(
+            f"cdist needs p >= 0 and matrices with the same number of columns, "
+            f"not p={p}, {list(x1.shape)} and {list(x2.shape)}"
+        )
+    uses_product = p == 2 and max(x1.shape[-2], x2.shape[-2]) > _MOST_ROWS_WITHOUT_PRODUCT[compute_mode]
+    return apply(EuclideanDistBackward0() if uses_product else CdistBackward0(), x1, x2, checks.number(p))
