@@ -29,6 +29,7 @@ from .data_types.promotion import *
 from .devices import device as device
 from .devices.registry import get_default_device as get_default_device
 from .devices.registry import set_default_device as set_default_device
+from .errors import missing_modules as _missing_modules
 from .layouts import *
 from .ops.attributes.predicates import *
 from .ops.attributes.printing import *
@@ -61,7 +62,6 @@ from .ops.pointwise.rounding import *
 from .ops.pointwise.trigonometry import *
 from .ops.random.sampling import *
 from .ops.reductions.cumulative import *
-from .ops.reductions.distances import *
 from .ops.reductions.min_max import *
 from .ops.reductions.norms import *
 from .ops.reductions.statistics import *
@@ -95,6 +95,7 @@ if TYPE_CHECKING:  # these load on first use, which editors cannot see
     from .serialization import save as save
 
 _old_paths.install()
+_missing_modules.install()
 
 __version__ = "0.1.0"
 

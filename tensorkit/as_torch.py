@@ -10,13 +10,17 @@ import importlib
 import importlib.abc
 import importlib.machinery
 import importlib.util
+import operator
 import sys
-from types import ModuleType
-from typing import Any
+from collections.abc import Callable
+from types import ModuleType, SimpleNamespace
+from typing import Any, cast
+
+from packaging.version import InvalidVersion, Version
 
 import tensorkit
 
-from .errors import missing
+from .errors import missing_modules
 
 PYTORCH_VERSION = "2.13.0"  # the one that tensorkit follows
 
@@ -28,13 +32,40 @@ class _Alias(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         if not name.startswith("torch."):
             return None
         if importlib.util.find_spec(_ours(name)) is None:
-            parent, _, last = name.rpartition(".")
-            reason = missing.no_attribute("", last, dir(sys.modules[parent])).args[0].partition(f"'{last}'")[2]
-            raise ModuleNotFoundError(f"No module named '{name}'{reason}", name=name)
+            missing_modules.refuse(name)
+            return None
         return importlib.machinery.ModuleSpec(name, self)
 
     def exec_module(self, module: ModuleType) -> None:
-        sys.modules[module.__name__] = importlib.import_module(_ours(module.__name__))
+        sys.modules[module.__name__] = ours = importlib.import_module(_ours(module.__name__))
+        for name, value in vars(ours).items():
+            if isinstance(value, SimpleNamespace):  # In PyTorch it is a module: `import torch.backends.cudnn`.
+                sys.modules[f"{module.__name__}.{name}"] = cast(ModuleType, value)
+
+
+def _by_numbers(compare: Callable[[Any, Any], bool]) -> Callable[[str, object], Any]:
+    def method(self: str, other: object) -> Any:
+        text = ".".join(map(str, other)) if isinstance(other, tuple | list) else str(other)
+        if not isinstance(other, str | tuple | list | Version):
+            return NotImplemented
+        try:
+            return compare(Version(str(self)), Version(text))
+        except InvalidVersion:
+            return compare(str(self), other)
+
+    return method
+
+
+class TorchVersion(str):
+    """Text that compares as a version does, so that 2.13 comes after "2.9" and after (2, 9)."""
+
+    __lt__, __le__, __eq__ = _by_numbers(operator.lt), _by_numbers(operator.le), _by_numbers(operator.eq)
+    __gt__, __ge__, __ne__ = _by_numbers(operator.gt), _by_numbers(operator.ge), _by_numbers(operator.ne)
+    __hash__ = str.__hash__
+
+    def __reduce__(self) -> tuple[type[str], tuple[str]]:
+        """A checkpoint that notes the version must load where this module is not wanted."""
+        return str, (str(self),)
 
 
 def _ours(name: str) -> str:
@@ -52,4 +83,4 @@ for _kind in (tensorkit.Tensor, tensorkit.Size, tensorkit.device, tensorkit.dtyp
     _kind.__module__ = "torch"  # for what `type(x)` prints
 importlib.import_module("torch.nn.parameter").Parameter.__module__ = "torch.nn.parameter"
 tensorkit.Generator.__module__ = "torch._C"  # a cell that ends in `manual_seed(0)` shows it
-tensorkit.__version__ = f"{PYTORCH_VERSION}+tensorkit.{tensorkit.__version__}"  # scripts compare it with PyTorch's
+tensorkit.__version__ = TorchVersion(f"{PYTORCH_VERSION}+tensorkit.{tensorkit.__version__}")

@@ -71,6 +71,8 @@ EXPRESSIONS = [
     F.layer_norm(a, (3,), v, b[0]); F.batch_norm(a, None, None, v, b[0], True); F.group_norm(a, 1, v, b[0])
     F.adaptive_max_pool2d(a[None], 2); F.unfold(a[None], 2, padding=1); torch.linalg.lstsq(a[:, :2], v).solution
     F.scaled_dot_product_attention(a, b, a, is_causal=True); a.t().reshape(3, 1, 3); a[1:] ** 2
+    a.index_fill(1, index, 2); a.index_fill(1, index, v[0]); torch.linalg.qr(a[:2]).Q; torch.linalg.qr(a[:2]).R
+    torch.cdist(a, b); torch.cdist(a, b, 3); torch.cdist(a, b, compute_mode='use_mm_for_euclid_dist')
     F.batch_norm(a, torch.zeros(3).double(), torch.ones(3).double(), v, b[0])
     """.strip()
     .replace("\n", ";")

@@ -92,7 +92,7 @@ def _fill_value(name: str, input: Tensor, value: Operand) -> Operand:
     """A number, or a 0-d tensor on the input's device. Either has to fit the input's dtype."""
     if not isinstance(value, Tensor):
         return fitted(checks.number(value), input._metadata.dtype)
-    if not value.ndim and dtypes.promote(value.dtype, input.dtype) is not input.dtype and not value.is_meta:
+    if not value.ndim and value.dtype is not input.dtype and not value.is_meta:
         fitted(value_of(value, "check"), input.dtype)
     return _value_tensor(name, input, value)
 

@@ -24,6 +24,7 @@ from .. import checks
 from ..creation.options import Options, finish, requested
 from ..keywords import also_named
 from ..out import deliver
+from .joining import stack
 
 __all__ = [
     "argwhere",
@@ -192,7 +193,7 @@ def unravel_index(indices: Tensor, shape: Ints) -> tuple[Tensor, ...]:
     checks.index_dtype("unravel_index", indices)
     sizes = shapes.integers(shape, "shape")
     steps = [math.prod(sizes[axis + 1 :]) for axis in range(len(sizes))]
-    return (indices.unsqueeze(-1) // indices.new_tensor(steps) % indices.new_tensor(sizes)).unbind(-1)
+    return stack([indices // step % size for step, size in zip(steps, sizes, strict=True)], -1).unbind(-1)
 
 
 class TriangleIndices(Op):
@@ -281,5 +282,5 @@ def unique_consecutive(
     runs = starts.cumsum(0) - 1
     extras = [runs.view(input.shape) if dim is None else runs] if return_inverse else []
     if return_counts:
-        extras.append(runs.new_zeros(len(values)).index_add_(0, runs, runs.new_ones(len(runs))))
+        extras.append(runs.new_zeros(values.shape[dim or 0]).index_add_(0, runs, runs.new_ones(len(runs))))
     return values, *extras

@@ -78,7 +78,9 @@ def matrix_power(input: Tensor, n: int, *, out: Tensor | None = None) -> Tensor:
     """
     if input.ndim < 2 or input.shape[-1] != input.shape[-2]:
         raise RuntimeError(f"linalg.matrix_power: A must be batches of square matrices, not {list(input.shape)}")
-    return deliver(_power(input.inverse(), -n) if shapes.whole(n, "n") < 0 else _power(input, n), out)
+    if shapes.whole(n, "n") < 0:
+        return deliver(input.inverse() if n == -1 else _power(input.inverse(), -n), out)
+    return deliver(_power(input, n), out)
 
 
 def _power(input: Tensor, n: int) -> Tensor:

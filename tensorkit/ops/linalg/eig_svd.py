@@ -14,7 +14,6 @@ from ...core.tensor import Tensor
 from ...data_types.type_info import finfo
 from ...hints import Array, Namespace, Operand
 from .. import checks
-from ..creation.from_data import as_tensor
 from ..indexing.joining import cat
 from ..indexing.rearranging import diag_embed
 from ..keywords import also_named
@@ -140,19 +139,22 @@ def svdvals(A: Tensor, *, driver: str | None = None, out: Tensor | None = None) 
     return deliver(decompositions.svd(A, False, driver=driver).S, out)
 
 
+def _tolerance(given: Operand, A: Tensor) -> Tensor:
+    """It can be a tensor, with a value for each matrix."""
+    return given.to(A.dtype) if isinstance(given, Tensor) else A.new_full((), given)
+
+
 def _above_noise(A: Tensor, values: Tensor, atol: Operand | None, rtol: Operand | None) -> Tensor:
-    """A tolerance can be a tensor, with a value for each matrix."""
-    absolute = as_tensor(0 if atol is None else atol, A.dtype, A.device)
+    absolute = _tolerance(0 if atol is None else atol, A)
     if rtol is None:
         rtol = (absolute <= 0).to(A.dtype) * (max(A.shape[-2:]) * finfo(A.dtype).eps)
-    relative = as_tensor(rtol, A.dtype, A.device)
-    return values > (values[..., :1] * relative.unsqueeze(-1)).maximum(absolute.unsqueeze(-1))
+    return values > (values[..., :1] * _tolerance(rtol, A).unsqueeze(-1)).maximum(absolute.unsqueeze(-1))
 
 
 def _symmetric(A: Tensor) -> Tensor:
-    """With `hermitian=True`, only the lower triangle is read."""
+    """With `hermitian=True` only the lower triangle is read, but the gradient is as if both were."""
     check_matrix("eigh", A)
-    return A.tril() + A.tril(-1).mT
+    return A + (A.tril(-1).mT - A.triu(1)).detach()
 
 
 @public

@@ -1,27 +1,35 @@
-"""Distances between every pair of points, without ever holding all of their differences."""
+"""Computing lengths, and the distances between all pairs of points without holding all of their differences."""
 
 from __future__ import annotations
 
 import math
 
-from ...boundary import public
 from ...core import strides
 from ...core.metadata import Metadata
-from ...core.op import Op, apply
+from ...core.op import Op
 from ...core.tensor import Tensor
-from ...hints import Array, Namespace
+from ...hints import Array, Namespace, Shape
 from .. import checks
 from ..indexing.joining import cat
-from .norms import vector_norm_of
-
-__all__ = ["cdist"]
 
 _BLOCK = 2**17  # How many differences are held at once.
-_MOST_ROWS_WITHOUT_PRODUCT = {
-    "use_mm_for_euclid_dist_if_necessary": 25,
-    "use_mm_for_euclid_dist": -1,
-    "donot_use_mm_for_euclid_dist": math.inf,
-}
+_MOST_WIDENED = 32768  # elements. For more, float64 would cost more time than the last digit is worth.
+
+
+def vector_norm_of(xp: Namespace, input: Array, ord: float, dims: Shape, keepdim: bool) -> Array:
+    if ord == 2:
+        if input.size > _MOST_WIDENED:
+            return xp.sqrt(xp.total(input * input, dims, keepdim))
+        wide = input.astype("float64")
+        return xp.asarray(xp.sqrt(xp.add.reduce(wide * wide, dims, keepdims=keepdim)), input.dtype)
+    sizes = xp.abs(input)
+    if math.isinf(ord):
+        return (sizes.max if ord > 0 else sizes.min)(dims, keepdims=keepdim)
+    if ord == 0:
+        return (sizes != 0).sum(dims, keepdims=keepdim)
+    if ord == 1:
+        return sizes.sum(dims, "float64", keepdims=keepdim)
+    return (sizes.astype("float64") ** ord).sum(dims, keepdims=keepdim) ** (1 / ord)
 
 
 class CdistBackward0(Op):
@@ -86,25 +94,3 @@ class EuclideanDistBackward0(CdistBackward0):
     def grad_x1(self, grad: Tensor, x1: Tensor, x2: Tensor, result: Tensor, p: float) -> Tensor:
         pulls = grad / result.masked_fill(result == 0, math.inf)
         return pulls.sum(-1, keepdim=True) * x1 - pulls @ x2.to(pulls.dtype)
-
-
-@public
-def cdist(x1: Tensor, x2: Tensor, p: float = 2.0, compute_mode: str = "use_mm_for_euclid_dist_if_necessary") -> Tensor:
-    """The distance from each row of `x1` to each row of `x2`. A new tensor.
-
-    With `p=2` and more than 25 rows it uses a matrix product, unless `compute_mode` says otherwise.
-
-    >>> cdist(tensor([[0.0, 0.0]]), tensor([[3.0, 4.0], [0.0, 1.0]]))
-    tensor([[5., 1.]])
-    """
-    if compute_mode not in _MOST_ROWS_WITHOUT_PRODUCT:
-        raise ValueError(
-            f"{compute_mode} is not a valid value for compute_mode\nUse one of {', '.join(_MOST_ROWS_WITHOUT_PRODUCT)}."
-        )
-    if min(x1.ndim, x2.ndim) < 2 or x1.shape[-1] != x2.shape[-1] or p < 0:
-        raise RuntimeError(
-            f"cdist needs p >= 0 and matrices with the same number of columns, "
-            f"not p={p}, {list(x1.shape)} and {list(x2.shape)}"
-        )
-    uses_product = p == 2 and max(x1.shape[-2], x2.shape[-2]) > _MOST_ROWS_WITHOUT_PRODUCT[compute_mode]
-    return apply(EuclideanDistBackward0() if uses_product else CdistBackward0(), x1, x2, checks.number(p))

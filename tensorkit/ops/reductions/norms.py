@@ -1,4 +1,4 @@
-"""Lengths of vectors, and sizes of matrices."""
+"""Lengths of vectors, sizes of matrices, and distances."""
 
 from __future__ import annotations
 
@@ -13,32 +13,21 @@ from ...core.basic_ops import Reduction
 from ...core.op import apply
 from ...core.tensor import Tensor
 from ...data_types import promotion
-from ...hints import Array, Ints, Namespace, Shape
+from ...hints import Array, Ints, Namespace
 from .. import checks
 from ..keywords import also_named
 from ..linalg import decompositions
 from ..out import deliver
+from .distances import CdistBackward0, EuclideanDistBackward0, vector_norm_of
 from .sums import parse_keepdim, reduced_dims, reduction
 
-__all__ = ["dist", "norm"]
+__all__ = ["cdist", "dist", "norm"]
 
-_MOST_WIDENED = 32768  # elements. For more, float64 would cost more time than the last digit is worth.
-
-
-def vector_norm_of(xp: Namespace, input: Array, ord: float, dims: Shape, keepdim: bool) -> Array:
-    if ord == 2:
-        if input.size > _MOST_WIDENED:
-            return xp.sqrt(xp.total(input * input, dims, keepdim))
-        wide = input.astype("float64")
-        return xp.asarray(xp.sqrt(xp.add.reduce(wide * wide, dims, keepdims=keepdim)), input.dtype)
-    sizes = xp.abs(input)
-    if math.isinf(ord):
-        return (sizes.max if ord > 0 else sizes.min)(dims, keepdims=keepdim)
-    if ord == 0:
-        return (sizes != 0).sum(dims, keepdims=keepdim)
-    if ord == 1:
-        return sizes.sum(dims, "float64", keepdims=keepdim)
-    return (sizes.astype("float64") ** ord).sum(dims, keepdims=keepdim) ** (1 / ord)
+_MOST_ROWS_WITHOUT_PRODUCT = {
+    "use_mm_for_euclid_dist_if_necessary": 25,
+    "use_mm_for_euclid_dist": -1,
+    "donot_use_mm_for_euclid_dist": math.inf,
+}
 
 
 class LinalgVectorNormBackward0(Reduction):
@@ -216,3 +205,25 @@ def norm_method(
     tensor(5.)
     """
     return _norm(_in_dtype(self, dtype), p, dim, keepdim)
+
+
+@public
+def cdist(x1: Tensor, x2: Tensor, p: float = 2.0, compute_mode: str = "use_mm_for_euclid_dist_if_necessary") -> Tensor:
+    """The distance from each row of `x1` to each row of `x2`. A new tensor.
+
+    With `p=2` and more than 25 rows it uses a matrix product, unless `compute_mode` says otherwise.
+
+    >>> cdist(tensor([[0.0, 0.0]]), tensor([[3.0, 4.0], [0.0, 1.0]]))
+    tensor([[5., 1.]])
+    """
+    if compute_mode not in _MOST_ROWS_WITHOUT_PRODUCT:
+        raise ValueError(
+            f"{compute_mode} is not a valid value for compute_mode\nUse one of {', '.join(_MOST_ROWS_WITHOUT_PRODUCT)}."
+        )
+    if min(x1.ndim, x2.ndim) < 2 or x1.shape[-1] != x2.shape[-1] or p < 0:
+        raise RuntimeError(
+            f"cdist needs p >= 0 and matrices with the same number of columns, "
+            f"not p={p}, {list(x1.shape)} and {list(x2.shape)}"
+        )
+    uses_product = p == 2 and max(x1.shape[-2], x2.shape[-2]) > _MOST_ROWS_WITHOUT_PRODUCT[compute_mode]
+    return apply(EuclideanDistBackward0() if uses_product else CdistBackward0(), x1, x2, checks.number(p))
