@@ -10,9 +10,12 @@ import numpy as np
 from . import devices
 from .boundary import public
 from .core import dtypes
+from .core.metadata import describe
 from .core.storage import UntypedStorage
 from .core.strides import Geometry
 from .core.tensor import Tensor, on_storage
+from .overrides.dispatch import overrides
+from .overrides.subclasses import become
 
 
 def own_attributes(tensor: Tensor) -> dict[str, Any]:
@@ -20,8 +23,22 @@ def own_attributes(tensor: Tensor) -> dict[str, Any]:
     return {name: value for name, value in vars(tensor).items() if name not in Tensor.__annotations__}
 
 
+def state_of(tensor: Tensor) -> Any:
+    """What a file keeps besides the values. A subclass may choose that, with `__getstate__`."""
+    return own_attributes(tensor) if type(tensor).__getstate__ is object.__getstate__ else tensor.__getstate__()
+
+
+def in_class_of(original: Tensor, result: Tensor) -> Tensor:
+    """What tensorkit's own code computes is a plain tensor. This gives it back the learner's subclass."""
+    return become(result, type(original)) if overrides(type(original)) and type(result) is Tensor else result
+
+
+def blank_storage(nbytes: int, backend: devices.Backend) -> UntypedStorage:
+    return UntypedStorage(backend.empty(describe(dtypes.uint8, (nbytes,), backend)), backend)
+
+
 def shallow(self: Tensor) -> Tensor:
-    twin = self.data
+    twin = become(self.data, type(self))
     twin._requires_grad = self.requires_grad
     vars(twin).update(own_attributes(self))
     return twin
@@ -38,20 +55,28 @@ def deep(self: Tensor, memo: dict[int, Any]) -> Tensor:
     if id(storage) not in memo:
         storage._backend.check_room(storage.nbytes())
         memo[id(storage)] = UntypedStorage(storage._bytes.copy(), storage._backend)
-    twin = memo[id(self)] = on_storage(memo[id(storage)], self.dtype, self._geometry)
+    twin = memo[id(self)] = become(on_storage(memo[id(storage)], self.dtype, self._geometry), type(self))
     twin._requires_grad, twin._grad = self.requires_grad, copy.deepcopy(self._grad, memo)
     vars(twin).update(copy.deepcopy(own_attributes(self), memo))
     return twin
 
 
 def pickled(self: Tensor) -> tuple[Any, ...]:
-    memory = self._backend.to_host(self.untyped_storage()._bytes, "save", self).tobytes()
-    geometry = tuple(self._geometry)
-    return unpickle, (memory, self.dtype._name, geometry, str(self.device), self.requires_grad), own_attributes(self)
+    storage = self.untyped_storage()
+    memory: bytes | int = storage.nbytes()  # On the meta device, that is all there is to keep.
+    if self._backend is not devices.META:
+        devices.CPU.check_room(storage.nbytes())
+        memory = self._backend.to_host(storage._bytes, "save", self).tobytes()
+    arguments = memory, self.dtype._name, tuple(self._geometry), str(self.device), self.requires_grad
+    return unpickle, arguments if type(self) is Tensor else (*arguments, type(self)), state_of(self)
 
 
-def unpickle(memory: bytes, dtype: str, geometry: tuple[Any, ...], device: str, requires_grad: bool) -> Tensor:
+def unpickle(memory: bytes | int, dtype: str, geometry: tuple[Any, ...], device: str, requires_grad: bool, cls: type[Tensor] = Tensor) -> Tensor:
     """Pickles name this function, so its place and its arguments must stay as they are."""
     backend = devices.backend_for(device)
-    storage = UntypedStorage(backend.from_host(np.frombuffer(memory, np.uint8), "load").copy(), backend)
-    return on_storage(storage, dtypes.named(dtype), Geometry(*geometry)).requires_grad_(requires_grad)
+    if isinstance(memory, int):
+        storage = blank_storage(memory, backend)
+    else:
+        backend.check_room(len(memory))
+        storage = UntypedStorage(backend.from_host(np.frombuffer(memory, np.uint8), "load").copy(), backend)
+    return become(on_storage(storage, dtypes.named(dtype), Geometry(*geometry)).requires_grad_(requires_grad), cls)

@@ -1,4 +1,7 @@
-"""Modules that have moved since 0.1.0. Its lesson 19, its docs and its pickles name them."""
+"""Modules that can be imported under a path where they have no file.
+
+Some have moved since 0.1.0, whose lesson 19, docs and pickles name them. Others are where PyTorch keeps a name.
+"""
 
 from __future__ import annotations
 
@@ -78,13 +81,29 @@ _IN_TENSORKIT = {
 MOVED = {f"tensorkit.{old}": new for old, new in _IN_TENSORKIT.items()}
 MOVED |= {f"tensorkit_widgets.{name}": f"drawing.{name}" for name in ("grids", "still", "svg")}
 
+# PyTorch divides its layers among other files. Each of its paths finds the names of our nearest file, and every layer.
+_LAYERS = {
+    "activation": "activations", "batchnorm": "normalization", "container": "containers", "conv": "convolution",
+    "distance": "losses", "flatten": "reshaping", "fold": "reshaping", "instancenorm": "batchnorm", "linear": "lazy",
+    "loss": "losses", "padding": "resizing", "pixelshuffle": "reshaping", "rnn": "recurrent", "sparse": "embedding",
+    "upsampling": "resizing",
+}  # fmt: skip
+_AS_IN_PYTORCH = {f"tensorkit.nn.modules.{theirs}": f"nn.modules.{ours} nn" for theirs, ours in _LAYERS.items()} | {
+    "tensorkit.jit": "compiler.jit",
+    "tensorkit.nn.modules": "nn",
+    "tensorkit.nn.modules.utils": "nn.modules.base.utils",
+}
+_ELSEWHERE = MOVED | _AS_IN_PYTORCH
 
-def _forwarding(old: str) -> Callable[[str], Any]:
+
+def _forwarding(path: str) -> Callable[[str], Any]:
     def find(name: str) -> Any:
-        for new in () if name.startswith("__") else MOVED[old].split():
-            if hasattr(module := importlib.import_module(f"tensorkit.{new}"), name):
-                return getattr(module, name)
-        raise AttributeError(f"module '{old}' has no attribute '{name}'")
+        if f"{path}.{name}" in _ELSEWHERE:
+            return importlib.import_module(f"{path}.{name}")
+        if name.startswith("__") and not (name == "__all__" and path in _AS_IN_PYTORCH):
+            raise AttributeError(f"module '{path}' has no attribute '{name}'")
+        *others, last = [importlib.import_module(f"tensorkit.{each}") for each in _ELSEWHERE[path].split()]
+        return getattr(next((each for each in others if hasattr(each, name)), last), name)
 
     return find
 
@@ -94,7 +113,7 @@ class _Finder:
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> importlib.machinery.ModuleSpec | None:
         loader: Any = self
-        return importlib.machinery.ModuleSpec(name, loader) if name in MOVED else None
+        return importlib.machinery.ModuleSpec(name, loader) if name in _ELSEWHERE else None
 
     def create_module(self, spec: importlib.machinery.ModuleSpec) -> None:
         """An ordinary module will do."""
@@ -104,7 +123,12 @@ class _Finder:
 
 
 def install() -> None:
-    sys.meta_path.append(finder := _Finder())
-    for old in MOVED:
-        if package := sys.modules.get(old):  # It still exists, without some of its names.
-            finder.exec_module(package)
+    sys.meta_path.append(_Finder())
+    complete_imported_modules()
+
+
+def complete_imported_modules() -> None:
+    """Some of the paths do have a file, which lacks some of the names."""
+    for path in _ELSEWHERE:
+        if module := sys.modules.get(path):
+            _Finder().exec_module(module)

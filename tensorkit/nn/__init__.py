@@ -4,6 +4,7 @@
 from typing import TYPE_CHECKING
 
 from .. import namespaces as _namespaces
+from .. import old_paths as _old_paths
 from . import functional as functional
 from . import init as init
 from . import parameter as parameter
@@ -29,6 +30,8 @@ from .parameter import Buffer as Buffer
 from .parameter import Parameter as Parameter
 from .parameter import UninitializedBuffer as UninitializedBuffer
 from .parameter import UninitializedParameter as UninitializedParameter
+
+_old_paths.complete_imported_modules()
 
 if not TYPE_CHECKING:  # editors follow the imports above instead
     __all__ = [*_namespaces.re_exported(globals()), "functional", "init", "parameter", "utils"]

@@ -25,10 +25,10 @@ class _AlsoByMark(type):
         return isinstance(instance, Tensor) and vars(cls).get("_mark") in vars(instance)
 
 
-def _checked(data: object) -> Tensor:
+def _view_of(data: object) -> Tensor:
     if data is not None and not isinstance(data, Tensor):
         raise TypeError(f"argument 'data' must be Tensor, not {type(data).__name__}")
-    return empty(0) if data is None else data
+    return empty(0) if data is None else copying.in_class_of(data, data.detach())
 
 
 class Parameter(Tensor, metaclass=_AlsoByMark):
@@ -43,7 +43,7 @@ class Parameter(Tensor, metaclass=_AlsoByMark):
 
     @public
     def __new__(cls, data: Tensor | None = None, requires_grad: bool = True) -> Any:
-        parameter = _checked(data).detach().requires_grad_(requires_grad)
+        parameter = _view_of(data).requires_grad_(requires_grad)
         if type(parameter) is Tensor:
             parameter.__class__ = cls
         else:  # The learner's own subclass of Tensor stays what it is.
@@ -63,7 +63,7 @@ class Parameter(Tensor, metaclass=_AlsoByMark):
         return twin
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Parameter, (self.data, self.requires_grad), copying.own_attributes(self)
+        return Parameter, (self.data, self.requires_grad), copying.state_of(self)
 
 
 class Buffer(Tensor, metaclass=_AlsoByMark):
@@ -79,8 +79,7 @@ class Buffer(Tensor, metaclass=_AlsoByMark):
 
     @public
     def __new__(cls, data: Tensor | None = None, *, persistent: bool = True) -> Any:
-        data = _checked(data)
-        buffer = data.detach().requires_grad_(data.requires_grad)
+        buffer = _view_of(data).requires_grad_(data is not None and data.requires_grad)
         vars(buffer).update(persistent=persistent, _is_buffer=True)
         return buffer
 

@@ -1,126 +1,125 @@
-"""Building objects from a pickle. It can name any function to call, so only the names in `_allowed` are honoured."""
+"""Building objects from a pickle, with a check on each step that could run code."""
 
 from __future__ import annotations
 
 import io
 import pickle
-from collections import Counter, OrderedDict
+from collections import OrderedDict
 from collections.abc import Callable
-from typing import Any, ClassVar, NamedTuple
+from types import SimpleNamespace
+from typing import Any, ClassVar, NoReturn
 
-from .. import devices, shapes
-from ..core import dtypes, strides
+import numpy as np
+
+from .. import shapes
+from ..core import dtypes
 from ..core.storage import UntypedStorage
-from ..core.strides import Geometry
-from ..core.tensor import Tensor, on_storage
-from ..nn.parameter import Parameter
+from ..core.tensor import Tensor
+from ..storage import TypedStorage
+from . import allowed
+from .rebuilding import Damaged
 
-
-class Damaged(Exception):
-    """Its message finishes the sentence "The file cannot be loaded: ..."."""
-
-
-class _Stored(NamedTuple):
-    storage: UntypedStorage
-    dtype: dtypes.dtype
-
-
-class _Name(NamedTuple):
-    """What the pickle gets for a name. A tuple, so that it cannot set attributes on anything of ours."""
-
-    meaning: Any
-
-    def __call__(self, *args: Any) -> Any:
-        return self.meaning(*map(_plain, args))
-
-
-def _plain(value: Any) -> Any:
-    return value.meaning if isinstance(value, _Name) else value
-
-
-def _rebuild_tensor(
-    stored: _Stored, offset: int, size: Any, stride: Any, requires_grad: bool, *hooks_and_notes: Any
-) -> Tensor:
-    geometry = Geometry(
-        shapes.check_sizes(shapes.sequence(size)), shapes.sequence(stride), shapes.whole(offset, "offset")
-    )
-    if len(size) != len(stride) or min((offset, *stride)) < 0:
-        raise Damaged(f"a tensor has the impossible {geometry}")
-    length, available = strides.span(geometry), stored.storage.nbytes() // stored.dtype.itemsize
-    if length and offset + length > available:
-        raise Damaged(f"a tensor with {geometry} reaches outside its storage of {available} elements")
-    if len(hooks_and_notes) > 1 and hooks_and_notes[1]:
-        raise Damaged("it holds a lazily negated or conjugated tensor, which tensorkit does not offer")
-    return on_storage(stored.storage, stored.dtype, geometry).requires_grad_(requires_grad)
-
-
-def _with_attributes(tensor: Tensor, attributes: Any) -> Tensor:
-    if attributes and any(hasattr(Tensor, name) or name.startswith("_") for name in attributes):
-        raise Damaged(f"it sets the attributes {list(attributes)} on a tensor")
-    vars(tensor).update(attributes or {})
-    return tensor
-
-
-_allowed: dict[str, Any] = {
-    "torch._utils._rebuild_tensor_v2": _rebuild_tensor,
-    "torch._utils._rebuild_parameter": lambda data, requires_grad, hooks: Parameter(data, requires_grad),
-    "torch._utils._rebuild_parameter_with_state": lambda data, requires_grad, hooks, state: _with_attributes(
-        Parameter(data, requires_grad), state
-    ),
-    "torch._tensor._rebuild_from_type_v2": lambda build, kind, args, state: _with_attributes(build(*args), state),
-    "torch.Tensor": None,
-    "torch.Size": shapes.Size,
-    "torch.device": devices.device,
-    "collections.OrderedDict": OrderedDict,
-    "collections.Counter": Counter,
-    "_codecs.encode": lambda text, encoding: text.encode("latin1"),
-    "builtins.set": set,
-    "builtins.complex": complex,
-    "builtins.bytes": lambda: b"",
-    "builtins.bytearray": lambda data=b"": bytearray(memoryview(data)),
+# What a file may mention, but not call. A kind of storage stands for its dtype.
+_VALUES: dict[str, Any] = {
+    "torch.Tensor": Tensor,
+    "torch.storage.UntypedStorage": dtypes.uint8,
     **{f"torch.{each._old_name}Storage": each for each in dtypes.ALL},
 }
 
 
+class Refused(pickle.UnpicklingError):
+    """The file may be sound, but holds something that is not loaded."""
+
+
 class Unpickler(pickle._Unpickler):
-    """The unpickler that is written in Python, because only it can be told what may be given a state."""
+    """The unpickler that is written in Python, because only its steps can be replaced."""
 
     dispatch: ClassVar[Any] = pickle._Unpickler.dispatch.copy()
+    stack: list[Any]
 
-    def __init__(self, pickled: bytes, read_storage: Callable[[str, int, str], UntypedStorage]) -> None:
-        super().__init__(io.BytesIO(pickled), encoding="utf-8")
-        self.read_storage = read_storage
+    def __init__(
+        self, pickled: bytes, read_storage: Callable[[str, int, str], UntypedStorage], weights_only: bool, **options: Any
+    ) -> None:
+        super().__init__(io.BytesIO(pickled), **{"encoding": "utf-8", **options})
+        self.read_storage, self.weights_only = read_storage, weights_only
+        self.functions = allowed.FUNCTIONS if weights_only else allowed.FUNCTIONS | allowed.MORE_FUNCTIONS
         self.storages: dict[str, UntypedStorage] = {}
+        self.may_call: list[Any] = []
+        self.may_create: list[Any] = []  # The classes whose instances the file may make and give attributes.
 
     def find_class(self, module: str, name: str) -> Any:
-        full_name = f"{'builtins' if module == '__builtin__' else module}.{name}"
+        full_name = f"builtins.{'range' if name == 'xrange' else name}" if module == "__builtin__" else f"{module}.{name}"
         if module == "torch" and name in [each._name for each in dtypes.ALL]:
             return dtypes.named(name)
-        if full_name in _allowed:
-            return _Name(_allowed[full_name])
-        fix = "If this is a whole model, save model.state_dict() instead, and load that with load_state_dict()."
-        if module.startswith("numpy"):
-            fix = "Convert NumPy's values before saving them, with tensor(...) or float(...)."
-        elif name.endswith("Storage") or name.startswith("_rebuild"):
-            fix = "It holds a kind of tensor (complex, sparse or of another dtype) that tensorkit does not offer."
-        raise pickle.UnpicklingError(
-            f"Weights only load failed. Unsupported global: {full_name}\n"
-            f"tensorkit loads only tensors, containers and plain values, because anything else could run code.\n{fix}"
-        )
+        if full_name in _VALUES:
+            return _VALUES[full_name]
+        if found := self.functions.get(full_name):
+            self.may_call.append(found)
+        elif found := allowed.vouched_for(full_name):
+            self.may_call.append(found)
+            self.may_create.append(found)
+        elif not self.weights_only and (found := allowed.part_of_a_model(module, name)):
+            self.may_create.append(found)
+        else:
+            self.refuse(full_name)
+        return found
+
+    def refuse(self, name: str) -> NoReturn:
+        if name.startswith("torch") and (name.endswith("Storage") or "._rebuild" in name):
+            advice = "It holds a kind of tensor (complex, sparse or of another dtype) that tensorkit does not offer."
+        elif name.startswith("torch.nn."):
+            advice = "It holds a whole model of PyTorch's. There, save model.state_dict() instead."
+        elif not self.weights_only:
+            advice = (
+                "Even with weights_only=False, tensorkit imports and calls nothing that a file names. If this is the "
+                "class of a model, define or import it first. If you trust it, use serialization.add_safe_globals."
+            )
+        else:
+            better = "Convert NumPy's values with tensor(...) or float(...) before saving them"
+            if not name.startswith("numpy"):
+                better = "If this is a whole model, save model.state_dict() instead"
+            advice = (
+                "load() builds only tensors, containers and plain values, because anything else could run code.\n"
+                f"{better}. Or, if you trust the file, pass weights_only=False."
+            )
+        raise Refused(f"Weights only load failed. Unsupported global: {name}\n{advice}")
+
+    def check_among(self, permitted: list[Any], thing: Any) -> None:
+        if not any(thing is each for each in permitted):
+            self.refuse(f"{getattr(thing, '__module__', '')}.{getattr(thing, '__name__', type(thing).__name__)}")
+
+    def load_reduce(self) -> None:
+        """Call a function."""
+        self.check_among(self.may_call, self.stack[-2])
+        _STEPS[pickle.REDUCE[0]](self)
+
+    def load_newobj(self) -> None:
+        """Make an instance, without running its `__init__`."""
+        self.check_among(self.may_create, self.stack[-2])
+        _STEPS[pickle.NEWOBJ[0]](self)
 
     def load_build(self) -> None:
-        """The one attribute that a file may set is the `_metadata` of a state_dict."""
-        stack = vars(self)["stack"]
-        target, state = stack[-2:]
-        if type(target) is not OrderedDict or list(state) != ["_metadata"]:
+        """Set an object's attributes."""
+        target, state = self.stack[-2:]
+        is_state_dict = type(target) is OrderedDict and list(state) == ["_metadata"]
+        is_plain = isinstance(target, np.ndarray | np.dtype | SimpleNamespace)
+        if not (is_state_dict or is_plain or type(target) in self.may_create):
             raise Damaged(f"it sets attributes on a {type(target).__name__}")
-        vars(target).update(stack.pop())
+        _STEPS[pickle.BUILD[0]](self)
 
-    dispatch[pickle.BUILD[0]] = load_build
+    def load_unusual(self) -> None:
+        raise Damaged("it makes an object in a way that save() does not")
 
-    def persistent_load(self, pid: Any) -> _Stored:
+    dispatch |= {pickle.REDUCE[0]: load_reduce, pickle.NEWOBJ[0]: load_newobj, pickle.BUILD[0]: load_build}
+    dispatch |= dict.fromkeys(pickle.INST + pickle.OBJ + pickle.NEWOBJ_EX, load_unusual)
+    dispatch |= dict.fromkeys(pickle.EXT1 + pickle.EXT2 + pickle.EXT4, load_unusual)
+
+    def persistent_load(self, pid: Any) -> TypedStorage:
         _, kind, key, location, count = pid
-        dtype = dtypes.parse(_plain(kind))
+        dtype = dtypes.parse(kind)
         if key not in self.storages:
             self.storages[key] = self.read_storage(key, shapes.whole(count, "count") * dtype.itemsize, location)
-        return _Stored(self.storages[key], dtype)
+        return TypedStorage(self.storages[key], dtype)
+
+
+_STEPS: Any = pickle._Unpickler.dispatch

@@ -47,7 +47,7 @@ def test_every_way_of_importing_gives_the_same_objects():
         print(type(torch.ones(1)), type(torch.ones(1).shape), Parameter)
         print(type(torch.manual_seed(0)))
         try:
-            import torch.jit
+            import torch.onnx
         except ImportError as error:
             print(error)
     """
@@ -55,7 +55,7 @@ def test_every_way_of_importing_gives_the_same_objects():
         "True True True",
         "<class 'torch.Tensor'> <class 'torch.Size'> <class 'torch.nn.parameter.Parameter'>",
         "<class 'torch._C.Generator'>",
-        "No module named 'torch.jit'. tensorkit does not offer compilation and export; PyTorch does.",
+        "No module named 'torch.onnx'. tensorkit does not offer compilation and export; PyTorch does.",
     ]
 
 

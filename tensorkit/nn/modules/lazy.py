@@ -34,16 +34,7 @@ class LazyModuleMixin(_AModule):
         self._wait_for_an_input()
 
     def _wait_for_an_input(self) -> None:
-        self._initialize_hook = self.register_forward_pre_hook(LazyModuleMixin._initialize, with_kwargs=True)
-
-    def _initialize(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
-        self.initialize_parameters(*args, **kwargs)
-        if self.has_uninitialized_params():
-            raise RuntimeError(f"module {self._get_name()} has not been fully initialized by initialize_parameters()")
-        self._initialize_hook.remove()
-        del self._initialize_hook
-        if self.cls_to_become is not None:
-            self.__class__ = self.cls_to_become
+        self._initialize_hook = self.register_forward_pre_hook(_initialize, with_kwargs=True)
 
     def initialize_parameters(self, *args: Any, **kwargs: Any) -> None:
         """From the arguments of the first call, `materialize` each uninitialized tensor and fill it."""
@@ -59,6 +50,16 @@ class LazyModuleMixin(_AModule):
             if is_lazy(own) and isinstance(saved, Tensor) and not is_lazy(saved):
                 own.materialize(saved.shape)
         super()._load_from_state_dict(state_dict, prefix, *args, **kwargs)
+
+
+def _initialize(module: LazyModuleMixin, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+    module.initialize_parameters(*args, **kwargs)
+    if module.has_uninitialized_params():
+        raise RuntimeError(f"module {module._get_name()} has not been fully initialized by initialize_parameters()")
+    module._initialize_hook.remove()
+    del module._initialize_hook
+    if module.cls_to_become is not None:
+        module.__class__ = module.cls_to_become
 
 
 class _Lazy(LazyModuleMixin):
@@ -98,7 +99,7 @@ class _Lazy(LazyModuleMixin):
 
     def forward(self, input: Tensor) -> Any:
         """Only a direct call of `forward` gets here, since it skips the hook."""
-        self._initialize((input,), {})
+        _initialize(self, (input,), {})
         return self.forward(input)  # which by now is the ordinary layer's
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from ....autograd.grad_mode import no_grad
 from ....boundary import public
+from ....copying import in_class_of
 from ....core.tensor import Tensor
 from ....devices import DeviceLike
 from ....ops.creation.factories import empty, empty_like
@@ -28,7 +29,7 @@ def apply_to_tensors(self: Self, fn: Conversion, recurse: bool = True) -> Self:
             self._parameters[name] = _converted_parameter(parameter, fn)
     for name, buffer in self._buffers.items():
         if buffer is not None:
-            self._buffers[name] = _converted_placeholder(buffer, fn) if is_lazy(buffer) else fn(buffer)
+            self._buffers[name] = _converted_placeholder(buffer, fn) if is_lazy(buffer) else in_class_of(buffer, fn(buffer))
     return self
 
 

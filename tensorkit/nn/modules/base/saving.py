@@ -6,6 +6,7 @@ import warnings
 from collections import OrderedDict
 from typing import TYPE_CHECKING, Any
 
+from ....copying import in_class_of
 from ...parameter import is_lazy
 from .handles import Hook, RemovableHandle, add
 
@@ -41,7 +42,7 @@ def state_dict(self: Module, *args: Any, destination: Any = None, prefix: str = 
 def save_own_state(self: Module, destination: dict[str, Any], prefix: str, keep_vars: bool) -> None:
     """Add this module's entries, and not its children's."""
     for name, tensor in saved_tensors(self).items():
-        destination[prefix + name] = tensor if keep_vars or is_lazy(tensor) else tensor.detach()
+        destination[prefix + name] = tensor if keep_vars or is_lazy(tensor) else in_class_of(tensor, tensor.detach())
     if type(self).get_extra_state is not get_extra_state:
         destination[prefix + EXTRA_STATE] = self.get_extra_state()
 
