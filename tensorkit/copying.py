@@ -71,7 +71,14 @@ def pickled(self: Tensor) -> tuple[Any, ...]:
     return unpickle, arguments if type(self) is Tensor else (*arguments, type(self)), state_of(self)
 
 
-def unpickle(memory: bytes | int, dtype: str, geometry: tuple[Any, ...], device: str, requires_grad: bool, cls: type[Tensor] = Tensor) -> Tensor:
+def unpickle(
+    memory: bytes | int,
+    dtype: str,
+    geometry: tuple[Any, ...],
+    device: str,
+    requires_grad: bool,
+    cls: type[Tensor] = Tensor,
+) -> Tensor:
     """Pickles name this function, so its place and its arguments must stay as they are."""
     backend = devices.backend_for(device)
     if isinstance(memory, int):

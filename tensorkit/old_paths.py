@@ -83,7 +83,7 @@ MOVED |= {f"tensorkit_widgets.{name}": f"drawing.{name}" for name in ("grids", "
 
 # PyTorch divides its layers among other files. Each of its paths finds the names of our nearest file, and every layer.
 _LAYERS = {
-    "activation": "activations", "batchnorm": "normalization", "container": "containers", "conv": "convolution",
+    "activation": "activations", "batchnorm": "lazy", "container": "containers", "conv": "convolution",
     "distance": "losses", "flatten": "reshaping", "fold": "reshaping", "instancenorm": "batchnorm", "linear": "lazy",
     "loss": "losses", "padding": "resizing", "pixelshuffle": "reshaping", "rnn": "recurrent", "sparse": "embedding",
     "upsampling": "resizing",

@@ -16,8 +16,15 @@ class OptimizedModule(Module):
 
     def __init__(self, mod: Module) -> None:
         super().__init__()
-        del vars(self)["training"]  # It is the inner module's.
         self._modules["_orig_mod"] = mod
+
+    @property
+    def training(self) -> bool:
+        return bool(self._orig_mod.training)
+
+    @training.setter
+    def training(self, mode: bool) -> None:
+        self._orig_mod.training = mode
 
     def forward(self, *args: Any, **kwargs: Any) -> Any:
         return self._orig_mod(*args, **kwargs)

@@ -20,7 +20,7 @@ from ..boundary import public
 from ..copying import blank_storage
 from ..core.storage import UntypedStorage
 from .rebuilding import Damaged
-from .unpickling import Refused, Unpickler
+from .unpickling import Unpickler
 
 MapLocation = devices.DeviceLike | Mapping[str, str] | Callable[[Any, str], Any]
 
@@ -32,7 +32,13 @@ _MOST_EXPANSION = 1000  # a record may be this many times larger than the file; 
 
 @public
 def load(
-    f: str | os.PathLike[str] | IO[bytes], map_location: MapLocation = None, pickle_module: Any = None, *, weights_only: bool | None = None, mmap: bool | None = None, **pickle_load_args: Any
+    f: str | os.PathLike[str] | IO[bytes],
+    map_location: MapLocation = None,
+    pickle_module: Any = None,
+    *,
+    weights_only: bool | None = None,
+    mmap: bool | None = None,
+    **pickle_load_args: Any,
 ) -> Any:
     """Read what `save` wrote, here or in PyTorch. Tensors that shared a storage share it again.
 
@@ -84,9 +90,11 @@ def _read(file: IO[bytes], name: str, map_location: MapLocation, mapped: bool, *
     try:
         with zipfile.ZipFile(file) as archive:
             return _Archive(file, archive, map_location, mapped).unpickle(**options)
-    except (_CannotHold, Refused):
-        raise
+    except _CannotHold as error:
+        raise RuntimeError(*error.args) from None
     except Exception as error:
+        if isinstance(error, pickle.UnpicklingError) and "Weights only" in str(error):
+            raise
         reason = error if isinstance(error, Damaged) else f"it is cut off or damaged ({type(error).__name__}: {error})"
         raise RuntimeError(f"{name} cannot be loaded: {reason}.") from None
 

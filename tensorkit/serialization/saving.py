@@ -92,7 +92,14 @@ def _tensor_recipe(tensor: Tensor) -> tuple[Any, ...]:
 
 
 @public
-def save(obj: Any, f: str | os.PathLike[str] | IO[bytes], pickle_module: Any = pickle, pickle_protocol: int = 2, _use_new_zipfile_serialization: bool = True, _disable_byteorder_record: bool = False) -> None:
+def save(
+    obj: Any,
+    f: str | os.PathLike[str] | IO[bytes],
+    pickle_module: Any = pickle,
+    pickle_protocol: int = 2,
+    _use_new_zipfile_serialization: bool = True,
+    _disable_byteorder_record: bool = False,
+) -> None:
     """Write tensors, or containers of them, in PyTorch's format. A view is saved with all of its storage.
 
     >>> import io

@@ -27,10 +27,6 @@ _VALUES: dict[str, Any] = {
 }
 
 
-class Refused(pickle.UnpicklingError):
-    """The file may be sound, but holds something that is not loaded."""
-
-
 class Unpickler(pickle._Unpickler):
     """The unpickler that is written in Python, because only its steps can be replaced."""
 
@@ -38,7 +34,11 @@ class Unpickler(pickle._Unpickler):
     stack: list[Any]
 
     def __init__(
-        self, pickled: bytes, read_storage: Callable[[str, int, str], UntypedStorage], weights_only: bool, **options: Any
+        self,
+        pickled: bytes,
+        read_storage: Callable[[str, int, str], UntypedStorage],
+        weights_only: bool,
+        **options: Any,
     ) -> None:
         super().__init__(io.BytesIO(pickled), **{"encoding": "utf-8", **options})
         self.read_storage, self.weights_only = read_storage, weights_only
@@ -48,7 +48,9 @@ class Unpickler(pickle._Unpickler):
         self.may_create: list[Any] = []  # The classes whose instances the file may make and give attributes.
 
     def find_class(self, module: str, name: str) -> Any:
-        full_name = f"builtins.{'range' if name == 'xrange' else name}" if module == "__builtin__" else f"{module}.{name}"
+        full_name = (
+            f"builtins.{'range' if name == 'xrange' else name}" if module == "__builtin__" else f"{module}.{name}"
+        )
         if module == "torch" and name in [each._name for each in dtypes.ALL]:
             return dtypes.named(name)
         if full_name in _VALUES:
@@ -82,7 +84,7 @@ class Unpickler(pickle._Unpickler):
                 "load() builds only tensors, containers and plain values, because anything else could run code.\n"
                 f"{better}. Or, if you trust the file, pass weights_only=False."
             )
-        raise Refused(f"Weights only load failed. Unsupported global: {name}\n{advice}")
+        raise pickle.UnpicklingError(f"Weights only load failed. Unsupported global: {name}\n{advice}")
 
     def check_among(self, permitted: list[Any], thing: Any) -> None:
         if not any(thing is each for each in permitted):

@@ -357,7 +357,7 @@ class ParameterDict(_OfParameters, _Dict):
 
     def __getitem__(self, key: str) -> Any:
         if key not in self._keys:
-            raise _NoSuchKey(f"ParameterDict has no key {key!r}")
+            raise AttributeError(f"ParameterDict has no key {key!r}")
         return getattr(self, key)
 
     def __setitem__(self, key: str, value: Any) -> None:
@@ -403,7 +403,3 @@ class ParameterDict(_OfParameters, _Dict):
 
     def __or__(self, other: ParameterDict) -> ParameterDict:
         return self.copy().__ior__(other)
-
-
-class _NoSuchKey(AttributeError, KeyError):
-    """PyTorch raises the first, and 0.1.0 raised the second."""

@@ -11,12 +11,22 @@ from ...devices import DeviceLike
 from ...hints import Ints, Shape
 from ..parameter import UninitializedBuffer, UninitializedParameter, is_lazy
 from .base.saving import saved_tensors
-from .convolution import Conv1d, Conv2d, ConvTranspose2d
+from .batchnorm import BatchNorm1d, BatchNorm2d, BatchNorm3d
+from .convolution import Conv1d, Conv2d, Conv3d, ConvTranspose1d, ConvTranspose2d
 from .linear import Linear
 from .module import Module
-from .normalization import BatchNorm1d, BatchNorm2d
 
-__all__ = ["LazyBatchNorm1d", "LazyBatchNorm2d", "LazyConv1d", "LazyConv2d", "LazyConvTranspose2d", "LazyLinear"]
+__all__ = [
+    "LazyBatchNorm1d",
+    "LazyBatchNorm2d",
+    "LazyBatchNorm3d",
+    "LazyConv1d",
+    "LazyConv2d",
+    "LazyConv3d",
+    "LazyConvTranspose1d",
+    "LazyConvTranspose2d",
+    "LazyLinear",
+]
 
 if TYPE_CHECKING:
     _AModule = Module
@@ -86,7 +96,7 @@ class _Lazy(LazyModuleMixin):
                 if each is not None and each.is_floating_point():
                     table[name] = kind(device=each.device, dtype=each.dtype)
 
-    def initialize_parameters(self, input: Tensor) -> None:
+    def initialize_parameters(self, input: Tensor, *args: Any, **kwargs: Any) -> None:
         setattr(self, self._width, self._measure(input))
         if self.has_uninitialized_params():
             for name, each in saved_tensors(self).items():
@@ -97,10 +107,10 @@ class _Lazy(LazyModuleMixin):
     def _outputs(self) -> int:
         return self._final_weight_shape()[0]
 
-    def forward(self, input: Tensor) -> Any:
+    def forward(self, input: Tensor, *args: Any, **kwargs: Any) -> Any:
         """Only a direct call of `forward` gets here, since it skips the hook."""
         _initialize(self, (input,), {})
-        return self.forward(input)  # which by now is the ordinary layer's
+        return self.forward(input, *args, **kwargs)  # which by now is the ordinary layer's
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
@@ -207,6 +217,26 @@ class LazyConv2d(_LazyConvolution, Conv2d):
     cls_to_become = Conv2d
 
 
+class LazyConv3d(_LazyConvolution, Conv3d):
+    """A Conv3d that takes `in_channels` from its first input.
+
+    >>> nn.LazyConv3d(8, 2)(ones(1, 3, 4, 4, 4)).shape
+    torch.Size([1, 8, 3, 3, 3])
+    """
+
+    cls_to_become = Conv3d
+
+
+class LazyConvTranspose1d(_LazyTransposedConvolution, ConvTranspose1d):
+    """A ConvTranspose1d that takes `in_channels` from its first input.
+
+    >>> nn.LazyConvTranspose1d(3, 2, stride=2)(ones(1, 8, 4)).shape
+    torch.Size([1, 3, 8])
+    """
+
+    cls_to_become = ConvTranspose1d
+
+
 class LazyConvTranspose2d(_LazyTransposedConvolution, ConvTranspose2d):
     """A ConvTranspose2d that takes `in_channels` from its first input.
 
@@ -232,8 +262,6 @@ class _LazyNorm(_Lazy):
         bias: bool = True,
     ) -> None:
         super().__init__(0, eps, momentum, affine, track_running_stats, device, dtype, bias=bias)
-        if track_running_stats:
-            self.num_batches_tracked.zero_()  # `reset_parameters` has not run yet.
 
     def _measure(self, input: Tensor) -> int:
         return input.size(1)
@@ -260,3 +288,13 @@ class LazyBatchNorm2d(_LazyNorm, BatchNorm2d):
     """
 
     cls_to_become = BatchNorm2d
+
+
+class LazyBatchNorm3d(_LazyNorm, BatchNorm3d):
+    """A BatchNorm3d that takes `num_features` from its first input.
+
+    >>> nn.LazyBatchNorm3d()(ones(5, 3, 2, 2, 2)).shape
+    torch.Size([5, 3, 2, 2, 2])
+    """
+
+    cls_to_become = BatchNorm3d

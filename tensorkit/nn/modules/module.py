@@ -94,7 +94,7 @@ class Module:
                 or _global_backward_pre_hooks or _global_backward_hooks
             ):  # fmt: skip
                 return forward_hooks.HookedCall(self, args, kwargs).run()
-            return self.forward(*args, **kwargs)
+            return self.forward(*args, **kwargs) if kwargs else self.forward(*args)
         except Exception as error:
             if "_forward_hooks" not in own:
                 raise members.not_set_up(self) from None

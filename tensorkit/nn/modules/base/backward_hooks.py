@@ -51,7 +51,6 @@ class BackwardHookFunction(Function):
     def forward(ctx: Any, hook: Callable[..., Any], *values: Any) -> Any:
         ctx.hook = hook
         ctx.mark_non_differentiable(*[each for each in values if isinstance(each, Tensor) and not each.requires_grad])
-        ctx.set_materialize_grads(False)
         return values
 
     @staticmethod
@@ -94,7 +93,9 @@ class Watcher:
         values = output if isinstance(output, tuple) else (output,)
         if not _is_recorded(values):
             return output
-        values = BackwardHookFunction.apply(self.at_outputs, *values)
+        values = BackwardHookFunction.apply(tuple, *values)
+        node = next(each.grad_fn for each in values if isinstance(each, Tensor) and each.grad_fn)
+        node.register_prehook(self.at_outputs)  # There, the gradient of an unused output is still None and not zeros.
         if isinstance(output, Tensor):
             return values[0]
         return type(output)(*values) if hasattr(output, "_fields") else values

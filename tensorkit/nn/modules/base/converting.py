@@ -29,7 +29,9 @@ def apply_to_tensors(self: Self, fn: Conversion, recurse: bool = True) -> Self:
             self._parameters[name] = _converted_parameter(parameter, fn)
     for name, buffer in self._buffers.items():
         if buffer is not None:
-            self._buffers[name] = _converted_placeholder(buffer, fn) if is_lazy(buffer) else in_class_of(buffer, fn(buffer))
+            self._buffers[name] = (
+                _converted_placeholder(buffer, fn) if is_lazy(buffer) else in_class_of(buffer, fn(buffer))
+            )
     return self
 
 
