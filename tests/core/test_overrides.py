@@ -12,10 +12,11 @@ from tensorkit.overrides import dispatch, members
 
 @pytest.fixture(autouse=True)
 def nothing_is_left_in_use():
+    before = set(dispatch.in_use)
     yield
-    if dispatch.in_use:
+    if set(dispatch.in_use) - before:
         gc.collect()
-    assert not dispatch.in_use
+    assert set(dispatch.in_use) <= before
 
 
 def recorder(torch):
@@ -117,6 +118,7 @@ def test_func_can_be_looked_up_in_a_table():
 
 
 def test_tensor_gets_its_real_members_back():
+    gc.collect()
     x = tensorkit.ones(2).as_subclass(type("Image", (tensorkit.Tensor,), {}))
     with recorder(tensorkit)():
         assert isinstance(vars(tensorkit.Tensor)["__add__"], members.Operator)

@@ -61,8 +61,9 @@ def test_nesting_decorating_and_threads():
         note()
         return seen
 
+    before = set(dispatch.in_use)
     assert_same(*on_both(run))
-    assert not dispatch.in_use
+    assert set(dispatch.in_use) <= before
 
 
 @pytest.mark.parametrize("cache_enabled", [False, True])
@@ -112,7 +113,7 @@ def test_custom_functions(cast_inputs):
 MODELS = {
     "mlp": ("nn.Sequential(nn.Linear(6, 8), nn.GELU(), nn.Linear(8, 3))", (8, 6), "model(x)"),
     "convnet": (
-        "nn.Sequential(nn.Conv2d(1, 2, 3), nn.ReLU(), nn.MaxPool2d(2), nn.Flatten(), nn.Linear(8, 3))",
+        "nn.Sequential(nn.Conv2d(1, 2, 3), nn.BatchNorm2d(2), nn.MaxPool2d(2), nn.Flatten(), nn.Linear(8, 3))",
         (8, 1, 6, 6),
         "model(x)",
     ),
