@@ -34,8 +34,8 @@ POLICIES = {
         Policy.LOWER_PRECISION: _PRODUCTS,
         Policy.FLOAT32: f"""{_LOSSES}
             adaptive_avg_pool3d adaptive_max_pool3d avg_pool3d binary_cross_entropy cdist cholesky ctc_loss eigh
-            eigvalsh grid_sample inv inverse lstsq matrix_rank max_pool3d max_unpool2d max_unpool3d pad pinverse prod qr
-            quantile solve svd svdvals trace
+            eigvalsh grid_sample inv inverse local_response_norm lstsq matrix_rank max_pool3d max_unpool2d max_unpool3d
+            pad pinverse prod qr quantile solve svd svdvals trace
         """,
         Policy.WIDEST: "cat index_copy stack",
     }),
