@@ -10,19 +10,24 @@ from typing import Any
 
 from ..boundary import public
 from ..core.tensor import Tensor
+from ..errors.lines import warn
 from ..namespaces import attribute_hooks
 from ..ops.linalg.eig_svd import qr
+from ..ops.random.sampling import randperm
 from ..random import Generator
 
 __all__ = [
     "calculate_gain",
     "constant_",
+    "dirac_",
     "eye_",
     "kaiming_normal_",
     "kaiming_uniform_",
     "normal_",
     "ones_",
     "orthogonal_",
+    "sparse_",
+    "trunc_normal_",
     "uniform_",
     "xavier_normal_",
     "xavier_uniform_",
@@ -78,6 +83,48 @@ def normal_(tensor: Tensor, mean: float = 0.0, std: float = 1.0, generator: Gene
     tensor([ 0.0308, -0.0059])
     """
     tensor.detach().normal_(mean, std, generator=generator)
+    return tensor
+
+
+@public
+def trunc_normal_(
+    tensor: Tensor,
+    mean: float = 0.0,
+    std: float = 1.0,
+    a: float = -2.0,
+    b: float = 2.0,
+    generator: Generator | None = None,
+) -> Tensor:
+    """Fill from the part of a bell curve between `a` and `b`, in place. Those are values, not multiples of `std`.
+
+    >>> nn.init.trunc_normal_(empty(2), a=-1, b=1, generator=manual_seed(0))
+    tensor([ 0.4033, -0.2934])
+    """
+    if a > b:
+        raise RuntimeError(f"trunc_normal_ expects a <= b, but they are {a} and {b}")
+    if not a - 2 * std <= mean <= b + 2 * std:
+        warn("mean is more than 2 std from [a, b] in nn.init.trunc_normal_, so only a far tail is left.")
+    if tensor.is_meta:  # It has no values to check.
+        return tensor
+    share_within = (math.erf((b - mean) / std / math.sqrt(2)) - math.erf((a - mean) / std / math.sqrt(2))) / 2
+
+    def propose() -> tuple[Tensor, Tensor]:
+        """New values for all the elements, and which of them to reject."""
+        values = tensor.new_empty(tensor.shape)
+        if share_within > 0.3:
+            values.normal_(mean, std, generator=generator)
+            return values, (values < a) | (values > b)
+        # Few draws would fall within. So draw evenly, and keep each in proportion to the curve's height there.
+        values.uniform_(a, b, generator=generator)
+        peak = min(max(mean, a), b)
+        log_height = (((peak - mean) / std) ** 2 - ((values - mean) / std) ** 2) / 2
+        return values, values.new_empty(values.shape).uniform_(generator=generator).log() > log_height
+
+    values, rejected = propose()
+    while rejected.any():
+        others, rejected_again = propose()
+        values, rejected = others.where(rejected, values), rejected & rejected_again
+    tensor.detach().copy_(values)
     return tensor
 
 
@@ -206,6 +253,36 @@ def orthogonal_(tensor: Tensor, gain: float = 1, generator: Generator | None = N
     return tensor
 
 
+@public
+def dirac_(tensor: Tensor, groups: int = 1) -> Tensor:
+    """Make a convolution's weight pass each channel through unchanged, in place.
+
+    >>> nn.init.dirac_(empty(1, 1, 3))
+    tensor([[[0., 1., 0.]]])
+    """
+    if tensor.ndim not in (3, 4, 5):
+        raise ValueError("Only tensors with 3, 4, or 5 dimensions are supported")
+    if len(tensor) % groups:
+        raise ValueError(f"dim 0 must be divisible by groups, but they are {len(tensor)} and {groups}")
+    centers = tensor.detach().zero_()[:, :, *[size // 2 for size in tensor.shape[2:]]]
+    centers.unflatten(0, (groups, -1)).diagonal(0, 1, 2).fill_(1)
+    return tensor
+
+
+@public
+def sparse_(tensor: Tensor, sparsity: float, std: float = 0.01, generator: Generator | None = None) -> Tensor:
+    """Fill a matrix from a bell curve, and then set this fraction of each column to 0, in place.
+
+    >>> nn.init.sparse_(empty(4, 2), 0.75).count_nonzero(0)
+    tensor([1, 1])
+    """
+    if tensor.ndim != 2:
+        raise ValueError("Only tensors with 2 dimensions are supported")
+    for column in normal_(tensor, 0, std, generator).detach().t():
+        column[randperm(len(column))[: math.ceil(sparsity * len(column))]] = 0
+    return tensor
+
+
 def _old_spelling(fill: Callable[..., Tensor]) -> Callable[..., Tensor]:
     """Old notebooks leave out the underscore. That still works, with a warning, but completion does not offer it."""
     old = fill.__name__.removesuffix("_")
@@ -219,11 +296,13 @@ def _old_spelling(fill: Callable[..., Tensor]) -> Callable[..., Tensor]:
 
 
 constant = _old_spelling(constant_)
+dirac = _old_spelling(dirac_)
 eye = _old_spelling(eye_)
 kaiming_normal = _old_spelling(kaiming_normal_)
 kaiming_uniform = _old_spelling(kaiming_uniform_)
 normal = _old_spelling(normal_)
 orthogonal = _old_spelling(orthogonal_)
+sparse = _old_spelling(sparse_)
 uniform = _old_spelling(uniform_)
 xavier_normal = _old_spelling(xavier_normal_)
 xavier_uniform = _old_spelling(xavier_uniform_)

@@ -64,6 +64,11 @@ EXPRESSIONS = [
     F.gelu(s, 'tanh'); F.hardtanh(s, -0.5, 0.5); F.huber_loss(s, b, delta=0.4); F.smooth_l1_loss(s, b, beta=0.4)
     F.cross_entropy(a, index); F.cross_entropy(a, index, a.new_tensor([1, 2, 3]), label_smoothing=0.1)
     F.cross_entropy(a, b)
+    F.selu(s); F.selu(s * 1, True); F.celu(s, 2); F.celu(s * 1, 2, True); F.leaky_relu(s * 1, 0.1, True); F.mish(s)
+    F.prelu(s, v); F.rrelu(s); F.rrelu(s * 1, inplace=True); F.threshold(s, 0, 2); F.threshold(s * 1, 0, 2, True)
+    F.hardsigmoid(s * 5); F.hardswish(s * 5); F.hardshrink(s); F.softshrink(s); F.glu(s[:2], 0)
+    F.soft_margin_loss(a, mask * 2 - 1); torch.nn.utils.rnn.pack_padded_sequence(a, [3, 2, 1]).data
+    F.scaled_dot_product_attention(a[None, None], b[None, None], s[None, None], is_causal=True)
     F.nll_loss(a[None, :, None], index[None, None]); F.kl_div(a, b, reduction='sum'); F.embedding(index, a)
     F.conv1d(a, b[:, :, None], v); F.conv2d(a[None], b[None, None, :2, :2], v[:1], 2, 1)
     F.conv_transpose2d(a[None], b[None, None, :2, :2], v[:1], 2, 1, 1); F.max_pool2d(a[None], 2, 1)

@@ -1,35 +1,62 @@
-"""Activation functions: relu and its relatives, which are leaky, rounded off or capped, and softmax."""
+"""Activation functions that are made of pieces: relu and its relatives, which are leaky, bent or capped."""
 
 from __future__ import annotations
 
-import math
-
-from ... import shapes
 from ...boundary import public
 from ...core import dtypes
 from ...core.dtypes import Kind
 from ...core.in_place import apply_
+from ...core.metadata import Metadata
 from ...core.op import apply
 from ...core.pointwise import Pointwise
 from ...core.tensor import Tensor
-from ...errors.lines import warn
 from ...hints import Array, Namespace
 from ...ops import checks
-from ...ops.pointwise.activations import ReluBackward0
-from ...ops.pointwise.softmax import LogSoftmaxBackward0, SoftmaxBackward0
+from ...ops.pointwise.activations import ReluBackward0, relu_
+from .smooth_activation import (
+    Activation,
+    gelu,
+    glu,
+    gumbel_softmax,
+    log_softmax,
+    logsigmoid,
+    mish,
+    silu,
+    softmax,
+    softmin,
+    softplus,
+    softsign,
+    tanhshrink,
+)
 
 __all__ = [
+    "celu",
     "elu",
     "gelu",
+    "glu",
+    "gumbel_softmax",
+    "hardshrink",
+    "hardsigmoid",
+    "hardswish",
     "hardtanh",
     "leaky_relu",
     "log_softmax",
     "logsigmoid",
+    "mish",
+    "prelu",
     "relu",
     "relu6",
+    "relu_",
+    "rrelu",
+    "selu",
     "silu",
     "softmax",
+    "softmin",
     "softplus",
+    "softshrink",
+    "softsign",
+    "tanhshrink",
+    "threshold",
 ]
 
 
@@ -44,11 +71,7 @@ def relu(input: Tensor, inplace: bool = False) -> Tensor:
     return run(ReluBackward0(), input)
 
 
-class Rectifier(Pointwise):
-    kinds = (Kind.FLOAT,)
-
-
-class LeakyReluBackward0(Rectifier):
+class LeakyReluBackward0(Activation):
     scalars = ("negative_slope",)
 
     def forward(self, xp: Namespace, input: Array, negative_slope: float) -> Array:
@@ -58,6 +81,13 @@ class LeakyReluBackward0(Rectifier):
         return grad.where(input > 0, grad * negative_slope)
 
 
+class LeakyReluBackward1(LeakyReluBackward0):
+    """In place. The result has the input's sign, so the input need not be copied before it is overwritten."""
+
+    def grad_input(self, grad: Tensor, result: Tensor, negative_slope: float) -> Tensor:
+        return grad.where(result > 0, grad * negative_slope)
+
+
 @public
 def leaky_relu(input: Tensor, negative_slope: float = 0.01, inplace: bool = False) -> Tensor:
     """Each element, scaled down where it is negative. A new tensor, unless `inplace`.
@@ -65,18 +95,98 @@ def leaky_relu(input: Tensor, negative_slope: float = 0.01, inplace: bool = Fals
     >>> F.leaky_relu(tensor([-1.0, 2.0]), 0.1)
     tensor([-0.1000,  2.0000])
     """
-    run = apply_ if inplace else apply
-    return run(LeakyReluBackward0(), input, checks.number(negative_slope))
+    slope = checks.number(negative_slope)
+    if inplace:
+        return apply_(LeakyReluBackward1() if slope >= 0 else LeakyReluBackward0(), input, slope)
+    return apply(LeakyReluBackward0(), input, slope)
 
 
-class EluBackward0(Rectifier):
-    scalars = ("alpha",)
+class PreluKernelBackward0(Activation):
+    def forward(self, xp: Namespace, input: Array, weight: Array) -> Array:
+        return xp.where(input > 0, input, input * weight)
 
-    def forward(self, xp: Namespace, input: Array, alpha: float) -> Array:
-        return xp.where(input > xp.constant(0, input.dtype), input, alpha * xp.expm1(input))
+    def grad_input(self, grad: Tensor, input: Tensor, weight: Tensor) -> Tensor:
+        return grad.where(input > 0, grad * weight)
 
-    def grad_input(self, grad: Tensor, input: Tensor, alpha: float) -> Tensor:
-        return grad.where(input > 0, grad * alpha * input.clamp(max=0).exp())
+    def grad_weight(self, grad: Tensor, input: Tensor) -> Tensor:
+        return (grad * input).masked_fill(input > 0, 0)
+
+
+@public
+def prelu(input: Tensor, weight: Tensor) -> Tensor:
+    """`leaky_relu` with a slope that can be learned: one in all, or one for each channel along axis 1. A new tensor.
+
+    >>> F.prelu(tensor([[-1.0, -1.0]]), tensor([0.1, 0.5]))
+    tensor([[-0.1000, -0.5000]])
+    """
+    checks.same_dtype("prelu: Type promoting not supported", input=input, weight=weight)
+    channels = input.shape[1] if input.ndim > 1 else 1
+    if weight.ndim > 1 or weight.numel() not in (1, channels):
+        raise RuntimeError(
+            "Mismatch of parameter numbers and input channel size\n"
+            f"The weight has shape {list(weight.shape)}. It needs one slope, or one for each of {channels} channels."
+        )
+    along_channels = [-1 if dim == 1 else 1 for dim in range(input.ndim)]
+    return apply(PreluKernelBackward0(), input, weight.view(along_channels))
+
+
+class RreluWithNoiseBackward0(Activation):
+    def rule(self, *inputs: Metadata) -> Metadata:
+        return super().rule(*inputs).new()
+
+    def forward(self, xp: Namespace, input: Array, noise: Array) -> Array:
+        return input * noise
+
+    def grad_input(self, grad: Tensor, noise: Tensor) -> Tensor:
+        return grad * noise
+
+
+class RreluWithNoiseBackward1(RreluWithNoiseBackward0):
+    """In place."""
+
+
+@public
+def rrelu(
+    input: Tensor, lower: float = 1 / 8, upper: float = 1 / 3, training: bool = False, inplace: bool = False
+) -> Tensor:
+    """`leaky_relu` with random slopes in training, and their mean otherwise. A new tensor, unless `inplace`.
+
+    >>> F.rrelu(tensor([-1.0, 2.0]), 0.1, 0.3)
+    tensor([-0.2000,  2.0000])
+    """
+    if lower > upper:
+        raise RuntimeError(f"Lower bound should be less than or equal to the upper bound, not {lower} and {upper}")
+    leaks, slopes = input <= 0, input.new_ones(input.shape)
+    if training and not input.is_meta:
+        slopes[leaks] = input.new_empty(int(leaks.sum()), dtype=dtypes.float64).uniform_(lower, upper).to(input.dtype)
+    else:
+        slopes.masked_fill_(leaks, (lower + upper) / 2)
+    if inplace:
+        return apply_(RreluWithNoiseBackward1(), input, slopes)
+    return apply(RreluWithNoiseBackward0(), input, slopes)
+
+
+class EluBackward0(Activation):
+    scalars = ("alpha", "scale")
+
+    def forward(self, xp: Namespace, input: Array, alpha: float, scale: float) -> Array:
+        return xp.where(input > xp.constant(0, input.dtype), scale * input, scale * alpha * xp.expm1(input))
+
+    def grad_input(self, grad: Tensor, input: Tensor, alpha: float, scale: float) -> Tensor:
+        return grad * (alpha * scale * input.clamp(max=0).exp()).where(input <= 0, scale)
+
+
+class EluBackward1(EluBackward0):
+    """In place, so the derivative reads the result."""
+
+    def grad_input(self, grad: Tensor, result: Tensor, alpha: float, scale: float) -> Tensor:
+        return grad * (result + alpha * scale).where(result <= 0, scale)
+
+
+def _elu(input: Tensor, alpha: float, scale: float, inplace: bool) -> Tensor:
+    if inplace:
+        return apply_(EluBackward1() if alpha >= 0 else EluBackward0(), input, alpha, scale)
+    return apply(EluBackward0(), input, alpha, scale)
 
 
 @public
@@ -86,122 +196,78 @@ def elu(input: Tensor, alpha: float = 1.0, inplace: bool = False) -> Tensor:
     >>> F.elu(tensor([-1.0, 2.0]))
     tensor([-0.6321,  2.0000])
     """
-    run = apply_ if inplace else apply
-    return run(EluBackward0(), input, checks.number(alpha))
-
-
-class SiluBackward0(Rectifier):
-    def forward(self, xp: Namespace, input: Array) -> Array:
-        return input / (xp.constant(1, input.dtype) + xp.exp(-input))
-
-    def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
-        return grad * input.sigmoid() * (1 + input * (1 - input.sigmoid()))
+    return _elu(input, checks.number(alpha), 1, inplace)
 
 
 @public
-def silu(input: Tensor, inplace: bool = False) -> Tensor:
-    """`input * sigmoid(input)`. A new tensor, unless `inplace`.
+def selu(input: Tensor, inplace: bool = False) -> Tensor:
+    """`elu`, scaled so that a standard normal input keeps its mean and variance. A new tensor, unless `inplace`.
 
-    >>> F.silu(tensor([-1.0, 2.0]))
-    tensor([-0.2689,  1.7616])
+    >>> F.selu(tensor([-1.0, 2.0]))
+    tensor([-1.1113,  2.1014])
     """
-    run = apply_ if inplace else apply
-    return run(SiluBackward0(), input)
+    return _elu(input, alpha=1.6732632423543772, scale=1.0507009873554805, inplace=inplace)
 
 
-class SoftplusBackward0(Rectifier):
-    scalars = ("beta", "threshold")
+class CeluBackward0(Activation):
+    scalars = ("alpha",)
 
-    def forward(self, xp: Namespace, input: Array, beta: float, threshold: float) -> Array:
-        scaled = input * (factor := xp.scalar(input.dtype, beta))
-        return xp.where(scaled > threshold, input, xp.log1p(xp.exp(scaled)) / factor)
+    def forward(self, xp: Namespace, input: Array, alpha: float) -> Array:
+        return xp.where(input > 0, input, alpha * xp.expm1(input / alpha))
 
-    def grad_input(self, grad: Tensor, input: Tensor, beta: float, threshold: float) -> Tensor:
-        return grad.where(input * beta > threshold, grad * (input * beta).sigmoid())
+    def grad_input(self, grad: Tensor, input: Tensor, alpha: float) -> Tensor:
+        return grad * (input.clamp(max=0) / alpha).exp()
+
+
+class CeluBackward1(CeluBackward0):
+    """In place, so the derivative reads the result."""
+
+    def grad_input(self, grad: Tensor, result: Tensor, alpha: float) -> Tensor:
+        return grad * (result.clamp(max=0) / alpha + 1)
 
 
 @public
-def softplus(input: Tensor, beta: float = 1.0, threshold: float = 20.0) -> Tensor:
-    """`log(1 + exp(input))`: relu with its corner rounded off. A new tensor.
+def celu(input: Tensor, alpha: float = 1.0, inplace: bool = False) -> Tensor:
+    """`elu`, stretched so that it has no kink whatever `alpha` is. A new tensor, unless `inplace`.
 
-    >>> F.softplus(tensor([-1.0, 2.0]))
-    tensor([0.3133, 2.1269])
+    >>> F.celu(tensor([-1.0, 2.0]), 2.0)
+    tensor([-0.7869,  2.0000])
     """
-    return apply(SoftplusBackward0(), input, checks.number(beta), checks.number(threshold))
+    if (alpha := checks.number(alpha)) == 0:
+        raise RuntimeError("alpha cannot be 0 for CELU, which divides by it")
+    return apply_(CeluBackward1(), input, alpha) if inplace else apply(CeluBackward0(), input, alpha)
 
 
-_ROOT_2_OVER_PI = math.sqrt(2 / math.pi)
-_CUBIC = 0.044715  # makes the curve with tanh fit the one with erf
+class ThresholdBackward0(Pointwise):
+    kinds, scalars = (Kind.INTEGER, Kind.FLOAT), ("threshold", "value")
+
+    def forward(self, xp: Namespace, input: Array, threshold: float, value: float) -> Array:
+        return xp.where(input <= xp.scalar(input.dtype, threshold), xp.scalar(input.dtype, value), input)
+
+    def grad_input(self, grad: Tensor, input: Tensor, threshold: float) -> Tensor:
+        return grad.masked_fill(input <= threshold, 0)
 
 
-class GeluBackward0(Rectifier):
-    """`input * (1 + curve) / 2`, where the curve rises from -1 to 1."""
-
-    uses_tanh: bool
-
-    def forward(self, xp: Namespace, input: Array) -> Array:
-        result = _gelu_curve(xp, input, self.uses_tanh)
-        result += xp.constant(1, input.dtype)
-        result *= input / xp.constant(2, input.dtype)
-        return result
-
-    def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
-        return apply(GeluBackwardBackward0(self.uses_tanh), grad, input)
-
-
-def _gelu_curve(xp: Namespace, input: Array, uses_tanh: bool) -> Array:
-    if uses_tanh:
-        return xp.tanh(_ROOT_2_OVER_PI * (input + _CUBIC * input * input * input))
-    return xp.erf(input / xp.constant(math.sqrt(2), input.dtype))
-
-
-class GeluBackwardBackward0(Rectifier):
-    """The derivative of gelu as one operation."""
-
-    uses_tanh: bool
-
-    def forward(self, xp: Namespace, upstream: Array, input: Array) -> Array:
-        curve = _gelu_curve(xp, input, self.uses_tanh)
-        if self.uses_tanh:
-            derivative = (1 - curve * curve) * _ROOT_2_OVER_PI * (1 + 3 * _CUBIC * input * input)
-        else:
-            derivative = _ROOT_2_OVER_PI * xp.exp(input * input * -0.5)
-        derivative *= input
-        curve += 1
-        curve += derivative
-        curve *= 0.5
-        return upstream * curve
-
-    def grad_upstream(self, grad: Tensor, input: Tensor) -> Tensor:
-        return apply(GeluBackwardBackward0(self.uses_tanh), grad, input)
-
-    def grad_input(self, grad: Tensor, upstream: Tensor, input: Tensor) -> Tensor:
-        square = input * input
-        if not self.uses_tanh:
-            return grad * upstream * _ROOT_2_OVER_PI * (square * -0.5).exp() * (1 - square / 2)
-        curve = (_ROOT_2_OVER_PI * input * (1 + _CUBIC * square)).tanh()
-        inner = _ROOT_2_OVER_PI * (1 + 3 * _CUBIC * square)  # the derivative of what goes into tanh
-        bend = 3 * _ROOT_2_OVER_PI * _CUBIC * square - input * curve * inner * inner
-        return grad * upstream * (1 - curve * curve) * (inner + bend)
+class ThresholdBackward1(ThresholdBackward0):
+    """In place."""
 
 
 @public
-def gelu(input: Tensor, approximate: str = "none") -> Tensor:
-    """Each element times the chance that a standard normal draw is below it. A new tensor.
+def threshold(input: Tensor, threshold: float, value: float, inplace: bool = False) -> Tensor:
+    """Each element, or `value` where it is not above the threshold. A new tensor, unless `inplace`.
 
-    >>> F.gelu(tensor([-1.0, 2.0]))
-    tensor([-0.1587,  1.9545])
+    >>> F.threshold(tensor([1.0, 2.0]), 1.5, 9.0)
+    tensor([9., 2.])
     """
-    if approximate not in ("none", "tanh"):
-        raise RuntimeError("approximate argument must be either none or tanh.")
-    return apply(GeluBackward0(approximate == "tanh"), input)
+    numbers = checks.number(threshold), checks.number(value)
+    return apply_(ThresholdBackward1(), input, *numbers) if inplace else apply(ThresholdBackward0(), input, *numbers)
 
 
-class HardtanhBackward0(Rectifier):
-    scalars = ("min_val", "max_val")
+class HardtanhBackward0(Pointwise):
+    kinds, scalars = (Kind.INTEGER, Kind.FLOAT), ("min_val", "max_val")
 
     def forward(self, xp: Namespace, input: Array, min_val: float, max_val: float) -> Array:
-        return xp.clamp(input, min_val, max_val)
+        return xp.clamp(input, xp.scalar(input.dtype, min_val), xp.scalar(input.dtype, max_val))
 
     def grad_input(self, grad: Tensor, input: Tensor, min_val: float, max_val: float) -> Tensor:
         return grad.where((input > min_val) & (input < max_val), 0)
@@ -231,46 +297,76 @@ def relu6(input: Tensor, inplace: bool = False) -> Tensor:
     return run(HardtanhBackward0(), input, 0.0, 6.0)
 
 
-class LogSigmoidBackward0(Rectifier):
+class HardsigmoidBackward0(Activation):
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return xp.minimum(input, xp.constant(0, input.dtype)) - xp.log1p(xp.exp(-abs(input)))
+        return xp.clamp(input + 3, 0, 6) / 6
 
     def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
-        return grad * (-input).sigmoid()
+        return (grad / 6).where(input.abs() < 3, 0)
 
 
 @public
-def logsigmoid(input: Tensor) -> Tensor:
-    """`log(sigmoid(input))`, which stays finite far below 0. A new tensor.
+def hardsigmoid(input: Tensor, inplace: bool = False) -> Tensor:
+    """A straight rise from 0 at -3 to 1 at 3, and flat outside. A new tensor, unless `inplace`.
 
-    >>> F.logsigmoid(tensor([-200.0, 0.0]))
-    tensor([-200.0000,   -0.6931])
+    >>> F.hardsigmoid(tensor([-4.0, 0.0, 4.0]))
+    tensor([0.0000, 0.5000, 1.0000])
     """
-    return apply(LogSigmoidBackward0(), input)
+    run = apply_ if inplace else apply
+    return run(HardsigmoidBackward0(), input)
 
 
-def _implicit_dim(name: str, input: Tensor) -> int:
-    warn(f"Implicit dimension choice for {name} has been deprecated. Say which axis holds the classes, with dim=.")
-    return 0 if input.ndim in (0, 1, 3) else 1
+class HardswishBackward0(Activation):
+    def forward(self, xp: Namespace, input: Array) -> Array:
+        return input * xp.clamp(input + 3, 0, 6) / 6
+
+    def grad_input(self, grad: Tensor, input: Tensor) -> Tensor:
+        return grad.where(input >= 3, grad * (input / 3 + 0.5)).masked_fill(input <= -3, 0)
 
 
 @public
-def softmax(input: Tensor, dim: int | None = None, *, dtype: dtypes.dtype | None = None) -> Tensor:
-    """Turn scores into probabilities that add up to 1 along `dim`. A new tensor.
+def hardswish(input: Tensor, inplace: bool = False) -> Tensor:
+    """`input * hardsigmoid(input)`. A new tensor, unless `inplace`.
 
-    >>> F.softmax(tensor([1.0, 1.0]), dim=0)
-    tensor([0.5000, 0.5000])
+    >>> F.hardswish(tensor([-1.0, 4.0]))
+    tensor([-0.3333,  4.0000])
     """
-    op = SoftmaxBackward0(_implicit_dim("softmax", input) if dim is None else shapes.whole(dim, "dim"))
-    return apply(op, input if dtype is None else input.to(dtypes.parse(dtype)))
+    run = apply_ if inplace else apply
+    return run(HardswishBackward0(), input)
+
+
+class HardshrinkBackward0(Activation):
+    scalars = ("lambd",)
+
+    def forward(self, xp: Namespace, input: Array, lambd: float) -> Array:
+        return xp.where(abs(input) <= lambd, 0, input)
+
+    def grad_input(self, grad: Tensor, input: Tensor, lambd: float) -> Tensor:
+        return grad.masked_fill(input.abs() <= lambd, 0)
 
 
 @public
-def log_softmax(input: Tensor, dim: int | None = None, *, dtype: dtypes.dtype | None = None) -> Tensor:
-    """The logarithm of `softmax`. A new tensor.
+def hardshrink(input: Tensor, lambd: float = 0.5) -> Tensor:
+    """Each element, or 0 where it is within `lambd` of 0. A new tensor.
 
-    >>> F.log_softmax(tensor([1.0, 1.0]), dim=0)
-    tensor([-0.6931, -0.6931])
+    >>> F.hardshrink(tensor([0.3, 2.0]))
+    tensor([0., 2.])
     """
-    op = LogSoftmaxBackward0(_implicit_dim("log_softmax", input) if dim is None else shapes.whole(dim, "dim"))
-    return apply(op, input if dtype is None else input.to(dtypes.parse(dtype)))
+    return apply(HardshrinkBackward0(), input, checks.number(lambd))
+
+
+class SoftshrinkBackward0(HardshrinkBackward0):
+    def forward(self, xp: Namespace, input: Array, lambd: float) -> Array:
+        return input - xp.clamp(input, -lambd, lambd)
+
+
+@public
+def softshrink(input: Tensor, lambd: float = 0.5) -> Tensor:
+    """Each element moved `lambd` towards 0, but not past it. A new tensor.
+
+    >>> F.softshrink(tensor([0.3, 2.0]))
+    tensor([0.0000, 1.5000])
+    """
+    if lambd < 0:
+        raise RuntimeError(f"lambda must be in range: softshrink takes no negative lambd, and got {lambd}")
+    return apply(SoftshrinkBackward0(), input, checks.number(lambd))

@@ -10,14 +10,36 @@ from ...core.metadata import Metadata
 from ...core.op import Op, apply
 from ...core.tensor import Tensor
 from ...devices import summation
+from ...devices.meta import META
 from ...errors import dtype_errors
 from ...hints import Array, Namespace, Shape
 from ...ops import checks
 from ...ops.pointwise.softmax import LogSoftmaxBackward0
 from ...ops.tables import table
 from .loss import chosen_reduction, reduce_losses
+from .margin_loss import (
+    cosine_embedding_loss,
+    hinge_embedding_loss,
+    margin_ranking_loss,
+    multi_margin_loss,
+    multilabel_soft_margin_loss,
+    soft_margin_loss,
+    triplet_margin_loss,
+    triplet_margin_with_distance_loss,
+)
 
-__all__ = ["cross_entropy", "nll_loss"]
+__all__ = [
+    "cosine_embedding_loss",
+    "cross_entropy",
+    "hinge_embedding_loss",
+    "margin_ranking_loss",
+    "multi_margin_loss",
+    "multilabel_soft_margin_loss",
+    "nll_loss",
+    "soft_margin_loss",
+    "triplet_margin_loss",
+    "triplet_margin_with_distance_loss",
+]
 
 
 class AtTrueClasses(Op):
@@ -142,6 +164,8 @@ def _check_weight(weight: Tensor | None, classes: int) -> None:
 
 def _all_count(target: Tensor, classes: int, ignore_index: int) -> bool:
     """Whether every target is sure to be a class, and none is to be ignored."""
+    if target._metadata.backend is META:  # It has no values to check.
+        return True
     if 0 <= ignore_index < classes or not target._metadata.numel:
         return False
     largest, smallest = checks.extremes(target)
@@ -167,6 +191,7 @@ def _nll_loss(input: Tensor, target: Tensor, weight: Tensor | None, ignore_index
     _check_weight(weight, classes := _count_classes(scores, labels))
     target = target if labels.dtype is dtypes.int64 else target.long()
     kind = NllLossBackward0 if scores.ndim <= 2 else NllLoss2DBackward0
+    factors = None
     if not _all_count(target, classes, ignore_index):
         target, counted = _without_ignored(target, classes, ignore_index)
         factors = (
@@ -174,9 +199,9 @@ def _nll_loss(input: Tensor, target: Tensor, weight: Tensor | None, ignore_index
         )
     elif weight is not None:
         factors = apply(ClassWeights(scores.dtype), weight, target)
-    else:
-        return apply(kind(reduction), input, target)
-    return apply(kind(reduction), input, target, factors)
+    losses = apply(kind(reduction), input, *_given(target, factors))
+    # PyTorch takes other numbers of axes as an image, and gives the losses their shape back with a view.
+    return losses.view(labels.shape) if reduction == "none" and scores.ndim not in (1, 2, 4) else losses
 
 
 @public

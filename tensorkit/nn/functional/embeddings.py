@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from ... import shapes
 from ...autograd.grad_mode import no_grad
 from ...boundary import public
@@ -9,10 +11,13 @@ from ...core import dtypes
 from ...core.metadata import Metadata
 from ...core.op import Op, apply
 from ...core.tensor import Tensor
+from ...devices.meta import META
 from ...hints import Array, Namespace, Shape
 from ...ops import checks
+from ...ops.creation.ranges import arange
+from ...ops.indexing.searching import searchsorted
 
-__all__ = ["embedding", "one_hot"]
+__all__ = ["embedding", "embedding_bag", "one_hot"]
 
 
 class EmbeddingBackward0(Op):
@@ -58,6 +63,11 @@ class EmbeddingDenseBackwardBackward0(Op):
         return apply(EmbeddingBackward0(None, False), grad, indices)
 
 
+def refuse_sparse(sparse: bool) -> None:
+    if sparse:
+        raise NotImplementedError("tensorkit does not offer sparse tensors, so leave sparse=False")
+
+
 def _renormalize(weight: Tensor, rows: Tensor, max_norm: float, norm_type: float) -> None:
     """Scale down, in place, those of the rows that are longer than `max_norm`."""
     with no_grad():
@@ -82,8 +92,7 @@ def embedding(
             [2., 3.],
             [0., 1.]])
     """
-    if sparse:
-        raise NotImplementedError("tensorkit does not offer sparse tensors, so leave sparse=False")
+    refuse_sparse(sparse)
     if input._metadata.dtype not in (dtypes.int64, dtypes.int32):
         raise RuntimeError(
             "Expected tensor for argument #1 'indices' to have one of the following scalar types: Long, Int; "
@@ -95,10 +104,82 @@ def embedding(
         if not -shape[0] <= padding_idx < shape[0]:
             raise AssertionError("Padding_idx must be within num_embeddings")
         padding_idx = shapes.whole(padding_idx, "padding_idx") % shape[0]
-    checks.row_bounds(input._metadata.backend.xp, input._array, shape[0], 0)
-    if max_norm is not None:
-        _renormalize(weight, input.unique(), max_norm, norm_type)
+    if input._metadata.backend is not META:  # which has no values to check
+        checks.row_bounds(input._metadata.backend.xp, input._array, shape[0], 0)
+        if max_norm is not None:
+            _renormalize(weight, input.unique(), max_norm, norm_type)
     return apply(EmbeddingBackward0(padding_idx, bool(scale_grad_by_freq)), weight, input)
+
+
+def _bag_offsets(input: Tensor, offsets: Tensor | None, include_last_offset: bool) -> tuple[Tensor, int]:
+    """Where the bags start in the flattened input, and how many there are."""
+    if input.ndim == 2 and offsets is None:
+        return arange(len(input), device=input.device) * input.shape[1], len(input)
+    if input.ndim != 1 or offsets is None or offsets.ndim != 1:
+        raise ValueError(
+            "embedding_bag takes a 2D input with a bag in each row and no offsets, or a 1D input with 1D offsets, "
+            f"but the input is {input.ndim}D and offsets is {'None' if offsets is None else f'{offsets.ndim}D'}"
+        )
+    checks.index_dtype("embedding_bag", offsets)
+    starts = offsets.tolist()
+    if any(starts[:1]) or starts != sorted(starts) or max(starts, default=0) > len(input):
+        raise RuntimeError(f"offsets must start at 0, never fall, and not pass the input's length of {len(input)}")
+    return offsets.long(), len(starts) - include_last_offset
+
+
+def _largest_in_bags(rows: Tensor, bag: Tensor, bags: int) -> Tensor:
+    """The bags are laid side by side, with -inf below the shorter ones."""
+    place = arange(len(bag), device=bag.device) - searchsorted(bag, bag)
+    longest = int(place.max()) + 1 if len(bag) else 1
+    return rows.new_full((bags, longest, rows.shape[1]), -math.inf).index_put((bag, place), rows).max(1).values
+
+
+@public
+def embedding_bag(
+    input: Tensor,
+    weight: Tensor,
+    offsets: Tensor | None = None,
+    max_norm: float | None = None,
+    norm_type: float = 2,
+    scale_grad_by_freq: bool = False,
+    mode: str = "mean",
+    sparse: bool = False,
+    per_sample_weights: Tensor | None = None,
+    include_last_offset: bool = False,
+    padding_idx: int | None = None,
+) -> Tensor:
+    """The "sum", "mean" or "max" of the rows of `weight` in each bag of indices. A new tensor.
+
+    A bag is a row of a 2-d input, or runs from one of the `offsets` to the next. An empty one gives zeros.
+
+    >>> F.embedding_bag(tensor([0, 1, 1]), tensor([[2.0], [4.0]]), offsets=tensor([0, 2]))
+    tensor([[3.],
+            [4.]])
+    """
+    if mode not in ("sum", "mean", "max"):
+        raise ValueError(f"mode has to be one of sum, mean or max, not {mode!r}")
+    if mode == "max" and scale_grad_by_freq:
+        raise ValueError("scale_grad_by_freq does not go with mode='max'")
+    if per_sample_weights is not None and per_sample_weights.shape != input.shape:
+        raise ValueError(f"per_sample_weights has shape {list(per_sample_weights.shape)}, not {list(input.shape)}")
+    if per_sample_weights is not None and mode != "sum":
+        raise NotImplementedError(f"per_sample_weights is only supported for mode='sum', not {mode!r}")
+    starts, bags = _bag_offsets(input, offsets, include_last_offset)
+    indices = input.flatten()
+    rows = embedding(indices, weight, padding_idx, max_norm, norm_type, scale_grad_by_freq, sparse)
+    if per_sample_weights is not None:
+        checks.same_dtype("expected one dtype", weight=weight, per_sample_weights=per_sample_weights)
+        rows = rows * per_sample_weights.reshape(-1, 1)
+    bag = searchsorted(starts, arange(len(indices), device=input.device), right=True) - 1
+    counted = (bag >= 0) & (bag < bags)
+    if padding_idx is not None:
+        counted &= indices != padding_idx % len(weight)
+    rows, bag = rows[counted], bag[counted]
+    sizes = bag.bincount(minlength=bags).unsqueeze(1)
+    if mode == "max":
+        return _largest_in_bags(rows, bag, bags).masked_fill(sizes == 0, 0)
+    sums = rows.new_zeros(bags, rows.shape[1]).index_add(0, bag, rows)
+    return sums if mode == "sum" else sums / sizes.clamp(min=1)
 
 
 class OneHot(Op):

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from typing import ClassVar
 
+from ... import memory_order
 from ...boundary import public
 from ...core import dtypes, strides
 from ...core.basic_ops import Full
@@ -14,16 +16,18 @@ from ...core.pointwise import common_dtype
 from ...core.tensor import Tensor
 from ...errors import dtype_errors
 from ...errors.lines import warn
-from ...hints import Array, Namespace
+from ...hints import Array, Namespace, Shape
 from ...ops import checks
 
 __all__ = [
     "binary_cross_entropy",
     "binary_cross_entropy_with_logits",
+    "gaussian_nll_loss",
     "huber_loss",
     "kl_div",
     "l1_loss",
     "mse_loss",
+    "poisson_nll_loss",
     "smooth_l1_loss",
 ]
 
@@ -38,8 +42,13 @@ class Loss(Op):
             raise dtype_errors.not_implemented(self.function, dtype)
         return dtype
 
-    def rule(self, input: Metadata, *others: Metadata) -> Metadata:
-        return input.new(input.shape if self.reduction == "none" else (), self.compute_dtype())
+    def rule(self, input: Metadata, target: Metadata, *others: Metadata) -> Metadata:
+        if self.reduction != "none":
+            return input.new((), self.compute_dtype())
+        return input.new(input.shape, self.compute_dtype(), self.result_strides(input, target))
+
+    def result_strides(self, input: Metadata, target: Metadata) -> Shape | None:
+        return memory_order.for_elementwise(input.shape, [input, target])
 
     def reduced(self, xp: Namespace, losses: Array) -> Array:
         if self.reduction == "none":
@@ -85,6 +94,17 @@ def _broadcast(input: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
     return input.expand(shape), target.expand(shape)
 
 
+def _weighted(losses: Tensor, weight: Tensor) -> Tensor:
+    if weight.shape != losses.shape:
+        raise ValueError(f"Weights and input must have the same size, not {weight.shape} and {losses.shape}")
+    return losses * weight
+
+
+def _reduce_weighted(losses: Tensor, weight: Tensor, reduction: str) -> Tensor:
+    losses = _weighted(losses, weight)
+    return losses.sum() / weight.sum() if reduction == "mean" else reduce_losses(losses, reduction)
+
+
 class MseLossBackward0(Loss):
     function = "mse_loss"
 
@@ -101,20 +121,33 @@ class MseLossBackward0(Loss):
 
 @public
 def mse_loss(
-    input: Tensor, target: Tensor, size_average: bool | None = None, reduce: bool | None = None, reduction: str = "mean"
+    input: Tensor,
+    target: Tensor,
+    size_average: bool | None = None,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+    weight: Tensor | None = None,
 ) -> Tensor:
     """The mean of the squared errors. A new tensor.
 
     >>> F.mse_loss(tensor([1.0, 2.0]), tensor([1.0, 5.0]))
     tensor(4.5000)
     """
-    op = MseLossBackward0(chosen_reduction(reduction, size_average, reduce))
-    return apply(op, *_broadcast(input, target))
+    input, target = _broadcast(input, target)
+    reduction = chosen_reduction(reduction, size_average, reduce)
+    if weight is not None:
+        return _reduce_weighted((input - target) ** 2, weight, reduction)
+    return apply(MseLossBackward0(reduction), input, target)
 
 
 @public
 def l1_loss(
-    input: Tensor, target: Tensor, size_average: bool | None = None, reduce: bool | None = None, reduction: str = "mean"
+    input: Tensor,
+    target: Tensor,
+    size_average: bool | None = None,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+    weight: Tensor | None = None,
 ) -> Tensor:
     """The mean of the absolute errors. A new tensor.
 
@@ -122,7 +155,8 @@ def l1_loss(
     tensor(1.5000)
     """
     input, target = _broadcast(input, target)
-    return reduce_losses((input - target).abs(), chosen_reduction(reduction, size_average, reduce))
+    losses, reduction = (input - target).abs(), chosen_reduction(reduction, size_average, reduce)
+    return reduce_losses(losses, reduction) if weight is None else _reduce_weighted(losses, weight, reduction)
 
 
 class SmoothL1LossBackward0(Loss):
@@ -166,6 +200,9 @@ class HuberLossBackward0(Loss):
     function = "huber_loss"
     scalars = ("delta",)
 
+    def result_strides(self, input: Metadata, target: Metadata) -> Shape | None:
+        return input.preserved.strides
+
     def forward(self, xp: Namespace, input: Array, target: Array, delta: float) -> Array:
         error = abs(input - target)
         losses = xp.where(error < delta, error * error / 2, delta * (error - delta / 2))
@@ -179,7 +216,9 @@ class HuberLossBackward0(Loss):
 
 
 @public
-def huber_loss(input: Tensor, target: Tensor, reduction: str = "mean", delta: float = 1.0) -> Tensor:
+def huber_loss(
+    input: Tensor, target: Tensor, reduction: str = "mean", delta: float = 1.0, weight: Tensor | None = None
+) -> Tensor:
     """Half the squared error up to `delta`, and a straight line beyond. A new tensor.
 
     >>> F.huber_loss(tensor([1.0, 2.0]), tensor([1.0, 5.0]))
@@ -187,8 +226,10 @@ def huber_loss(input: Tensor, target: Tensor, reduction: str = "mean", delta: fl
     """
     if delta <= 0:
         raise RuntimeError("huber_loss does not support non-positive values for delta.")
-    op = HuberLossBackward0(chosen_reduction(reduction))
-    return apply(op, *_broadcast(input, target), checks.number(delta))
+    inputs, reduction = (*_broadcast(input, target), checks.number(delta)), chosen_reduction(reduction)
+    if weight is not None:  # Unlike the mean of mse_loss, this one does not divide by the total weight.
+        return reduce_losses(_weighted(apply(HuberLossBackward0("none"), *inputs), weight), reduction)
+    return apply(HuberLossBackward0(reduction), *inputs)
 
 
 def _weights(weight: Tensor | None, input: Tensor) -> Tensor:
@@ -201,7 +242,7 @@ def _weights(weight: Tensor | None, input: Tensor) -> Tensor:
 
 def _check_probabilities(name: str, tensor: Tensor) -> None:
     array = tensor._array
-    if not tensor._backend.xp.read(((array >= 0) & (array <= 1)).all(), "check"):
+    if not tensor.is_meta and not tensor._backend.xp.read(((array >= 0) & (array <= 1)).all(), "check"):
         raise RuntimeError(f"all elements of {name} should be between 0 and 1\nFor raw scores, use BCEWithLogitsLoss.")
 
 
@@ -209,6 +250,9 @@ class BinaryCrossEntropyBackward0(Loss):
     """Logarithms stop at -100, so that a confident mistake costs a lot but not inf."""
 
     function = "binary_cross_entropy"
+
+    def result_strides(self, input: Metadata, target: Metadata) -> Shape | None:
+        return input.preserved.strides
 
     def forward(self, xp: Namespace, input: Array, target: Array, weight: Array) -> Array:
         if_true, if_false = xp.maximum(xp.log(input), -100), xp.maximum(xp.log1p(-input), -100)
@@ -262,6 +306,9 @@ class BinaryCrossEntropyWithLogitsBackward0(Loss):
             )
         return target.dtype
 
+    def result_strides(self, input: Metadata, target: Metadata) -> Shape | None:
+        return memory_order.for_elementwise(target.shape, [target])
+
     def forward(self, xp: Namespace, input: Array, target: Array, weight: Array, pos_weight: Array) -> Array:
         softplus = xp.logaddexp(0, -input)  # -log(sigmoid(input)), without the overflow
         return self.reduced(xp, ((1 - target) * input + (1 + (pos_weight - 1) * target) * softplus) * weight)
@@ -300,7 +347,14 @@ def binary_cross_entropy_with_logits(
 
 
 @public
-def kl_div(input: Tensor, target: Tensor, *, reduction: str = "mean", log_target: bool = False) -> Tensor:
+def kl_div(
+    input: Tensor,
+    target: Tensor,
+    size_average: bool | None = None,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+    log_target: bool = False,
+) -> Tensor:
     """How far the log-probabilities `input` are from the probabilities `target`. A new tensor.
 
     The divergence of the textbooks is `reduction="batchmean"`.
@@ -312,8 +366,54 @@ def kl_div(input: Tensor, target: Tensor, *, reduction: str = "mean", log_target
         losses = target.exp() * (target - input)
     else:
         losses = target * target.masked_fill(target == 0, 1).log() - target * input
+    if size_average is not None or reduce is not None:
+        return reduce_losses(losses, chosen_reduction(reduction, size_average, reduce))
     if reduction == "batchmean":
         return losses.sum() / (len(input) if input.ndim else 1)
     if reduction == "mean":
         warn("reduction='mean' divides by the number of elements. The KL divergence is reduction='batchmean'.")
     return reduce_losses(losses, chosen_reduction(reduction))
+
+
+@public
+def poisson_nll_loss(
+    input: Tensor,
+    target: Tensor,
+    log_input: bool = True,
+    full: bool = False,
+    size_average: bool | None = None,
+    eps: float = 1e-8,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+) -> Tensor:
+    """The loss for targets that are counts, given the predicted rates or their logarithms. A new tensor.
+
+    >>> F.poisson_nll_loss(tensor([1.0]), tensor([2.0]))
+    tensor(0.7183)
+    """
+    losses = input.exp() - target * input if log_input else input - target * (input + eps).log()
+    if full:  # Stirling's formula for log(target!), which no prediction can change
+        losses += (target * target.log() - target + (2 * math.pi * target).log() / 2).where(target > 1, 0)
+    return reduce_losses(losses, chosen_reduction(reduction, size_average, reduce))
+
+
+@public
+def gaussian_nll_loss(
+    input: Tensor, target: Tensor, var: Tensor | float, full: bool = False, eps: float = 1e-6, reduction: str = "mean"
+) -> Tensor:
+    """The loss for a predicted mean and variance: an error costs less where the variance is high. A new tensor.
+
+    >>> F.gaussian_nll_loss(tensor([1.0]), tensor([3.0]), tensor([1.0]))
+    tensor(2.)
+    """
+    var = var if isinstance(var, Tensor) else input.new_full(input.shape, var)
+    if not var.is_meta and (var < 0).any():
+        raise ValueError("var has negative entry/entries")
+    if var.shape != input.shape and var.shape == input.shape[:-1]:
+        var = var.unsqueeze(-1)
+    differing = [size for size, wanted in zip(var.shape, input.shape, strict=False) if size != wanted]
+    if var.ndim != input.ndim or differing not in ([], [1]):
+        raise ValueError(f"var is of incorrect size: {list(var.shape)}, for an input of {list(input.shape)}")
+    var = var + (eps - var.detach()).clamp(min=0)  # at least eps, but a smaller one still gets its gradient
+    losses = 0.5 * (var.log() + (input - target) ** 2 / var)
+    return reduce_losses(losses + math.log(2 * math.pi) / 2 if full else losses, chosen_reduction(reduction))

@@ -2,25 +2,47 @@
 
 from __future__ import annotations
 
+import warnings
+
+from ...core import dtypes
 from ...core.tensor import Tensor
+from ...devices import DeviceLike
+from ...ops.creation.factories import empty
 from .. import functional as F
+from ..init import constant_
+from ..parameter import Parameter
 from .module import Module
 from .showing import settings, unusual
 
 __all__ = [
+    "CELU",
     "ELU",
     "GELU",
+    "GLU",
+    "SELU",
+    "Hardshrink",
+    "Hardsigmoid",
+    "Hardswish",
     "Hardtanh",
     "LeakyReLU",
     "LogSigmoid",
     "LogSoftmax",
+    "Mish",
+    "PReLU",
+    "RReLU",
     "ReLU",
     "ReLU6",
     "SiLU",
     "Sigmoid",
     "Softmax",
+    "Softmax2d",
+    "Softmin",
     "Softplus",
+    "Softshrink",
+    "Softsign",
     "Tanh",
+    "Tanhshrink",
+    "Threshold",
 ]
 
 
@@ -60,6 +82,49 @@ class LeakyReLU(Module):
         return settings(self, "negative_slope") + unusual(self, inplace=False)
 
 
+class PReLU(Module):
+    """A LeakyReLU that learns its slope, or one for each channel.
+
+    >>> nn.PReLU()(tensor([-1.0, 2.0]))
+    tensor([-0.2500,  2.0000], grad_fn=<PreluKernelBackward0>)
+    """
+
+    def __init__(
+        self, num_parameters: int = 1, init: float = 0.25, device: DeviceLike = None, dtype: dtypes.dtype | None = None
+    ) -> None:
+        super().__init__()
+        self.num_parameters, self.init = num_parameters, init
+        self.weight = Parameter(empty(num_parameters, device=device, dtype=dtype))
+        self.reset_parameters()
+
+    def reset_parameters(self) -> None:
+        constant_(self.weight, self.init)
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.prelu(input, self.weight)
+
+    def extra_repr(self) -> str:
+        return settings(self, "num_parameters")
+
+
+class RReLU(Module):
+    """A LeakyReLU whose slopes are random in training.
+
+    >>> nn.RReLU(0.1, 0.3).eval()(tensor([-1.0, 2.0]))
+    tensor([-0.2000,  2.0000])
+    """
+
+    def __init__(self, lower: float = 1 / 8, upper: float = 1 / 3, inplace: bool = False) -> None:
+        super().__init__()
+        self.lower, self.upper, self.inplace = lower, upper, inplace
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.rrelu(input, self.lower, self.upper, self.training, self.inplace)
+
+    def extra_repr(self) -> str:
+        return settings(self, "lower", "upper") + unusual(self, inplace=False)
+
+
 class ELU(Module):
     """Bends negative elements towards `-alpha`.
 
@@ -73,6 +138,42 @@ class ELU(Module):
 
     def forward(self, input: Tensor) -> Tensor:
         return F.elu(input, self.alpha, self.inplace)
+
+    def extra_repr(self) -> str:
+        return settings(self, "alpha") + unusual(self, inplace=False)
+
+
+class SELU(Module):
+    """An ELU that is scaled to keep a mean of 0 and a variance of 1 from layer to layer.
+
+    >>> nn.SELU()(tensor([-1.0, 2.0]))
+    tensor([-1.1113,  2.1014])
+    """
+
+    def __init__(self, inplace: bool = False) -> None:
+        super().__init__()
+        self.inplace = inplace
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.selu(input, self.inplace)
+
+    def extra_repr(self) -> str:
+        return "inplace=True" if self.inplace else ""
+
+
+class CELU(Module):
+    """An ELU that has no kink, whatever `alpha` is.
+
+    >>> nn.CELU()(tensor([-1.0, 2.0]))
+    tensor([-0.6321,  2.0000])
+    """
+
+    def __init__(self, alpha: float = 1.0, inplace: bool = False) -> None:
+        super().__init__()
+        self.alpha, self.inplace = alpha, inplace
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.celu(input, self.alpha, self.inplace)
 
     def extra_repr(self) -> str:
         return settings(self, "alpha") + unusual(self, inplace=False)
@@ -94,6 +195,42 @@ class SiLU(Module):
 
     def extra_repr(self) -> str:
         return "inplace=True" if self.inplace else ""
+
+
+class Mish(Module):
+    """Multiplies each element by the tanh of its softplus.
+
+    >>> nn.Mish()(tensor([-1.0, 2.0]))
+    tensor([-0.3034,  1.9440])
+    """
+
+    def __init__(self, inplace: bool = False) -> None:
+        super().__init__()
+        self.inplace = inplace
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.mish(input, self.inplace)
+
+    def extra_repr(self) -> str:
+        return "inplace=True" if self.inplace else ""
+
+
+class GLU(Module):
+    """Multiplies the first half along `dim` by the sigmoid of the second.
+
+    >>> nn.GLU()(tensor([4.0, 0.0]))
+    tensor([2.])
+    """
+
+    def __init__(self, dim: int = -1) -> None:
+        super().__init__()
+        self.dim = dim
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.glu(input, self.dim)
+
+    def extra_repr(self) -> str:
+        return settings(self, "dim")
 
 
 class GELU(Module):
@@ -143,6 +280,17 @@ class Tanh(Module):
         return F.tanh(input)
 
 
+class Softsign(Module):
+    """Squeezes each element into (-1, 1), more gently than `Tanh`.
+
+    >>> nn.Softsign()(tensor([-1.0, 2.0]))
+    tensor([-0.5000,  0.6667])
+    """
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.softsign(input)
+
+
 class Sigmoid(Module):
     """Squeezes each element into (0, 1).
 
@@ -172,6 +320,37 @@ class Softmax(Module):
         return settings(self, "dim")
 
 
+class Softmin(Module):
+    """Turns costs into probabilities along `dim`: the lowest gets the most.
+
+    >>> nn.Softmin(dim=0)(tensor([-1.0, 2.0]))
+    tensor([0.9526, 0.0474])
+    """
+
+    def __init__(self, dim: int | None = None) -> None:
+        super().__init__()
+        self.dim = dim
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.softmin(input, self.dim)
+
+    def extra_repr(self) -> str:
+        return settings(self, "dim")
+
+
+class Softmax2d(Module):
+    """A `Softmax` over the channels, at each pixel.
+
+    >>> nn.Softmax2d()(ones(2, 1, 1)).flatten()
+    tensor([0.5000, 0.5000])
+    """
+
+    def forward(self, input: Tensor) -> Tensor:
+        if input.ndim not in (3, 4):
+            raise ValueError(f"Softmax2d: expected input to be 3D or 4D, got {input.ndim}D instead")
+        return F.softmax(input, -3)
+
+
 class LogSoftmax(Module):
     """Turns scores into log-probabilities along `dim`.
 
@@ -197,8 +376,20 @@ class Hardtanh(Module):
     tensor([-1.,  1.])
     """
 
-    def __init__(self, min_val: float = -1.0, max_val: float = 1.0, inplace: bool = False) -> None:
+    def __init__(
+        self,
+        min_val: float = -1.0,
+        max_val: float = 1.0,
+        inplace: bool = False,
+        min_value: float | None = None,
+        max_value: float | None = None,
+    ) -> None:
         super().__init__()
+        if min_value is not None or max_value is not None:
+            warnings.warn(
+                "min_value and max_value are deprecated. Say min_val and max_val.", FutureWarning, stacklevel=2
+            )
+            min_val, max_val = min_val if min_value is None else min_value, max_val if max_value is None else max_value
         if max_val <= min_val:
             raise AssertionError(f"max_val ({max_val}) must be greater than min_val ({min_val})")
         self.min_val, self.max_val, self.inplace = min_val, max_val, inplace
@@ -233,3 +424,98 @@ class LogSigmoid(Module):
 
     def forward(self, input: Tensor) -> Tensor:
         return F.logsigmoid(input)
+
+
+class Hardsigmoid(Module):
+    """A `Sigmoid` made of three straight lines.
+
+    >>> nn.Hardsigmoid()(tensor([-1.0, 2.0]))
+    tensor([0.3333, 0.8333])
+    """
+
+    def __init__(self, inplace: bool = False) -> None:
+        super().__init__()
+        self.inplace = inplace
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.hardsigmoid(input, self.inplace)
+
+
+class Hardswish(Module):
+    """Multiplies each element by its `Hardsigmoid`.
+
+    >>> nn.Hardswish()(tensor([-1.0, 2.0]))
+    tensor([-0.3333,  1.6667])
+    """
+
+    def __init__(self, inplace: bool = False) -> None:
+        super().__init__()
+        self.inplace = inplace
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.hardswish(input, self.inplace)
+
+
+class Threshold(Module):
+    """Puts `value` in place of the elements that are not above `threshold`.
+
+    >>> nn.Threshold(0, 9)(tensor([-1.0, 2.0]))
+    tensor([9., 2.])
+    """
+
+    def __init__(self, threshold: float, value: float, inplace: bool = False) -> None:
+        super().__init__()
+        self.threshold, self.value, self.inplace = threshold, value, inplace
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.threshold(input, self.threshold, self.value, self.inplace)
+
+    def extra_repr(self) -> str:
+        return settings(self, "threshold", "value") + unusual(self, inplace=False)
+
+
+class Hardshrink(Module):
+    """Sets the elements within `lambd` of 0 to 0.
+
+    >>> nn.Hardshrink(1.5)(tensor([-1.0, 2.0]))
+    tensor([0., 2.])
+    """
+
+    def __init__(self, lambd: float = 0.5) -> None:
+        super().__init__()
+        self.lambd = lambd
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.hardshrink(input, self.lambd)
+
+    def extra_repr(self) -> str:
+        return str(self.lambd)
+
+
+class Softshrink(Module):
+    """Moves each element `lambd` towards 0, but not past it.
+
+    >>> nn.Softshrink()(tensor([-1.0, 2.0]))
+    tensor([-0.5000,  1.5000])
+    """
+
+    def __init__(self, lambd: float = 0.5) -> None:
+        super().__init__()
+        self.lambd = lambd
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.softshrink(input, self.lambd)
+
+    def extra_repr(self) -> str:
+        return str(self.lambd)
+
+
+class Tanhshrink(Module):
+    """Subtracts from each element its tanh.
+
+    >>> nn.Tanhshrink()(tensor([-1.0, 2.0]))
+    tensor([-0.2384,  1.0360])
+    """
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.tanhshrink(input)

@@ -1,4 +1,4 @@
-"""Modules that compare two tensors: the losses, and one similarity.
+"""Modules that compare two tensors: the losses, a similarity and a distance.
 
 A loss's `reduction` is "mean", "sum", or "none" for each element's own loss.
 """
@@ -15,11 +15,14 @@ __all__ = [
     "BCEWithLogitsLoss",
     "CosineSimilarity",
     "CrossEntropyLoss",
+    "GaussianNLLLoss",
     "HuberLoss",
     "KLDivLoss",
     "L1Loss",
     "MSELoss",
     "NLLLoss",
+    "PairwiseDistance",
+    "PoissonNLLLoss",
     "SmoothL1Loss",
 ]
 
@@ -32,7 +35,8 @@ class _Loss(Module):
                 "Boolean value of Tensor with more than one value is ambiguous\n"
                 f"Make the loss first, and then call it: nn.{type(self).__name__}()(input, target)."
             )
-        self.reduction = chosen_reduction(reduction, size_average, reduce)
+        is_old_style = size_average is not None or reduce is not None
+        self.reduction = chosen_reduction(reduction, size_average, reduce) if is_old_style else reduction
 
 
 class _WeightedLoss(_Loss):
@@ -54,6 +58,9 @@ class MSELoss(_Loss):
     tensor(4.5000)
     """
 
+    def __init__(self, size_average: bool | None = None, reduce: bool | None = None, reduction: str = "mean") -> None:
+        super().__init__(size_average, reduce, reduction)
+
     def forward(self, input: Tensor, target: Tensor) -> Tensor:
         return F.mse_loss(input, target, reduction=self.reduction)
 
@@ -64,6 +71,9 @@ class L1Loss(_Loss):
     >>> nn.L1Loss()(tensor([1.0, 2.0]), tensor([1.0, 5.0]))
     tensor(1.5000)
     """
+
+    def __init__(self, size_average: bool | None = None, reduce: bool | None = None, reduction: str = "mean") -> None:
+        super().__init__(size_average, reduce, reduction)
 
     def forward(self, input: Tensor, target: Tensor) -> Tensor:
         return F.l1_loss(input, target, reduction=self.reduction)
@@ -92,6 +102,15 @@ class BCELoss(_WeightedLoss):
     >>> nn.BCELoss()(tensor([0.9]), tensor([1.0]))
     tensor(0.1054)
     """
+
+    def __init__(
+        self,
+        weight: Tensor | None = None,
+        size_average: bool | None = None,
+        reduce: bool | None = None,
+        reduction: str = "mean",
+    ) -> None:
+        super().__init__(weight, size_average, reduce, reduction)
 
     def forward(self, input: Tensor, target: Tensor) -> Tensor:
         return F.binary_cross_entropy(input, target, self.weight, reduction=self.reduction)
@@ -183,19 +202,63 @@ class HuberLoss(_Loss):
         return F.huber_loss(input, target, self.reduction, self.delta)
 
 
-class KLDivLoss(Module):
+class KLDivLoss(_Loss):
     """For targets that are probabilities, given log-probabilities.
 
     >>> nn.KLDivLoss(reduction="batchmean")(tensor([[0.5, 0.5]]).log(), tensor([[1.0, 0.0]]))
     tensor(0.6931)
     """
 
-    def __init__(self, *, reduction: str = "mean", log_target: bool = False) -> None:
-        super().__init__()
-        self.reduction, self.log_target = reduction, log_target
+    def __init__(
+        self,
+        size_average: bool | None = None,
+        reduce: bool | None = None,
+        reduction: str = "mean",
+        log_target: bool = False,
+    ) -> None:
+        super().__init__(size_average, reduce, reduction)
+        self.log_target = log_target
 
     def forward(self, input: Tensor, target: Tensor) -> Tensor:
         return F.kl_div(input, target, reduction=self.reduction, log_target=self.log_target)
+
+
+class PoissonNLLLoss(_Loss):
+    """For targets that are counts, given the logarithms of the predicted rates.
+
+    >>> nn.PoissonNLLLoss()(tensor([1.0]), tensor([2.0]))
+    tensor(0.7183)
+    """
+
+    def __init__(
+        self,
+        log_input: bool = True,
+        full: bool = False,
+        size_average: bool | None = None,
+        eps: float = 1e-8,
+        reduce: bool | None = None,
+        reduction: str = "mean",
+    ) -> None:
+        super().__init__(size_average, reduce, reduction)
+        self.log_input, self.full, self.eps = log_input, full, eps
+
+    def forward(self, log_input: Tensor, target: Tensor) -> Tensor:
+        return F.poisson_nll_loss(log_input, target, self.log_input, self.full, eps=self.eps, reduction=self.reduction)
+
+
+class GaussianNLLLoss(_Loss):
+    """For real targets, given a predicted mean and variance.
+
+    >>> nn.GaussianNLLLoss()(tensor([1.0]), tensor([3.0]), tensor([1.0]))
+    tensor(2.)
+    """
+
+    def __init__(self, *, full: bool = False, eps: float = 1e-6, reduction: str = "mean") -> None:
+        super().__init__(reduction=reduction)
+        self.full, self.eps = full, eps
+
+    def forward(self, input: Tensor, target: Tensor, var: Tensor | float) -> Tensor:
+        return F.gaussian_nll_loss(input, target, var, self.full, self.eps, self.reduction)
 
 
 class CosineSimilarity(Module):
@@ -211,3 +274,18 @@ class CosineSimilarity(Module):
 
     def forward(self, x1: Tensor, x2: Tensor) -> Tensor:
         return F.cosine_similarity(x1, x2, self.dim, self.eps)
+
+
+class PairwiseDistance(Module):
+    """The distance from each vector along the last axis to its partner.
+
+    >>> nn.PairwiseDistance()(tensor([[3.0, 4.0]]), zeros(1, 2))
+    tensor([5.0000])
+    """
+
+    def __init__(self, p: float = 2.0, eps: float = 1e-6, keepdim: bool = False) -> None:
+        super().__init__()
+        self.norm, self.eps, self.keepdim = p, eps, keepdim
+
+    def forward(self, x1: Tensor, x2: Tensor) -> Tensor:
+        return F.pairwise_distance(x1, x2, self.norm, self.eps, self.keepdim)

@@ -13,6 +13,7 @@ from ...devices import DeviceLike
 from ...ops.creation.factories import full
 from .. import functional as F
 from .. import init
+from ..functional.attention import as_penalties
 from .attention import MultiheadAttention
 from .containers import ModuleList
 from .dropout import Dropout
@@ -48,15 +49,15 @@ class _Layer(Module):
         self,
         d_model: int,
         nhead: int,
-        dim_feedforward: int = 2048,
-        dropout: float = 0.1,
-        activation: Activation = "relu",
-        layer_norm_eps: float = 1e-5,
-        batch_first: bool = False,
-        norm_first: bool = False,
-        bias: bool = True,
-        device: DeviceLike = None,
-        dtype: dtypes.dtype | None = None,
+        dim_feedforward: int,
+        dropout: float,
+        activation: Activation,
+        layer_norm_eps: float,
+        batch_first: bool,
+        norm_first: bool,
+        bias: bool,
+        device: DeviceLike,
+        dtype: dtypes.dtype | None,
     ) -> None:
         super().__init__()
         if isinstance(activation, str) and activation not in ("relu", "gelu"):
@@ -77,13 +78,22 @@ class _Layer(Module):
         self.norm_first = norm_first
         self.activation = getattr(F, activation) if isinstance(activation, str) else activation
 
-    def _add_on(self, stage: int, x: Tensor, change: Callable[[Tensor], Tensor]) -> Any:
-        """`x + change(x)`, with this stage's own dropout, and its norm either before or after."""
-        norm, dropout = getattr(self, f"norm{stage}"), getattr(self, f"dropout{stage}")
-        return x + dropout(change(norm(x))) if self.norm_first else norm(x + dropout(change(x)))
+    def _add_on(self, x: Tensor, norm: Module, block: Callable[..., Tensor], *args: Any, **kwargs: Any) -> Any:
+        """`x + block(x)`, with the norm either before or after."""
+        return x + block(norm(x), *args, **kwargs) if self.norm_first else norm(x + block(x, *args, **kwargs))
 
-    def _feed_forward(self, x: Tensor) -> Any:
-        return self.linear2(self.dropout(self.activation(self.linear1(x))))
+    # A subclass can put its own blocks in place of these, under PyTorch's names.
+
+    def _sa_block(
+        self, x: Tensor, attn_mask: Tensor | None, key_padding_mask: Tensor | None, is_causal: bool = False
+    ) -> Any:
+        """Self-attention."""
+        return self.dropout1(_attend(self.self_attn, x, x, attn_mask, key_padding_mask, is_causal))
+
+    def _ff_block(self, x: Tensor) -> Any:
+        """The feed-forward network."""
+        last_dropout = getattr(self, f"dropout{len(self._attentions) + 1}")
+        return last_dropout(self.linear2(self.dropout(self.activation(self.linear1(x)))))
 
 
 class TransformerEncoderLayer(_Layer):
@@ -95,6 +105,34 @@ class TransformerEncoderLayer(_Layer):
 
     _attentions = ("self_attn",)
 
+    def __init__(
+        self,
+        d_model: int,
+        nhead: int,
+        dim_feedforward: int = 2048,
+        dropout: float = 0.1,
+        activation: Activation = F.relu,
+        layer_norm_eps: float = 1e-5,
+        batch_first: bool = False,
+        norm_first: bool = False,
+        bias: bool = True,
+        device: DeviceLike = None,
+        dtype: dtypes.dtype | None = None,
+    ) -> None:
+        super().__init__(
+            d_model,
+            nhead,
+            dim_feedforward,
+            dropout,
+            activation,
+            layer_norm_eps,
+            batch_first,
+            norm_first,
+            bias,
+            device,
+            dtype,
+        )
+
     def forward(
         self,
         src: Tensor,
@@ -102,11 +140,9 @@ class TransformerEncoderLayer(_Layer):
         src_key_padding_mask: Tensor | None = None,
         is_causal: bool = False,
     ) -> Any:
-        def attend_to_itself(x: Tensor) -> Any:
-            return _attend(self.self_attn, x, x, src_mask, src_key_padding_mask, is_causal)
-
-        x = self._add_on(1, src, attend_to_itself)
-        return self._add_on(2, x, self._feed_forward)
+        padding, mask = as_penalties(src.dtype, src_key_padding_mask=src_key_padding_mask, src_mask=src_mask)
+        x = self._add_on(src, self.norm1, self._sa_block, mask, padding, is_causal=is_causal)
+        return self._add_on(x, self.norm2, self._ff_block)
 
 
 class TransformerDecoderLayer(_Layer):
@@ -118,6 +154,40 @@ class TransformerDecoderLayer(_Layer):
 
     _attentions = ("self_attn", "multihead_attn")
 
+    def __init__(
+        self,
+        d_model: int,
+        nhead: int,
+        dim_feedforward: int = 2048,
+        dropout: float = 0.1,
+        activation: Activation = F.relu,
+        layer_norm_eps: float = 1e-5,
+        batch_first: bool = False,
+        norm_first: bool = False,
+        bias: bool = True,
+        device: DeviceLike = None,
+        dtype: dtypes.dtype | None = None,
+    ) -> None:
+        super().__init__(
+            d_model,
+            nhead,
+            dim_feedforward,
+            dropout,
+            activation,
+            layer_norm_eps,
+            batch_first,
+            norm_first,
+            bias,
+            device,
+            dtype,
+        )
+
+    def _mha_block(
+        self, x: Tensor, mem: Tensor, attn_mask: Tensor | None, key_padding_mask: Tensor | None, is_causal: bool = False
+    ) -> Any:
+        """Attention to the encoder's memory."""
+        return self.dropout2(_attend(self.multihead_attn, x, mem, attn_mask, key_padding_mask, is_causal))
+
     def forward(
         self,
         tgt: Tensor,
@@ -127,16 +197,23 @@ class TransformerDecoderLayer(_Layer):
         tgt_key_padding_mask: Tensor | None = None,
         memory_key_padding_mask: Tensor | None = None,
         tgt_is_causal: bool = False,
+        memory_is_causal: bool = False,
     ) -> Any:
-        def attend_to_itself(x: Tensor) -> Any:
-            return _attend(self.self_attn, x, x, tgt_mask, tgt_key_padding_mask, tgt_is_causal)
+        x = self._add_on(tgt, self.norm1, self._sa_block, tgt_mask, tgt_key_padding_mask, tgt_is_causal)
+        x = self._add_on(x, self.norm2, self._mha_block, memory, memory_mask, memory_key_padding_mask, memory_is_causal)
+        return self._add_on(x, self.norm3, self._ff_block)
 
-        def attend_to_memory(x: Tensor) -> Any:
-            return _attend(self.multihead_attn, x, memory, memory_mask, memory_key_padding_mask, is_causal=False)
 
-        x = self._add_on(1, tgt, attend_to_itself)
-        x = self._add_on(2, x, attend_to_memory)
-        return self._add_on(3, x, self._feed_forward)
+def _is_causal(hint: bool | None, mask: Tensor | None) -> bool:
+    """Without a hint, look at the mask."""
+    if (
+        hint is not None
+        or mask is None
+        or mask.ndim != 2
+        or not (mask.is_floating_point() or mask.dtype is dtypes.bool_)
+    ):
+        return bool(hint)
+    return mask.equal(Transformer.generate_square_subsequent_mask(len(mask), mask.device).to(mask.dtype))
 
 
 class _Stack(Module):
@@ -158,17 +235,27 @@ class TransformerEncoder(_Stack):
     torch.Size([10, 5, 8])
     """
 
-    def __init__(self, encoder_layer: Module, num_layers: int, norm: Module | None = None) -> None:
+    def __init__(
+        self,
+        encoder_layer: Module,
+        num_layers: int,
+        norm: Module | None = None,
+        enable_nested_tensor: bool = True,
+        mask_check: bool = True,
+    ) -> None:
         super().__init__(encoder_layer, num_layers, norm)
+        # With these, PyTorch skips the padded places in evaluation. Here they are always computed.
+        self.enable_nested_tensor, self.mask_check = enable_nested_tensor, mask_check
 
     def forward(
         self,
         src: Tensor,
         mask: Tensor | None = None,
         src_key_padding_mask: Tensor | None = None,
-        is_causal: bool = False,
+        is_causal: bool | None = None,
     ) -> Any:
-        return self._through(src, mask, src_key_padding_mask, is_causal)
+        padding, mask = as_penalties(src.dtype, src_key_padding_mask=src_key_padding_mask, mask=mask)
+        return self._through(src, src_mask=mask, is_causal=_is_causal(is_causal, mask), src_key_padding_mask=padding)
 
 
 class TransformerDecoder(_Stack):
@@ -181,8 +268,27 @@ class TransformerDecoder(_Stack):
     def __init__(self, decoder_layer: Module, num_layers: int, norm: Module | None = None) -> None:
         super().__init__(decoder_layer, num_layers, norm)
 
-    def forward(self, tgt: Tensor, memory: Tensor, *masks: Any, **named_masks: Any) -> Any:
-        return self._through(tgt, memory, *masks, **named_masks)
+    def forward(
+        self,
+        tgt: Tensor,
+        memory: Tensor,
+        tgt_mask: Tensor | None = None,
+        memory_mask: Tensor | None = None,
+        tgt_key_padding_mask: Tensor | None = None,
+        memory_key_padding_mask: Tensor | None = None,
+        tgt_is_causal: bool | None = None,
+        memory_is_causal: bool = False,
+    ) -> Any:
+        return self._through(
+            tgt,
+            memory,
+            tgt_mask=tgt_mask,
+            memory_mask=memory_mask,
+            tgt_key_padding_mask=tgt_key_padding_mask,
+            memory_key_padding_mask=memory_key_padding_mask,
+            tgt_is_causal=_is_causal(tgt_is_causal, tgt_mask),
+            memory_is_causal=memory_is_causal,
+        )
 
 
 class Transformer(Module):
@@ -200,16 +306,32 @@ class Transformer(Module):
         num_decoder_layers: int = 6,
         dim_feedforward: int = 2048,
         dropout: float = 0.1,
-        activation: Activation = "relu",
-        *,
+        activation: Activation = F.relu,
+        custom_encoder: Any = None,
+        custom_decoder: Any = None,
+        layer_norm_eps: float = 1e-5,
         batch_first: bool = False,
         norm_first: bool = False,
+        bias: bool = True,
+        device: DeviceLike = None,
+        dtype: dtypes.dtype | None = None,
     ) -> None:
         super().__init__()
-        layer = d_model, nhead, dim_feedforward, dropout, activation, 1e-5, batch_first, norm_first
-        self.encoder = TransformerEncoder(TransformerEncoderLayer(*layer), num_encoder_layers, LayerNorm(d_model))
-        self.decoder = TransformerDecoder(TransformerDecoderLayer(*layer), num_decoder_layers, LayerNorm(d_model))
+        settings = d_model, nhead, dim_feedforward, dropout, activation, layer_norm_eps, batch_first, norm_first, bias
+
+        def stack(kind: Callable[..., Module], layer: Callable[..., Module], count: int) -> Module:
+            norm = LayerNorm(d_model, layer_norm_eps, bias=bias, device=device, dtype=dtype)
+            return kind(layer(*settings, device, dtype), count, norm)
+
+        if custom_encoder is None:
+            custom_encoder = stack(TransformerEncoder, TransformerEncoderLayer, num_encoder_layers)
+        if custom_decoder is None:
+            custom_decoder = stack(TransformerDecoder, TransformerDecoderLayer, num_decoder_layers)
+        self.encoder, self.decoder = custom_encoder, custom_decoder
         self.d_model, self.nhead, self.batch_first = d_model, nhead, batch_first
+        self._reset_parameters()
+
+    def _reset_parameters(self) -> None:
         for each in self.parameters():
             if each.ndim > 1:
                 init.xavier_uniform_(each)
@@ -224,9 +346,28 @@ class Transformer(Module):
         src_key_padding_mask: Tensor | None = None,
         tgt_key_padding_mask: Tensor | None = None,
         memory_key_padding_mask: Tensor | None = None,
+        src_is_causal: bool | None = None,
+        tgt_is_causal: bool | None = None,
+        memory_is_causal: bool = False,
     ) -> Any:
-        memory = self.encoder(src, src_mask, src_key_padding_mask)
-        return self.decoder(tgt, memory, tgt_mask, memory_mask, tgt_key_padding_mask, memory_key_padding_mask)
+        axis = 0 if self.batch_first else 1
+        if src.ndim == 3 and src.size(axis) != tgt.size(axis):
+            raise RuntimeError(
+                f"the batch number of src and tgt must be equal, not {src.size(axis)} and {tgt.size(axis)}"
+            )
+        if not src.size(-1) == tgt.size(-1) == self.d_model:
+            raise RuntimeError(f"the feature number of src and tgt must be equal to d_model, which is {self.d_model}")
+        memory = self.encoder(src, mask=src_mask, src_key_padding_mask=src_key_padding_mask, is_causal=src_is_causal)
+        return self.decoder(
+            tgt,
+            memory,
+            tgt_mask=tgt_mask,
+            memory_mask=memory_mask,
+            tgt_key_padding_mask=tgt_key_padding_mask,
+            memory_key_padding_mask=memory_key_padding_mask,
+            tgt_is_causal=tgt_is_causal,
+            memory_is_causal=memory_is_causal,
+        )
 
     @staticmethod
     def generate_square_subsequent_mask(

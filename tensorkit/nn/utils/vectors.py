@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from ...boundary import public
 from ...core.tensor import Tensor
+from ...ops import checks
 from ...ops.indexing.joining import cat
 
 
@@ -29,5 +30,8 @@ def vector_to_parameters(vec: Tensor, parameters: Iterable[Tensor]) -> None:
     3.0
     """
     params = list(parameters)
-    for each, part in zip(params, vec.detach().split([each.numel() for each in params]), strict=True):
+    sizes = [each.numel() for each in params]
+    if sum(sizes) > len(checks.tensor(vec)):
+        raise RuntimeError(f"The vector has {len(vec)} elements, but the parameters have {sum(sizes)}")
+    for each, part in zip(params, vec.detach()[: sum(sizes)].split(sizes), strict=False):
         each.data = part.view_as(each)
