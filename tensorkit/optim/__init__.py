@@ -1,11 +1,36 @@
-"""Optimisers, which turn gradients into updates."""
+"""Optimizers, which turn gradients into updates. Each has a file of its own, to read beside its paper."""
 
 from ..namespaces import attribute_hooks
 from . import lr_scheduler
-from .adaptive import Adadelta, Adagrad, Adam, AdamW, RMSprop
+from .adadelta import Adadelta
+from .adagrad import Adagrad
+from .adam import Adam
+from .adamax import Adamax
+from .adamw import AdamW
+from .asgd import ASGD
+from .lbfgs import LBFGS
+from .nadam import NAdam
 from .optimizer import Optimizer
+from .radam import RAdam
+from .rmsprop import RMSprop
+from .rprop import Rprop
 from .sgd import SGD
 
-__all__ = ["SGD", "Adadelta", "Adagrad", "Adam", "AdamW", "Optimizer", "RMSprop", "lr_scheduler"]
+__all__ = [
+    "ASGD",
+    "LBFGS",
+    "SGD",
+    "Adadelta",
+    "Adagrad",
+    "Adam",
+    "AdamW",
+    "Adamax",
+    "NAdam",
+    "Optimizer",
+    "RAdam",
+    "RMSprop",
+    "Rprop",
+    "lr_scheduler",
+]
 
 __getattr__, __dir__ = attribute_hooks(globals())

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from ..core.tensor import Tensor
-from .optimizer import Optimizer, Parameters, Settings, checked
+from .optimizer import Optimizer, ParamsT
+from .settings import Rate, Settings, checked
+from .updates import descend
 
 
 class SGD(Optimizer):
@@ -18,30 +20,41 @@ class SGD(Optimizer):
 
     def __init__(
         self,
-        params: Parameters,
-        lr: float = 1e-3,
+        params: ParamsT,
+        lr: Rate = 1e-3,
         momentum: float = 0,
         dampening: float = 0,
         weight_decay: float = 0,
         nesterov: bool = False,
         *,
         maximize: bool = False,
+        foreach: bool | None = None,
+        differentiable: bool = False,
+        fused: bool | None = None,
     ) -> None:
         if nesterov and (momentum <= 0 or dampening):
             raise ValueError("Nesterov momentum requires a momentum and zero dampening")
-        settings = checked(lr=lr, momentum=momentum, dampening=dampening, weight_decay=weight_decay, nesterov=nesterov)
-        super().__init__(
-            params, settings | {"maximize": maximize, "foreach": None, "differentiable": False, "fused": None}
+        defaults = checked(
+            lr=lr,
+            momentum=momentum,
+            dampening=dampening,
+            weight_decay=weight_decay,
+            nesterov=nesterov,
+            maximize=maximize,
+            foreach=foreach,
+            differentiable=differentiable,
+            fused=fused,
         )
+        super().__init__(params, defaults)
 
-    def _update(self, param: Tensor, grad: Tensor, group: Settings) -> None:
+    def _update(self, param: Tensor, grad: Tensor, lr: Rate, group: Settings) -> None:
         if group["weight_decay"]:
             grad = grad.add(param, alpha=group["weight_decay"])
         if momentum := group["momentum"]:
-            velocity = self.state[param].get("momentum_buffer")
-            if velocity is None:
-                velocity = self.state[param]["momentum_buffer"] = grad.clone()
+            state = self.state[param]
+            if (velocity := state.get("momentum_buffer")) is None:
+                velocity = state["momentum_buffer"] = grad.detach().clone()
             else:
                 velocity.mul_(momentum).add_(grad, alpha=1 - group["dampening"])
             grad = grad.add(velocity, alpha=momentum) if group["nesterov"] else velocity
-        param.sub_(grad, alpha=float(group["lr"]))
+        descend(param, lr, grad)
