@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import os
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -80,6 +82,14 @@ class Generator:
         self._spare_normal = float(record["spare_normal"]) if record["has_spare"] else None
         return self
 
+    def clone_state(self) -> Generator:
+        """A new generator that will give the same numbers as this one."""
+        return unpickle(*self.__reduce__()[1])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle cannot name this class, which under `as_torch` claims to be in `torch._C`."""
+        return unpickle, (self.device.type, self.get_state()._array.tobytes())
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         if "_twister" in state:  # A pickle from 0.1.0.
@@ -90,6 +100,13 @@ class Generator:
         """Made on first use, as numpy.random is slow to import. As in PyTorch, a GPU's numbers are not the CPU's."""
         seed = self._seed % 2**32 if self.device.type == "cpu" else divmod(self._seed, 2**32)
         return Stream(np.random.RandomState(seed))
+
+
+def unpickle(device: str, state: bytes) -> Generator:
+    """Pickles name this function, so its place and its arguments must stay as they are."""
+    generator = Generator()
+    generator.device = devices.device(device)
+    return generator.set_state(wrap(np.frombuffer(state, np.uint8), describe(dtypes.uint8, (len(state),))))
 
 
 default_generator, gpu_generator = Generator(), Generator()
@@ -145,6 +162,31 @@ def set_rng_state(new_state: Tensor) -> None:
     True
     """
     default_generator.set_state(new_state)
+
+
+@contextlib.contextmanager
+def fork_rng(
+    devices: Iterable[Any] | None = None,
+    enabled: bool = True,
+    _caller: str = "fork_rng",
+    _devices_kw: str = "devices",
+    device_type: str | None = None,
+) -> Iterator[None]:
+    """After the block, put the default streams back as they were. `devices=[]` leaves out the GPU's.
+
+    >>> with random.fork_rng():
+    ...     first = rand(2)
+    >>> equal(rand(2), first)
+    True
+    """
+    with_gpu = device_type in (None, "cuda") and (devices is None or list(devices))
+    generators = [default_generator, gpu_generator] if with_gpu else [default_generator]
+    states = [(each, each.get_state()) for each in generators if enabled and device_type != "meta"]
+    try:
+        yield
+    finally:
+        for generator, state in states:
+            generator.set_state(state)
 
 
 __getattr__, __dir__ = attribute_hooks(globals())

@@ -24,12 +24,20 @@ def check_positive(name: str, count: object) -> None:
         raise ValueError(f"{name} should be a positive integer value, but got {name}={count}")
 
 
+def check_flag(name: str, flag: object, error: type[Exception] = ValueError) -> None:
+    if flag not in (True, False, None):
+        raise error(f"{name} should be a boolean value, but got {name}={flag}")
+
+
 class Sampler(Generic[Index]):
     """Subclass this with `__iter__` and `__len__`.
 
     >>> issubclass(utils.data.RandomSampler, utils.data.Sampler)
     True
     """
+
+    def __iter__(self) -> Iterator[Index]:
+        raise NotImplementedError(f"{type(self).__name__} must define __iter__()")
 
 
 class SequentialSampler(Sampler[int]):
@@ -46,7 +54,7 @@ class SequentialSampler(Sampler[int]):
         return len(self.data_source)
 
     def __iter__(self) -> Iterator[int]:
-        return iter(range(len(self)))
+        return iter(range(len(self.data_source)))
 
 
 class RandomSampler(Sampler[int]):
@@ -63,25 +71,31 @@ class RandomSampler(Sampler[int]):
         num_samples: int | None = None,
         generator: Generator | None = None,
     ) -> None:
-        if num_samples is not None:
-            check_positive("num_samples", num_samples)
-        if not len(data_source):
+        check_flag("replacement", replacement, TypeError)
+        self.data_source, self.generator = data_source, generator
+        self.replacement, self._num_samples = replacement, num_samples
+        if num_samples is None and not self.num_samples:
             raise ValueError(
                 "num_samples should be a positive integer value, but got num_samples=0\nThe data set is empty."
             )
-        self.data_source, self.generator = data_source, generator
-        self.replacement, self._num_samples = replacement, num_samples
+        check_positive("num_samples", self.num_samples)
+
+    @property
+    def num_samples(self) -> int:
+        """How many indices one pass gives."""
+        return len(self.data_source) if self._num_samples is None else self._num_samples
 
     def __len__(self) -> int:
-        return self._num_samples or len(self.data_source)
+        return self.num_samples
 
     def __iter__(self) -> Iterator[int]:
         generator = self.generator or Generator().manual_seed(draw_seed())
         size = len(self.data_source)
         if self.replacement:
-            yield from randint(size, (len(self),), generator=generator).tolist()
+            for done in range(0, self.num_samples, 32):  # 32 at a time, like PyTorch: others may use this generator
+                yield from randint(size, (min(32, self.num_samples - done),), generator=generator).tolist()
             return
-        rounds, rest = divmod(len(self), size)
+        rounds, rest = divmod(self.num_samples, size)
         for _ in range(rounds):
             yield from randperm(size, generator=generator).tolist()
         if self.generator or rest:  # PyTorch draws this one even for no items, which moves the stream on
@@ -102,7 +116,7 @@ class SubsetRandomSampler(Sampler[int]):
         return len(self.indices)
 
     def __iter__(self) -> Iterator[int]:
-        yield from (self.indices[each] for each in randperm(len(self), generator=self.generator).tolist())
+        yield from (self.indices[each] for each in randperm(len(self.indices), generator=self.generator).tolist())
 
 
 class WeightedRandomSampler(Sampler[int]):
@@ -116,6 +130,7 @@ class WeightedRandomSampler(Sampler[int]):
         self, weights: Sequence[float], num_samples: int, replacement: bool = True, generator: Generator | None = None
     ) -> None:
         check_positive("num_samples", num_samples)
+        check_flag("replacement", replacement)
         self.weights, self.num_samples = as_tensor(weights, dtypes.float64), num_samples
         if self.weights.ndim != 1:
             raise ValueError(f"weights should be a 1d sequence, one for each item, not {list(self.weights.shape)}")
@@ -137,6 +152,7 @@ class BatchSampler(Sampler[list[Any]]):
 
     def __init__(self, sampler: Any, batch_size: int, drop_last: bool) -> None:
         check_positive("batch_size", batch_size)
+        check_flag("drop_last", drop_last)
         self.sampler, self.batch_size, self.drop_last = sampler, batch_size, drop_last
 
     def __len__(self) -> int:
