@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..inspect.footprints import is_tensor
+from ..inspect.footprints import is_meta, is_tensor
 from ..wording import clipped, listed
 from .evidence import RESHAPES, Evidence, Kind, Origin, called
 from .hooks import DEFINITIONS
@@ -221,6 +221,8 @@ class Judge:
                 value = self.evidence.scope.get(name)
                 if type(value) in (bool, float) or (type(value) is int and abs(value) < 10**20):
                     return f"{name} is now the Python {type(value).__name__} {value}."
+                if is_meta(value):
+                    return f"{name} is now a tensor on the meta device, which has no memory to draw."
                 return f"{name} is now of type {type(value).__name__}, which is not drawn."
             case ast.With():
                 return f"The block under with {listed([code(item) for item in self.node.items])} begins."
