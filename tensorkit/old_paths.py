@@ -28,6 +28,7 @@ _IN_TENSORKIT = {
     "explain.footprints": "explain.inspect.footprints",
     "explain.values": "explain.inspect.values",
     "nn.modules.loading": "nn.modules.base.loading",
+    "nn.modules.normalization": "nn.modules.batchnorm",
     "ops.activations": "ops.pointwise.activations",
     "ops.advanced": "ops.indexing.advanced",
     "ops.arithmetic": "ops.pointwise.arithmetic core.basic_ops",
@@ -81,6 +82,12 @@ _IN_TENSORKIT = {
 MOVED = {f"tensorkit.{old}": new for old, new in _IN_TENSORKIT.items()}
 MOVED |= {f"tensorkit_widgets.{name}": f"drawing.{name}" for name in ("grids", "still", "svg")}
 
+# Private classes that have another name now. A pickle of one of their methods has the old one.
+_RENAMED = {
+    "tensorkit.nn.modules.dropout": {"_Dropout": "_DropoutNd"},
+    "tensorkit.nn.modules.pooling": {"_AdaptivePool": "_AdaptiveAvgPoolNd", "_MaxPool": "_MaxPoolNd"},
+}
+
 # PyTorch divides its layers among other files. Each of its paths finds the names of our nearest file, and every layer.
 _LAYERS = {
     "activation": "activations", "batchnorm": "lazy", "container": "containers", "conv": "convolution",
@@ -132,3 +139,6 @@ def complete_imported_modules() -> None:
     for path in _ELSEWHERE:
         if module := sys.modules.get(path):
             _Finder().exec_module(module)
+    for path, names in _RENAMED.items():
+        if module := sys.modules.get(path):
+            vars(module).update({old: getattr(module, new) for old, new in names.items()})

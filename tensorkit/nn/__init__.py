@@ -11,6 +11,7 @@ from . import parameter as parameter
 from . import utils as utils
 from .modules.activations import *
 from .modules.attention import *
+from .modules.batchnorm import *
 from .modules.cells import *
 from .modules.containers import *
 from .modules.convolution import *

@@ -8,6 +8,7 @@ from __future__ import annotations
 import argparse
 import contextlib
 import dataclasses
+import pathlib
 import sys
 import types
 from collections import Counter, OrderedDict, defaultdict, deque
@@ -48,7 +49,8 @@ MORE_FUNCTIONS: dict[str, Any] = {
         f"{each.__module__}.{each.__name__}": each
         for each in (
             np.ndarray, np.dtype, dict, list, int, float, frozenset, range, slice, defaultdict, deque,
-            types.SimpleNamespace, UninitializedParameter, UninitializedBuffer,
+            pathlib.PosixPath, pathlib.WindowsPath, types.SimpleNamespace,
+            UninitializedParameter, UninitializedBuffer,
         )
     },
 }  # fmt: skip

@@ -45,6 +45,8 @@ class _Pickler(pickle._Pickler):
         base: Any = super()
         if isinstance(obj, dtypes.dtype):
             obj = _Global("torch", obj._name)
+        elif isinstance(obj, str) and type(obj).__name__ == "TorchVersion":
+            obj = str(obj)  # Checkpoints often record `torch.__version__`, whose class a reader need not have.
         if isinstance(obj, _Global):
             vars(self)["write"](f"c{obj.module}\n{obj.name}\n".encode())
         else:

@@ -5,6 +5,7 @@ import pickle
 import tracemalloc
 
 import pytest
+from networks.test_as_torch import printed_by
 from oracle import pytorch
 
 import tensorkit as torch
@@ -77,6 +78,15 @@ def test_what_a_whole_model_may_hold_is_still_not_called(call):
     torch.save(Calls(*call), file := io.BytesIO())
     with pytest.raises(pickle.UnpicklingError, match="Even with weights_only=False"):
         torch.load(io.BytesIO(file.getvalue()), weights_only=False)
+
+
+def test_a_checkpoint_can_record_the_version():
+    code = """
+        import io, tensorkit.as_torch, torch
+        torch.save(torch.__version__, file := io.BytesIO())
+        print(torch.load(io.BytesIO(file.getvalue())) == str(torch.__version__))
+    """
+    assert printed_by(code) == "True\n"
 
 
 @pytest.mark.parametrize("protocol", [2, 4, 5])

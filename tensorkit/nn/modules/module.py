@@ -15,12 +15,7 @@ from ...rewording import for_learner
 from ..parameter import Buffer, Parameter
 from .base import backward_hooks, compiling, context, converting, forward_hooks, loading, members, saving
 from .base.global_hooks import *  # noqa: F403 (PyTorch keeps them here)
-from .base.global_hooks import (
-    _global_backward_hooks,
-    _global_backward_pre_hooks,
-    _global_forward_hooks,
-    _global_forward_pre_hooks,
-)
+from .base.global_hooks import in_use as _global_hooks_in_use
 from .base.handles import Hooks
 from .base.members import TABLES, dotted
 
@@ -88,11 +83,12 @@ class Module:
         own = self.__dict__  # It is quicker to read than attributes, on a class that has `__getattr__`.
         try:
             if (
-                own["_forward_pre_hooks"] or own["_forward_hooks"]
-                or own["_backward_pre_hooks"] or own["_backward_hooks"]
-                or _global_forward_pre_hooks or _global_forward_hooks
-                or _global_backward_pre_hooks or _global_backward_hooks
-            ):  # fmt: skip
+                own["_forward_pre_hooks"]
+                or own["_forward_hooks"]
+                or own["_backward_pre_hooks"]
+                or own["_backward_hooks"]
+                or _global_hooks_in_use
+            ):
                 return forward_hooks.HookedCall(self, args, kwargs).run()
             return self.forward(*args, **kwargs) if kwargs else self.forward(*args)
         except Exception as error:
@@ -301,6 +297,9 @@ class Module:
                 each.grad = None
             elif (grad := each.grad) is not None:
                 (grad.requires_grad_(False) if grad.is_leaf else grad.detach_()).zero_()
+
+    def share_memory(self) -> Self:
+        raise NotImplementedError("tensorkit does not offer share_memory, or training in several processes.")
 
     _apply, to, to_empty = converting.apply_to_tensors, converting.to, converting.to_empty
     cpu, cuda = converting.cpu, converting.cuda
