@@ -20,6 +20,7 @@ from .modules.embedding import *
 from .modules.lazy import *
 from .modules.linear import *
 from .modules.losses import *
+from .modules.margin_losses import *
 from .modules.module import *
 from .modules.normalization import *
 from .modules.pooling import *
