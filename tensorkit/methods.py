@@ -17,11 +17,23 @@ from .hints import typed_property
 from .operators import family, swapped
 from .ops.attributes import memory, predicates, printing, scalars
 from .ops.comparison import comparisons, sorting
-from .ops.creation import casts, factories, from_data, interop
+from .ops.creation import casts, factories, from_data, interop, matrices
 from .ops.deprecated import typed_tensors
-from .ops.indexing import advanced, filling, gather_scatter, joining, rearranging, searching, subscripts
-from .ops.linalg import contractions, decompositions, eig_svd, products
-from .ops.pointwise import activations, arithmetic, clamp_where, division, logic, powers, rounding, trigonometry
+from .ops.indexing import advanced, filling, gather_scatter, joining, placing, rearranging, searching, subscripts
+from .ops.linalg import added_products, contractions, decompositions, eig_svd, products, triangular
+from .ops.pointwise import (
+    activations,
+    arithmetic,
+    clamp_where,
+    division,
+    inverse_hyperbolic,
+    logic,
+    powers,
+    rounding,
+    signs,
+    special,
+    trigonometry,
+)
 from .ops.random import sampling
 from .ops.reductions import cumulative, min_max, norms, statistics, sums, variance
 from .ops.views import broadcasting, reshaping, restriding, slicing, transposing
@@ -89,6 +101,7 @@ class TensorMethods:
     as_strided, as_strided_, resize_ = restriding.as_strided, restriding.as_strided_, restriding.resize_
     resize_as_, swapdims = restriding.resize_as_, transposing.swapdims
     tensor_split, hsplit, vsplit = slicing.tensor_split, slicing.hsplit, slicing.vsplit
+    dsplit, split_with_sizes, set_ = slicing.dsplit, slicing.split_with_sizes, restriding.set_
     T, mT = typed_property(transposing.reversed_axes), typed_property(transposing.matrices_transposed)
 
     # Picking, placing and joining
@@ -111,7 +124,10 @@ class TensorMethods:
     )
     index_fill, index_fill_, fill_diagonal_ = filling.index_fill, filling.index_fill_, filling.fill_diagonal_
     argwhere, take_along_dim = searching.argwhere, searching.take_along_dim
-    unique_consecutive = searching.unique_consecutive
+    unique_consecutive, diagflat = searching.unique_consecutive, matrices.diagflat
+    masked_scatter, masked_scatter_ = placing.masked_scatter, placing.masked_scatter_
+    index_copy, index_copy_ = placing.index_copy, placing.index_copy_
+    scatter_reduce, scatter_reduce_ = placing.scatter_reduce, placing.scatter_reduce_
 
     # Element by element
     add, add_, sub, sub_ = arithmetic.add, arithmetic.add_, arithmetic.sub, arithmetic.sub_
@@ -141,6 +157,12 @@ class TensorMethods:
     clamp_min_, clamp_max_ = clamp_where.clamp_min_, clamp_where.clamp_max_
     relu, relu_, tanh, tanh_ = activations.relu, activations.relu_, activations.tanh, activations.tanh_
     sigmoid, sigmoid_, erf, erf_ = activations.sigmoid, activations.sigmoid_, activations.erf, activations.erf_
+    asinh, acosh, atanh = inverse_hyperbolic.asinh, inverse_hyperbolic.acosh, inverse_hyperbolic.atanh
+    arcsinh, arccosh, arctanh, sinc, xlogy = asinh, acosh, atanh, special.sinc, special.xlogy
+    erfc, erfinv, erfinv_ = special.erfc, special.erfinv, special.erfinv_
+    lgamma, digamma, fmax, fmin = special.lgamma, special.digamma, clamp_where.fmax, clamp_where.fmin
+    sgn, signbit, copysign, heaviside = signs.sgn, signs.signbit, signs.copysign, signs.heaviside
+    isposinf, isneginf = signs.isposinf, signs.isneginf
     softmax, log_softmax = activations.softmax, activations.log_softmax
     floor, floor_, ceil, ceil_ = rounding.floor, rounding.floor_, rounding.ceil, rounding.ceil_
     trunc, trunc_, round, round_ = rounding.trunc, rounding.trunc_, rounding.round, rounding.round_
@@ -176,6 +198,7 @@ class TensorMethods:
     bincount, var, std, norm, diff = sorting.bincount, variance.var, variance.std, norms.norm_method, cumulative.diff
     nansum, nanmean, aminmax, quantile = statistics.nansum, statistics.nanmean, min_max.aminmax, statistics.quantile
     kthvalue, mode, cummax, cummin = statistics.kthvalue, statistics.mode, cumulative.cummax, cumulative.cummin
+    nanmedian, msort, logcumsumexp, renorm = statistics.nanmedian, sorting.msort, cumulative.logcumsumexp, norms.renorm
     histc, histogram, cov, corrcoef = statistics.histc, statistics.histogram, statistics.cov, statistics.corrcoef
 
     # Linear algebra
@@ -184,7 +207,11 @@ class TensorMethods:
     addmm, addmm_ = products.addmm, products.addmm_
     inverse, det, svd, pinverse = decompositions.inverse, decompositions.det, eig_svd.svd, eig_svd.pinverse
     inner, kron, dist = contractions.inner, contractions.kron, norms.dist
-    matrix_power = contractions.matrix_power
+    matrix_power, vdot = contractions.matrix_power, contractions.vdot
+    baddbmm, addbmm = added_products.baddbmm, added_products.addbmm
+    addmv, addr, slogdet, logdet = added_products.addmv, added_products.addr, triangular.slogdet, triangular.logdet
+    cholesky, cholesky_solve = triangular.cholesky, triangular.cholesky_solve
+    cholesky_inverse = triangular.cholesky_inverse
 
     # New tensors, and random values
     new_empty, new_zeros, new_ones = factories.new_empty, factories.new_zeros, factories.new_ones
@@ -227,7 +254,7 @@ class TensorMethods:
     # Conversions. These come last, as some hide the names of Python's own types.
     item, tolist, numel, nelement = scalars.item, scalars.tolist, predicates.numel, predicates.numel
     is_floating_point = predicates.is_floating_point
-    numpy = interop.numpy
+    numpy, apply_ = interop.numpy, interop.apply_
     clone, contiguous, to, type_as = casts.clone, casts.contiguous, casts.to, casts.type_as
     cpu, cuda, pin_memory, bool = casts.cpu, casts.cuda, casts.pin_memory, casts.to_bool
     byte, char, short, int = casts.to_uint8, casts.to_int8, casts.to_int16, casts.to_int32

@@ -16,11 +16,14 @@ __all__ = [
     "linalg_eigh",
     "linalg_lstsq",
     "linalg_qr",
+    "linalg_slogdet",
     "linalg_svd",
     "max",
     "median",
     "min",
     "mode",
+    "nanmedian",
+    "slogdet",
     "sort",
     "svd",
     "topk",
@@ -49,6 +52,10 @@ class min(_ValuesAndIndices):
 
 
 class median(_ValuesAndIndices):
+    pass
+
+
+class nanmedian(_ValuesAndIndices):
     pass
 
 
@@ -124,6 +131,18 @@ class linalg_qr(NamedTuple):
 
     def __repr__(self) -> str:
         return _shown(self)
+
+
+class slogdet(NamedTuple):
+    sign: Tensor
+    logabsdet: Tensor
+
+    def __repr__(self) -> str:
+        return _shown(self)
+
+
+class linalg_slogdet(slogdet):
+    pass
 
 
 class linalg_lstsq(NamedTuple):

@@ -10,6 +10,7 @@ from ..core.grad_mode import state
 from ..core.graph import requires_grad
 from ..core.in_place import CopyBackwards, apply_, check_writable, overlap
 from ..core.op import Cast, Op, apply, plan
+from ..core.storage import UntypedStorage
 from ..core.strides import Geometry
 from ..core.tensor import Tensor
 from ..devices import on_two_devices, quiet
@@ -108,9 +109,9 @@ def _copy_into(out: Tensor, result: Tensor, inputs: Sequence[Tensor], layout: tu
     apply_(CopyBackwards(), out, result)
 
 
-def reshape_in_storage(tensor: Tensor, geometry: Geometry) -> None:
+def reshape_in_storage(tensor: Tensor, geometry: Geometry, storage: UntypedStorage | None = None) -> None:
     """Give a tensor another geometry, and first grow its storage if that would reach past the end."""
-    storage, length = tensor.untyped_storage(), strides.span(geometry)
+    storage, length = tensor.untyped_storage() if storage is None else storage, strides.span(geometry)
     needed = (geometry.offset + length) * tensor.element_size()
     if length and needed > storage.nbytes():
         grow(storage, needed)

@@ -78,6 +78,10 @@ EXPRESSIONS = [
     F.scaled_dot_product_attention(a, b, a, is_causal=True); a.t().reshape(3, 1, 3); a[1:] ** 2
     a.index_fill(1, index, 2); a.index_fill(1, index, v[0]); torch.linalg.qr(a[:2]).Q; torch.linalg.qr(a[:2]).R
     torch.cdist(a, b); torch.cdist(a, b, 3); torch.cdist(a, b, compute_mode='use_mm_for_euclid_dist')
+    s.asinh(); (a + 1).acosh(); s.atanh(); s.sgn(); s.copysign(v - 0.5); s.sinc(); a.xlogy(v); (4 * s).erfc()
+    s.erfinv(); s.lgamma(); s.digamma(); a.nanmedian(1)[0]; a.slogdet()[1]; v.baddbmm(a[None], b[None], beta=2, alpha=3)
+    a.scatter_reduce(0, index.repeat(3, 1), b, 'amax'); a.scatter_reduce(0, index.repeat(3, 1), b, 'prod')
+    a.scatter_reduce(0, index.repeat(3, 1), b, 'mean', include_self=False); a.logcumsumexp(1)
     F.batch_norm(a, torch.zeros(3).double(), torch.ones(3).double(), v, b[0])
     """.strip()
     .replace("\n", ";")

@@ -19,7 +19,7 @@ from ..out import deliver, deliver_all
 from ..results import ValueDependent, apply_several
 from ..tables import table
 
-__all__ = ["argsort", "bincount", "sort", "topk", "unique"]
+__all__ = ["argsort", "bincount", "msort", "sort", "topk", "unique"]
 
 _NOT_COUNTABLE = "bincount only supports 1-d non-negative integral inputs."
 
@@ -129,6 +129,16 @@ def sort(
     indices = apply(Argsort(dim, bool(descending)), checks.tensor(input))
     values = apply((SortBackward0 if stable is None else SortBackward1)(dim, True), input, indices)
     return return_types.sort(*deliver_all((values, indices), out))
+
+
+@public
+def msort(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The values in order along the first axis. A new tensor.
+
+    >>> msort(tensor([3, 1, 2]))
+    tensor([1, 2, 3])
+    """
+    return deliver(sort(input, 0).values, out)
 
 
 @public

@@ -18,7 +18,7 @@ from . import interop
 from .nested_lists import NestedLists
 from .options import Empty, Options, finish, requested
 
-__all__ = ["as_tensor", "tensor"]
+__all__ = ["as_tensor", "asarray", "tensor"]
 
 
 @public
@@ -76,6 +76,30 @@ def as_tensor(data: Any, dtype: dtypes.dtype | type | None = None, device: Devic
     if isinstance(data, Tensor):
         return data if device is None and dtype is None else data.to(device=device, dtype=dtype)
     return copied(data, dtype=dtype, device=device)
+
+
+@public
+def asarray(
+    obj: Any,
+    *,
+    dtype: dtypes.dtype | None = None,
+    device: DeviceLike = None,
+    copy: bool | None = None,
+    requires_grad: bool | None = None,
+) -> Tensor:
+    """Like `as_tensor`, it shares memory where it can. But `copy=True` always copies, and `copy=False` never does.
+
+    >>> asarray([1, 2], dtype=float32)
+    tensor([1., 2.])
+    """
+    can_share = isinstance(obj, Tensor | np.ndarray) or foreign.is_gpu_array(obj)
+    shared = as_tensor(obj) if can_share else None
+    result = copied(obj, dtype=dtype, device=device) if shared is None else shared.to(device, dtype, copy=bool(copy))
+    if copy is False and result is not shared:
+        raise ValueError("can't alias a list, or a tensor of another dtype or device, so copy=False is impossible")
+    if requires_grad is None or requires_grad == result.requires_grad:
+        return result
+    return result.requires_grad_() if requires_grad else result.detach()
 
 
 def copied(data: Any, **options: Unpack[Options]) -> Tensor:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -142,3 +143,19 @@ def from_dlpack(ext_tensor: Any, *, device: DeviceLike = None, copy: bool | None
     if copy is False and device is not None and backend_for(device) is not shared._backend:
         raise ValueError(f"from_dlpack() cannot move the data from {shared.device} to {device} with copy=False")
     return shared.to(device=device, copy=bool(copy))
+
+
+@public
+def apply_(self: Tensor, callable: Callable[[Any], Any]) -> Tensor:
+    """Replace each element with what a Python function makes of it, in place. It is slow, and has no gradient.
+
+    >>> tensor([1, 2]).apply_(lambda each: each * 10)
+    tensor([10, 20])
+    """
+    if self.requires_grad:
+        raise RuntimeError("Can't call apply_() on Variable that requires grad. Use var.detach().apply_() instead.")
+    if not self.is_cpu:
+        raise TypeError("apply_ is only implemented on CPU tensors")
+    values = [callable(each) for each in self.flatten().tolist()]
+    self.data.copy_(self.new_tensor(values).view(self.shape))
+    return self

@@ -192,6 +192,8 @@ def unravel_index(indices: Tensor, shape: Ints) -> tuple[Tensor, ...]:
     """
     checks.index_dtype("unravel_index", indices)
     sizes = shapes.integers(shape, "shape")
+    if not sizes:
+        return ()
     steps = [math.prod(sizes[axis + 1 :]) for axis in range(len(sizes))]
     return stack([indices // step % size for step, size in zip(steps, sizes, strict=True)], -1).unbind(-1)
 

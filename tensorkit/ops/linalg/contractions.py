@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Sequence
 
 from ... import layouts, shapes
 from ...boundary import public
 from ...core.tensor import Tensor
+from .. import checks
 from ..out import deliver
 
-__all__ = ["inner", "kron", "matrix_power", "tensordot"]
+__all__ = ["inner", "kron", "matrix_power", "tensordot", "vdot"]
 
 
 @public
@@ -89,3 +91,38 @@ def _power(input: Tensor, n: int) -> Tensor:
         return copy if n else copy.copy_(input.new_ones(input.shape[-1]).diag())
     half = _power(input, n // 2) if n > 3 else input
     return half @ half @ input if n % 2 else half @ half
+
+
+@public
+def vdot(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """For real numbers, the same as `dot`. A new tensor.
+
+    >>> vdot(tensor([1, 2]), tensor([10, 100]))
+    tensor(210)
+    """
+    return deliver(input.dot(other), out)
+
+
+@public
+def vecdot(x: Tensor, y: Tensor, *, dim: int = -1, out: Tensor | None = None) -> Tensor:
+    """The dot product of each pair of vectors along `dim`, with broadcasting. A new tensor.
+
+    >>> linalg.vecdot(ones(2, 3), tensor([1.0, 2.0, 3.0]))
+    tensor([6., 6.])
+    """
+    checks.floating(x, "linalg.vecdot: Expected a floating point or complex tensor as input.")
+    checks.same_dtype("linalg.vecdot: Expected x and y to have the same dtype", x=x, y=y)
+    return deliver((x * y).sum(dim), out)
+
+
+@public
+def multi_dot(tensors: Sequence[Tensor], *, out: Tensor | None = None) -> Tensor:
+    """The product of several matrices, from left to right. The first and the last may be vectors. A new tensor.
+
+    >>> linalg.multi_dot([ones(2), ones(2, 3), ones(3)])
+    tensor(6.)
+    """
+    ndims = [each.ndim for each in checks.tensors([tensors])]
+    if len(ndims) < 2 or not {ndims[0], ndims[-1]} <= {1, 2} or set(ndims[1:-1]) - {2}:
+        raise RuntimeError(f"multi_dot(): expected at least 2 matrices, or vectors at the ends, but got {ndims} axes")
+    return deliver(functools.reduce(Tensor.matmul, tensors), out)

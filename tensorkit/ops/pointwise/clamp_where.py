@@ -27,6 +27,8 @@ __all__ = [
     "clamp_min_",
     "clip",
     "clip_",
+    "fmax",
+    "fmin",
     "maximum",
     "minimum",
     "nan_to_num",
@@ -154,6 +156,26 @@ def minimum(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tenso
     tensor([1, 3])
     """
     return apply_into(out, MinimumBackward0(), checks.tensor(input), checks.tensor(other))
+
+
+@public
+def fmax(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """Like `maximum`, but a number wins over nan. A new tensor.
+
+    >>> fmax(tensor([nan, 5.0]), tensor([3.0, 3.0]))
+    tensor([3., 5.])
+    """
+    return where((input >= other) | other.isnan(), input, other, out=out)
+
+
+@public
+def fmin(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """Like `minimum`, but a number wins over nan. A new tensor.
+
+    >>> fmin(tensor([nan, 1.0]), tensor([3.0, 3.0]))
+    tensor([3., 1.])
+    """
+    return where((input <= other) | other.isnan(), input, other, out=out)
 
 
 class ClampBackward1(Pointwise):

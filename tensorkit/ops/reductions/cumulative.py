@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ... import return_types, shapes
+from ... import layouts, return_types, shapes
 from ...boundary import public
 from ...core import dtypes
 from ...core.in_place import apply_
@@ -20,7 +20,7 @@ from ..out import deliver, deliver_all
 from ..tables import table
 from .sums import product_before, total_dtype
 
-__all__ = ["cummax", "cummin", "cumprod", "cumsum", "diff"]
+__all__ = ["cummax", "cummin", "cumprod", "cumsum", "diff", "logcumsumexp", "trapezoid", "trapz"]
 
 
 class Scan(Op):
@@ -121,6 +121,22 @@ def cumprod_(input: Tensor, dim: int, *, dtype: dtypes.dtype | None = None) -> T
     return _scan_(CumprodBackward0, input, dim, dtype)
 
 
+@public
+def logcumsumexp(input: Tensor, dim: int, *, out: Tensor | None = None) -> Tensor:
+    """`input.exp().cumsum(dim).log()`, without overflow on the way. A new tensor.
+
+    >>> logcumsumexp(tensor([1000.0, 1000.0]), 0)
+    tensor([1000.0000, 1000.6932])
+    """
+    checks.floating(input, "logcumsumexp needs floating point input")
+    dim, total = shapes.wrap_dim(dim, input.ndim), input.clone(memory_format=layouts.contiguous_format)
+    length, reach = input.shape[dim] if input.ndim else 1, 1
+    while reach < length:  # Each round doubles how far back the sums reach.
+        later = total.narrow(dim, reach, length - reach).logaddexp(total.narrow(dim, 0, length - reach))
+        total, reach = cat([total.narrow(dim, 0, reach), later], dim), reach * 2
+    return deliver(total, out)
+
+
 class CumulativeExtreme(ValueSelection):
     """An element gets the gradient of every place at which it is the extreme so far."""
 
@@ -207,3 +223,30 @@ def diff(
         later, earlier = (input.narrow(dim, start, input.size(dim) - 1) for start in (1, 0))
         input = later ^ earlier if input.dtype is dtypes.bool_ else later - earlier
     return deliver(input if n else input.clone(), out)
+
+
+@public
+def trapezoid(y: Tensor, x: Tensor | None = None, *, dx: float | None = None, dim: int = -1) -> Tensor:
+    """The area under the line through the points, which are at `x`, or else `dx` or 1 apart. A new tensor.
+
+    >>> trapezoid(tensor([0.0, 1.0, 1.0]), tensor([0.0, 0.5, 1.0]))
+    tensor(0.7500)
+    """
+    if x is not None and dx is not None:
+        raise TypeError("trapezoid() takes the positions x or their spacing dx, not both")
+    dim = shapes.wrap_dim(dim, y.ndim) - y.ndim
+    if not (length := y.size(dim)):
+        return y.sum(dim)
+    heights = y.narrow(dim, 0, length - 1) + y.narrow(dim, 1, length - 1)
+    if x is None:
+        return heights.sum(dim) * (1 if dx is None else checks.number(dx)) / 2
+    if x.ndim == 1:
+        if len(x) != length:
+            raise RuntimeError(
+                f"trapezoid: There must be one `x` value for each sample point, not {len(x)} for {length}"
+            )
+        x = x.view(length, *[1] * (-dim - 1))
+    return (heights * diff(x, dim=dim)).sum(dim) / 2
+
+
+trapz = trapezoid

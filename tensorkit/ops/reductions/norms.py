@@ -21,7 +21,7 @@ from ..out import deliver
 from .distances import CdistBackward0, EuclideanDistBackward0, vector_norm_of
 from .sums import parse_keepdim, reduced_dims, reduction
 
-__all__ = ["cdist", "dist", "norm"]
+__all__ = ["cdist", "dist", "norm", "renorm"]
 
 _MOST_ROWS_WITHOUT_PRODUCT = {
     "use_mm_for_euclid_dist_if_necessary": 25,
@@ -179,6 +179,23 @@ def matrix_norm(
     if len(shapes.sequence(dim, "dim")) != 2:
         raise RuntimeError(f"linalg.matrix_norm: dim must be a 2-tuple. Got {dim}")
     return vector_or_matrix_norm(A, ord, dim, keepdim, dtype=dtype, out=out)
+
+
+@public
+def renorm(input: Tensor, p: float, dim: int, maxnorm: float, *, out: Tensor | None = None) -> Tensor:
+    """A copy in which each slice along `dim` is scaled down, if its p-norm is more than `maxnorm`.
+
+    >>> renorm(tensor([[3.0, 4.0], [0.3, 0.4]]), 2, 0, 1)
+    tensor([[0.6000, 0.8000],
+            [0.3000, 0.4000]])
+    """
+    if input.ndim < 2 or p <= 0 or maxnorm < 0:
+        raise RuntimeError(
+            f"renorm needs at least 2 dimensions, p > 0 and maxnorm >= 0, not {input.ndim}, {p} and {maxnorm}"
+        )
+    others = [each for each in range(input.ndim) if each != shapes.wrap_dim(dim, input.ndim)]
+    norms = vector_norm(input, p, others, keepdim=True)
+    return deliver((input * (maxnorm / (norms + 1e-7)).where(norms > maxnorm, 1)).contiguous(), out)
 
 
 @public

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 from ... import layouts, return_types, shapes
 from ...boundary import public
@@ -19,7 +20,7 @@ from ..creation.ranges import linspace
 from ..out import deliver, deliver_all
 from .cumulative import cummax
 
-__all__ = ["corrcoef", "cov", "histc", "histogram", "kthvalue", "mode", "nanmean", "nansum", "quantile"]
+__all__ = ["corrcoef", "cov", "histc", "histogram", "kthvalue", "mode", "nanmean", "nanmedian", "nansum", "quantile"]
 
 
 @public
@@ -129,6 +130,27 @@ def kthvalue(
             _select(KthvalueBackward0, input, order.narrow(dim, k - 1, 1) if input.ndim else order, dim, keepdim), out
         )
     )
+
+
+class NanmedianBackward1(ValueSelection):
+    pass
+
+
+@public
+def nanmedian(input: Tensor, dim: int | None = None, keepdim: bool = False, *, out: Any = None) -> Any:
+    """The `median` of the elements that are not nan; with `dim`, the values and their indices. New tensors.
+
+    >>> nanmedian(tensor([1.0, nan, 3.0, 2.0]))
+    tensor(2.)
+    """
+    if dim is None:
+        return deliver(input.masked_select(~input.isnan()).median(), out)
+    dim, order = shapes.wrap_dim(dim, input.ndim), input.argsort(dim)
+    if input.ndim and not input.shape[dim]:
+        raise IndexError(f"nanmedian(): Expected reduction dim {dim} to have non-zero size.")
+    middle = ((~input.isnan()).sum(dim, keepdim=True) - 1).clamp(min=0) // 2
+    results = _select(NanmedianBackward1, input, order.gather(dim, middle), dim, keepdim)
+    return return_types.nanmedian(*deliver_all(results, out))
 
 
 @public

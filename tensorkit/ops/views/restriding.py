@@ -10,10 +10,12 @@ from ...core import strides
 from ...core.grad_mode import state
 from ...core.in_place import check_writable, check_write, rebase_history, record_write
 from ...core.op import apply, plan
+from ...core.storage import UntypedStorage
 from ...core.strides import Geometry
 from ...core.tensor import Tensor
 from ...core.views import AsStridedBackward0, View
 from ...hints import Ints
+from ...storage import TypedStorage
 from .. import checks
 from ..keywords import also_named
 from ..out import reshape_in_storage
@@ -117,3 +119,45 @@ def resize_as_(self: Tensor, other: Tensor, *, memory_format: layouts.memory_for
     if memory_format is layouts.preserve_format:
         memory_format = layouts.nearest_format(like)
     return resize_(self, like.shape, memory_format=memory_format)
+
+
+@public
+def set_(
+    self: Tensor,
+    source: Tensor | UntypedStorage | TypedStorage | None = None,
+    storage_offset: int = 0,
+    size: Ints | None = None,
+    stride: Ints | None = None,
+) -> Tensor:
+    """Read the storage of `source` from now on, in place: as `source` does, or through the geometry given.
+
+    >>> zeros(1).set_(arange(6.0).untyped_storage(), 1, (2,), (3,))
+    tensor([1., 4.])
+    """
+    source = self.new_empty(0) if source is None else source
+    if not isinstance(source, Tensor | UntypedStorage | TypedStorage):
+        raise TypeError(f"set_() takes a tensor or a storage, not {type(source).__name__}")
+    if not isinstance(source, UntypedStorage) and source.dtype is not self.dtype:
+        raise RuntimeError(f"Could not set tensor of type {source.dtype._name} to a tensor of type {self.dtype._name}")
+    if source.device != self.device:
+        raise RuntimeError(f"Attempted to set the storage of a tensor on {self.device} to a storage on {source.device}")
+    if check_write(self, [source]):
+        raise RuntimeError("the derivative for set_ is not implemented\nCall it under no_grad().")
+    if isinstance(source, Tensor):
+        storage, geometry = source.untyped_storage(), source._geometry
+    else:
+        storage = source.untyped()
+        geometry = Geometry((storage.nbytes() // self.element_size(),), (1,))
+    if size is not None:
+        shape = shapes.check_sizes(shapes.integers(size))
+        steps = shapes.integers(stride, "stride") if stride else strides.row_major(shape)
+        geometry = Geometry(shape, steps, geometry.offset + shapes.whole(storage_offset, "storage_offset"))
+        if len(steps) != len(shape) or min(*steps, storage_offset, 0) < 0:
+            raise RuntimeError("set_() needs one stride for each size, and no negative stride or offset")
+    elif storage_offset or stride is not None:
+        raise TypeError("set_() takes storage_offset and stride only together with size")
+    if geometry.shape != self.shape:
+        self._leaf_edge = None  # It expects gradients of the old shape.
+    reshape_in_storage(self, geometry, storage)
+    self._counter.bump(self, state.grad_enabled)
+    return self

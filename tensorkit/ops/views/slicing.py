@@ -22,7 +22,19 @@ from ..keywords import also_named
 from ..results import SeveralResults, apply_several
 from . import geometries
 
-__all__ = ["chunk", "diagonal", "hsplit", "narrow", "select", "split", "tensor_split", "unbind", "vsplit"]
+__all__ = [
+    "chunk",
+    "diagonal",
+    "dsplit",
+    "hsplit",
+    "narrow",
+    "select",
+    "split",
+    "split_with_sizes",
+    "tensor_split",
+    "unbind",
+    "vsplit",
+]
 
 
 def _checked_dim(name: str, shape: Shape, dim: int, error: type[Exception] = RuntimeError) -> int:
@@ -323,6 +335,16 @@ def tensor_split(input: Tensor, indices_or_sections: Ints | Tensor, dim: int = 0
     return tuple(input[*before, start:end] for start, end in zip([0, *cuts], [*cuts, length], strict=True))
 
 
+@public
+def split_with_sizes(input: Tensor, split_sizes: Sequence[int], dim: int = 0) -> tuple[Tensor, ...]:
+    """Views of consecutive pieces of the sizes listed.
+
+    >>> arange(3).split_with_sizes([1, 2])
+    (tensor([0]), tensor([1, 2]))
+    """
+    return split(input, shapes.sequence(split_sizes, "split_sizes"), dim)
+
+
 def _split_evenly(name: str, input: Tensor, cuts: Ints, dim: int) -> tuple[Tensor, ...]:
     pieces = tensor_split(input, cuts, dim)
     if isinstance(cuts, int) and input.shape[dim] % cuts:
@@ -373,3 +395,16 @@ def iterate(self: Tensor) -> Iterator[Tensor]:
             "iteration over a 0-d tensor\nIt is a single number, with no axis to loop over. item() gives it."
         )
     return iter(apply_several(UnbindBackward0(0), self))
+
+
+@public
+@also_named(indices="indices_or_sections", sections="indices_or_sections")
+def dsplit(input: Tensor, indices_or_sections: Ints) -> tuple[Tensor, ...]:
+    """Cut the third axis into equal views, or at the given indices.
+
+    >>> dsplit(zeros(1, 1, 4), 2)[0].shape
+    torch.Size([1, 1, 2])
+    """
+    if input.ndim < 3:
+        raise RuntimeError(f"dsplit requires a tensor with at least 3 dimensions, but got {input.ndim}")
+    return _split_evenly("dsplit", input, indices_or_sections, 2)

@@ -1,0 +1,126 @@
+"""Tensor functions and methods take every argument that PyTorch's do, and honour it."""
+
+import ast
+import collections
+import inspect
+import tracemalloc
+from pathlib import Path
+
+import pytest
+from oracle import assert_agrees, pytorch
+
+import tensorkit
+from tensorkit.ops.creation import options
+
+# PyTorch's type stubs list these, but its functions refuse them or know them under another name.
+ONLY_IN_THE_STUBS = {"names", "from_", "mode", "num", "to.other", "new_tensor.pin_memory"}
+# Here they can be given only by position. They name the overloads that take a number or a storage first.
+BY_POSITION = {"self", "scalar", "scalar1", "scalar2", "new.storage"}
+
+
+def stubbed(body):
+    overloads = collections.defaultdict(list)
+    for node in body:
+        if isinstance(node, ast.FunctionDef):
+            groups = node.args.posonlyargs + node.args.args, node.args.kwonlyargs
+            overloads[node.name].append([[each.arg for each in group] for group in groups])
+    return overloads
+
+
+def pytorchs_signatures(owner):
+    """For each name, its overloads, each as the names of the positional arguments and of the keyword-only ones."""
+    torch = pytorch()
+    stubs = Path(torch.__file__).parent / "_C"
+    file = "__init__.pyi" if owner == "Tensor" else "_VariableFunctions.pyi"
+    body = ast.parse((stubs / file).read_text(encoding="utf-8")).body
+    if owner == "Tensor":
+        body = next(node.body for node in body if getattr(node, "name", "") == "TensorBase")
+    signatures = stubbed(body)
+    for name, value in vars(torch.Tensor if owner == "Tensor" else torch).items():
+        if inspect.isfunction(value) and not name.startswith("_"):
+            parameters = inspect.signature(value).parameters.values()
+            kinds = inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY
+            signatures[name] = [[[each.name for each in parameters if each.kind is kind] for kind in kinds]]
+    return signatures
+
+
+def accepted(function):
+    """Its keywords, and how many arguments it takes by position."""
+    keywords, count = set(getattr(function, "other_keywords", ())), 0
+    for each in inspect.signature(function).parameters.values():
+        if each.kind is each.VAR_KEYWORD:
+            group = getattr(options, str(each.annotation).removeprefix("Unpack[").removesuffix("]"), None)
+            keywords |= set(group.__annotations__) if group else set()
+        elif each.kind is each.VAR_POSITIONAL:
+            count = 99
+        else:
+            keywords.add(each.name)
+            count += each.kind is not each.KEYWORD_ONLY
+    return keywords, count
+
+
+@pytest.mark.parametrize("owner", ["torch", "Tensor"])
+def test_no_argument_is_missing(owner):
+    ours, compared, missing, too_few = tensorkit.Tensor if owner == "Tensor" else tensorkit, 0, set(), set()
+    for name, overloads in pytorchs_signatures(owner).items():
+        function = vars(ours).get(name)
+        if name.startswith("_") or not inspect.isfunction(function):
+            continue
+        compared += 1
+        keywords, count = accepted(function)
+        for positional, named in overloads:
+            lacking = {*positional, *named} - keywords - ONLY_IN_THE_STUBS - BY_POSITION
+            missing |= {f"{name}.{each}" for each in lacking}
+            is_deprecated_order = {"alpha", "beta", "value"} & set(positional)
+            too_few |= {name} if len(positional) > count and not is_deprecated_order else set()
+    assert compared > 250
+    assert missing - ONLY_IN_THE_STUBS - BY_POSITION == set()
+    assert too_few <= {"tensor", "contiguous"}  # PyTorch too takes their options only by keyword.
+
+
+@pytest.mark.parametrize(
+    "code",
+    """
+    torch.bucketize(v, v, out_int32=True); torch.searchsorted(-v, -v, sorter=tensor([2, 1, 0])); x.nansum(dtype=float)
+    x.cov(fweights=i); x.cov(aweights=v + 1, fweights=i, correction=2); x.cov(fweights=v); x.cov(aweights=-v)
+    torch.unique_consecutive(x // 4, True, True, 1); x.t().repeat(3, 1).fill_diagonal_(-1, wrap=True)
+    torch.tril_indices(2, 2, dtype=torch.int32); torch.triu_indices(2, 2, dtype=torch.float32); x.svd(compute_uv=False)
+    torch.linalg.qr(x, 'r'); torch.linalg.svd(x, driver='gesvd'); torch.linalg.matrix_rank(x, 2.0)
+    torch.det(input=x[:, 1:])
+    torch.linalg.pinv(x[:, 1:], hermitian=True); torch.linalg.lstsq(x.t(), v[:, None] ** 2, driver='gelsd')[1:]
+    torch.linalg.vector_norm(input=x, dtype=torch.float64); x.norm(2, 0, False, torch.float64)
+    torch.mm(x, x.t(), x.dtype)
+    x.swapaxes(axis0=0, axis1=1); v.tensor_split(sections=2); v.hsplit(indices=[1]); torch.atleast_2d(v, v[0])
+    v.uniform_(**{'from': 2, 'to': 3}); v.random_(**{'from': 5, 'to': 9}); v.to(tensor=i); torch.frac(v / 2, out=v)
+    torch.cummax(v, 0, out=(v.clone(), i))[1] is i; torch.kron(v, v, out=tensor([])); torch.cdist(x, x, compute_mode='fast')
+    torch.from_dlpack(v, copy=True).data_ptr() == v.data_ptr(); x.take_along_dim(tensor([[-1]]), 1)
+    torch.tensordot(x[:, :1], x, ([1], [1])); w.index_fill(1, i[:1], 0); tensor([u[0], u[1]]); tensor([v[0], v[1]])
+    """.strip()
+    .replace("\n    ", "; ")
+    .split("; "),
+)
+def test_arguments_are_honoured(code):
+    assert_agrees(code)
+
+
+def test_one_argument_under_two_names_is_refused():
+    with pytest.raises(TypeError, match="two names"):
+        tensorkit.det(A=tensorkit.eye(2), input=tensorkit.eye(2))
+
+
+def test_a_sparse_gradient_is_refused_by_name():
+    with pytest.raises(NotImplementedError, match="sparse_grad"):
+        tensorkit.ones(2).gather(0, tensorkit.tensor([0]), sparse_grad=True)
+
+
+@pytest.mark.parametrize("p", [1, 2])
+def test_cdist_takes_little_more_memory_than_its_result(p):
+    points = tensorkit.rand(600, 64, requires_grad=True)
+    tracemalloc.start()
+    try:
+        distances = tensorkit.cdist(points, points + 1, p)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 3 * distances.nbytes
+    tensorkit.testing.assert_close(distances[-1], (points[-1] - points - 1).norm(p, 1), rtol=1e-4, atol=0)
