@@ -15,7 +15,7 @@ from tensorkit.ops.creation import options
 # PyTorch's type stubs list these, but its functions refuse them or know them under another name.
 ONLY_IN_THE_STUBS = {"names", "from_", "mode", "num", "to.other", "new_tensor.pin_memory"}
 # Here they can be given only by position. They name the overloads that take a number or a storage first.
-BY_POSITION = {"self", "scalar", "scalar1", "scalar2", "new.storage"}
+BY_POSITION = {"self", "cls", "scalar", "scalar1", "scalar2", "new.storage"}
 
 
 def stubbed(body):
@@ -92,7 +92,8 @@ def test_no_argument_is_missing(owner):
     torch.mm(x, x.t(), x.dtype)
     x.swapaxes(axis0=0, axis1=1); v.tensor_split(sections=2); v.hsplit(indices=[1]); torch.atleast_2d(v, v[0])
     v.uniform_(**{'from': 2, 'to': 3}); v.random_(**{'from': 5, 'to': 9}); v.to(tensor=i); torch.frac(v / 2, out=v)
-    torch.cummax(v, 0, out=(v.clone(), i))[1] is i; torch.kron(v, v, out=tensor([])); torch.cdist(x, x, compute_mode='fast')
+    torch.cummax(v, 0, out=(v.clone(), i))[1] is i; torch.kron(v, v, out=tensor([]))
+    torch.cdist(x, x, compute_mode='fast')
     torch.from_dlpack(v, copy=True).data_ptr() == v.data_ptr(); x.take_along_dim(tensor([[-1]]), 1)
     torch.tensordot(x[:, :1], x, ([1], [1])); w.index_fill(1, i[:1], 0); tensor([u[0], u[1]]); tensor([v[0], v[1]])
     """.strip()

@@ -152,7 +152,7 @@ SHARED = {
     "load": "persistent_load",
 }
 EXCEPTIONS = {"pack_padded_sequence"}  # docs/gpu.md owns up to it.
-NEED_THE_CPU = {"Tensor.numpy", "Tensor.pin_memory"}
+NEED_THE_CPU = {"Tensor.apply_", "Tensor.numpy", "Tensor.pin_memory"}
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import functools
 from collections.abc import Callable
 from typing import Any
@@ -154,6 +155,8 @@ def apply_(self: Tensor, callable: Callable[[Any], Any]) -> Tensor:
     """
     if self.requires_grad:
         raise RuntimeError("Can't call apply_() on Variable that requires grad. Use var.detach().apply_() instead.")
+    if not builtins.callable(callable):
+        raise TypeError(f"apply_() takes a function, not {type(callable).__name__}")
     if not self.is_cpu:
         raise TypeError("apply_ is only implemented on CPU tensors")
     values = [callable(each) for each in self.flatten().tolist()]

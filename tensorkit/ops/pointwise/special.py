@@ -109,8 +109,8 @@ class LgammaBackward0(Pointwise):
 def lgamma(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The logarithm of the gamma function's size. `lgamma(n + 1)` is that of n factorial. A new tensor.
 
-    >>> lgamma(tensor([1.0, 5.0])).exp()
-    tensor([ 1.0000, 24.0000])
+    >>> lgamma(tensor([1.0, 5.0]))
+    tensor([0.0000, 3.1781])
     """
     return apply_into(out, LgammaBackward0(), input)
 
