@@ -97,6 +97,12 @@ if TYPE_CHECKING:  # these load on first use, which editors cannot see
     from . import overrides as overrides
     from . import testing as testing
     from . import utils as utils
+    from .amp import GradScaler as GradScaler
+    from .amp import autocast as autocast
+    from .amp import get_autocast_dtype as get_autocast_dtype
+    from .amp import is_autocast_enabled as is_autocast_enabled
+    from .compiler import compile as compile
+    from .func import vmap as vmap
     from .nn.functional import cosine_similarity as cosine_similarity
     from .ops.deprecated.range import range as range
     from .serialization import load as load
