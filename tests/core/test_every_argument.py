@@ -75,7 +75,7 @@ def test_no_argument_is_missing(owner):
             too_few |= {name} if len(positional) > count and not is_deprecated_order else set()
     assert compared > 250
     assert missing - ONLY_IN_THE_STUBS - BY_POSITION == set()
-    assert too_few <= {"tensor", "contiguous"}  # PyTorch too takes their options only by keyword.
+    assert too_few <= {"tensor", "new_tensor", "contiguous"}  # PyTorch too takes their options only by keyword.
 
 
 @pytest.mark.parametrize(
