@@ -111,7 +111,7 @@ if TYPE_CHECKING:  # these load on first use, which editors cannot see
 _old_paths.install()
 _missing_modules.install()
 
-__version__ = "0.1.0"
+__version__: str
 
 newaxis = None  # x[:, newaxis] is x[:, None]
 
@@ -127,6 +127,7 @@ __getattr__, __dir__ = _namespaces.attribute_hooks(
     ),
     lazy_names={
         "GradScaler": "amp",
+        "__version__": "ops.version",
         "autocast": "amp",
         "compile": "compiler",
         "cosine_similarity": "nn.functional",

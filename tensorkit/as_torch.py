@@ -10,19 +10,13 @@ import importlib
 import importlib.abc
 import importlib.machinery
 import importlib.util
-import operator
 import sys
-from collections.abc import Callable
 from types import ModuleType, SimpleNamespace
 from typing import Any, cast
-
-from packaging.version import InvalidVersion, Version
 
 import tensorkit
 
 from .errors import missing_modules
-
-PYTORCH_VERSION = "2.13.0"  # the one that tensorkit follows
 
 
 class _Alias(importlib.abc.MetaPathFinder, importlib.abc.Loader):
@@ -43,31 +37,6 @@ class _Alias(importlib.abc.MetaPathFinder, importlib.abc.Loader):
                 sys.modules[f"{module.__name__}.{name}"] = cast(ModuleType, value)
 
 
-def _by_numbers(compare: Callable[[Any, Any], bool]) -> Callable[[str, object], Any]:
-    def method(self: str, other: object) -> Any:
-        text = ".".join(map(str, other)) if isinstance(other, tuple | list) else str(other)
-        if not isinstance(other, str | tuple | list | Version):
-            return NotImplemented
-        try:
-            return compare(Version(str(self)), Version(text))
-        except InvalidVersion:
-            return compare(str(self), other)
-
-    return method
-
-
-class TorchVersion(str):
-    """Text that compares as a version does, so that 2.13 comes after "2.9" and after (2, 9)."""
-
-    __lt__, __le__, __eq__ = _by_numbers(operator.lt), _by_numbers(operator.le), _by_numbers(operator.eq)
-    __gt__, __ge__, __ne__ = _by_numbers(operator.gt), _by_numbers(operator.ge), _by_numbers(operator.ne)
-    __hash__ = str.__hash__
-
-    def __reduce__(self) -> tuple[type[str], tuple[str]]:
-        """A checkpoint that notes the version must load where this module is not wanted."""
-        return str, (str(self),)
-
-
 def _ours(name: str) -> str:
     return "tensorkit" + name.removeprefix("torch")
 
@@ -83,4 +52,3 @@ for _kind in (tensorkit.Tensor, tensorkit.Size, tensorkit.device, tensorkit.dtyp
     _kind.__module__ = "torch"  # for what `type(x)` prints
 importlib.import_module("torch.nn.parameter").Parameter.__module__ = "torch.nn.parameter"
 tensorkit.Generator.__module__ = "torch._C"  # a cell that ends in `manual_seed(0)` shows it
-tensorkit.__version__ = TorchVersion(f"{PYTORCH_VERSION}+tensorkit.{tensorkit.__version__}")

@@ -15,6 +15,9 @@ from ..hints import Number
 # The bits of the fraction, the decimal digits that they amount to, and the highest exponent.
 _FLOAT_FORMATS = {float16: (10, 3, 15), bfloat16: (7, 2, 127), float32: (23, 6, 127), float64: (52, 15, 1023)}
 
+# PyTorch's error about overflow, which people search for, mostly has C++'s names. The others are like `int8_t`.
+_IN_CPP = {float16: "c10::Half", bfloat16: "c10::BFloat16", float32: "float", dtypes.int32: "int"}
+
 
 class finfo:
     """The limits of a floating-point dtype.
@@ -81,7 +84,7 @@ def wrapped(number: Number, target: dtype) -> int:
     return int((int(number) - lowest) % (highest - lowest + 1) + lowest)
 
 
-def fitted(number: Number, target: dtype) -> Number:
+def fitted(number: Number, target: dtype, type_name: str = "") -> Number:
     """The value that `number` has once stored in `target`. Arithmetic wraps round, but storing refuses to."""
     if type(number) is not float:
         check_int64(number)
@@ -96,8 +99,9 @@ def fitted(number: Number, target: dtype) -> Number:
         lowest, highest = limits(target)
         if (-255 if target is uint8 and isinstance(number, int | np.integer) else lowest) <= number <= highest:
             return wrapped(number, target)
+    type_name = type_name or _IN_CPP.get(target, f"{target._name}_t")
     raise RuntimeError(
-        f"value cannot be converted to type {target._name} without overflow\n"
+        f"value cannot be converted to type {type_name} without overflow\n"
         f"{target._name} holds {lowest} to {highest}, and {number} is not among those. Use a wider dtype."
     )
 

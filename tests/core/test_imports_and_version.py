@@ -1,10 +1,13 @@
 """What a script learns when it imports something that is not here, or asks for the version."""
 
+import importlib.metadata
 import importlib.util
 import subprocess
 import sys
 
 import pytest
+
+import tensorkit
 
 AS_TORCH = """
 import importlib.util, pickle
@@ -25,7 +28,7 @@ def test_a_missing_module_gets_a_reason():
     with pytest.raises(
         ModuleNotFoundError, match=r"No module named 'tensorkit.fft'\. tensorkit does not offer"
     ) as caught:
-        import tensorkit.fft  # noqa: F401
+        importlib.import_module("tensorkit.fft")
     assert caught.value.name == "tensorkit.fft"
 
 
@@ -41,3 +44,12 @@ def test_asking_whether_a_module_exists_does_not_raise():
 def test_under_the_name_torch():
     errors = subprocess.run([sys.executable, "-c", AS_TORCH], capture_output=True, encoding="utf-8", check=False).stderr
     assert "No module named 'torch.fft'. tensorkit does not offer" in errors.splitlines()[-1]
+
+
+def test_the_version_is_pytorchs_only_under_its_name(monkeypatch):
+    release = importlib.metadata.version("tensorkit")
+    assert tensorkit.__version__ == release
+    assert tensorkit.__version__ >= (0, 1)
+    monkeypatch.setitem(sys.modules, "torch", tensorkit)
+    assert tensorkit.__version__ >= "2.2"
+    assert tensorkit.__version__.endswith(f"+tensorkit.{release}")

@@ -141,13 +141,13 @@ def test_every_cause_has_its_words():
 # For each cause that is not called tensorkit's own, the functions that may give it. PyTorch transfers in these too.
 SHARED = {
     "to": "cpu type_ gradgradcheck",
-    "tensor": "tensor new_tensor new __new__ __init__ _fetch default_collate",
+    "tensor": "tensor asarray new_tensor new __new__ __init__ _fetch default_collate",
     "item": "item",
     "tolist": "tolist",
     "print": "__repr__ render backward_method",  # A hook may print.
     "compare": "equal allclose assert_close gradcheck gradgradcheck",
     "size": "getitem index_put backward_method masked_select nonzero argwhere where unique unique_consecutive bincount "
-    "one_hot cross_entropy",
+    "one_hot nanmedian masked_scatter masked_scatter_ combinations cross_entropy",
     "save": "save",
     "load": "persistent_load",
 }

@@ -64,7 +64,7 @@ class NestedLists:
             if isinstance(extreme, int) and not -(2**63) <= extreme < 2**63:
                 raise ValueError("Overflow when unpacking long long\nA tensor's integers have at most 64 bits.")
             if isinstance(extreme, float) or dtype is not dtypes.int64:
-                type_info.fitted(extreme, dtype)
+                type_info.fitted(extreme, dtype, dtype._name)
         return np.array(numbers, np.int64)
 
 
