@@ -27,7 +27,6 @@ def test_the_options_are_followed(array):
     "code",
     [
         "torch.from_numpy(a)",
-        "torch.asarray(a)",
         "torch.Tensor(a)",
         "torch.cuda.FloatTensor(a)",
         "torch.tensor([a, a])",

@@ -209,7 +209,7 @@ class Imitation:
         linalg = {
             name: _decomposition(getattr(np.linalg, name)) for name in ("cholesky", "eigh", "inv", "solve", "svd")
         }
-        linalg |= {"det": np.linalg.det, "qr": np.linalg.qr}
+        linalg |= {"det": np.linalg.det, "slogdet": np.linalg.slogdet, "qr": np.linalg.qr}
         self.linalg = SimpleNamespace(**{name: self._imitated(each) for name, each in linalg.items()})
 
     def _imitated(self, function: Callable[..., Any]) -> Callable[..., Any]:

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 class GpuLinalg:
     def __init__(self, gpu: Gpu, errstate: Callable[..., Any]) -> None:
         self._gpu, self._errstate = gpu, errstate
-        self.det, self.qr = gpu.cupy.linalg.det, gpu.cupy.linalg.qr  # These cannot fail.
+        linalg = gpu.cupy.linalg
+        self.det, self.slogdet, self.qr = linalg.det, linalg.slogdet, linalg.qr  # These cannot fail.
 
     def _checked(self, name: str, matrix: Array, *others: Any) -> Any:
         """CuPy then reads back whether it failed, and raises NumPy's LinAlgError."""
