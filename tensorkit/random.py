@@ -39,6 +39,8 @@ class Generator:
 
     def __init__(self, device: devices.DeviceLike = "cpu") -> None:
         self.device = devices.device(devices.backend_for(device, devices.CPU).device.type)
+        if self.device.type == "meta":
+            raise RuntimeError("The meta device has no generator, since it draws no numbers. Use Generator().")
         self.manual_seed(67280421310721)
 
     def manual_seed(self, seed: int) -> Generator:

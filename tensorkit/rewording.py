@@ -26,7 +26,8 @@ from .devices.backend import size_in_words
 from .errors.lines import PACKAGE_FOLDER
 from .errors.missing import suggestion
 
-_LIBRARY_FOLDERS = (PACKAGE_FOLDER, os.path.dirname(np.__file__) + os.sep)
+# NumPy's compiled files, such as those that draw random numbers, have relative paths.
+_LIBRARY_FOLDERS = (PACKAGE_FOLDER, os.path.dirname(np.__file__) + os.sep, "numpy/")
 
 
 def for_learner(error: Exception, function: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> Exception:

@@ -12,6 +12,7 @@ from .core.storage import UntypedStorage
 from .core.strides import Geometry
 from .core.tensor import on_storage
 from .data_types import type_info
+from .devices.transfers import as_lists
 from .errors import write_errors
 from .hints import Array, Number
 from .observer import Cause
@@ -49,7 +50,7 @@ class StorageMethods:
         return self._values("tolist")
 
     def _values(self, cause: Cause) -> list[Number]:
-        return list(self.untyped()._backend.to_host(self._row(), cause).tolist())
+        return list(as_lists(self.untyped()._backend.to_host(self._row(), cause)))
 
     def _row(self) -> Array:
         return on_storage(self.untyped(), self.dtype, Geometry((self.size(),), (1,)))._array
@@ -74,6 +75,9 @@ class StorageMethods:
     def __repr__(self) -> str:
         dtype = "" if self is self.untyped() else f"dtype={self.dtype}, "
         title = f"[torch.storage.{type(self).__name__}({dtype}device={self.device}) of size {self.size()}]"
+        if self.device.type == "meta":
+            return "...\n" + title
+        devices.CPU.check_room(80 * self.size())  # a string for each element
         return " " + "\n ".join(map(str, self._values("print"))) + "\n" + title
 
 

@@ -62,7 +62,7 @@ def assert_close(
             are_numbers = not isinstance(left, Tensor | np.ndarray)
             if are_numbers and not check_dtype:
                 left, right = float(left), float(right)
-            left, right = (as_tensor(each, float if type(each) is float else None).detach() for each in (left, right))
+            left, right = _as_tensor(left), _as_tensor(right)
             _compare_attributes(left, right, [name for name in wanted if wanted[name]], place)
             if left.device != right.device:
                 left, right = left.cpu(), right.cpu()
@@ -92,6 +92,11 @@ def _pairs(actual: Any, expected: Any, place: str) -> list[tuple[str, Any, Any]]
     return [(place, actual, expected)]
 
 
+def _as_tensor(value: Any) -> Tensor:
+    """A tensor stays on its device, whatever the default is."""
+    return value.detach() if isinstance(value, Tensor) else as_tensor(value, float if type(value) is float else None)
+
+
 def _at(place: str) -> str:
     return f"\n\nThe failure occurred for item {place}" if place else ""
 
@@ -111,7 +116,7 @@ def _compare_values(
     actual, expected = actual.to(dtype), expected.to(dtype)
     close = actual.double().isclose(expected.double(), rtol, atol, equal_nan)
     wrong = ~close if rtol or atol or dtype.is_floating_point else actual != expected
-    if not value_of(wrong.any(), "compare"):
+    if wrong.is_meta or not value_of(wrong.any(), "compare"):
         return
     count, gaps = int(wrong.sum()), (actual.double() - expected.double()).abs().where(wrong, 0)
     index = tuple(int(each) for each in np.unravel_index(int(gaps.argmax()), gaps.shape))

@@ -10,7 +10,7 @@ from ..observer import Listener, listeners
 
 def check_for_nan(node: Node, outgoing: Gradients) -> None:
     for index, grad in enumerate(outgoing):
-        if grad is not None and grad.isnan().any():
+        if grad is not None and not grad.is_meta and grad.isnan().any():
             raise autograd_errors.nan_gradient(node, index)
 
 

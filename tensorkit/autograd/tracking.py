@@ -160,6 +160,11 @@ def set_data(self: Tensor, data: Tensor) -> None:
     """Point the tensor at other memory. It keeps its place in the graph and its version counter."""
     if not isinstance(data, Tensor):
         raise TypeError(f"Variable data has to be a tensor, but got {type(data).__name__}")
+    if self.is_meta != data.is_meta:
+        raise RuntimeError(
+            "`variable` and `tensor` have incompatible tensor type\n"
+            "Only one of them is on the meta device. Make a new Parameter, or use model.to_empty(device=...)."
+        )
     if self.requires_grad and not data.dtype.is_floating_point:
         raise RuntimeError("data set to a tensor that requires gradients must be floating point")
     if (data.shape, data.dtype, data.device) != (self.shape, self.dtype, self.device):

@@ -76,7 +76,8 @@ class InPlace(Op):
                     if not isinstance(self.op, Overwrite) and overlap(target, other):
                         raise write_errors.overlaps_input()
                     # A GPU writes many elements at once, so it must not be reading them at the same time.
-                    copy = wrap(other._array.copy(), other._metadata.new())
+                    dense = other._metadata.new()
+                    copy = wrap(dense.backend.copy_as(other._array, dense), dense)
                     inputs = (*inputs[:position], copy, *inputs[position + 1 :])
         quiet().run(self.kernel, inputs)
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ..boundary import public
 from ..devices import CPU, DeviceLike, registry
 from ..devices.gpu import Gpu
+from ..devices.naming import chosen
 
 
 @public
@@ -26,6 +27,8 @@ def simulate(enabled: bool = True, *, capacity: int | None = None) -> None:
         raise ValueError(f"capacity must be a positive whole number of bytes, for a GPU that is on, not {capacity!r}")
     if registry.simulating != enabled:
         registry.default = CPU
+        if chosen.default and chosen.default.type == "cuda":
+            chosen.default = None
     registry.simulating, SIMULATED.capacity = enabled, capacity or DEFAULT_CAPACITY
 
 

@@ -34,10 +34,9 @@ def no_values(cause: Cause) -> RuntimeError:
     )
 
 
-def shape_depends_on_values(what: str) -> NotImplementedError:
+def shape_depends_on_values() -> NotImplementedError:
     return NotImplementedError(
-        f"attempted to run this operator with Meta tensors, but the shape that {what} gives depends on the values\n"
-        + _ADVICE
+        f"attempted to run this operator with Meta tensors, but its result's shape depends on the values\n{_ADVICE}"
     )
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
+import threading
 
 _TYPES = ("cpu", "cuda", "mps", "xpu", "meta")
 
@@ -27,6 +28,12 @@ class device:
 
     >>> device("cuda:1")
     device(type='cuda', index=1)
+
+    Inside `with device(...)`, factories such as `zeros` make their tensors there:
+
+    >>> with device("meta"):
+    ...     zeros(2, 3)
+    tensor(..., device='meta', size=(2, 3))
     """
 
     __slots__ = ("_index", "_type")
@@ -47,6 +54,14 @@ class device:
     def index(self) -> int | None:
         return self._index
 
+    def __enter__(self) -> device:
+        chosen.outer += (chosen.default,)
+        chosen.default = self
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        chosen.default, chosen.outer = chosen.outer[-1], chosen.outer[:-1]
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, device) and self._type == other._type and self._index == other._index
 
@@ -58,3 +73,13 @@ class device:
 
     def __repr__(self) -> str:
         return f"device(type='{self.type}'" + (")" if self.index is None else f", index={self.index})")
+
+
+class _Chosen(threading.local):
+    """The device that this thread has chosen for new tensors, if any, and those of the `with` blocks further out."""
+
+    default: device | None = None
+    outer: tuple[device | None, ...] = ()
+
+
+chosen = _Chosen()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from .backend import Backend
 from .cpu import CPU
 from .meta import META
-from .naming import device
+from .naming import chosen, device
 
 if TYPE_CHECKING:
     from .gpu.nvidia import CupyBackend
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 DeviceLike: TypeAlias = device | str | int | None
 
 simulating = os.environ.get("TENSORKIT_SIMULATE_GPU") == "1"
-default: Backend = CPU
+default: Backend = CPU  # for a thread that has chosen none. Only `set_default_tensor_type` changes it.
 
 
 def find_gpu() -> SimulatedBackend | CupyBackend | str:
@@ -43,7 +43,7 @@ def gpu() -> SimulatedBackend | CupyBackend:
 
 def backend_for(given: DeviceLike, fallback: Backend | None = None) -> Backend:
     if given is None:
-        return fallback or default
+        return fallback or (default if chosen.default is None else backend_for(chosen.default))
     named = given if isinstance(given, device) else device(given)
     if named._type == "cpu":
         return CPU
@@ -58,12 +58,11 @@ def backend_for(given: DeviceLike, fallback: Backend | None = None) -> Backend:
 
 
 def set_default_device(device: DeviceLike) -> None:
-    """Choose where new tensors are made when no `device=` is given.
+    """Choose where this thread makes new tensors when no `device=` is given.
 
     >>> set_default_device("cpu")
     """
-    global default
-    default = backend_for(device, CPU)
+    chosen.default = None if device is None else backend_for(device).device
 
 
 def get_default_device() -> device:
@@ -72,4 +71,4 @@ def get_default_device() -> device:
     >>> get_default_device()
     device(type='cpu')
     """
-    return default.device
+    return backend_for(None).device

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -30,6 +31,14 @@ def values_on(backend: Backend, tensor: Tensor, cause: Cause, non_blocking: bool
 def value_of(tensor: Tensor, cause: Cause) -> Any:
     """A tensor's one element, as a Python number."""
     return (tensor._array if tensor._backend is CPU else values_on(CPU, tensor, cause)).item()
+
+
+def as_lists(array: Array) -> Any:
+    """Python's numbers and lists take many times the memory of the array on the host that they come from."""
+    if array.size > 64:
+        rows = sum(math.prod(array.shape[:dim]) for dim in range(array.ndim))
+        CPU.check_room((8 if array.itemsize == 1 else 40) * array.size + 80 * rows)
+    return array.tolist()
 
 
 def common_backend(tensors: Sequence[Tensor]) -> Backend:

@@ -61,7 +61,7 @@ class Distribution:
         Distribution._validate_args = value
 
     def _require(self, condition: Callable[[], Tensor], wanted: str) -> None:
-        if self._validate_args and not condition().all():
+        if self._validate_args and not ((holds := condition()).is_meta or holds.all()):
             raise ValueError(f"{type(self).__name__} expected {wanted}, but found invalid values")
 
     def _check_value(self, value: Tensor, is_possible: Callable[[], Tensor], wanted: str) -> None:

@@ -12,7 +12,7 @@ from ..core.dtypes import dtype
 from ..core.metadata import Metadata
 from ..core.pointwise import common_dtype
 from ..core.tensor import Tensor
-from ..devices import CPU
+from ..devices import CPU, META
 from ..devices.transfers import value_of
 from ..errors.dtype_errors import cannot_store, cast_to
 from ..hints import Array, Namespace, Number
@@ -65,6 +65,11 @@ def can_store(result: dtype, target: dtype) -> None:
         raise cannot_store(result, target)
 
 
+def ever(fault: Tensor) -> bool:
+    """Whether a mask of faults has any. A meta tensor has no values, so it passes every check of them."""
+    return fault._metadata.backend is not META and bool(fault.any())
+
+
 def _extremes(xp: Namespace, index: Array) -> tuple[int, int]:
     if xp is CPU.xp and index.size < 1024:  # NumPy's max and min take far longer to get started.
         return index.item(index.argmax()), index.item(index.argmin())
@@ -78,7 +83,7 @@ def extremes(index: Tensor) -> tuple[int, int]:
 
 def bounds(xp: Namespace, index: Array, size: int, dim: int, error: type[Exception], allow_negative: bool) -> None:
     """Check an array of indices, because not every device's arrays check for themselves."""
-    if index.size:
+    if index.size and xp is not META.xp:
         largest, smallest = _extremes(xp, index)
         lowest = -size if allow_negative else 0
         if largest >= size or smallest < lowest:

@@ -10,7 +10,7 @@ from ..core.graph import Node
 from ..core.metadata import Metadata
 from ..core.op import Op, apply, conformed
 from ..core.tensor import Tensor, wrap
-from ..devices import quiet
+from ..devices import CPU, META, memory_guard, meta, quiet
 from ..hints import Shape
 
 apply_several = cast(Callable[..., tuple[Tensor, ...]], apply)  # the same function, for the sake of type checkers
@@ -34,6 +34,8 @@ class SeveralResults(Op):
         self.is_differentiable = bool(self.differentiable and self.float_count)
         nbytes = sum(each.nbytes for each in self.results)
         self.kernel = self.make_kernel(self.forward, nbytes)
+        if self.backend is META:
+            self.kernel = lambda inputs: [META.empty(each) for each in self.results]
 
     def run(self, inputs: Sequence[Any]) -> tuple[Tensor, ...]:
         arrays = quiet().run(self.kernel, inputs)
@@ -51,7 +53,11 @@ class ValueDependent(SeveralResults):
     """The results' sizes depend on the values, as for `unique`. So the rule gives their dtypes, with the shape ()."""
 
     def run(self, inputs: Sequence[Any]) -> tuple[Tensor, ...]:
+        if self.backend is META:
+            raise meta.shape_depends_on_values()
         arrays = quiet().run(self.kernel, inputs)
+        if self.backend is CPU:  # The plan could not know how much this would be.
+            memory_guard.count(sum(array.nbytes for array in arrays))
         results = [self.sized(declared, array.shape) for array, declared in zip(arrays, self.results, strict=True)]
         return tuple(map(wrap, map(conformed, arrays, results, repeat(inputs)), results))
 

@@ -140,13 +140,15 @@ def test_every_cause_has_its_words():
 
 # For each cause that is not called tensorkit's own, the functions that may give it. PyTorch transfers in these too.
 SHARED = {
-    "to": "cpu type_ gradgradcheck",
-    "tensor": "tensor asarray new_tensor new __new__ __init__ _fetch default_collate",
+    "to": "cpu type_ gradgradcheck as_tensor default_convert pack_sequence",
+    "tensor": "tensor asarray new_tensor new __init__ __next__ default_collate",
     "item": "item",
+    "number": "hooked",  # LBFGS decides its next step from the loss.
     "tolist": "tolist",
     "print": "__repr__ render backward_method",  # A hook may print.
     "compare": "equal allclose assert_close gradcheck gradgradcheck",
-    "size": "getitem index_put backward_method masked_select nonzero argwhere where unique unique_consecutive bincount "
+    "size": "embedding_bag __call__ unpad_sequence unpack_sequence "
+    "getitem index_put backward_method masked_select nonzero argwhere where unique unique_consecutive bincount "
     "one_hot nanmedian masked_scatter masked_scatter_ combinations cross_entropy",
     "save": "save",
     "load": "persistent_load",

@@ -166,7 +166,7 @@ def _all_count(target: Tensor, classes: int, ignore_index: int) -> bool:
     """Whether every target is sure to be a class, and none is to be ignored."""
     if target._metadata.backend is META:  # It has no values to check.
         return True
-    if 0 <= ignore_index < classes or not target._metadata.numel:
+    if 0 <= ignore_index < classes or not target._metadata.numel or target.is_meta:
         return False
     largest, smallest = checks.extremes(target)
     return smallest >= 0 and largest < classes
@@ -175,6 +175,8 @@ def _all_count(target: Tensor, classes: int, ignore_index: int) -> bool:
 def _without_ignored(target: Tensor, classes: int, ignore_index: int) -> tuple[Tensor, Tensor]:
     """The target with class 0 in the places to ignore, and a mask of the other places."""
     counted = target != ignore_index
+    if target.is_meta:
+        return target, counted
     if not target._backend.xp.read(counted._array.all(), "check"):
         target = target.where(counted, 0)
     for extreme in checks.extremes(target) if target._metadata.numel else ():

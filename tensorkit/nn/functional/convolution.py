@@ -58,7 +58,9 @@ class Convolving(Op):
         """Each element of `upstream`, times the filter, added to what its window saw."""
         result, filters = xp.empty(self.result.shape, upstream.dtype), self.grouped(weight, 0).swapaxes(-1, -2)
         for chunk in self.chunks(*result.shape[:2]):
-            columns = filters @ self.grouped(upstream[chunk], 1)
+            rows = self.grouped(upstream[chunk], 1)
+            self.backend.check_room(rows.nbytes // max(filters.shape[-1], 1) * filters.shape[-2])  # for the columns
+            columns = filters @ rows
             taps = columns.reshape(len(columns), result.shape[1], math.prod(self.window.kernel), *self.window.positions)
             result[chunk] = self.window.scatter(xp, taps)
         return result

@@ -121,16 +121,16 @@ def _bag_offsets(input: Tensor, offsets: Tensor | None, include_last_offset: boo
             f"but the input is {input.ndim}D and offsets is {'None' if offsets is None else f'{offsets.ndim}D'}"
         )
     checks.index_dtype("embedding_bag", offsets)
-    starts = offsets.tolist()
+    starts = [] if offsets.is_meta else offsets.tolist()
     if any(starts[:1]) or starts != sorted(starts) or max(starts, default=0) > len(input):
         raise RuntimeError(f"offsets must start at 0, never fall, and not pass the input's length of {len(input)}")
-    return offsets.long(), len(starts) - include_last_offset
+    return offsets.long(), len(offsets) - include_last_offset
 
 
 def _largest_in_bags(rows: Tensor, bag: Tensor, bags: int) -> Tensor:
     """The bags are laid side by side, with -inf below the shorter ones."""
     place = arange(len(bag), device=bag.device) - searchsorted(bag, bag)
-    longest = int(place.max()) + 1 if len(bag) else 1
+    longest = int(place.max()) + 1 if len(bag) and not bag.is_meta else 1
     return rows.new_full((bags, longest, rows.shape[1]), -math.inf).index_put((bag, place), rows).max(1).values
 
 
@@ -174,8 +174,9 @@ def embedding_bag(
     counted = (bag >= 0) & (bag < bags)
     if padding_idx is not None:
         counted &= indices != padding_idx % len(weight)
-    rows, bag = rows[counted], bag[counted]
-    sizes = bag.bincount(minlength=bags).unsqueeze(1)
+    if not counted.is_meta:  # Which rows are left out does not affect the result's shape.
+        rows, bag = rows[counted], bag[counted]
+    sizes = bag.new_zeros(bags).index_add(0, bag, bag.new_ones(len(bag))).unsqueeze(1)
     if mode == "max":
         return _largest_in_bags(rows, bag, bags).masked_fill(sizes == 0, 0)
     sums = rows.new_zeros(bags, rows.shape[1]).index_add(0, bag, rows)
@@ -208,7 +209,7 @@ def one_hot(tensor: Tensor, num_classes: int = -1) -> Tensor:
     if not array.size and num_classes < 1:
         raise RuntimeError("Can not infer total number of classes from empty tensor.")
     smallest, largest = 0, -1
-    if array.size:
+    if array.size and (num_classes == -1 or not tensor.is_meta):
         smallest, largest = read(array.min(), "check"), read(array.max(), "size" if num_classes == -1 else "check")
     if smallest < 0:
         raise RuntimeError(f"Class values must be non-negative. One of them is {smallest}.")

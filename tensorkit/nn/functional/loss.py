@@ -241,8 +241,8 @@ def _weights(weight: Tensor | None, input: Tensor) -> Tensor:
 
 
 def _check_probabilities(name: str, tensor: Tensor) -> None:
-    array = tensor._array
-    if not tensor.is_meta and not tensor._backend.xp.read(((array >= 0) & (array <= 1)).all(), "check"):
+    largest, smallest = checks.extremes(tensor) if tensor.numel() and not tensor.is_meta else (0, 0)
+    if not (smallest >= 0 and largest <= 1):
         raise RuntimeError(f"all elements of {name} should be between 0 and 1\nFor raw scores, use BCEWithLogitsLoss.")
 
 

@@ -11,11 +11,13 @@ import numpy as np
 
 from ...core import dtypes
 from ...core.tensor import Tensor
+from ...devices import CPU
 from ...hints import Array
 
 __all__ = ["set_printoptions"]
 
 _OPENING = "tensor("
+_BYTES_TO_PRINT = 128  # for each number, while its text is put together
 
 
 @dataclasses.dataclass(frozen=True)
@@ -125,10 +127,13 @@ def _nested(values: Array, cut: list[bool], style: _Style, indent: int) -> str:
 
 def _elements(tensor: Tensor) -> str:
     array, is_float = tensor._array, tensor.dtype.is_floating_point
+    if tensor.is_meta:
+        return "..."
     if not array.size:
         return "[]"
     is_long = array.size > _options.threshold
     shown = tensor._backend.to_host(_ends(array, tensor._backend.xp) if is_long else array, "print", tensor)
+    CPU.check_room(_BYTES_TO_PRINT * shown.size)
     values = shown.astype("float64") if is_float else shown
     cut = [part < whole for part, whole in zip(values.shape, array.shape, strict=True)]
     return _nested(values, cut, _Style(values, is_float), len(_OPENING))
@@ -139,10 +144,10 @@ def _notes(tensor: Tensor) -> list[str]:
     notes, obvious = [], [dtypes.default]
     if tensor.device.type != "cpu":
         notes.append(f"device='{tensor.device}'")
-    if tensor.numel():
+    if tensor.numel() and not tensor.is_meta:
         obvious += [dtypes.int64, dtypes.bool_]
     all_elided = tensor.numel() > _options.threshold and not _options.edgeitems
-    if all_elided or (not tensor.numel() and tensor.ndim != 1):
+    if tensor.is_meta or all_elided or (not tensor.numel() and tensor.ndim != 1):
         notes.append(f"size={tuple(tensor.shape)}")
     if tensor.dtype not in obvious:
         notes.append(f"dtype={tensor.dtype}")

@@ -12,7 +12,7 @@ import numpy as np
 from ...boundary import public
 from ...core.tensor import Tensor
 from ...devices import CPU
-from ...devices.transfers import value_of, values_on
+from ...devices.transfers import as_lists, value_of, values_on
 from ...errors.lines import PACKAGE_FOLDER
 from ...hints import Array
 from ...observer import Cause, listeners
@@ -57,7 +57,7 @@ def tolist(self: Tensor) -> Any:
     >>> eye(2).tolist()
     [[1.0, 0.0], [0.0, 1.0]]
     """
-    return _on_host(self, "tolist").tolist()
+    return as_lists(_on_host(self, "tolist"))
 
 
 @public
@@ -105,7 +105,7 @@ def length(self: Tensor) -> int:
 
 
 def formatted(self: Tensor, spec: str) -> str:
-    if not self._metadata.ndim:
+    if not self._metadata.ndim and not self.is_meta:
         return format(value_of(self, "print"), spec)
     if spec:
         raise TypeError(

@@ -13,6 +13,7 @@ from ...core.graph import requires_grad
 from ...core.op import apply
 from ...core.tensor import Tensor, wrap
 from ...devices import Backend, DeviceLike, foreign, quiet
+from ...devices.naming import chosen
 from ...errors.lines import warn
 from . import interop
 from .nested_lists import NestedLists
@@ -38,6 +39,7 @@ def tensor(
     """
     if isinstance(data, Tensor):
         warn("To copy construct from a tensor, it is recommended to use x.detach().clone() rather than tensor(x).")
+    device = chosen.default if device is None else device
     return copied(data, dtype=dtype, device=device, requires_grad=requires_grad, pin_memory=pin_memory)
 
 
@@ -69,6 +71,7 @@ def as_tensor(data: Any, dtype: dtypes.dtype | type | None = None, device: Devic
     >>> array
     array([5., 0.])
     """
+    device = chosen.default if device is None else device
     if isinstance(data, np.ndarray):
         data = interop.from_numpy(data)
     elif foreign.is_gpu_array(data):
@@ -93,7 +96,7 @@ def asarray(
     tensor([1., 2.])
     """
     can_share = isinstance(obj, Tensor | np.ndarray) or foreign.is_gpu_array(obj)
-    shared = as_tensor(obj) if can_share else None
+    shared = as_tensor(obj, device=device if chosen.default else None) if can_share else None
     result = copied(obj, dtype=dtype, device=device) if shared is None else shared.to(device, dtype, copy=bool(copy))
     if copy is False and result is not shared:
         raise ValueError("can't alias a list, or a tensor of another dtype or device, so copy=False is impossible")

@@ -85,7 +85,7 @@ def numpy(self: Tensor, *, force: bool = False) -> NDArray[Any]:
         raise TypeError(
             f"can't convert {self.device} device type tensor to numpy. "
             "Use Tensor.cpu() to copy the tensor to host memory first.\n"
-            "NumPy and matplotlib cannot see the GPU's memory."
+            + ("A meta tensor has no values." if self.is_meta else "NumPy and matplotlib cannot see the GPU's memory.")
         )
     if requires_grad(self) and state.grad_enabled and not force:
         raise RuntimeError(
@@ -105,7 +105,10 @@ def numpy(self: Tensor, *, force: bool = False) -> NDArray[Any]:
 
 @public
 def to_array(self: Tensor, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
-    return np.array(numpy(self), dtype, copy=copy)
+    array = numpy(self)
+    if copy or (dtype is not None and dtype != array.dtype):
+        CPU.check_room(array.size * np.dtype(dtype or array.dtype).itemsize)
+    return np.array(array, dtype, copy=copy)
 
 
 def wrap_array(self: Tensor, array: NDArray[Any], context: object = None, return_scalar: bool = False) -> Tensor:
@@ -119,12 +122,16 @@ def to_dlpack(self: Tensor, **options: Any) -> Any:
         raise BufferError("Can't export tensors that require gradient, use tensor.detach()")
     if self.dtype is dtypes.bfloat16:
         raise BufferError("tensorkit does not offer bfloat16 through DLPack. Convert it first, with .float().")
+    if self.is_meta:
+        raise BufferError("Cannot pack tensors on meta\nA meta tensor has no memory to share.")
     if self._backend.is_simulated:
         raise BufferError("The simulated GPU has no memory that another library could share. Use .cpu() first.")
     return self._array.__dlpack__(**options)
 
 
 def dlpack_device(self: Tensor) -> Any:
+    if self.is_meta:
+        raise ValueError("Unknown device type meta for Dlpack\nA meta tensor has no memory to share.")
     return (_DLPACK_CPU if self._backend is CPU else _DLPACK_CUDA), 0
 
 

@@ -32,6 +32,7 @@ class NestedLists:
         self.items, are_arrays = _flatten(data, self.shape)
         self.types = set(map(type, self.items))
         if not (are_arrays or self.types <= _PLAIN_NUMBERS):
+            CPU.check_room(48 * len(self.items))
             self.items = [_checked_element(item) for item in self.items]
             self.types = set(map(type, self.items))
 
@@ -108,14 +109,16 @@ def _first_shape(data: Any) -> Shape:
     if isinstance(data, (str, bytes)):
         raise TypeError(f"new(): invalid data type '{type(data).__name__}'\nA tensor holds numbers, not text.")
     shape: list[int] = []
+    is_plain = True
     while type(data) in _PLAIN_SEQUENCES or _is_sequence(data):
         shape.append(len(data))
         if len(shape) > shapes.MAX_DIMS:
             raise ValueError(f"too many dimensions '{type(data).__name__}': a tensor can have {shapes.MAX_DIMS}")
         if not len(data):
             break
-        data = _first(data)
-    CPU.check_room(8 * math.prod(filter(None, shape)))
+        is_plain, data = type(data) in _PLAIN_SEQUENCES or isinstance(data, np.ndarray), _first(data)
+    # A list holds its numbers already, where something like a range has yet to make them.
+    CPU.check_room((8 if is_plain else 48) * math.prod(filter(None, shape)))
     return tuple(shape)
 
 

@@ -13,6 +13,7 @@ from ...core.op import Op, apply
 from ...core.storage import UntypedStorage
 from ...core.tensor import Tensor
 from ...devices import CPU, Backend, DeviceLike, backend_for, registry
+from ...devices.naming import chosen
 from ...errors import autograd_errors
 from ...hints import Array, Namespace, Shape
 from .. import checks
@@ -72,7 +73,10 @@ def requested(
     if out is not None:
         default_dtype, default_backend = checks.tensor(out).dtype, out._backend
     dtype = (default_dtype or dtypes.default) if dtype is None else dtypes.parse(dtype)
-    backend = (default_backend or registry.default) if device is None else backend_for(device)
+    if device is None and chosen.default is None:  # The usual case needs no search.
+        backend = default_backend or registry.default
+    else:
+        backend = backend_for(device, default_backend)
     metadata = _describe_checked(dtype, shape, backend, strides)
     if pin_memory and backend is not CPU:
         raise RuntimeError("Only dense CPU tensors can be pinned")

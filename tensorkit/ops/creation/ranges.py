@@ -14,6 +14,7 @@ from ...core.metadata import Metadata
 from ...core.op import apply
 from ...core.tensor import Tensor
 from ...data_types.type_info import fitted
+from ...devices import META
 from ...hints import Array, Namespace, Number
 from .. import checks
 from .options import Factory, OptionsWithOut, finish, requested
@@ -142,6 +143,12 @@ def _vector_of(steps: int, options: OptionsWithOut) -> Metadata:
     return requested((count,), **options)
 
 
+def _end(value: Number | Tensor, vector: Metadata) -> Number:
+    """The ends do not affect the shape, so a meta tensor will do for a vector that has no values either."""
+    is_unknown = isinstance(value, Tensor) and value.is_meta and not value.ndim
+    return 0 if is_unknown and vector.backend is META else checks.number(value)
+
+
 @public
 def linspace(start: Number, end: Number, steps: int, **options: Unpack[OptionsWithOut]) -> Tensor:
     """A new vector of `steps` evenly spaced values, with both ends included.
@@ -149,7 +156,8 @@ def linspace(start: Number, end: Number, steps: int, **options: Unpack[OptionsWi
     >>> linspace(0, 1, 5)
     tensor([0.0000, 0.2500, 0.5000, 0.7500, 1.0000])
     """
-    vector, ends = _vector_of(steps, options), (checks.number(start), checks.number(end))
+    vector = _vector_of(steps, options)
+    ends = _end(start, vector), _end(end, vector)
     for each in ends[: vector.numel]:
         fitted(each, vector.dtype)
     return finish(apply(Linspace(vector), *ends), options)
@@ -163,4 +171,4 @@ def logspace(start: Number, end: Number, steps: int, base: float = 10.0, **optio
     tensor([  1.,  10., 100.])
     """
     op = Logspace(_vector_of(steps, options))
-    return finish(apply(op, checks.number(start), checks.number(end), float(base)), options)
+    return finish(apply(op, _end(start, op.metadata), _end(end, op.metadata), float(base)), options)

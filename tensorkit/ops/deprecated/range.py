@@ -8,6 +8,7 @@ from typing import Unpack
 from ...boundary import public
 from ...core.op import apply
 from ...core.tensor import Tensor
+from ...devices import registry
 from ...errors.lines import warn
 from ...hints import Number
 from .. import checks
@@ -26,4 +27,4 @@ def range(start: Number, end: Number, step: Number = 1, **options: Unpack[Option
     start, end, step = (checks.number(each) for each in (start, end, step))
     check_steps(start, end, step)
     count = math.floor((end - start) / step) + 1
-    return finish(apply(Range(requested((count,), **options)), start, step), options)
+    return finish(apply(Range(requested((count,), None, registry.default, **options)), start, step), options)

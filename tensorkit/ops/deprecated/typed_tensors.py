@@ -53,6 +53,7 @@ def new(
 def construct(
     dtype: dtypes.dtype, args: tuple[Any, ...], device: DeviceLike, size: Ints | None = None, any_tensor: bool = False
 ) -> Tensor:
+    device = registry.default.device if device is None else device  # `with device(...)` does not reach the old way.
     data = args[0] if len(args) == 1 and size is None else None
     if isinstance(data, Tensor):
         if data.dtype is not dtype and not any_tensor:
@@ -80,7 +81,7 @@ class TensorType(type):
     is_cuda: bool
 
     def __instancecheck__(cls, instance: object) -> bool:
-        return isinstance(instance, Tensor) and (instance.dtype, instance.is_cuda) == (cls.dtype, cls.is_cuda)
+        return isinstance(instance, Tensor) and (instance.dtype, instance.device.type) == (cls.dtype, cls._place)
 
     @public
     def __call__(cls, *args: Any, device: DeviceLike = None, size: Ints | None = None) -> Tensor:
@@ -122,8 +123,8 @@ DoubleTensor = _tensor_type(dtypes.float64)
 CUDA_TYPES = [_tensor_type(each, is_cuda=True) for each in dtypes.ALL]
 
 
-def _name(dtype: dtypes.dtype, is_cuda: bool) -> str:
-    return f"torch{'.cuda' * is_cuda}.{dtype._old_name}Tensor"
+def _name(dtype: dtypes.dtype, place: str) -> str:
+    return f"torch{'' if place == 'cpu' else '.' + place}.{dtype._old_name}Tensor"
 
 
 def _meaning(given: Any) -> tuple[str | None, dtypes.dtype]:
@@ -135,7 +136,7 @@ def _meaning(given: Any) -> tuple[str | None, dtypes.dtype]:
     if not isinstance(given, str):
         return None, dtypes.parse(given)
     for dtype, place in itertools.product(dtypes.ALL, ("cpu", "cuda")):
-        if given.replace("tensorkit", "torch") == _name(dtype, place == "cuda"):
+        if given.replace("tensorkit", "torch") == _name(dtype, place):
             return place, dtype
     raise ValueError(f"invalid type: '{given}'. Write it like 'torch.FloatTensor'.")
 
@@ -148,7 +149,7 @@ def type_(self: Tensor, dtype: Any = None, non_blocking: bool = False) -> Any:
     ('torch.FloatTensor', tensor([0]))
     """
     if dtype is None:
-        return _name(self.dtype, self.is_cuda)
+        return _name(self.dtype, self.device.type)
     return self.to(*_meaning(dtype), non_blocking=non_blocking)
 
 
@@ -161,7 +162,7 @@ def set_default_tensor_type(t: Any) -> None:
     if not isinstance(t, TensorType | str):
         raise TypeError(f"invalid type object: only floating-point types such as FloatTensor are supported, not {t!r}")
     place, dtype = _meaning(t)
-    backend_for(place)
+    backend = backend_for(place)
     set_default_dtype(dtype)
-    registry.set_default_device(place)
+    registry.default = backend
     warn("set_default_tensor_type() is deprecated. Use set_default_dtype().")

@@ -347,8 +347,13 @@ def repeat_interleave(
         checks.index_dtype("repeat_interleave", repeats)
         if repeats.ndim > 1 or repeats.numel() not in (1, size):
             raise RuntimeError(f"repeats must have the same size as input along dim, which is {size}, or be one number")
-        is_negative = bool((repeats < 0).any())
-        total = int(value_of(repeats.expand(size).sum(), "size" if output_size is None else "check"))
+        is_negative = checks.ever(repeats < 0)
+        if not repeats.is_meta:
+            total = int(value_of(repeats.expand(size).sum(), "size" if output_size is None else "check"))
+        elif output_size is None:
+            raise RuntimeError("cannot repeat_interleave a meta tensor without output_size")
+        else:
+            total = output_size
     else:
         repeats = shapes.whole(repeats, "repeats")
         is_negative, total = repeats < 0, repeats * size

@@ -17,7 +17,7 @@ from ...core.op import Op, apply
 from ...core.pointwise import common_dtype
 from ...core.tensor import Tensor
 from ...data_types import promotion, type_info
-from ...devices import CPU, Backend
+from ...devices import Backend
 from ...errors import dtype_errors
 from ...hints import Array, Ints, Namespace, Operand, Shape
 from .. import checks
@@ -224,7 +224,7 @@ def _triangle_indices(row: int, col: int, offset: int, is_lower: bool, options: 
     shape, wanted = shapes.integers((row, col)), requested((), dtypes.int64, **options)
     if wanted.dtype not in (dtypes.int64, dtypes.int32):
         raise dtype_errors.not_implemented("tril_indices" if is_lower else "triu_indices", wanted.dtype)
-    CPU.check_room(shape[0] * shape[1])  # for the mask
+    wanted.backend.check_room(shape[0] * shape[1])  # for the mask
     indices = apply(TriangleIndices(shape, shapes.whole(offset, "offset"), is_lower, wanted.backend))
     return finish(indices.to(wanted.dtype), options)
 

@@ -14,7 +14,7 @@ from ...core.basic_ops import moved
 from ...core.metadata import Metadata, describe
 from ...core.strides import Geometry
 from ...core.tensor import Tensor
-from ...devices import CPU
+from ...devices import CPU, META, meta
 from ...hints import Array, Namespace, Shape
 from .. import checks
 
@@ -34,7 +34,7 @@ def read_key(input: Metadata, key: Key, count_masks: bool = True) -> tuple[Selec
         if input.backend is CPU and metadata.backend is not CPU:
             raise RuntimeError(
                 "indices should be either on cpu or on the same device as the indexed tensor (cpu)\n"
-                "The index is on the GPU. Use index.cpu(), or move the tensor there too."
+                f"The index is on {metadata.backend.device}. Use index.cpu(), or move the tensor there too."
             )
         if metadata.dtype is dtypes.bool_:
             counts.append(count_true(index) if count_masks else 1)
@@ -47,7 +47,8 @@ def read_key(input: Metadata, key: Key, count_masks: bool = True) -> tuple[Selec
 
 
 def count_true(mask: Tensor) -> int:
-    backend = mask._metadata.backend
+    if (backend := mask._metadata.backend) is META:
+        raise meta.shape_depends_on_values()
     return int(np.count_nonzero(mask._array) if backend is CPU else backend.xp.read(mask._array.sum(), "size"))
 
 

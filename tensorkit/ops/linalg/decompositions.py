@@ -234,7 +234,7 @@ def svd(
     if driver is not None and not (A.is_cuda and driver in ("gesvd", "gesvdj", "gesvda")):
         raise RuntimeError("linalg.svd: `driver=` is only supported on CUDA inputs, as gesvd, gesvdj or gesvda")
     failure = "linalg.svd: The algorithm failed to converge because the input matrix contained non-finite values."
-    if not A.isfinite().all():
+    if checks.ever(~A.isfinite()):
         raise LinAlgError(failure)
     with failing_with("linalg.svd: The algorithm failed to converge because the input matrix is ill-conditioned."):
         return return_types.linalg_svd(*deliver_all(apply_several(LinalgSvdBackward0(bool(full_matrices)), A), out))

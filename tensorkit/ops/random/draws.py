@@ -55,7 +55,7 @@ class Draw(Factory):
                 "For random integers, use randint()."
             )
         self.generator = self.generator or weakref.ref(default_generator if self.backend is CPU else gpu_generator)
-        if (generator := self.generator()) and generator.device.type != device:
+        if (generator := self.generator()) and device not in (generator.device.type, "meta"):
             raise RuntimeError(
                 f"Expected a '{device}' device type for generator but found '{generator.device.type}'\n"
                 f"Make it with Generator(device='{device}')."

@@ -15,6 +15,7 @@ from ...core.metadata import Metadata
 from ...core.op import apply
 from ...core.tensor import Tensor
 from ...data_types import type_info
+from ...devices import registry
 from ...hints import Ints, Number, Operand
 from ...random import Generator
 from .. import checks
@@ -261,7 +262,7 @@ def normal(
     tensor([  0.3367, 100.1288])
     """
     if size is not None:
-        metadata = requested(shapes.sequence(size), **options)
+        metadata = requested(shapes.sequence(size), None, registry.default, **options)  # As in PyTorch.
         return finish(apply(draws.Normal(metadata, weakly(generator)), checks.number(mean), _std(std)), options)
     tensors = [each._metadata for each in (mean, std) if isinstance(each, Tensor)]
     out = options.pop("out", None)
@@ -269,7 +270,7 @@ def normal(
         raise TypeError(
             "normal() received an invalid combination of arguments: give a size, or else a tensor for mean or std"
         )
-    if bool((std < 0).any() if isinstance(std, Tensor) else std < 0):
+    if checks.ever(std < 0) if isinstance(std, Tensor) else std < 0:
         raise RuntimeError("normal expects all elements of std >= 0.0")
     draw = draws.Normal(tensors[0].new(strides.broadcast(*[each.shape for each in tensors])), weakly(generator))
     noise, scale = (apply(draw, 0, 1), std) if isinstance(std, Tensor) else (apply(draw, 0, _std(std)), 1)
@@ -311,7 +312,8 @@ def multinomial(
     if not replacement and num_samples > like.shape[-1]:
         raise RuntimeError("cannot sample n_sample > prob_dist.size(-1) samples without replacement")
     weights = input.detach() if requires_grad(input) else input
-    _check_weights(weights.float() if like.dtype._is_half else weights)
+    if not weights.is_meta:
+        _check_weights(weights.float() if like.dtype._is_half else weights)
     if not replacement or num_samples == 1:  # a race, which each index wins in proportion to its weight
         times = apply(draws.Exponential(like.preserved, weakly(generator)), 1.0)
         return deliver((weights / times).topk(num_samples).indices, out)

@@ -58,7 +58,7 @@ class CumprodBackward0(Scan):
     def grad_input(self, grad: Tensor, input: Tensor, result: Tensor) -> Tensor:
         if not input.ndim:
             return grad
-        if input.all():
+        if input.is_meta or input.all():
             return self.from_the_end(grad * result) / input
         # With a 0 about, dividing will not do: carry each later gradient back through the factors between.
         carried = grad.clone()

@@ -8,6 +8,7 @@ from ...core import strides
 from ...core.metadata import Metadata
 from ...core.op import Op
 from ...core.tensor import Tensor
+from ...devices import META
 from ...hints import Array, Namespace, Shape
 from .. import checks
 from ..indexing.joining import cat
@@ -45,6 +46,8 @@ class CdistBackward0(Op):
         return x1.new((*batch, x1.shape[-2], x2.shape[-2]), dtype)
 
     def blocks(self, row_count: int) -> list[slice]:
+        if self.backend is META:  # It takes no memory.
+            return [slice(None)]
         per_row = self.result.numel * self.input_shape[-1] // max(row_count, 1)
         step = max(_BLOCK // max(per_row, 1), 1)
         return [slice(start, start + step) for start in range(0, max(row_count, 1), step)]

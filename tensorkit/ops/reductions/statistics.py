@@ -15,7 +15,6 @@ from ...core.tensor import Tensor
 from ...hints import Array, Ints, Namespace, Operand
 from .. import checks
 from ..comparison.sorting import ValueSelection
-from ..creation.from_data import as_tensor
 from ..creation.ranges import linspace
 from ..out import deliver, deliver_all
 from .cumulative import cummax
@@ -74,10 +73,10 @@ def quantile(
     tensor([ 5., 10.])
     """
     checks.floating(input, "quantile() input tensor must be either float or double dtype")
-    fractions = as_tensor(q).to(input) if isinstance(q, Tensor) else input.new_full((), q)
+    fractions = q.to(input) if isinstance(q, Tensor) else input.new_full((), q)
     if not input.numel():
         raise RuntimeError("quantile() input tensor must be non-empty")
-    if fractions.ndim > 1 or not ((fractions >= 0) & (fractions <= 1)).all():
+    if fractions.ndim > 1 or checks.ever(~((fractions >= 0) & (fractions <= 1))):
         raise RuntimeError(f"quantile() q must be a scalar or 1D tensor in the range [0, 1], not {fractions.tolist()}")
     ordered = (input.flatten() if dim is None or not input.ndim else input.movedim(dim, -1)).sort().values
     ranks = fractions.flatten() * (ordered.shape[-1] - 1)
@@ -144,7 +143,8 @@ def nanmedian(input: Tensor, dim: int | None = None, keepdim: bool = False, *, o
     tensor(2.)
     """
     if dim is None:
-        return deliver(input.masked_select(~input.isnan()).median(), out)
+        numbers = input if input.is_meta else input.masked_select(~input.isnan())
+        return deliver(numbers.median(), out)
     dim, order = shapes.wrap_dim(dim, input.ndim), input.argsort(dim)
     if input.ndim and not input.shape[dim]:
         raise IndexError(f"nanmedian(): Expected reduction dim {dim} to have non-zero size.")
@@ -206,7 +206,8 @@ def histogram(
             raise RuntimeError(f"histogram() needs a vector of at least two edges, not shape {list(bins.shape)}")
         edges = bins.detach().clone()
     else:
-        low, high = range or ((values.min().item(), values.max().item()) if len(values) else (0, 1))
+        has_values = len(values) and not values.is_meta
+        low, high = range or ((values.min().item(), values.max().item()) if has_values else (0, 1))
         if bins <= 0 or not -math.inf < low <= high < math.inf:
             raise RuntimeError(f"histogram() needs bins > 0 and a finite, rising range, not {bins} and [{low}, {high}]")
         margin = 0.5 * (low == high)
@@ -227,7 +228,7 @@ def histc(input: Tensor, bins: int = 100, min: float = 0, max: float = 0, *, out
     >>> histc(tensor([1.0, 2.0, 1.0]), bins=4, min=0, max=3)
     tensor([0., 2., 1., 0.])
     """
-    if min == max and input.numel():
+    if min == max and input.numel() and not input.is_meta:
         min, max = input.min().item(), input.max().item()
     return deliver(histogram(input, bins, range=(min - (min == max), max + (min == max))).hist, out)
 
@@ -262,7 +263,8 @@ def cov(
 def _weights(name: str, given: Tensor | None, rows: Tensor, are_floats: bool) -> Tensor:
     if given is None:
         return rows.new_ones(rows.shape[1], dtype=dtypes.int64)
-    if given.ndim > 1 or given.numel() != rows.shape[1] or given.is_floating_point() != are_floats or (given < 0).any():
+    fits = given.ndim <= 1 and given.numel() == rows.shape[1] and given.is_floating_point() == are_floats
+    if not fits or checks.ever(given < 0):
         kind = "float" if are_floats else "integer"
         raise RuntimeError(f"cov(): {name} needs one {kind} for each of {rows.shape[1]} observations, and none below 0")
     return given

@@ -143,7 +143,7 @@ class ProdBackward0(ReductionInDtype):
         return xp.multiply.reduce(input, self.dims, input.dtype, keepdims=self.keepdim)
 
     def grad_input(self, grad: Tensor, input: Tensor, result: Tensor) -> Tensor:
-        if input.all():
+        if input.is_meta or input.all():
             return self.restored(grad) * (self.restored(result) / input)
         # With a 0 about, dividing will not do: multiply what comes before by what comes after.
         rows, dim = (input, self.dims[0]) if len(self.dims) == 1 else (input.reshape(-1), 0)

@@ -16,6 +16,7 @@ from ...core.op import Op, apply
 from ...core.strides import Geometry
 from ...core.tensor import Tensor
 from ...core.views import AsStridedBackwardBackward0, View, make_view
+from ...devices import CPU
 from ...hints import Array, Ints, Namespace, Shape
 from .. import checks
 from ..keywords import also_named
@@ -194,10 +195,13 @@ class Splitting(SeveralResults):
         pieces = self.pieces(input.geometry)
         self.groups = [(input.new(piece.shape, strides=piece.strides), starts) for piece, starts in pieces]
         self.stride = input.strides[self.dim]
+        self.count = sum(len(starts) for _, starts in pieces)
         return (input,)  # It stands for all the pieces, of which there may be thousands.
 
     def run(self, inputs: Sequence[Any]) -> tuple[Tensor, ...]:
         input, views = inputs[0], []
+        if self.count > 64:  # A view has no elements of its own, but Python's objects take memory too.
+            CPU.check_room(512 * self.count)
         for metadata, starts in self.groups:
             for start in starts:
                 views.append(make_view(input, metadata, start * self.stride, "multi_output"))
