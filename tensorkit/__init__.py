@@ -11,6 +11,7 @@ from math import pi as pi
 from typing import TYPE_CHECKING
 
 from . import autograd as autograd
+from . import boundary as _boundary
 from . import cuda as cuda
 from . import linalg as linalg
 from . import methods as _methods  # noqa: F401 (it gives Tensor its methods)
@@ -81,6 +82,7 @@ from .ops.views.reshaping import *
 from .ops.views.restriding import *
 from .ops.views.slicing import *
 from .ops.views.transposing import *
+from .overrides import _C as _C
 from .random import *
 from .random import Generator as Generator
 from .shapes import Size as Size
@@ -108,6 +110,7 @@ if TYPE_CHECKING:  # these load on first use, which editors cannot see
     from .serialization import load as load
     from .serialization import save as save
 
+_boundary.name_functions(globals())
 _old_paths.install()
 _missing_modules.install()
 

@@ -85,7 +85,7 @@ def _old_overload(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) 
     return (args[0], *args[2:]), {keyword: args[1], **kwargs}
 
 
-def refuse_out_in_methods(cls: type) -> None:
+def wrap_methods(cls: type) -> None:
     """Give each method a wrapper of its own.
 
     One function serves as `add(a, b)` and as `a.add(b)`, but only the first takes `out=`, and a mode tells them apart.
@@ -99,6 +99,15 @@ def refuse_out_in_methods(cls: type) -> None:
             setattr(cls, name, method)
         else:
             members.prepare_wrapper(name, member)
+
+
+def name_functions(namespace: dict[str, Any], prefix: str = "") -> None:
+    """Give each public function the `__name__` that a mode hears in PyTorch, where one has several, as `clip` does."""
+    for name, member in list(namespace.items()):
+        wanted = prefix + heard.RENAMED.get(name, name)
+        if getattr(member, "__code__", None) is _WRAPPER_CODE and member.__name__ != wanted:
+            namespace[name] = function = public(member.__wrapped__)
+            function.__name__, function.__qualname__, function.__module__ = wanted, name, namespace["__name__"]
 
 
 def _respelled(kwargs: dict[str, Any], is_method: bool) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Linear algebra, under the names that PyTorch's `linalg` gives it."""
 
+from .boundary import name_functions
 from .namespaces import attribute_hooks
 from .ops.linalg.contractions import matrix_power, multi_dot, vecdot
 from .ops.linalg.decompositions import LinAlgError, cholesky, det, solve, svd
@@ -37,5 +38,7 @@ __all__ = [
     "vecdot",
     "vector_norm",
 ]
+
+name_functions(globals(), prefix="linalg_")
 
 __getattr__, __dir__ = attribute_hooks(globals())

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import copying, devices, operators
 from .autograd import gradients, node_methods, tracking, variable
-from .boundary import public, public_operator, reflected_operator, refuse_out_in_methods
+from .boundary import public, public_operator, reflected_operator, wrap_methods
 from .core import dtypes
 from .core.basic_ops import AddBackward0, MulBackward0
 from .core.graph import Node
@@ -269,7 +269,7 @@ def attach(methods: type, cls: type) -> None:
             setattr(cls, name, member)
 
 
-refuse_out_in_methods(TensorMethods)
+wrap_methods(TensorMethods)
 attach(TensorMethods, Tensor)
 attach(subclasses.SubclassMethods, Tensor)
 attach(StorageMethods, UntypedStorage)

@@ -45,7 +45,7 @@ POLICIES = {
         Policy.FLOAT32: f"""{_LOSSES}
             acos arccos arcsin asin cdist cosh cosine_similarity cumprod cumsum dist erfinv exp expm1 group_norm
             layer_norm log log10 log1p log2 log_softmax logsumexp matrix_norm norm normalize pdist pow prod reciprocal
-            renorm rms_norm rsqrt sinh softmax softmin softplus sum tan vector_norm vector_or_matrix_norm
+            renorm rms_norm rsqrt sinh softmax softmin softplus sum tan vector_norm
         """,
         Policy.WIDEST: "addcdiv addcmul atan2 bilinear cross dot grid_sample index_put scatter_add tensordot vdot",
         Policy.REFUSED: "binary_cross_entropy",

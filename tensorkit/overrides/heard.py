@@ -29,7 +29,7 @@ OPERATORS = {
     "__ifloordiv__": "floor_divide_", "__rand__": "bitwise_and", "__ror__": "bitwise_or", "__rxor__": "bitwise_xor",
 }  # fmt: skip
 RENAMED = {"__neg__": "neg", "__abs__": "abs", "__pos__": "positive", "__rtruediv__": "__rdiv__"}
-RENAMED |= {"ndimension": "dim", "nelement": "numel"}
+RENAMED |= {"logsigmoid": "log_sigmoid", "ndimension": "dim", "nelement": "numel"}
 
 
 @functools.lru_cache(maxsize=1024)

@@ -7,6 +7,7 @@ import pytest
 from oracle import fresh_settings, pytorch, scope
 
 import tensorkit
+from tensorkit.ops.attributes import scalars
 from tensorkit.overrides import dispatch, members
 
 
@@ -55,6 +56,7 @@ x.shape, x.T, x.dim(), x.size(0), x.dtype, x.where(x > 1, x)
 torch.autograd.grad((w @ u).sum(), w)
 torch.tensor([1.0]), torch.zeros(2), torch.randn(2), torch.cat([x, x]), torch.from_numpy(np.ones(2)), torch.Tensor(2)
 F.cross_entropy(w, i[:2]).backward(); F.dropout(x); F.layer_norm(x, (3,)); F.normalize(x)
+torch.clip(x, 1), torch.linalg.inv(x[:, :2]), torch.linalg.norm(x), F.logsigmoid(x)
 nn.init.kaiming_uniform_(x), nn.init.constant_(x, 1), nn.Parameter(x)
 function(lambda ctx, x: x.sin(), lambda ctx, grad: grad.cos()).apply(w).sum().backward()
 """
@@ -132,6 +134,7 @@ s + 1, 1 - s, x * s, x.add(s), torch.sin(s), s.T, s[0], x[0, Sub([1]).long()], s
 torch.cat([x, s]), s.max(0).values, s.split(1)[0], next(iter(s)), torch.add(x, other=s), torch.zeros_like(s)
 torch.tensor(s), s.as_subclass(torch.Tensor) * 2, nn.Parameter(x) * 2, nn.Parameter(x) * s, s.new_zeros(2)
 s * Child([2.0]), Child([2.0]) * s, torch.Tensor._make_subclass(Sub, w), torch.Tensor._make_subclass(Sub, x, True)
+nn.Parameter(s), nn.Buffer(s)
 nn.Linear(3, 2)(s), [row for row in s][1], F.softmax(s, 0), w.as_subclass(Sub), s * w, s.add_(1)
 """
 
@@ -196,3 +199,37 @@ def test_a_type_that_is_no_tensor_takes_calls_over(in_a_mode):
             return calls()
 
     assert_same_on_both(results)
+
+
+def test_a_subclass_prints_its_name():
+    def printed(torch):
+        Image, Weight = type("Image", (torch.Tensor,), {}), type("Weight", (torch.nn.Parameter,), {})
+        x = torch.eye(2).as_subclass(Image)
+        return list(map(repr, (x, x.sum(), x * Weight(torch.ones(2)), torch.nn.Parameter(x), Weight(torch.eye(2)))))
+
+    assert_same_on_both(printed)
+
+
+def test_overriding_can_be_switched_off():
+    def kinds(torch):
+        class Plain(torch.Tensor):
+            __torch_function__ = torch._C._disabled_torch_function_impl
+
+        x = torch.ones(2).as_subclass(type("Image", (torch.Tensor,), {}))
+        with recorder(torch)() as mode:
+            with torch._C.DisableTorchFunctionSubclass():
+                first = x.sin()
+            with torch._C.DisableTorchFunction():
+                second = x.cos()
+        return [type(each).__name__ for each in (first, second, Plain([1.0]) + 1, x + 1)], mode.heard
+
+    assert_same_on_both(kinds)
+
+
+def test_a_subclass_does_not_hide_why_values_left_the_gpu(monkeypatch):
+    causes = []
+    monkeypatch.setattr(scalars, "listeners", [None])
+    monkeypatch.setattr(scalars, "CPU", None)
+    monkeypatch.setattr(scalars, "values_on", lambda _, tensor, cause: causes.append(cause) or tensor._array)
+    x = tensorkit.ones(1).as_subclass(type("Image", (tensorkit.Tensor,), {}))
+    assert (x.tolist(), x.item(), causes) == ([1.0], 1.0, ["tolist", "item"])

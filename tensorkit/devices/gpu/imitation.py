@@ -19,10 +19,10 @@ from . import imitated_faults as faults
 
 Adopt = Callable[[Any], "DeviceArray"]
 
-UFUNCS = """abs add arccos arcsin arctan arctan2 bitwise_and bitwise_or bitwise_xor ceil cos cosh divide exp exp2 expm1
-    floor fmod hypot invert isfinite isinf isnan left_shift log log10 log1p log2 logaddexp logical_and
-    logical_not logical_or logical_xor matmul maximum minimum multiply reciprocal right_shift rint sin sinh sqrt
-    subtract tan tanh trunc arccosh arcsinh arctanh copysign signbit"""
+UFUNCS = """abs add arccos arccosh arcsin arcsinh arctan arctan2 arctanh bitwise_and bitwise_or bitwise_xor ceil
+    copysign cos cosh divide exp exp2 expm1 floor fmod hypot invert isfinite isinf isnan left_shift log log10 log1p log2
+    logaddexp logical_and logical_not logical_or logical_xor matmul maximum minimum multiply reciprocal right_shift rint
+    signbit sin sinh sqrt subtract tan tanh trunc"""
 FUNCTIONS = """amax amin arange argmax argmin atleast_1d broadcast_arrays broadcast_to concatenate cross cumsum diag
     diagonal empty expand_dims fill_diagonal flip full isclose ix_ moveaxis ones result_type roll searchsorted stack
     take take_along_axis tile trace tril triu where zeros"""

@@ -3,6 +3,7 @@
 # ruff: noqa: F403
 from typing import TYPE_CHECKING
 
+from ... import boundary as _boundary
 from ... import namespaces as _namespaces
 from ...ops.pointwise.activations import sigmoid as sigmoid
 from ...ops.pointwise.activations import tanh as tanh
@@ -22,6 +23,8 @@ from .patches import *
 from .pooling import *
 from .regularization import *
 from .transposed_convolution import *
+
+_boundary.name_functions(globals())
 
 if not TYPE_CHECKING:  # editors follow the imports above instead
     __all__ = _namespaces.re_exported(globals())

@@ -6,6 +6,7 @@ Subclasses override many of these methods, the private ones too. So each calls t
 from __future__ import annotations
 
 import textwrap
+import types
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Self
@@ -55,6 +56,16 @@ class Module:
     _forward_pre_hooks: Hooks
     _forward_hooks: Hooks
     _is_full_backward_hook: bool | None
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        """Python's error about a wrong argument names the function's owner. That should be no private class of ours."""
+        super().__init_subclass__(**kwargs)
+        init: Any = cls.__init__
+        if cls.__module__.startswith("tensorkit.") and init.__qualname__[0] == "_" != cls.__name__[0]:
+            own = types.FunctionType(init.__code__, init.__globals__, None, init.__defaults__, init.__closure__)
+            own.__kwdefaults__, own.__annotations__ = init.__kwdefaults__, init.__annotations__
+            own.__qualname__ = f"{cls.__name__}.__init__"
+            cls.__init__ = own  # type: ignore[method-assign]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         if (args or kwargs) and not self.call_super_init:

@@ -16,7 +16,6 @@ from ...hints import Array
 
 __all__ = ["set_printoptions"]
 
-_OPENING = "tensor("
 _BYTES_TO_PRINT = 128  # for each number, while its text is put together
 
 
@@ -125,7 +124,7 @@ def _nested(values: Array, cut: list[bool], style: _Style, indent: int) -> str:
     return f"[{separator.join(lines)}]"
 
 
-def _elements(tensor: Tensor) -> str:
+def _elements(tensor: Tensor, indent: int) -> str:
     array, is_float = tensor._array, tensor.dtype.is_floating_point
     if tensor.is_meta:
         return "..."
@@ -136,7 +135,7 @@ def _elements(tensor: Tensor) -> str:
     CPU.check_room(_BYTES_TO_PRINT * shown.size)
     values = shown.astype("float64") if is_float else shown
     cut = [part < whole for part, whole in zip(values.shape, array.shape, strict=True)]
-    return _nested(values, cut, _Style(values, is_float), len(_OPENING))
+    return _nested(values, cut, _Style(values, is_float), indent)
 
 
 def _notes(tensor: Tensor) -> list[str]:
@@ -163,11 +162,14 @@ def _notes(tensor: Tensor) -> list[str]:
 
 
 def render(tensor: Tensor) -> str:
-    text = _OPENING + _elements(tensor)
+    name = type(tensor).__name__
+    is_parameter = "_is_param" in vars(tensor) or any(kind.__name__ == "Parameter" for kind in type(tensor).__mro__)
+    opening = "tensor(" if name in ("Tensor", "Parameter") else f"{name}("
+    text = opening + _elements(tensor, len(opening))
     used = len(text.rpartition("\n")[2]) + 2
     for note in _notes(tensor):
         if used + len(note) + 2 > _options.linewidth:
-            text, used = f"{text},\n{' ' * len(_OPENING)}{note}", len(_OPENING) + len(note)
+            text, used = f"{text},\n{' ' * len(opening)}{note}", len(opening) + len(note)
         else:
             text, used = f"{text}, {note}", used + len(note) + 2
-    return text + ")"
+    return f"Parameter({text}))" if name != "Parameter" and is_parameter else f"{text})"
