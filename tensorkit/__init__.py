@@ -61,6 +61,7 @@ from .ops.pointwise.activations import *
 from .ops.pointwise.arithmetic import *
 from .ops.pointwise.clamp_where import *
 from .ops.pointwise.division import *
+from .ops.pointwise.exp_log import *
 from .ops.pointwise.inverse_hyperbolic import *
 from .ops.pointwise.logic import *
 from .ops.pointwise.powers import *
@@ -81,10 +82,16 @@ from .ops.views.broadcasting import *
 from .ops.views.reshaping import *
 from .ops.views.restriding import *
 from .ops.views.slicing import *
+from .ops.views.splitting import *
 from .ops.views.transposing import *
 from .overrides import _C as _C
-from .random import *
 from .random import Generator as Generator
+from .random import default_generator as default_generator
+from .random import get_rng_state as get_rng_state
+from .random import initial_seed as initial_seed
+from .random import manual_seed as manual_seed
+from .random import seed as seed
+from .random import set_rng_state as set_rng_state
 from .shapes import Size as Size
 
 if TYPE_CHECKING:  # these load on first use, which editors cannot see
@@ -94,9 +101,11 @@ if TYPE_CHECKING:  # these load on first use, which editors cannot see
     from . import compiler as compiler
     from . import distributions as distributions
     from . import func as func
+    from . import jit as jit
     from . import nn as nn
     from . import optim as optim
     from . import overrides as overrides
+    from . import serialization as serialization
     from . import testing as testing
     from . import utils as utils
     from .amp import GradScaler as GradScaler
@@ -105,7 +114,13 @@ if TYPE_CHECKING:  # these load on first use, which editors cannot see
     from .amp import is_autocast_enabled as is_autocast_enabled
     from .compiler import compile as compile
     from .func import vmap as vmap
+    from .nn.functional import celu as celu
     from .nn.functional import cosine_similarity as cosine_similarity
+    from .nn.functional import hardshrink as hardshrink
+    from .nn.functional import pairwise_distance as pairwise_distance
+    from .nn.functional import prelu as prelu
+    from .nn.functional import selu as selu
+    from .nn.functional import threshold as threshold
     from .ops.deprecated.range import range as range
     from .serialization import load as load
     from .serialization import save as save
@@ -118,27 +133,23 @@ __version__: str
 
 newaxis = None  # x[:, newaxis] is x[:, None]
 
-if not TYPE_CHECKING:  # editors follow the imports above instead
-    # Not `range`, so that `import *` leaves Python's own alone.
-    __all__ = [*_namespaces.re_exported(globals()), "cosine_similarity", "load", "save"]
+_SUBMODULES = """
+    accelerator amp autograd backends compiler course cuda distributions explain func jit linalg nn optim overrides
+    random return_types serialization testing utils
+"""
+_LOADED_ON_FIRST_USE = {
+    "amp": "GradScaler autocast get_autocast_dtype is_autocast_enabled",
+    "compiler": "compile",
+    "func": "vmap",
+    "nn.functional": "celu cosine_similarity hardshrink pairwise_distance prelu selu threshold",
+    "ops.deprecated.range": "range",
+    "ops.version": "__version__",
+    "serialization": "load save",
+}
+_lazy_names = {name: module for module, names in _LOADED_ON_FIRST_USE.items() for name in names.split()}
 
-__getattr__, __dir__ = _namespaces.attribute_hooks(
-    globals(),
-    submodules=(
-        "accelerator", "amp", "autograd", "backends", "compiler", "course", "cuda", "distributions", "explain", "func",
-        "linalg", "nn", "optim", "overrides", "random", "return_types", "testing", "utils",
-    ),
-    lazy_names={
-        "GradScaler": "amp",
-        "__version__": "ops.version",
-        "autocast": "amp",
-        "compile": "compiler",
-        "cosine_similarity": "nn.functional",
-        "get_autocast_dtype": "amp",
-        "is_autocast_enabled": "amp",
-        "load": "serialization",
-        "range": "ops.deprecated.range",
-        "save": "serialization",
-        "vmap": "func",
-    },
-)  # fmt: skip
+if not TYPE_CHECKING:  # editors follow the imports above instead
+    # `import *` leaves Python's own `compile` and `range` alone.
+    __all__ = sorted({*_namespaces.re_exported(globals()), *_lazy_names} - {"__version__", "compile", "range"})
+
+__getattr__, __dir__ = _namespaces.attribute_hooks(globals(), _SUBMODULES.split(), _lazy_names)

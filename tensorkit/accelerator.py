@@ -16,8 +16,8 @@ def is_available() -> bool:
     return cuda.is_available()
 
 
-def current_accelerator() -> device | None:
-    """The kind of GPU that there is, or None.
+def current_accelerator(check_available: bool = False) -> device | None:
+    """The kind of GPU that there is, or None. It always checks that one is available.
 
     >>> (accelerator.current_accelerator().type if accelerator.is_available() else "cpu") in ("cpu", "cuda")
     True

@@ -26,6 +26,7 @@ from .ops.pointwise import (
     arithmetic,
     clamp_where,
     division,
+    exp_log,
     inverse_hyperbolic,
     logic,
     powers,
@@ -36,7 +37,7 @@ from .ops.pointwise import (
 )
 from .ops.random import sampling
 from .ops.reductions import cumulative, min_max, norms, statistics, sums, variance
-from .ops.views import broadcasting, reshaping, restriding, slicing, transposing
+from .ops.views import broadcasting, reshaping, restriding, slicing, splitting, transposing
 from .overrides import subclasses
 from .storage import StorageMethods
 
@@ -97,11 +98,11 @@ class TensorMethods:
     expand, expand_as, broadcast_to = broadcasting.expand, broadcasting.expand_as, broadcasting.broadcast_to
     sum_to_size = broadcasting.sum_to_size
     select, narrow, diagonal, unfold = slicing.select, slicing.narrow, slicing.diagonal, slicing.unfold
-    split, chunk, unbind = slicing.split, slicing.chunk, slicing.unbind
+    split, chunk, unbind = splitting.split, splitting.chunk, splitting.unbind
     as_strided, as_strided_, resize_ = restriding.as_strided, restriding.as_strided_, restriding.resize_
     resize_as_, swapdims = restriding.resize_as_, transposing.swapdims
-    tensor_split, hsplit, vsplit = slicing.tensor_split, slicing.hsplit, slicing.vsplit
-    dsplit, split_with_sizes, set_ = slicing.dsplit, slicing.split_with_sizes, restriding.set_
+    tensor_split, hsplit, vsplit = splitting.tensor_split, splitting.hsplit, splitting.vsplit
+    dsplit, split_with_sizes, set_ = splitting.dsplit, splitting.split_with_sizes, restriding.set_
     T, mT = typed_property(transposing.reversed_axes), typed_property(transposing.matrices_transposed)
 
     # Picking, placing and joining
@@ -143,16 +144,16 @@ class TensorMethods:
     remainder, remainder_, fmod, fmod_ = division.remainder, division.remainder_, division.fmod, division.fmod_
     pow, pow_, square, square_ = powers.pow, powers.pow_, powers.square, powers.square_
     sqrt, sqrt_, rsqrt, rsqrt_ = powers.sqrt, powers.sqrt_, powers.rsqrt, powers.rsqrt_
-    exp, exp_, expm1, expm1_ = powers.exp, powers.exp_, powers.expm1, powers.expm1_
-    log, log_, log2, log2_ = powers.log, powers.log_, powers.log2, powers.log2_
-    log10, log10_, log1p, log1p_ = powers.log10, powers.log10_, powers.log1p, powers.log1p_
+    exp, exp_, expm1, expm1_ = exp_log.exp, exp_log.exp_, exp_log.expm1, exp_log.expm1_
+    log, log_, log2, log2_ = exp_log.log, exp_log.log_, exp_log.log2, exp_log.log2_
+    log10, log10_, log1p, log1p_ = exp_log.log10, exp_log.log10_, exp_log.log1p, exp_log.log1p_
     sin, sin_, cos, cos_ = trigonometry.sin, trigonometry.sin_, trigonometry.cos, trigonometry.cos_
     tan, tan_, asin, asin_ = trigonometry.tan, trigonometry.tan_, trigonometry.asin, trigonometry.asin_
     acos, acos_, atan, atan_ = trigonometry.acos, trigonometry.acos_, trigonometry.atan, trigonometry.atan_
     atan2, atan2_, sinh, sinh_ = trigonometry.atan2, trigonometry.atan2_, trigonometry.sinh, trigonometry.sinh_
     cosh, cosh_, arcsin, arccos, arctan, arctan2 = trigonometry.cosh, trigonometry.cosh_, asin, acos, atan, atan2
-    deg2rad, rad2deg, exp2, frac = trigonometry.deg2rad, trigonometry.rad2deg, powers.exp2, rounding.frac
-    logit, hypot, logaddexp = activations.logit, trigonometry.hypot, powers.logaddexp
+    deg2rad, rad2deg, exp2, frac = trigonometry.deg2rad, trigonometry.rad2deg, exp_log.exp2, rounding.frac
+    logit, hypot, logaddexp = activations.logit, trigonometry.hypot, exp_log.logaddexp
     clamp_min, clamp_max = clamp_where.clamp_min, clamp_where.clamp_max
     clamp_min_, clamp_max_ = clamp_where.clamp_min_, clamp_where.clamp_max_
     relu, relu_, tanh, tanh_ = activations.relu, activations.relu_, activations.tanh, activations.tanh_
@@ -204,7 +205,7 @@ class TensorMethods:
     # Linear algebra
     matmul, mm, bmm, mv = products.matmul, products.mm, products.bmm, products.mv
     dot, outer, cross, trace = products.dot, products.outer, products.cross, products.trace
-    addmm, addmm_ = products.addmm, products.addmm_
+    addmm, addmm_ = added_products.addmm, added_products.addmm_
     inverse, det, svd, pinverse = decompositions.inverse, decompositions.det, eig_svd.svd, eig_svd.pinverse
     inner, kron, dist = contractions.inner, contractions.kron, norms.dist
     matrix_power, vdot = contractions.matrix_power, contractions.vdot
@@ -222,7 +223,7 @@ class TensorMethods:
 
     # Operators
     __add__, __radd__, __iadd__ = family("+", AddBackward0(), AddBackward0())
-    __sub__, __rsub__, __isub__ = family("-", arithmetic.SubBackward0(), arithmetic.RsubBackward1())
+    __sub__, __rsub__, __isub__ = family("-", arithmetic.SubBackward0(), arithmetic.subtract_from)
     __mul__, __rmul__, __imul__ = family("*", MulBackward0(), MulBackward0())
     __truediv__, __rtruediv__, __itruediv__ = family("/", division.DivBackward0(), operators.dividing)
     __floordiv__, __rfloordiv__, __ifloordiv__ = family("//", division.FloorDivide())
@@ -238,7 +239,7 @@ class TensorMethods:
     __lt__, __le__ = public_operator(comparisons.LtBackward0(), "<"), public_operator(comparisons.LeBackward0(), "<=")
     __gt__, __ge__ = public_operator(comparisons.GtBackward0(), ">"), public_operator(comparisons.GeBackward0(), ">=")
     __neg__, __pos__, __abs__, __invert__ = neg, operators.positive, abs, operators.inverted
-    __getitem__, __setitem__, __iter__ = subscripts.getitem, subscripts.setitem, slicing.iterate
+    __getitem__, __setitem__, __iter__ = subscripts.getitem, subscripts.setitem, splitting.iterate
     __delitem__ = subscripts.delitem
     __hash__ = object.__hash__  # by identity, although == compares elements
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Mapping
 from types import ModuleType
 from typing import Any
 
-from .errors.missing import no_attribute
+from .errors.missing import in_module
 
 
 def attribute_hooks(
@@ -28,7 +28,7 @@ def attribute_hooks(
             return importlib.import_module(f"{module_name}.{name}")
         if name in lazy_names:
             return getattr(importlib.import_module(f"{module_name}.{lazy_names[name]}"), name)
-        raise no_attribute(f"module '{module_name}'", name, listing())
+        raise in_module(module_name, name, listing())
 
     return find, listing
 

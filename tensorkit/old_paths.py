@@ -27,8 +27,10 @@ _IN_TENSORKIT = {
     "autograd.tracking": "autograd.gradients",
     "explain.footprints": "explain.inspect.footprints",
     "explain.values": "explain.inspect.values",
+    "nn.modules.activations": "nn.modules.smooth_activations",
     "nn.modules.loading": "nn.modules.base.loading",
     "nn.modules.normalization": "nn.modules.batchnorm",
+    "optim.adaptive": "optim",
     "ops.activations": "ops.pointwise.activations",
     "ops.advanced": "ops.indexing.advanced",
     "ops.arithmetic": "ops.pointwise.arithmetic core.basic_ops",
@@ -53,9 +55,9 @@ _IN_TENSORKIT = {
     "ops.legacy": "ops.deprecated.typed_tensors",
     "ops.logic": "ops.pointwise.logic",
     "ops.norms": "ops.reductions.norms",
-    "ops.parts": "ops.views.slicing",
-    "ops.powers": "ops.pointwise.powers",
-    "ops.products": "ops.linalg.products",
+    "ops.parts": "ops.views.slicing ops.views.splitting",
+    "ops.powers": "ops.pointwise.powers ops.pointwise.exp_log",
+    "ops.products": "ops.linalg.products ops.linalg.added_products",
     "ops.queries": "ops.attributes.memory",
     "ops.ranges": "ops.creation.ranges",
     "ops.rearranging": "ops.indexing.rearranging",
@@ -96,7 +98,6 @@ _LAYERS = {
     "upsampling": "resizing",
 }  # fmt: skip
 _AS_IN_PYTORCH = {f"tensorkit.nn.modules.{theirs}": f"nn.modules.{ours} nn" for theirs, ours in _LAYERS.items()} | {
-    "tensorkit.jit": "compiler.jit",
     "tensorkit.nn.modules": "nn",
     "tensorkit.nn.modules.utils": "nn.modules.base.utils",
 }

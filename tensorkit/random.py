@@ -17,7 +17,7 @@ from .core.tensor import Tensor, wrap
 from .devices.random_stream import Stream
 from .namespaces import attribute_hooks
 
-__all__ = ["default_generator", "get_rng_state", "initial_seed", "manual_seed", "seed", "set_rng_state"]
+__all__ = ["default_generator", "fork_rng", "get_rng_state", "initial_seed", "manual_seed", "seed", "set_rng_state"]
 
 # The layout of PyTorch's state, so that a state can pass between the two libraries.
 _STATE = np.dtype(

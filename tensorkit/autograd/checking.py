@@ -29,12 +29,27 @@ def gradcheck(
     atol: float = 1e-5,
     rtol: float = 1e-3,
     raise_exception: bool = True,
+    nondet_tol: float = 0.0,
+    check_undefined_grad: bool = True,
+    check_grad_dtypes: bool = False,
+    check_batched_grad: bool = False,
+    check_batched_forward_grad: bool = False,
+    check_forward_ad: bool = False,
+    check_backward_ad: bool = True,
+    fast_mode: bool = False,
+    masked: bool | None = None,
 ) -> bool:
     """Check autograd's derivatives of `func(*inputs)` against central differences. The inputs should be float64.
+
+    Every value is always compared, and nothing else is. So the arguments from `nondet_tol` on change nothing, except
+    that those which ask for forward mode are refused.
 
     >>> autograd.gradcheck(sin, tensor([0.5, 2.0], dtype=float64, requires_grad=True))
     True
     """
+    _refuse_forward_mode(check_forward_ad=check_forward_ad, check_batched_forward_grad=check_batched_forward_grad)
+    if not check_backward_ad:
+        raise AssertionError("Expected at least one of check_forward_ad or check_backward_ad to be True")
     args = _arguments(inputs)
     varied = _varied(args)
     if not varied:
@@ -73,13 +88,25 @@ def gradgradcheck(
     eps: float = 1e-6,
     atol: float = 1e-5,
     rtol: float = 1e-3,
+    gen_non_contig_grad_outputs: bool = False,
     raise_exception: bool = True,
+    nondet_tol: float = 0.0,
+    check_undefined_grad: bool = True,
+    check_grad_dtypes: bool = False,
+    check_batched_grad: bool = False,
+    check_fwd_over_rev: bool = False,
+    check_rev_over_rev: bool = True,
+    fast_mode: bool = False,
+    masked: bool = False,
 ) -> bool:
     """Check second derivatives, by running `gradcheck` on the backward pass of `func`.
 
     >>> autograd.gradgradcheck(sin, tensor([0.5, 2.0], dtype=float64, requires_grad=True))
     True
     """
+    _refuse_forward_mode(check_fwd_over_rev=check_fwd_over_rev)
+    if not check_rev_over_rev:
+        raise AssertionError("Expected at least one of check_fwd_over_rev or check_rev_over_rev to be True")
     args = _arguments(inputs)
 
     def differentiable_outputs() -> list[Tensor]:
@@ -88,16 +115,23 @@ def gradgradcheck(
 
     if grad_outputs is None:
         private = Generator()  # so that checking does not move the learner's random numbers
-        grad_outputs = [
-            each.new_empty(each.shape, device="cpu").uniform_(-1, 1, generator=private).to(each).requires_grad_()
-            for each in differentiable_outputs()
-        ]
+        grad_outputs = [_random_like(each, private, gen_non_contig_grad_outputs) for each in differentiable_outputs()]
     seeds = as_tuple(grad_outputs, "grad_outputs")
 
     def backward_pass(*nudged_in_place: Any) -> tuple[Tensor, ...]:
         return grad(differentiable_outputs(), _varied(args), seeds, create_graph=True, materialize_grads=True)
 
     return gradcheck(backward_pass, (*args, *seeds), eps=eps, atol=atol, rtol=rtol, raise_exception=raise_exception)
+
+
+def _refuse_forward_mode(**wanted: bool) -> None:
+    if name := next((name for name, value in wanted.items() if value), None):
+        raise NotImplementedError(f"tensorkit does not offer {name}=True, since it has no forward mode")
+
+
+def _random_like(output: Tensor, generator: Generator, with_gaps: bool) -> Tensor:
+    values = output.new_empty((*output.shape, 1 + with_gaps), device="cpu").uniform_(-1, 1, generator=generator)
+    return values.to(output)[..., 0].detach().requires_grad_()
 
 
 def _arguments(inputs: Tensor | Sequence[Any]) -> tuple[Any, ...]:

@@ -57,7 +57,11 @@ def _tracked(inputs: Tensor | tuple[Tensor, ...], create_graph: bool) -> list[Te
 
 @public
 def vjp(
-    func: Callable[..., Any], inputs: Tensor | tuple[Tensor, ...], v: Seeds = None, create_graph: bool = False
+    func: Callable[..., Any],
+    inputs: Tensor | tuple[Tensor, ...],
+    v: Seeds = None,
+    create_graph: bool = False,
+    strict: bool = False,
 ) -> tuple[Any, Any]:
     """The result of `func(*inputs)`, and the weights `v` times its Jacobian, from one backward pass. New tensors.
 
@@ -66,7 +70,7 @@ def vjp(
     """
     with enable_grad():
         returned = func(*(fresh := _tracked(inputs, create_graph)))
-        grads = grad(returned, fresh, v, create_graph=create_graph, materialize_grads=True)
+        grads = grad(returned, fresh, v, create_graph=create_graph, materialize_grads=not strict)
     outputs = tuple(each if create_graph else each.detach() for each in as_tuple(returned, "outputs"))
     return _shaped_like(returned, outputs), _shaped_like(inputs, grads)
 

@@ -14,6 +14,7 @@ from ..core.tensor import Tensor
 from ..devices.backend import on_two_devices
 from ..errors import autograd_errors
 from ..errors.lines import warn
+from .grad_mode import set_grad_enabled
 
 Tensors: TypeAlias = "Tensor | Iterable[Tensor]"
 Seeds: TypeAlias = "Tensor | Iterable[Tensor | None] | None"
@@ -53,7 +54,7 @@ def backward(
     grad_tensors: Seeds = None,
     retain_graph: bool | None = None,
     create_graph: bool = False,
-    *,
+    grad_variables: Seeds = None,
     inputs: Tensors | None = None,
 ) -> None:
     """Add the gradient of `tensors` into the `.grad` of every leaf, or only of `inputs`.
@@ -63,6 +64,11 @@ def backward(
     >>> w.grad
     tensor(16.)
     """
+    if grad_variables is not None:
+        warn("`grad_variables` is deprecated. Use `grad_tensors` instead.", FutureWarning)
+        if grad_tensors is not None:
+            raise RuntimeError("`grad_tensors` and `grad_variables` are one argument under two names. Give only one.")
+        grad_tensors = grad_variables
     _backward(as_tuple(tensors, "tensors"), grad_tensors, retain_graph, create_graph, inputs)
 
 
@@ -121,18 +127,14 @@ def grad(
     >>> slope.item(), autograd.grad(slope, x)
     (12.0, (tensor(12.),))
     """
-    if is_grads_batched or not only_inputs:
-        raise NotImplementedError("tensorkit does not offer is_grads_batched=True or only_inputs=False")
+    if not only_inputs:
+        warn("only_inputs argument is deprecated and is ignored now. To fill `.grad`, use backward().", FutureWarning)
     if materialize_grads and allow_unused is False:
         raise ValueError("Expected allow_unused to be True or not passed when materialize_grads=True")
     outputs, inputs = as_tuple(outputs, "outputs"), as_tuple(inputs, "inputs")
-    seeds, roots, targets = _seeds(outputs, grad_outputs), _roots(outputs), _targets(inputs)
-    partial = PartialPass(
-        roots, targets, bool(create_graph if retain_graph is None else retain_graph), bool(create_graph)
-    )
-    captured = partial.captured = {}
-    partial.run(roots, seeds)
-    results = [captured[edge.node][edge.index] if edge.node in captured else None for edge in targets]
+    retain_graph = bool(create_graph if retain_graph is None else retain_graph)
+    compute = _batched_gradients if is_grads_batched else _gradients
+    results = compute(outputs, inputs, grad_outputs, retain_graph, bool(create_graph))
     for index, input in enumerate(inputs):
         if results[index] is None and materialize_grads:
             results[index] = input.new_zeros(input.shape, requires_grad=create_graph)
@@ -143,6 +145,40 @@ def grad(
                 "Pass allow_unused=True to get None for it, or materialize_grads=True to get zeros."
             )
     return tuple(results)
+
+
+def _gradients(
+    outputs: tuple[Tensor, ...], inputs: tuple[Tensor, ...], given: Seeds, retain_graph: bool, create_graph: bool
+) -> Gradients:
+    seeds, roots, targets = _seeds(outputs, given), _roots(outputs), _targets(inputs)
+    partial = PartialPass(roots, targets, retain_graph, create_graph)
+    captured = partial.captured = {}
+    partial.run(roots, seeds)
+    return [captured[edge.node][edge.index] if edge.node in captured else None for edge in targets]
+
+
+def _batched_gradients(
+    outputs: tuple[Tensor, ...], inputs: tuple[Tensor, ...], given: Seeds, retain_graph: bool, create_graph: bool
+) -> Gradients:
+    """One backward pass for each row of the seeds."""
+    seeds = as_tuple(given, "gradients", allow_none=True)
+    counts = {len(each) if each is not None and each.ndim else 0 for each in seeds}
+    if len(counts) != 1 or not (count := counts.pop()):
+        raise ValueError("With is_grads_batched=True, each output needs a batch of grad_outputs, all of one length")
+    passes = [
+        _gradients(outputs, inputs, [each[row] for each in seeds], retain_graph or row < count - 1, create_graph)
+        for row in range(count)
+    ]
+    with set_grad_enabled(create_graph):
+        return [None if rows[0] is None else _stacked(rows) for rows in zip(*passes, strict=True)]
+
+
+def _stacked(rows: Sequence[Tensor]) -> Tensor:
+    """`stack` is in ops/, which builds on this package."""
+    whole = rows[0].new_empty(len(rows), *rows[0].shape)
+    for index, row in enumerate(rows):
+        whole[index] = row
+    return whole
 
 
 def as_tuple(given: Any, name: str, allow_none: bool = False) -> tuple[Any, ...]:

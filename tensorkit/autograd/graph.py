@@ -43,7 +43,13 @@ class saved_tensors_hooks:
 
 
 class save_on_cpu(saved_tensors_hooks):
-    """Keep saved tensors in main memory, and move each back to its device for the backward pass."""
+    """Keep saved tensors in main memory, and move each back to its device for the backward pass.
+
+    >>> w = tensor(3.0, requires_grad=True)
+    >>> with autograd.graph.save_on_cpu():
+    ...     autograd.grad(w * w, w)
+    (tensor(6.),)
+    """
 
     def __init__(self, pin_memory: bool = False, device_type: str = "cuda") -> None:
         if device_type != "cuda":

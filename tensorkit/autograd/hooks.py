@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 import weakref
+from collections import OrderedDict
 from collections.abc import Callable
 from typing import Any
 
 from ..core.backward import fit
 from ..core.graph import Gradients, Node
 from ..core.tensor import Tensor
+from . import handles
+from .handles import RemovableHandle
 
 
-class Hooks(dict[object, Callable[..., Any]]):
-    """Hooks in the order they were added, each under a token by which its handle finds it."""
+class Hooks(OrderedDict[int, Callable[..., Any]]):
+    """Hooks in the order in which they are called, each under the id of its handle."""
 
-    def add(self, hook: Callable[..., Any]) -> RemovableHandle:
-        if not callable(hook):
-            raise TypeError(f"a hook must be a function, not {type(hook).__name__}")
-        self[token := object()] = hook
-        return RemovableHandle(self, token)
+    def add(self, hook: Callable[..., Any], prepend: bool = False) -> RemovableHandle:
+        return handles.add(self, hook, prepend)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.update(state["_by_token"])  # Where a pickle from 0.1.0 has them.
@@ -26,22 +26,6 @@ class Hooks(dict[object, Callable[..., Any]]):
     def snapshot(self) -> list[Callable[..., Any]]:
         """A list to loop over, since a hook may remove itself."""
         return list(self.values())
-
-
-class RemovableHandle:
-    """Call `remove()`, or leave a `with` block, to take the hook away again."""
-
-    def __init__(self, hooks: Hooks, token: object) -> None:
-        self._hooks, self._token = hooks, token
-
-    def remove(self) -> None:
-        self._hooks.pop(self._token, None)
-
-    def __enter__(self) -> RemovableHandle:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.remove()
 
 
 class TensorHooks:

@@ -13,7 +13,8 @@ from ..core.graph import AccumulateGrad, Node
 from ..core.metadata import describe
 from ..core.op import Op, apply
 from ..core.tensor import Tensor
-from .hooks import NodeHooks, RemovableHandle
+from .handles import RemovableHandle
+from .hooks import NodeHooks
 
 # Where PyTorch has another name for a saved value than our derivative's parameter.
 _PYTORCHS_NAMES = {

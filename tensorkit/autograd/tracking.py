@@ -13,7 +13,8 @@ from ..core.graph import Node, current_edge
 from ..core.tensor import Tensor, on_storage
 from ..errors import autograd_errors
 from ..errors.lines import warn
-from .hooks import RemovableHandle, TensorHooks
+from .handles import RemovableHandle
+from .hooks import TensorHooks
 from .node_methods import shown
 
 

@@ -5,7 +5,7 @@ from ..namespaces import attribute_hooks
 from ..ops.deprecated.typed_tensors import CUDA_TYPES
 from .device_info import current_device, device_count, get_device_name, get_device_properties, is_available, simulate
 from .memory import empty_cache, max_memory_allocated, memory_allocated, memory_reserved, reset_peak_memory_stats
-from .seeds import manual_seed, manual_seed_all
+from .seeds import get_rng_state, manual_seed, manual_seed_all, set_rng_state
 from .timing import Event, synchronize
 
 BoolTensor, ByteTensor, CharTensor, ShortTensor, IntTensor, LongTensor = CUDA_TYPES[:6]
@@ -29,6 +29,7 @@ __all__ = [
     "empty_cache",
     "get_device_name",
     "get_device_properties",
+    "get_rng_state",
     "is_available",
     "manual_seed",
     "manual_seed_all",
@@ -36,6 +37,7 @@ __all__ = [
     "memory_allocated",
     "memory_reserved",
     "reset_peak_memory_stats",
+    "set_rng_state",
     "simulate",
     "synchronize",
 ]

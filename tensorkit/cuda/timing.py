@@ -28,13 +28,21 @@ class Event:
     True
     """
 
-    def __init__(self, enable_timing: bool = False) -> None:
+    def __init__(
+        self, enable_timing: bool = False, blocking: bool = False, interprocess: bool = False, external: bool = False
+    ) -> None:
+        if interprocess or external:
+            raise NotImplementedError("tensorkit does not offer an Event with interprocess=True or external=True")
         gpu = registry.gpu()
         self._can_time, self._is_recorded = enable_timing, False
         self._cupy: Any = gpu.cupy if isinstance(gpu, CupyBackend) else None
-        self._event: Any = self._cupy.cuda.Event(disable_timing=not enable_timing) if self._cupy else None
+        self._event: Any = (
+            self._cupy.cuda.Event(block=blocking, disable_timing=not enable_timing) if self._cupy else None
+        )
 
-    def record(self) -> None:
+    def record(self, stream: None = None) -> None:
+        if stream is not None:
+            raise NotImplementedError("tensorkit does not offer a choice of stream. There is only one.")
         self._is_recorded = True
         if self._event:
             self._event.record()

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from ..core.tensor import Tensor
 from ..hints import Operand
-from ..nn.functional.loss import binary_cross_entropy_with_logits
+from ..nn.functional.losses.likelihood import binary_cross_entropy_with_logits
 from ..ops.creation.ranges import arange
 from ..shapes import Size
 from .distribution import Distribution, alike, computed_once, off_the_ends

@@ -100,7 +100,10 @@ def view_cannot_follow(view: Tensor, is_being_written: bool) -> RuntimeError:
             "The view was not recorded, so it is unclear whether the write should be.\n"
             "Take the view and write to it on the same side of the `with` block, or use a clone() of the view."
         )
-    subject = f"Output {view._edge.index} of {view._edge.node.name()}" if view._edge else "This tensor"
+    subject = "This tensor"
+    if edge := view._edge:
+        function = getattr(edge.node, "function", None)  # A custom Function goes by its own name here.
+        subject = f"Output {edge.index} of {function.__name__ if function else edge.node.name()}"
     if view._creation_mode == "multi_output":
         return RuntimeError(
             f"{subject} is a view and {event}. It comes from a function that returns multiple views.\n"

@@ -64,7 +64,7 @@ def _cell_numbers(shell: Any) -> dict[str, int]:
     return {name: history.get("".join(lines).strip(), 0) for name, (_, _, lines, _) in cells.items()}
 
 
-def warn(message: str, once: bool = False) -> None:
+def warn(message: str, category: type[Warning] = UserWarning, *, once: bool = False) -> None:
     """Warn at the learner's line."""
     if once and message in _said:
         return
@@ -74,4 +74,4 @@ def warn(message: str, once: bool = False) -> None:
     level = 1
     while frame and frame.f_code.co_filename.startswith(PACKAGE_FOLDER):
         frame, level = frame.f_back, level + 1
-    warnings.warn(message, stacklevel=level)
+    warnings.warn(message, category, stacklevel=level)

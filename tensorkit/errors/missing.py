@@ -5,40 +5,25 @@ from __future__ import annotations
 import functools
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
 # Each feature, with a pattern for the names that belong to it.
 _NOT_OFFERED = {
     "sparse tensors": r".*sparse.*|to_dense|coalesce",
-    "complex numbers": r"(is_|view_as_)?complex\d*|c(float|double|half)|real|imag|conj.*|angle|polar|i?fft.*",
-    "compilation and export": r"compile|compiler|jit|fx|export|onnx",
+    "complex numbers": r"(view_as_)?complex\d*|c(float|double|half)|real|imag|conj.*|angle|polar|i?fft.*",
+    "compilation and export": r"fx|export|onnx",
+    "TorchScript": r"script(_.*)?|Script[A-Z].*",
     "quantization": r".*quantiz.*|qu?int\d+|ao",
     "distributed training": r"distributed|multiprocessing|share_memory_",
-    "mixed-precision training": r"amp|autocast|GradScaler",
-    "function transforms and forward-mode differentiation": r"func|vmap|forward_ad|jvp",
+    "forward-mode differentiation": r"forward_ad",
     "nested tensors": r"nested|jagged",
     "further dtypes": r"uint(16|32|64)|float8.*",
-    "the channels-last memory format": r"channels_last.*",
     "profiling": r"profiler",
-    "other accelerators": r"mps|xpu",
+    "other accelerators": r"ipu|mps|mtia|xpu",
     "downloading models": r"hub",
     "training on several GPUs": r"DataParallel|parallel",
     "TensorBoard": r"tensorboard",
-    "this distribution": r"Beta|Binomial|Cauchy|Dirichlet|Exponential|Gamma|Gumbel|Laplace|LogNormal|Poisson|StudentT",
 }
-
-# Names that PyTorch has. They must not be "corrected" to a neighbour that means something else.
-_ALSO_IN_PYTORCH = """
-    ASGD Adamax AvgPool3d BatchNorm3d Bilinear Conv3d ConvTranspose1d CosineAnnealingWarmRestarts CyclicLR Dropout1d
-    EmbeddingBag InstanceNorm1d InstanceNorm2d LBFGS LazyConv1d MaxPool3d MaxUnpool2d Mish MultivariateNormal NAdam
-    PReLU RAdam RMSNorm RReLU SELU SequentialLR Softsign acosh addbmm addmv addr apply_ asarray asinh atanh atleast_3d
-    backcompat baddbmm block_diag cholesky combinations conv3d conv_transpose1d copysign diagflat digamma dropout1d
-    dsplit eig eigvals erfc erfinv fmax fmin frombuffer gcd gradient heaviside index_copy index_copy_ instance_norm
-    lcm lgamma logdet lu masked_scatter masked_scatter_ matrix_exp max_pool3d mish msort multi_dot nanmedian poisson
-    prelu put_ renorm scatter_reduce scatter_reduce_ selu set_ set_float32_matmul_precision sgn signbit sinc skip_init
-    slogdet softsign special trapezoid trunc_normal_ use_deterministic_algorithms vander vdot xlogy
-"""
-
-_INSTEAD = {"asarray": " Use as_tensor, or from_dlpack for another library's array."}
 
 _FROM_NUMPY = {"array": "tensor", "astype": "to", "copy": "clone", "expand_dims": "unsqueeze", "strides": "stride"}
 
@@ -53,26 +38,43 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     return f" Did you mean '{close[0]}'?" if close else ""
 
 
-def no_attribute(owner: str, name: str, known: Iterable[str]) -> AttributeError:
-    message = f"{owner} has no attribute '{name}'"
+@functools.cache
+def only_in_pytorch() -> dict[str, frozenset[str]]:
+    """For each namespace, the names that it lacks. None may be "corrected" to a neighbour that means something else."""
+    text = Path(__file__).with_name("only_in_pytorch.txt").read_text(encoding="utf-8")
+    return {namespace: frozenset(names) for namespace, *names in map(str.split, text.split("\n\n"))}
+
+
+def reason(namespace: str, name: str, known: Iterable[str]) -> str:
+    """What follows "has no attribute". The namespace is a module's name, or "Tensor"."""
     if name.startswith("_"):
-        return AttributeError(message)
-    for feature, pattern in _NOT_OFFERED.items():
-        if re.fullmatch(pattern, name):
-            return AttributeError(f"{message}. tensorkit does not offer {feature}; PyTorch does.")
-    if name in _ALSO_IN_PYTORCH.split():
-        return AttributeError(f"{message}. tensorkit does not offer {name}; PyTorch does.{_INSTEAD.get(name, '')}")
-    return misspelt(owner, name, known)
+        return ""
+    features = [feature for feature, pattern in _NOT_OFFERED.items() if re.fullmatch(pattern, name)]
+    if features or name in only_in_pytorch().get(re.sub("^tensorkit", "torch", namespace), ()):
+        return f". tensorkit does not offer {features[0] if features else name}; PyTorch does."
+    return f".{suggestion(name, known)}"
+
+
+def _error(owner: str, name: str, why: str) -> AttributeError:
+    """Given its `name` and no `obj`, Python adds no suggestion of its own."""
+    return AttributeError(f"{owner} has no attribute '{name}'{why}", name=name)
+
+
+def in_module(module: str, name: str, known: Iterable[str]) -> AttributeError:
+    return _error(f"module '{module}'", name, reason(module, name, known))
 
 
 def on_tensor(name: str, kind: type) -> AttributeError:
-    return AttributeError(_tensor_message(name, kind))
+    return _error(f"'{kind.__name__}' object", name, _tensor_reason(name, kind))
 
 
 @functools.lru_cache(maxsize=256)  # libraries probe the same few names with hasattr, again and again
-def _tensor_message(name: str, kind: type) -> str:
-    return str(no_attribute(f"'{kind.__name__}' object", name, dir(kind)))
+def _tensor_reason(name: str, kind: type) -> str:
+    return reason("Tensor", name, dir(kind))
 
 
 def misspelt(owner: str, name: str, known: Iterable[str]) -> AttributeError:
-    return AttributeError(f"{owner} has no attribute '{name}'.{suggestion(name, known)}")
+    """For an object whose attributes are mostly the learner's own, such as a module."""
+    if re.fullmatch(_NOT_OFFERED["other accelerators"], name):
+        return _error(owner, name, reason(owner, name, known))
+    return _error(owner, name, f".{suggestion(name, known)}")

@@ -6,7 +6,7 @@ import sys
 from types import FrameType
 from typing import Any
 
-from .missing import no_attribute
+from . import missing
 
 
 def refuse(name: str) -> None:
@@ -15,7 +15,7 @@ def refuse(name: str) -> None:
     steps = _import_steps()
     if "_find_and_load" not in steps:
         return
-    reason = no_attribute(f"module '{parent}'", last, dir(sys.modules[parent])).args[0].partition(f"'{last}'")[2]
+    reason = missing.reason(parent, last, dir(sys.modules[parent]))
     if "_handle_fromlist" in steps:  # Here Python would swallow a ModuleNotFoundError, and say less.
         raise ImportError(f"cannot import name '{last}' from '{parent}'{reason}", name=parent)
     raise ModuleNotFoundError(f"No module named '{name}'{reason}", name=name)

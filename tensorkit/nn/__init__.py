@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from .. import namespaces as _namespaces
 from .. import old_paths as _old_paths
+from . import attention as attention
 from . import functional as functional
 from . import init as init
 from . import parameter as parameter
@@ -27,6 +28,7 @@ from .modules.pooling import *
 from .modules.recurrent import *
 from .modules.reshaping import *
 from .modules.resizing import *
+from .modules.smooth_activations import *
 from .modules.transformer import *
 from .parameter import Buffer as Buffer
 from .parameter import Parameter as Parameter
@@ -36,6 +38,6 @@ from .parameter import UninitializedParameter as UninitializedParameter
 _old_paths.complete_imported_modules()
 
 if not TYPE_CHECKING:  # editors follow the imports above instead
-    __all__ = [*_namespaces.re_exported(globals()), "functional", "init", "parameter", "utils"]
+    __all__ = [*_namespaces.re_exported(globals()), "attention", "functional", "init", "parameter", "utils"]
 
 __getattr__, __dir__ = _namespaces.attribute_hooks(globals())

@@ -12,6 +12,7 @@ from ..devices import DeviceLike
 from ..hints import Ints
 from ..namespaces import attribute_hooks
 from ..ops.creation.factories import empty
+from ..ops.keywords import or_as_before
 
 __all__ = ["Buffer", "Parameter", "UninitializedBuffer", "UninitializedParameter", "is_lazy"]
 
@@ -125,6 +126,10 @@ class _Uninitialized(Tensor):
         return type(self), (self.requires_grad, self.device, self.dtype)
 
 
+def _has_data(cls: type, *args: Any, **kwargs: Any) -> bool:
+    return "data" in kwargs or any(isinstance(first, Tensor | None) for first in args[:1])
+
+
 class UninitializedParameter(_Uninitialized, Parameter):
     """A parameter whose shape is not known yet. `materialize` gives it one.
 
@@ -134,9 +139,8 @@ class UninitializedParameter(_Uninitialized, Parameter):
 
     cls_to_become = Parameter
 
+    @or_as_before(_has_data, Parameter.__new__)
     def __new__(cls, requires_grad: bool = True, device: DeviceLike = None, dtype: dtypes.dtype | None = None) -> Any:
-        if isinstance(requires_grad, Tensor):  # 0.1.0 took the arguments of Parameter.
-            return super().__new__(cls, requires_grad, device is not False)
         return super().__new__(cls, empty(0, device=device, dtype=dtype), requires_grad)
 
 

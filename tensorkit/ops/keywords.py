@@ -1,4 +1,4 @@
-"""Arguments that go by more than one keyword."""
+"""Arguments that go by more than one keyword, or that have moved."""
 
 from __future__ import annotations
 
@@ -25,6 +25,19 @@ def also_named(**parameters: str) -> Callable[[Function], Function]:
             return function(*args, **renamed)
 
         vars(call)["other_keywords"] = parameters
+        return cast(Function, call)
+
+    return decorate
+
+
+def or_as_before(is_old_call: Callable[..., bool], old: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Where 0.1.0 took other arguments than PyTorch, a call that has them goes to `old`."""
+
+    def decorate(function: Function) -> Function:
+        @functools.wraps(function)
+        def call(*args: Any, **kwargs: Any) -> Any:
+            return (old if is_old_call(*args, **kwargs) else function)(*args, **kwargs)
+
         return cast(Function, call)
 
     return decorate

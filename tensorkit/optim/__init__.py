@@ -1,5 +1,7 @@
 """Optimizers, which turn gradients into updates. Each has a file of its own, to read beside its paper."""
 
+from typing import TYPE_CHECKING
+
 from ..namespaces import attribute_hooks
 from . import lr_scheduler
 from .adadelta import Adadelta
@@ -15,6 +17,9 @@ from .radam import RAdam
 from .rmsprop import RMSprop
 from .rprop import Rprop
 from .sgd import SGD
+
+if TYPE_CHECKING:  # It loads on first use, since it needs nn.
+    from . import swa_utils as swa_utils
 
 __all__ = [
     "ASGD",
@@ -33,4 +38,4 @@ __all__ = [
     "lr_scheduler",
 ]
 
-__getattr__, __dir__ = attribute_hooks(globals())
+__getattr__, __dir__ = attribute_hooks(globals(), submodules=("swa_utils",))

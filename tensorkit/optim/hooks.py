@@ -6,7 +6,8 @@ import functools
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-from ..autograd.hooks import Hooks, RemovableHandle
+from ..autograd.handles import RemovableHandle
+from ..autograd.hooks import Hooks
 
 Hook = Callable[..., Any]
 Step = TypeVar("Step", bound=Callable[..., Any])
@@ -50,14 +51,6 @@ class OptimizerHooks:
         for hook in self.after_step.snapshot() + _after_every_step.snapshot():
             hook(optimizer, args, kwargs)
         return loss
-
-
-def add_hook(hooks: Hooks, hook: Hook, prepend: bool) -> RemovableHandle:
-    earlier = list(hooks) if prepend else []
-    handle = hooks.add(hook)
-    for token in earlier:
-        hooks[token] = hooks.pop(token)
-    return handle
 
 
 def with_hooks(step: Step) -> Step:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from ..autograd.grad_mode import enable_grad
-from ..autograd.hooks import RemovableHandle
+from ..autograd.handles import RemovableHandle
 from ..boundary import public
 from ..core import grad_mode
 from ..core.tensor import Tensor
@@ -17,7 +17,6 @@ from ..errors.lines import warn
 from .hooks import (
     Hook,
     OptimizerHooks,
-    add_hook,
     register_optimizer_step_post_hook,
     register_optimizer_step_pre_hook,
     with_hooks,
@@ -222,19 +221,19 @@ class Optimizer:
 
     def register_state_dict_pre_hook(self, hook: Hook, prepend: bool = False) -> RemovableHandle:
         """Call `hook(optimizer)` before `state_dict`."""
-        return add_hook(self._optimizer_hooks.before_state_dict, hook, prepend)
+        return self._optimizer_hooks.before_state_dict.add(hook, prepend)
 
     def register_state_dict_post_hook(self, hook: Hook, prepend: bool = False) -> RemovableHandle:
         """Call `hook(optimizer, state_dict)` after `state_dict`. It may change the dict, or return another."""
-        return add_hook(self._optimizer_hooks.after_state_dict, hook, prepend)
+        return self._optimizer_hooks.after_state_dict.add(hook, prepend)
 
     def register_load_state_dict_pre_hook(self, hook: Hook, prepend: bool = False) -> RemovableHandle:
         """Call `hook(optimizer, state_dict)` before `load_state_dict`. It may change the dict, or return another."""
-        return add_hook(self._optimizer_hooks.before_load, hook, prepend)
+        return self._optimizer_hooks.before_load.add(hook, prepend)
 
     def register_load_state_dict_post_hook(self, hook: Hook, prepend: bool = False) -> RemovableHandle:
         """Call `hook(optimizer)` after `load_state_dict`."""
-        return add_hook(self._optimizer_hooks.after_load, hook, prepend)
+        return self._optimizer_hooks.after_load.add(hook, prepend)
 
     @functools.cached_property
     def _optimizer_hooks(self) -> OptimizerHooks:

@@ -80,23 +80,41 @@ def vouched_for(full_name: str) -> Any:
 
 
 def add_safe_globals(safe_globals: Iterable[Any]) -> None:
-    """Let files call these classes and functions. Each may be a pair, with the dotted name that the file has for it."""
+    """Let files call these classes and functions. Each may be a pair, with the dotted name that the file has for it.
+
+    >>> serialization.add_safe_globals([np.poly1d])
+    >>> serialization.clear_safe_globals()
+    """
     _safe_globals.extend(each for each in safe_globals if each not in _safe_globals)
 
 
 def get_safe_globals() -> list[Any]:
-    """What `add_safe_globals` has been given."""
+    """What `add_safe_globals` has been given.
+
+    >>> np.poly1d in serialization.get_safe_globals()
+    False
+    """
     return list(_safe_globals)
 
 
 def clear_safe_globals() -> None:
-    """Undo every `add_safe_globals`."""
+    """Undo every `add_safe_globals`.
+
+    >>> serialization.clear_safe_globals()
+    >>> serialization.get_safe_globals()
+    []
+    """
     _safe_globals.clear()
 
 
 @contextlib.contextmanager
 def safe_globals(safe_globals: Iterable[Any]) -> Iterator[None]:
-    """`add_safe_globals`, for the length of a `with` block."""
+    """`add_safe_globals`, for the length of a `with` block.
+
+    >>> with serialization.safe_globals([np.poly1d]):
+    ...     np.poly1d in serialization.get_safe_globals()
+    True
+    """
     added = [each for each in safe_globals if each not in _safe_globals]
     add_safe_globals(added)
     try:

@@ -1,8 +1,8 @@
 """Tools around training."""
 
 from ..namespaces import attribute_hooks
-from . import checkpoint, data
+from . import checkpoint, data, hooks
 
-__all__ = ["checkpoint", "data"]
+__all__ = ["checkpoint", "data", "hooks"]
 
 __getattr__, __dir__ = attribute_hooks(globals())

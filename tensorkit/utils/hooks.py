@@ -1,5 +1,8 @@
 """Where PyTorch keeps the handle that registering a hook returns."""
 
-from ..nn.modules.base.handles import RemovableHandle
+from ..autograd.handles import RemovableHandle
+from ..namespaces import attribute_hooks
 
 __all__ = ["RemovableHandle"]
+
+__getattr__, __dir__ = attribute_hooks(globals())

@@ -1,20 +1,23 @@
 """Every public name is documented, with an example that gives the same answer here and in PyTorch."""
 
 import doctest
+import importlib
 import inspect
 import re
 
 import numpy as np
 import pytest
+from namespaces import LIKE_PYTORCH
 from oracle import fresh_settings, pytorch
 
 import tensorkit
-from tensorkit import nn, optim, utils
+from tensorkit import nn
 
-NAMESPACES = [tensorkit.linalg, tensorkit.autograd, tensorkit.autograd.functional, tensorkit.testing]
-NAMESPACES += [nn.functional, nn.init, nn.utils, nn.utils.rnn, optim, optim.lr_scheduler, utils.data]
-NAMESPACES += [tensorkit.accelerator, tensorkit.distributions]
-LOADED_ON_FIRST_USE = ["accelerator", "distributions", "load", "nn", "optim", "save", "testing", "utils"]
+# The first two are listed below under shorter names, the GPU's examples run in tests/devices, and the rest is data.
+APART = "tensorkit", "tensorkit.nn", "tensorkit.cuda", "tensorkit.cuda.amp"
+APART += "tensorkit.backends", "tensorkit.return_types"
+NAMESPACES = [importlib.import_module(name) for name in LIKE_PYTORCH if name not in APART]
+LOADED_ON_FIRST_USE = [name for name in dir(tensorkit) if name not in ("course", "explain", "range") and name[0] != "_"]
 SAYS_WHOSE_MEMORY = re.compile(
     r"\b(views?|cop(y|ies)|new\b.*\b(tensor|vector|matrix)s?|in place|shares?)\b", re.I | re.S
 )
@@ -28,7 +31,7 @@ def public_objects():
     for module in NAMESPACES:
         found |= {f"{module.__name__}.{name}": getattr(module, name) for name in module.__all__}
     documented = {name: value for name, value in found.items() if callable(value) or isinstance(value, property)}
-    return {name: value for name, value in documented.items() if not name.endswith(("Error", ".volatile"))}
+    return {name: value for name, value in documented.items() if not name.endswith(("Error", ".volatile", ".Node"))}
 
 
 OBJECTS = public_objects()
@@ -39,7 +42,7 @@ def test_the_list_is_not_empty():
     assert {"add", "Tensor.view", "Tensor.add_", "Tensor.shape", "tensorkit.linalg.inv"} <= OBJECTS.keys()
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.filterwarnings("ignore::UserWarning", "ignore::FutureWarning")
 @pytest.mark.parametrize("library", ["tensorkit", "PyTorch"])
 @pytest.mark.parametrize("name", OBJECTS)
 def test_example(name, library):

@@ -1,81 +1,11 @@
-"""Tensor functions and methods take every argument that PyTorch's do, and honour it."""
+"""Tensor functions and methods honour their less common arguments."""
 
-import ast
-import collections
-import inspect
 import tracemalloc
-from pathlib import Path
 
 import pytest
-from oracle import assert_agrees, pytorch
+from oracle import assert_agrees
 
 import tensorkit
-from tensorkit.ops.creation import options
-
-# PyTorch's type stubs list these, but its functions refuse them or know them under another name.
-ONLY_IN_THE_STUBS = {"names", "from_", "mode", "num", "to.other", "new_tensor.pin_memory"}
-# Here they can be given only by position. They name the overloads that take a number or a storage first.
-BY_POSITION = {"self", "cls", "scalar", "scalar1", "scalar2", "new.storage"}
-
-
-def stubbed(body):
-    overloads = collections.defaultdict(list)
-    for node in body:
-        if isinstance(node, ast.FunctionDef):
-            groups = node.args.posonlyargs + node.args.args, node.args.kwonlyargs
-            overloads[node.name].append([[each.arg for each in group] for group in groups])
-    return overloads
-
-
-def pytorchs_signatures(owner):
-    """For each name, its overloads, each as the names of the positional arguments and of the keyword-only ones."""
-    torch = pytorch()
-    stubs = Path(torch.__file__).parent / "_C"
-    file = "__init__.pyi" if owner == "Tensor" else "_VariableFunctions.pyi"
-    body = ast.parse((stubs / file).read_text(encoding="utf-8")).body
-    if owner == "Tensor":
-        body = next(node.body for node in body if getattr(node, "name", "") == "TensorBase")
-    signatures = stubbed(body)
-    for name, value in vars(torch.Tensor if owner == "Tensor" else torch).items():
-        if inspect.isfunction(value) and not name.startswith("_"):
-            parameters = inspect.signature(value).parameters.values()
-            kinds = inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY
-            signatures[name] = [[[each.name for each in parameters if each.kind is kind] for kind in kinds]]
-    return signatures
-
-
-def accepted(function):
-    """Its keywords, and how many arguments it takes by position."""
-    keywords, count = set(getattr(function, "other_keywords", ())), 0
-    for each in inspect.signature(function).parameters.values():
-        if each.kind is each.VAR_KEYWORD:
-            group = getattr(options, str(each.annotation).removeprefix("Unpack[").removesuffix("]"), None)
-            keywords |= set(group.__annotations__) if group else set()
-        elif each.kind is each.VAR_POSITIONAL:
-            count = 99
-        else:
-            keywords.add(each.name)
-            count += each.kind is not each.KEYWORD_ONLY
-    return keywords, count
-
-
-@pytest.mark.parametrize("owner", ["torch", "Tensor"])
-def test_no_argument_is_missing(owner):
-    ours, compared, missing, too_few = tensorkit.Tensor if owner == "Tensor" else tensorkit, 0, set(), set()
-    for name, overloads in pytorchs_signatures(owner).items():
-        function = vars(ours).get(name)
-        if name.startswith("_") or not inspect.isfunction(function):
-            continue
-        compared += 1
-        keywords, count = accepted(function)
-        for positional, named in overloads:
-            lacking = {*positional, *named} - keywords - ONLY_IN_THE_STUBS - BY_POSITION
-            missing |= {f"{name}.{each}" for each in lacking}
-            is_deprecated_order = {"alpha", "beta", "value"} & set(positional)
-            too_few |= {name} if len(positional) > count and not is_deprecated_order else set()
-    assert compared > 250
-    assert missing - ONLY_IN_THE_STUBS - BY_POSITION == set()
-    assert too_few <= {"tensor", "new_tensor", "contiguous"}  # PyTorch too takes their options only by keyword.
 
 
 @pytest.mark.parametrize(

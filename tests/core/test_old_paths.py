@@ -2,6 +2,7 @@
 
 import pickle
 import pkgutil
+from inspect import unwrap
 from pathlib import Path
 
 import pytest
@@ -17,12 +18,18 @@ def stored():
 def test_each_name_comes_back_as_todays_object(stored):
     named, _ = stored
     assert len(named) > 700
-    changed = {name: value for name, value in named.items() if value is not pkgutil.resolve_name(name)}
-    # These shared a function with the other containers, and now have PyTorch's own arguments or result.
+    # A method is now a wrapper of its own around the function that was pickled.
+    changed = {name: value for name, value in named.items() if unwrap(value) is not unwrap(pkgutil.resolve_name(name))}
+    # These shared a function with other classes, and now have PyTorch's own arguments or result.
     overridden = "Sequential.extend ModuleList.insert ParameterList.append ParameterList.extend ParameterDict.update"
     for name in overridden.split():
         assert changed.pop(f"tensorkit.nn.{name}").__name__ == name.partition(".")[2]
-    assert changed == {"tensorkit.Tensor.backward": torch.autograd.backward}  # which takes the same arguments
+    assert changed.pop("tensorkit.nn.AdaptiveMaxPool2d.extra_repr")(torch.nn.AdaptiveMaxPool2d(2)) == "output_size=2"
+    assert changed == {  # Each of these takes the same arguments, and does the same.
+        "tensorkit.Tensor.backward": torch.autograd.backward,
+        "tensorkit.Tensor.swapaxes": torch.transpose,
+        "tensorkit.swapaxes": torch.transpose,
+    }
 
 
 def test_a_model_goes_on_where_it_stopped(stored):
@@ -56,3 +63,25 @@ def test_the_pieces_that_the_docs_offered_for_new_widgets():
 def test_a_modules_hooks_are_still_called(stored, capsys):
     stored[1]["hooked"](7)
     assert capsys.readouterr().out == "Identity() (7,)\n"
+
+
+def test_arguments_that_have_moved_still_bind():
+    x, nn = torch.ones(2, 2), torch.nn
+    for kind in nn.GRU, nn.LSTM:
+        for device in "cpu", torch.device("cpu"), None:
+            assert kind(2, 3, 1, True, False, 0.0, False, device, torch.float64).weight_hh_l0.dtype is torch.float64
+    assert nn.RNN(2, 3, 1, "relu", True, False, 0.0, False, "meta", dtype=torch.float64).bias_hh_l0.is_meta
+    assert x.norm(2, 0, False, None, torch.float64).dtype is x.norm(2, 0, False, torch.float64).dtype is torch.float64
+    assert x.norm(2, 0, False, out := torch.empty(2)) is out
+    assert [name for name, _ in nn.Sequential(nn.ReLU()).named_modules("net")] == ["net", "net.0"]
+    assert len(nn.ModuleList().extend(members=[nn.ReLU()])) == 1
+    assert x[:1].swapaxes(dim0=0, dim1=1).shape == (2, 1)
+    assert not nn.UninitializedParameter(None, False).requires_grad
+    assert not nn.UninitializedParameter(data=torch.empty(0), requires_grad=False).requires_grad
+
+
+def test_an_old_handle_still_removes_its_hook():
+    handle, hooks = object.__new__(torch.utils.hooks.RemovableHandle), {"token": print}
+    handle.__setstate__({"_hooks": hooks, "_token": "token"})
+    handle.remove()
+    assert hooks == {}

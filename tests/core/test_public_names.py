@@ -5,43 +5,32 @@ To add new ones to it, run `PYTHONPATH=tests python tests/core/test_public_names
 
 import importlib
 import inspect
+import pkgutil
 from pathlib import Path
 
 import pytest
+from namespaces import LIKE_PYTORCH
 from oracle import pytorch
 
 import tensorkit
 
 LIST = Path(__file__).with_name("public_names.txt")
-LIKE_PYTORCH = [
-    "tensorkit",
-    "tensorkit.accelerator",
-    "tensorkit.autograd",
-    "tensorkit.autograd.functional",
-    "tensorkit.backends",
-    "tensorkit.cuda",
-    "tensorkit.distributions",
-    "tensorkit.linalg",
-    "tensorkit.nn",
-    "tensorkit.nn.functional",
-    "tensorkit.nn.init",
-    "tensorkit.nn.parameter",
-    "tensorkit.nn.utils",
-    "tensorkit.nn.utils.rnn",
-    "tensorkit.optim",
-    "tensorkit.optim.lr_scheduler",
-    "tensorkit.random",
-    "tensorkit.return_types",
-    "tensorkit.testing",
-    "tensorkit.utils",
-    "tensorkit.utils.data",
-]
 OUR_OWN = ["tensorkit.course", "tensorkit.explain", "tensorkit_widgets"]
 NOT_IN_PYTORCH = {
     "tensorkit.course",
     "tensorkit.explain",
     "tensorkit.cuda.simulate",
     "tensorkit.autograd.set_detect_anomaly.checks_nan",  # the engine reads it, in source that a lesson shows
+}
+# PyTorch sets these on each instance. Our classes have defaults for them, which objects pickled by 0.1.0 need.
+DEFAULTS = {
+    "default_min_lr",
+    "recompute_scale_factor",
+    "return_indices",
+    "scale_grad_by_freq",
+    "sparse",
+    "transposed",
+    "value",
 }
 
 
@@ -51,11 +40,13 @@ def shown(owner):
 
 def own_members(kind):
     """What our classes define. A base class that is public itself has its own lines in the list."""
+    if kind is tensorkit.autograd.graph.Node:  # The rest of it is the engine's.
+        return {"metadata", "name", "next_functions", "register_hook", "register_prehook"}
     bases = [kind, *(base for base in kind.__mro__[1:] if not hasattr(tensorkit.nn, base.__name__))]
     ours = [base for base in bases if base.__module__.startswith("tensorkit")]
     if kind is not tensorkit.Tensor and issubclass(kind, tensorkit.Tensor):
         ours = [kind]
-    return {name for base in ours for name in vars(base) if not name.startswith("_")}
+    return {name for base in ours for name in vars(base) if not name.startswith("_")} - DEFAULTS
 
 
 def public_names():
@@ -73,7 +64,10 @@ def listed():
 
 
 def test_no_public_name_is_taken_away():
-    assert sorted(listed() - public_names()) == []
+    """A member may have moved to a base class, so each name is looked up."""
+    for name in listed():
+        pkgutil.resolve_name(name)
+    assert [name for name in listed() - public_names() if name.rpartition(".")[0] in LIKE_PYTORCH + OUR_OWN] == []
 
 
 def test_no_name_becomes_public_by_accident():
@@ -85,8 +79,9 @@ def test_a_star_import_gives_what_dir_shows(module):
     names = {}
     exec(f"from {module} import *", names)
     module = importlib.import_module(module)
-    left_out = {name for name in shown(module) if module is tensorkit and inspect.ismodule(getattr(module, name))}
-    assert names.keys() - {"__builtins__"} == set(shown(module)) - left_out - {"range"}
+    left_out = {name for name in shown(module) if inspect.ismodule(getattr(module, name))} - set(module.__all__)
+    left_out |= {"compile", "range"} if module is tensorkit else set()  # Python has its own.
+    assert names.keys() - {"__builtins__"} == set(shown(module)) - left_out
 
 
 def test_pytorch_has_every_name_that_is_not_our_own():

@@ -7,7 +7,7 @@ from ...autograd.anomaly import check_for_nan, set_detect_anomaly
 from ...autograd.function import FunctionNode
 from ...autograd.grad_mode import no_grad
 from ...core.backward import run_backward
-from ...core.graph import AccumulateGrad, Edge, Gradients, Node
+from ...core.graph import AccumulateGrad, Edge, Gradients, Node, Packed
 from ...core.pointwise import Pointwise
 from ...core.tensor import Tensor
 from ...devices.gpu import OutOfMemoryError
@@ -52,7 +52,8 @@ class _DryRun:
             return []
         unknown = self.unknown.get(node) or self.reason_not_to_run(node, grads)
         try:
-            (node if node.freed else computing_node(node)).unpack()
+            if not _is_packed(node):
+                (node if node.freed else computing_node(node)).unpack()
             outgoing: Gradients = [None] * len(node.edges) if unknown else node.backward(grads, node.edges)
             if set_detect_anomaly.checks_nan:
                 check_for_nan(node, outgoing)
@@ -88,11 +89,18 @@ class _DryRun:
         inner = computing_node(node)
         if isinstance(inner, FunctionNode) or not type(op_of(node)).__module__.startswith("tensorkit."):
             return f"a dry run does not call your own backward in {inner.name()}"
+        if _is_packed(node):
+            return f"a dry run does not call the hook or checkpoint that keeps what {inner.name()} saved"
         self.work += WORK_OF_AN_EDGE * len(node.edges)
         if self.work <= MOST_WORK and not (grads[0] is not None and grads[0].is_meta):
             size = 0 if grads[0] is None else grads[0]._array.size
             self.work += size if isinstance(node.op, Pointwise) else _work(node, size)
         return TOO_BIG if self.work > MOST_WORK else ""
+
+
+def _is_packed(node: Node) -> bool:
+    """Whether it takes the learner's code to get a saved value back."""
+    return any(isinstance(each, Packed) for each in computing_node(node).saved.values())
 
 
 def _work(node: Node, result_size: int) -> float:

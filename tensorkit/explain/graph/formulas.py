@@ -24,6 +24,7 @@ IN_WORDS = {
     "ValueSelection": "grad put among zeros at the places that were picked",
     "SharedAmongTies": "grad shared among the elements that equal the result",
     "AsStridedBackward0": "grad added into zeros at the places that the view reads",
+    "AsStridedBackward1": "grad added into zeros at the places that the view reads",
     "UnfoldBackward0": "grad added into zeros at the places that the windows read",
     "RepeatBackward0": "grad summed over the copies",
     "NllLossBackward0": "minus each example's share of grad at its true class, and zeros elsewhere",

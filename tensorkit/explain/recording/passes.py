@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ...autograd.grad_mode import no_grad
-from ...core.graph import AccumulateGrad, Edge, Gradients, Node
+from ...core.graph import AccumulateGrad, Edge, Gradients, Node, Packed
 from ...core.in_place import CopySlices
 from ...core.op import Op
 from ...core.strides import fits_into
@@ -19,7 +19,7 @@ class Operand(NamedTuple):
     """Something that a node took or saved."""
 
     name: str  # The parameter that it filled, or "result".
-    reading: Reading | None  # None if it has been overwritten.
+    reading: Reading | None  # None if it has been overwritten, or packed by a hook.
     tensor: weakref.ref[Tensor] | None = None  # None for a Python number.
     version: int | None = None
     version_now: int | None = None
@@ -103,6 +103,8 @@ def saved_by(node: Node) -> list[Operand]:
             line = version.overwritten_by.line if version.overwritten_by else None
             reading = None if line else read(value)
             saved.append(Operand(name, reading, weakref.ref(value), version.number, value._counter.value, line))
+        elif isinstance(value, Packed):
+            saved.append(Operand(name, None))
         elif isinstance(value, int | float):
             saved.append(Operand(name, read(value)))
     return saved

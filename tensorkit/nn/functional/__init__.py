@@ -10,18 +10,21 @@ from ...ops.pointwise.activations import tanh as tanh
 from .activation import *
 from .adaptive_pooling import *
 from .attention import *
-from .classification import *
 from .convolution import *
 from .distance import *
 from .embeddings import *
 from .interpolation import *
 from .linear_functions import *
-from .loss import *
+from .losses.classification import *
+from .losses.likelihood import *
+from .losses.margin import *
+from .losses.regression import *
 from .normalization import *
 from .padding import *
 from .patches import *
 from .pooling import *
 from .regularization import *
+from .smooth_activation import *
 from .transposed_convolution import *
 
 _boundary.name_functions(globals())

@@ -10,52 +10,27 @@ from ...core.metadata import Metadata
 from ...core.op import apply
 from ...core.pointwise import Pointwise
 from ...core.tensor import Tensor
+from ...data_types.type_info import fitted
 from ...hints import Array, Namespace
 from ...ops import checks
 from ...ops.pointwise.activations import ReluBackward0, relu_
-from .smooth_activation import (
-    Activation,
-    gelu,
-    glu,
-    gumbel_softmax,
-    log_softmax,
-    logsigmoid,
-    mish,
-    silu,
-    softmax,
-    softmin,
-    softplus,
-    softsign,
-    tanhshrink,
-)
+from .smooth_activation import Activation
 
 __all__ = [
     "celu",
     "elu",
-    "gelu",
-    "glu",
-    "gumbel_softmax",
     "hardshrink",
     "hardsigmoid",
     "hardswish",
     "hardtanh",
     "leaky_relu",
-    "log_softmax",
-    "logsigmoid",
-    "mish",
     "prelu",
     "relu",
     "relu6",
     "relu_",
     "rrelu",
     "selu",
-    "silu",
-    "softmax",
-    "softmin",
-    "softplus",
     "softshrink",
-    "softsign",
-    "tanhshrink",
     "threshold",
 ]
 
@@ -259,7 +234,9 @@ def threshold(input: Tensor, threshold: float, value: float, inplace: bool = Fal
     >>> F.threshold(tensor([1.0, 2.0]), 1.5, 9.0)
     tensor([9., 2.])
     """
-    numbers = checks.number(threshold), checks.number(value)
+    dtype = checks.tensor(input).dtype
+    compared_in = dtypes.float32 if dtype._is_half else dtype
+    numbers = fitted(checks.number(threshold), compared_in), fitted(checks.number(value), dtype)
     return apply_(ThresholdBackward1(), input, *numbers) if inplace else apply(ThresholdBackward0(), input, *numbers)
 
 
@@ -282,8 +259,10 @@ def hardtanh(input: Tensor, min_val: float = -1.0, max_val: float = 1.0, inplace
     """
     if min_val > max_val:
         raise ValueError("min_val cannot be greater than max_val")
-    run = apply_ if inplace else apply
-    return run(HardtanhBackward0(), input, checks.number(min_val), checks.number(max_val))
+    if (dtype := checks.tensor(input).dtype) is dtypes.uint8 and min_val < 0:
+        raise RuntimeError(f"cannot do hardtanh on an unsigned type with negative limits, and min_val is {min_val}")
+    bounds = fitted(checks.number(min_val), dtype), fitted(checks.number(max_val), dtype)
+    return (apply_ if inplace else apply)(HardtanhBackward0(), input, *bounds)
 
 
 @public

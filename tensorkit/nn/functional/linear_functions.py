@@ -9,7 +9,7 @@ from ...core.basic_ops import ViewBackward0, reshape
 from ...core.op import apply
 from ...core.tensor import Tensor
 from ...ops import checks
-from ...ops.linalg.products import AddmmBackward0
+from ...ops.linalg.added_products import AddmmBackward0
 from ...ops.views.transposing import TBackward0
 
 __all__ = ["bilinear", "linear"]

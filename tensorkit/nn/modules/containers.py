@@ -2,34 +2,23 @@
 
 from __future__ import annotations
 
-import functools
 import itertools
 import operator
 from collections import OrderedDict
-from collections.abc import Callable, ItemsView, Iterable, Iterator, KeysView, Mapping, ValuesView
-from typing import Any, Self, TypeVar, cast
+from collections.abc import ItemsView, Iterable, Iterator, KeysView, Mapping, ValuesView
+from typing import Any, Self
 
 from ...core.tensor import Tensor
+from ...ops.keywords import also_named
 from ..parameter import Parameter
 from .module import Module
 
 __all__ = ["ModuleDict", "ModuleList", "ParameterDict", "ParameterList", "Sequential"]
 
-Method = TypeVar("Method", bound=Callable[..., Any])
 Pairs = Mapping[str, Any] | Iterable[tuple[str, Any]]
 
 
-def _formerly(**renamed: str) -> Callable[[Method], Method]:
-    """Also take the keywords of 0.1.0, whose containers all used the same ones."""
-
-    def decorate(method: Method) -> Method:
-        @functools.wraps(method)
-        def call(*args: Any, **kwargs: Any) -> Any:
-            return method(*args, **{renamed.get(name, name): value for name, value in kwargs.items()})
-
-        return cast(Method, call)
-
-    return decorate
+# The containers of 0.1.0 all used the same keywords. `also_named` keeps those working.
 
 
 def _name_at(container: Module, names: Iterable[str], index: int) -> str:
@@ -61,12 +50,12 @@ class _List(Module):
     def __len__(self) -> int:
         return len(self._modules)
 
-    @_formerly(member="module")
+    @also_named(member="module")
     def append(self, module: Module) -> Self:
         self.add_module(str(len(self)), module)
         return self
 
-    @_formerly(members="modules")
+    @also_named(members="modules")
     def extend(self, modules: Iterable[Any]) -> Self:
         for each in _listed(self, modules):
             self.append(each)
@@ -92,7 +81,7 @@ class _ListOfModules(_List):
         self._modules.clear()
         self._modules.update({str(index): each for index, each in enumerate(modules)})
 
-    @_formerly(member="module")
+    @also_named(member="module")
     def insert(self, index: int, module: Module) -> Any:
         if not isinstance(module, Module):
             raise AssertionError(f"module should be of type nn.Module, not {type(module).__name__}")
@@ -101,7 +90,7 @@ class _ListOfModules(_List):
         self._renumber(modules)
         return self
 
-    @_formerly(index="key")
+    @also_named(index="key")
     def pop(self, key: int | slice) -> Any:
         module = self[key]  # type: ignore[index]
         del self[key]
@@ -135,7 +124,7 @@ class Sequential(_ListOfModules):
             return type(self)(OrderedDict(list(self._modules.items())[idx]))
         return self._modules[_name_at(self, self._modules, idx)]
 
-    @_formerly(members="sequential")
+    @also_named(members="sequential")
     def extend(self, sequential: Iterable[Module]) -> Self:
         return super().extend(sequential)
 
@@ -177,7 +166,7 @@ class ModuleList(_ListOfModules):
             return type(self)(list(self._modules.values())[idx])
         return self._modules[_name_at(self, self._modules, idx)]
 
-    @_formerly(member="module")
+    @also_named(member="module")
     def insert(self, index: int, module: Module) -> None:
         super().insert(index, module)
 
@@ -216,7 +205,7 @@ class _Dict(Module):
     def __delitem__(self, key: str) -> None:
         del self._modules[key]
 
-    @_formerly(members="modules")
+    @also_named(members="modules")
     def update(self, modules: Pairs) -> None:
         for key, module in _pairs(self, modules):
             self[key] = module
@@ -327,12 +316,12 @@ class ParameterList(_OfParameters, _List):
             self._remove(key)
         self.extend(values)
 
-    @_formerly(member="value")
+    @also_named(member="value")
     def append(self, value: Any) -> Self:
         self._put(str(len(self)), value)
         return self
 
-    @_formerly(members="values")
+    @also_named(members="values")
     def extend(self, values: Iterable[Any]) -> Self:
         return super().extend(values)
 
@@ -373,7 +362,7 @@ class ParameterDict(_OfParameters, _Dict):
     def __reversed__(self) -> Iterator[str]:
         return reversed(self._keys)
 
-    @_formerly(members="parameters")
+    @also_named(members="parameters")
     def update(self, parameters: Pairs) -> None:
         pairs = _pairs(self, parameters)
         is_unordered = isinstance(parameters, Mapping) and not isinstance(parameters, OrderedDict)

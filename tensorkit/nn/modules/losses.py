@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from ...core.tensor import Tensor
 from .. import functional as F
-from ..functional.loss import chosen_reduction
+from ..functional.losses.reduction import chosen_reduction
 from .module import Module
 
 __all__ = [

@@ -11,13 +11,13 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Self
 
+from ...autograd.handles import Hooks
 from ...core.tensor import Tensor
 from ...rewording import for_learner
 from ..parameter import Buffer, Parameter
 from .base import backward_hooks, compiling, context, converting, forward_hooks, loading, members, saving
 from .base.global_hooks import *  # noqa: F403 (PyTorch keeps them here)
 from .base.global_hooks import in_use as _global_hooks_in_use
-from .base.handles import Hooks
 from .base.members import TABLES, dotted
 
 __all__ = ["Module"]

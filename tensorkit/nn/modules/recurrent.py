@@ -7,6 +7,7 @@ from typing import Any
 from ...core import dtypes
 from ...core.tensor import Tensor
 from ...devices import DeviceLike
+from ...devices import device as Device
 from ...errors.lines import warn
 from ...hints import Shape
 from ...ops.creation.factories import empty
@@ -45,6 +46,9 @@ class RNNBase(Recurrent):
         dtype: dtypes.dtype | None = None,
     ) -> None:
         super().__init__(input_size, hidden_size, bias)
+        given: Any = proj_size, dtype or device
+        if isinstance(given[0], str | Device | None):  # 0.1.0 had no `proj_size`, so `device` came in its place.
+            proj_size, (device, dtype) = 0, given
         self.mode, self.num_layers, self.batch_first = mode, num_layers, batch_first
         self.dropout, self.bidirectional, self.proj_size = float(dropout), bidirectional, proj_size
         self._check_settings()

@@ -10,18 +10,16 @@ from ... import shapes
 from ...boundary import public
 from ...core import dtypes, strides
 from ...core.basic_ops import ExpandBackward0, MulBackward0, UnsafeViewBackward0, reshape
-from ...core.in_place import apply_
 from ...core.metadata import Metadata
-from ...core.op import Op, apply, plan
+from ...core.op import Op, apply
 from ...core.tensor import Tensor
-from ...data_types.type_info import fitted
-from ...errors import dtype_errors, shape_errors
+from ...errors import dtype_errors
 from ...errors.lines import warn
-from ...hints import Array, Namespace, Number, Shape
+from ...hints import Array, Namespace, Shape
 from .. import checks
 from ..out import apply_into, deliver
 
-__all__ = ["addmm", "bmm", "cross", "dot", "matmul", "mm", "mv", "outer", "trace"]
+__all__ = ["bmm", "cross", "dot", "matmul", "mm", "mv", "outer", "trace"]
 
 
 def _check(name: str, a: Metadata, b: Metadata, ndims: tuple[int, int], wrong_ndim: str, wrong_dtype: str) -> None:
@@ -47,7 +45,7 @@ def _mismatch(phrase: str, left: Sequence[int], right: Sequence[int]) -> Runtime
     )
 
 
-def _matrix_product(name: str, a: Metadata, b: Metadata, wrong_dtype: str) -> Metadata:
+def matrix_product(name: str, a: Metadata, b: Metadata, wrong_dtype: str) -> Metadata:
     _check(name, a, b, (2, 2), f"{'mat2' if a.ndim == 2 else 'self'} must be a matrix", wrong_dtype)
     left, right = a.shape, b.shape
     if left[1] != right[0]:
@@ -95,7 +93,7 @@ class MvBackward0(Product):
 
 class MmBackward0(Product):
     def rule(self, input: Metadata, other: Metadata) -> Metadata:
-        return _matrix_product("mm", input, other, "expected m1 and m2 to have the same dtype")
+        return matrix_product("mm", input, other, "expected m1 and m2 to have the same dtype")
 
     def grad_input(self, grad: Tensor, other: Tensor) -> Tensor:
         return grad @ other.t()
@@ -224,99 +222,6 @@ def _batching(left: Shape, right: Shape) -> tuple[tuple[Op, Shape], tuple[Op, Sh
     batch = strides.broadcast(left[:-2], right[:-2])
     a, b = ((ExpandBackward0(batch + each[-2:]), (math.prod(batch), *each[-2:])) for each in ((1, *left), right))
     return a, b, UnsafeViewBackward0((*batch, *left[-2:-1], right[-1]))
-
-
-def _check_addend(shape: Shape, product: Shape) -> None:
-    """What is added may stretch to the product's shape, but not the other way round."""
-    if len(shape) > 2:
-        raise RuntimeError(
-            "expand: the number of sizes provided (2) must be greater or equal to the number of dimensions in the "
-            f"tensor ({len(shape)})\nA tensor of shape {list(shape)} cannot become {list(product)}."
-        )
-    for dim in (-1, -2)[: len(shape)]:
-        if shape[dim] not in (1, product[dim]):
-            raise RuntimeError(
-                f"The expanded size of the tensor ({product[dim]}) must match the existing size ({shape[dim]}) "
-                f"at non-singleton dimension {2 + dim}.\n{shape_errors.aligned({'from': shape, 'to': product}, dim)}\n"
-                "Shapes line up from the right, and only a size of 1 can stretch."
-            )
-
-
-class AddmmBackward0(Op):
-    scalars, is_predictable = ("beta", "alpha"), True
-
-    def rule(self, input: Metadata, mat1: Metadata, mat2: Metadata, beta: Metadata, alpha: Metadata) -> Metadata:
-        result = _matrix_product("addmm", mat1, mat2, "mat1 and mat2 must have the same dtype")
-        if input.is_number:
-            raise TypeError("expected a Tensor, not a number")
-        checks.same_dtype("self and mat2 must have the same dtype", input=input, mat2=mat2)
-        _check_addend(input.shape, result.shape)
-        self.mat2_is_transposed = mat2.strides == (1, mat2.shape[0])  # as a linear layer's weight is
-        return result
-
-    def forward(self, xp: Namespace, input: Array, mat1: Array, mat2: Array, beta: Number, alpha: Number) -> Array:
-        product = mat1 @ mat2 if alpha == 1 else mat1 @ mat2 * xp.asarray(alpha).astype(mat1.dtype)
-        if beta:  # with beta=0, even a nan in the input is ignored
-            product += input if beta == 1 else input * xp.asarray(beta).astype(input.dtype)
-        return product
-
-    def grad_input(self, grad: Tensor, beta: Number) -> Tensor:
-        return _times(grad, beta)
-
-    def grad_mat1(self, grad: Tensor, mat2: Tensor, alpha: Number) -> Tensor:
-        return _times(grad @ mat2.t(), alpha)
-
-    def grad_mat2(self, grad: Tensor, mat1: Tensor, alpha: Number) -> Tensor:
-        """Laid out like `mat2`, which spares a slow transposing copy on the way into `.grad`."""
-        return _times((grad.t() @ mat1).t() if self.mat2_is_transposed else mat1.t() @ grad, alpha)
-
-
-def _times(input: Tensor, factor: Number) -> Tensor:
-    return input if factor == 1 else input * factor
-
-
-def factor(given: Number, matrix: Tensor) -> Number:
-    """`alpha` and `beta` have to fit the dtype in which a product is added up."""
-    dtype = matrix._metadata.dtype
-    return fitted(checks.number(given), dtypes.float32 if dtype._is_half else dtype)
-
-
-@public
-def addmm(
-    input: Tensor,
-    mat1: Tensor,
-    mat2: Tensor,
-    out_dtype: dtypes.dtype | None = None,
-    *,
-    beta: Number = 1,
-    alpha: Number = 1,
-    out: Tensor | None = None,
-) -> Tensor:
-    """`beta * input + alpha * (mat1 @ mat2)`, which is what a linear layer computes. A new tensor.
-
-    >>> addmm(tensor([10.0, 20.0]), ones(1, 3), ones(3, 2))
-    tensor([[13., 23.]])
-    """
-    if out_dtype is not None:
-        input, mat1, mat2 = widened("addmm", out_dtype, input, mat1, mat2)
-    return deliver(apply(AddmmBackward0(), input, mat1, mat2, factor(beta, mat1), factor(alpha, mat1)), out)
-
-
-@public
-def addmm_(input: Tensor, mat1: Tensor, mat2: Tensor, *, beta: Number = 1, alpha: Number = 1) -> Tensor:
-    """`addmm`, in place.
-
-    >>> ones(1, 2).addmm_(ones(1, 3), ones(3, 2))
-    tensor([[4., 4.]])
-    """
-    others = mat1, mat2, factor(beta, mat1), factor(alpha, mat1)
-    result = plan(AddmmBackward0(), input._metadata, mat1._metadata, mat2._metadata, int, int).result
-    if result.shape != input.shape:
-        raise RuntimeError(
-            f"Bad in-place call: input tensor size {list(input.shape)} and output tensor size "
-            f"{list(result.shape)} should match"
-        )
-    return apply_(AddmmBackward0(), input, *others)
 
 
 @public

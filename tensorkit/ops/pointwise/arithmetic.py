@@ -61,6 +61,17 @@ class RsubBackward1(Pointwise):
         return -grad
 
 
+class RsubBackward0(RsubBackward1):
+    """The same for two tensors. Python asks for it when the right one is of a subclass."""
+
+    def grad_other(self, grad: Tensor) -> Tensor:
+        return grad
+
+
+def subtract_from(input: Tensor, other: Operand) -> Tensor:
+    return apply(RsubBackward0() if isinstance(other, Tensor) else RsubBackward1(), input, other)
+
+
 class Scaled(Pointwise):
     """Its last input is a factor, which has to fit the dtype."""
 

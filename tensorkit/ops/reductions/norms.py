@@ -15,7 +15,7 @@ from ...core.tensor import Tensor
 from ...data_types import promotion
 from ...hints import Array, Ints, Namespace
 from .. import checks
-from ..keywords import also_named
+from ..keywords import also_named, or_as_before
 from ..linalg import decompositions
 from ..out import deliver
 from .distances import CdistBackward0, EuclideanDistBackward0, vector_norm_of
@@ -208,7 +208,12 @@ def dist(input: Tensor, other: Tensor, p: float = 2) -> Tensor:
     return (input - other).norm(p)
 
 
+def _has_out_by_position(*args: Any, **kwargs: Any) -> bool:
+    return len(args) + ("dtype" in kwargs) == 6 or isinstance(args[-1] if len(args) == 5 else None, Tensor)
+
+
 @public
+@or_as_before(_has_out_by_position, norm)
 def norm_method(
     self: Tensor,
     p: float | str | None = "fro",

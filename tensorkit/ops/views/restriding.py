@@ -71,6 +71,10 @@ def as_strided(input: Tensor, size: Ints, stride: Ints, storage_offset: int | No
     return apply(AsStridedBackward0(shape, steps), input, offset - input._offset)
 
 
+class AsStridedBackward1(AsStridedBackward0):
+    """In place."""
+
+
 @public
 def as_strided_(input: Tensor, size: Ints, stride: Ints, storage_offset: int | None = None) -> Tensor:
     """`as_strided`, in place.
@@ -79,7 +83,7 @@ def as_strided_(input: Tensor, size: Ints, stride: Ints, storage_offset: int | N
     tensor([1, 3])
     """
     shape, steps, offset = _checked(input, size, stride, storage_offset)
-    return apply_view_(AsStridedBackward0(shape, steps), input, offset - input._offset)
+    return apply_view_(AsStridedBackward1(shape, steps), input, offset - input._offset)
 
 
 @public

@@ -8,11 +8,11 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from ....autograd.function import Function
+from ....autograd.handles import Hook, RemovableHandle, add
 from ....core.grad_mode import state
 from ....core.tensor import Tensor
 from ....errors.lines import warn
 from . import global_hooks
-from .handles import Hook, RemovableHandle, add
 
 if TYPE_CHECKING:
     from ....declarations import Module

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from ....autograd.handles import Hook, RemovableHandle, add
 from ....errors.lines import warn
 from . import backward_hooks, global_hooks
-from .handles import Hook, RemovableHandle, add
 
 if TYPE_CHECKING:
     from ....declarations import Module

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import OrderedDict
 
-from .handles import Hook, Hooks, RemovableHandle, add
+from ....autograd.handles import Hook, Hooks, RemovableHandle, add
 
 __all__ = [
     "_global_backward_hooks",

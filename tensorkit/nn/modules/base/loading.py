@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ....autograd.grad_mode import no_grad
+from ....autograd.handles import Hook, RemovableHandle, add
 from ....boundary import public
 from ....core.tensor import Tensor
 from ....errors.lines import warn
 from ...parameter import Parameter, is_lazy
-from .handles import Hook, RemovableHandle, add
 from .saving import EXTRA_STATE, saved_tensors
 
 if TYPE_CHECKING:

@@ -6,9 +6,9 @@ import warnings
 from collections import OrderedDict
 from typing import TYPE_CHECKING, Any
 
+from ....autograd.handles import Hook, RemovableHandle, add
 from ....copying import in_class_of
 from ...parameter import is_lazy
-from .handles import Hook, RemovableHandle, add
 
 if TYPE_CHECKING:
     from ....declarations import Module

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ...boundary import public
-from ...core.metadata import Metadata
-from ...core.op import apply
-from ...core.tensor import Tensor
-from ...hints import Array, Namespace, Shape
-from .distance import pairwise_distance
-from .loss import Loss, chosen_reduction, reduce_losses
-from .smooth_activation import logsigmoid
+from ....boundary import public
+from ....core.metadata import Metadata
+from ....core.op import apply
+from ....core.tensor import Tensor
+from ....hints import Array, Namespace, Shape
+from ..distance import pairwise_distance
+from ..smooth_activation import logsigmoid
+from .reduction import Loss, chosen_reduction, reduce_losses
 
 __all__ = [
     "cosine_embedding_loss",

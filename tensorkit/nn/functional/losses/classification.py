@@ -4,42 +4,21 @@ from __future__ import annotations
 
 import functools
 
-from ...boundary import public
-from ...core import dtypes
-from ...core.metadata import Metadata
-from ...core.op import Op, apply
-from ...core.tensor import Tensor
-from ...devices import summation
-from ...devices.meta import META
-from ...errors import dtype_errors
-from ...hints import Array, Namespace, Shape
-from ...ops import checks
-from ...ops.pointwise.softmax import LogSoftmaxBackward0
-from ...ops.tables import table
-from .loss import chosen_reduction, reduce_losses
-from .margin_loss import (
-    cosine_embedding_loss,
-    hinge_embedding_loss,
-    margin_ranking_loss,
-    multi_margin_loss,
-    multilabel_soft_margin_loss,
-    soft_margin_loss,
-    triplet_margin_loss,
-    triplet_margin_with_distance_loss,
-)
+from ....boundary import public
+from ....core import dtypes
+from ....core.metadata import Metadata
+from ....core.op import Op, apply
+from ....core.tensor import Tensor
+from ....devices import summation
+from ....devices.meta import META
+from ....errors import dtype_errors
+from ....hints import Array, Namespace, Shape
+from ....ops import checks
+from ....ops.pointwise.softmax import LogSoftmaxBackward0
+from ....ops.tables import table
+from .reduction import chosen_reduction, reduce_losses
 
-__all__ = [
-    "cosine_embedding_loss",
-    "cross_entropy",
-    "hinge_embedding_loss",
-    "margin_ranking_loss",
-    "multi_margin_loss",
-    "multilabel_soft_margin_loss",
-    "nll_loss",
-    "soft_margin_loss",
-    "triplet_margin_loss",
-    "triplet_margin_with_distance_loss",
-]
+__all__ = ["cross_entropy", "nll_loss"]
 
 
 class AtTrueClasses(Op):

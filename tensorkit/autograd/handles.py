@@ -10,6 +10,7 @@ from typing import Any, Self, TypeAlias
 Hook: TypeAlias = Callable[..., Any]
 Hooks: TypeAlias = OrderedDict[int, Hook]
 
+
 _ids = itertools.count()
 
 
@@ -28,6 +29,10 @@ class RemovableHandle:
         """The hook is to be stored under `id`. `extra_dict` is a dict, or a list of them, with notes under that key."""
         self.id = next(each for each in _ids if each not in hooks_dict)  # An unpickled dict has ids from another run.
         self._dicts = [hooks_dict, *([extra_dict] if isinstance(extra_dict, dict) else extra_dict or ())]
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        is_from_0_1_0 = "_token" in state
+        vars(self).update({"id": state["_token"], "_dicts": [state["_hooks"]]} if is_from_0_1_0 else state)
 
     def remove(self) -> None:
         for each in self._dicts:

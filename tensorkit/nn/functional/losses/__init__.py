@@ -1,0 +1,1 @@
+"""The losses, by the kind of target."""
