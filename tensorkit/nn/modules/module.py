@@ -61,7 +61,8 @@ class Module:
         """Python's error about a wrong argument names the function's owner. That should be no private class of ours."""
         super().__init_subclass__(**kwargs)
         init: Any = cls.__init__
-        if cls.__module__.startswith("tensorkit.") and init.__qualname__[0] == "_" != cls.__name__[0]:
+        is_ours = vars(cls).get("__module__", "").startswith("tensorkit.")
+        if is_ours and init.__qualname__.startswith("_") and not cls.__name__.startswith("_"):
             own = types.FunctionType(init.__code__, init.__globals__, None, init.__defaults__, init.__closure__)
             own.__kwdefaults__, own.__annotations__ = init.__kwdefaults__, init.__annotations__
             own.__qualname__ = f"{cls.__name__}.__init__"
