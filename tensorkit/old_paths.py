@@ -56,6 +56,7 @@ _IN_TENSORKIT = {
     "ops.logic": "ops.pointwise.logic",
     "ops.norms": "ops.reductions.norms",
     "ops.parts": "ops.views.slicing ops.views.splitting",
+    "ops.pointwise.powers": "ops.pointwise.exp_log",
     "ops.powers": "ops.pointwise.powers ops.pointwise.exp_log",
     "ops.products": "ops.linalg.products ops.linalg.added_products",
     "ops.queries": "ops.attributes.memory",

@@ -77,7 +77,6 @@ def fresh_settings(torch):
     finally:
         torch.set_grad_enabled(True)
         torch.set_default_dtype(torch.float32)
-        torch.set_default_device(None)
         torch.set_printoptions(profile="default")
         if torch is not tensorkit:
             torch.set_warn_always(False)

@@ -17,14 +17,23 @@ NAMESPACES = (
     "tensorkit",
     "tensorkit.autograd",
     "tensorkit.autograd.functional",
+    "tensorkit.autograd.graph",
     "tensorkit.nn",
+    "tensorkit.nn.attention",
     "tensorkit.nn.functional",
     "tensorkit.nn.init",
     "tensorkit.nn.utils",
     "tensorkit.nn.utils.rnn",
     "tensorkit.optim",
     "tensorkit.optim.lr_scheduler",
+    "tensorkit.optim.swa_utils",
     "tensorkit.utils.data",
+    "tensorkit.utils.checkpoint",
+    "tensorkit.amp",
+    "tensorkit.func",
+    "tensorkit.overrides",
+    "tensorkit.compiler",
+    "tensorkit.serialization",
     "tensorkit.linalg",
     "tensorkit.distributions",
     "tensorkit.cuda",
@@ -53,7 +62,7 @@ def write_reference(folder: Path) -> list[str]:
 def public_names(module: ModuleType) -> dict[str, object]:
     names = getattr(module, "__all__", None) or [name for name in dir(module) if not name.startswith("_")]
     if module is tensorkit:
-        names = [*names, "cosine_similarity", "load", "range", "save"]  # These load on first use.
+        names = [*names, "compile", "range"]  # `import *` leaves these out.
     values = {name: getattr(module, name) for name in sorted(set(names), key=str.lower)}
     return {name: value for name, value in values.items() if not inspect.ismodule(value)}
 

@@ -60,7 +60,10 @@ def backend_for(given: DeviceLike, fallback: Backend | None = None) -> Backend:
 def set_default_device(device: DeviceLike) -> None:
     """Choose where this thread makes new tensors when no `device=` is given.
 
-    >>> set_default_device("cpu")
+    >>> set_default_device("meta")
+    >>> ones(2).device
+    device(type='meta')
+    >>> set_default_device(None)
     """
     chosen.default = None if device is None else backend_for(device).device
 

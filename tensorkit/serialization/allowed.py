@@ -55,7 +55,10 @@ MORE_FUNCTIONS: dict[str, Any] = {
     },
 }  # fmt: skip
 
-_PLACES_OF_MODELS = ("__main__", "tensorkit.nn.", "tensorkit.ops.", "tensorkit.optim.", "tensorkit.utils.data.")
+_PLACES_OF_MODELS = (
+    "__main__", "tensorkit.autograd.handles", "tensorkit.autograd.hooks", "tensorkit.nn.", "tensorkit.ops.",
+    "tensorkit.optim.", "tensorkit.utils.data.",
+)  # fmt: skip
 
 _safe_globals: list[Any] = []
 

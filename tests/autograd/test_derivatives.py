@@ -82,6 +82,8 @@ EXPRESSIONS = [
     s.erfinv(); s.lgamma(); s.digamma(); a.nanmedian(1)[0]; a.slogdet()[1]; v.baddbmm(a[None], b[None], beta=2, alpha=3)
     a.scatter_reduce(0, index.repeat(3, 1), b, 'amax'); a.scatter_reduce(0, index.repeat(3, 1), b, 'prod')
     a.scatter_reduce(0, index.repeat(3, 1), b, 'mean', include_self=False); a.logcumsumexp(1)
+    (a * 1).as_strided_((2, 2), (1, 2), 1); a.__rsub__(v); F.pixel_unshuffle(a[None, :2, :2], 2)
+    F.pixel_shuffle(a[:2, :2].reshape(4, 1, 1), 2); F.max_unpool1d(v[None], index.new_tensor([[1, 2, 5]]), 2)
     F.batch_norm(a, torch.zeros(3).double(), torch.ones(3).double(), v, b[0])
     """.strip()
     .replace("\n", ";")

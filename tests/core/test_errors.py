@@ -46,12 +46,12 @@ def error_from(code, names=None):
         ),
         ("torch.sparse_coo", "does not offer sparse tensors"),
         ("x.to_sparse()", "does not offer sparse tensors"),
-        ("torch.compile", "does not offer compilation"),
-        ("torch.distributions.Beta", "does not offer this distribution"),
+        ("torch.export", "does not offer compilation"),
+        ("torch.distributions.Beta", "does not offer Beta"),
         ("torch.complex64", "does not offer complex numbers"),
         ("tensor([1j])", "does not offer complex numbers"),
         ("v * 1j", "does not offer complex numbers"),
-        ("torch.asinh", "does not offer asinh"),
+        ("torch.gcd", "does not offer gcd"),
         ("tensor(np.ones(1, 'uint16'))", "A tensor holds one of"),
         ("v[:1].expand(10**7, 1) + v[:1].expand(10**7)", "more than this machine has"),
         ("a = [0, 0]\nfor _ in range(50): a = [a, a]\ntensor(a)", "more than this machine has"),
@@ -66,7 +66,7 @@ def test_the_message_teaches_and_ends_near_the_learners_line(code, lesson):
 
 
 def test_missing_names_do_not_break_hasattr():
-    assert not hasattr(torch, "compile")
+    assert not hasattr(torch, "export")
     assert not hasattr(torch.ones(1), "to_sparse")
 
 

@@ -3,6 +3,7 @@
 import tracemalloc
 
 import pytest
+from networks.comparing import lines
 from oracle import assert_agrees
 
 import tensorkit
@@ -32,6 +33,40 @@ import tensorkit
 )
 def test_arguments_are_honoured(code):
     assert_agrees(code)
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+@pytest.mark.parametrize(
+    "code",
+    lines("""
+    torch.autograd.grad(u * u, [u, w], torch.eye(3), is_grads_batched=True, allow_unused=True)
+    torch.autograd.grad([u * u, u.sum()], u, [x, v[:2]], is_grads_batched=True, create_graph=True)[0].requires_grad
+    y = u * u; torch.autograd.grad(y, u, x, is_grads_batched=True); y.sum().backward()
+    torch.autograd.grad(u.sum(), u, is_grads_batched=True)
+    torch.autograd.grad(u * u, u, v, is_grads_batched=True)
+    torch.autograd.grad(u.sum(), u, only_inputs=False)
+    torch.autograd.backward(u * w, None, None, False, x, [u]); u.grad, w.grad
+    torch.autograd.functional.vjp(lambda a, b: a * 2, (v, v), v, strict=True)
+    torch.autograd.gradcheck(torch.sin, u.double(), fast_mode=True, check_batched_grad=True, nondet_tol=1e-9)
+    torch.autograd.gradgradcheck(torch.sin, u.double(), gen_non_contig_grad_outputs=True)
+    torch.nn.functional.threshold(v.half(), 0, -1e9)
+    torch.nn.functional.threshold(v.half(), 1e9, 0)
+    torch.nn.functional.hardtanh(v.half(), -1e9, 1)
+    torch.nn.functional.hardtanh(i.byte(), -1, 1)
+    torch.addr(b, b, b), torch.addr(b, b, b, beta=False), torch.addr(v, i, i, alpha=0.5)
+    torch.addr(i, i, i, alpha=0.5)
+    torch.selu(u), torch.celu(u, 2.0), torch.threshold(u, 1, 2), torch.hardshrink(u), torch.prelu(u, v[1])
+    u.__rsub__(u * 3), torch.autograd.grad(v.__rsub__(u).sum(), u), (u * 1).as_strided_((1,), (1,))
+    [isinstance(each.register_forward_hook(print), type(u.register_hook(print))) for each in [torch.nn.ReLU()]]
+    """),
+)
+def test_arguments_of_autograd_and_of_activations(code):
+    assert_agrees(code)
+
+
+def test_forward_mode_is_refused_by_name():
+    with pytest.raises(NotImplementedError, match="check_forward_ad"):
+        tensorkit.autograd.gradcheck(tensorkit.sin, tensorkit.ones(1, requires_grad=True), check_forward_ad=True)
 
 
 def test_one_argument_under_two_names_is_refused():

@@ -13,8 +13,25 @@ from oracle import pytorch
 import tensorkit
 from tensorkit.ops.creation import options
 
-# What may differ: "name" for all its arguments, "name(argument)" for one, or "(argument)" for every function.
-EXCEPTIONS = {}
+# What may differ, and why: "name(argument)", or "name" for all its arguments, or "(argument)" for every function.
+EXCEPTIONS = {
+    "only PyTorch's type stubs say so; its functions refuse it": """
+        full(names) set_num_threads(num) tensor Tensor.contiguous Tensor.new_tensor Tensor.to(other) (from_)
+        Tensor.requires_grad_(mode)
+    """,
+    "a deprecated overload, with the factors before the tensors": """
+        add(other) sub(other) addbmm addcdiv addcmul addmm addmv addr baddbmm
+    """,
+    "it goes only by position here": """
+        Generator(seed) device(a) (iterable) (orig_func) result_type Tensor.new(storage)
+        autograd.graph.Node.register_hook(fn) autograd.graph.Node.register_prehook(fn)
+    """,
+    "it goes only by keyword here": "subtract(alpha) Tensor.subtract(alpha) Tensor.subtract_(alpha)",
+    "it is in the same place, and has two names": "Tensor.split(split_size)",
+    "it is passed on to the ordinary layer": "nn.LazyConvTranspose1d.forward nn.LazyConvTranspose2d.forward",
+    "it is private to PyTorch": "func.jacrev(_preallocate_and_copy)",
+    "these are the functions of nn.functional": "hardshrink(out) nn.functional.hardshrink(out) threshold(out)",
+}
 
 
 def parameters(function):

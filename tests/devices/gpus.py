@@ -17,7 +17,7 @@ if os.environ.get("TENSORKIT_REQUIRE_GPU") == "1" and not HAS_REAL_GPU:
 def gpu(request):
     torch.cuda.simulate(request.param == "simulated")
     yield request.param
-    torch.set_default_device("cpu")
+    torch.set_default_device(None)
     torch.cuda.simulate(False)
 
 
@@ -26,5 +26,5 @@ def simulated():
     gc.collect()
     torch.cuda.simulate()
     yield torch.devices.registry.gpu()
-    torch.set_default_device("cpu")
+    torch.set_default_device(None)
     torch.cuda.simulate(False)

@@ -157,7 +157,7 @@ EXCEPTIONS = {"pack_padded_sequence"}  # docs/gpu.md owns up to it.
 NEED_THE_CPU = {"Tensor.apply_", "Tensor.numpy", "Tensor.pin_memory"}
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.filterwarnings("ignore::UserWarning", "ignore::FutureWarning")
 def test_no_public_operation_crosses_unannounced_or_under_a_wrong_cause(simulated, monkeypatch):
     """The example in every public docstring runs with its tensors on the GPU, and so does every derivative."""
     names = {**vars(torch), "np": np, "range": range, "F": torch.nn.functional}

@@ -233,6 +233,27 @@ def test_names_come_from_containers_and_from_the_code_of_functions():
     assert [each.title for each in graph.cards[:2]] == ["#2 = 2 / hidden", "#1"]
 
 
+@pytest.mark.parametrize("keeper", ["hooks", "checkpoint"])
+def test_the_dry_run_unpacks_nothing(keeper):
+    w, calls = leaf(2.0), []
+
+    def noted(x):
+        calls.append(x)
+        return x
+
+    if keeper == "hooks":
+        with tensorkit.autograd.graph.saved_tensors_hooks(lambda saved: saved, noted):
+            loss = w * w
+    else:
+        loss = tensorkit.utils.checkpoint.checkpoint(lambda x: noted(x) * x, w, use_reentrant=False)
+    calls.clear()
+    story = told(describe_graph([loss], scope=locals()))
+    assert "does not call the hook or checkpoint" in str(story)
+    assert calls == []
+    loss.backward()
+    assert (w.grad.item(), bool(calls)) == (4.0, True)
+
+
 def test_looking_changes_nothing():
     calls = []
 

@@ -13,6 +13,11 @@ def find_chromium():
 if __name__ == "__main__":
     if importlib.util.find_spec("torch") is None:
         print(f"The comparisons with PyTorch were skipped. To add them: {sys.executable} -m pip install torch==2.13.0")
+    if not all(map(importlib.util.find_spec, ["torchinfo", "torchviz"])):
+        print(
+            "The tests with torchinfo and torchviz were skipped. To add them, after PyTorch: "
+            f"{sys.executable} -m pip install torchinfo torchviz"
+        )
     if find_chromium() is None:
         print(
             "The browser tests were skipped. To add them, put chromium on the PATH (on Debian: apt install chromium)."

@@ -134,7 +134,10 @@ def test_lazy_layers_take_their_sizes_from_a_saved_state():
         ("nn.utils.rnn.pack_padded_sequence(x, [1, 2, 2])", RuntimeError, ["enforce_sorted=False"]),
         ("optim.SGD(nn.Linear(1, 1).parameters, 0.1)", TypeError, ["with the parentheses"]),
         ("optim.SGD([w * 2], 0.1)", ValueError, ["non-leaf"]),
-        ("optim.LBFGS", AttributeError, ["does not offer LBFGS"]),
+        ("optim.Muon", AttributeError, ["does not offer Muon"]),
+        ("nn.ReLU().xpu()", AttributeError, ["does not offer other accelerators"]),
+        ("nn.Conv2d(1, 1, 1, strides=2)", TypeError, ["Conv2d.__init__() got an unexpected keyword"]),
+        ("nn.MaxPool2d()", TypeError, ["MaxPool2d.__init__() missing"]),
         ("data.TensorDataset(x, v)", AssertionError, ["[2, 3]"]),
     ],
 )

@@ -37,3 +37,7 @@ def test_links_and_pictures_exist(page):
     prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
     targets = re.findall(r'(?:\]\(|src=")(?!https?:)([^)"#]+)', prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_examples_of_memory_and_transforms_run():
+    assert run_examples("docs/memory-and-transforms.md")["model"][0].weight.grad is not None
