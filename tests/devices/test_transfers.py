@@ -140,8 +140,8 @@ def test_every_cause_has_its_words():
 
 # For each cause that is not called tensorkit's own, the functions that may give it. PyTorch transfers in these too.
 SHARED = {
-    "to": "cpu type_ gradgradcheck as_tensor default_convert pack_sequence",
-    "tensor": "tensor asarray new_tensor new __init__ __next__ default_collate",
+    "to": "cpu type_ gradgradcheck as_tensor default_convert pack_sequence apply grad",  # The last two: save_on_cpu.
+    "tensor": "tensor asarray new_tensor new __init__ __next__ default_collate grad",  # An unpack hook may call it.
     "item": "item",
     "number": "hooked",  # LBFGS decides its next step from the loss.
     "tolist": "tolist",
