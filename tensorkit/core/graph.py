@@ -117,7 +117,8 @@ class Node(NodeMethods):
                 if self.versions[name].overwritten_by:
                     current_edge(value)  # A view may have an error of its own.
                     raise autograd_errors.overwritten(self, value, self.versions[name])
-                if with_history and value._alias_of:  # A second derivative comes back here through a saved result.
+                # A second derivative comes back here through a saved result.
+                if with_history and value._alias_of:
                     values[name] = value._alias(value._metadata, value._offset)
                     self.attach(values[name], value._alias_of[1])
             elif isinstance(value, Packed):
@@ -187,7 +188,7 @@ def edge_to(value: object) -> Edge | None:
 
 
 def record(op: Op, inputs: Sequence[Any], copies: Sequence[Any] = ()) -> Node:
-    """Make the node for one call, and save the inputs that the wanted derivatives need, or their `copies`."""
+    """Make the node for one call. Save the inputs that derivatives need, or their `copies`."""
     edges = []
     for position in op.differentiable:
         edges.append(edge_to(inputs[position]))
