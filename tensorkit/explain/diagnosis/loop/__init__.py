@@ -1,0 +1,1 @@
+"""Faults in the order of zero_grad, backward and step, and in the schedule."""

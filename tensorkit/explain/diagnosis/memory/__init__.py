@@ -1,0 +1,1 @@
+"""What is kept, shared or thrown away by accident."""

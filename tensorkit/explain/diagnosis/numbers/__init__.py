@@ -1,0 +1,1 @@
+"""Numbers that grow too large, shrink too small or stop being numbers."""

@@ -1,0 +1,1 @@
+"""Shapes that raise no error, and mean something other than was intended."""

@@ -1,0 +1,165 @@
+"""Changing part of a batch, to see what else changes. That shows samples that mix, and positions that read ahead."""
+
+from __future__ import annotations
+
+import contextlib
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from .dataflow import LOSSES, ancestors
+from .nested import instances_in
+from .run import Backward, Lookahead, Mixing, Operation, Value
+from .source import Source
+from .tape import Entry, Slot
+
+ROUNDING = 2e-5  # A smaller change than this, as a share of a tensor's largest element, is not counted.
+
+
+def run_all(source: Source, backward: Backward, loss: Any) -> None:
+    skipped = "Samples that mix, and positions that read ahead, were not looked for:"
+    if source.tape.is_too_big:
+        return source.run.note_gap(f"{skipped} one step is too big to copy.")
+    if loss.device.type != "cpu" and not hasattr(getattr(source.library, loss.device.type, None), "get_rng_state"):
+        return source.run.note_gap(f"{skipped} the random state of {loss.device.type} cannot be put back.")
+    try:
+        with source.library.no_grad(), warnings.catch_warnings(action="ignore"):
+            _Experiments(source, backward, loss.device.type).run()
+    except (RuntimeError, KeyError, IndexError) as error:
+        source.run.note_gap(f"{skipped} the forward pass could not be repeated ({str(error).splitlines()[0][:80]}).")
+
+
+class _Experiments:
+    def __init__(self, source: Source, backward: Backward, device: str) -> None:
+        self.run_, self.tape, self.library = source.run, source.tape, source.library
+        self.streams = [self.library] if device == "cpu" else [self.library, getattr(self.library, device)]
+        self.backward = backward
+        self.operations = set(ancestors([backward.loss]))
+        self.entries = [entry for entry in self.tape.entries if entry.operation in self.operations and entry.results]
+        self.random = np.random.default_rng(0)
+        self.data: dict[Slot, Value] = {}  # What the forward pass was given, but for parameters.
+        for entry in self.entries:
+            for slot, value in zip(_slots(entry), entry.operation.inputs, strict=False):
+                if slot in self.tape.given and not value.parameter and value.size > 1:
+                    self.data.setdefault(slot, value)
+
+    def run(self) -> None:
+        inputs = [slot for slot in self.data if slot in self.tape.inputs] or list(self.data)[:1]
+        if not inputs:
+            return
+        self.usual = self.play({})
+        first = self.tape.given[inputs[0]]
+        for axis in range(min(2, max(1, first.ndim - first.is_floating_point()))):
+            if first.shape[axis] > 1:
+                self.run_.mixings.append(self.mixing(inputs[0], axis))
+        for slot in inputs[:3]:
+            self.run_.lookaheads += self.lookaheads(slot)
+
+    def play(self, changed: dict[Slot, Any]) -> dict[Operation, Any]:
+        with _random_state_kept(self.streams):
+            return self.tape.play(self.operations, changed)
+
+    def changes(self, slot: Slot, axis: int, indices: list[int]) -> dict[Operation, Any]:
+        """Which elements of each result change with these slices of an input."""
+        tensor = self.tape.given[slot].clone()
+        where, (low, high) = (*[slice(None)] * axis, indices), tensor.aminmax()
+        part = tensor[where]
+        if tensor.is_floating_point():
+            noise = self.library.tensor(self.random.uniform(0.2, 0.8, tuple(part.shape))).to(tensor)
+            tensor[where] = low + (part - low + noise * (high - low)) % (high - low)
+        else:
+            tensor[where] = self.library.where(part == high, low, high)
+        return {
+            operation: _differs(result, self.usual[operation])
+            for operation, result in self.play({slot: tensor}).items()
+            if result.shape == self.usual[operation].shape
+        }
+
+    def mixing(self, slot: Slot, axis: int) -> Mixing:
+        order = self.random.permutation(self.tape.given[slot].shape[axis]).tolist()
+        first, second = (self.changes(slot, axis, half) for half in (order[::2], order[1::2]))
+        found = Mixing(self.backward, self.data[slot], axis, [], [])
+        for operation in filter(second.__contains__, first):
+            ones, others = first[operation], second[operation]
+            if (ones & others).any():
+                found.mixed.append(operation)
+            elif ones.ndim and all((_slices(ones, dim) & _slices(others, dim)).any() for dim in range(ones.ndim)):
+                found.shuffled.append(operation)
+        return found
+
+    def lookaheads(self, slot: Slot) -> Iterator[Lookahead]:
+        sequence = self.tape.given[slot]
+        for entry in self.entries:
+            slots, operation = _slots(entry), entry.operation
+            if operation.name not in LOSSES or len(slots) < 2 or (maker := operation.inputs[0].source) is None:
+                continue
+            targets = self.tape.given.get(slots[1], self.usual.get(operation.inputs[1].source))  # type: ignore[arg-type]
+            if targets is not None and (match := _alignment(sequence, targets)):
+                axis, shift, shape = match
+                length = sequence.shape[axis]
+                changes = self.changes(slot, axis, [length - 1])
+                if maker in changes and changes[maker].numel() % targets.numel() == 0:
+                    changed = changes[maker] if changes[maker].shape == targets.shape else changes[maker].any(1)
+                    sees_next = bool(changed.reshape(shape).select(axis, length - 2).any())
+                    spread_by = next((each for each in changes if _has_spread(changes[each], length)), None)
+                    yield Lookahead(self.data[slot], axis, shift, operation, sees_next, spread_by)
+
+
+def _slots(entry: Entry) -> list[Slot]:
+    return list(instances_in((entry.args, entry.kwargs), Slot, 4))
+
+
+@contextlib.contextmanager
+def _random_state_kept(streams: list[Any]) -> Iterator[None]:
+    states = [each.get_rng_state() for each in streams]
+    try:
+        yield
+    finally:
+        for stream, state in zip(streams, states, strict=True):
+            stream.set_rng_state(state)
+
+
+def _differs(result: Any, usual: Any) -> Any:
+    if not result.is_floating_point() or not result.numel():
+        return result != usual
+    usual_size = usual.abs().nan_to_num(0, 0, 0)
+    unmasked = usual_size * (usual_size < 1e4)  # A mask of -1e9 must not set the scale.
+    return (result - usual).abs() > ROUNDING * (usual_size + unmasked.max())
+
+
+def _slices(changed: Any, dim: int) -> Any:
+    """For each index along `dim`, whether anything there changed."""
+    return changed.movedim(dim, 0).reshape(changed.shape[dim], -1).any(1)
+
+
+def _alignment(sequence: Any, targets: Any) -> tuple[int, int, tuple[int, ...]] | None:
+    """If the targets are the sequence itself or its next elements: the axis of time, the shift, and their shape."""
+    if sequence.is_floating_point() and not targets.is_floating_point() and sequence.ndim == 3:
+        sequence = sequence.argmax(-1)  # It may be one-hot.
+    for axis in reversed(range(min(sequence.ndim, 2))):
+        length = sequence.shape[axis]
+        if length < 3 or sequence.dtype != targets.dtype or not sequence.diff(dim=axis).any():
+            continue
+        following = sequence.narrow(axis, 1, length - 1)
+        for shape in tuple(sequence.shape), tuple(following.shape):
+            if targets.numel() == np.prod(shape):
+                shaped = targets.reshape(shape)
+                is_ignored = shaped < 0 if not shaped.is_floating_point() else shaped != shaped
+                if ((shaped.narrow(axis, 0, length - 1) == following) | is_ignored.narrow(axis, 0, length - 1)).all():
+                    return axis, 1, shape
+    if not targets.is_floating_point() and sequence.ndim == 2 and targets.numel() == sequence.numel():
+        if sequence.shape[1] > 2 and sequence.dtype == targets.dtype and targets.reshape(sequence.shape).equal(sequence):
+            return 1, 0, tuple(sequence.shape)
+    return None
+
+
+def _has_spread(changed: Any, length: int) -> bool:
+    """Whether a change at the last place shows at an earlier one. Attention's scores have two axes of places."""
+    dims = [dim for dim, size in enumerate(changed.shape) if size == length]
+    if not dims:
+        return bool(changed.ndim > 1 and changed.numel() and changed.float().mean() > 1.5 / length)
+    for dim in dims:
+        changed = changed.narrow(dim, 0, length - 1)
+    return bool(changed.any())

@@ -1,0 +1,94 @@
+"""The few numbers that are read from a tensor. They use its own library, so they work on any device."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+SAMPLE = 64  # elements
+
+RECTIFIERS = {"relu", "relu_", "relu6"}
+SQUASHERS = {"tanh": (-0.99, 0.99), "sigmoid": (0.005, 0.995)}  # Beyond these the derivative is under 2% of its peak.
+CLASS_LOSSES = {"cross_entropy", "nll_loss", "kl_div"}
+_SOURCE_POSITIONS = {
+    "__setitem__": 2, "copy_": 1, "fill_": 1, "full": 1, "full_like": 1, "new_full": 2, "new_tensor": 1, "tensor": 0,
+    "as_tensor": 0, "masked_fill": 2, "masked_fill_": 2, "long": 0, "int": 0, "short": 0, "byte": 0, "to": 0, "type": 0,
+    "type_as": 0,
+}  # fmt: skip
+
+
+def _numbers(tensor: Any) -> Any:
+    """Its elements with no graph, or None if it has none that can be read."""
+    if not tensor.numel() or tensor.is_meta or tensor.is_complex():
+        return None
+    tensor = tensor.detach()
+    return tensor.coalesce().values() if tensor.is_sparse else tensor
+
+
+def extremes(tensor: Any) -> tuple[float, float]:
+    try:
+        if (numbers := _numbers(tensor)) is None:
+            return 0.0, 0.0
+        low, high = numbers.aminmax()
+        return float(low.item()), float(high.item())
+    except (RuntimeError, NotImplementedError):  # Under vmap, or in a layout that has no such operation.
+        return 0.0, 0.0
+
+
+def largest(tensors: Any) -> float:
+    """The greatest magnitude among several gradients, some of which may be None. It is nan if any element is."""
+    ends = [abs(end) for each in tensors if each is not None for end in extremes(each)]
+    return math.nan if any(map(math.isnan, ends)) else max(ends, default=0.0)
+
+
+def root_mean_square(tensor: Any) -> float | None:
+    if tensor is None:
+        return None
+    numbers = _numbers(tensor)
+    return 0.0 if numbers is None else float(numbers.double().norm().item()) / math.sqrt(tensor.numel())
+
+
+def sample(tensor: Any) -> tuple[float, ...]:
+    if (numbers := _numbers(tensor)) is None:
+        return ()
+    return tuple(numbers.reshape(-1)[:: max(1, tensor.numel() // SAMPLE) | 1].tolist())
+
+
+def has_equal_units(weight: Any) -> bool:
+    """Whether all the rows are alike, or all the columns."""
+    if weight.ndim < 2 or (numbers := _numbers(weight)) is None:
+        return False
+    matrix = numbers.flatten(1)
+    rounding = 1e-4 * largest([matrix])
+    return any(len(each) > 1 and largest([each - each[0]]) <= rounding for each in (matrix, matrix.t()))
+
+
+def facts_about(name: str, args: tuple[Any, ...], result: Any, made_by: str) -> dict[str, Any]:
+    """What some check will want to know of this kind of operation. `made_by` names what made its first input."""
+    if not hasattr(result, "dtype") or (numbers := _numbers(result)) is None:
+        return {}
+    if name in RECTIFIERS and result.ndim:
+        units = numbers.movedim(1 if result.ndim > 3 or made_by.startswith("conv") else -1, 0)
+        is_active = (units.reshape(len(units), -1) > 0).any(1)
+        return {"active": np.array(is_active.tolist())}
+    if name in SQUASHERS:
+        low, high = SQUASHERS[name]
+        return {"saturated": ((numbers < low) | (numbers > high)).float().mean().item()}
+    if name in CLASS_LOSSES and args:
+        scores, dim = args[0].detach().float(), 1 if args[0].ndim > 1 and name != "kl_div" else -1
+        return {"sums": extremes(scores.sum(dim)), "sums_of_exp": extremes(scores.exp().sum(dim))}
+    position = _SOURCE_POSITIONS.get(name, len(args))
+    if position < len(args) and "int" in str(result.dtype) and (lost := _a_fraction_in(args[position])):
+        return {"lost": lost}
+    return {}
+
+
+def _a_fraction_in(source: Any) -> float | None:
+    if hasattr(source, "detach"):
+        numbers = np.array(sample(source) if source.is_floating_point() else ())
+    else:
+        numbers = np.asarray(source).ravel()
+    if numbers.dtype.kind != "f":
+        return None
+    numbers = numbers[np.isfinite(numbers)]
+    return next(map(float, numbers[numbers != np.trunc(numbers)]), None)

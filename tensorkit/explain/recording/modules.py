@@ -1,0 +1,174 @@
+"""Recording modules: where each is made, its calls, its mode, and what it holds."""
+
+from __future__ import annotations
+
+import functools
+import sys
+from typing import Any
+
+from .nested import ByIdentity, instances_in
+from .operations import Operations
+from .places import current_place
+from .run import Hiding, Layer, ModeSwitch, ModuleCall, Restoring
+from .source import Source
+
+# The two libraries build these from different pieces, so each call counts as one operation.
+_WHOLE = {"RNN", "GRU", "LSTM", "RNNCell", "GRUCell", "LSTMCell", "MultiheadAttention"}
+# In evaluation PyTorch gives these a fused kernel, but not under a mode.
+_FUSED = {"TransformerEncoder", "TransformerEncoderLayer", "MultiheadAttention"}
+_SETTINGS = ("batch_first", "bidirectional", "dropout", "num_layers", "p")
+
+
+class Modules:
+    def __init__(self, source: Source, operations: Operations) -> None:
+        self.source, self.operations, self.values = source, operations, source.values
+        self.layers: ByIdentity[Layer] = ByIdentity()
+        self.depth = 0  # of module calls
+        self.switch: ModeSwitch | None = None  # The one that is being handed down to children.
+        self.module_type, self.tensor_type = source.library.nn.Module, source.library.Tensor
+        source.wrap(self.module_type, "__init__", self.construct)
+        source.wrap(self.module_type, "__setattr__", self.assign)
+        source.wrap(self.module_type, "__call__", self.call)
+        source.wrap(self.module_type, "train", self.train)
+        source.wrap(self.module_type, "state_dict", self.state_dict)
+        source.wrap(self.module_type, "load_state_dict", self.load_state_dict)
+        source.wrap(source.library, "save", self.save)
+
+    def layer(self, module: Any) -> Layer:
+        if found := self.layers.get(module):
+            return found
+        is_builtin = type(module).__module__.startswith(("torch.", "tensorkit."))
+        return self.layers.set(module, Layer(type(module).__name__, is_builtin))
+
+    def construct(self, initialize: Any, module: Any, /, *args: Any, **kwargs: Any) -> None:
+        initialize(module, *args, **kwargs)
+        self.layer(module).made_at = current_place()
+
+    def assign(self, set_attribute: Any, module: Any, name: str, value: Any) -> None:
+        set_attribute(module, name, value)
+        if name == "training" and not self.switch and hasattr(module, "_modules"):
+            layer = self.layer(module)
+            layer.switched = self.source.event(ModeSwitch, layer=layer, training=value) if layer.made_at else None
+        elif isinstance(value, list | tuple | dict | set | self.module_type | self.tensor_type):
+            self.layer(module).attributes[name] = current_place()
+
+    def train(self, train: Any, module: Any, /, mode: bool = True) -> Any:
+        outer = self.switch
+        try:
+            layer = self.layer(module)
+            layer.switched = self.switch = outer or self.source.event(ModeSwitch, layer=layer, training=mode)
+            return train(module, mode)
+        finally:
+            self.switch = outer
+
+    def call(self, call: Any, module: Any, /, *args: Any, **kwargs: Any) -> Any:
+        source, depth = self.source, self.depth
+        if not depth:
+            caller = sys._getframe(2)
+            source.is_stepping = False
+            source.windows.notice((caller.f_code, caller.f_lasti, module.training, source.library.is_grad_enabled()))
+            source.follow_windows()
+        try:
+            self.depth = depth + 1
+            if source.windows.is_open:
+                return self.call_watched(call, module, args, kwargs)
+            return call(module, *args, **kwargs)
+        finally:
+            self.depth = depth
+
+    def call_watched(self, call: Any, module: Any, args: Any, kwargs: Any) -> Any:
+        source, outer = self.source, self.source.call
+        try:
+            event = source.call = source.look(self.begin_call, module, (args, kwargs)) or outer
+            layer = self.layer(module)
+            builtin = layer.kind if layer.is_builtin else ""
+            is_fused = builtin in _FUSED and not module.training and not source.library.is_grad_enabled()
+            if is_fused or builtin in _WHOLE:
+                source.set_mode(not is_fused)
+                whole = functools.partial(call, module)
+                whole.again = None if is_fused else module.forward  # type: ignore[attr-defined]
+                result = self.operations.record(builtin, whole, args, kwargs, list(module.parameters()))
+            else:
+                result = call(module, *args, **kwargs)
+            if event:
+                event.outputs = source.look(self.values_in, result) or []
+            return result
+        finally:
+            source.call = outer
+            source.follow_windows()
+
+    def begin_call(self, module: Any, arguments: Any) -> ModuleCall:
+        source, layer = self.source, self.layer(module)
+        if not source.call or not layer.parent:
+            self.survey(module)
+        source.windows.count_operation()
+        if not source.call:
+            source.tape.offer_inputs(list(instances_in(arguments, self.tensor_type)))
+        return source.event(
+            ModuleCall,
+            layer=layer,
+            parent=source.call,
+            training=module.training,
+            grad_enabled=source.library.is_grad_enabled(),
+            switched=layer.switched,
+            inputs=self.values_in(arguments),
+        )
+
+    def values_in(self, nest: Any) -> list[Any]:
+        return [self.values.of(each) for each in instances_in(nest, self.tensor_type) if not self.values.is_lazy(each)]
+
+    def survey(self, module: Any, name: str = "", above: tuple[int, ...] = ()) -> None:
+        """Note the names in a module's tree, and what is in it but not registered."""
+        layer, contents = self.layer(module), vars(module)
+        layer.name = layer.name or name
+        layer.settings = {key: contents[key] for key in _SETTINGS if isinstance(contents.get(key), int | float)}
+        for key, tensor in contents["_parameters"].items():
+            if tensor is not None and (parameter := self.values.parameter(tensor)) and not parameter.layer:
+                parameter.layer, parameter.name = layer, key
+        for key, child in contents["_modules"].items():
+            if child is not None and id(child) not in above:
+                self.layer(child).parent, self.layer(child).name = layer, key
+                self.survey(child, key, (*above, id(module)))
+        if not layer.is_builtin and not (above and self.source.run.passes > 2):
+            for key, held in contents.items():
+                if key not in ("_parameters", "_modules", "_buffers"):
+                    self.note_hidden(held, Hiding(layer, key, type(held).__name__))
+
+    def note_hidden(self, held: Any, hiding: Hiding) -> None:
+        for each in instances_in(held, (self.module_type, self.tensor_type)):
+            for tensor in each.parameters() if isinstance(each, self.module_type) else self.leaves_under(each):
+                if parameter := self.values.parameter(tensor):
+                    parameter.hidden_in = parameter.hidden_in or hiding
+
+    def leaves_under(self, tensor: Any) -> list[Any]:
+        """The tensor itself, or the leaf that it was converted from, as by `nn.Parameter(w).double()`."""
+        edges = tensor.grad_fn.next_functions if tensor.grad_fn else ()
+        nodes = [node for node, _ in edges if node]
+        return [nodes[0].variable] if len(nodes) == 1 and hasattr(nodes[0], "variable") else [tensor]
+
+    def state_dict(self, state_dict: Any, /, *args: Any, **kwargs: Any) -> Any:
+        self.notice_line()
+        return state_dict(*args, **kwargs)
+
+    def load_state_dict(self, load: Any, module: Any, /, state_dict: Any, *args: Any, **kwargs: Any) -> Any:
+        self.note_restoring(state_dict, is_save=False)
+        result = load(module, state_dict, *args, **kwargs)
+        if self.source.windows.is_open:
+            for value in self.source.look(self.values_in, list(module.parameters())) or ():
+                if value.parameter:
+                    value.parameter.was_loaded = True
+        return result
+
+    def save(self, save: Any, /, obj: Any, *args: Any, **kwargs: Any) -> Any:
+        self.note_restoring(obj, is_save=True)
+        with self.source.busy():
+            return save(obj, *args, **kwargs)
+
+    def note_restoring(self, state: Any, is_save: bool) -> None:
+        self.notice_line()
+        known = map(self.values.known, instances_in(state, self.tensor_type))
+        self.source.event(Restoring, is_save=is_save, values=[value for value in known if value])
+
+    def notice_line(self) -> None:
+        self.source.windows.notice(current_place())
+        self.source.follow_windows()

@@ -1,0 +1,199 @@
+"""Recording each operation, through a TorchFunctionMode."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Callable
+from typing import Any
+
+from . import measurements
+from .nested import instances_in
+from .run import Clearing, Memory, Operation, Parameter, Update, Value
+from .source import Source
+from .values import address
+
+MARK = "tensorkit.explain"  # A node's metadata has its operation under this key.
+
+# They give Python or NumPy the values, and no tensor.
+READERS = {"item", "tolist", "numpy", "__array__", "__float__", "__int__", "__bool__", "__format__", "__repr__"}
+_WRITERS = {"__setitem__", "__iand__", "__ior__", "__ixor__", "__ifloordiv__", "__ipow__"}
+_QUESTIONS = {"dim", "size", "numel", "__len__", "__hash__", "stride", "is_contiguous", "is_floating_point"}
+_PROPERTIES = {"data", "grad", "T", "mT"}
+_SYNONYMS = {"__eq__": "eq", "__rsub__": "rsub", "__rdiv__": "rdiv", "__rtruediv__": "rdiv", "__pow__": "pow"}
+
+
+class Operations:
+    def __init__(self, source: Source, backward: Callable[..., Any]) -> None:
+        self.source, self.values, self.backward = source, source.values, backward
+        library = source.library
+        self.tensor_type = library.Tensor
+        hear = lambda mode, func, types, args=(), kwargs=None: self.hear(func, args, kwargs or {})
+        source.install_mode(type("Recording", (library.overrides.TorchFunctionMode,), {"__torch_function__": hear})())
+        # No mode hears these two.
+        source.wrap(library, "from_numpy", lambda make, *args: self.hear(make, args, {}))
+        source.wrap(library.nn.Parameter, "__new__", self.make_parameter)
+
+    def hear(self, func: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        source, name = self.source, getattr(func, "__name__", "")
+        if not source.is_listening or name in _QUESTIONS:
+            return func(*args, **kwargs)
+        if name in ("backward", "grad"):
+            return self.backward(func, *args, **kwargs)
+        if name in ("__get__", "__set__"):
+            is_setting, name = name == "__set__", getattr(func.__self__, "__name__", "")
+            if name not in _PROPERTIES:
+                return func(*args, **kwargs)
+            name = f"set_{name}" if is_setting else name
+        if source.is_stepping or not source.windows.is_open:
+            return func(*args, **kwargs)
+        return self.record(_SYNONYMS.get(name, name), func, args, kwargs)
+
+    def make_parameter(self, make: Any, kind: type, *args: Any, **kwargs: Any) -> Any:
+        if not self.source.windows.is_open:
+            return make(kind, *args, **kwargs)
+        return self.record("Parameter", lambda *args, **kwargs: make(kind, *args, **kwargs), args, kwargs)
+
+    def record(self, name: str, func: Any, args: tuple[Any, ...], kwargs: dict[str, Any], held: Any = ()) -> Any:
+        """`held` are further inputs: the parameters of a layer that counts as one operation."""
+        source = self.source
+        tensors = [each for each in instances_in((args, kwargs, held), self.tensor_type, 4)]
+        if any(map(self.values.is_lazy, tensors)):
+            return func(*args, **kwargs)
+        operation = source.look(self.begin, name, func, args, kwargs, tensors)
+        try:
+            with source.busy():
+                result = func(*args, **kwargs)
+        except Exception as error:
+            if operation:
+                operation.error = str(error)
+                source.run.events.append(operation)
+                source.windows.count_operation()
+            raise
+        if operation:
+            source.look(self.finish, operation, args, kwargs, tensors, result)
+        return result
+
+    def begin(self, name: str, func: Any, args: Any, kwargs: Any, tensors: list[Any]) -> Operation:
+        source, inputs = self.source, [self.values.of(each) for each in tensors]
+        by_id = {id(tensor): value for tensor, value in zip(tensors, inputs, strict=True)}
+        operation = source.event(
+            Operation,
+            is_kept=False,
+            name=name,
+            args=tuple([_plain(each, by_id) for each in args]),
+            kwargs={key: _plain(each, by_id) for key, each in kwargs.items()},
+            inputs=inputs,
+            call=source.call,
+            grad_enabled=source.library.is_grad_enabled(),
+        )
+        is_in_place = (name.endswith("_") and not name.endswith("__")) or name in _WRITERS
+        operation.is_write = name not in ("requires_grad_", "detach_", "share_memory_") and bool(tensors)
+        operation.is_write &= is_in_place or "out" in kwargs
+        if name not in READERS and name not in ("Parameter", "grad", "set_grad", "set_data"):
+            source.tape.begin(operation, func, args, kwargs)
+        return operation
+
+    def finish(self, operation: Operation, args: Any, kwargs: Any, tensors: list[Any], result: Any) -> None:
+        source, name = self.source, operation.name
+        if name == "__setitem__":
+            result = tensors[0]
+        results = [] if name in READERS else list(instances_in(result, self.tensor_type))
+        if any(map(self.values.is_lazy, results)):
+            return
+        if not (results or name in READERS or name in ("grad", "set_grad", "set_data")):
+            return
+        # As F.relu(x, inplace=True) does. Dropout in evaluation also returns its input, but leaves it as it is.
+        operation.is_write |= "elu" in name and bool(tensors) and result is tensors[0]
+        source.run.events.append(operation)
+        source.windows.count_operation()
+        source.run.libraries += {source.library.__name__} - {*source.run.libraries}
+        for value in operation.inputs:
+            value.uses.append(operation)
+            if value.parameter and not operation.is_write:
+                value.parameter.uses.append(operation)
+        if name in ("grad", "set_grad"):
+            return self.note_grad(operation, result)
+        if name == "set_data":
+            return self.note_new_data(operation, tensors[0])
+        for each in results:
+            operation.outputs.append(self.output(operation, each, tensors))
+        if name in ("numpy", "__array__") and address(tensors[0]) == _start_of(result):
+            operation.facts["is_shared"] = True
+            source.arrays.set(result, (operation.inputs[0], operation))
+        elif results:
+            maker = operation.inputs[0].source if operation.inputs else None
+            operation.facts = measurements.facts_about(name, args, results[0], maker.name if maker else "")
+        source.tape.finish(operation, results)
+
+    def output(self, operation: Operation, result: Any, tensors: list[Any]) -> Value:
+        start, pairs = address(result), list(zip(tensors, operation.inputs, strict=True))
+        same = next((value for tensor, value in pairs if tensor is result), None)
+        if same and same.parameter and not operation.is_write:
+            return same  # as `w.to(device)` gives
+        shared = same or next((value for tensor, value in pairs[:4] if start and address(tensor) == start), None)
+        memory = shared.memory if shared else Memory()
+        if operation.is_write and same:
+            memory.writes.append(operation)
+            self.note_write(operation, memory, result)
+        value = self.values.new(result, memory, operation, operation.inputs)
+        if operation.name.endswith("_like") or operation.name.startswith("new_"):  # They take only a shape and dtype.
+            value.is_learned = value.is_from_gradient = False
+        if operation.name in ("Parameter", "requires_grad_"):
+            if (parameter := self.values.of(result).parameter) and value.is_from_gradient:  # It replaces an older one.
+                self.note_update_by_hand(parameter)
+        elif value.requires_grad and (node := grad_fn_of(result)):
+            node.metadata.setdefault(MARK, (operation, self.source.iteration))
+        return value
+
+    def note_write(self, operation: Operation, memory: Memory, written: Any) -> None:
+        if parameter := memory.parameter:
+            parameter.writes.append(operation)
+            if gradients := [each for each in operation.inputs if each.is_from_gradient]:
+                self.source.event(Update, gradients={parameter: gradients[-1].largest}, write=operation)
+                self.note_update_by_hand(parameter)
+        if memory.gradient_of and measurements.largest([written]) == 0 and operation.name != "div_":
+            self.source.event(Clearing, parameters=[memory.gradient_of])
+
+    def note_update_by_hand(self, parameter: Parameter) -> None:
+        if not (self.source.last_updated and self.source.last_updated() is not None):
+            live = [tensor for tensor, record in self.values.parameters.items() if record is parameter]
+            self.source.last_updated = weakref.ref(live[0]) if live else None
+
+    def note_new_data(self, operation: Operation, tensor: Any) -> None:
+        """`w.data = new`"""
+        old, new = operation.inputs[:2]
+        if new.memory is not old.memory:
+            operation.is_write = True
+            self.note_write(operation, old.memory, tensor)
+            self.values.new(tensor, new.memory, operation, [new])
+
+    def note_grad(self, operation: Operation, grad: Any) -> None:
+        parameter = operation.inputs[0].parameter
+        if operation.name == "set_grad":
+            if parameter and (len(operation.inputs) == 1 or not operation.inputs[1].largest):
+                self.source.event(Clearing, parameters=[parameter])
+        elif grad is not None:
+            known = self.values.known(grad)
+            value = self.values.new(grad, known.memory if known else Memory(gradient_of=parameter), operation)
+            value.is_from_gradient = True
+            operation.outputs.append(value)
+
+
+def grad_fn_of(tensor: Any) -> Any:
+    try:
+        return tensor.grad_fn
+    except RuntimeError:  # A view whose history cannot be rebuilt. The program gets the error if it goes on to use it.
+        return None
+
+
+def _start_of(array: Any) -> int:
+    return int(array.__array_interface__["data"][0])
+
+
+def _plain(argument: Any, values: dict[int, Value]) -> Any:
+    """An argument as it is kept."""
+    if argument is None or isinstance(argument, bool | int | float | str):
+        return argument
+    if isinstance(argument, list | tuple) and len(argument) <= 16:
+        return tuple([_plain(each, values) for each in argument])
+    return values.get(id(argument), type(argument).__name__)

@@ -1,0 +1,108 @@
+"""Recording optimizers and their schedules."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable
+from typing import Any
+
+from . import measurements
+from .nested import ByIdentity
+from .places import current_place
+from .run import Clearing, Event, Optimizer, Parameter, Schedule, Update
+from .source import Source
+
+
+class Optimizers:
+    def __init__(self, source: Source, after_update: Callable[[], None]) -> None:
+        self.source, self.after_update = source, after_update
+        self.records: ByIdentity[Optimizer] = ByIdentity()
+        self.is_scheduling = False
+        library = source.library
+        source.wrap(library.optim.Optimizer, "__init__", self.construct)
+        source.wrap(library.optim.Optimizer, "zero_grad", self.zero_grad)
+        source.wrap(library.nn.Module, "zero_grad", self.zero_grad)
+        hooks = importlib.import_module(f"{library.__name__}.optim.optimizer")
+        source.undo.enter_context(hooks.register_optimizer_step_pre_hook(self.before_step))
+        source.undo.enter_context(hooks.register_optimizer_step_post_hook(self.after_step))
+        schedules = library.optim.lr_scheduler
+        for kind in {each for each in vars(schedules).values() if isinstance(each, type)}:
+            if issubclass(kind, schedules.LRScheduler):
+                for name in {"__init__", "step"} & vars(kind).keys():
+                    source.wrap(kind, name, self.schedule)
+
+    def record_of(self, optimizer: Any) -> Optimizer:
+        if found := self.records.get(optimizer):
+            return found
+        found = Optimizer(type(optimizer).__name__)
+        if self.source.windows.is_open:
+            self.source.run.optimizers.append(found)
+        return self.records.set(optimizer, found)
+
+    def held_by(self, holder: Any) -> list[tuple[Any, Parameter]]:
+        """The tensors of an optimizer or a module, each with its record."""
+        is_optimizer = hasattr(holder, "param_groups")
+        tensors = [each for group in holder.param_groups for each in group["params"]] if is_optimizer else None
+        pairs = [(each, self.source.values.parameter(each)) for each in tensors or holder.parameters()]
+        held = [(tensor, parameter) for tensor, parameter in pairs if parameter]
+        if is_optimizer:
+            self.record_of(holder).parameters.update(parameter for _, parameter in held)
+        return held
+
+    def construct(self, initialize: Any, optimizer: Any, /, *args: Any, **kwargs: Any) -> None:
+        initialize(optimizer, *args, **kwargs)
+        self.source.windows.notice(current_place())
+        self.record_of(optimizer).made = self.source.event(Event)
+        if self.source.windows.is_open:
+            self.source.look(self.held_by, optimizer)
+
+    def zero_grad(self, zero_grad: Any, holder: Any, /, *args: Any, **kwargs: Any) -> None:
+        source = self.source
+        if not source.windows.is_open:
+            return zero_grad(holder, *args, **kwargs)  # type: ignore[no-any-return]
+        with source.busy():
+            zero_grad(holder, *args, **kwargs)
+        source.event(Clearing, parameters=[parameter for _, parameter in source.look(self.held_by, holder) or ()])
+
+    def before_step(self, optimizer: Any, args: Any, kwargs: Any) -> None:
+        # An optimizer's own arithmetic is of no interest, but that of a closure is.
+        self.source.is_stepping = self.source.is_listening and not any(map(callable, [*args, *kwargs.values()]))
+
+    def after_step(self, optimizer: Any, args: Any, kwargs: Any) -> None:
+        source = self.source
+        if not source.is_listening:
+            return
+        source.is_stepping = False
+        source.look(self.note_step, optimizer)
+        self.after_update()
+
+    def note_step(self, optimizer: Any) -> None:
+        source, record = self.source, self.record_of(optimizer)
+        if source.windows.is_open:
+            held = self.held_by(optimizer)
+            gradients = {parameter: measurements.root_mean_square(tensor.grad) for tensor, parameter in held}
+            source.event(Update, optimizer=record, gradients=gradients)
+        if rates := [float(group["lr"]) for group in optimizer.param_groups if group.get("lr") is not None]:
+            record.rates.add(max(rates))
+        record.steps += 1
+        source.run.updates += 1
+        source.has_stepped = True
+
+    def schedule(self, method: Any, scheduler: Any, /, *args: Any, **kwargs: Any) -> Any:
+        """For a scheduler's constructor and its `step`. Each may call the other, or its parent class's."""
+        if self.is_scheduling:
+            return method(scheduler, *args, **kwargs)
+        try:
+            self.is_scheduling = True
+            result = method(scheduler, *args, **kwargs)
+        finally:
+            self.is_scheduling = False
+        record = self.record_of(scheduler.optimizer)
+        if method.__name__ == "__init__" or not record.schedule:
+            record.schedule = Schedule(type(scheduler).__name__)
+        if method.__name__ == "__init__":
+            record.schedule.made_at = current_place()
+        else:
+            record.schedule.stepped_at = record.schedule.stepped_at or current_place()
+            record.schedule.steps += 1
+        return result

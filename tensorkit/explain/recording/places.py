@@ -1,0 +1,55 @@
+"""Which of the running lines are the learner's, and not a library's."""
+
+import functools
+import os
+import site
+import sys
+import sysconfig
+from collections.abc import Iterator
+from types import FrameType
+from typing import NamedTuple
+
+from ...errors.lines import PACKAGE_FOLDER
+
+MOST_CALLERS = 6
+
+
+class Place(NamedTuple):
+    file: str
+    line: int
+
+
+NOWHERE = Place("", 0)
+
+
+@functools.cache
+def _library_folders() -> tuple[str, ...]:
+    folders = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
+    folders += [*site.getsitepackages(), site.getusersitepackages(), PACKAGE_FOLDER]
+    for name in "torch", "tensorkit_widgets":
+        folders += getattr(sys.modules.get(name), "__path__", [])
+    return (*(os.path.join(folder, "") for folder in folders), os.path.join(sysconfig.get_path("scripts"), "tensorkit"))
+
+
+@functools.lru_cache(maxsize=4096)
+def is_learners(file: str) -> bool:
+    return not file.startswith((*_library_folders(), "<frozen"))
+
+
+def learners_frames() -> Iterator[FrameType]:
+    """The innermost comes first."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame:
+        if is_learners(frame.f_code.co_filename):
+            yield frame
+        frame = frame.f_back
+
+
+def current_stack() -> tuple[Place, ...]:
+    frames = zip(learners_frames(), range(MOST_CALLERS), strict=False)
+    return tuple([Place(frame.f_code.co_filename, frame.f_lineno) for frame, _ in frames])
+
+
+def current_place() -> Place:
+    frame = next(learners_frames(), None)
+    return Place(frame.f_code.co_filename, frame.f_lineno) if frame else NOWHERE

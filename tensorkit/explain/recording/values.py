@@ -1,0 +1,84 @@
+"""The record that stands for each live tensor and parameter."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from . import measurements
+from .nested import ByIdentity
+from .run import Memory, Operation, Parameter, Run, Value
+
+MOST_PARAMETERS = 20_000
+
+
+class Values:
+    def __init__(self, library: Any, run: Run) -> None:
+        self.library, self.run = library, run
+        self.parameters: ByIdentity[Parameter] = ByIdentity()
+        self._current: ByIdentity[tuple[Value, object]] = ByIdentity()  # Each with the moment for which it is true.
+
+    def known(self, tensor: Any) -> Value | None:
+        entry = self._current.get(tensor)
+        return entry[0] if entry else None
+
+    def of(self, tensor: Any) -> Value:
+        """What a tensor holds now."""
+        value, moment = self._current.get(tensor) or (None, None)
+        parameter = self.parameter(tensor)
+        if value is None or value.parameter is not parameter or (parameter and moment != self._moment(value)):
+            fresh = self.new(tensor, value.memory if value else Memory(), None if parameter or not value else value.source)
+            if parameter:
+                fresh.parameter, fresh.is_learned = parameter, tensor.requires_grad
+                fresh.memory.parameter = fresh.memory.parameter or parameter
+                self._current.set(tensor, (fresh, self._moment(fresh)))
+            return fresh
+        if moment != self._moment(value) and not value.memory.parameter:  # It was written to through another view.
+            return self.new(tensor, value.memory, value.memory.writes[-1], [value, *value.memory.writes[-1].inputs])
+        value.requires_grad = tensor.requires_grad  # A custom Function sets this after its forward has run.
+        return value
+
+    def new(self, tensor: Any, memory: Memory, source: Operation | None, inputs: list[Value] | None = None) -> Value:
+        shape, dtype = tuple(tensor.shape), str(tensor.dtype).removeprefix("torch.")
+        value = Value(shape, dtype, tensor.requires_grad, memory, *measurements.extremes(tensor), source)
+        value.is_learned = (value.requires_grad and not tensor.is_leaf) or any(each.is_learned for each in inputs or ())
+        value.is_from_gradient = any(each.is_from_gradient for each in inputs or ())
+        self._current.set(tensor, (value, self._moment(value)))
+        return value
+
+    def _moment(self, value: Value) -> object:
+        writes = len(value.memory.writes)
+        return (writes, self.run.passes, self.run.updates) if value.parameter else writes
+
+    def parameter(self, tensor: Any) -> Parameter | None:
+        """The record of a tensor that is a parameter."""
+        if found := self.parameters.get(tensor):
+            found.requires_grad = tensor.requires_grad
+            return found if tensor.is_leaf else None
+        is_nn_parameter = isinstance(tensor, self.library.nn.Parameter)
+        if not (is_nn_parameter or (tensor.requires_grad and tensor.is_leaf)) or self.is_lazy(tensor):
+            return None
+        earlier = self.known(tensor)
+        found = Parameter(tuple(tensor.shape), is_nn_parameter, earlier.source if earlier else None, tensor.requires_grad)
+        if len(self.run.parameters) < MOST_PARAMETERS:
+            self.run.parameters.append(found)
+        return self.parameters.set(tensor, found)
+
+    def is_lazy(self, tensor: Any) -> bool:
+        return type(tensor).__name__.startswith("Uninitialized")
+
+    def read_parameters(self, closely: bool) -> None:
+        for tensor, parameter in self.parameters.items():
+            if tensor.is_leaf:
+                parameter.last_values = measurements.sample(tensor)
+                parameter.first_values = parameter.first_values or parameter.last_values
+                parameter.has_had_gradient |= tensor.grad is not None
+                if closely and len(set(parameter.first_values)) == 1:
+                    parameter.has_equal_units = measurements.has_equal_units(tensor)
+
+
+def address(tensor: Any) -> int:
+    """Where its storage starts, or 0 if it has none."""
+    try:
+        return int(tensor.untyped_storage().data_ptr())
+    except (RuntimeError, NotImplementedError):
+        return 0

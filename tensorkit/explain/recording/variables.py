@@ -1,0 +1,83 @@
+"""Reading the learner's variables: for the names of things, and for lists that hold tensors."""
+
+from __future__ import annotations
+
+import collections
+import itertools
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from .modules import Modules
+from .nested import instances_in
+from .operations import MARK, grad_fn_of
+from .places import is_learners, learners_frames
+from .run import Collection, Value
+from .source import Source
+
+MOST_ITEMS = 200  # of one collection
+_CONTAINERS = (list, dict, collections.deque)
+
+
+class Variables:
+    def __init__(self, source: Source, modules: Modules) -> None:
+        self.source, self.modules = source, modules
+        self.globals: tuple[Mapping[str, Any], str] = {}, ""
+
+    def read_frames(self) -> None:
+        for frame in itertools.islice(learners_frames(), 4):
+            self.read(frame.f_locals, frame.f_code.co_filename)
+            self.globals = frame.f_globals, frame.f_code.co_filename
+
+    def read_at_the_end(self) -> None:
+        self.read(*self.globals)
+        self.read_frames()
+        self.source.values.read_parameters(closely=True)
+
+    def read(self, variables: Mapping[str, Any], file: str) -> None:
+        library = self.source.library
+        for name, thing in _with_attributes(variables):
+            if isinstance(thing, library.nn.Module):
+                self.modules.survey(thing, name)
+            elif isinstance(thing, library.Tensor) and (parameter := self.source.values.parameters.get(thing)):
+                parameter.name = parameter.name or name
+            elif isinstance(thing, _CONTAINERS) and len(thing) > 2:
+                self.read_collection(name, file, list(itertools.islice(_items_of(thing), MOST_ITEMS)))
+
+    def read_collection(self, name: str, file: str, items: list[Any]) -> None:
+        source = self.source
+        iterations: dict[object, Value] = {}
+        values: list[Value] = []
+        for each in instances_in(items, (source.library.Tensor, np.ndarray)):
+            if isinstance(each, np.ndarray):
+                values += (source.arrays.get(each) or ())[:1]
+            elif value := source.values.known(each):
+                values.append(value)
+                if (node := grad_fn_of(each)) and MARK in node.metadata:
+                    iterations[node.metadata[MARK][1]] = value
+        counts = collections.Counter(value.memory for value in values)
+        repeated = max(values, key=lambda value: counts[value.memory], default=None)
+        repeats = counts[repeated.memory] if repeated else 0
+        old = source.run.collections.get(name)
+        if max(len(iterations), repeats) > max(2, old.graphs if old else 0, old.repeats if old else 0):
+            example = next(iter(iterations.values()), None)
+            source.run.collections[name] = Collection(name, file, len(iterations), repeated, repeats, example)
+
+
+def _items_of(container: Any) -> Any:
+    return container.values() if isinstance(container, dict) else container
+
+
+def _with_attributes(variables: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Each variable, each attribute of one whose class the learner wrote, and each list in a dict."""
+    for name, thing in list(variables.items()):
+        if name.startswith("_") or name in ("In", "Out"):
+            continue
+        yield name, thing
+        initializer = getattr(vars(type(thing)).get("__init__"), "__code__", None)
+        if initializer and is_learners(initializer.co_filename):
+            attributes = getattr(thing, "__dict__", {})
+            yield from ((key, each) for key, each in list(attributes.items()) if not key.startswith("_"))
+        elif isinstance(thing, dict):
+            yield from ((name, each) for each in itertools.islice(thing.values(), 20) if isinstance(each, list))

@@ -1,0 +1,82 @@
+"""Recording a run from beginning to end."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import traceback
+import weakref
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from .backward_passes import BackwardPasses
+from .modules import Modules
+from .operations import Operations
+from .optimizers import Optimizers
+from .places import Place, is_learners
+from .run import Failure, Run
+from .source import Source
+from .variables import Variables
+from .windows import Windows
+
+LEAST_PASSES_WITHOUT_UPDATE = 200  # A program that never updates must end too.
+
+_active: weakref.WeakSet[Source] = weakref.WeakSet()
+
+
+class _Enough(BaseException):
+    """Ends the program. Its own `except Exception` must not catch this."""
+
+
+@contextlib.contextmanager
+def watch(run: Run, libraries: Sequence[Any], steps: int | None = None) -> Iterator[None]:
+    """Record into `run` what the block does with these libraries, and end it after `steps` updates."""
+    if _active:
+        raise RuntimeError("A run is being diagnosed already. Use one of diagnose(), %%diagnose and the command.")
+
+    def end_if_enough() -> None:
+        if steps and (run.updates >= steps or (not run.updates and run.passes >= max(steps, LEAST_PASSES_WITHOUT_UPDATE))):
+            raise _Enough
+
+    windows = Windows()
+    run.incomplete_windows = windows.incomplete
+    readers: list[Variables] = []
+    with contextlib.ExitStack() as undo:
+        for library in libraries:
+            source = Source(library, run, windows)
+            undo.enter_context(source.undo)
+            undo.callback(_deafen, source)
+            _active.add(source)
+            passes = BackwardPasses(source, end_if_enough)
+            modules = Modules(source, Operations(source, passes.run))
+            passes.variables = Variables(source, modules)
+            Optimizers(source, end_if_enough)
+            readers.append(passes.variables)
+        try:
+            yield
+        except _Enough:
+            run.was_cut_short = True
+        except KeyboardInterrupt:
+            run.was_cut_short = True
+            raise
+        except Exception as error:
+            run.failure = _failure(error)
+            raise
+        finally:
+            for variables in readers:
+                variables.source.look(variables.read_at_the_end)
+
+
+def _failure(error: Exception) -> Failure:
+    frames = [Place(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    return Failure(type(error).__name__, str(error), tuple(each for each in reversed(frames) if is_learners(each.file)))
+
+
+def _deafen(source: Source) -> None:
+    """Something may still hold one of our wrappers, as after `from torch import save`."""
+    source.thread = None
+    _active.discard(source)
+
+
+if hasattr(os, "register_at_fork"):  # A DataLoader's worker has nobody to report to.
+    os.register_at_fork(after_in_child=lambda: [_deafen(source) for source in list(_active)])

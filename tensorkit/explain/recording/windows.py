@@ -1,0 +1,53 @@
+"""When to watch closely. That makes a step several times slower, so a long run is watched only in short windows.
+
+The first window takes in the start of the run. Another opens each time that the run has doubled in length, and
+whenever the program does something for the first time, such as calling a model from a new line.
+"""
+
+from collections.abc import Hashable
+
+FIRST_PASSES, FIRST_OPERATIONS = 100, 20_000  # The first window ends at whichever comes first,
+LEAST_PASSES = 6  # but no window is shorter than this.
+MOST_IN_AN_ITERATION = 20_000  # operations
+MOST_OPERATIONS = 200_000
+MOST_WINDOWS = 60
+
+
+class Windows:
+    def __init__(self) -> None:
+        self.number = 0
+        self.is_open = True
+        self.incomplete: set[int] = set()
+        self._seen: set[Hashable] = set()
+        self._passes = self._opened_at = 0
+        self._operations = self._operations_in_iteration = 0
+
+    def count_operation(self) -> None:
+        self._operations += 1
+        self._operations_in_iteration += 1
+        if self._operations_in_iteration > MOST_IN_AN_ITERATION or self._operations > MOST_OPERATIONS:
+            self.incomplete.add(self.number)
+            self.is_open = False
+
+    def count_pass(self) -> None:
+        self._passes += 1
+        self._operations_in_iteration = 0
+        length = self._passes - self._opened_at
+        if not self.is_open:
+            if self._passes >= 2 * max(self._opened_at, FIRST_PASSES) or self._passes < LEAST_PASSES:
+                self.open()
+        elif length >= LEAST_PASSES and (self._passes >= FIRST_PASSES or self._operations >= FIRST_OPERATIONS):
+            self.is_open = False
+
+    def notice(self, deed: Hashable) -> None:
+        """Watch what follows, if this has not happened before."""
+        if deed not in self._seen and len(self._seen) < 1000:
+            self._seen.add(deed)
+            self.open()
+
+    def open(self) -> None:
+        if self.is_open:
+            self._opened_at = self._passes
+        elif self.number < MOST_WINDOWS and self._operations < MOST_OPERATIONS:
+            self.number, self.is_open = self.number + 1, True
+            self._opened_at, self._operations_in_iteration = self._passes, 0
