@@ -15,6 +15,7 @@ SUMMARIES = {
     "lab": "copy the lessons into a folder, and open the start page in JupyterLab",
     "copy": "copy the lessons into a folder",
     "run": "run a PyTorch script, with tensorkit answering to `import torch`",
+    "diagnose": "run a training script, and say why its model does not learn",
     "doctor": "check this installation, and give the fix for each fault",
     "export": "write all your saved work to one zip file",
     "restore": "bring back the work in a zip file",
@@ -38,7 +39,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     command.add_arguments(parser)
     # A command that hands words on to another program has a `parse` of its own.
     options = getattr(command, "parse", argparse.ArgumentParser.parse_args)(parser, words[1:])
-    if name != "run" and isinstance(sys.stdout, io.TextIOWrapper):
+    if name not in ("run", "diagnose") and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(line_buffering=True)
     try:
         command.run(options)

@@ -2,10 +2,9 @@
 
 import argparse
 import importlib
-import runpy
 import sys
-import traceback
-from pathlib import Path
+
+from .scripts import execute, print_traceback, why_not_a_script
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,22 +20,15 @@ def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespa
 
 def run(options: argparse.Namespace) -> None:
     """Run it as `python SCRIPT ARGS` would, but with tensorkit answering to `import torch`."""
-    script = options.script
-    if not Path(script).is_file():
-        sys.exit(f"tensorkit: there is no file {script}.")
-    if script.endswith(".ipynb"):
-        sys.exit("tensorkit: that is a notebook. Put `import tensorkit.as_torch` at its top, and run it in JupyterLab.")
+    advice = "Put `import tensorkit.as_torch` at its top, and run it in JupyterLab."
+    if obstacle := why_not_a_script(options.script, advice):
+        sys.exit(f"tensorkit: {obstacle}")
     try:
         importlib.import_module("tensorkit.as_torch")
     except ImportError as error:
         sys.exit(f"tensorkit: {error}")
-    sys.argv = [script, *options.arguments]
-    sys.path.insert(0, str(Path(script).resolve().parent))
     try:
-        runpy.run_path(script, run_name="__main__")
+        execute(options.script, options.arguments)
     except Exception as error:
-        start = error.__traceback__
-        while start and start.tb_frame.f_code.co_filename != script:  # The frames above the script are only ours.
-            start = start.tb_next
-        traceback.print_exception(type(error), error, start)
+        print_traceback(error, options.script)
         sys.exit(1)

@@ -131,10 +131,10 @@ class BackwardPass:
     def run_node(self, node: Node, grads: Gradients, wanted: Sequence[object]) -> Gradients:
         if listeners:
             tell(Listener.before_step, node, grads)
-        if node.freed:
-            raise autograd_errors.second_backward(node, oldest_first(self.roots), self.call)
         if hooks := node.hooks:
             grads = hooks.before(grads)
+        if node.freed:
+            raise autograd_errors.second_backward(node, oldest_first(self.roots), self.call)
         if type(node) is AccumulateGrad:
             if grads[0] is not None and node.variable._requires_grad:
                 accumulate(node.variable, grads[0])

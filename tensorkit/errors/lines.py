@@ -33,9 +33,13 @@ def line_number(line: Line) -> int:
 def describe(line: Line) -> str:
     """Such as "Cell In[3], line 2:  y += 1", or "this cell, line 2:  y += 1" while that cell is running."""
     filename, number = line[0].co_filename, line_number(line)
-    place = f"{_cell_name(filename) or os.path.basename(filename)}, line {number}"
+    place = place_name(filename, number)
     text = linecache.getline(filename, number).strip()
     return f"{place}:  {text}" if text else place
+
+
+def place_name(filename: str, number: int) -> str:
+    return f"{_cell_name(filename) or os.path.basename(filename)}, line {number}"
 
 
 def _cell_name(filename: str) -> str | None:

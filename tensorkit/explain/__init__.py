@@ -5,9 +5,10 @@ It reads tensorkit's tensors, PyTorch's tensors and NumPy's arrays alike, and ne
 Each topic has a folder, and imports no other topic. They share `recording/`, `inspect/` and `wording.py`.
 """
 
+from .diagnosis.running import diagnose
 from .dtypes.promotions import promotion
 from .inspect.footprints import shares_memory
 from .recording.recorder import record
 from .tracing.running import trace
 
-__all__ = ["promotion", "record", "shares_memory", "trace"]
+__all__ = ["diagnose", "promotion", "record", "shares_memory", "trace"]

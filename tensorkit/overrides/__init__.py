@@ -12,6 +12,7 @@ from .modes import (
     has_torch_function_variadic,
     is_tensor_like,
 )
+from .modes import _get_current_function_mode_stack as _get_current_function_mode_stack
 
 __all__ = [
     "TorchFunctionMode",

@@ -37,6 +37,11 @@ class TorchFunctionMode:
         del in_use[state.mode_keys.pop()]
 
 
+def _get_current_function_mode_stack() -> list[TorchFunctionMode]:
+    """This thread's open modes, the innermost last."""
+    return list(state.modes)
+
+
 def has_torch_function(relevant_args: Iterable[Any]) -> bool:
     """Whether a mode, or one of these arguments, wants a say in a call.
 

@@ -56,7 +56,15 @@ CHECKS = [
 ]
 
 # An error that one of these led to needs no finding of its own.
-_LEAD_TO_ERRORS = {"result-dropped", "wrong-kind-of-scores", "graph-cut", "gradients-discarded", "no-backward", "nan-or-inf", "loss-diverges"}
+_LEAD_TO_ERRORS = {
+    "result-dropped",
+    "wrong-kind-of-scores",
+    "graph-cut",
+    "gradients-discarded",
+    "no-backward",
+    "nan-or-inf",
+    "loss-diverges",
+}
 
 
 def findings_in(run: Run) -> list[Finding]:

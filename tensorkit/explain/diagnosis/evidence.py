@@ -34,7 +34,9 @@ class Evidence:
 
     @cached_property
     def updated(self) -> set[Parameter]:
-        return {parameter for update in self.updates for parameter, size in update.gradients.items() if size is not None}
+        return {
+            parameter for update in self.updates for parameter, size in update.gradients.items() if size is not None
+        }
 
     @cached_property
     def optimizer_of(self) -> dict[Parameter, Optimizer]:
@@ -110,4 +112,11 @@ def made_by(value: Value) -> Place | None:
 
 def outermost_apart(stack: tuple[Place, ...], other: tuple[Place, ...]) -> Place | None:
     """The line at which one call leaves the callers that it shares with another."""
-    return next((ours for ours, theirs in zip(stack[::-1], (*other[::-1], *[None] * len(stack)), strict=False) if ours != theirs), None)
+    return next(
+        (
+            ours
+            for ours, theirs in zip(stack[::-1], (*other[::-1], *[None] * len(stack)), strict=False)
+            if ours != theirs
+        ),
+        None,
+    )

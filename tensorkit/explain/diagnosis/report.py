@@ -43,7 +43,8 @@ class Report:
         return [
             *["the order of zero_grad, backward and step", "that every parameter learns"] * (run.passes > 3),
             *["what the loss is given", "broadcasts and reshapes", "nan and inf"] * (run.passes > 0),
-            *["the learning rate", "the size of the loss, gradients and activations", "memory and copies"] * (run.updates > 2),
+            *["the learning rate", "the size of the loss, gradients and activations", "memory and copies"]
+            * (run.updates > 2),
             *["that samples do not mix"] * bool(run.mixings),
             *["that no position reads ahead"] * bool(run.lookaheads),
             *["training and evaluation modes"] * bool(run.libraries),
@@ -56,7 +57,9 @@ class Report:
         elif run.passes <= 3:
             notes.append("The loop and what learns: that takes at least four backward passes.")
         if (watched := len(run.all(Backward))) < run.passes:
-            notes.append(f"Single operations in {run.passes - watched:,} of the passes. Their losses and rates were followed.")
+            notes.append(
+                f"Single operations in {run.passes - watched:,} of the passes. Their losses and rates were followed."
+            )
         if run.incomplete_windows:
             notes.append("The later part of a stretch that had too many operations between two backward passes.")
         if run.was_cut_short:

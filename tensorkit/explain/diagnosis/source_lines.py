@@ -48,7 +48,10 @@ def named_but_not_called(method: str, files: Iterable[str]) -> Place | None:
 
 def _names_in(node: ast.AST) -> set[str]:
     """Variables, attributes and the keys of dicts."""
-    names = (getattr(each, "id", None) or getattr(each, "attr", None) or getattr(each, "value", None) for each in ast.walk(node))
+    names = (
+        getattr(each, "id", None) or getattr(each, "attr", None) or getattr(each, "value", None)
+        for each in ast.walk(node)
+    )
     return {name for name in names if isinstance(name, str)}
 
 
@@ -60,11 +63,17 @@ def _targets(node: ast.stmt) -> list[ast.expr]:
 
 def setting_of_rate(place: Place, in_a_loop: bool = False) -> Place | None:
     """The assignment to a variable or key that this line uses, and that is named as learning rates are."""
-    used = {name for each in statements_around(place)[:1] for name in _names_in(each)} | ({"lr"} if in_a_loop else set())
+    used = {name for each in statements_around(place)[:1] for name in _names_in(each)} | (
+        {"lr"} if in_a_loop else set()
+    )
     rates = {name for name in used if re.search(r"lr|rate|eta|alpha|step_size", name.lower())}
     for where, node in _statements([place.file]):
         is_in_a_loop = enclosing(where, ast.For) or enclosing(where, ast.While) if _targets(node) else None
-        if any(rates & _names_in(each) for each in _targets(node)) and where != place and (is_in_a_loop or not in_a_loop):
+        if (
+            any(rates & _names_in(each) for each in _targets(node))
+            and where != place
+            and (is_in_a_loop or not in_a_loop)
+        ):
             return where
     return None
 
@@ -74,7 +83,9 @@ def adding_to(collection: str, file: str) -> Place | None:
     for place, node in _statements([file]):
         call = node.value if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) else None
         receivers = [call.func] if call and getattr(call.func, "attr", "") in ("append", "extend", "insert") else []
-        receivers += [each for each in _targets(node) if isinstance(each, ast.Subscript) or isinstance(node, ast.AugAssign)]
+        receivers += [
+            each for each in _targets(node) if isinstance(each, ast.Subscript) or isinstance(node, ast.AugAssign)
+        ]
         if any(collection in _names_in(each) for each in receivers):
             return place
     return None
@@ -103,7 +114,10 @@ def enclosing_no_grad(stack: Iterable[Place]) -> Place | None:
     """The `with` statement or decorator that turns recording off for these running lines."""
     for place in stack:
         for node in statements_around(place):
-            for each in [*getattr(node, "decorator_list", ()), *(item.context_expr for item in getattr(node, "items", ()))]:
+            for each in [
+                *getattr(node, "decorator_list", ()),
+                *(item.context_expr for item in getattr(node, "items", ())),
+            ]:
                 if _names_in(each) & {"no_grad", "inference_mode", "set_grad_enabled"}:
                     return Place(place.file, each.lineno)
     return None

@@ -84,8 +84,15 @@ class BackwardPasses:
         if place not in run.losses and len(run.losses) < MOST_LOSSES:
             run.losses[place] = Series()
         if place in run.losses and loss.numel() == 1 and not loss.is_meta:
-            series, number = run.losses[place], measurements.extremes(loss)[0] if source.windows.is_open else loss.item()
-            if not math.isfinite(number) and math.isfinite(series.last) and not (source.windows.is_open or run.late_nan):
+            series, number = (
+                run.losses[place],
+                measurements.extremes(loss)[0] if source.windows.is_open else loss.item(),
+            )
+            if (
+                not math.isfinite(number)
+                and math.isfinite(series.last)
+                and not (source.windows.is_open or run.late_nan)
+            ):
                 run.late_nan = self.examine_nan(loss, place)
             series.add(number)
         return place

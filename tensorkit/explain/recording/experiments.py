@@ -150,7 +150,11 @@ def _alignment(sequence: Any, targets: Any) -> tuple[int, int, tuple[int, ...]] 
                 if ((shaped.narrow(axis, 0, length - 1) == following) | is_ignored.narrow(axis, 0, length - 1)).all():
                     return axis, 1, shape
     if not targets.is_floating_point() and sequence.ndim == 2 and targets.numel() == sequence.numel():
-        if sequence.shape[1] > 2 and sequence.dtype == targets.dtype and targets.reshape(sequence.shape).equal(sequence):
+        if (
+            sequence.shape[1] > 2
+            and sequence.dtype == targets.dtype
+            and targets.reshape(sequence.shape).equal(sequence)
+        ):
             return 1, 0, tuple(sequence.shape)
     return None
 

@@ -26,7 +26,9 @@ class Values:
         value, moment = self._current.get(tensor) or (None, None)
         parameter = self.parameter(tensor)
         if value is None or value.parameter is not parameter or (parameter and moment != self._moment(value)):
-            fresh = self.new(tensor, value.memory if value else Memory(), None if parameter or not value else value.source)
+            fresh = self.new(
+                tensor, value.memory if value else Memory(), None if parameter or not value else value.source
+            )
             if parameter:
                 fresh.parameter, fresh.is_learned = parameter, tensor.requires_grad
                 fresh.memory.parameter = fresh.memory.parameter or parameter
@@ -58,7 +60,9 @@ class Values:
         if not (is_nn_parameter or (tensor.requires_grad and tensor.is_leaf)) or self.is_lazy(tensor):
             return None
         earlier = self.known(tensor)
-        found = Parameter(tuple(tensor.shape), is_nn_parameter, earlier.source if earlier else None, tensor.requires_grad)
+        found = Parameter(
+            tuple(tensor.shape), is_nn_parameter, earlier.source if earlier else None, tensor.requires_grad
+        )
         if len(self.run.parameters) < MOST_PARAMETERS:
             self.run.parameters.append(found)
         return self.parameters.set(tensor, found)

@@ -35,7 +35,9 @@ def watch(run: Run, libraries: Sequence[Any], steps: int | None = None) -> Itera
         raise RuntimeError("A run is being diagnosed already. Use one of diagnose(), %%diagnose and the command.")
 
     def end_if_enough() -> None:
-        if steps and (run.updates >= steps or (not run.updates and run.passes >= max(steps, LEAST_PASSES_WITHOUT_UPDATE))):
+        if steps and (
+            run.updates >= steps or (not run.updates and run.passes >= max(steps, LEAST_PASSES_WITHOUT_UPDATE))
+        ):
             raise _Enough
 
     windows = Windows()

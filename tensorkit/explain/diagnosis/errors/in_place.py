@@ -30,7 +30,12 @@ def explain(evidence: Evidence, failure: Failure) -> Finding | None:
             f"{on(needing)} saved for its derivative. The backward pass {on(backward)} needs the old values, so it raises.",
             "Make a new tensor in its place: `x = x + y` for `x += y`, `inplace=False`, or `clone()` before writing.",
             LESSON,
-            [(made_by(write.outputs[0]) if write.outputs else write, "overwrites it"), (write, "runs the write"), (needing, "saves it"), raised],
+            [
+                (made_by(write.outputs[0]) if write.outputs else write, "overwrites it"),
+                (write, "runs the write"),
+                (needing, "saves it"),
+                raised,
+            ],
             write,
         )
     return _updated_too_soon(evidence, needing, raised)

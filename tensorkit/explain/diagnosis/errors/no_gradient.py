@@ -15,7 +15,9 @@ def explain(evidence: Evidence, failure: Failure) -> Finding | None:
     if "NoneType" in failure.message and reads and not reads[-1].inputs[0].parameter:
         return _not_a_leaf(reads[-1].inputs[0], raised)
     if "non-leaf" in failure.message:
-        results = [value for each in evidence.operations for value in each.outputs if value.requires_grad and not value.uses]
+        results = [
+            value for each in evidence.operations for value in each.outputs if value.requires_grad and not value.uses
+        ]
         return _not_a_leaf(results[0], raised) if results else None
     if "does not require grad" not in failure.message or not evidence.backwards:
         return None

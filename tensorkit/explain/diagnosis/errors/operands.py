@@ -13,16 +13,27 @@ def explain(evidence: Evidence, failure: Failure) -> Finding | None:
     if not operation or not operation.inputs or operation.error.partition("\n")[0] not in failure.message:
         return None
     data = [each for each in operation.inputs if not each.memory.parameter]
-    is_about_dtypes = any(word in failure.message.partition("\n")[0].lower() for word in ("dtype", "scalar type", "for 'long'", "input type"))
+    is_about_dtypes = any(
+        word in failure.message.partition("\n")[0].lower()
+        for word in ("dtype", "scalar type", "for 'long'", "input type")
+    )
     makers = [_dtype_maker(each) if is_about_dtypes else _shape_maker(each) for each in data[:2]]
     described = [each.dtype if is_about_dtypes else str(each.shape) for each in operation.inputs[:3]]
-    places: list[tuple[Where, str]] = [(each.made_at, "sets the sizes that this layer expects") for each in weights_of(operation)[:1]]
+    places: list[tuple[Where, str]] = [
+        (each.made_at, "sets the sizes that this layer expects") for each in weights_of(operation)[:1]
+    ]
     sources = [
         (made_by(maker), f"makes the {'dtype ' + maker.dtype if is_about_dtypes else 'shape ' + str(maker.shape)}")
         for maker in makers
     ]
     if resizing := _resizes_the_batch(operation):
-        sources.insert(0, (resizing.place, f"changes the number of rows, from {resizing.inputs[0].shape[0]} to {resizing.outputs[0].shape[0]}"))
+        sources.insert(
+            0,
+            (
+                resizing.place,
+                f"changes the number of rows, from {resizing.inputs[0].shape[0]} to {resizing.outputs[0].shape[0]}",
+            ),
+        )
     places = [*sources, *places] if is_about_dtypes or resizing else [*places, *sources]
     raised: tuple[Place, str] = operation.place, "raises the error"
     places.insert(min(len(places), 2) if weights_of(operation) or resizing else 0, raised)
@@ -50,7 +61,9 @@ def _shape_maker(value: Value) -> Value:
 
 
 def _dtype_maker(value: Value) -> Value:
-    while value.source and (same := [each for each in value.source.inputs if each.dtype == value.dtype and not each.parameter]):
+    while value.source and (
+        same := [each for each in value.source.inputs if each.dtype == value.dtype and not each.parameter]
+    ):
         value = same[0]
     return value
 

@@ -73,4 +73,6 @@ def _all_but_the_last(evidence: Evidence) -> Finding | None:
 
 
 def _reads_a_gradient(operation: Operation) -> bool:
-    return not operation.is_write and any(each.is_from_gradient for each in operation.inputs) and operation.name != "data"
+    return (
+        not operation.is_write and any(each.is_from_gradient for each in operation.inputs) and operation.name != "data"
+    )

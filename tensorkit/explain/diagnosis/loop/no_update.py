@@ -48,7 +48,9 @@ def _never_stepped(evidence: Evidence, idle: list[Parameter]) -> Finding | None:
 
 def _computed_and_dropped(evidence: Evidence, idle: list[Parameter]) -> Finding | None:
     for operation in evidence.operations:
-        is_update = operation.name in ("sub", "add", "sub_", "add_") and any(each.is_from_gradient for each in operation.inputs)
+        is_update = operation.name in ("sub", "add", "sub_", "add_") and any(
+            each.is_from_gradient for each in operation.inputs
+        )
         parameter = _copied_from(operation) if is_update else None
         if parameter in idle and parameter and not _goes_anywhere(evidence, operation):
             return finding(
@@ -71,4 +73,6 @@ def _copied_from(operation: Operation) -> Parameter | None:
 
 
 def _goes_anywhere(evidence: Evidence, operation: Operation) -> bool:
-    return any(each.call or each.name in READERS or each in evidence.feeding_a_loss for each in descendants(operation.outputs))
+    return any(
+        each.call or each.name in READERS or each in evidence.feeding_a_loss for each in descendants(operation.outputs)
+    )

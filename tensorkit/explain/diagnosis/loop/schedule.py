@@ -51,7 +51,9 @@ def _finding(evidence: Evidence, update: Update, rates: list[float], start: int,
             f"{count}, and ended at {rates[-1]:.3g}."
         )
     if schedule:
-        what += f" Its {schedule.kind} was stepped {schedule.steps} times" + f", {on(schedule.stepped_at)}." * bool(schedule.steps)
+        what += f" Its {schedule.kind} was stepped {schedule.steps} times" + f", {on(schedule.stepped_at)}." * bool(
+            schedule.steps
+        )
     return finding(
         "learning-rate-vanishes",
         f"{what.rstrip('.')}. With such a rate, updates change next to nothing.",

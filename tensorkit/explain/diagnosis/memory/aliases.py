@@ -25,7 +25,11 @@ def _is_outdated(value: Value, now: Event) -> bool:
     parameter, source = value.memory.parameter, value.source
     if not (parameter and source) or value.parameter or value.requires_grad or source.is_write:
         return False
-    return parameter.has_moved and now.passes > source.passes + (0 if isinstance(now, Restoring) else 1) and source.name != "Parameter"
+    return (
+        parameter.has_moved
+        and now.passes > source.passes + (0 if isinstance(now, Restoring) else 1)
+        and source.name != "Parameter"
+    )
 
 
 def _used_as_a_snapshot(operation: Operation) -> Value | None:
@@ -42,7 +46,12 @@ def _used_as_a_snapshot(operation: Operation) -> Value | None:
 
 def _taken_by(value: Value) -> Operation:
     assert value.source
-    while (earlier := value.source.inputs[0]).source and earlier.memory is value.memory and not earlier.parameter and not earlier.source.is_write:
+    while (
+        (earlier := value.source.inputs[0]).source
+        and earlier.memory is value.memory
+        and not earlier.parameter
+        and not earlier.source.is_write
+    ):
         value = earlier
         assert value.source
     return value.source
@@ -70,8 +79,18 @@ def _kept_many_times(evidence: Evidence) -> Finding | None:
         value = each.repeated
         parameter = value and (value.memory.parameter or value.memory.gradient_of)
         place = adding_to(each.name, each.file)
-        if value and each.repeats >= 3 and place and evidence.is_training and ((parameter and parameter.has_moved) or _is_overwritten(value)):
-            what = names_of([parameter]) if value.memory.parameter and parameter else "one tensor that is written to in place"
+        if (
+            value
+            and each.repeats >= 3
+            and place
+            and evidence.is_training
+            and ((parameter and parameter.has_moved) or _is_overwritten(value))
+        ):
+            what = (
+                names_of([parameter])
+                if value.memory.parameter and parameter
+                else "one tensor that is written to in place"
+            )
             return _alias_finding(
                 f"{each.repeats} or more entries of `{each.name}` share their memory with {what}. They all show its latest "
                 "values, so the history is lost.",
@@ -83,7 +102,13 @@ def _kept_many_times(evidence: Evidence) -> Finding | None:
 def _is_overwritten(value: Value) -> bool:
     """Filling different parts of one tensor, and keeping a view of each, loses nothing."""
     writes = value.memory.writes
-    return len(writes) >= 3 and all(each.inputs[0].size == value.size and each.name != "__setitem__" for each in writes[-3:]) and writes[-1].inputs[0].shape == writes[-2].inputs[0].shape and writes[-1].inputs[0].source in (writes[-2], None, *[writes[-1].inputs[0].source] * bool(value.memory.gradient_of))
+    return (
+        len(writes) >= 3
+        and all(each.inputs[0].size == value.size and each.name != "__setitem__" for each in writes[-3:])
+        and writes[-1].inputs[0].shape == writes[-2].inputs[0].shape
+        and writes[-1].inputs[0].source
+        in (writes[-2], None, *[writes[-1].inputs[0].source] * bool(value.memory.gradient_of))
+    )
 
 
 def _second_model(evidence: Evidence) -> Finding | None:
@@ -91,7 +116,14 @@ def _second_model(evidence: Evidence) -> Finding | None:
     for operation in evidence.operations:
         if operation.name == "set_data" and len(operation.inputs) == 2:
             follower, leader = operation.inputs[0].parameter, operation.inputs[1].memory.parameter
-            if follower and leader and follower is not leader and leader in evidence.updated and follower not in evidence.updated and follower.uses[-1].passes > operation.passes + 1:
+            if (
+                follower
+                and leader
+                and follower is not leader
+                and leader in evidence.updated
+                and follower not in evidence.updated
+                and follower.uses[-1].passes > operation.passes + 1
+            ):
                 return _alias_finding(
                     f"Assigning to `.data` {on(operation)} makes {names_of([follower])} share its memory with "
                     f"{names_of([leader])}. It then follows every update, and never stays behind as a copy would.",

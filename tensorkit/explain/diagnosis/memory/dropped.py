@@ -12,7 +12,11 @@ def check(evidence: Evidence) -> Finding | None:
     if not (evidence.is_training or evidence.run.failure or evidence.run.passes > 3):
         return None
     last_on_line = {each.place: each for each in evidence.operations if each.name not in ("grad", "data")}
-    used = {each.place for each in evidence.operations if each is last_on_line.get(each.place) and any(value.uses for value in each.outputs)}
+    used = {
+        each.place
+        for each in evidence.operations
+        if each is last_on_line.get(each.place) and any(value.uses for value in each.outputs)
+    }
     for place, operation in last_on_line.items():
         if place in used or not _is_new(operation) or not _goes_on(evidence, operation):
             continue
@@ -38,7 +42,10 @@ def _is_new(operation: Operation) -> bool:
     if operation.is_write or operation.name in _WITH_NO_RESULT_TO_KEEP or not (operation.inputs and operation.outputs):
         return False
     given, made = operation.inputs[0], operation.outputs[0]
-    is_unchanged = given.memory is made.memory and (given.shape, given.requires_grad) == (made.shape, made.requires_grad)
+    is_unchanged = given.memory is made.memory and (given.shape, given.requires_grad) == (
+        made.shape,
+        made.requires_grad,
+    )
     return not is_unchanged or "dropout" in operation.name
 
 
@@ -47,4 +54,8 @@ def _goes_on(evidence: Evidence, operation: Operation) -> bool:
     given = operation.inputs[0]
     if given.memory.parameter or given.memory.gradient_of:
         return True
-    return any(each.time > operation.time and (each in evidence.feeding_a_loss or each.error or evidence.run.failure or each.call) for each in given.uses)
+    return any(
+        each.time > operation.time
+        and (each in evidence.feeding_a_loss or each.error or evidence.run.failure or each.call)
+        for each in given.uses
+    )

@@ -25,17 +25,26 @@ def _across_iterations(evidence: Evidence, most: int) -> Finding | None:
     links = [each for each in evidence.operations if _links_iterations(each)]
     counts = Counter(place for place, _ in {(each.place, each.updates or each.passes) for each in links})
     if link := next((each for each in links if counts[each.place] >= LEAST - 1), None):
-        old = next(each.source for each in link.inputs if each.source and each.source.passes < link.passes and each.requires_grad)
+        old = next(
+            each.source
+            for each in link.inputs
+            if each.source and each.source.passes < link.passes and each.requires_grad
+        )
         is_trained_on = link in evidence.feeding_a_loss
         return finding(
             KIND,
             f"`{link.name.strip('_')}` {on(link)} takes a tensor that still has the graph of an earlier iteration, and so "
-            f"keeps it alive. {most} old graphs were alive at once. {_HARM}" + " So does the time of each backward pass." * is_trained_on,
+            f"keeps it alive. {most} old graphs were alive at once. {_HARM}"
+            + " So does the time of each backward pass."
+            * is_trained_on,
             "Call `.detach()` on what is carried over from one iteration to the next." if is_trained_on else _FIX,
             LESSON,
             [
                 (link.stack[-1] if is_trained_on else link, "carries it over"),
-                (next((each for each in evidence.backwards if each.keeps_graph and is_trained_on), None), "keeps the graph"),
+                (
+                    next((each for each in evidence.backwards if each.keeps_graph and is_trained_on), None),
+                    "keeps the graph",
+                ),
                 (link, "uses it"),
                 (old, "made it"),
             ],
@@ -48,7 +57,10 @@ def _across_iterations(evidence: Evidence, most: int) -> Finding | None:
             f"`{holder.name}` holds tensors from {holder.graphs} or more iterations, each with its graph. {_HARM}",
             _FIX,
             LESSON,
-            [(adding_to(holder.name, holder.file), "stores them"), (holder.example and holder.example.source, "makes them")],
+            [
+                (adding_to(holder.name, holder.file), "stores them"),
+                (holder.example and holder.example.source, "makes them"),
+            ],
         )
     return None
 
@@ -71,7 +83,11 @@ def _in_evaluation(evidence: Evidence) -> Finding | None:
     ]
     trained_lines = {each.stack for each in evidence.training_operations}
     for total in [each for each in totals if each.stack not in trained_lines][LEAST - 2 :][:1]:
-        calls = {each.call.outermost for each in ancestors(total.outputs) if each.call and each.call.outermost.layer.kind[-4:] != "Loss"}
+        calls = {
+            each.call.outermost
+            for each in ancestors(total.outputs)
+            if each.call and each.call.outermost.layer.kind[-4:] != "Loss"
+        }
         if len(calls) >= LEAST:
             return finding(
                 KIND,

@@ -14,11 +14,26 @@ def check(evidence: Evidence) -> Finding | None:
             continue
         if each.is_on:
             # A layer that the learner has switched on by itself is meant to be on.
-            is_switched_alone = call.switched and call.switched.training and model_call.switched and call.switched.time > model_call.switched.time
-            calls = [other for other in evidence.run.all(ModuleCall) if other.stack == model_call.stack and not other.parent and not other.training]
+            is_switched_alone = (
+                call.switched
+                and call.switched.training
+                and model_call.switched
+                and call.switched.time > model_call.switched.time
+            )
+            calls = [
+                other
+                for other in evidence.run.all(ModuleCall)
+                if other.stack == model_call.stack and not other.parent and not other.training
+            ]
             return None if is_switched_alone or is_sampled_on_purpose(calls) else _stays_on(each, call, model_call)
         is_ever_on = any(other.is_on and other.operation.place == each.operation.place for other in found)
-        if call.training and not call.layer.is_builtin and not is_ever_on and each.what == "dropout" and each.operation in evidence.feeding_a_loss:
+        if (
+            call.training
+            and not call.layer.is_builtin
+            and not is_ever_on
+            and each.what == "dropout"
+            and each.operation in evidence.feeding_a_loss
+        ):
             return finding(
                 "mode-ignored",
                 f"Dropout {on(each.operation)} is given `training=False` while its model is being trained, "

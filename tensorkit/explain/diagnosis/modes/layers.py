@@ -28,10 +28,22 @@ def _as_switchable(operation: Operation) -> Switchable | None:
         return Switchable(operation, "batch norm", bool(operation.argument(5, "training", False)))
     if name == "scaled_dot_product_attention" and operation.argument(4, "dropout_p", 0):
         return Switchable(operation, "dropout", True)
-    if call and name == call.layer.kind and call.layer.settings.get("dropout") and call.layer.settings.get("num_layers") != 1:
+    if (
+        call
+        and name == call.layer.kind
+        and call.layer.settings.get("dropout")
+        and call.layer.settings.get("num_layers") != 1
+    ):
         return Switchable(operation, "dropout", call.training)
-    is_mask = name.startswith("bernoulli") or (name in ("rand", "rand_like") and any(each.name in ("gt", "lt", "ge", "le") for each in operation.outputs[0].uses))
-    if is_mask and call and any(each.name == "mul" and each.outputs[0].is_learned for each in descendants(operation.outputs)[:5]):
+    is_mask = name.startswith("bernoulli") or (
+        name in ("rand", "rand_like")
+        and any(each.name in ("gt", "lt", "ge", "le") for each in operation.outputs[0].uses)
+    )
+    if (
+        is_mask
+        and call
+        and any(each.name == "mul" and each.outputs[0].is_learned for each in descendants(operation.outputs)[:5])
+    ):
         return Switchable(operation, "dropout", True)
     return None
 
@@ -39,7 +51,9 @@ def _as_switchable(operation: Operation) -> Switchable | None:
 def is_sampled_on_purpose(calls: list[ModuleCall]) -> bool:
     """Monte Carlo dropout runs one input several times, or several copies of it, and combines the results."""
     first = calls[0]
-    if any(each.source and each.source.name in ("repeat", "expand", "repeat_interleave", "tile") for each in first.inputs):
+    if any(
+        each.source and each.source.name in ("repeat", "expand", "repeat_interleave", "tile") for each in first.inputs
+    ):
         return True
     same = lambda call: [(each.memory, each.low, each.high) for each in call.inputs]
     repeats = [each for each in calls if each.passes == first.passes and same(each) == same(first)]

@@ -52,23 +52,33 @@ def _is_hidden(operation: Operation) -> bool:
 def _stuck(calls: list[Operation]) -> float:
     if "saturated" in calls[-1].facts:
         return float(min(each.facts.get("saturated", 0) for each in calls))
-    alike = [each.facts["active"] for each in calls if len(each.facts.get("active", ())) == len(calls[-1].facts["active"])]
+    alike = [
+        each.facts["active"] for each in calls if len(each.facts.get("active", ())) == len(calls[-1].facts["active"])
+    ]
     return float(1 - np.any(alike, axis=0).mean())
 
 
-def _finding(evidence: Evidence, weights: tuple[Parameter, ...], call: Operation, share: float, is_from_the_start: bool) -> Finding:
+def _finding(
+    evidence: Evidence, weights: tuple[Parameter, ...], call: Operation, share: float, is_from_the_start: bool
+) -> Finding:
     is_dead = "active" in call.facts
     what = "units gave 0 for every recent sample" if is_dead else "outputs are at the flat ends of the curve"
     update = next(each for each in evidence.updates if weights[0] in each.gradients or weights[-1] in each.gradients)
     setter = update.optimizer.made if update.optimizer and update.optimizer.made else update
     product = origin(call.inputs[0]).source
-    data = next((origin(each) for each in (product.inputs if product else ()) if not each.is_learned and each.largest > 20), None)
+    data = next(
+        (origin(each) for each in (product.inputs if product else ()) if not each.is_learned and each.largest > 20),
+        None,
+    )
     starts: list[tuple[Where, str]] = [
         (initialized_at(each), "sets its first values") for each in (weights[::-1] if is_dead else weights)
     ]
     starts.sort(key=lambda each: each[0] in [weight.made_at for weight in weights if weight.layer])
     starts.insert(0, (data and data.source, "makes large inputs"))
-    rate: list[tuple[Where, str]] = [(setting_of_rate(setter.place), "sets the learning rate"), (setter, "uses the rate")]
+    rate: list[tuple[Where, str]] = [
+        (setting_of_rate(setter.place), "sets the learning rate"),
+        (setter, "uses the rate"),
+    ]
     return finding(
         "dead-units" if is_dead else "saturated-units",
         f"After `{call.name}` {on(call)}, {share:.0%} of the {what}. "

@@ -17,7 +17,12 @@ def check(evidence: Evidence) -> Finding | None:
     for place, series in evidence.run.losses.items():
         backward = next((each for each in evidence.learning_from if each.place == place), None)
         losses = list(itertools.takewhile(math.isfinite, series.points))
-        if backward and len(losses) > 1 and losses[0] > 0 and _diverges(evidence, backward, losses, len(losses) < len(series.points)):
+        if (
+            backward
+            and len(losses) > 1
+            and losses[0] > 0
+            and _diverges(evidence, backward, losses, len(losses) < len(series.points))
+        ):
             return _finding(evidence, backward, losses, math.isfinite(series.last))
     return None
 
@@ -30,7 +35,13 @@ def _diverges(evidence: Evidence, backward: Backward, losses: list[float], overf
     names = {each.name for each in ancestors([backward.loss])[-6:]}
     if names & {"cross_entropy", "nll_loss"} and len(evidence.run.losses) == 1 and len(losses) > 4 and first > 0.3:
         return end > 4 * first or (max(losses) > 20 * first and end > 1.5 * first)
-    return min(losses) > 0 and max(losses) > 1000 * first and end > 10 * first and end > 10 * statistics.median(losses[:3]) or (max(losses[:20]) > 1e4 * first and end > first)
+    return (
+        min(losses) > 0
+        and max(losses) > 1000 * first
+        and end > 10 * first
+        and end > 10 * statistics.median(losses[:3])
+        or (max(losses[:20]) > 1e4 * first and end > first)
+    )
 
 
 def _finding(evidence: Evidence, backward: Backward, losses: list[float], stays_finite: bool) -> Finding:
@@ -44,7 +55,8 @@ def _finding(evidence: Evidence, backward: Backward, losses: list[float], stays_
         "loss-diverges",
         f"The loss began at {losses[0]:.3g} and grew to {max(losses):.3g}{'' if stays_finite else ', and then to inf or nan'}"
         f"{rate}. Updates {on(update)} make it worse: they overshoot, or go the wrong way.{scale}",
-        ("Standardize the data, or divide" if data else "Divide") + " the learning rate by 10 until the loss falls."
+        ("Standardize the data, or divide" if data else "Divide")
+        + " the learning rate by 10 until the loss falls."
         + " Check that the update subtracts the gradient." * (not optimizer),
         "11-fitting-a-line",
         [
@@ -59,5 +71,14 @@ def _finding(evidence: Evidence, backward: Backward, losses: list[float], stays_
 
 def _large_data(backward: Backward) -> Value | None:
     steps = [each for each in ancestors([backward.loss]) if any(value.is_learned for value in each.inputs)]
-    data = [value for each in steps for value in each.inputs if value.is_float and not value.is_learned and value.is_finite]
-    return next((origin(each, {"__getitem__", "stack", "to", "float", "split"}) for each in data if LARGE_DATA < each.largest < 1e8), None)
+    data = [
+        value for each in steps for value in each.inputs if value.is_float and not value.is_learned and value.is_finite
+    ]
+    return next(
+        (
+            origin(each, {"__getitem__", "stack", "to", "float", "split"})
+            for each in data
+            if LARGE_DATA < each.largest < 1e8
+        ),
+        None,
+    )

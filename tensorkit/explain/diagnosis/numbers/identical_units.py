@@ -11,7 +11,11 @@ def check(evidence: Evidence) -> Finding | None:
     steps = ancestors([next(iter(evidence.learning_from)).loss])
     weights = list(dict.fromkeys(each for step in steps for each in weights_of(step) if len(each.shape) > 1))
     # The last layer's units have targets of their own, and may start equal.
-    alike = [each for each in weights[:-1] if each.has_equal_units and each in evidence.updated and _has_several_units(each.shape)]
+    alike = [
+        each
+        for each in weights[:-1]
+        if each.has_equal_units and each in evidence.updated and _has_several_units(each.shape)
+    ]
     if not alike or len(set(weights[weights.index(alike[0]) + 1].first_values)) > 1:
         return None
     first = alike[0]

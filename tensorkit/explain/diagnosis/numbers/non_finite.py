@@ -32,7 +32,11 @@ def check(evidence: Evidence) -> Finding | None:
         if not backward.loss.is_finite:
             return _in_forward(evidence, backward, backward.loss)
         # With a GradScaler, a gradient that overflows is expected, and its step is skipped.
-        spoiled = [each for each in evidence.learning_from.get(backward, ()) if not math.isfinite(backward.gradients[each].after)]
+        spoiled = [
+            each
+            for each in evidence.learning_from.get(backward, ())
+            if not math.isfinite(backward.gradients[each].after)
+        ]
         if spoiled and backward.spoiled_by:
             return _in_backward(evidence, backward, backward.spoiled_by, names_of(spoiled))
     return _outside_a_window(evidence, late) if late and evidence.is_training else None
@@ -42,7 +46,9 @@ def birth_of(value: Value) -> Value:
     """Go back to the value that was made from finite ones. An -inf that masks something counts as finite."""
     while value.source:
         inputs = [each for each in value.source.inputs if not each.is_finite]
-        bad = [each for each in inputs if each.has_nan] or [each for each in inputs if not (value.has_nan and _is_a_mask(each))]
+        bad = [each for each in inputs if each.has_nan] or [
+            each for each in inputs if not (value.has_nan and _is_a_mask(each))
+        ]
         if not bad:
             break
         value = bad[0]
@@ -51,7 +57,9 @@ def birth_of(value: Value) -> Value:
 
 def _is_a_mask(value: Value) -> bool:
     maker = birth_of(value).source
-    return bool(maker and any(isinstance(each, float) and math.isinf(each) for each in (*maker.args, *maker.kwargs.values())))
+    return bool(
+        maker and any(isinstance(each, float) and math.isinf(each) for each in (*maker.args, *maker.kwargs.values()))
+    )
 
 
 def _in_forward(evidence: Evidence, backward: Backward, value: Value) -> Finding:
@@ -61,7 +69,14 @@ def _in_forward(evidence: Evidence, backward: Backward, value: Value) -> Finding
     if born.parameter:
         message = f"{names_of([born.parameter])} holds {what} already when it is used {on(born.uses[0])}. {when}"
         places: list[tuple[Where, str]] = [(each, "writes to it") for each in born.parameter.writes[-1:]]
-        return finding(KIND, message, "Check how it is initialized and updated.", LESSON, [*places, (born.uses[0], "uses it")], backward)
+        return finding(
+            KIND,
+            message,
+            "Check how it is initialized and updated.",
+            LESSON,
+            [*places, (born.uses[0], "uses it")],
+            backward,
+        )
     if not maker or maker.name in _FROM_DATA:
         where = maker or born.uses[0]
         return finding(
@@ -69,7 +84,11 @@ def _in_forward(evidence: Evidence, backward: Backward, value: Value) -> Finding
             f"The data holds {what}: it is in a tensor of shape {born.shape} {on(where)}. {when} {_HARM}",
             "Drop or fill in those entries before training. `isfinite()` finds them, and `nan_to_num()` replaces them.",
             LESSON,
-            [(where, "brings it in"), *((each, "uses it") for each in born.uses[:1]), (backward.loss.source, "computes the loss")],
+            [
+                (where, "brings it in"),
+                *((each, "uses it") for each in born.uses[:1]),
+                (backward.loss.source, "computes the loss"),
+            ],
             backward,
         )
     return finding(
@@ -95,7 +114,12 @@ def _in_backward(evidence: Evidence, backward: Backward, maker: Operation, param
         if hidden
         else _fix_for(maker),
         LESSON,
-        [(first, "makes a nan or inf"), (maker, "has no finite derivative there"), *((each, "hides it") for each in masking), *_suppliers(maker)],
+        [
+            (first, "makes a nan or inf"),
+            (maker, "has no finite derivative there"),
+            *((each, "hides it") for each in masking),
+            *_suppliers(maker),
+        ],
         backward,
     )
 
@@ -103,15 +127,24 @@ def _in_backward(evidence: Evidence, backward: Backward, maker: Operation, param
 def _outside_a_window(evidence: Evidence, late: LateNan) -> Finding:
     when = f"The loss {on(late.place)} first became nan or inf at backward pass {late.passes + 1}, which was not watched closely."
     if maker := late.operation:
-        message = f"{when} What `{maker.name}` {on(maker)} saved shows that its input was outside its range then. {_HARM}"
+        message = (
+            f"{when} What `{maker.name}` {on(maker)} saved shows that its input was outside its range then. {_HARM}"
+        )
         return finding(KIND, message, _fix_for(maker), LESSON, [(maker, "makes it"), *_suppliers(maker)])
     watched = [each for each in evidence.backwards if each.place == late.place and each.passes < late.passes][-1:]
     risky = [step for each in watched for _, step in each.nodes if step and step.name in _RISKY and _could_fail(step)]
-    where = "The weights were nan by then, so it came from a gradient." if late.has_bad_parameters else "The weights were still finite."
+    where = (
+        "The weights were nan by then, so it came from a gradient."
+        if late.has_bad_parameters
+        else "The weights were still finite."
+    )
     return finding(
         KIND,
-        f"{when} {where} Where it was born is not known" + (": these lines have operations that can make one." if risky else "."),
-        _fix_for(risky[0]) if risky else "Check the data with `isfinite()`, or run under `torch.autograd.detect_anomaly()`.",
+        f"{when} {where} Where it was born is not known"
+        + (": these lines have operations that can make one." if risky else "."),
+        _fix_for(risky[0])
+        if risky
+        else "Check the data with `isfinite()`, or run under `torch.autograd.detect_anomaly()`.",
         LESSON,
         [*((each, f"has `{each.name}`, which can make one") for each in risky), (late.place, "computes the gradients")],
     )
@@ -130,7 +163,14 @@ def _ranges(operation: Operation) -> str:
 
 
 def _fix_for(operation: Operation) -> str:
-    name = {"rdiv": "div", "reciprocal": "div", "log2": "log", "asin": "acos", "rsqrt": "sqrt", "log_softmax": "softmax"}.get(operation.name, operation.name)
+    name = {
+        "rdiv": "div",
+        "reciprocal": "div",
+        "log2": "log",
+        "asin": "acos",
+        "rsqrt": "sqrt",
+        "log_softmax": "softmax",
+    }.get(operation.name, operation.name)
     return _FIXES.get(name.rstrip("_"), "Keep its input inside the range where it and its derivative are finite.")
 
 

@@ -19,7 +19,9 @@ def check(evidence: Evidence) -> Finding | None:
         return None
     steps = ancestors([passes[0].loss])
     learning = evidence.learning_from[passes[0]]
-    weights = list(dict.fromkeys(each for step in steps for each in weights_of(step) if len(each.shape) > 1 and each in learning))
+    weights = list(
+        dict.fromkeys(each for step in steps for each in weights_of(step) if len(each.shape) > 1 and each in learning)
+    )
     if len(weights) < 3:
         return None
     first, shares = weights[0], [_share(each, weights[0]) for each in passes]
@@ -55,7 +57,9 @@ def check(evidence: Evidence) -> Finding | None:
 
 def _share(backward: Backward, parameter: Parameter) -> float:
     most = max(each.after for each in backward.gradients.values())
-    return backward.gradients[parameter].after / most if parameter in backward.gradients and 0 < most < math.inf else 1.0
+    return (
+        backward.gradients[parameter].after / most if parameter in backward.gradients and 0 < most < math.inf else 1.0
+    )
 
 
 def _change_in(parameter: Parameter) -> float:

@@ -24,7 +24,11 @@ def check(evidence: Evidence) -> Finding | None:
                     "changes the number that is printed, and no gradient, so this term has no effect on training.",
                     fix_for(cut),
                     "12-controlling-the-graph",
-                    [(cut, "cuts the graph"), (addition, "adds the term to the loss"), *((each, "leads there") for each in cut.stack[1:2])],
+                    [
+                        (cut, "cuts the graph"),
+                        (addition, "adds the term to the loss"),
+                        *((each, "leads there") for each in cut.stack[1:2]),
+                    ],
                     cut,
                 )
     return None
@@ -50,14 +54,22 @@ def _constant_terms(loss: Value) -> Iterator[tuple[Operation, Value | float]]:
 def _cut_behind(evidence: Evidence, backward: Backward, addition: Operation, term: Value | float) -> Operation | None:
     before = ancestors([term], lambda value: not value.requires_grad) if isinstance(term, Value) else []
     for cut in filter(is_cut, reversed(before)):
-        trained = (each in evidence.learning_from[backward] for step in (cut, *ancestors(cut.inputs)) for each in weights_of(step))
+        trained = (
+            each in evidence.learning_from[backward]
+            for step in (cut, *ancestors(cut.inputs))
+            for each in weights_of(step)
+        )
         if cut.passes == backward.passes and any(trained):
             return cut
-    if isinstance(term, Value) and not any(each.name in REBUILDING and each.passes == backward.passes for each in before):
+    if isinstance(term, Value) and not any(
+        each.name in REBUILDING and each.passes == backward.passes for each in before
+    ):
         return None
     # A Python number leaves no trail. Look for one that was taken from a tensor that went nowhere else.
     for each in reversed(evidence.operations):
-        is_reading = each.name in ("item", "__float__", "numpy") and each.passes == backward.passes and each.time < addition.time
+        is_reading = (
+            each.name in ("item", "__float__", "numpy") and each.passes == backward.passes and each.time < addition.time
+        )
         if is_reading and each.inputs[0].is_learned and each.inputs[0].source not in evidence.feeding_a_loss:
             return each
     return None

@@ -8,7 +8,23 @@ from ..findings import Finding, finding, on
 from ..source_lines import enclosing_no_grad
 
 REBUILDING = {"tensor", "as_tensor", "from_numpy", "new_tensor", "Parameter"}
-_NO_DERIVATIVE = {"argmax", "argmin", "max", "min", "topk", "eq", "ne", "gt", "ge", "lt", "le", "long", "int", "bool", "multinomial"}
+_NO_DERIVATIVE = {
+    "argmax",
+    "argmin",
+    "max",
+    "min",
+    "topk",
+    "eq",
+    "ne",
+    "gt",
+    "ge",
+    "lt",
+    "le",
+    "long",
+    "int",
+    "bool",
+    "multinomial",
+}
 
 
 def starved(evidence: Evidence) -> list[Parameter]:
@@ -16,8 +32,14 @@ def starved(evidence: Evidence) -> list[Parameter]:
     if evidence.run.optimizers:
         wanted = [each for each in evidence.run.parameters if each in evidence.optimizer_of]
     else:
-        wanted = [each for each in evidence.run.parameters if any(use.name == "grad" and use.passes for use in each.uses)]
-    return [each for each in wanted if each.requires_grad and not (each.has_had_gradient or each.has_moved or each.is_differentiated)]
+        wanted = [
+            each for each in evidence.run.parameters if any(use.name == "grad" and use.passes for use in each.uses)
+        ]
+    return [
+        each
+        for each in wanted
+        if each.requires_grad and not (each.has_had_gradient or each.has_moved or each.is_differentiated)
+    ]
 
 
 def check(evidence: Evidence) -> Finding | None:
@@ -27,17 +49,25 @@ def check(evidence: Evidence) -> Finding | None:
         optimizer = evidence.optimizer_of.get(parameter)
         step = next((each for each in evidence.updates if optimizer and each.optimizer is optimizer), None)
         backward = evidence.latest(evidence.backwards, step) if step else next(iter(evidence.backwards), None)
-        is_frozen = evidence.updated and any(use.call and not use.call.training for use in parameter.uses[-1:] if use in evidence.feeding_a_loss)
-        if isinstance(backward, Backward) and not is_frozen and (found := cut_before(evidence, backward, parameters, parameter)):
+        is_frozen = evidence.updated and any(
+            use.call and not use.call.training for use in parameter.uses[-1:] if use in evidence.feeding_a_loss
+        )
+        if (
+            isinstance(backward, Backward)
+            and not is_frozen
+            and (found := cut_before(evidence, backward, parameters, parameter))
+        ):
             return found
     return None
 
 
-def cut_before(evidence: Evidence, backward: Backward, parameters: list[Parameter], parameter: Parameter) -> Finding | None:
+def cut_before(
+    evidence: Evidence, backward: Backward, parameters: list[Parameter], parameter: Parameter
+) -> Finding | None:
     uses = [each for each in parameter.uses if each.time < backward.time and each.passes >= backward.passes - 2]
     starts = {value for use in uses for value in use.inputs if value.parameter is parameter}
     cuts = [each for each in descendants(starts, _keeps_graph) if is_cut(each) and each.time < backward.time]
-    feeding = ancestors([backward.loss])
+    feeding = _feeding(backward)
     cut = next((each for each in reversed(cuts) if each in feeding), None)
     rebuilt = None
     if not cut:  # Numbers that go through Python or NumPy leave no trail.
@@ -65,6 +95,13 @@ def cut_before(evidence: Evidence, backward: Backward, parameters: list[Paramete
     )
 
 
+def _feeding(backward: Backward) -> list[Operation]:
+    """What the loss came from, even by way of a new leaf."""
+    values = [backward.loss, *(value for each in ancestors([backward.loss]) for value in each.inputs)]
+    leaves = [each.parameter.made for each in values if each.parameter and each.parameter.made]
+    return ancestors([backward.loss, *(value for each in leaves for value in each.outputs)])
+
+
 def _keeps_graph(operation: Operation) -> bool:
     return any(each.requires_grad for each in operation.outputs) and operation.name not in REBUILDING
 
@@ -78,12 +115,16 @@ def is_cut(operation: Operation) -> bool:
 
 
 def _leaves_the_library(cut: Operation) -> bool:
-    return any(each.name in READERS - {"__format__", "__repr__", "__bool__"} for each in (cut, *descendants(cut.outputs)[:4]))
+    return any(
+        each.name in READERS - {"__format__", "__repr__", "__bool__"} for each in (cut, *descendants(cut.outputs)[:4])
+    )
 
 
 def _new_tensors(feeding: list[Operation], loss: Value) -> list[Operation]:
     """Operations that bring in values from outside. Where a constructor is not heard, the first to use its result."""
-    made = [each for each in feeding if each.name in REBUILDING or (each.name == "__setitem__" and len(each.inputs) == 1)]
+    made = [
+        each for each in feeding if each.name in REBUILDING or (each.name == "__setitem__" and len(each.inputs) == 1)
+    ]
     return made + [each for each in feeding if any(not (value.source or value.parameter) for value in each.inputs)]
 
 

@@ -46,7 +46,9 @@ def unregistered(evidence: Evidence, hidden: list[Parameter]) -> Finding | None:
         fix = "Wrap it in `nn.Parameter(...)` as the very last step, after any scaling or conversion."
     else:
         what = f"{attribute} is a plain {hiding.container}"
-        kind = ("Module" if hidden[0].layer else "Parameter") + ("Dict" if "dict" in hiding.container.lower() else "List")
+        kind = ("Module" if hidden[0].layer else "Parameter") + (
+            "Dict" if "dict" in hiding.container.lower() else "List"
+        )
         fix = f"Use `nn.{kind}` in its place."
     return finding(
         KIND,
@@ -59,7 +61,9 @@ def unregistered(evidence: Evidence, hidden: list[Parameter]) -> Finding | None:
 
 
 def _made_at_every_step(evidence: Evidence, passing: list[Parameter]) -> Finding | None:
-    made = [(each, each.made) for each in passing if each.made and (each.layer or (each.is_nn_parameter and each.made.call))]
+    made = [
+        (each, each.made) for each in passing if each.made and (each.layer or (each.is_nn_parameter and each.made.call))
+    ]
     counts = Counter(place for place, _ in {(operation.place, operation.passes) for _, operation in made})
     for parameter, operation in made:
         if counts[operation.place] >= 3 and not parameter.was_loaded and (operation.call or not evidence.updated):
@@ -94,7 +98,11 @@ def _restarted_at_every_step(evidence: Evidence) -> Finding | None:
         "Whatever a step learns is thrown away.",
         "Make both once, before the loop.",
         LESSON,
-        [(outermost_apart(made.stack, optimizer.stack), "makes the model"), (optimizer, "makes the optimizer"), (made, "makes a layer")],
+        [
+            (outermost_apart(made.stack, optimizer.stack), "makes the model"),
+            (optimizer, "makes the optimizer"),
+            (made, "makes a layer"),
+        ],
     )
 
 
@@ -112,12 +120,16 @@ def _replaced(evidence: Evidence, lasting: list[Parameter]) -> Finding | None:
     return None
 
 
-def _replacement(parameter: Parameter, optimizer: Optimizer, lasting: list[Parameter], is_newer: bool, holds_others: bool) -> Finding:
+def _replacement(
+    parameter: Parameter, optimizer: Optimizer, lasting: list[Parameter], is_newer: bool, holds_others: bool
+) -> Finding:
     made, built, layer = parameter.made, optimizer.made, parameter.layer
     places: list[tuple[Where, str]] = [(built, "makes the optimizer")]
     if is_newer and made:
         attached = layer.parent.attributes.get(layer.name) if layer and layer.parent else None
-        places.insert(0, (made.place if made.call else outermost_apart(made.stack, built.stack if built else ()), "makes them"))
+        places.insert(
+            0, (made.place if made.call else outermost_apart(made.stack, built.stack if built else ()), "makes them")
+        )
         places += [(attached, "puts them in the model"), (made, "makes them")]
     else:
         places.append((parameter.made_at, "makes the parameters that are used"))
@@ -176,7 +188,9 @@ def _is_a_weight(parameter: Parameter) -> bool:
     for use in parameter.uses:
         is_first = use.inputs[0].parameter is parameter
         is_read = use.name == "grad" and any(not each.is_write for value in use.outputs for each in value.uses)
-        is_batch = use.name in ("matmul", "mm", "linear", "__getitem__", "split") and is_first and len(parameter.shape) > 1
+        is_batch = (
+            use.name in ("matmul", "mm", "linear", "__getitem__", "split") and is_first and len(parameter.shape) > 1
+        )
         if not parameter.is_nn_parameter and (is_read or is_batch or use.name in LOSSES):
             return False
     return True

@@ -19,13 +19,18 @@ def check(evidence: Evidence) -> Finding | None:
         each
         for each in starved(evidence)
         if not each.was_loaded and not any(use in evidence.feeding_a_loss for use in each.uses)
-        if not (each.layer and {*each.layer.lineage} & {layer for layer in templates if layer and not _is_called(evidence, layer)})
+        if not (
+            each.layer
+            and {*each.layer.lineage} & {layer for layer in templates if layer and not _is_called(evidence, layer)}
+        )
         if each in evidence.optimizer_of and evidence.optimizer_of[each].steps
     ]
     if not unused:
         return None
     # Working only in evaluation, as an extra head may, is no fault. Being computed while training and then dropped is.
-    runs = [use for use in unused[0].uses if any(value.requires_grad for value in use.outputs) and use.name != "Parameter"]
+    runs = [
+        use for use in unused[0].uses if any(value.requires_grad for value in use.outputs) and use.name != "Parameter"
+    ]
     if runs:
         return _dropped(unused, runs[0])
     return None if any(use.call and use.passes for use in unused[0].uses) else _never_called(evidence, unused)
@@ -61,7 +66,9 @@ def _never_called(evidence: Evidence, unused: list[Parameter]) -> Finding:
     layer = unused[0].layer
     places: list[tuple[Where, str]] = [(unused[0].made_at, "makes the layer")]
     if layer:
-        calls = [each for each in evidence.run.all(ModuleCall) if each.passes == 1 and each.layer.parent is layer.parent]
+        calls = [
+            each for each in evidence.run.all(ModuleCall) if each.passes == 1 and each.layer.parent is layer.parent
+        ]
         counts = Counter(each.layer for each in calls)
         twice = [each for each in calls if counts[each.layer] > 1 and each.layer.kind == layer.kind]
         places += [(each, f"calls `{each.layer.path}` once more") for each in twice[-1:]]

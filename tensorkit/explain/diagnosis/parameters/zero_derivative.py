@@ -6,7 +6,19 @@ from ..findings import Finding, finding, on
 
 _STEPS = {"round", "floor", "ceil", "trunc", "sign", "sgn", "heaviside", "__floordiv__", "floor_divide", "div"}
 # Through these a zero comes from the other operand: a weight or a coefficient that starts at 0, or a mask.
-_PRODUCTS = ("mul", "linear", "matmul", "mm", "conv", "einsum", "where", "masked_fill", "__getitem__", "embedding", "cat")
+_PRODUCTS = (
+    "mul",
+    "linear",
+    "matmul",
+    "mm",
+    "conv",
+    "einsum",
+    "where",
+    "masked_fill",
+    "__getitem__",
+    "embedding",
+    "cat",
+)
 
 
 def check(evidence: Evidence) -> Finding | None:
@@ -23,18 +35,29 @@ def check(evidence: Evidence) -> Finding | None:
             if not behind or operation.name.startswith(_PRODUCTS):
                 continue
             if operation.name in _STEPS:
-                why, fix = "It is a step function, flat between its steps.", "Compute the loss from the value before it."
+                why, fix = (
+                    "It is a step function, flat between its steps.",
+                    "Compute the loss from the value before it.",
+                )
             elif "softmax" in operation.name or operation.name == "cross_entropy":
-                why, fix = "", "Softmax over a single score is always 1. For one output, use a sigmoid or BCEWithLogitsLoss."
+                why, fix = (
+                    "",
+                    "Softmax over a single score is always 1. For one output, use a sigmoid or BCEWithLogitsLoss.",
+                )
                 if 1 not in operation.inputs[0].shape:
                     fix = "Scale its input down, and check its `dim`."
             else:
                 low, high = operation.inputs[0].low, operation.inputs[0].high
-                why, fix = f"Its input runs from {low:.3g} to {high:.3g}, and it is flat there.", "Remove it, or bring its input into the range where it has a slope."
+                why, fix = (
+                    f"Its input runs from {low:.3g} to {high:.3g}, and it is flat there.",
+                    "Remove it, or bring its input into the range where it has a slope.",
+                )
             return finding(
                 "zero-derivative",
                 f"A gradient arrives at `{operation.name.strip('_')}` {on(operation)}, and only zeros leave it. {why} "
-                f"So the gradient of {names_of(behind)} was exactly 0 at every watched pass, and they cannot learn.".replace("  ", " "),
+                f"So the gradient of {names_of(behind)} was exactly 0 at every watched pass, and they cannot learn.".replace(
+                    "  ", " "
+                ),
                 fix,
                 "15-surprising-gradients",
                 [

@@ -5,7 +5,14 @@ from ...recording.run import Operation, Value
 from ..evidence import Evidence, made_by
 from ..findings import Finding, finding, on
 
-_VERBS = {"sub": "subtraction", "add": "sum", "mul": "product", "div": "division", "eq": "comparison", "ne": "comparison"}
+_VERBS = {
+    "sub": "subtraction",
+    "add": "sum",
+    "mul": "product",
+    "div": "division",
+    "eq": "comparison",
+    "ne": "comparison",
+}
 _ELEMENTWISE = {
     *_VERBS, *REARRANGING, "rsub", "neg", "pow", "square", "abs", "exp", "log", "sqrt", "clamp", "relu", "where", "min",
     "max", "minimum", "maximum", "lt", "le", "gt", "ge", "long", "int", "type", "sigmoid", "softplus", "logsigmoid",
@@ -33,13 +40,20 @@ def check(evidence: Evidence) -> Finding | None:
             "accidental-broadcast",
             f"{what} {on(operation)} combines shapes {first.shape} and {second.shape}, which makes {shape}: every "
             "sample is paired with every other. "
-            + ("The loss then no longer ties a prediction to its own target." if is_loss else "The metric is then not about each sample's own target."),
+            + (
+                "The loss then no longer ties a prediction to its own target."
+                if is_loss
+                else "The metric is then not about each sample's own target."
+            ),
             f"Give both the same shape: `.squeeze(-1)` on the one of shape {column.shape}, or `.unsqueeze(-1)` on the other.",
             "04-broadcasting",
             [
                 (operation, "broadcasts"),
                 (_shaped_at(column), f"makes the shape {column.shape}"),
-                (operation.stack[1] if len(operation.stack) > 1 else _shaped_at(flat), f"leads to the shape {flat.shape}"),
+                (
+                    operation.stack[1] if len(operation.stack) > 1 else _shaped_at(flat),
+                    f"leads to the shape {flat.shape}",
+                ),
                 (_shaped_at(flat), f"makes the shape {flat.shape}"),
             ],
             operation,
@@ -62,7 +76,9 @@ def _is_deliberate(operation: Operation, column: Value, flat: Value) -> bool:
     maker = column.source
     if origin(column).memory is origin(flat).memory or origin(column).source is origin(flat).source is not None:
         return True
-    adds_an_axis = maker and maker.name in ("unsqueeze", "__getitem__", "view", "reshape") and maker.inputs[0].shape == flat.shape
+    adds_an_axis = (
+        maker and maker.name in ("unsqueeze", "__getitem__", "view", "reshape") and maker.inputs[0].shape == flat.shape
+    )
     if maker and adds_an_axis and (maker.place == operation.place or column.is_learned == flat.is_learned):
         return operation.name not in LOSSES
     return False
@@ -84,7 +100,9 @@ def _keeps_pairs(operation: Operation) -> bool:
 
 
 def _shaped_at(value: Value) -> object:
-    while (source := value.source) and (same := [each for each in source.inputs if len(each.shape) == len(value.shape)]):
+    while (source := value.source) and (
+        same := [each for each in source.inputs if len(each.shape) == len(value.shape)]
+    ):
         if same[0].shape[1:] != value.shape[1:] or same[0].parameter:
             break
         value = same[0]

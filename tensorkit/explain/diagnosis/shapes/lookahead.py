@@ -24,7 +24,9 @@ def _reads_ahead(experiment: Lookahead) -> Finding:
     fix = "Let each position read only itself and earlier ones."
     if spread:
         nearby = [*(each for each in ancestors(spread.inputs) if each.passes == spread.passes)][-12:]
-        masks = [each for each in ancestors(spread.inputs) if each.name in _MASK_MAKERS and not each.outputs[0].is_learned]
+        masks = [
+            each for each in ancestors(spread.inputs) if each.name in _MASK_MAKERS and not each.outputs[0].is_learned
+        ]
         applying = [each for each in nearby if each.name.startswith(("masked_fill", "where", "pad"))]
         softmax = [each for each in nearby if each.name == "softmax"]
         places += [(each, "makes the mask") for each in masks[-1:]]
@@ -60,7 +62,9 @@ def _fix_for(spread: Operation, is_attention: bool) -> str:
 
 def _reads_earlier_places(evidence: Evidence, experiment: Lookahead) -> bool:
     """An autoencoder is meant to give back its input. A model that reads only backwards is meant to predict."""
-    along_time = [each for each in evidence.run.mixings if each.input is experiment.input and each.axis == experiment.axis]
+    along_time = [
+        each for each in evidence.run.mixings if each.input is experiment.input and each.axis == experiment.axis
+    ]
     return any(experiment.loss.inputs[0].source in each.mixed for each in along_time)
 
 
@@ -73,5 +77,9 @@ def _not_shifted(experiment: Lookahead) -> Finding:
         f"for the token that it was given. {_HARM}",
         "Shift the targets by one place: `inputs, targets = tokens[:, :-1], tokens[:, 1:]`.",
         "16-training-a-network",
-        [(chosen.source, "picks the targets"), (experiment.loss, "computes the loss"), (experiment.input.source, "picks the input")],
+        [
+            (chosen.source, "picks the targets"),
+            (experiment.loss, "computes the loss"),
+            (experiment.input.source, "picks the input"),
+        ],
     )

@@ -42,9 +42,13 @@ def _along_the_batch(evidence: Evidence, experiments: list[Mixing], prediction: 
         if lookahead.input is input and lookahead.shift:
             return [each for each in experiments if each.axis != lookahead.axis]
     is_sequence = len(input.shape) > 2 or (len(input.shape) == 2 and not input.is_float)
-    is_for_each_place = is_sequence and (prediction.shape[:2] == input.shape[:2] or prediction.shape[0] == input.shape[0] * input.shape[1])
+    is_for_each_place = is_sequence and (
+        prediction.shape[:2] == input.shape[:2] or prediction.shape[0] == input.shape[0] * input.shape[1]
+    )
     if not is_for_each_place:
-        return [each for each in experiments if input.shape[each.axis] == prediction.shape[0]][:1 if _is_batched(input) else None] or []
+        return [each for each in experiments if input.shape[each.axis] == prediction.shape[0]][
+            : 1 if _is_batched(input) else None
+        ] or []
     if _is_batched(input):
         return [each for each in experiments if each.axis == 0]
     return experiments if len(experiments) == 2 else []
@@ -54,7 +58,11 @@ def _is_batched(input: Value) -> bool:
     """Whether its first axis comes from a DataLoader, or from picking rows at random."""
     source = origin(input, {"to", "float", "long", "cuda", "unsqueeze"}).source
     if source and source.name == "stack":
-        return source.argument(1, "dim", 0) == 0 and len({each.source and each.source.name for each in source.inputs}) == 1 and _picks_rows(source.inputs[0].source)
+        return (
+            source.argument(1, "dim", 0) == 0
+            and len({each.source and each.source.name for each in source.inputs}) == 1
+            and _picks_rows(source.inputs[0].source)
+        )
     return bool(source and source.name == "__getitem__" and isinstance(source.args[1], Value))
 
 
@@ -81,7 +89,9 @@ def _accident(experiment: Mixing, prediction: Value) -> Finding | None:
     return None
 
 
-def _cause(experiment: Mixing, operation: Operation, prediction: Value) -> tuple[str, str, list[tuple[Where, str]]] | None:
+def _cause(
+    experiment: Mixing, operation: Operation, prediction: Value
+) -> tuple[str, str, list[tuple[Where, str]]] | None:
     name, input = operation.name, operation.inputs[0]
     places: list[tuple[Where, str]] = [(made_by(operation.outputs[0]), "mixes them"), (operation, "runs it")]
     before = ancestors(operation.inputs)
@@ -106,8 +116,16 @@ def _cause(experiment: Mixing, operation: Operation, prediction: Value) -> tuple
     is_softmax_by_hand = name == "sum" and origin(input).source and origin(input).source.name == "exp"  # type: ignore[union-attr]
     is_the_only_path = name in _REDUCTIONS and _is_on_every_path(operation, experiment.input, prediction)
     if (name in _ALONG_A_DIM or is_softmax_by_hand or is_the_only_path) and has_other_axes and not _is_pairwise(input):
-        return f"`{name}` {on(operation)} works along the axis of the samples, in a tensor of shape {input.shape}.", fix, places
-    dropped_axis = [each.source for each in operation.inputs if each.source and each.source.name in _REDUCTIONS and len(each.shape) < len(operation.outputs[0].shape)]
+        return (
+            f"`{name}` {on(operation)} works along the axis of the samples, in a tensor of shape {input.shape}.",
+            fix,
+            places,
+        )
+    dropped_axis = [
+        each.source
+        for each in operation.inputs
+        if each.source and each.source.name in _REDUCTIONS and len(each.shape) < len(operation.outputs[0].shape)
+    ]
     if name in ("div", "sub") and dropped_axis and not _is_pairwise(input):
         return (
             f"`{dropped_axis[0].name}` {on(dropped_axis[0])} drops its axis, so its result lines up with the wrong axis {on(operation)}.",

@@ -18,9 +18,23 @@ def check(evidence: Evidence) -> Finding | None:
         for before, after in _regrouped(old.shape, new.shape):
             has_moved = before[0] in after[1:] or after[0] in before[1:]
             # Group norm by hand also regroups axes, and then puts them back.
-            is_undone = len(after) < len(before) and any(each.shape == old.shape for step in descendants([new])[:12] for each in step.outputs if step.name in RESHAPES)
-            is_generated = old.source and old.source.name in ("arange", "randn", "rand", "linspace", "zeros", "ones") and not operation.passes and not operation.call
-            if has_moved and not is_undone and not (is_generated and old.source and old.source.place == operation.place):
+            is_undone = len(after) < len(before) and any(
+                each.shape == old.shape
+                for step in descendants([new])[:12]
+                for each in step.outputs
+                if step.name in RESHAPES
+            )
+            is_generated = (
+                old.source
+                and old.source.name in ("arange", "randn", "rand", "linspace", "zeros", "ones")
+                and not operation.passes
+                and not operation.call
+            )
+            if (
+                has_moved
+                and not is_undone
+                and not (is_generated and old.source and old.source.place == operation.place)
+            ):
                 return finding(
                     "reshape-for-transpose",
                     f"`{operation.name}` {on(operation)} turns shape {old.shape} into {new.shape}. The sizes have changed "
@@ -41,6 +55,9 @@ def _regrouped(old: Shape, new: Shape) -> Iterator[tuple[Shape, Shape]]:
         return
     old_ends, new_ends = ([1, *itertools.accumulate(shape, operator.mul)] for shape in (old, new))
     for start, end in itertools.pairwise(sorted({*old_ends} & {*new_ends})):
-        before, after = old[old_ends.index(start) : old_ends.index(end)], new[new_ends.index(start) : new_ends.index(end)]
+        before, after = (
+            old[old_ends.index(start) : old_ends.index(end)],
+            new[new_ends.index(start) : new_ends.index(end)],
+        )
         if len(before) > 1 and len(after) > 1:
             yield before, after
