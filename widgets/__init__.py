@@ -2,6 +2,7 @@
 
 from .broadcasting.view import BroadcastView
 from .devices.view import DeviceView
+from .diagnosis.magic import register_diagnose_magic as _register_diagnose_magic
 from .dtypes.view import PromotionView
 from .graph.view import GraphView
 from .memory.view import MemoryView
@@ -23,3 +24,4 @@ __all__ = [
 ]
 
 _register_trace_magic()
+_register_diagnose_magic()

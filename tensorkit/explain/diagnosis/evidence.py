@@ -17,7 +17,8 @@ class Evidence:
 
     @cached_property
     def files(self) -> list[str]:
-        return list(dict.fromkeys(place.file for event in self.run.events for place in event.stack))
+        running = [place.file for event in self.run.events for place in event.stack]
+        return list(dict.fromkeys([*running, *(each.file for each in self.run.collections.values())]))
 
     @cached_property
     def feeding_a_loss(self) -> set[Operation]:

@@ -1,5 +1,6 @@
 """One fault: what happened, why it harms training, and what to do."""
 
+import linecache
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
@@ -47,3 +48,13 @@ def on(where: Where) -> str:
     """Such as "on line 12"."""
     place = where.place if isinstance(where, Event) else where
     return f"on line {place.line}" if place and place != NOWHERE else "on a line that was not recorded"
+
+
+def see_lesson(lesson: str) -> str:
+    number, _, title = lesson.partition("-")
+    title = title.replace("-", " ").replace("in place", "in-place")
+    return f"See lesson {int(number)}, on {title}." if number.isdigit() else "See the error clinic."
+
+
+def source_of(file: str, line: int) -> str:
+    return linecache.getline(file, line).strip()

@@ -1,14 +1,14 @@
 """What a diagnosis gives: its findings, and what it could and could not check."""
 
 import json
-import linecache
 import textwrap
 
 from ...errors.lines import place_name
 from ..recording.run import Backward, Run
 from ..wording import counted, listed
 from .checks import findings_in
-from .findings import Finding
+from .findings import Finding, see_lesson, source_of
+from .page import as_html
 
 WIDTH = 100
 
@@ -73,13 +73,16 @@ class Report:
                 "kind": each.kind,
                 "file": each.file,
                 "line": each.line,
-                "message": f"{each.message} {see_lesson(each)}",
+                "message": f"{each.message} {see_lesson(each.lesson)}",
                 "fix": each.fix,
                 "related": [place._asdict() for place in each.related],
             }
             for each in self.findings
         ]
         return json.dumps({"findings": findings}, indent=2) + "\n"
+
+    def _repr_html_(self) -> str | None:
+        return None if self._findings is None else as_html(self._summary(), self.findings, self._checked(), self._unchecked(), self._run.gaps)
 
     def __repr__(self) -> str:
         if self._findings is None:
@@ -92,15 +95,6 @@ class Report:
         return "\n\n".join(parts)
 
 
-def see_lesson(finding: Finding) -> str:
-    number, _, title = finding.lesson.partition("-")
-    return f"See lesson {int(number)}, {title.replace('-', ' ')}." if number.isdigit() else "See the error clinic."
-
-
-def source_of(file: str, line: int) -> str:
-    return linecache.getline(file, line).strip()
-
-
 def _wrapped(words: str, start: str = "   ") -> str:
     return textwrap.fill(words, WIDTH, initial_indent=start, subsequent_indent=" " * len(start))
 
@@ -110,4 +104,4 @@ def _as_text(finding: Finding, number: int) -> str:
     lines += [f"       {code}" for code in [source_of(finding.file, finding.line)] if code]
     lines += [_wrapped(finding.message), _wrapped(f"Fix: {finding.fix}")]
     lines += [_wrapped(f"{place_name(each.file, each.line)} {each.why}.", "   - ") for each in finding.related]
-    return "\n".join([*lines, _wrapped(see_lesson(finding))])
+    return "\n".join([*lines, _wrapped(see_lesson(finding.lesson))])

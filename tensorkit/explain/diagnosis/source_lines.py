@@ -78,9 +78,9 @@ def setting_of_rate(place: Place, in_a_loop: bool = False) -> Place | None:
     return None
 
 
-def adding_to(collection: str, file: str) -> Place | None:
+def adding_to(collection: str, files: Iterable[str]) -> Place | None:
     """A statement that puts something into a list or dict."""
-    for place, node in _statements([file]):
+    for place, node in _statements(files):
         call = node.value if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) else None
         receivers = [call.func] if call and getattr(call.func, "attr", "") in ("append", "extend", "insert") else []
         receivers += [

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import gc
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from . import experiments, measurements
@@ -15,6 +15,7 @@ from .places import Place, current_place
 from .run import Backward, Gradient, LateNan, Operation
 from .series import Series
 from .source import Iteration, Source
+from .values import is_leaf
 from .variables import Variables
 
 MOST_NODES = 20_000
@@ -54,6 +55,8 @@ class BackwardPasses:
         if loss is None:
             return func(*args, **kwargs)
         source.is_stepping = False
+        if len(args) > 1 and isinstance(args[1], Iterator):  # As `model.parameters()` is. We need it too.
+            args = (args[0], list(args[1]), *args[2:])
         place = source.look(self.note_loss, loss)
         if not source.has_stepped:
             source.look(self.count_update_by_hand)
@@ -184,7 +187,7 @@ class _WatchedPass:
         self.before = {
             parameter: (tensor, measurements.root_mean_square(tensor.grad))
             for tensor, parameter in values.parameters.items()
-            if tensor.is_leaf and not is_grad
+            if is_leaf(tensor) and not is_grad
         }
         self.handles = []
         for node, operation in nodes:
@@ -215,8 +218,9 @@ class _WatchedPass:
             if after is not None and (parameter in self.reached or repr(after) != repr(before)):
                 self.event.gradients[parameter] = Gradient(before, after)
                 parameter.has_had_gradient = True
-        for target in instances_in(self.targets, tensor_type):
-            if found := values.parameter(target):
+        for target, gradient in zip(instances_in(self.targets, tensor_type), result or (), strict=False):
+            if gradient is not None:
+                values.of(gradient).is_from_gradient = True
+            if gradient is not None and (found := values.parameter(target)):
                 found.is_differentiated = True
-        for gradient in instances_in(result, tensor_type):
-            values.of(gradient).is_from_gradient = True
+                self.event.gradients[found] = Gradient(None, measurements.root_mean_square(gradient) or 0.0)

@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 
 from .dataflow import LOSSES, ancestors
-from .nested import instances_in
 from .run import Backward, Lookahead, Mixing, Operation, Value
 from .source import Source
-from .tape import Entry, Slot
+from .tape import Slot
 
 ROUNDING = 2e-5  # A smaller change than this, as a share of a tensor's largest element, is not counted.
 
@@ -27,7 +26,7 @@ def run_all(source: Source, backward: Backward, loss: Any) -> None:
     try:
         with source.library.no_grad(), warnings.catch_warnings(action="ignore"):
             _Experiments(source, backward, loss.device.type).run()
-    except (RuntimeError, KeyError, IndexError) as error:
+    except (RuntimeError, IndexError) as error:
         source.run.note_gap(f"{skipped} the forward pass could not be repeated ({str(error).splitlines()[0][:80]}).")
 
 
@@ -36,12 +35,11 @@ class _Experiments:
         self.run_, self.tape, self.library = source.run, source.tape, source.library
         self.streams = [self.library] if device == "cpu" else [self.library, getattr(self.library, device)]
         self.backward = backward
-        self.operations = set(ancestors([backward.loss]))
-        self.entries = [entry for entry in self.tape.entries if entry.operation in self.operations and entry.results]
+        self.tape.keep_only(set(ancestors([backward.loss])))
         self.random = np.random.default_rng(0)
         self.data: dict[Slot, Value] = {}  # What the forward pass was given, but for parameters.
-        for entry in self.entries:
-            for slot, value in zip(_slots(entry), entry.operation.inputs, strict=False):
+        for entry in self.tape.entries:
+            for slot, value in zip(entry.slots, entry.operation.inputs, strict=False):
                 if slot in self.tape.given and not value.parameter and value.size > 1:
                     self.data.setdefault(slot, value)
 
@@ -53,13 +51,13 @@ class _Experiments:
         first = self.tape.given[inputs[0]]
         for axis in range(min(2, max(1, first.ndim - first.is_floating_point()))):
             if first.shape[axis] > 1:
-                self.run_.mixings.append(self.mixing(inputs[0], axis))
+                self.run_.mixings += filter(None, [self.mixing(inputs[0], axis)])
         for slot in inputs[:3]:
             self.run_.lookaheads += self.lookaheads(slot)
 
     def play(self, changed: dict[Slot, Any]) -> dict[Operation, Any]:
         with _random_state_kept(self.streams):
-            return self.tape.play(self.operations, changed)
+            return self.tape.play(changed)
 
     def changes(self, slot: Slot, axis: int, indices: list[int]) -> dict[Operation, Any]:
         """Which elements of each result change with these slices of an input."""
@@ -77,7 +75,7 @@ class _Experiments:
             if result.shape == self.usual[operation].shape
         }
 
-    def mixing(self, slot: Slot, axis: int) -> Mixing:
+    def mixing(self, slot: Slot, axis: int) -> Mixing | None:
         order = self.random.permutation(self.tape.given[slot].shape[axis]).tolist()
         first, second = (self.changes(slot, axis, half) for half in (order[::2], order[1::2]))
         found = Mixing(self.backward, self.data[slot], axis, [], [])
@@ -87,12 +85,13 @@ class _Experiments:
                 found.mixed.append(operation)
             elif ones.ndim and all((_slices(ones, dim) & _slices(others, dim)).any() for dim in range(ones.ndim)):
                 found.shuffled.append(operation)
-        return found
+        # If the change never reached the loss, the tape has a gap, and it shows nothing.
+        return found if self.backward.loss.source in first and first[self.backward.loss.source].any() or found.mixed else None
 
     def lookaheads(self, slot: Slot) -> Iterator[Lookahead]:
         sequence = self.tape.given[slot]
-        for entry in self.entries:
-            slots, operation = _slots(entry), entry.operation
+        for entry in self.tape.entries:
+            slots, operation = entry.slots, entry.operation
             if operation.name not in LOSSES or len(slots) < 2 or (maker := operation.inputs[0].source) is None:
                 continue
             targets = self.tape.given.get(slots[1], self.usual.get(operation.inputs[1].source))  # type: ignore[arg-type]
@@ -105,10 +104,6 @@ class _Experiments:
                     sees_next = bool(changed.reshape(shape).select(axis, length - 2).any())
                     spread_by = next((each for each in changes if _has_spread(changes[each], length)), None)
                     yield Lookahead(self.data[slot], axis, shift, operation, sees_next, spread_by)
-
-
-def _slots(entry: Entry) -> list[Slot]:
-    return list(instances_in((entry.args, entry.kwargs), Slot, 4))
 
 
 @contextlib.contextmanager

@@ -103,7 +103,8 @@ class Modules:
             self.survey(module)
         source.windows.count_operation()
         if not source.call:
-            source.tape.offer_inputs(list(instances_in(arguments, self.tensor_type)))
+            given = [each for each in (*arguments[0], *arguments[1].values()) if not hasattr(each, "batch_sizes")]
+            source.tape.offer_inputs(list(instances_in(given, self.tensor_type)))
         return source.event(
             ModuleCall,
             layer=layer,
@@ -115,7 +116,7 @@ class Modules:
         )
 
     def values_in(self, nest: Any) -> list[Any]:
-        return [self.values.of(each) for each in instances_in(nest, self.tensor_type) if not self.values.is_lazy(each)]
+        return [self.operations.value_of(each) for each in instances_in(nest, self.tensor_type) if not self.values.is_lazy(each)]
 
     def survey(self, module: Any, name: str = "", above: tuple[int, ...] = ()) -> None:
         """Note the names in a module's tree, and what is in it but not registered."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import weakref
 from collections.abc import Callable
 from typing import Any
@@ -13,6 +14,7 @@ from .source import Source
 from .values import address
 
 MARK = "tensorkit.explain"  # A node's metadata has its operation under this key.
+MOST_UNHEARD_NODES = 100
 
 # They give Python or NumPy the values, and no tensor.
 READERS = {"item", "tolist", "numpy", "__array__", "__float__", "__int__", "__bool__", "__format__", "__repr__"}
@@ -74,7 +76,7 @@ class Operations:
         return result
 
     def begin(self, name: str, func: Any, args: Any, kwargs: Any, tensors: list[Any]) -> Operation:
-        source, inputs = self.source, [self.values.of(each) for each in tensors]
+        source, inputs = self.source, [self.value_of(each) for each in tensors]
         by_id = {id(tensor): value for tensor, value in zip(tensors, inputs, strict=True)}
         operation = source.event(
             Operation,
@@ -92,6 +94,27 @@ class Operations:
         if name not in READERS and name not in ("Parameter", "grad", "set_grad", "set_data"):
             source.tape.begin(operation, func, args, kwargs)
         return operation
+
+    def value_of(self, tensor: Any) -> Value:
+        """A tensor with a graph may come from something that no mode hears. Then its graph says what from."""
+        if self.values.known(tensor) or not (node := grad_fn_of(tensor)):
+            return self.values.of(tensor)
+        inputs: list[Value] = []
+        nodes = [node]
+        for each in itertools.islice(nodes, MOST_UNHEARD_NODES):  # which grows as we go
+            if hasattr(each, "variable") and type(each).__name__ == "AccumulateGrad":
+                inputs.append(self.values.of(each.variable))
+            elif MARK in each.metadata:
+                inputs += each.metadata[MARK][0].outputs
+            else:
+                nodes += [earlier for earlier, _ in each.next_functions if earlier is not None]
+        operation = self.source.event(
+            Operation, name=node.name(), args=(), kwargs={}, inputs=inputs, call=self.source.call, grad_enabled=True
+        )
+        for value in inputs:
+            value.uses.append(operation)
+        operation.outputs.append(self.values.new(tensor, Memory(), operation, inputs))
+        return operation.outputs[0]
 
     def finish(self, operation: Operation, args: Any, kwargs: Any, tensors: list[Any], result: Any) -> None:
         source, name = self.source, operation.name

@@ -31,6 +31,10 @@ class Entry:
     kwargs: Any
     results: list[Slot] = field(default_factory=list)
 
+    @property
+    def slots(self) -> list[Slot]:
+        return list(instances_in((self.args, self.kwargs), Slot, 4))
+
 
 class Tape:
     def __init__(self, library: Any) -> None:
@@ -76,17 +80,26 @@ class Tape:
             entry.results = [self.slots.get(each) or self.slots.set(each, Slot()) for each in results]
             self.elements += sum(each.numel() for each in results)
 
-    def play(self, operations: Collection[Operation], changed: dict[Slot, Any]) -> dict[Operation, Any]:
-        """Run some of the operations, with other values in the `changed` slots. Gives the first result of each."""
+    def keep_only(self, operations: Collection[Operation]) -> None:
+        """And the entries that make what those need."""
+        kept: list[Entry] = []
+        needed: set[Slot] = set()
+        for entry in reversed(self.entries):
+            if entry.results and (entry.operation in operations or needed.intersection(entry.results)):
+                kept.append(entry)
+                needed.update(entry.slots)
+        self.entries = kept[::-1]
+
+    def play(self, changed: dict[Slot, Any]) -> dict[Operation, Any]:
+        """Run the entries, with other values in the `changed` slots. Gives the first result of each."""
         tensors = {slot: tensor.clone() for slot, tensor in (self.given | changed).items()}
         results = {}
         for entry in self.entries:
-            if entry.operation in operations and entry.results:
-                args, kwargs = replaced((entry.args, entry.kwargs), Slot, tensors.__getitem__)
-                if entry.operation.name in _LEFT_OUT:
-                    made = [args[0].clone()]
-                else:
-                    made = list(instances_in(entry.func(*args, **kwargs), self.library.Tensor)) or [args[0]]
-                tensors.update(zip(entry.results, made, strict=False))
-                results[entry.operation] = made[0].clone()
+            args, kwargs = replaced((entry.args, entry.kwargs), Slot, tensors.__getitem__)
+            if entry.operation.name in _LEFT_OUT:
+                made = [args[0].clone()]
+            else:
+                made = list(instances_in(entry.func(*args, **kwargs), self.library.Tensor)) or [args[0]]
+            tensors.update(zip(entry.results, made, strict=False))
+            results[entry.operation] = made[0].clone()
         return results

@@ -42,7 +42,7 @@ class Values:
     def new(self, tensor: Any, memory: Memory, source: Operation | None, inputs: list[Value] | None = None) -> Value:
         shape, dtype = tuple(tensor.shape), str(tensor.dtype).removeprefix("torch.")
         value = Value(shape, dtype, tensor.requires_grad, memory, *measurements.extremes(tensor), source)
-        value.is_learned = (value.requires_grad and not tensor.is_leaf) or any(each.is_learned for each in inputs or ())
+        value.is_learned = (value.requires_grad and not is_leaf(tensor)) or any(each.is_learned for each in inputs or ())
         value.is_from_gradient = any(each.is_from_gradient for each in inputs or ())
         self._current.set(tensor, (value, self._moment(value)))
         return value
@@ -55,9 +55,9 @@ class Values:
         """The record of a tensor that is a parameter."""
         if found := self.parameters.get(tensor):
             found.requires_grad = tensor.requires_grad
-            return found if tensor.is_leaf else None
+            return found if is_leaf(tensor) else None
         is_nn_parameter = isinstance(tensor, self.library.nn.Parameter)
-        if not (is_nn_parameter or (tensor.requires_grad and tensor.is_leaf)) or self.is_lazy(tensor):
+        if not (is_nn_parameter or (tensor.requires_grad and is_leaf(tensor))) or self.is_lazy(tensor):
             return None
         earlier = self.known(tensor)
         found = Parameter(
@@ -72,12 +72,17 @@ class Values:
 
     def read_parameters(self, closely: bool) -> None:
         for tensor, parameter in self.parameters.items():
-            if tensor.is_leaf:
+            if is_leaf(tensor):
                 parameter.last_values = measurements.sample(tensor)
                 parameter.first_values = parameter.first_values or parameter.last_values
                 parameter.has_had_gradient |= tensor.grad is not None
                 if closely and len(set(parameter.first_values)) == 1:
                     parameter.has_equal_units = measurements.has_equal_units(tensor)
+
+
+def is_leaf(tensor: Any) -> bool:
+    """PyTorch also calls a view of a parameter a leaf if it was made under no_grad. We do not."""
+    return not (tensor._base is not None and tensor._base.requires_grad) and bool(tensor.is_leaf)
 
 
 def address(tensor: Any) -> int:

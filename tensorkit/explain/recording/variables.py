@@ -35,9 +35,9 @@ class Variables:
         self.read_frames()
         self.source.values.read_parameters(closely=True)
 
-    def read(self, variables: Mapping[str, Any], file: str) -> None:
+    def read(self, variables: Mapping[str, Any], scope: str) -> None:
         library = self.source.library
-        for name, thing in _with_attributes(variables):
+        for name, thing, file in _with_attributes(variables, scope):
             if isinstance(thing, library.nn.Module):
                 self.modules.survey(thing, name)
             elif isinstance(thing, library.Tensor) and (parameter := self.source.values.parameters.get(thing)):
@@ -69,15 +69,14 @@ def _items_of(container: Any) -> Any:
     return container.values() if isinstance(container, dict) else container
 
 
-def _with_attributes(variables: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-    """Each variable, each attribute of one whose class the learner wrote, and each list in a dict."""
+def _with_attributes(variables: Mapping[str, Any], file: str, depth: int = 2) -> Iterator[tuple[str, Any, str]]:
+    """Each variable, each attribute of one whose class the learner wrote, and each list in a dict, with its file."""
     for name, thing in list(variables.items()):
         if name.startswith("_") or name in ("In", "Out"):
             continue
-        yield name, thing
+        yield name, thing, file
         initializer = getattr(vars(type(thing)).get("__init__"), "__code__", None)
-        if initializer and is_learners(initializer.co_filename):
-            attributes = getattr(thing, "__dict__", {})
-            yield from ((key, each) for key, each in list(attributes.items()) if not key.startswith("_"))
+        if depth and initializer and is_learners(initializer.co_filename):
+            yield from _with_attributes(getattr(thing, "__dict__", {}), initializer.co_filename, depth - 1)
         elif isinstance(thing, dict):
-            yield from ((name, each) for each in itertools.islice(thing.values(), 20) if isinstance(each, list))
+            yield from ((name, each, file) for each in itertools.islice(thing.values(), 20) if isinstance(each, list))

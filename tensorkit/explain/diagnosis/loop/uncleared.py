@@ -48,7 +48,7 @@ def _reuses(evidence: Evidence) -> Iterator[tuple[Parameter, Update, Backward, U
         used.pop(parameter, None), added_to.pop(parameter, None)  # type: ignore[arg-type]
 
     for event in evidence.in_windows(used, added_to):
-        if isinstance(event, Backward):
+        if isinstance(event, Backward) and event.fills_grad:
             for parameter, gradient in event.gradients.items():
                 if not gradient.before:
                     forget(parameter)

@@ -78,7 +78,7 @@ def _kept_many_times(evidence: Evidence) -> Finding | None:
     for each in evidence.run.collections.values():
         value = each.repeated
         parameter = value and (value.memory.parameter or value.memory.gradient_of)
-        place = adding_to(each.name, each.file)
+        place = adding_to(each.name, evidence.files)
         if (
             value
             and each.repeats >= 3

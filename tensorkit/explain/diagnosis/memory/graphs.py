@@ -50,19 +50,16 @@ def _across_iterations(evidence: Evidence, most: int) -> Finding | None:
             ],
             link,
         )
-    holders = [each for each in evidence.run.collections.values() if each.graphs >= LEAST]
-    for holder in holders[:1]:
-        return finding(
-            KIND,
-            f"`{holder.name}` holds tensors from {holder.graphs} or more iterations, each with its graph. {_HARM}",
-            _FIX,
-            LESSON,
-            [
-                (adding_to(holder.name, holder.file), "stores them"),
-                (holder.example and holder.example.source, "makes them"),
-            ],
-        )
-    return None
+    holder = next((each for each in evidence.run.collections.values() if each.graphs >= LEAST), None)
+    if not holder:
+        return None
+    return finding(
+        KIND,
+        f"`{holder.name}` holds tensors from {holder.graphs} or more iterations, each with its graph. {_HARM}",
+        _FIX,
+        LESSON,
+        [(adding_to(holder.name, evidence.files), "stores them"), (holder.example and holder.example.source, "makes them")],
+    )
 
 
 def _links_iterations(operation: Operation) -> bool:

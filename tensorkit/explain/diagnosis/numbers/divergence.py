@@ -31,17 +31,15 @@ def _diverges(evidence: Evidence, backward: Backward, losses: list[float], overf
     first, end = losses[0], statistics.median(losses[-max(2, len(losses) // 4) :])
     if overflows:
         return losses[-1] > 100 * first
+    if len(losses) > 6 and losses[-1] > 10 * first and all(b > 1.1 * a > 0 for a, b in itertools.pairwise(losses[-7:])):
+        return True  # It grows by a factor at every step.
     # A loss of a policy or a value function may well grow as the rewards do. That of a classifier has a natural scale.
     names = {each.name for each in ancestors([backward.loss])[-6:]}
     if names & {"cross_entropy", "nll_loss"} and len(evidence.run.losses) == 1 and len(losses) > 4 and first > 0.3:
         return end > 4 * first or (max(losses) > 20 * first and end > 1.5 * first)
-    return (
-        min(losses) > 0
-        and max(losses) > 1000 * first
-        and end > 10 * first
-        and end > 10 * statistics.median(losses[:3])
-        or (max(losses[:20]) > 1e4 * first and end > first)
-    )
+    has_grown = min(losses) > 0 and max(losses) > 1000 * first and end > 10 * max(first, statistics.median(losses[:3]))
+    has_leapt = max(losses[:20]) > 1e4 * first and end > first
+    return has_grown or has_leapt
 
 
 def _finding(evidence: Evidence, backward: Backward, losses: list[float], stays_finite: bool) -> Finding:
@@ -49,6 +47,7 @@ def _finding(evidence: Evidence, backward: Backward, losses: list[float], stays_
     optimizer = update.optimizer
     setter = optimizer.made if optimizer and optimizer.made else update
     rate = f" with a learning rate of {max(optimizer.rates.points):.3g}" if optimizer and optimizer.rates.points else ""
+    has_risen = bool(optimizer and optimizer.rates.points and optimizer.rates.last > optimizer.rates.points[0])
     data = _large_data(backward)
     scale = f" The data reaches {data.largest:.3g}, which makes the gradients large." if data else ""
     return finding(
@@ -60,7 +59,7 @@ def _finding(evidence: Evidence, backward: Backward, losses: list[float], stays_
         + " Check that the update subtracts the gradient." * (not optimizer),
         "11-fitting-a-line",
         [
-            (setting_of_rate(setter.place), "sets the learning rate"),
+            (setting_of_rate(setter.place, in_a_loop=has_risen), "sets the learning rate"),
             (setter, "uses the rate"),
             (data and data.source, "makes large values"),
             (optimizer and optimizer.schedule and optimizer.schedule.made_at, "changes the rate"),

@@ -9,6 +9,7 @@ from ..findings import Finding, Where, finding, on
 
 KIND, LESSON = "nan-or-inf", "15-surprising-gradients"
 _HARM = "One update with it turns the weights into nan, and they never recover."
+_CLEAN_THE_DATA = "Drop or fill in those entries first. `isfinite()` finds them, and `nan_to_num()` replaces them."
 _FROM_DATA = {"tensor", "as_tensor", "from_numpy", "__setitem__", "full", "fill_"}
 _FIXES = {
     "log": "Use `log_softmax`, `logsigmoid` or a loss that takes logits. Otherwise keep its input above 0, with `clamp(min=1e-8)`.",
@@ -82,7 +83,7 @@ def _in_forward(evidence: Evidence, backward: Backward, value: Value) -> Finding
         return finding(
             KIND,
             f"The data holds {what}: it is in a tensor of shape {born.shape} {on(where)}. {when} {_HARM}",
-            "Drop or fill in those entries before training. `isfinite()` finds them, and `nan_to_num()` replaces them.",
+            _CLEAN_THE_DATA,
             LESSON,
             [
                 (where, "brings it in"),
@@ -131,6 +132,11 @@ def _outside_a_window(evidence: Evidence, late: LateNan) -> Finding:
             f"{when} What `{maker.name}` {on(maker)} saved shows that its input was outside its range then. {_HARM}"
         )
         return finding(KIND, message, _fix_for(maker), LESSON, [(maker, "makes it"), *_suppliers(maker)])
+    data = [value for each in evidence.training_operations for value in each.inputs if not (value.is_finite or value.is_learned)]
+    if not late.has_bad_parameters and (bad := next((birth_of(each) for each in data if not _is_a_mask(each)), None)):
+        where = bad.source or bad.uses[0]
+        message = f"{when} The batches come from a tensor of shape {bad.shape} {on(where)}, which holds a nan or inf. {_HARM}"
+        return finding(KIND, message, _CLEAN_THE_DATA, LESSON, [(where, "brings it in"), (bad.uses[0], "uses it")])
     watched = [each for each in evidence.backwards if each.place == late.place and each.passes < late.passes][-1:]
     risky = [step for each in watched for _, step in each.nodes if step and step.name in _RISKY and _could_fail(step)]
     where = (

@@ -6,7 +6,7 @@ Leaving a network out of the optimizer is also a way to freeze it. So each case 
 from collections import Counter
 
 from ...recording.dataflow import LOSSES, ancestors
-from ...recording.run import ModuleCall, Optimizer, Parameter
+from ...recording.run import Backward, ModuleCall, Optimizer, Parameter
 from ..evidence import Evidence, is_under, names_of, outermost_apart, weights_of
 from ..findings import Finding, Where, finding, on
 
@@ -108,16 +108,25 @@ def _restarted_at_every_step(evidence: Evidence) -> Finding | None:
 
 def _replaced(evidence: Evidence, lasting: list[Parameter]) -> Finding | None:
     for optimizer in evidence.run.optimizers:
-        unreached = [each for each in optimizer.parameters if each.requires_grad and not each.has_had_gradient]
-        for parameter in lasting if optimizer.steps else ():
+        steps = [each.time for each in evidence.updates if each.optimizer is optimizer]
+        for parameter in lasting:
+            first, *_, last = evidence.passes_reaching[parameter]
+            if not any(first.time < each < last.time for each in steps):
+                continue
+            reached = {each for backward in evidence.backwards if backward.time >= first.time for each in backward.gradients}
+            unreached = [each for each in optimizer.parameters if each.requires_grad and each not in reached]
             made, built = parameter.made, optimizer.made
             is_newer = bool(made and (not built or made.time > built.time))
             root = parameter.layer.lineage[-1] if parameter.layer else None
             joined_its_model = root and any(is_under(each, root) for each in optimizer.parameters)
-            has_a_twin = any(each.shape == parameter.shape and not each.uses[3:] for each in unreached)
+            has_a_twin = any(each.shape == parameter.shape and _is_idle_from(each, first) for each in unreached)
             if (is_newer and joined_its_model) or has_a_twin:
                 return _replacement(parameter, optimizer, lasting, is_newer, bool(unreached))
     return None
+
+
+def _is_idle_from(parameter: Parameter, backward: Backward) -> bool:
+    return not any(use.time > backward.time and use.outputs and use.name not in ("grad", "data", "detach") for use in parameter.uses)
 
 
 def _replacement(

@@ -1,0 +1,1 @@
+"""Why a cell's model does not learn."""
