@@ -1,10 +1,5 @@
 """The `%%trace` cell magic."""
 
-import ast
-import contextlib
-import re
-import sys
-from traceback import walk_stack
 from typing import Any
 
 from IPython.core.error import UsageError

@@ -22,7 +22,9 @@ def as_html(
     else:
         limits = _box(limits, _CARD.format("#009e73"))
     cards = "".join(_card(finding, number) for number, finding in enumerate(findings, 1))
-    return _box(f"<b>{_prose(summary)}</b>{cards}{limits}", "max-width: 760px; line-height: 1.5; overflow-wrap: anywhere")
+    return _box(
+        f"<b>{_prose(summary)}</b>{cards}{limits}", "max-width: 760px; line-height: 1.5; overflow-wrap: anywhere"
+    )
 
 
 def _card(finding: Finding, number: int) -> str:
@@ -33,7 +35,11 @@ def _card(finding: Finding, number: int) -> str:
         _box(_prose(finding.message), "margin: 6px 0"),
         _box(f"<b>Fix:</b> {_prose(finding.fix)}", "margin: 6px 0"),
         *(
-            _box(f"{_place(each.file, each.line)} {_prose(each.why)}:{_code(each.file, each.line, 'padding-left: 16px')}", "margin: 4px 0")
+            _box(
+                f"{_place(each.file, each.line)} "
+                f"{_prose(each.why)}:{_code(each.file, each.line, 'padding-left: 16px')}",
+                "margin: 4px 0",
+            )
             for each in finding.related
         ),
         _box(see_lesson(finding.lesson), f"{_MUTED}; margin-top: 6px"),

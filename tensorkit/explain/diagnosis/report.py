@@ -82,7 +82,11 @@ class Report:
         return json.dumps({"findings": findings}, indent=2) + "\n"
 
     def _repr_html_(self) -> str | None:
-        return None if self._findings is None else as_html(self._summary(), self.findings, self._checked(), self._unchecked(), self._run.gaps)
+        return (
+            None
+            if self._findings is None
+            else as_html(self._summary(), self.findings, self._checked(), self._unchecked(), self._run.gaps)
+        )
 
     def __repr__(self) -> str:
         if self._findings is None:

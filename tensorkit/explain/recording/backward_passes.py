@@ -1,8 +1,7 @@
-"""Recording backward passes: the loss, what each parameter got, and which node a gradient was lost in."""
+"""What is noted at every backward pass, in a window or not."""
 
 from __future__ import annotations
 
-import functools
 import gc
 import math
 from collections.abc import Callable, Iterator
@@ -10,15 +9,13 @@ from typing import Any
 
 from . import experiments, measurements
 from .nested import instances_in
-from .operations import MARK, grad_fn_of
 from .places import Place, current_place
-from .run import Backward, Gradient, LateNan, Operation
+from .run import Backward, LateNan
 from .series import Series
 from .source import Iteration, Source
-from .values import is_leaf
 from .variables import Variables
+from .watched_pass import WatchedPass, nodes_under
 
-MOST_NODES = 20_000
 MOST_LOSSES = 20
 
 # By a node's name: whether what it saved shows that it made a nan or inf.
@@ -37,80 +34,69 @@ _OUT_OF_DOMAIN: dict[str, Callable[[Any], Any]] = {
 
 
 class BackwardPasses:
-    def __init__(self, source: Source, before_pass: Callable[[], None]) -> None:
+    def __init__(self, source: Source, before_pass: Callable[[], None] | None) -> None:
         self.source, self.before_pass = source, before_pass
         self.variables: Variables | None = None
         self.latest: dict[Place, Backward] = {}
-        self.has_collected = False
+        self.has_collected = self.is_updating = False
         self.values_at_last_pass: object = None
         source.wrap(source.library.Tensor, "backward", self.run)
         source.wrap(source.library.autograd, "backward", self.run)
         source.wrap(source.library.autograd, "grad", self.run)
 
     def run(self, func: Any, /, *args: Any, **kwargs: Any) -> Any:
-        source, run = self.source, self.source.run
-        loss = args[0] if args and isinstance(args[0], source.library.Tensor) else None
-        if loss is None:
-            loss = next(instances_in((args, kwargs), source.library.Tensor), None)
-        if loss is None:
+        source, tensor_type = self.source, self.source.library.Tensor
+        loss = args[0] if args and isinstance(args[0], tensor_type) else None
+        if loss is None and (loss := next(instances_in((args, kwargs), tensor_type), None)) is None:
             return func(*args, **kwargs)
-        source.is_stepping = False
         if len(args) > 1 and isinstance(args[1], Iterator):  # As `model.parameters()` is. We need it too.
             args = (args[0], list(args[1]), *args[2:])
-        place = source.look(self.note_loss, loss)
-        if not source.has_stepped:
-            source.look(self.count_update_by_hand)
-        self.before_pass()
-        watched = source.look(_WatchedPass, source, func, loss, args, kwargs) if source.windows.is_open else None
-        if watched:
-            source.look(self.before_watched_pass, watched.event, loss)
+        source.is_stepping = False
+        place = current_place()
+        source.look(self.note_loss, loss, place)
+        if self.before_pass:
+            self.before_pass()
+        watched = source.look(self.begin_watching, func, loss, args, kwargs) if source.windows.is_open else None
         try:
             source.is_busy = True
             result = func(*args, **kwargs)
         finally:
             source.is_busy = False
             if watched:
-                source.look(watched.remove_hooks)
+                watched.remove_hooks()
         if watched:
             source.look(watched.finish, result)
             source.iterations.add(source.iteration)
             source.iteration = Iteration()
-        run.passes += 1
+        source.run.passes += 1
         source.windows.count_pass()
-        source.windows.notice(("backward", place))
+        source.windows.notice(place)
         source.follow_windows()
         return result
 
-    def note_loss(self, loss: Any) -> Place:
+    def note_loss(self, loss: Any, place: Place) -> None:
         source, run = self.source, self.source.run
-        place = current_place()
-        if place not in run.losses and len(run.losses) < MOST_LOSSES:
-            run.losses[place] = Series()
-        if place in run.losses and loss.numel() == 1 and not loss.is_meta:
-            series, number = (
-                run.losses[place],
-                measurements.extremes(loss)[0] if source.windows.is_open else loss.item(),
-            )
-            if (
-                not math.isfinite(number)
-                and math.isfinite(series.last)
-                and not (source.windows.is_open or run.late_nan)
-            ):
+        if source.last_updated and not source.has_stepped:
+            self.count_update_by_hand(source.last_updated())
+        if (series := run.losses.get(place)) is None and len(run.losses) < MOST_LOSSES:
+            series = run.losses[place] = Series()
+        if series and (number := measurements.only_element(loss)) is not None:
+            if not math.isfinite(number) and math.isfinite(series.last) and not (source.windows.is_open or run.late_nan):
                 run.late_nan = self.examine_nan(loss, place)
             series.add(number)
-        return place
 
-    def count_update_by_hand(self) -> None:
-        """With no optimizer to tell us, an update is a write of a gradient into a parameter since the last pass.
+    def count_update_by_hand(self, parameter: Any) -> None:
+        """With no optimizer to tell us, look at whether one parameter has been replaced or changed since the last pass."""
+        if self.source.windows.is_open or self.before_pass:  # Otherwise the count need not be exact.
+            values = None if parameter is None else measurements.sample(parameter)
+            self.is_updating = parameter is None or values != self.values_at_last_pass
+            self.values_at_last_pass = values
+        self.source.run.updates += self.is_updating
 
-        Outside a window no write is heard, so we look at whether the parameter that was last written to has changed.
-        """
-        source = self.source
-        tensor = source.last_updated and source.last_updated()
-        values = None if tensor is None else measurements.sample(tensor)
-        if source.last_updated:
-            source.run.updates += tensor is None or values != self.values_at_last_pass
-        self.values_at_last_pass = values
+    def begin_watching(self, func: Any, loss: Any, args: Any, kwargs: Any) -> WatchedPass:
+        watched = WatchedPass(self.source, func, loss, args, kwargs)
+        self.source.look(self.before_watched_pass, watched.event, loss)
+        return watched
 
     def before_watched_pass(self, event: Backward, loss: Any) -> None:
         source = self.source
@@ -133,7 +119,7 @@ class BackwardPasses:
             source.tape.clear()
 
     def examine_nan(self, loss: Any, place: Place) -> LateNan:
-        """No operation of this step was recorded. But its graph is still whole, and likely the same as a watched one."""
+        """This step was not recorded. But its graph is still whole, and likely the same as a watched one's."""
         parameters = self.source.values.parameters.items()
         has_bad_parameters = not math.isfinite(measurements.largest(tensor for tensor, _ in parameters))
         found = LateNan(place, self.source.run.passes, None, has_bad_parameters)
@@ -147,80 +133,3 @@ class BackwardPasses:
                 found.operation = operation
                 break
         return found
-
-
-def nodes_under(loss: Any) -> tuple[list[tuple[Any, Operation | None]], list[Any]]:
-    """A graph's nodes, each with the operation that made it, and its leaves."""
-    root = grad_fn_of(loss)
-    if root is None:
-        return [], [loss]
-    pending: list[tuple[Any, Operation | None]] = [(root, None)]
-    seen, nodes, leaves = {root}, [], []
-    while pending and len(nodes) < MOST_NODES:
-        node, operation = pending.pop()
-        if type(node).__name__ == "AccumulateGrad":
-            leaves.append(node.variable)
-            continue
-        operation = node.metadata.get(MARK, (operation,))[0]  # Only an operation's last node is marked.
-        nodes.append((node, operation))
-        for each, _ in node.next_functions:
-            if each is not None and each not in seen:
-                seen.add(each)
-                pending.append((each, operation))
-    return nodes, leaves
-
-
-class _WatchedPass:
-    def __init__(self, source: Source, func: Any, loss: Any, args: Any, kwargs: Any) -> None:
-        self.source, values = source, source.values
-        is_grad = func.__name__ == "grad"
-        retain_graph, create_graph = (
-            args[position] if position < len(args) else kwargs.get(name)
-            for position, name in enumerate(("retain_graph", "create_graph"), 2 + is_grad)
-        )
-        keeps_graph = bool(create_graph if retain_graph is None else retain_graph)
-        self.event = source.event(Backward, loss=values.of(loss), fills_grad=not is_grad, keeps_graph=keeps_graph)
-        nodes, leaves = nodes_under(loss)
-        self.event.nodes = [(node.name(), operation) for node, operation in nodes]
-        self.reached = {values.parameter(leaf) for leaf in leaves}
-        self.targets = [args[1] if len(args) > 1 else kwargs.get("inputs")] if is_grad else []
-        self.before = {
-            parameter: (tensor, measurements.root_mean_square(tensor.grad))
-            for tensor, parameter in values.parameters.items()
-            if is_leaf(tensor) and not is_grad
-        }
-        self.handles = []
-        for node, operation in nodes:
-            if operation:
-                self.handles.append(node.register_prehook(functools.partial(self.before_node, operation)))
-                self.handles.append(node.register_hook(functools.partial(self.after_node, operation)))
-
-    def before_node(self, operation: Operation, arrived: Any) -> None:
-        self.event.failed_at = operation  # until it turns out not to have
-
-    def after_node(self, operation: Operation, sent: Any, arrived: Any) -> None:
-        event, size = self.event, measurements.largest(sent)
-        event.failed_at = None
-        if size == 0 and any(each is not None for each in sent) and measurements.largest(arrived) > 0:
-            event.zeroed_by.append(operation)
-        elif not math.isfinite(size) and not event.spoiled_by and math.isfinite(measurements.largest(arrived)):
-            event.spoiled_by = operation
-
-    def remove_hooks(self) -> None:
-        for handle in self.handles:
-            handle.remove()
-
-    def finish(self, result: Any) -> None:
-        values, tensor_type = self.source.values, self.source.library.Tensor
-        for parameter, (tensor, before) in self.before.items():
-            after = measurements.root_mean_square(tensor.grad)
-            # A checkpoint's parameters get their gradient from a pass within this one.
-            if after is not None and (parameter in self.reached or repr(after) != repr(before)):
-                self.event.gradients[parameter] = Gradient(before, after)
-                parameter.has_had_gradient = True
-        for target, gradient in zip(instances_in(self.targets, tensor_type), result or (), strict=False):
-            if gradient is not None:
-                values.of(gradient).is_from_gradient = True
-            if gradient is not None and (found := values.parameter(target)):
-                found.is_differentiated = True
-                self.event.gradients[found] = Gradient(None, measurements.root_mean_square(gradient) or 0.0)

@@ -86,7 +86,11 @@ class _Experiments:
             elif ones.ndim and all((_slices(ones, dim) & _slices(others, dim)).any() for dim in range(ones.ndim)):
                 found.shuffled.append(operation)
         # If the change never reached the loss, the tape has a gap, and it shows nothing.
-        return found if self.backward.loss.source in first and first[self.backward.loss.source].any() or found.mixed else None
+        return (
+            found
+            if (self.backward.loss.source in first and first[self.backward.loss.source].any()) or found.mixed
+            else None
+        )
 
     def lookaheads(self, slot: Slot) -> Iterator[Lookahead]:
         sequence = self.tape.given[slot]
@@ -144,13 +148,17 @@ def _alignment(sequence: Any, targets: Any) -> tuple[int, int, tuple[int, ...]] 
                 is_ignored = shaped < 0 if not shaped.is_floating_point() else shaped != shaped
                 if ((shaped.narrow(axis, 0, length - 1) == following) | is_ignored.narrow(axis, 0, length - 1)).all():
                     return axis, 1, shape
-    if not targets.is_floating_point() and sequence.ndim == 2 and targets.numel() == sequence.numel():
-        if (
+    if (
+        not targets.is_floating_point()
+        and sequence.ndim == 2
+        and targets.numel() == sequence.numel()
+        and (
             sequence.shape[1] > 2
             and sequence.dtype == targets.dtype
             and targets.reshape(sequence.shape).equal(sequence)
-        ):
-            return 1, 0, tuple(sequence.shape)
+        )
+    ):
+        return 1, 0, tuple(sequence.shape)
     return None
 
 

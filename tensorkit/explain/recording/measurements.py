@@ -44,14 +44,24 @@ def largest(tensors: Any) -> float:
 def root_mean_square(tensor: Any) -> float | None:
     if tensor is None:
         return None
-    numbers = _numbers(tensor)
-    return 0.0 if numbers is None else float(numbers.double().norm().item()) / math.sqrt(tensor.numel())
+    if (numbers := _numbers(tensor)) is None:
+        return 0.0
+    # In float32 the squares of a vanishing gradient would round to 0, and those of an exploding one overflow.
+    numbers = numbers.float() if numbers.device.type == "mps" else numbers.double()
+    return math.sqrt(numbers.square().sum().item() / tensor.numel())
 
 
 def sample(tensor: Any) -> tuple[float, ...]:
     if (numbers := _numbers(tensor)) is None:
         return ()
     return tuple(numbers.reshape(-1)[:: max(1, tensor.numel() // SAMPLE) | 1].tolist())
+
+
+def only_element(tensor: Any) -> float | None:
+    try:
+        return float(tensor.item())
+    except (RuntimeError, NotImplementedError, TypeError):  # It has several, or none that can be read.
+        return None
 
 
 def has_equal_units(weight: Any) -> bool:

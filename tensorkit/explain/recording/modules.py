@@ -116,7 +116,11 @@ class Modules:
         )
 
     def values_in(self, nest: Any) -> list[Any]:
-        return [self.operations.value_of(each) for each in instances_in(nest, self.tensor_type) if not self.values.is_lazy(each)]
+        return [
+            self.operations.value_of(each)
+            for each in instances_in(nest, self.tensor_type)
+            if not self.values.is_lazy(each)
+        ]
 
     def survey(self, module: Any, name: str = "", above: tuple[int, ...] = ()) -> None:
         """Note the names in a module's tree, and what is in it but not registered."""

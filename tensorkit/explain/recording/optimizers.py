@@ -66,7 +66,8 @@ class Optimizers:
 
     def before_step(self, optimizer: Any, args: Any, kwargs: Any) -> None:
         # An optimizer's own arithmetic is of no interest, but that of a closure is.
-        self.source.is_stepping = self.source.is_listening and not any(map(callable, [*args, *kwargs.values()]))
+        has_closure = any(map(callable, [*args[1:], *kwargs.values()])) if kwargs or len(args) > 1 else False
+        self.source.is_stepping = not has_closure and self.source.is_listening
 
     def after_step(self, optimizer: Any, args: Any, kwargs: Any) -> None:
         source = self.source

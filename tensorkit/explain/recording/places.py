@@ -51,5 +51,7 @@ def current_stack() -> tuple[Place, ...]:
 
 
 def current_place() -> Place:
-    frame = next(learners_frames(), None)
+    frame: FrameType | None = sys._getframe(1)
+    while frame and not is_learners(frame.f_code.co_filename):
+        frame = frame.f_back
     return Place(frame.f_code.co_filename, frame.f_lineno) if frame else NOWHERE

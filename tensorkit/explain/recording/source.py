@@ -91,7 +91,8 @@ class Source:
 
     def follow_windows(self) -> None:
         """Even a mode that does nothing slows every operation, so ours is there only while a window is open."""
-        self.set_mode(self.windows.is_open)
+        if self.windows.is_open != self._has_mode:
+            self.set_mode(self.windows.is_open)
 
     def set_mode(self, is_wanted: bool) -> None:
         if is_wanted == self._has_mode:

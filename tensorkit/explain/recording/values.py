@@ -42,7 +42,9 @@ class Values:
     def new(self, tensor: Any, memory: Memory, source: Operation | None, inputs: list[Value] | None = None) -> Value:
         shape, dtype = tuple(tensor.shape), str(tensor.dtype).removeprefix("torch.")
         value = Value(shape, dtype, tensor.requires_grad, memory, *measurements.extremes(tensor), source)
-        value.is_learned = (value.requires_grad and not is_leaf(tensor)) or any(each.is_learned for each in inputs or ())
+        value.is_learned = (value.requires_grad and not is_leaf(tensor)) or any(
+            each.is_learned for each in inputs or ()
+        )
         value.is_from_gradient = any(each.is_from_gradient for each in inputs or ())
         self._current.set(tensor, (value, self._moment(value)))
         return value

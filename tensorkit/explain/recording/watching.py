@@ -49,7 +49,7 @@ def watch(run: Run, libraries: Sequence[Any], steps: int | None = None) -> Itera
             undo.enter_context(source.undo)
             undo.callback(_deafen, source)
             _active.add(source)
-            passes = BackwardPasses(source, end_if_enough)
+            passes = BackwardPasses(source, end_if_enough if steps else None)
             modules = Modules(source, Operations(source, passes.run))
             passes.variables = Variables(source, modules)
             Optimizers(source, end_if_enough)
@@ -80,5 +80,10 @@ def _deafen(source: Source) -> None:
     _active.discard(source)
 
 
+def _deafen_all() -> None:
+    for source in list(_active):
+        _deafen(source)
+
+
 if hasattr(os, "register_at_fork"):  # A DataLoader's worker has nobody to report to.
-    os.register_at_fork(after_in_child=lambda: [_deafen(source) for source in list(_active)])
+    os.register_at_fork(after_in_child=_deafen_all)

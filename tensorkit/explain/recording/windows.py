@@ -6,7 +6,7 @@ whenever the program does something for the first time, such as calling a model 
 
 from collections.abc import Hashable
 
-FIRST_PASSES, FIRST_OPERATIONS = 100, 20_000  # The first window ends at whichever comes first,
+FIRST_PASSES, FIRST_OPERATIONS = 50, 20_000  # The first window ends at whichever comes first,
 LEAST_PASSES = 6  # but no window is shorter than this.
 MOST_IN_AN_ITERATION = 20_000  # operations
 MOST_OPERATIONS = 200_000

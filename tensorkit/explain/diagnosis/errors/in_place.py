@@ -26,8 +26,9 @@ def explain(evidence: Evidence, failure: Failure) -> Finding | None:
     for write, value in writes[:1]:
         return finding(
             KIND,
-            f"`{write.name.strip('_') if write.name.startswith('__') else write.name}` {on(write)} overwrites a tensor of shape {value.shape} that `{needing.name}` "
-            f"{on(needing)} saved for its derivative. The backward pass {on(backward)} needs the old values, so it raises.",
+            f"`{write.name.strip('_') if write.name.startswith('__') else write.name}` {on(write)} overwrites a "
+            f"tensor of shape {value.shape} that `{needing.name}` {on(needing)} saved for its derivative. The "
+            f"backward pass {on(backward)} needs the old values, so it raises.",
             "Make a new tensor in its place: `x = x + y` for `x += y`, `inplace=False`, or `clone()` before writing.",
             LESSON,
             [

@@ -30,7 +30,8 @@ def explain(evidence: Evidence, failure: Failure) -> Finding | None:
     freezing = [use for each in frozen for use in each.uses if use.name in ("requires_grad_", "set_requires_grad")]
     return finding(
         "graph-cut",
-        f"Nothing that the loss {on(backward.loss.source)} is computed from requires grad, so `backward()` has no graph to follow.",
+        f"Nothing that the loss {on(backward.loss.source)} is computed from requires grad, so `backward()` has no "
+        "graph to follow.",
         "Make the weights with `requires_grad=True`, and leave at least one layer unfrozen.",
         "10-gradients-and-graphs",
         [*((each, "freezes them") for each in freezing[-1:]), raised, (backward.loss.source, "computes the loss")],

@@ -43,7 +43,8 @@ def explain(evidence: Evidence, failure: Failure) -> Finding | None:
         f"{full_stopped(clipped(operation.error.partition(chr(10))[0], 200))}",
         "Convert one of them where it is made, as with `.float()` or `.long()`."
         if is_about_dtypes
-        else "Make the sizes agree where they are set. Each layer must take as many features as the one before it gives.",
+        else "Make the sizes agree where they are set. Each layer must take as many features as the one before it "
+        "gives.",
         "error-clinic",
         places,
         operation,

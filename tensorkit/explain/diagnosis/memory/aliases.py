@@ -61,9 +61,9 @@ def _finding(old: Value, use: Event, verb: str) -> Finding:
     taken, parameter = _taken_by(old), old.memory.parameter
     assert parameter
     return _alias_finding(
-        f"What is taken {on(taken)} shares its memory with {names_of([parameter])}, and is no copy. Training goes on for "
-        f"{use.passes - taken.passes} more backward passes before it is {verb} {on(use)}. By then it holds the latest "
-        "values, and those of that moment are lost.",
+        f"What is taken {on(taken)} shares its memory with {names_of([parameter])}, and is no copy. Training goes on "
+        f"for {use.passes - taken.passes} more backward passes before it is {verb} {on(use)}. By then it holds the "
+        "latest values, and those of that moment are lost.",
         [(taken, "takes it"), (use, "expects the old values"), *((place, "leads there") for place in taken.stack[1:2])],
         taken,
     )
@@ -92,8 +92,8 @@ def _kept_many_times(evidence: Evidence) -> Finding | None:
                 else "one tensor that is written to in place"
             )
             return _alias_finding(
-                f"{each.repeats} or more entries of `{each.name}` share their memory with {what}. They all show its latest "
-                "values, so the history is lost.",
+                f"{each.repeats} or more entries of `{each.name}` share their memory with {what}. They all show its "
+                "latest values, so the history is lost.",
                 [(place, "stores them"), (value.source, "takes them")],
             )
     return None

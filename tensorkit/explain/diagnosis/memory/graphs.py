@@ -33,8 +33,8 @@ def _across_iterations(evidence: Evidence, most: int) -> Finding | None:
         is_trained_on = link in evidence.feeding_a_loss
         return finding(
             KIND,
-            f"`{link.name.strip('_')}` {on(link)} takes a tensor that still has the graph of an earlier iteration, and so "
-            f"keeps it alive. {most} old graphs were alive at once. {_HARM}"
+            f"`{link.name.strip('_')}` {on(link)} takes a tensor that still has the graph of an earlier iteration, "
+            f"and so keeps it alive. {most} old graphs were alive at once. {_HARM}"
             + " So does the time of each backward pass."
             * is_trained_on,
             "Call `.detach()` on what is carried over from one iteration to the next." if is_trained_on else _FIX,
@@ -58,7 +58,10 @@ def _across_iterations(evidence: Evidence, most: int) -> Finding | None:
         f"`{holder.name}` holds tensors from {holder.graphs} or more iterations, each with its graph. {_HARM}",
         _FIX,
         LESSON,
-        [(adding_to(holder.name, evidence.files), "stores them"), (holder.example and holder.example.source, "makes them")],
+        [
+            (adding_to(holder.name, evidence.files), "stores them"),
+            (holder.example and holder.example.source, "makes them"),
+        ],
     )
 
 
@@ -88,8 +91,8 @@ def _in_evaluation(evidence: Evidence) -> Finding | None:
         if len(calls) >= LEAST:
             return finding(
                 KIND,
-                f"The total {on(total)} adds up losses that have a graph and are never differentiated. It keeps the saved "
-                "activations of every batch alive, so memory grows with the size of the data.",
+                f"The total {on(total)} adds up losses that have a graph and are never differentiated. It keeps the "
+                "saved activations of every batch alive, so memory grows with the size of the data.",
                 "Evaluate under `torch.no_grad()`, and add up `loss.item()`.",
                 LESSON,
                 [(total, "adds them up"), (min(calls, key=lambda each: each.time), "records the graph")],

@@ -54,8 +54,8 @@ def _stays_on(found: Switchable, call: ModuleCall, model_call: ModuleCall) -> Fi
         fix = "Make it depend on `self.training`, as in `F.dropout(x, p, training=self.training)`, or use a layer."
     return finding(
         "mode-ignored",
-        f"`{model_call.layer.path}` is in evaluation mode {on(model_call)}, but {found.what} {on(found.operation)} still "
-        f"works as in training. {why} So the results of evaluation change with chance or with the batch.",
+        f"`{model_call.layer.path}` is in evaluation mode {on(model_call)}, but {found.what} {on(found.operation)} "
+        f"still works as in training. {why} So the results of evaluation change with chance or with the batch.",
         fix,
         "17-evaluating-and-saving",
         [

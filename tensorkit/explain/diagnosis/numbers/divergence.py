@@ -52,8 +52,9 @@ def _finding(evidence: Evidence, backward: Backward, losses: list[float], stays_
     scale = f" The data reaches {data.largest:.3g}, which makes the gradients large." if data else ""
     return finding(
         "loss-diverges",
-        f"The loss began at {losses[0]:.3g} and grew to {max(losses):.3g}{'' if stays_finite else ', and then to inf or nan'}"
-        f"{rate}. Updates {on(update)} make it worse: they overshoot, or go the wrong way.{scale}",
+        f"The loss began at {losses[0]:.3g} and grew to "
+        f"{max(losses):.3g}{'' if stays_finite else ', and then to inf or nan'}{rate}. Updates {on(update)} make it "
+        f"worse: they overshoot, or go the wrong way.{scale}",
         ("Standardize the data, or divide" if data else "Divide")
         + " the learning rate by 10 until the loss falls."
         + " Check that the update subtracts the gradient." * (not optimizer),

@@ -21,9 +21,9 @@ def check(evidence: Evidence) -> Finding | None:
     first = alike[0]
     return finding(
         "identical-units",
-        f"Every element of {names_of(alike)} started at {first.first_values[0]:.3g}, {on(initialized_at(first))}, and after "
-        f"{evidence.run.passes} backward passes the units are still all alike. Equal units get equal gradients, so the "
-        "layer can do no more than a single unit.",
+        f"Every element of {names_of(alike)} started at {first.first_values[0]:.3g}, {on(initialized_at(first))}, and "
+        f"after {evidence.run.passes} backward passes the units are still all alike. Equal units get equal gradients, "
+        "so the layer can do no more than a single unit.",
         "Start the weights at random, as the layers do by default. Only biases may start equal.",
         "16-training-a-network",
         [(initialized_at(each), "sets them all to one value") for each in weights if len(set(each.first_values)) == 1],

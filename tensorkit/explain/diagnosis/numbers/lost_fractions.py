@@ -40,7 +40,7 @@ def check(evidence: Evidence) -> Finding | None:
                     (made.source, "chooses the dtype"),
                     (operation, "stores the fractions"),
                     (
-                        made.source and made.source.inputs and origin(made.source.inputs[0]).source or None,
+                        (made.source and made.source.inputs and origin(made.source.inputs[0]).source) or None,
                         "makes the integers",
                     ),
                 ],

@@ -94,7 +94,8 @@ def _in_forward(evidence: Evidence, backward: Backward, value: Value) -> Finding
         )
     return finding(
         KIND,
-        f"`{maker.name.strip('_')}` {on(maker)} makes the first {what} that matters, from {_ranges(maker)}. {when} {_HARM}",
+        f"`{maker.name.strip('_')}` {on(maker)} makes the first {what} that matters, from {_ranges(maker)}. {when} "
+        f"{_HARM}",
         _fix_for(maker),
         LESSON,
         [(maker, "makes it"), *_suppliers(maker), (backward.loss.source, "computes the loss")],
@@ -132,10 +133,17 @@ def _outside_a_window(evidence: Evidence, late: LateNan) -> Finding:
             f"{when} What `{maker.name}` {on(maker)} saved shows that its input was outside its range then. {_HARM}"
         )
         return finding(KIND, message, _fix_for(maker), LESSON, [(maker, "makes it"), *_suppliers(maker)])
-    data = [value for each in evidence.training_operations for value in each.inputs if not (value.is_finite or value.is_learned)]
+    data = [
+        value
+        for each in evidence.training_operations
+        for value in each.inputs
+        if not (value.is_finite or value.is_learned)
+    ]
     if not late.has_bad_parameters and (bad := next((birth_of(each) for each in data if not _is_a_mask(each)), None)):
         where = bad.source or bad.uses[0]
-        message = f"{when} The batches come from a tensor of shape {bad.shape} {on(where)}, which holds a nan or inf. {_HARM}"
+        message = (
+            f"{when} The batches come from a tensor of shape {bad.shape} {on(where)}, which holds a nan or inf. {_HARM}"
+        )
         return finding(KIND, message, _CLEAN_THE_DATA, LESSON, [(where, "brings it in"), (bad.uses[0], "uses it")])
     watched = [each for each in evidence.backwards if each.place == late.place and each.passes < late.passes][-1:]
     risky = [step for each in watched for _, step in each.nodes if step and step.name in _RISKY and _could_fail(step)]

@@ -38,9 +38,9 @@ def check(evidence: Evidence) -> Finding | None:
     is_own_scale = initialized != made or not middle.layer
     return finding(
         "gradients-vanish",
-        f"The gradient of {names_of([first])} was at most {max(shares):.1e} of the model's largest, at every watched pass. "
-        f"{len(vanished)} of {len(weights)} weight matrices get under a ten-thousandth. Each layer shrinks the gradient "
-        "on its way back, so the first layers hardly learn.",
+        f"The gradient of {names_of([first])} was at most {max(shares):.1e} of the model's largest, at every watched "
+        f"pass. {len(vanished)} of {len(weights)} weight matrices get under a ten-thousandth. Each layer shrinks the "
+        "gradient on its way back, so the first layers hardly learn.",
         "Use ReLU in place of sigmoid, with Kaiming initialization, or add normalization or residual connections."
         if is_sigmoid
         else "Initialize weights at the scale of Kaiming or Xavier, or add normalization or residual connections.",

@@ -70,7 +70,8 @@ def _made_at_every_step(evidence: Evidence, passing: list[Parameter]) -> Finding
             return finding(
                 KIND,
                 f"New weights are made {on(operation)} at every iteration ({counts[operation.place]} were watched). "
-                "No optimizer holds them, and each is thrown away after one use, so that part of the model stays random.",
+                "No optimizer holds them, and each is thrown away after one use, so that part of the model stays "
+                "random.",
                 "Make the layer once, in `__init__`, and only call it in `forward`."
                 if operation.call
                 else "Make the model once, before the loop and before its optimizer.",
@@ -94,8 +95,8 @@ def _restarted_at_every_step(evidence: Evidence) -> Finding | None:
     assert made and optimizer
     return finding(
         KIND,
-        f"The model and its optimizer are made anew for each update: {len(brief)} were watched, and each took one step. "
-        "Whatever a step learns is thrown away.",
+        f"The model and its optimizer are made anew for each update: {len(brief)} were watched, and each took one "
+        "step. Whatever a step learns is thrown away.",
         "Make both once, before the loop.",
         LESSON,
         [
@@ -113,7 +114,9 @@ def _replaced(evidence: Evidence, lasting: list[Parameter]) -> Finding | None:
             first, *_, last = evidence.passes_reaching[parameter]
             if not any(first.time < each < last.time for each in steps):
                 continue
-            reached = {each for backward in evidence.backwards if backward.time >= first.time for each in backward.gradients}
+            reached = {
+                each for backward in evidence.backwards if backward.time >= first.time for each in backward.gradients
+            }
             unreached = [each for each in optimizer.parameters if each.requires_grad and each not in reached]
             made, built = parameter.made, optimizer.made
             is_newer = bool(made and (not built or made.time > built.time))
@@ -126,7 +129,10 @@ def _replaced(evidence: Evidence, lasting: list[Parameter]) -> Finding | None:
 
 
 def _is_idle_from(parameter: Parameter, backward: Backward) -> bool:
-    return not any(use.time > backward.time and use.outputs and use.name not in ("grad", "data", "detach") for use in parameter.uses)
+    return not any(
+        use.time > backward.time and use.outputs and use.name not in ("grad", "data", "detach")
+        for use in parameter.uses
+    )
 
 
 def _replacement(

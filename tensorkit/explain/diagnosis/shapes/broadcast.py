@@ -45,7 +45,8 @@ def check(evidence: Evidence) -> Finding | None:
                 if is_loss
                 else "The metric is then not about each sample's own target."
             ),
-            f"Give both the same shape: `.squeeze(-1)` on the one of shape {column.shape}, or `.unsqueeze(-1)` on the other.",
+            f"Give both the same shape: `.squeeze(-1)` on the one of shape {column.shape}, or `.unsqueeze(-1)` on the "
+            "other.",
             "04-broadcasting",
             [
                 (operation, "broadcasts"),

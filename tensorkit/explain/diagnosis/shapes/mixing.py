@@ -128,7 +128,8 @@ def _cause(
     ]
     if name in ("div", "sub") and dropped_axis and not _is_pairwise(input):
         return (
-            f"`{dropped_axis[0].name}` {on(dropped_axis[0])} drops its axis, so its result lines up with the wrong axis {on(operation)}.",
+            f"`{dropped_axis[0].name}` {on(dropped_axis[0])} drops its axis, so its result lines up with the wrong "
+            f"axis {on(operation)}.",
             "Pass `keepdim=True`.",
             [(dropped_axis[0], "drops the axis"), *places],
         )

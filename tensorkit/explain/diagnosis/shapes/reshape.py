@@ -37,8 +37,8 @@ def check(evidence: Evidence) -> Finding | None:
             ):
                 return finding(
                     "reshape-for-transpose",
-                    f"`{operation.name}` {on(operation)} turns shape {old.shape} into {new.shape}. The sizes have changed "
-                    "places, but a reshape leaves the elements in their order. So each new row holds pieces of "
+                    f"`{operation.name}` {on(operation)} turns shape {old.shape} into {new.shape}. The sizes have "
+                    "changed places, but a reshape leaves the elements in their order. So each new row holds pieces of "
                     "different samples, positions or channels.",
                     "To swap axes, use `transpose` or `permute`. Reshape only to split one axis or to join neighbors.",
                     "05-views-and-copies",
