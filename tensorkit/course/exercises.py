@@ -12,6 +12,7 @@ from types import EllipsisType, ModuleType
 from typing import Any, NamedTuple, TypeAlias
 
 from ..explain.recording.transfers import uncounted
+from ..explain.recording.watching import unwatched
 from ..explain.wording import counted, kind_of
 from .checking.blanks import is_blank
 from .checking.common_mistakes import uncalled_method, unused_arguments
@@ -127,7 +128,7 @@ class Exercise:
 
     def check(self, answer: Function) -> Verdict:
         """Try the learner's function on every input. A wrong answer gives a verdict, never an exception."""
-        with uncounted():
+        with uncounted(), unwatched():
             verdict = self._judge(answer)
         return shown_if_dropped(verdict, caller=sys._getframe(1))
 

@@ -62,8 +62,9 @@ def _code(file: str, line: int, style: str) -> str:
 
 
 def _prose(words: str) -> str:
-    """What is between backticks is code. JupyterLab would typeset what is between two dollar signs."""
-    return re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(words)).replace("$", "<span>$</span>")
+    """What is between backticks is code."""
+    unbroken = re.sub(r"(?<=\d,) (?=\d)", "\N{NO-BREAK SPACE}", words)  # Keeps a shape on one line.
+    return re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(unbroken))
 
 
 def _list(title: str, items: Sequence[str]) -> str:

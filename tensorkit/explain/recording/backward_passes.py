@@ -81,7 +81,11 @@ class BackwardPasses:
         if (series := run.losses.get(place)) is None and len(run.losses) < MOST_LOSSES:
             series = run.losses[place] = Series()
         if series and (number := measurements.only_element(loss)) is not None:
-            if not math.isfinite(number) and math.isfinite(series.last) and not (source.windows.is_open or run.late_nan):
+            if (
+                not math.isfinite(number)
+                and math.isfinite(series.last)
+                and not (source.windows.is_open or run.late_nan)
+            ):
                 run.late_nan = self.examine_nan(loss, place)
             series.add(number)
 

@@ -41,6 +41,7 @@ class Modules:
         return self.layers.set(module, Layer(type(module).__name__, is_builtin))
 
     def construct(self, initialize: Any, module: Any, /, *args: Any, **kwargs: Any) -> None:
+        self.source.notice_line()
         initialize(module, *args, **kwargs)
         self.layer(module).made_at = current_place()
 
@@ -101,7 +102,7 @@ class Modules:
         source, layer = self.source, self.layer(module)
         if not source.call or not layer.parent:
             self.survey(module)
-        source.windows.count_operation()
+        source.windows.count_operation(source.library.is_grad_enabled())
         if not source.call:
             given = [each for each in (*arguments[0], *arguments[1].values()) if not hasattr(each, "batch_sizes")]
             source.tape.offer_inputs(list(instances_in(given, self.tensor_type)))
@@ -152,7 +153,7 @@ class Modules:
         return [nodes[0].variable] if len(nodes) == 1 and hasattr(nodes[0], "variable") else [tensor]
 
     def state_dict(self, state_dict: Any, /, *args: Any, **kwargs: Any) -> Any:
-        self.notice_line()
+        self.source.notice_line()
         return state_dict(*args, **kwargs)
 
     def load_state_dict(self, load: Any, module: Any, /, state_dict: Any, *args: Any, **kwargs: Any) -> Any:
@@ -170,10 +171,6 @@ class Modules:
             return save(obj, *args, **kwargs)
 
     def note_restoring(self, state: Any, is_save: bool) -> None:
-        self.notice_line()
+        self.source.notice_line()
         known = map(self.values.known, instances_in(state, self.tensor_type))
         self.source.event(Restoring, is_save=is_save, values=[value for value in known if value])
-
-    def notice_line(self) -> None:
-        self.source.windows.notice(current_place())
-        self.source.follow_windows()

@@ -46,11 +46,14 @@ class Operations:
             if name not in _PROPERTIES:
                 return func(*args, **kwargs)
             name = f"set_{name}" if is_setting else name
+        if not source.windows.is_open and (name == "requires_grad_" or kwargs.get("requires_grad")):
+            source.notice_line()
         if source.is_stepping or not source.windows.is_open:
             return func(*args, **kwargs)
         return self.record(_SYNONYMS.get(name, name), func, args, kwargs)
 
     def make_parameter(self, make: Any, kind: type, *args: Any, **kwargs: Any) -> Any:
+        self.source.notice_line()
         if not self.source.windows.is_open:
             return make(kind, *args, **kwargs)
         return self.record("Parameter", lambda *args, **kwargs: make(kind, *args, **kwargs), args, kwargs)
@@ -69,7 +72,6 @@ class Operations:
             if operation:
                 operation.error = str(error)
                 source.run.events.append(operation)
-                source.windows.count_operation()
             raise
         if operation:
             source.look(self.finish, operation, args, kwargs, tensors, result)
@@ -128,7 +130,7 @@ class Operations:
         # As F.relu(x, inplace=True) does. Dropout in evaluation also returns its input, but leaves it as it is.
         operation.is_write |= "elu" in name and bool(tensors) and result is tensors[0]
         source.run.events.append(operation)
-        source.windows.count_operation()
+        source.windows.count_operation(any(each.requires_grad for each in results))
         source.run.libraries += {source.library.__name__} - {*source.run.libraries}
         for value in operation.inputs:
             value.uses.append(operation)

@@ -51,7 +51,7 @@ class Optimizers:
 
     def construct(self, initialize: Any, optimizer: Any, /, *args: Any, **kwargs: Any) -> None:
         initialize(optimizer, *args, **kwargs)
-        self.source.windows.notice(current_place())
+        self.source.notice_line()
         self.record_of(optimizer).made = self.source.event(Event)
         if self.source.windows.is_open:
             self.source.look(self.held_by, optimizer)

@@ -42,6 +42,8 @@ def learners_frames() -> Iterator[FrameType]:
     while frame:
         if is_learners(frame.f_code.co_filename):
             yield frame
+            if frame.f_code.co_name == "<module>" and frame.f_globals.get("__name__") == "__main__":
+                return  # Above a cell's code, there can only be the line that calls its magic.
         frame = frame.f_back
 
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from .nested import ByIdentity
-from .places import current_stack
+from .places import current_place, current_stack
 from .run import AnyEvent, ModuleCall, Operation, Run, Value
 from .tape import Tape
 from .values import Values
@@ -88,6 +88,11 @@ class Source:
 
         setattr(owner, name, staticmethod(wrapper) if isinstance(stored, staticmethod) else wrapper)
         self.undo.callback(*((setattr, owner, name, stored) if was_own else (delattr, owner, name)))
+
+    def notice_line(self) -> None:
+        """Watch what follows, if the learner's running line has not done this before."""
+        self.windows.notice(current_place())
+        self.follow_windows()
 
     def follow_windows(self) -> None:
         """Even a mode that does nothing slows every operation, so ours is there only while a window is open."""

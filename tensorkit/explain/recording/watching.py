@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import sys
 import traceback
 import weakref
 from collections.abc import Iterator, Sequence
@@ -49,6 +50,7 @@ def watch(run: Run, libraries: Sequence[Any], steps: int | None = None) -> Itera
             undo.enter_context(source.undo)
             undo.callback(_deafen, source)
             _active.add(source)
+            _without_compiling(source)
             passes = BackwardPasses(source, end_if_enough if steps else None)
             modules = Modules(source, Operations(source, passes.run))
             passes.variables = Variables(source, modules)
@@ -67,6 +69,30 @@ def watch(run: Run, libraries: Sequence[Any], steps: int | None = None) -> Itera
         finally:
             for variables in readers:
                 variables.source.look(variables.read_at_the_end)
+
+
+@contextlib.contextmanager
+def unwatched() -> Iterator[None]:
+    """For code that is not the learner's, such as an exercise's known wrong answers."""
+    with contextlib.ExitStack() as blocks:
+        for source in _active:
+            blocks.enter_context(source.busy())
+        yield
+
+
+def _without_compiling(source: Source) -> None:
+    """PyTorch would try to compile our recording along with the model. So compiled code runs as it is written."""
+    compiler = source.library.compiler
+    if "torch._dynamo" in sys.modules and hasattr(compiler, "set_stance"):
+        source.undo.enter_context(compiler.set_stance("force_eager"))
+    elif hasattr(compiler, "set_stance"):  # That takes seconds to import, so wait until it is needed.
+
+        def compile(original: Any, *args: Any, **kwargs: Any) -> Any:
+            with source.busy():
+                source.undo.enter_context(compiler.set_stance("force_eager"))
+                return original(*args, **kwargs)
+
+        source.wrap(source.library, "compile", compile)
 
 
 def _failure(error: Exception) -> Failure:

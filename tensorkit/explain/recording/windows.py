@@ -9,6 +9,7 @@ from collections.abc import Hashable
 FIRST_PASSES, FIRST_OPERATIONS = 50, 20_000  # The first window ends at whichever comes first,
 LEAST_PASSES = 6  # but no window is shorter than this.
 MOST_IN_AN_ITERATION = 20_000  # operations
+MOST_WITHOUT_A_GRAPH = 3_000  # in a row, as in preparing the data or in a long evaluation
 MOST_OPERATIONS = 200_000
 MOST_WINDOWS = 60
 
@@ -20,12 +21,16 @@ class Windows:
         self.incomplete: set[int] = set()
         self._seen: set[Hashable] = set()
         self._passes = self._opened_at = 0
-        self._operations = self._operations_in_iteration = 0
+        self._operations = self._operations_in_iteration = self._without_a_graph = 0
 
-    def count_operation(self) -> None:
+    def count_operation(self, has_graph: bool) -> None:
+        self._without_a_graph = 0 if has_graph else self._without_a_graph + 1
         self._operations += 1
         self._operations_in_iteration += 1
-        if self._operations_in_iteration > MOST_IN_AN_ITERATION or self._operations > MOST_OPERATIONS:
+        is_too_long = (
+            self._operations_in_iteration > MOST_IN_AN_ITERATION or self._without_a_graph > MOST_WITHOUT_A_GRAPH
+        )
+        if is_too_long or self._operations > MOST_OPERATIONS:
             self.incomplete.add(self.number)
             self.is_open = False
 
@@ -34,7 +39,11 @@ class Windows:
         self._operations_in_iteration = 0
         length = self._passes - self._opened_at
         if not self.is_open:
-            if self._passes >= 2 * max(self._opened_at, FIRST_PASSES) or self._passes < LEAST_PASSES:
+            if (
+                self._passes >= 2 * max(self._opened_at, FIRST_PASSES)
+                or self._passes < FIRST_PASSES
+                and self.number in self.incomplete
+            ):
                 self.open()
         elif length >= LEAST_PASSES and (self._passes >= FIRST_PASSES or self._operations >= FIRST_OPERATIONS):
             self.is_open = False
@@ -50,4 +59,4 @@ class Windows:
             self._opened_at = self._passes
         elif self.number < MOST_WINDOWS and self._operations < MOST_OPERATIONS:
             self.number, self.is_open = self.number + 1, True
-            self._opened_at, self._operations_in_iteration = self._passes, 0
+            self._opened_at, self._operations_in_iteration, self._without_a_graph = self._passes, 0, 0

@@ -58,7 +58,8 @@ def _reuses(evidence: Evidence) -> Iterator[tuple[Parameter, Update, Backward, U
             for parameter in event.parameters:
                 forget(parameter)
         elif isinstance(event, Operation) and event.name == "set_grad":
-            forget(event.inputs[0].parameter)
+            if not event.inputs[-1].memory.gradient_of:
+                forget(event.inputs[0].parameter)
         elif isinstance(event, Operation) and event.is_write and event.inputs[0].memory.gradient_of not in added_to:
             forget(event.inputs[0].memory.gradient_of)  # Shrinking an old gradient is momentum, written by hand.
         elif isinstance(event, Update):

@@ -28,7 +28,7 @@ def _reads_ahead(experiment: Lookahead) -> Finding:
             each for each in ancestors(spread.inputs) if each.name in _MASK_MAKERS and not each.outputs[0].is_learned
         ]
         applying = [each for each in nearby if each.name.startswith(("masked_fill", "where", "pad"))]
-        softmax = [each for each in nearby if each.name == "softmax"]
+        softmax = [each for each in (*nearby, spread) if each.name == "softmax"]
         places += [(each, "makes the mask") for each in masks[-1:]]
         places += [(each, "applies it") for each in applying[-1:]]
         places += [(each, "turns the scores into weights") for each in softmax[-1:]]

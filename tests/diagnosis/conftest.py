@@ -1,0 +1,1 @@
+from explain.libraries import torch  # noqa: F401

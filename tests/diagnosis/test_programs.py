@@ -1,0 +1,18 @@
+"""Each program's fault is found at its line, and its repair gives no finding. `make diagnoses` runs many more."""
+
+from pathlib import Path
+
+import pytest
+from diagnosis.marked import diagnosed, read_program
+
+
+@pytest.mark.parametrize("path", sorted(Path(__file__).with_name("programs").glob("*.py")), ids=lambda path: path.stem)
+def test_program(path, torch, tmp_path):
+    program = read_program(path)
+    if program.marked:
+        report = diagnosed(program.written, tmp_path / "written.py", torch)
+        assert program.is_found_by(report.findings) and len(report.findings) == 1, report
+        assert report._run.gaps == []
+    report = diagnosed(program.repaired, tmp_path / "repaired.py", torch)
+    assert (report.findings, report._run.gaps) == ([], [])
+    assert report._run.passes > 0
