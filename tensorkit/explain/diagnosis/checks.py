@@ -12,7 +12,7 @@ from .loop import crossed, discarded, no_backward, no_update, schedule, uncleare
 from .memory import aliases, dropped, graphs
 from .modes import evaluating, ignored, training
 from .numbers import dead_units, divergence, identical_units, lost_fractions, non_finite, vanishing
-from .parameters import constant_term, cut, not_optimized, unused, zero_derivative
+from .parameters import constant_term, cut, gradient_as_constant, not_optimized, unused, zero_derivative
 from .shapes import broadcast, lookahead, mixing, reshape
 
 
@@ -36,6 +36,7 @@ CHECKS = [
     Check(crossed.check, "gradients-not-cleared no-step"),
     Check(unused.check, "result-dropped graph-cut parameters-not-optimized gradients-discarded no-step"),
     Check(constant_term.check, "graph-cut"),
+    Check(gradient_as_constant.check, "graph-cut"),
     Check(lost_fractions.check),
     Check(broadcast.check, "result-dropped"),
     Check(reshape.check),

@@ -1,12 +1,15 @@
 """A run, with the things that several checks would each work out from it."""
 
+import itertools
 from collections.abc import Iterable
 from functools import cached_property
+from typing import Any
 
 from ..recording.dataflow import ancestors
 from ..recording.places import Place
 from ..recording.run import Backward, Clearing, Event, Layer, Operation, Optimizer, Parameter, Run, Update, Value
 from ..wording import listed
+from .findings import Places
 
 
 class Evidence:
@@ -69,7 +72,7 @@ class Evidence:
                         found.setdefault(backward, {})[parameter] = event
         return found
 
-    def in_windows(self, *states: dict) -> Iterable[Event]:  # type: ignore[type-arg]
+    def in_windows(self, *states: dict[Any, Any]) -> Iterable[Event]:
         """Every event. The `states` are emptied between windows, where nobody knows what happened."""
         window = 0
         for event in self.run.events:
@@ -111,13 +114,11 @@ def made_by(value: Value) -> Place | None:
     return source.call.layer.made_at if source.call and is_builtin else source.place
 
 
+def callers_of(event: Event) -> Places:
+    return [(place, "leads there") for place in event.stack[1:2]]
+
+
 def outermost_apart(stack: tuple[Place, ...], other: tuple[Place, ...]) -> Place | None:
     """The line at which one call leaves the callers that it shares with another."""
-    return next(
-        (
-            ours
-            for ours, theirs in zip(stack[::-1], (*other[::-1], *[None] * len(stack)), strict=False)
-            if ours != theirs
-        ),
-        None,
-    )
+    pairs = itertools.zip_longest(reversed(stack), reversed(other))
+    return next((ours for ours, theirs in pairs if ours != theirs), None)

@@ -10,6 +10,7 @@ from ..recording.run import Event
 MOST_RELATED = 4
 
 Where: TypeAlias = Place | Event | None
+Places: TypeAlias = list[tuple[Where, str]]
 
 
 class Related(NamedTuple):

@@ -12,7 +12,7 @@ REARRANGING = RESHAPES | {
 }  # fmt: skip
 LOSSES = {
     "cross_entropy", "nll_loss", "mse_loss", "l1_loss", "smooth_l1_loss", "huber_loss", "binary_cross_entropy",
-    "binary_cross_entropy_with_logits", "kl_div",
+    "binary_cross_entropy_with_logits", "kl_div", "ctc_loss",
 }  # fmt: skip
 
 

@@ -32,7 +32,7 @@ def run_all(source: Source, backward: Backward, loss: Any) -> None:
 
 class _Experiments:
     def __init__(self, source: Source, backward: Backward, device: str) -> None:
-        self.run_, self.tape, self.library = source.run, source.tape, source.library
+        self.record, self.tape, self.library = source.run, source.tape, source.library
         self.streams = [self.library] if device == "cpu" else [self.library, getattr(self.library, device)]
         self.backward = backward
         self.tape.keep_only(set(ancestors([backward.loss])))
@@ -45,15 +45,16 @@ class _Experiments:
 
     def run(self) -> None:
         inputs = [slot for slot in self.data if slot in self.tape.inputs] or list(self.data)[:1]
+        inputs = [slot for slot in inputs if self.data[slot].low < self.data[slot].high]
         if not inputs:
             return
         self.usual = self.play({})
         first = self.tape.given[inputs[0]]
         for axis in range(min(2, max(1, first.ndim - first.is_floating_point()))):
             if first.shape[axis] > 1:
-                self.run_.mixings += filter(None, [self.mixing(inputs[0], axis)])
+                self.record.mixings += filter(None, [self.mixing(inputs[0], axis)])
         for slot in inputs[:3]:
-            self.run_.lookaheads += self.lookaheads(slot)
+            self.record.lookaheads += self.lookaheads(slot)
 
     def play(self, changed: dict[Slot, Any]) -> dict[Operation, Any]:
         with _random_state_kept(self.streams):
@@ -96,9 +97,10 @@ class _Experiments:
         sequence = self.tape.given[slot]
         for entry in self.tape.entries:
             slots, operation = entry.slots, entry.operation
-            if operation.name not in LOSSES or len(slots) < 2 or (maker := operation.inputs[0].source) is None:
+            if operation.name not in LOSSES - {"ctc_loss"} or len(slots) < 2 or (maker := operation.inputs[0].source) is None:
                 continue
-            targets = self.tape.given.get(slots[1], self.usual.get(operation.inputs[1].source))  # type: ignore[arg-type]
+            made_here = operation.inputs[1].source
+            targets = self.usual[made_here] if made_here in self.usual else self.tape.given.get(slots[1])
             if targets is not None and (match := _alignment(sequence, targets)):
                 axis, shift, shape = match
                 length = sequence.shape[axis]

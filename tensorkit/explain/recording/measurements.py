@@ -86,7 +86,10 @@ def facts_about(name: str, args: tuple[Any, ...], result: Any, made_by: str) -> 
         return {"saturated": ((numbers < low) | (numbers > high)).float().mean().item()}
     if name in CLASS_LOSSES and args:
         scores, dim = args[0].detach().float(), 1 if args[0].ndim > 1 and name != "kl_div" else -1
-        return {"sums": extremes(scores.sum(dim)), "sums_of_exp": extremes(scores.exp().sum(dim))}
+        sums = {"sums": extremes(scores.sum(dim)), "sums_of_exp": extremes(scores.exp().sum(dim))}
+        return sums | ({"tokens": sample(args[1])} if len(args) > 1 else {})
+    if name in ("embedding", "one_hot") and args:
+        return {"tokens": sample(args[0])}
     position = _SOURCE_POSITIONS.get(name, len(args))
     if position < len(args) and "int" in str(result.dtype) and (lost := _a_fraction_in(args[position])):
         return {"lost": lost}

@@ -9,7 +9,7 @@ from typing import Any
 from .nested import ByIdentity, instances_in
 from .operations import Operations
 from .places import current_place
-from .run import Hiding, Layer, ModeSwitch, ModuleCall, Restoring
+from .run import Hiding, Layer, ModeSwitch, ModuleCall
 from .source import Source
 
 # The two libraries build these from different pieces, so each call counts as one operation.
@@ -30,9 +30,6 @@ class Modules:
         source.wrap(self.module_type, "__setattr__", self.assign)
         source.wrap(self.module_type, "__call__", self.call)
         source.wrap(self.module_type, "train", self.train)
-        source.wrap(self.module_type, "state_dict", self.state_dict)
-        source.wrap(self.module_type, "load_state_dict", self.load_state_dict)
-        source.wrap(source.library, "save", self.save)
 
     def layer(self, module: Any) -> Layer:
         if found := self.layers.get(module):
@@ -151,26 +148,3 @@ class Modules:
         edges = tensor.grad_fn.next_functions if tensor.grad_fn else ()
         nodes = [node for node, _ in edges if node]
         return [nodes[0].variable] if len(nodes) == 1 and hasattr(nodes[0], "variable") else [tensor]
-
-    def state_dict(self, state_dict: Any, /, *args: Any, **kwargs: Any) -> Any:
-        self.source.notice_line()
-        return state_dict(*args, **kwargs)
-
-    def load_state_dict(self, load: Any, module: Any, /, state_dict: Any, *args: Any, **kwargs: Any) -> Any:
-        self.note_restoring(state_dict, is_save=False)
-        result = load(module, state_dict, *args, **kwargs)
-        if self.source.windows.is_open:
-            for value in self.source.look(self.values_in, list(module.parameters())) or ():
-                if value.parameter:
-                    value.parameter.was_loaded = True
-        return result
-
-    def save(self, save: Any, /, obj: Any, *args: Any, **kwargs: Any) -> Any:
-        self.note_restoring(obj, is_save=True)
-        with self.source.busy():
-            return save(obj, *args, **kwargs)
-
-    def note_restoring(self, state: Any, is_save: bool) -> None:
-        self.source.notice_line()
-        known = map(self.values.known, instances_in(state, self.tensor_type))
-        self.source.event(Restoring, is_save=is_save, values=[value for value in known if value])

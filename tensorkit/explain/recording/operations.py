@@ -31,9 +31,10 @@ class Operations:
         self.tensor_type = library.Tensor
         hear = lambda mode, func, types, args=(), kwargs=None: self.hear(func, args, kwargs or {})
         source.install_mode(type("Recording", (library.overrides.TorchFunctionMode,), {"__torch_function__": hear})())
-        # No mode hears these two.
-        source.wrap(library, "from_numpy", lambda make, *args: self.hear(make, args, {}))
+        # No mode hears these.
+        source.wrap(library, "from_numpy", self.from_numpy)
         source.wrap(library.nn.Parameter, "__new__", self.make_parameter)
+        source.wrap(library.no_grad, "__enter__", self.enter_no_grad)
 
     def hear(self, func: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         source, name = self.source, getattr(func, "__name__", "")
@@ -52,6 +53,14 @@ class Operations:
             return func(*args, **kwargs)
         return self.record(_SYNONYMS.get(name, name), func, args, kwargs)
 
+    def from_numpy(self, make: Any, array: Any) -> Any:
+        self.source.notice_line()
+        return self.hear(make, (array,), {})
+
+    def enter_no_grad(self, enter: Any, block: Any) -> Any:
+        self.source.notice_line()  # With bare tensors, this is the only sign that an evaluation begins.
+        return enter(block)
+
     def make_parameter(self, make: Any, kind: type, *args: Any, **kwargs: Any) -> Any:
         self.source.notice_line()
         if not self.source.windows.is_open:
@@ -61,7 +70,7 @@ class Operations:
     def record(self, name: str, func: Any, args: tuple[Any, ...], kwargs: dict[str, Any], held: Any = ()) -> Any:
         """`held` are further inputs: the parameters of a layer that counts as one operation."""
         source = self.source
-        tensors = [each for each in instances_in((args, kwargs, held), self.tensor_type, 4)]
+        tensors = list(instances_in((args, kwargs, held), self.tensor_type, 4))
         if any(map(self.values.is_lazy, tensors)):
             return func(*args, **kwargs)
         operation = source.look(self.begin, name, func, args, kwargs, tensors)
@@ -143,8 +152,7 @@ class Operations:
         for each in results:
             operation.outputs.append(self.output(operation, each, tensors))
         if name in ("numpy", "__array__") and address(tensors[0]) == _start_of(result):
-            operation.facts["is_shared"] = True
-            source.arrays.set(result, (operation.inputs[0], operation))
+            source.arrays.set(result, operation.inputs[0])
         elif results:
             maker = operation.inputs[0].source if operation.inputs else None
             operation.facts = measurements.facts_about(name, args, results[0], maker.name if maker else "")
@@ -156,6 +164,8 @@ class Operations:
         if same and same.parameter and not operation.is_write:
             return same  # as `w.to(device)` gives
         shared = same or next((value for tensor, value in pairs[:4] if start and address(tensor) == start), None)
+        if operation.name == "from_numpy" and (alias := self.values.earlier_alias(result)):
+            return self.values.new(result, alias.memory, alias.source)
         memory = shared.memory if shared else Memory()
         if operation.is_write and same:
             memory.writes.append(operation)

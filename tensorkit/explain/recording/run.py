@@ -60,6 +60,7 @@ class Parameter:
     writes: list[Operation] = field(default_factory=list)
     first_values: tuple[float, ...] = ()  # A sample, from before its first backward pass.
     last_values: tuple[float, ...] = ()
+    changed_at: list[int] = field(default_factory=list)  # The passes by which it was seen to have changed.
     has_had_gradient: bool = False
     is_differentiated: bool = False  # It was an input of autograd.grad.
     was_loaded: bool = False
@@ -112,6 +113,10 @@ class Value:
     is_learned: bool = False  # It was computed from a leaf that requires grad, whether or not the graph was kept.
     is_from_gradient: bool = False
     uses: list[Operation] = field(default_factory=list)
+
+    @property
+    def made_with(self) -> str:
+        return self.source.name if self.source else ""
 
     @property
     def size(self) -> int:
@@ -222,6 +227,7 @@ class Backward(Event):
     fills_grad: bool  # False for autograd.grad.
     keeps_graph: bool
     gradients: dict[Parameter, Gradient] = field(default_factory=dict)
+    results: list[Value] = field(default_factory=list)  # What autograd.grad returned.
     nodes: list[tuple[str, Operation | None]] = field(default_factory=list)
     zeroed_by: list[Operation] = field(default_factory=list)  # Each got a gradient, and passed on only zeros.
     spoiled_by: Operation | None = None  # The first that got a finite gradient, and passed on a nan or inf.
@@ -248,7 +254,8 @@ class Restoring(Event):
     """A load_state_dict, or a save to a file."""
 
     is_save: bool
-    values: list[Value]
+    shares_with: Parameter  # Some of what is loaded or saved is on its memory,
+    taken: Event | None  # and has been since this.
 
 
 # What was found out besides

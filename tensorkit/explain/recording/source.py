@@ -12,7 +12,7 @@ from typing import Any
 
 from .nested import ByIdentity
 from .places import current_place, current_stack
-from .run import AnyEvent, ModuleCall, Operation, Run, Value
+from .run import AnyEvent, ModuleCall, Run, Value
 from .tape import Tape
 from .values import Values
 from .windows import Windows
@@ -32,7 +32,7 @@ class Source:
         self.is_busy = False  # What the library does now is our own work, or part of something already recorded.
         self.is_stepping = self.has_stepped = False
         self.last_updated: weakref.ref[Any] | None = None  # By hand.
-        self.arrays: ByIdentity[tuple[Value, Operation]] = ByIdentity()  # NumPy's views of tensors.
+        self.arrays: ByIdentity[Value] = ByIdentity()  # NumPy's views of tensors.
         self.call: ModuleCall | None = None
         self.iteration = Iteration()
         self.iterations: weakref.WeakSet[Iteration] = weakref.WeakSet()

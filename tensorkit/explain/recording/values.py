@@ -9,6 +9,7 @@ from .nested import ByIdentity
 from .run import Memory, Operation, Parameter, Run, Value
 
 MOST_PARAMETERS = 20_000
+_KEEPING = ("cpu", "to", "detach", "numpy")
 
 
 class Values:
@@ -25,19 +26,28 @@ class Values:
         """What a tensor holds now."""
         value, moment = self._current.get(tensor) or (None, None)
         parameter = self.parameter(tensor)
-        if value is None or value.parameter is not parameter or (parameter and moment != self._moment(value)):
-            fresh = self.new(
-                tensor, value.memory if value else Memory(), None if parameter or not value else value.source
-            )
-            if parameter:
-                fresh.parameter, fresh.is_learned = parameter, tensor.requires_grad
-                fresh.memory.parameter = fresh.memory.parameter or parameter
-                self._current.set(tensor, (fresh, self._moment(fresh)))
-            return fresh
-        if moment != self._moment(value) and not value.memory.parameter:  # It was written to through another view.
-            return self.new(tensor, value.memory, value.memory.writes[-1], [value, *value.memory.writes[-1].inputs])
+        if parameter and not (value and value.parameter is parameter and moment == self._moment(value)):
+            value = self.new(tensor, value.memory if value else Memory(), None)
+            value.parameter, value.is_learned = parameter, tensor.requires_grad
+            value.memory.parameter = value.memory.parameter or parameter
+            self._current.set(tensor, (value, self._moment(value)))
+        elif value is None or value.parameter is not parameter:
+            alias = self.earlier_alias(tensor)
+            value = self.new(tensor, alias.memory, alias.source) if alias else self.new(tensor, Memory(), None)
+        elif moment != self._moment(value) and not value.memory.parameter:  # It was written to through another view.
+            write = value.memory.writes[-1]
+            value = self.new(tensor, value.memory, write, [value, *write.inputs])
         value.requires_grad = tensor.requires_grad  # A custom Function sets this after its forward has run.
         return value
+
+    def earlier_alias(self, tensor: Any) -> Value | None:
+        """A view of a parameter that came by way of NumPy, or between windows, is taken for the last one that was only kept."""
+        for other, parameter in self.parameters.items() if self.run.passes else ():
+            if parameter.shape == tensor.shape and address(other) == address(tensor) != 0:
+                views = (value for use in reversed(parameter.uses) for value in use.outputs)
+                aliases = (each for each in views if each.memory.parameter and not each.requires_grad)
+                return next((each for each in aliases if all(use.name in _KEEPING for use in each.uses)), None)
+        return None
 
     def new(self, tensor: Any, memory: Memory, source: Operation | None, inputs: list[Value] | None = None) -> Value:
         shape, dtype = tuple(tensor.shape), str(tensor.dtype).removeprefix("torch.")
@@ -75,7 +85,8 @@ class Values:
     def read_parameters(self, closely: bool) -> None:
         for tensor, parameter in self.parameters.items():
             if is_leaf(tensor):
-                parameter.last_values = measurements.sample(tensor)
+                earlier, parameter.last_values = parameter.last_values, measurements.sample(tensor)
+                parameter.changed_at += [self.run.passes] * (bool(earlier) and earlier != parameter.last_values)
                 parameter.first_values = parameter.first_values or parameter.last_values
                 parameter.has_had_gradient |= tensor.grad is not None
                 if closely and len(set(parameter.first_values)) == 1:

@@ -51,7 +51,7 @@ class Variables:
         values: list[Value] = []
         for each in instances_in(items, (source.library.Tensor, np.ndarray)):
             if isinstance(each, np.ndarray):
-                values += (source.arrays.get(each) or ())[:1]
+                values += filter(None, [source.arrays.get(each)])
             elif value := source.values.known(each):
                 values.append(value)
                 if (node := grad_fn_of(each)) and MARK in node.metadata:

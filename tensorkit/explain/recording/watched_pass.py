@@ -88,7 +88,8 @@ class WatchedPass:
                 parameter.has_had_gradient = True
         for target, gradient in zip(instances_in(self.targets, tensor_type), result or (), strict=False):
             if gradient is not None:
-                values.of(gradient).is_from_gradient = True
+                self.event.results.append(values.of(gradient))
+                self.event.results[-1].is_from_gradient = True
             if gradient is not None and (found := values.parameter(target)):
                 found.is_differentiated = True
                 self.event.gradients[found] = Gradient(None, measurements.root_mean_square(gradient) or 0.0)

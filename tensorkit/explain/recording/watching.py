@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .backward_passes import BackwardPasses
+from .checkpoints import Checkpoints
 from .modules import Modules
 from .operations import Operations
 from .optimizers import Optimizers
@@ -54,6 +55,7 @@ def watch(run: Run, libraries: Sequence[Any], steps: int | None = None) -> Itera
             passes = BackwardPasses(source, end_if_enough if steps else None)
             modules = Modules(source, Operations(source, passes.run))
             passes.variables = Variables(source, modules)
+            Checkpoints(source)
             Optimizers(source, end_if_enough)
             readers.append(passes.variables)
         try:

@@ -39,10 +39,8 @@ class Windows:
         self._operations_in_iteration = 0
         length = self._passes - self._opened_at
         if not self.is_open:
-            if (
-                self._passes >= 2 * max(self._opened_at, FIRST_PASSES)
-                or self._passes < FIRST_PASSES
-                and self.number in self.incomplete
+            if self._passes >= 2 * max(self._opened_at, FIRST_PASSES) or (
+                self._passes < FIRST_PASSES and self.number in self.incomplete
             ):
                 self.open()
         elif length >= LEAST_PASSES and (self._passes >= FIRST_PASSES or self._operations >= FIRST_OPERATIONS):

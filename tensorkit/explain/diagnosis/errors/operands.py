@@ -34,6 +34,8 @@ def explain(evidence: Evidence, failure: Failure) -> Finding | None:
                 f"changes the number of rows, from {resizing.inputs[0].shape[0]} to {resizing.outputs[0].shape[0]}",
             ),
         )
+    elif resizing := _squeezes_the_batch(operation):
+        sources.insert(0, (resizing.place, "also removes the batch axis, when there is only one sample"))
     places = [*sources, *places] if is_about_dtypes or resizing else [*places, *sources]
     raised: tuple[Place, str] = operation.place, "raises the error"
     places.insert(min(len(places), 2) if weights_of(operation) or resizing else 0, raised)
@@ -77,3 +79,8 @@ def _resizes_the_batch(operation: Operation) -> Operation | None:
         if old and new and old[0] != new[0] and {old[0], new[0]} == rows:
             return each
     return None
+
+
+def _squeezes_the_batch(operation: Operation) -> Operation | None:
+    squeezes = [each for each in ancestors(operation.inputs) if each.name == "squeeze" and len(each.args) == 1]
+    return next((each for each in squeezes if not each.kwargs and each.inputs[0].shape[:1] == (1,)), None)

@@ -1,35 +1,20 @@
 """Fractions are stored into a tensor of integers, and what is left of them is trained on."""
 
-from ...recording.dataflow import descendants, origin
-from ...recording.run import Operation
+from ...recording.dataflow import descendants
+from ...recording.run import Operation, Value
 from ..evidence import Evidence
 from ..findings import Finding, finding, on
 
 _CASTS = {"long", "int", "short", "byte", "to", "type", "type_as"}
-_TAKE_INDICES = {
-    "embedding",
-    "cross_entropy",
-    "nll_loss",
-    "one_hot",
-    "gather",
-    "scatter_",
-    "scatter",
-    "index_select",
-    "eq",
-}
+_TAKE_INDICES = {"embedding", "cross_entropy", "nll_loss", "one_hot", "gather", "scatter_", "scatter", "index_select"}
 
 
 def check(evidence: Evidence) -> Finding | None:
-    examined = set()
-    for operation in evidence.operations if evidence.is_training else ():
-        if "lost" not in operation.facts or operation.stack in examined:
-            continue
-        examined.add(operation.stack)
+    first_on_each_line = {each.stack: each for each in reversed(evidence.operations) if "lost" in each.facts}
+    for operation in reversed(first_on_each_line.values()) if evidence.is_training else ():
         if _is_accident(evidence, operation):
             result, lost = operation.outputs[0], operation.facts["lost"]
-            made = result
-            while made.source and made.source.inputs and made.source.inputs[0].memory is made.memory:
-                made = made.source.inputs[0]
+            maker = _allocation_of(result).source
             return finding(
                 "fractions-lost",
                 f"Fractions go into a tensor of dtype {result.dtype} {on(operation)}: {lost:.4g} becomes {int(lost)}. "
@@ -37,40 +22,37 @@ def check(evidence: Evidence) -> Finding | None:
                 "Make that tensor with a floating dtype, such as `dtype=torch.float32`.",
                 "09-dtypes-and-promotion",
                 [
-                    (made.source, "chooses the dtype"),
+                    (maker, "chooses the dtype"),
                     (operation, "stores the fractions"),
-                    (
-                        (made.source and made.source.inputs and origin(made.source.inputs[0]).source) or None,
-                        "makes the integers",
-                    ),
+                    (maker.inputs[0].source if maker and maker.inputs else None, "makes what that is made from"),
                 ],
                 operation,
             )
     return None
 
 
+def _allocation_of(value: Value) -> Value:
+    while value.source and value.source.inputs and value.source.inputs[0].memory is value.memory:
+        value = value.source.inputs[0]
+    return value
+
+
 def _is_accident(evidence: Evidence, operation: Operation) -> bool:
     """A cast on purpose makes indices or levels. By accident, the result is used as a real number again."""
-    result = operation.outputs[0]
-    writes = [value for each in result.memory.writes for value in each.outputs]
-    later = descendants(
-        [result, *writes],
-        lambda each: bool(each.outputs) and not each.outputs[0].is_float and each.name not in _TAKE_INDICES,
-    )
-    as_numbers = [
-        each
-        for each in later
-        if each in evidence.feeding_a_loss
-        and each.name not in _TAKE_INDICES
-        and each.outputs
-        and each.outputs[0].is_float
-        if not (each.name == "__getitem__" and each.inputs[0].is_float)
-    ]
-    if operation.name not in _CASTS:
-        return (
-            bool(as_numbers)
-            or (operation in evidence.feeding_a_loss and result.is_learned)
-            or any(each in evidence.feeding_a_loss for each in result.memory.writes[-1:] if not later)
-        )
-    has_lost_everything = result.low == result.high and operation.inputs[0].low != operation.inputs[0].high
-    return bool(as_numbers) and not result.is_learned and (has_lost_everything or operation.inputs[0].largest <= 1)
+    given, result = (operation.inputs or operation.outputs)[0], operation.outputs[0]
+    versions = [result, *(value for each in result.memory.writes for value in each.outputs)]
+    later = descendants(versions, lambda each: not _gives_floats(each) and not _takes_indices(each))
+    as_numbers = [each for each in later if _gives_floats(each) and not _takes_indices(each)]
+    if not any(each in evidence.feeding_a_loss for each in as_numbers):
+        return False
+    has_lost_everything = result.low == result.high and given.low != given.high
+    return operation.name not in _CASTS or (not result.is_learned and (has_lost_everything or given.largest <= 1))
+
+
+def _gives_floats(operation: Operation) -> bool:
+    return any(each.is_float for each in operation.outputs)
+
+
+def _takes_indices(operation: Operation) -> bool:
+    is_subscript = operation.name == "__getitem__" and operation.inputs[0].is_float
+    return operation.name in _TAKE_INDICES or operation.name == "eq" or is_subscript

@@ -38,9 +38,9 @@ def check(evidence: Evidence) -> Finding | None:
     is_own_scale = initialized != made or not middle.layer
     return finding(
         "gradients-vanish",
-        f"The gradient of {names_of([first])} was at most {max(shares):.1e} of the model's largest, at every watched "
-        f"pass. {len(vanished)} of {len(weights)} weight matrices get under a ten-thousandth. Each layer shrinks the "
-        "gradient on its way back, so the first layers hardly learn.",
+        f"The gradient of {names_of([first])} had a typical size of {passes[0].gradients[first].after:.1e}, and stayed "
+        f"near nothing at every watched pass. {len(vanished)} of the {len(weights)} weight matrices began that way. "
+        "Each layer shrinks what passes through it, so these layers hardly learn.",
         "Use ReLU in place of sigmoid, with Kaiming initialization, or add normalization or residual connections."
         if is_sigmoid
         else "Initialize weights at the scale of Kaiming or Xavier, or add normalization or residual connections.",
@@ -56,7 +56,8 @@ def check(evidence: Evidence) -> Finding | None:
 
 
 def _share(backward: Backward, parameter: Parameter) -> float:
-    most = max(each.after for each in backward.gradients.values())
+    # With no bias to compare them with, all the gradients may have vanished together.
+    most = max(0.01 * backward.loss.largest, *(each.after for each in backward.gradients.values()))
     return (
         backward.gradients[parameter].after / most if parameter in backward.gradients and 0 < most < math.inf else 1.0
     )

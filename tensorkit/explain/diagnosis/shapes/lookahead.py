@@ -1,7 +1,7 @@
 """A position of a sequence can read the very token that it must predict."""
 
-from ...recording.dataflow import ancestors, origin
-from ...recording.run import Lookahead, Operation
+from ...recording.dataflow import LOSSES, ancestors, origin
+from ...recording.run import Lookahead, Operation, Value
 from ..evidence import Evidence, made_by
 from ..findings import Finding, Where, finding, on
 
@@ -14,8 +14,20 @@ def check(evidence: Evidence) -> Finding | None:
         if experiment.shift and experiment.sees_next:
             return _reads_ahead(experiment)
         if not experiment.shift and not experiment.sees_next and _reads_earlier_places(evidence, experiment):
-            return _not_shifted(experiment)
-    return None
+            return _not_shifted(experiment.loss, experiment.input)
+    return _fed_its_target(evidence)
+
+
+def _fed_its_target(evidence: Evidence) -> Finding | None:
+    """A decoder that runs one step at a time has a loss for each. Each step is given that very loss's tokens."""
+    losses = [each for each in evidence.training_operations if each.name in LOSSES and "tokens" in each.facts]
+    steps = [each for each in losses if (each.stack, each.passes) == (losses[0].stack, losses[0].passes)][:4]
+    lookups = [[each for each in ancestors(loss.inputs[:1]) if "tokens" in each.facts] for loss in steps]
+    if len(steps) < 3 or not all(lookups) or len(lookups[-1]) <= len(lookups[0]):  # or else no state is carried
+        return None
+    is_same = all(loss.facts["tokens"] == given[-1].facts["tokens"] for loss, given in zip(steps, lookups, strict=True))
+    has_variety = len({loss.facts["tokens"] for loss in steps}) > 1
+    return _not_shifted(steps[0], lookups[0][-1].inputs[0]) if is_same and has_variety else None
 
 
 def _reads_ahead(experiment: Lookahead) -> Finding:
@@ -68,18 +80,18 @@ def _reads_earlier_places(evidence: Evidence, experiment: Lookahead) -> bool:
     return any(experiment.loss.inputs[0].source in each.mixed for each in along_time)
 
 
-def _not_shifted(experiment: Lookahead) -> Finding:
-    targets = experiment.loss.inputs[1]
+def _not_shifted(loss: Operation, input: Value) -> Finding:
+    targets = loss.inputs[1]
     chosen = origin(targets, {"view", "reshape", "flatten", "contiguous", "to", "long"})
     return finding(
         "reads-the-future",
-        f"The targets {on(experiment.loss)} are the input itself, not the tokens that follow. Each position is asked "
+        f"The targets {on(loss)} are the input itself, not the tokens that follow. Each position is asked "
         f"for the token that it was given. {_HARM}",
         "Shift the targets by one place: `inputs, targets = tokens[:, :-1], tokens[:, 1:]`.",
         "16-training-a-network",
         [
             (chosen.source, "picks the targets"),
-            (experiment.loss, "computes the loss"),
-            (experiment.input.source, "picks the input"),
+            (loss, "computes the loss"),
+            (input.source, "picks the input"),
         ],
     )

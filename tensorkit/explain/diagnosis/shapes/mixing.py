@@ -4,10 +4,12 @@ Contrastive losses, graph networks and batch norm mix samples on purpose, with p
 needs the first operation that mixes them to be one that usually does so by accident.
 """
 
+from typing import NamedTuple
+
 from ...recording.dataflow import LOSSES, RESHAPES, ancestors, descendants, origin
 from ...recording.run import Mixing, Operation, Value
-from ..evidence import Evidence, made_by, weights_of
-from ..findings import Finding, Where, finding, on
+from ..evidence import Evidence, callers_of, made_by, weights_of
+from ..findings import Finding, Places, finding, on
 
 _ALONG_A_DIM = {"softmax", "log_softmax", "normalize", "cumsum", "layer_norm", "gumbel_softmax", "logsumexp"}
 _REDUCTIONS = {"mean", "sum", "max", "amax", "min", "std", "var", "norm"}
@@ -15,19 +17,24 @@ _SEQUENCE_LAYERS = {"RNN", "GRU", "LSTM", "MultiheadAttention"}
 _PRODUCTS = {"matmul", "mm", "einsum", "linear", "cosine_similarity", "cdist"}
 
 
+class Cause(NamedTuple):
+    what: str
+    fix: str
+    places: Places
+
+
 def check(evidence: Evidence) -> Finding | None:
     for backward in dict.fromkeys(each.backward for each in evidence.run.mixings):
         experiments = [each for each in evidence.run.mixings if each.backward is backward]
-        prediction = _prediction(experiments[0])
-        candidates = _along_the_batch(evidence, experiments, prediction) if prediction else []
-        findings = [_accident(each, prediction) for each in candidates if prediction]
-        if findings and all(findings):
-            return findings[0]
+        if prediction := _prediction(experiments[0]):
+            findings = [_accident(each, prediction) for each in _along_the_batch(evidence, experiments, prediction)]
+            if findings and all(findings):  # Whichever axis holds the samples, they mix.
+                return findings[0]
     return None
 
 
 def _prediction(experiment: Mixing) -> Value | None:
-    """The last value before the loss that still has a row for each sample."""
+    """The last value before the loss that is more than one number."""
     reached = set(descendants([experiment.input]))
     steps = [each for each in ancestors([experiment.backward.loss]) if each in reached]
     named = [each.inputs[0] for each in steps if each.name in LOSSES]
@@ -37,103 +44,111 @@ def _prediction(experiment: Mixing) -> Value | None:
 
 def _along_the_batch(evidence: Evidence, experiments: list[Mixing], prediction: Value) -> list[Mixing]:
     """The experiments whose axis may be that of the samples."""
-    input = experiments[0].input
+    input, rows = experiments[0].input, prediction.shape[0]
     for lookahead in evidence.run.lookaheads:
         if lookahead.input is input and lookahead.shift:
             return [each for each in experiments if each.axis != lookahead.axis]
     is_sequence = len(input.shape) > 2 or (len(input.shape) == 2 and not input.is_float)
-    is_for_each_place = is_sequence and (
-        prediction.shape[:2] == input.shape[:2] or prediction.shape[0] == input.shape[0] * input.shape[1]
-    )
-    if not is_for_each_place:
-        return [each for each in experiments if input.shape[each.axis] == prediction.shape[0]][
-            : 1 if _is_batched(input) else None
-        ] or []
-    if _is_batched(input):
-        return [each for each in experiments if each.axis == 0]
-    return experiments if len(experiments) == 2 else []
+    if is_sequence and (prediction.shape[:2] == input.shape[:2] or rows == input.shape[0] * input.shape[1]):
+        possible = experiments if len(experiments) == 2 else []  # There is a prediction for each place.
+    else:
+        possible = [each for each in experiments if input.shape[each.axis] == rows]
+    return [each for each in possible if each.axis == 0] if _is_batched(input) else possible
 
 
 def _is_batched(input: Value) -> bool:
     """Whether its first axis comes from a DataLoader, or from picking rows at random."""
     source = origin(input, {"to", "float", "long", "cuda", "unsqueeze"}).source
-    if source and source.name == "stack":
-        return (
-            source.argument(1, "dim", 0) == 0
-            and len({each.source and each.source.name for each in source.inputs}) == 1
-            and _picks_rows(source.inputs[0].source)
-        )
+    if source and source.name == "stack" and source.argument(1, "dim", 0) == 0:
+        row = source.inputs[0].source
+        return bool(row and row.name == "__getitem__" and not isinstance(row.args[1], tuple))
     return bool(source and source.name == "__getitem__" and isinstance(source.args[1], Value))
 
 
-def _picks_rows(operation: Operation | None) -> bool:
-    return bool(operation and operation.name == "__getitem__" and not isinstance(operation.args[1], tuple))
-
-
 def _accident(experiment: Mixing, prediction: Value) -> Finding | None:
-    mixed = set(experiment.mixed)
-    before_prediction = set(ancestors([prediction]))
+    mixed, before_prediction = set(experiment.mixed), set(ancestors([prediction]))
     for operation in experiment.mixed:
-        is_first = not any(each.source in mixed for each in operation.inputs)
-        if is_first and operation in before_prediction and (cause := _cause(experiment, operation, prediction)):
-            what, fix, places = cause
+        if operation not in before_prediction or any(each.source in mixed for each in operation.inputs):
+            continue
+        cause = (
+            _reshape(experiment, operation)
+            or _batch_first(operation)
+            or _wrong_dim(experiment, operation, prediction)
+            or _no_keepdim(operation)
+        )
+        if cause:
             return finding(
                 "samples-mix",
-                f"{what} When other samples of the batch were changed, a sample's own prediction changed too. So what "
-                "the model says of one sample depends on which others happen to be beside it.",
-                fix,
+                f"{cause.what} When other samples of the batch were changed, a sample's own result changed too. So "
+                "what the model says of one sample depends on which others happen to be beside it.",
+                cause.fix,
                 "03-operations",
-                places,
+                [
+                    *cause.places,
+                    (made_by(operation.outputs[0]), "mixes them"),
+                    (operation, "runs it"),
+                    *callers_of(operation),
+                ],
                 operation,
             )
     return None
 
 
-def _cause(
-    experiment: Mixing, operation: Operation, prediction: Value
-) -> tuple[str, str, list[tuple[Where, str]]] | None:
-    name, input = operation.name, operation.inputs[0]
-    places: list[tuple[Where, str]] = [(made_by(operation.outputs[0]), "mixes them"), (operation, "runs it")]
+def _reshape(experiment: Mixing, operation: Operation) -> Cause | None:
     before = ancestors(operation.inputs)
-    if reshape := next((each for each in experiment.shuffled if each.name in RESHAPES and each in before), None):
-        return (
-            f"`{reshape.name}` {on(reshape)} turns shape {reshape.inputs[0].shape} into {reshape.outputs[0].shape}, "
-            "and a row then holds parts of several samples.",
-            "Move the batch axis to the front with `transpose` or `permute` before reshaping.",
-            [(reshape, "reshapes"), (reshape.inputs[0].source, "makes its input"), *places],
-        )
-    if name in _SEQUENCE_LAYERS and len(input.shape) == 3 and 1 not in input.shape[:2] and operation.call:
-        layer = operation.call.layer
-        is_batch_first = bool(layer.settings.get("batch_first"))
-        return (
-            f"This {name} has `batch_first={is_batch_first}`, so it reads axis {int(is_batch_first)} of its input "
-            f"{input.shape} as the sequence. That axis holds the samples.",
-            f"Make it with `batch_first={not is_batch_first}`, or transpose its input.",
-            [*places, (input.source, "makes its input")],
-        )
-    fix = "Use the axis of the classes, features or positions. That is often `dim=-1`."
-    has_other_axes = sum(size > 1 for size in input.shape) > 1
-    is_softmax_by_hand = name == "sum" and origin(input).source and origin(input).source.name == "exp"  # type: ignore[union-attr]
-    is_the_only_path = name in _REDUCTIONS and _is_on_every_path(operation, experiment.input, prediction)
-    if (name in _ALONG_A_DIM or is_softmax_by_hand or is_the_only_path) and has_other_axes and not _is_pairwise(input):
-        return (
-            f"`{name}` {on(operation)} works along the axis of the samples, in a tensor of shape {input.shape}.",
-            fix,
-            places,
-        )
-    dropped_axis = [
-        each.source
-        for each in operation.inputs
-        if each.source and each.source.name in _REDUCTIONS and len(each.shape) < len(operation.outputs[0].shape)
-    ]
-    if name in ("div", "sub") and dropped_axis and not _is_pairwise(input):
-        return (
-            f"`{dropped_axis[0].name}` {on(dropped_axis[0])} drops its axis, so its result lines up with the wrong "
-            f"axis {on(operation)}.",
-            "Pass `keepdim=True`.",
-            [(dropped_axis[0], "drops the axis"), *places],
-        )
+    reshape = next((each for each in experiment.shuffled if each.name in RESHAPES and each in before), None)
+    if not reshape:
+        return None
+    return Cause(
+        f"`{reshape.name}` {on(reshape)} turns shape {reshape.inputs[0].shape} into {reshape.outputs[0].shape}, "
+        "and a row then holds parts of several samples.",
+        "Move the batch axis to the front with `transpose` or `permute` before reshaping.",
+        [(reshape, "reshapes"), (reshape.inputs[0].source, "makes its input")],
+    )
+
+
+def _batch_first(operation: Operation) -> Cause | None:
+    input = operation.inputs[0]
+    if operation.name not in _SEQUENCE_LAYERS or len(input.shape) != 3 or 1 in input.shape[:2] or not operation.call:
+        return None
+    layer = operation.call.layer
+    is_batch_first = bool(layer.settings.get("batch_first"))
+    return Cause(
+        f"This {layer.kind} has `batch_first={is_batch_first}`, so it reads axis {int(is_batch_first)} of its input "
+        f"{input.shape} as the sequence. That axis holds the samples.",
+        f"Make it with `batch_first={not is_batch_first}`, or transpose its input.",
+        [(layer.made_at, "makes the layer"), (operation, "calls it"), (input.source, "makes its input")],
+    )
+
+
+def _wrong_dim(experiment: Mixing, operation: Operation, prediction: Value) -> Cause | None:
+    input = operation.inputs[0]
+    if sum(size > 1 for size in input.shape) < 2 or _is_pairwise(input):
+        return None
+    # An average that is only subtracted again is batch norm by hand. One that replaces its input is pooling.
+    is_pooling = operation.name in _REDUCTIONS and _is_on_every_path(operation, experiment.input, prediction)
+    if not (operation.name in _ALONG_A_DIM or is_pooling or _is_softmax_by_hand(operation)):
+        return None
+    what = (
+        f"`{operation.name}` {on(operation)} works along the axis of the samples, in a tensor of shape {input.shape}."
+    )
+    return Cause(what, "Use the axis of the classes, features or positions. That is often `dim=-1`.", [])
+
+
+def _no_keepdim(operation: Operation) -> Cause | None:
+    if operation.name not in ("div", "sub") or _is_pairwise(operation.inputs[0]):
+        return None
+    for value in operation.inputs:
+        if value.made_with in _REDUCTIONS and len(value.shape) < len(operation.outputs[0].shape):
+            what = f"`{value.made_with}` {on(value.source)} drops its axis, so its result lines up with the wrong one."
+            return Cause(what, "Pass `keepdim=True`.", [(value.source, "drops the axis")])
     return None
+
+
+def _is_softmax_by_hand(operation: Operation) -> bool:
+    if operation.name in ("max", "amax") and operation.outputs[0].size > 1:  # as in (x - x.max(0)).exp()
+        return [each.name for each in descendants(operation.outputs)[:2]] == ["sub", "exp"]
+    return operation.name == "sum" and origin(operation.inputs[0]).made_with == "exp"
 
 
 def _is_on_every_path(operation: Operation, input: Value, prediction: Value) -> bool:
