@@ -146,8 +146,8 @@ def _no_keepdim(operation: Operation) -> Cause | None:
 
 
 def _is_softmax_by_hand(operation: Operation) -> bool:
-    if operation.name in ("max", "amax") and operation.outputs[0].size > 1:  # as in (x - x.max(0)).exp()
-        return [each.name for each in descendants(operation.outputs)[:2]] == ["sub", "exp"]
+    if operation.name == "sub" and operation.inputs[-1].made_with in ("max", "amax"):  # as in (x - x.amax(0)).exp()
+        return operation.inputs[-1].size > 1 and [each.name for each in operation.outputs[0].uses] == ["exp"]
     return operation.name == "sum" and origin(operation.inputs[0]).made_with == "exp"
 
 
