@@ -1,0 +1,44 @@
+"""Score the diagnoser on programs with marked faults: `make diagnoses`.
+
+    PYTHONPATH=tests python benchmarks/diagnoses.py [FOLDER...]
+
+A model that had not read the checks wrote and marked the programs in benchmarks/training_programs/.
+Any finding on a sound or a repaired program is a false alarm.
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import torch
+from diagnosis.marked import diagnosed, read_program
+
+import tensorkit
+
+
+def score(folder: Path, library, scratch: Path) -> str:
+    faults = found = alarms = 0
+    paths = sorted(folder.glob("*.py"))
+    for path in paths:
+        program = read_program(path)
+        if program.marked:
+            is_found = program.is_found_by(diagnosed(program.written, scratch / path.name, library).findings)
+            faults, found = faults + 1, found + is_found
+            if not is_found:
+                print(f"  missed: {path.stem}")
+        for finding in diagnosed(program.repaired, scratch / f"repaired_{path.name}", library).findings[:1]:
+            alarms += 1
+            print(f"  false alarm: {path.stem}: {finding.message}")
+    return f"{found} of {faults} faults found at their line, {alarms} false alarms in {len(paths)} sound programs"
+
+
+def main() -> None:
+    folders = [Path(each) for each in sys.argv[1:]] or sorted(Path(__file__).with_name("training_programs").iterdir())
+    for folder in folders:
+        for library in torch, tensorkit:
+            with tempfile.TemporaryDirectory() as scratch:
+                print(f"{folder.name}, on {library.__name__}: {score(folder, library, Path(scratch))}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
