@@ -5,7 +5,7 @@ from reference import docstring_as_rst
 import tensorkit
 
 project = html_title = "tensorkit"
-release = tensorkit.__version__
+release = str(tensorkit.__version__)
 copyright = "2026 the tensorkit contributors"
 
 extensions = ["myst_nb", "sphinx.ext.autodoc"]
