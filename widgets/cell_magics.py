@@ -32,7 +32,7 @@ def parse_cell(magic: str, cell: str, shell: Any) -> Cell:
 
 
 def _count_cell_once(shell: Any) -> None:
-    """Under nbval, `lines.describe` numbers the cells by counting those compiled, and one with a magic compiles twice."""
+    """Under nbval, `lines.describe` numbers the cells by counting those compiled. One with a magic counts twice."""
     running = shell.displayhook.exec_result
     if running is None or running.info.store_history:
         return

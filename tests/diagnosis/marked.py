@@ -1,4 +1,4 @@
-"""Programs whose faults are marked. `# fix: CODE` gives a faulty line's repair, and `# also` is another line to name."""
+"""Programs with marked faults. `# fix: CODE` gives a faulty line's repair, and `# also` is another line to name."""
 
 import contextlib
 import io

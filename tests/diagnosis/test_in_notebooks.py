@@ -74,5 +74,6 @@ def test_only_a_lessons_deliberate_faults_are_found(lesson, shell, monkeypatch):
         with explain.diagnose(library="tensorkit") as report:
             assert shell.run_cell(cell.source).success or RAISES in tags(cell)
         assert report._run.gaps == []
-        found |= {cell.id: each.kind for each in report.findings}
+        if report.findings:
+            found[cell.id] = report.findings[-1].kind
     assert found == FAULTY[lesson]

@@ -33,14 +33,14 @@ def diagnose(options: str, cell: str) -> object:
     _import_torch_first(parsed.tree)
     report = result = None
     try:
-        with explain.diagnose(steps=given[1] and int(given[1])) as report:  # type: ignore[arg-type]
+        with explain.diagnose(steps=int(given[1]) if given[1] else None) as report:
             result = _run(parsed, shell)
     except BaseException as error:
         report_from(parsed.filename, error, shell)
         raise
     finally:
         if report:
-            display(report)  # type: ignore[no-untyped-call]
+            display(report)
     return None if ends_in_semicolon(parsed.source, parsed.tree) else result
 
 

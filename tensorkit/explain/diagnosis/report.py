@@ -36,7 +36,8 @@ class Report:
         libraries = listed(["PyTorch" if each == "torch" else each for each in run.libraries])
         ending = " The run was ended early." * run.was_cut_short
         passes = counted(run.passes, "backward pass", "backward passes")
-        return f"{counted(len(self.findings), 'finding') if self.findings else 'No findings'} in {passes}, on {libraries}.{ending}"
+        findings = counted(len(self.findings), "finding") if self.findings else "No findings"
+        return f"{findings} in {passes}, on {libraries}.{ending}"
 
     def _checked(self) -> list[str]:
         run = self._run

@@ -90,7 +90,7 @@ class BackwardPasses:
             series.add(number)
 
     def count_update_by_hand(self, parameter: Any) -> None:
-        """With no optimizer to tell us, look at whether one parameter has been replaced or changed since the last pass."""
+        """With no optimizer to tell us, see whether one parameter was replaced or changed since the last pass."""
         if self.source.windows.is_open or self.before_pass:  # Otherwise the count need not be exact.
             values = None if parameter is None else measurements.sample(parameter)
             self.is_updating = parameter is None or values != self.values_at_last_pass

@@ -54,8 +54,8 @@ class Checkpoints:
         """`module` is the one that the state goes into, or None for a file."""
         self.values.read_parameters(closely=False)
         own = [self.values.parameter(each) for each in module.parameters()] if module is not None else []
-        for parameter in filter(None, own):
-            parameter.was_loaded = True
+        for loaded in filter(None, own):
+            loaded.was_loaded = True
         by_address = {address(tensor): parameter for tensor, parameter in self.values.parameters.items()}
         for tensor in instances_in(state, self.source.library.Tensor):
             if address(tensor) and (parameter := by_address.get(address(tensor))) and not tensor.requires_grad:

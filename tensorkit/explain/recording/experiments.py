@@ -97,7 +97,11 @@ class _Experiments:
         sequence = self.tape.given[slot]
         for entry in self.tape.entries:
             slots, operation = entry.slots, entry.operation
-            if operation.name not in LOSSES - {"ctc_loss"} or len(slots) < 2 or (maker := operation.inputs[0].source) is None:
+            if (
+                operation.name not in LOSSES - {"ctc_loss"}
+                or len(slots) < 2
+                or (maker := operation.inputs[0].source) is None
+            ):
                 continue
             made_here = operation.inputs[1].source
             targets = self.usual[made_here] if made_here in self.usual else self.tape.given.get(slots[1])

@@ -41,7 +41,7 @@ class Values:
         return value
 
     def earlier_alias(self, tensor: Any) -> Value | None:
-        """A view of a parameter that came by way of NumPy, or between windows, is taken for the last one that was only kept."""
+        """For a view of a parameter that came through NumPy or between windows: the last one that was only kept."""
         for other, parameter in self.parameters.items() if self.run.passes else ():
             if parameter.shape == tensor.shape and address(other) == address(tensor) != 0:
                 views = (value for use in reversed(parameter.uses) for value in use.outputs)

@@ -9,8 +9,8 @@ from . import in_place, no_gradient, operands, second_backward
 def check(evidence: Evidence) -> Finding | None:
     if not (failure := evidence.run.failure):
         return None
-    for kind in in_place, second_backward, no_gradient, operands:
-        if found := kind.explain(evidence, failure):
+    for explain in in_place.explain, second_backward.explain, no_gradient.explain, operands.explain:
+        if found := explain(evidence, failure):
             return found
     words = full_stopped(clipped(failure.message.partition("\n")[0], 200))
     return finding(

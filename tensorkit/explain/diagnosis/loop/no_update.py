@@ -27,6 +27,7 @@ def _never_stepped(evidence: Evidence, idle: list[Parameter]) -> Finding | None:
     # In an adversarial pair both losses reach one network. Its own is the one that nothing else learns from.
     backward = next((each for each in passes[:-1] if each not in evidence.learning_from), passes[0])
     instead = next((each for each in evidence.updates if each.time > backward.time), None)
+    scheduled_at = optimizer.schedule.stepped_at if optimizer.schedule else None
     uncalled = named_but_not_called("step", evidence.files)
     return finding(
         "no-step",
@@ -38,7 +39,7 @@ def _never_stepped(evidence: Evidence, idle: list[Parameter]) -> Finding | None:
         "11-fitting-a-line",
         [
             (uncalled, "names `step` without calling it"),
-            (optimizer.schedule and optimizer.schedule.stepped_at, "steps the schedule, which changes only the rate"),
+            (scheduled_at, "steps the schedule, which changes only the rate"),
             (instead, "steps another optimizer"),
             (backward, "computes the gradients"),
             (optimizer.made, "makes the optimizer"),

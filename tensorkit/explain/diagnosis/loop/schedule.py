@@ -42,7 +42,7 @@ def _rate_of(update: Update) -> float | None:
 
 def _finding(evidence: Evidence, update: Update, rates: list[float], start: int, count: int) -> Finding:
     optimizer = update.optimizer
-    schedule = optimizer and optimizer.schedule
+    schedule = optimizer.schedule if optimizer else None
     if max(rates) == 0:
         what = f"The learning rate was 0 at all {count} updates."
     else:
@@ -63,8 +63,8 @@ def _finding(evidence: Evidence, update: Update, rates: list[float], start: int,
         "16-training-a-network",
         [
             (schedule.stepped_at if schedule else setting_of_rate(update.place, in_a_loop=True), "lowers the rate"),
-            (schedule and schedule.made_at, "makes the schedule"),
-            (optimizer and optimizer.made, "sets the first rate"),
+            (schedule.made_at if schedule else None, "makes the schedule"),
+            (optimizer.made if optimizer else None, "sets the first rate"),
             (update, "uses the rate"),
         ],
     )

@@ -60,7 +60,7 @@ def _across_iterations(evidence: Evidence, most: int) -> Finding | None:
         LESSON,
         [
             (adding_to(holder.name, evidence.files), "stores them"),
-            (holder.example and holder.example.source, "makes them"),
+            (holder.example.source if holder.example else None, "makes them"),
         ],
     )
 

@@ -55,8 +55,11 @@ def is_sampled_on_purpose(calls: list[ModuleCall]) -> bool:
         each.source and each.source.name in ("repeat", "expand", "repeat_interleave", "tile") for each in first.inputs
     ):
         return True
-    same = lambda call: [(each.memory, each.low, each.high) for each in call.inputs]
-    repeats = [each for each in calls if each.passes == first.passes and same(each) == same(first)]
+    repeats = [each for each in calls if each.passes == first.passes and _given(each) == _given(first)]
     if len(repeats) < 2:
         return False
     return len(repeats) > 4 or bool(set(descendants(repeats[0].outputs)) & set(descendants(repeats[1].outputs)))
+
+
+def _given(call: ModuleCall) -> list[tuple[object, float, float]]:
+    return [(each.memory, each.low, each.high) for each in call.inputs]

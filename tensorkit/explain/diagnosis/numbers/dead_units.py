@@ -74,7 +74,7 @@ def _finding(
         (initialized_at(each), "sets its first values") for each in (weights[::-1] if is_dead else weights)
     ]
     starts.sort(key=lambda each: each[0] in [weight.made_at for weight in weights if weight.layer])
-    starts.insert(0, (data and data.source, "makes large inputs"))
+    starts.insert(0, (data.source if data else None, "makes large inputs"))
     rate: list[tuple[Where, str]] = [
         (setting_of_rate(setter.place), "sets the learning rate"),
         (setter, "uses the rate"),

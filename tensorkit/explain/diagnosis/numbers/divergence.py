@@ -62,8 +62,8 @@ def _finding(evidence: Evidence, backward: Backward, losses: list[float], stays_
         [
             (setting_of_rate(setter.place, in_a_loop=has_risen), "sets the learning rate"),
             (setter, "uses the rate"),
-            (data and data.source, "makes large values"),
-            (optimizer and optimizer.schedule and optimizer.schedule.made_at, "changes the rate"),
+            (data.source if data else None, "makes large values"),
+            (optimizer.schedule.made_at if optimizer and optimizer.schedule else None, "changes the rate"),
             (backward.loss.source, "computes the loss"),
         ],
     )

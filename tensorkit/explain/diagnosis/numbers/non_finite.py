@@ -12,7 +12,7 @@ _HARM = "One update with it turns the weights into nan, and they never recover."
 _CLEAN_THE_DATA = "Drop or fill in those entries first. `isfinite()` finds them, and `nan_to_num()` replaces them."
 _FROM_DATA = {"tensor", "as_tensor", "from_numpy", "__setitem__", "full", "fill_"}
 _FIXES = {
-    "log": "Use `log_softmax`, `logsigmoid` or a loss that takes logits. Otherwise keep its input above 0, with `clamp(min=1e-8)`.",
+    "log": "Use `log_softmax`, `logsigmoid` or a loss that takes logits. Or use `clamp(min=1e-8)` on its input.",
     "sqrt": "Keep its input above 0, as in `(x + 1e-8).sqrt()`. At 0 its derivative is infinite.",
     "pow": "A fractional power needs an input above 0. Add a small number to it first.",
     "div": "Keep the divisor away from 0, by adding a small number such as 1e-8 to it.",
@@ -127,7 +127,8 @@ def _in_backward(evidence: Evidence, backward: Backward, maker: Operation, param
 
 
 def _outside_a_window(evidence: Evidence, late: LateNan) -> Finding:
-    when = f"The loss {on(late.place)} first became nan or inf at backward pass {late.passes + 1}, which was not watched closely."
+    when = f"The loss {on(late.place)} first became nan or inf at backward pass {late.passes + 1}"
+    when += ", which was not watched closely."
     if maker := late.operation:
         message = (
             f"{when} What `{maker.name}` {on(maker)} saved shows that its input was outside its range then. {_HARM}"
@@ -147,14 +148,14 @@ def _outside_a_window(evidence: Evidence, late: LateNan) -> Finding:
         return finding(KIND, message, _CLEAN_THE_DATA, LESSON, [(where, "brings it in"), (bad.uses[0], "uses it")])
     watched = [each for each in evidence.backwards if each.place == late.place and each.passes < late.passes][-1:]
     risky = [step for each in watched for _, step in each.nodes if step and step.name in _RISKY and _could_fail(step)]
-    where = (
+    weights = (
         "The weights were nan by then, so it came from a gradient."
         if late.has_bad_parameters
         else "The weights were still finite."
     )
     return finding(
         KIND,
-        f"{when} {where} Where it was born is not known"
+        f"{when} {weights} Where it was born is not known"
         + (": these lines have operations that can make one." if risky else "."),
         _fix_for(risky[0])
         if risky

@@ -143,5 +143,5 @@ def fix_for(cut: Operation) -> str:
     if cut.name in _NO_DERIVATIVE:
         return "Compute the loss from the scores or probabilities themselves. Use hard decisions only for metrics."
     if cut.name in ("detach", "data"):
-        return f"Remove `{cut.name}` on the way to the loss. If those layers are meant to stay fixed, use `requires_grad_(False)`."
+        return f"Remove `{cut.name}` on the way to the loss. To freeze layers on purpose, use `requires_grad_(False)`."
     return "Stay with tensor operations all the way to the loss. To join tensors, use `torch.stack` or `torch.cat`."

@@ -36,7 +36,7 @@ def check(evidence: Evidence) -> Finding | None:
                 continue
             if operation.name in _STEPS:
                 why, fix = (
-                    "It is a step function, flat between its steps.",
+                    "It is a step function, flat between its steps. ",
                     "Compute the loss from the value before it.",
                 )
             elif "softmax" in operation.name or operation.name == "cross_entropy":
@@ -49,15 +49,13 @@ def check(evidence: Evidence) -> Finding | None:
             else:
                 low, high = operation.inputs[0].low, operation.inputs[0].high
                 why, fix = (
-                    f"Its input runs from {low:.3g} to {high:.3g}, and it is flat there.",
+                    f"Its input runs from {low:.3g} to {high:.3g}, and it is flat there. ",
                     "Remove it, or bring its input into the range where it has a slope.",
                 )
             return finding(
                 "zero-derivative",
-                f"A gradient arrives at `{operation.name.strip('_')}` {on(operation)}, and only zeros leave it. {why} "
-                f"So the gradient of {names_of(behind)} was exactly 0 at every watched pass, and they cannot learn.".replace(
-                    "  ", " "
-                ),
+                f"A gradient arrives at `{operation.name.strip('_')}` {on(operation)}, and only zeros leave it. {why}"
+                f"So the gradient of {names_of(behind)} was exactly 0 at every watched pass, and they cannot learn.",
                 fix,
                 "15-surprising-gradients",
                 [

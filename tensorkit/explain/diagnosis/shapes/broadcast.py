@@ -1,6 +1,7 @@
 """A column meets a flat tensor, and every prediction is compared with every target."""
 
 from ...recording.dataflow import LOSSES, REARRANGING, descendants, origin
+from ...recording.places import Place
 from ...recording.run import Operation, Value
 from ..evidence import Evidence, made_by
 from ..findings import Finding, finding, on
@@ -100,7 +101,7 @@ def _keeps_pairs(operation: Operation) -> bool:
     return operation.name != "__getitem__" or len(operation.inputs) == 1
 
 
-def _shaped_at(value: Value) -> object:
+def _shaped_at(value: Value) -> Place | None:
     while (source := value.source) and (
         same := [each for each in source.inputs if len(each.shape) == len(value.shape)]
     ):
