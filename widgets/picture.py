@@ -1,5 +1,6 @@
 """The base of every widget. Python draws the frames once; the browser only lights, steps and takes edits."""
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -13,6 +14,7 @@ from tensorkit.explain.inspect.bindings import Bindings
 
 from .following import follow, notebook_variables, unfollow
 from .saved import saved_html
+from .slides import checked_path, page_html, write_whole
 from .static_files import joined
 
 SCRIPTS = ("controls", "keys", "pointing", "editing", "camera", "kernel", "stride_forms", "panels", "picture")
@@ -104,6 +106,21 @@ class Picture(anywidget.AnyWidget):
         """The picture as the text of an SVG file."""
         return standalone_svg(self._still, joined(self._stylesheets))
 
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the picture to a file that needs no kernel and no network: `view.save("slide.html")`.
+
+        In a `.html` file the reader can point and step, in a light or a dark theme. A `.svg` file is the still picture.
+        """
+        file = checked_path(path)
+        write_whole(file, self.to_svg() if file.suffix.lower() == ".svg" else self._page(title=file.stem))
+
+    def _page(self, title: str) -> str:
+        css = f"{self._css}\n{joined(['page.css'])}"
+        return page_html(title, self._still_html(), self._saved_traits(), self._esm, css)
+
+    def _still_html(self) -> str:
+        return image_html(self._still, self._still.sentence, joined(self._stylesheets))
+
     def close(self) -> None:
         """Take the widget off the page."""
         unfollow(self._after_cell)
@@ -118,8 +135,7 @@ class Picture(anywidget.AnyWidget):
 
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         if _static or self.comm is None:
-            image = image_html(self._still, self._still.sentence, joined(self._stylesheets))
-            return {"text/plain": self._text, "text/html": image}, {}
+            return {"text/plain": self._text, "text/html": self._still_html()}, {}
         data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
         saved = saved_html(self._still, self._stylesheets, self._saved_traits())
         return {**data, "text/plain": self._text, "text/html": saved}, metadata

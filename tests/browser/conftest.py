@@ -4,6 +4,7 @@ import pytest
 from install.optional_tools import find_chromium
 
 from browser.lab import Notebook, Server, chromium
+from browser.saved_page import SavedPages
 
 
 @pytest.fixture(scope="session")
@@ -15,7 +16,9 @@ def shared_server(tmp_path_factory):
 
 
 @pytest.fixture(scope="package")  # Not the session: Playwright's event loop would get in other tests' way.
-def browser(shared_server, tmp_path_factory):
+def browser(tmp_path_factory):
+    if find_chromium() is None:
+        pytest.skip("Chromium is not installed")
     with chromium(profile=tmp_path_factory.mktemp("chromium")) as launched:
         yield launched
 
@@ -52,3 +55,15 @@ def visit(browser, shared_server):
 def visit_once(browser, shared_server):
     """The same, for a notebook that stays open through all the tests of a file."""
     yield from _visiting(browser, shared_server)
+
+
+@pytest.fixture(scope="package")
+def saved_pages(browser, tmp_path_factory):
+    return SavedPages(browser, tmp_path_factory.mktemp("pages"))
+
+
+@pytest.fixture
+def open_saved(saved_pages):
+    """Saves a widget and opens the file, with no server. Afterwards requires no errors and no use of the network."""
+    yield saved_pages.open
+    assert saved_pages.take_problems() == []

@@ -10,7 +10,7 @@ import { DIRECTIONS, POINTABLE, light, neighbour } from "./pointing.js";
 
 const SAVED = "This picture was saved when its cell last ran.";
 
-export function showPicture({ model, el, isSaved = false }) {
+export function showPicture({ model, el, isSaved = false, isFile = false }) {
   const stage = element("div", {
     class: "tensorkit-stage",
     tabindex: 0,
@@ -46,6 +46,7 @@ export function showPicture({ model, el, isSaved = false }) {
     onCut: showState,
     onSilence: (words) => (refusal.textContent = words),
   });
+  const wayToKernel = isFile ? "make this picture in a notebook" : RUN_IT;
   const panel = model.get("_panel") ?? {};
   let framesShown = null;
   let chosen = model.get("_scene").start; // By the panel, if there is one.
@@ -61,7 +62,7 @@ export function showPicture({ model, el, isSaved = false }) {
   function edit(cell) {
     if (!cell?.dataset.edit || isEditing()) return;
     if (kernel.absence) {
-      refusal.textContent = `Nothing was written. To change a number, ${RUN_IT}.`;
+      refusal.textContent = `Nothing was written. To change a number, ${wayToKernel}.`;
       return;
     }
     point(cell);
@@ -114,7 +115,12 @@ export function showPicture({ model, el, isSaved = false }) {
     const fields = widget.querySelectorAll("form :is(input, select, button)");
     const remedy = fields.length ? "use the controls" : stage.querySelector("[data-edit]") && "change a number";
     note.textContent = kernel.absence || model.get("_moved_on");
-    if (kernel.absence && remedy) note.append(` To ${remedy}, ${RUN_IT}.`);
+    if (kernel.absence && remedy) note.append(` To ${remedy}, ${wayToKernel}.`);
+    if (isFile) {
+      // A slide is better without controls that cannot work, and without an apology for them.
+      note.textContent = "";
+      for (const form of widget.querySelectorAll("form")) form.remove();
+    }
     if (!kernel.absence) return;
     for (const control of [...fields, ...toggles]) control.disabled = true;
     widget.classList.add("tensorkit-read-only");
