@@ -17,7 +17,18 @@ from .saved import saved_html
 from .slides import checked_path, page_html, write_whole
 from .static_files import joined
 
-SCRIPTS = ("controls", "keys", "pointing", "editing", "camera", "kernel", "stride_forms", "panels", "picture")
+SCRIPTS = (
+    "controls",
+    "keys",
+    "pointing",
+    "editing",
+    "camera",
+    "opening",
+    "kernel",
+    "stride_forms",
+    "panels",
+    "picture",
+)
 
 _static = False
 

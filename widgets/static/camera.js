@@ -14,7 +14,8 @@ export function camera(stage, canvas) {
   stage.innerHTML = canvas;
   const svg = stage.firstChild;
   const whole = { width: svg.width.baseVal.value, height: svg.height.baseVal.value };
-  const height = whole.height > TALLEST_WHOLE ? WINDOW_HEIGHT : whole.height;
+  const windowHeight = () => (whole.height > TALLEST_WHOLE ? WINDOW_HEIGHT : whole.height);
+  let height = windowHeight();
   svg.style.cssText = `width: 100%; height: ${height}px`;
   let width = 660; // Until the stage is on the page and can be measured.
   let view = { x: whole.width / 2, y: whole.height / 2, scale: 1 }; // Only the learner makes the words smaller.
@@ -51,6 +52,15 @@ export function camera(stage, canvas) {
     const [dx, dy] = [(x - view.x) * view.scale, (y - view.y) * view.scale];
     if (Math.abs(dx) > width / 2 - 110) move({ x });
     if (dy < 190 - height / 2 || dy > height / 2 - 55) move({ y: y - (height / 2 - 90) / view.scale });
+  }
+
+  // The drawing has grown or shrunk. The top of the window stays where it is.
+  function resize(newWidth, newHeight) {
+    const [top, shift] = [view.y - height / view.scale / 2, (newWidth - whole.width) / 2];
+    Object.assign(whole, { width: newWidth, height: newHeight });
+    height = windowHeight();
+    svg.style.height = `${height}px`;
+    move({ x: view.x + shift, y: Math.max(0, top) + height / view.scale / 2 });
   }
 
   function offsetOf({ clientX, clientY }) {
@@ -91,5 +101,5 @@ export function camera(stage, canvas) {
     pushButton("Zoom in", "+", () => zoom(ZOOM_STEP)),
     pushButton("Fit", "Fit", () => move({ scale: fitting() })),
   ];
-  return { svg, buttons, reveal, revealElement };
+  return { svg, buttons, reveal, revealElement, resize };
 }

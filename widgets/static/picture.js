@@ -5,6 +5,7 @@ import { element, stepper, toggle } from "./controls.js";
 import { openEditor } from "./editing.js";
 import { RUN_IT, kernelLine } from "./kernel.js";
 import { guardKeys, isShortcut } from "./keys.js";
+import { opening, resizeDrawing } from "./opening.js";
 import { PANELS } from "./panels.js";
 import { DIRECTIONS, POINTABLE, light, neighbour } from "./pointing.js";
 
@@ -40,6 +41,10 @@ export function showPicture({ model, el, isSaved = false, isFile = false }) {
     widget.append(sentences); // They vary in length, so the buttons stay above them.
     controls.append(...lens.buttons);
   }
+
+  const resize = lens?.resize ?? ((width, height) => resizeDrawing(drawing.firstChild, width, height));
+  const boxes = model.get("_scene").opening && opening(stage, model.get("_scene").opening, { resize, point });
+  if (boxes) widget.append(boxes.details);
 
   const kernel = kernelLine(model, {
     absence: isSaved ? SAVED : "",
@@ -81,7 +86,8 @@ export function showPicture({ model, el, isSaved = false, isFile = false }) {
     // svg.py has escaped every piece of text in these.
     if (lens) lens.svg.innerHTML = frame.pieces.map((number) => pieces[number]).join("");
     else drawing.innerHTML = frame.svg;
-    lens?.reveal(frame.focus);
+    boxes?.setOpen(frame.opens ?? [], true);
+    if (frame.focus) lens?.reveal(frame.focus.map((length) => boxes?.valueOf(length) ?? length));
     spacer.textContent = frame.sentence;
     point([...stage.querySelectorAll("[data-edit]")].find((cell) => cell.dataset.edit === target) ?? null);
     showAdvice();
@@ -91,6 +97,7 @@ export function showPicture({ model, el, isSaved = false, isFile = false }) {
     const canEdit = stage.querySelector("[data-edit]") && !kernel.absence;
     const advice = canEdit ? "Point at a number, or click it to change it." : "Point at any part of the picture.";
     help.textContent = lens ? "Point, or drag." : stage.querySelector(POINTABLE) ? advice : "";
+    if (boxes) help.textContent = "Click a box, or use the arrow keys and Enter.";
     overflow.hidden = stage.scrollWidth <= stage.clientWidth + 4; // Less than that is only the drawing's margin.
   }
 
@@ -141,6 +148,7 @@ export function showPicture({ model, el, isSaved = false, isFile = false }) {
   stage.addEventListener("keydown", (event) => {
     if (isShortcut(event) || event.target !== stage) return;
     if (event.key in DIRECTIONS) point(neighbour(stage, pointed, DIRECTIONS[event.key]));
+    else if (boxes && ["Enter", " "].includes(event.key)) boxes.press(pointed);
     else if (event.key === "Enter") edit(pointed);
     else if (event.key === "Escape") point(null);
     else return;

@@ -15,6 +15,9 @@ export function light(stage, pointed) {
   }
 }
 
+// What is inside a closed box is in the page too.
+export const isShown = (cell) => !cell.closest("[display='none']");
+
 export function centreOf(cell) {
   const { x, y, width, height } = cell.getBoundingClientRect();
   return [x + width / 2, y + height / 2];
@@ -22,11 +25,12 @@ export function centreOf(cell) {
 
 // The nearest cell in a direction. Straying sideways counts extra, so that rows and columns are kept to.
 export function neighbour(stage, from, [dx, dy]) {
-  if (!from) return stage.querySelector(POINTABLE);
+  const cells = [...stage.querySelectorAll(POINTABLE)].filter(isShown);
+  if (!from) return cells[0] ?? null;
   const [x0, y0] = centreOf(from);
   let best = from;
   let bestDistance = Infinity;
-  for (const cell of stage.querySelectorAll(POINTABLE)) {
+  for (const cell of cells) {
     const [x, y] = centreOf(cell);
     const ahead = (x - x0) * dx + (y - y0) * dy;
     const distance = ahead + 4 * Math.abs((x - x0) * dy + (y - y0) * dx);

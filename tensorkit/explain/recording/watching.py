@@ -51,7 +51,7 @@ def watch(run: Run, libraries: Sequence[Any], steps: int | None = None) -> Itera
             undo.enter_context(source.undo)
             undo.callback(_deafen, source)
             _active.add(source)
-            _without_compiling(source)
+            without_compiling(source)
             passes = BackwardPasses(source, end_if_enough if steps else None)
             modules = Modules(source, Operations(source, passes.run))
             passes.variables = Variables(source, modules)
@@ -82,7 +82,7 @@ def unwatched() -> Iterator[None]:
         yield
 
 
-def _without_compiling(source: Source) -> None:
+def without_compiling(source: Source) -> None:
     """PyTorch would try to compile our recording along with the model. So compiled code runs as it is written."""
     compiler = source.library.compiler
     if "torch._dynamo" in sys.modules and hasattr(compiler, "set_stance"):
