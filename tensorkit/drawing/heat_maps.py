@@ -205,11 +205,13 @@ def _png(codes: Codes, colours: bytes) -> bytes:
     rows, columns = codes.shape
     lines = np.zeros((rows, 1 + columns), np.uint8)  # Each line starts with its filter, and 0 is none.
     lines[:, 1:] = codes
+    # Unlike the usual strategy, this one gives the same bytes in zlib and zlib-ng, so a notebook's output is stable.
+    packer = zlib.compressobj(strategy=zlib.Z_RLE)
     chunks = {
         b"IHDR": struct.pack(">IIBBBBB", columns, rows, 8, 3, 0, 0, 0),  # 8 bits a pixel, from a palette.
         b"PLTE": colours,
         b"tRNS": b"\0",  # The first colour, MASKED, is transparent.
-        b"IDAT": zlib.compress(lines.tobytes(), 3),
+        b"IDAT": packer.compress(lines.tobytes()) + packer.flush(),
         b"IEND": b"",
     }
     parts = [b"\x89PNG\r\n\x1a\n"]
