@@ -9,15 +9,15 @@ import struct
 import zlib
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..explain.inspect.blocks import Summary, reduced
 from .svg import Box, Markup, row, tag, text
 
 Codes: TypeAlias = NDArray[np.uint8]  # For each cell, its place in the palette.
-Summary: TypeAlias = Literal["extreme", "mean"]
 
 # Both differ in lightness or along the blue-orange axis, which colour-blind readers see. The first follows viridis.
 SEQUENTIAL = ("440154", "443983", "31688e", "21918c", "35b779", "90d743", "fde725")
@@ -26,7 +26,6 @@ DIVERGING = ("17539c", "4a90c9", "a9cde6", "f1f1ef", "f8c583", "e58a26", "a85206
 MASKED, NAN, INFINITY, MINUS_INFINITY, FIRST_LEVEL = range(5)
 LEVELS = 61  # Odd, so that zero has a colour of its own in the middle of a diverging scale.
 SPECIAL_COLOURS = ("000000", "ff2bc2", "d7191c", "000000")
-SPECIAL_NAMES = ("masked", "nan", "inf", "-inf")
 MARKS = {NAN: "m-2-2l4 4m0-4l-4 4", INFINITY: "m-2.5 0h5m-2.5-2.5v5", MINUS_INFINITY: "m-2.5 0h5"}
 MOST_MARKS = 256
 MOST_CELLS = 64  # Along each axis.
@@ -85,7 +84,7 @@ def colour_codes(
     is_masked = np.broadcast_to(np.asarray(False if masked is None else masked, dtype=np.bool_), numbers.shape)
     with np.errstate(all="ignore"):
         if numbers.size and max(numbers.shape) > most:
-            numbers, is_masked = _reduced(numbers, is_masked, most, summary)
+            numbers, is_masked = reduced(numbers, is_masked, block_shape(numbers.shape, most), summary)
         # Halved, since the distance between the ends may be more than a float can hold.
         shares = (numbers.astype(np.float64) / 2 - scale.low / 2) / (scale.high / 2 - scale.low / 2 or 1.0)
         codes: Codes = (shares.clip(0, 1) * (LEVELS - 1) + FIRST_LEVEL + 0.5).astype(np.uint8)
@@ -112,18 +111,21 @@ def reduction_note(shape: tuple[int, ...], most: int = MOST_CELLS, summary: Summ
     return f"Each cell shows the {shown} in a block of up to {down} × {across}."
 
 
-def legend(scale: Scale, *arrays: ArrayLike, masked: bool = False, width: float = 96) -> Box:
+def legend(
+    scale: Scale, *arrays: ArrayLike, masked: bool = False, masked_name: str = "masked", width: float = 96
+) -> Box:
     """The colours between the scale's ends, and a key to each of nan, inf and -inf that is in `arrays`."""
     ramp = np.arange(FIRST_LEVEL, FIRST_LEVEL + LEVELS, dtype=np.uint8)[None]
     ends = text(f"{scale.low:.3g}", "small"), text(f"{scale.high:.3g}", "small")
     parts = [row([ends[0], _painted(ramp, scale, width, 10), ends[1]], gap=5, align=0.5)]
+    names = (masked_name, "nan", "inf", "-inf")
     specials = [MASKED] if masked else []
     for code, is_special in ((NAN, np.isnan), (INFINITY, np.isposinf), (MINUS_INFINITY, np.isneginf)):
         if any(is_special(_floats(array)).any() for array in arrays):
             specials.append(code)
     for code in specials:
         swatch = _painted(np.full((1, 1), code, np.uint8), scale, 12, 12)
-        parts.append(row([swatch, text(SPECIAL_NAMES[code], "small")], gap=5, align=0.5))
+        parts.append(row([swatch, text(names[code], "small")], gap=5, align=0.5))
     return row(parts, gap=14, align=0.5)
 
 
@@ -151,33 +153,22 @@ def _floats(array: ArrayLike) -> NDArray[Any]:
     return values if values.dtype in (np.float32, np.float64) else values.astype(np.float64)
 
 
-def _reduced(
-    numbers: NDArray[Any], is_masked: NDArray[np.bool_], most: int, summary: Summary
-) -> tuple[NDArray[Any], NDArray[np.bool_]]:
-    down, across = block_shape(numbers.shape, most)
-    rows = np.arange(0, numbers.shape[0], down, dtype=np.intp)
-    columns = np.arange(0, numbers.shape[1], across, dtype=np.intp)
-
-    def by_block(combine: np.ufunc, array: NDArray[Any], dtype: type | None = None) -> NDArray[Any]:
-        return combine.reduceat(combine.reduceat(array, columns, axis=1, dtype=dtype), rows, axis=0)
-
-    counts = by_block(np.add, ~is_masked, np.int32)
-    shown = np.where(is_masked, 0, numbers) if is_masked.any() else numbers
-    if summary == "mean":
-        return by_block(np.add, shown, np.float64) / counts, counts == 0
-    lows, highs = by_block(np.minimum, shown), by_block(np.maximum, shown)
-    return np.where(-lows > highs, lows, highs), counts == 0
-
-
 def _painted(codes: Codes, scale: Scale, width: float, height: float) -> Box:
     layers = []
     if codes.size:
-        source = "data:image/png;base64," + base64.b64encode(_png(codes, palette(scale.is_diverging))).decode()
-        layers.append(tag("image", width=width, height=height, preserveAspectRatio="none", href=source))
+        layers.append(image(codes, scale, width, height))
     if (codes == MASKED).any():
         layers.insert(0, hatching(width, height))
+    if outline := marks(codes, width, height):
+        layers.append(tag("path", style="heat-mark", d=outline))
     edge = tag("rect", style="heat-edge", width=width, height=height)
-    return Box(width, height, tag("g", *layers, _marks(codes, width, height), edge, style="heat"))
+    return Box(width, height, tag("g", *layers, edge, style="heat"))
+
+
+def image(codes: Codes, scale: Scale, width: float, height: float) -> Markup:
+    """The coloured cells alone. They are sharp inside a group with the style "heat"."""
+    source = "data:image/png;base64," + base64.b64encode(_png(codes, palette(scale.is_diverging))).decode()
+    return tag("image", width=width, height=height, preserveAspectRatio="none", href=source)
 
 
 def hatching(width: float, height: float) -> Markup:
@@ -189,16 +180,16 @@ def hatching(width: float, height: float) -> Markup:
     return tag("path", style="heat-hatch", d="".join(lines))
 
 
-def _marks(codes: Codes, width: float, height: float) -> Markup:
-    """A cross on nan, a plus on inf and a minus on -inf, so that they are told apart by more than colour."""
+def marks(codes: Codes, width: float, height: float) -> str:
+    """A path with a cross on nan, a plus on inf and a minus on -inf, so that more than colour tells them apart."""
     is_marked = (codes > MASKED) & (codes < FIRST_LEVEL)
     if not 0 < np.count_nonzero(is_marked) <= MOST_MARKS:
-        return Markup()
+        return ""
     across, down = width / codes.shape[1], height / codes.shape[0]
     if min(across, down) < 6:
-        return Markup()
-    marks = [f"M{(j + 0.5) * across:g} {(i + 0.5) * down:g}{MARKS[codes[i, j]]}" for i, j in np.argwhere(is_marked)]
-    return tag("path", style="heat-mark", d="".join(marks))
+        return ""
+    cells = np.argwhere(is_marked)
+    return "".join(f"M{(j + 0.5) * across:g} {(i + 0.5) * down:g}{MARKS[codes[i, j]]}" for i, j in cells)
 
 
 def _png(codes: Codes, colours: bytes) -> bytes:
