@@ -23,7 +23,7 @@ from tensorkit.explain.inspect.storages import Slot, StorageFacts
 from tensorkit.explain.inspect.values import Cell
 from tensorkit.explain.memory.text import Detail, Narrator
 from tensorkit.explain.tracing.failures import NumberRow
-from tensorkit.explain.tracing.recorder import Step
+from tensorkit.explain.tracing.steps import Step
 from tensorkit.explain.tracing.scenes import Scene, Shelf, Thing
 from tensorkit.explain.wording import counted, listed
 

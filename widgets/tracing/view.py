@@ -6,7 +6,7 @@ from itertools import chain
 
 from tensorkit.drawing.still import Frame
 from tensorkit.drawing.svg import column, text
-from tensorkit.explain.tracing.recorder import Step
+from tensorkit.explain.tracing.steps import Step
 from tensorkit.explain.tracing.scenes import Scene
 from tensorkit.explain.wording import counted
 

@@ -69,8 +69,13 @@ def _contents(name: str, holder: object) -> Iterator[tuple[str, object]]:
         yield from ((f"{name}[{position}]", item) for position, item in enumerate(holder))
     elif type(holder) is dict:
         yield from ((f"{name}[{key!r}]", item) for key, item in holder.items() if type(key) in (str, int))
-    elif type(holder).__module__ == "__main__" or any(each.__name__ == "Module" for each in type(holder).__mro__):
+    elif type(holder).__module__ == "__main__" or is_module(holder):
         yield from named_attributes(name, holder)
+
+
+def is_module(value: object) -> bool:
+    """Whether it is an `nn.Module`, of either library."""
+    return any(each.__name__ == "Module" and hasattr(each, "named_parameters") for each in type(value).__mro__)
 
 
 def attributes(value: object) -> dict[str, object]:

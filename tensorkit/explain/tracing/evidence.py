@@ -5,7 +5,7 @@ new memory holds old elements, and whether a write that changed no number was a 
 """
 
 import ast
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Literal, TypeAlias
@@ -13,7 +13,7 @@ from typing import Any, Literal, TypeAlias
 from ..inspect.footprints import Array, is_array
 from ..inspect.naming import attributes
 from .hooks import Statement
-from .snapshots import MOST_MEMBERS, Sighting, Snapshot, Watcher
+from .snapshots import MOST_MEMBERS, Sighting, Watcher, is_a_callers
 
 Kind: TypeAlias = Literal["view", "alias", "copy", "new", "write", "other"]
 
@@ -58,18 +58,41 @@ def called(node: ast.AST | None) -> str:
 
 
 class Evidence:
-    """It holds the statement's temporaries, so it must be dropped before the next statement runs."""
+    """It holds the statement's temporaries, so it must be dropped before the next statement runs.
 
-    def __init__(self, statement: Statement, values: Mapping[ast.AST, Any], before: Snapshot, watcher: Watcher) -> None:
-        self.statement, self.values, self.before, self.scope = statement, values, before, watcher.scope
+    `replaced` is what its targets held before. `written_inside` are the buffers that its calls were seen to write to.
+    """
+
+    def __init__(
+        self,
+        statement: Statement,
+        values: Mapping[ast.AST, Any],
+        watcher: Watcher,
+        replaced: Sequence[object],
+        written_inside: Sequence[int],
+        has_called: bool,
+    ) -> None:
+        self.statement, self.values, self.before, self.scope = statement, values, watcher.latest, watcher.scope
+        self._written_inside = written_inside
+        self.may_have_called = has_called or any(isinstance(node, ast.Call | ast.For) for node in self._all_nodes())
         self.seen = {node: seen for node, value in values.items() if (seen := watcher.see(value))}
         self._results = {node: list(filter(None, map(watcher.see, _items(value)))) for node, value in values.items()}
         self._item = watcher.see(self._augmented_item())
+        earlier = [(seen, value) for value in replaced if (seen := watcher.see(value))]
         self.after, self.arrays = watcher.snapshot()
+        # After `y = f(y)` no name leads to the old y, but f may have written to it.
+        self._now = [*self.after.names.values(), *(seen for seen, _ in earlier)]
+        self.contents = dict(self.after.contents)
+        for seen, value in earlier:
+            if self.may_have_called and (key := (seen.buffer, seen.place.storage)) not in self.contents:
+                self.contents[key] = watcher.numbering.checker.checksums(value, seen.place)
         fetched = [seen for node, seen in self.seen.items() if self._is_lookup(node) and not self._has_moved(seen)]
         fetched += self._taken_from_a_list()
         fetched += [self._item] if self._item and self.after.name_of(self._item.number) is None else []
         self._old = {number for seen in fetched for number in (seen.number, seen.buffer)}
+
+    def _all_nodes(self) -> list[ast.AST]:
+        return [self.statement.node, *self.statement.walk()]
 
     def is_old(self, number: int) -> bool:
         """Whether this object or buffer was there before the statement."""
@@ -163,10 +186,11 @@ class Evidence:
 
     def bound(self) -> dict[str, Sighting]:
         """The names that the statement assigned, or that now lead to another object."""
-        stores = (node for node in self.statement.walk() if isinstance(getattr(node, "ctx", None), ast.Store))
-        assigned = {ast.unparse(node) for node in stores}
+        assigned = set(self.statement.targets())
 
         def is_rebound(name: str, now: Sighting) -> bool:
+            if is_a_callers(name):
+                return False
             if was := self.before.names.get(name):
                 return was.number != now.number
             return self.before.is_complete or self.expression_for(now) is not None
@@ -186,15 +210,26 @@ class Evidence:
 
     def changed_buffers(self) -> list[int]:
         """The old buffers whose bytes differ, or on which a version counter went up."""
-        before, after = self.before, self.after
-        changed = [key[0] for key, sums in after.contents.items() if sums.differ_from(before.contents.get(key, sums))]
+        before = self.before
+        changed = [key[0] for key, sums in self.contents.items() if sums.differ_from(before.contents.get(key, sums))]
         if not any(called(node) in NOT_WRITES for node in self.statement.walk()):
             versions = {(was.number, was.place): was.version for was in before.names.values()}
-            now = after.names.values()
-            changed += [
-                seen.buffer for seen in now if versions.get((seen.number, seen.place), seen.version) != seen.version
-            ]
-        return list(dict.fromkeys(changed))
+            for seen in self._now:
+                if versions.get((seen.number, seen.place), seen.version) != seen.version:
+                    changed.append(seen.buffer)
+        return list(dict.fromkeys([*changed, *filter(self.is_old, self._written_inside)]))
+
+    def is_unchanged(self, was: Sighting) -> bool:
+        """Whether its buffer is known to hold what it held before. A call may write anywhere."""
+        sums = self.contents.get((was.buffer, was.place.storage))
+        was_compared = sums is not None and (sums.whole is not None or was.version is not None)
+        return was.buffer not in self.changed_buffers() and (was_compared or not self.may_have_called)
+
+    def buffers_of_layers(self) -> list[int]:
+        """Those of the parameters of whatever the statement calls, as `self.fc(x)` uses `self.fc.weight`."""
+        layers = [ast.unparse(node.func) for node in self.statement.walk() if isinstance(node, ast.Call)]
+        starts = tuple(layer + mark for layer in layers for mark in ".[")
+        return [seen.buffer for name, seen in self.after.names.items() if name.startswith(starts) and ".grad" not in name]
 
     def write_targets(self) -> list[tuple[ast.AST, ast.AST]]:
         """Each write that the syntax shows, with the expression whose tensor or array took it."""

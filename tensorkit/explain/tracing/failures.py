@@ -31,7 +31,9 @@ class Failure:
     rows: tuple[NumberRow, ...] = ()
 
 
-def explain_failure(evidence: Evidence, error: BaseException | None, place: TracebackType | None) -> Failure:
+def explain_failure(
+    evidence: Evidence, error: BaseException | None, place: TracebackType | None, came_from_inside: bool
+) -> Failure:
     """`place` is the traced code's entry in the traceback. An error that a `with` block swallowed is not known."""
     culprit = _culprit(evidence, place)
     subject = code(culprit) if culprit else "This line"
@@ -49,6 +51,8 @@ def explain_failure(evidence: Evidence, error: BaseException | None, place: Trac
         places.insert(0, (code(culprit.target), target.place))
     rows: tuple[NumberRow, ...] = ()
     remark = ""
+    if came_from_inside:  # What the learner's function was given need not be what failed in it.
+        return Failure(reason, tuple(operands))
     if called(culprit) == "view" and places and "stride" in message:
         rows, remark = _reading_order(*places[0])
     elif len(places) == 2 and not isinstance(culprit, ast.Subscript | ast.Assign) and _is_about_shapes(message):

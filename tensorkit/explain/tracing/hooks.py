@@ -6,8 +6,9 @@ The line `y = x.t()` becomes, in effect:
     y = hooks.note(1, hooks.note(0, x).t())
     hooks.done(0)
 
-`note` hands its value straight back, so everything runs once and in the usual order. Only the top level is changed:
-functions, classes, lambdas and comprehensions are left as they were written.
+`note` hands its value straight back, so everything runs once and in the usual order. A program is a cell, or the body
+of one function, which then stands under `with hooks:`. The functions, classes, lambdas and comprehensions inside it are
+left as they were written.
 """
 
 import ast
@@ -24,6 +25,7 @@ PLACEHOLDER = "\0the hooks of a trace"
 NOTED = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.BinOp, ast.UnaryOp, ast.Compare)
 NOTED_WHOLE = (ast.ListComp, ast.DictComp)
 LEFT_ALONE = (ast.Lambda, ast.GeneratorExp, ast.SetComp, ast.JoinedStr)
+COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
@@ -43,6 +45,10 @@ class Statement:
     def walk(self) -> list[ast.AST]:
         return [node for part in self.parts for node in ast.walk(part)]
 
+    def targets(self) -> list[str]:
+        """The code of whatever it assigns to."""
+        return [ast.unparse(node) for node in self.walk() if isinstance(getattr(node, "ctx", None), ast.Store)]
+
 
 def minds_references(tree: ast.AST) -> bool:
     """Whether the code calls something that refuses an array to which anyone else refers, however weakly."""
@@ -52,17 +58,20 @@ def minds_references(tree: ast.AST) -> bool:
 class Program:
     """The hooks are given numbers, which index `statements` and `expressions`."""
 
-    def __init__(self, tree: ast.Module) -> None:
+    def __init__(self, tree: ast.Module | ast.FunctionDef) -> None:
         self.tree = tree
         self.statements: list[Statement] = []
         self.expressions: list[ast.expr] = []
-        self._body = self._block(tree.body, None)
+        names = sorted(_outer_names(tree), key=lambda name: (name.lineno, name.col_offset))
+        self.outer_names = list(dict.fromkeys(name.id for name in names))
+        self.body = self._cell(tree) if isinstance(tree, ast.Module) else self._function(tree)
 
     def compiled(self, filename: str, hooks: object, flags: int = 0) -> CodeType:
-        module = ast.fix_missing_locations(ast.Module(self._body, []))
-        code: CodeType = compile(module, filename, "exec", flags, dont_inherit=True)
-        constants = (hooks if isinstance(each, str) and each == PLACEHOLDER else each for each in code.co_consts)
-        return code.replace(co_consts=tuple(constants))
+        module = ast.fix_missing_locations(ast.Module(self.body, []))
+        return with_hooks(compile(module, filename, "exec", flags, dont_inherit=True), hooks)
+
+    def statement_at(self, line: int) -> Statement | None:
+        return next((each for each in self.statements if line in each.lines), None)
 
     def overwritten(self) -> set[str]:
         """The variables that the source assigns before it first reads them."""
@@ -75,11 +84,21 @@ class Program:
             assigned |= {name.id for name in names} - read
         return assigned
 
+    def _cell(self, tree: ast.Module) -> list[ast.stmt]:
+        # Nothing may come before these.
+        futures = [node for node in tree.body if isinstance(node, ast.ImportFrom) and node.module == "__future__"]
+        rest = [node for node in tree.body if node not in futures]
+        return [*futures, _hook(rest[0], "start"), *self._block(rest, None)] if rest else [*futures]
+
+    def _function(self, tree: ast.FunctionDef) -> list[ast.stmt]:
+        body = self._block(tree.body[ast.get_docstring(tree) is not None :], None) or [ast.Pass()]
+        return [ast.copy_location(ast.With([ast.withitem(ast.Constant(PLACEHOLDER))], body), tree)]
+
     def _block(self, body: list[ast.stmt], loop: ast.stmt | None) -> list[ast.stmt]:
         return [hooked for node in body for hooked in self._statement(node, loop)]
 
     def _statement(self, node: ast.stmt, loop: ast.stmt | None) -> list[ast.stmt]:
-        if isinstance(node, ast.ImportFrom) and node.module == "__future__":  # Nothing may come before it.
+        if isinstance(node, ast.Nonlocal) or (isinstance(node, ast.Global) and isinstance(self.tree, ast.FunctionDef)):
             return [node]
         new: Any = copy.copy(node)
         if isinstance(node, ast.Try | ast.TryStar):
@@ -97,21 +116,24 @@ class Program:
                 new.test = self._noted(node.test)
                 new.body = [_hook(node, "done", number, True), *self._block(node.body, loop)]
                 new.orelse = [_hook(node, "done", number, False), *self._block(node.orelse, loop)]
-                if isinstance(node, ast.While):  # The test begins anew on each turn.
+                if isinstance(node, ast.While):  # The test begins anew on each iteration.
                     new.test = ast.copy_location(ast.BoolOp(ast.Or(), [begin.value, new.test]), node.test)
                     return [new]
             case ast.For():
                 new.iter = self._noted(node.iter)
-                new.body = [_hook(node, "turn", number), *self._block(node.body, loop)]
-                new.orelse = [_hook(node, "exhausted", number), *self._block(node.orelse, loop)]
+                new.body = [_hook(node, "iterate", number), *self._block(node.body, loop)]
+                new.orelse = [_hook(node, "ended", number), *self._block(node.orelse, loop)]
             case ast.With():
                 new.body = [done, *self._block(node.body, loop)]
+                return [begin, new, _hook(node, "ended", number)]
             case ast.Match():
                 new.cases = [self._branch(case, done, loop) for case in node.cases]
-                return [begin, new, _hook(node, "exhausted", number)]
+                return [begin, new, _hook(node, "ended", number)]
             case ast.Break() | ast.Continue():
                 return [begin, done, node]
-            case ast.Expr() if node is self.tree.body[-1]:
+            case ast.Return():
+                new.value = _hook(node, "returns", number, self._noted(node.value) or ast.Constant(None)).value
+            case ast.Expr() if isinstance(self.tree, ast.Module) and node is self.tree.body[-1]:
                 new.value = _hook(node, "keep", self._noted(node.value)).value
                 return [begin, new, done]
             case ast.Expr() | ast.Assign() | ast.AugAssign() | ast.Assert():
@@ -133,11 +155,20 @@ class Program:
             return node
         if isinstance(node, ast.Call) and minds_references(node.func):
             return node
+        if isinstance(node, ast.Yield | ast.YieldFrom):
+            return self._pausing(node)
         new: Any = node if isinstance(node, NOTED_WHOLE) else self._with_notes_inside(node)
         if not isinstance(node, NOTED + NOTED_WHOLE) or isinstance(getattr(node, "ctx", None), ast.Store):
             return new
         self.expressions.append(node)
         return _hook(node, "note", len(self.expressions) - 1, new).value
+
+    def _pausing(self, node: ast.Yield | ast.YieldFrom) -> ast.expr:
+        """A yield is a step of its own, much as a return is."""
+        self.statements.append(Statement(ast.copy_location(ast.Return(node.value), node), (node,), None))
+        number, new = len(self.statements) - 1, copy.copy(node)
+        new.value = _hook(node, "yields", number, self._noted(node.value) or ast.Constant(None)).value
+        return new
 
     def _with_notes_inside(self, node: Node) -> Node:
         new = copy.copy(node)
@@ -147,6 +178,27 @@ class Program:
             else:
                 setattr(new, field, list(map(self._noted, child)) if isinstance(child, list) else self._noted(child))
         return new
+
+
+def with_hooks(code: CodeType, hooks: object) -> CodeType:
+    constants = (hooks if isinstance(each, str) and each == PLACEHOLDER else each for each in code.co_consts)
+    return code.replace(co_consts=tuple(constants))
+
+
+def _outer_names(node: ast.AST) -> list[ast.Name]:
+    """The names in this code, less those that a function or a comprehension keeps to itself."""
+    if isinstance(node, ast.Name):
+        return [node]
+    names = [name for child in ast.iter_child_nodes(node) for name in _outer_names(child)]
+    if isinstance(node, COMPREHENSIONS):
+        own = {name.id for each in node.generators for name in _outer_names(each.target)}
+        return [name for name in names if name.id not in own] + _outer_names(node.generators[0].iter)
+    if not isinstance(node, (*DEFINITIONS, ast.Lambda)):
+        return names
+    own = {name.id for name in names if not isinstance(name.ctx, ast.Load)}
+    own |= {each.arg for each in ast.walk(getattr(node, "args", ast.Pass())) if isinstance(each, ast.arg)}
+    own -= {name for each in ast.walk(node) if isinstance(each, ast.Global) for name in each.names}
+    return [name for name in names if name.id not in own]
 
 
 def _parts(node: ast.stmt) -> tuple[ast.AST, ...]:

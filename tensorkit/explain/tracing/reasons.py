@@ -1,7 +1,7 @@
 """The kind of each step of a trace, and the sentence that says why."""
 
 import ast
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,7 @@ from ..inspect.footprints import is_meta, is_tensor
 from ..wording import clipped, listed
 from .evidence import RESHAPES, Evidence, Kind, Origin, called
 from .hooks import DEFINITIONS
-from .snapshots import Sighting
+from .snapshots import Sighting, is_a_callers
 
 MOST_TOLD = 2  # Sentences about the names that one statement binds.
 RESULT = "the result"
@@ -53,13 +53,21 @@ class Judge:
         if not buffers:
             return None
         names = [name for buffer in buffers for name in self.after.names_on(buffer)]
-        reason = f"{self._subject()} wrote into {listed([self.storage(buffer) for buffer in buffers], 4)}, in place"
+        reason = f"{self._subject()} wrote into {self._storages(buffers)}, in place"
+        former = [name for buffer in buffers for name in self.before.names_on(buffer) if name in self.after.names]
         if len(names) > 1 and len(buffers) == 1:
             reason += f". {listed(names)} {'both' if len(names) == 2 else 'all'} read that storage."
+        elif names:
+            reason += f", where {listed(names)} {'is' if len(names) == 1 else 'are'} stored."
         else:
-            reason += f", where {listed(names)} {'is' if len(names) == 1 else 'are'} stored." if names else "."
+            reason += f", where the old {listed(former)} {'was' if len(former) == 1 else 'were'}." if former else "."
         also = self._binding() if not isinstance(self.node, ast.AugAssign) else None
         return Verdict("write", f"{reason} {also.reason if also else self._unnoticed(buffers)}".strip(), (), buffers)
+
+    def _storages(self, buffers: Sequence[int]) -> str:
+        """Naming each of a model's storages would use up the alphabet."""
+        buffers = list(dict.fromkeys(buffers))
+        return listed([self.storage(each) for each in buffers]) if len(buffers) <= 4 else f"{len(buffers)} storages"
 
     def _unnoticed(self, buffers: tuple[int, ...]) -> str:
         """A warning for a write through NumPy or `.data` to memory that autograd may rely on."""
@@ -96,7 +104,7 @@ class Judge:
         value = self.node.value if isinstance(self.node, ast.Assign) else None
         seen = self.evidence.seen.get(value) if value else None
         kind = "view" if self.evidence.is_old(buffer) else self.evidence.origin(seen, value).kind if seen else "copy"
-        storages = listed([self.storage(self.after.names[name].buffer) for name in names], 4)
+        storages = self._storages([self.after.names[name].buffer for name in names])
         reason = f"{self._subject()} moved {listed(names, 4)} to {storages}. No new object was made."
         return Verdict(kind, reason)
 
@@ -122,7 +130,7 @@ class Judge:
         return Verdict(kind, " ".join(filter(None, sentences)))
 
     def _unnamed_result(self) -> Verdict | None:
-        if not isinstance(self.node, ast.Expr | ast.Assign | ast.AnnAssign) or self.node.value is None:
+        if not isinstance(self.node, ast.Expr | ast.Assign | ast.AnnAssign | ast.Return) or self.node.value is None:
             return None
         value = self.node.value
         if isinstance(self.evidence.values.get(value), np.generic) and any(self.evidence.operands(value)):
@@ -144,9 +152,7 @@ class Judge:
         if origin.kind == "alias":
             return self._about_alias(names, is_one, first, origin)
         maker = code(origin.maker) if origin.maker else self._subject()
-        storages = listed(
-            [self.storage(buffer) for buffer in dict.fromkeys(each.buffer for each in results.values())], 4
-        )
+        storages = self._storages([each.buffer for each in results.values()])
         if origin.kind == "view":
             others = [other for other in self.before.names_on(first.buffer) if other not in results]
             made = f"{maker} made {'a view' if is_one else 'views'}" if origin.source else "Nothing was copied"
@@ -201,16 +207,21 @@ class Judge:
             return ""
         stayers = self.after.names_on(was.buffer)
         moved = f"The name {name} moved"
-        if not stayers:
-            return f"{moved}, and nothing was overwritten."
-        verb = "reads" if len(stayers) == 1 else "read"
-        return f"{moved}: {listed(stayers, 4)} still {verb} {self.storage(was.buffer)}, which did not change."
+        is_unchanged = self.evidence.is_unchanged(was)
+        if stayers:
+            stay = f"{listed(stayers, 4)} still {'reads' if len(stayers) == 1 else 'read'} {self.storage(was.buffer)}"
+            return f"{moved}: {stay}{', which did not change' if is_unchanged else ''}."
+        if not is_unchanged:
+            return f"{moved}."
+        if self.evidence.may_have_called or self.evidence.changed_buffers():
+            return f"{moved}, and its old elements did not change."
+        return f"{moved}, and nothing was overwritten."
 
     def _other(self) -> str:
         if relaid := self.evidence.relaid():
             place = self.after.names[relaid[0]].place
             return f"{self._subject()} changed how {relaid[0]} reads its memory, now in shape {place.shape}."
-        gone = [name for name in self.before.names if name not in self.after.names]
+        gone = [name for name in self.before.names if name not in self.after.names and not is_a_callers(name)]
         if gone and self.after.is_complete:
             buffer = self.before.names[gone[0]].buffer
             stayers = self.after.names_on(buffer)
@@ -229,11 +240,11 @@ class Judge:
             case ast.Break():
                 return "break leaves the loop."
             case ast.Continue():
-                return "continue goes on to the next turn."
+                return "continue goes on to the next iteration."
             case ast.Match():
                 return f"{code(self.node.subject)} was compared with the cases."
         if isinstance(self.node, DEFINITIONS):
-            return f"{self.node.name} is defined. A call to it will be one step."
+            return f"{self.node.name} is defined."
         return "No element of a named tensor or array changed."
 
     def _doubt(self) -> str:

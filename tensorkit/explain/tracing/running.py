@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..wording import kind_of
-from .recorder import Recorder, Step
+from .recorder import Recorder
+from .steps import Step
 
 
 @dataclass(frozen=True)

@@ -39,19 +39,28 @@ class Scene:
     left_out: tuple[str, ...] = ()
 
 
-class SceneMaker:
-    """Makes each step's scene in turn. A storage keeps its letter from one to the next."""
+class Labels:
+    """A storage keeps its letter from one step to the next, and inside every call."""
 
-    def __init__(self, mentioned: Collection[str]) -> None:
-        self._mentioned = mentioned
-        self._labels: dict[int, str] = {}
+    def __init__(self) -> None:
+        self._letters: dict[int, str] = {}
+
+    def letter(self, buffer: int) -> str:
+        lap, letter = divmod(len(self._letters), len(ascii_uppercase))
+        return self._letters.setdefault(buffer, f"{ascii_uppercase[letter]}{lap + 1 if lap else ''}")
+
+    def storage(self, buffer: int) -> str:
+        return f"storage {self.letter(buffer)}"
+
+
+class SceneMaker:
+    """Makes the scene of each step of the cell, or of one call."""
+
+    def __init__(self, mentioned: Collection[str], labels: Labels) -> None:
+        self._mentioned, self.labels = mentioned, labels
         self._involved: dict[int, int] = {}  # For each buffer, the number of the last scene in which it had a part.
         self._count = 0
         self._last = Scene()
-
-    def label(self, buffer: int) -> str:
-        lap, letter = divmod(len(self._labels), len(ascii_uppercase))
-        return self._labels.setdefault(buffer, f"{ascii_uppercase[letter]}{lap + 1 if lap else ''}")
 
     def make(
         self,
@@ -82,7 +91,8 @@ class SceneMaker:
         shelves = {}
         for buffer, groups in sorted(by_buffer.items()):
             readers = {group[0]: live[group[0]] for group in groups}
-            storage = describe_storage(self.label(buffer), readers, {name: glimpse(live[name]) for name in readers})
+            values = {name: glimpse(array) for name, array in readers.items()}
+            storage = describe_storage(self.labels.letter(buffer), readers, values)
             things = tuple(
                 Thing(
                     seen[reader.name].number, tuple(group), "temporary" if group[0] in temporaries else "named", reader

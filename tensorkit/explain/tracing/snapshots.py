@@ -14,7 +14,7 @@ import numpy as np
 
 from ..inspect.autograd_state import version_of, with_gradients
 from ..inspect.footprints import Array, Footprint, is_array, is_tensor
-from ..inspect.naming import named_attributes
+from ..inspect.naming import is_module, named_attributes
 from ..inspect.values import UNREADABLE, require_readable
 from .checksums import Checker, Checksums
 
@@ -22,6 +22,9 @@ MOST_NAMES = 64
 MOST_MEMBERS = 12  # Of one list, dict or object.
 MOST_VISITS = 400
 MOST_DEPTH = 3
+MOST_LAYERS_DEEP = 8
+
+OWNED = "'s "  # In a name such as "the cell's x", which is how a function's steps speak of a caller's variable.
 
 
 @dataclass(frozen=True)
@@ -59,19 +62,18 @@ class _Known:
         return self.reference is None or self.reference() is not None
 
 
-class Watcher:
-    """Takes snapshots of `scope`, the `mentioned` names first. Each makes it forget whatever has no name.
+class Numbering:
+    """Gives each object and each buffer its number, which is the same in the cell and in every call.
 
     With `weakly=False` it holds no reference at all, and trusts an id from one snapshot to the next.
     """
 
-    def __init__(self, scope: Mapping[str, Any], mentioned: Sequence[str], weakly: bool = True) -> None:
-        self.scope, self.mentioned, self._weakly = scope, dict.fromkeys(mentioned), weakly
+    def __init__(self, weakly: bool = True) -> None:
+        self.weakly = weakly
+        self.checker = Checker()
+        self.numbers = count()
         self._objects: dict[int, _Known] = {}
         self._owners: dict[int, _Known] = {}
-        self._numbers = count()
-        self._checker = Checker()
-        self._leftovers: set[tuple[str, int]] = set()
 
     def see(self, value: object) -> Sighting | None:
         """None for anything but a tensor or an array whose numbers can be read."""
@@ -83,21 +85,56 @@ class Watcher:
             return None
         known = self._objects.get(id(value))
         if known is None or not known.is_alive:
-            known = self._objects[id(value)] = self._remember(value, next(self._numbers), place)
+            known = self._objects[id(value)] = self._remember(value, next(self.numbers), place)
         version = version_of(value) if is_tensor(value) else None
         return Sighting(known.number, self._buffer_number(_owner(value), place), place, version)
 
+    def forget_all_but(self, sightings: Collection[Sighting]) -> None:
+        self._objects = _still_named(self._objects, {seen.number for seen in sightings})
+        self._owners = _still_named(self._owners, {seen.buffer for seen in sightings})
+
+    def forget_the_dead(self) -> None:
+        self._objects = {key: each for key, each in self._objects.items() if each.is_alive}
+        self._owners = {key: each for key, each in self._owners.items() if each.is_alive}
+
+    def _remember(self, value: object, number: int, place: Footprint) -> _Known:
+        return _Known(number, weakref.ref(value) if self.weakly else None, place)
+
+    def _buffer_number(self, owner: object, place: Footprint) -> int:
+        known = self._owners.get(id(owner))
+        if known is None or not known.is_alive:  # One buffer has two owners when two libraries share it.
+            shared = (each for each in self._owners.values() if each.place.is_in_one_buffer_with(place))
+            number = next((each.number for each in shared if each.is_alive), None)
+            known = self._remember(owner, next(self.numbers) if number is None else number, place)
+            self._owners[id(owner)] = known
+        known.place = place
+        return known.number
+
+
+class Watcher:
+    """Takes snapshots of `scope`, the `mentioned` names first. Each makes it forget whatever has no name."""
+
+    def __init__(self, scope: Mapping[str, Any], mentioned: Sequence[str], numbering: Numbering) -> None:
+        self._scope, self.mentioned, self.numbering = scope, dict.fromkeys(mentioned), numbering
+        self.see = numbering.see
+        self.latest = Snapshot({}, {}, 0, is_complete=True)
+        self._leftovers: set[tuple[str, int]] = set()
+
+    @property
+    def scope(self) -> Mapping[str, Any]:
+        return self._scope
+
     def snapshot(self) -> tuple[Snapshot, dict[str, Array]]:
         """The snapshot, and the live objects behind its names, which the caller must not keep."""
-        found = dict(islice(self._named_arrays(), MOST_NAMES + 1))
+        found = dict(islice(self._named_arrays(self.scope), MOST_NAMES + 1))
         arrays = with_gradients(dict(islice(found.items(), MOST_NAMES)))
-        names = {name: seen for name, array in arrays.items() if (seen := self.see(array))}
+        names = self._sightings(arrays)
         storages = {(seen.buffer, seen.place.storage): name for name, seen in names.items()}
-        contents = {key: self._checker.checksums(arrays[name], names[name].place) for key, name in storages.items()}
-        self._objects = _still_named(self._objects, {seen.number for seen in names.values()})
-        self._owners = _still_named(self._owners, {seen.buffer for seen in names.values()})
+        checksums = self.numbering.checker.checksums
+        contents = {key: checksums(arrays[name], names[name].place) for key, name in storages.items()}
         names = {name: seen for name, seen in names.items() if (name, seen.number) not in self._leftovers}
-        return Snapshot(names, contents, next(self._numbers), len(found) <= MOST_NAMES), arrays
+        self.latest = Snapshot(names, contents, next(self.numbering.numbers), len(found) <= MOST_NAMES)
+        return self.latest, arrays
 
     def first_snapshot(self, overwritten: Collection[str]) -> tuple[Snapshot, dict[str, Array]]:
         """Leave out, from now on, the old values of these variables, unless some other name shares their memory.
@@ -107,29 +144,21 @@ class Watcher:
         snapshot, arrays = self.snapshot()
         in_use = {seen.buffer for name, seen in snapshot.names.items() if root_of(name) not in overwritten}
         self._leftovers = {(name, seen.number) for name, seen in snapshot.names.items() if seen.buffer not in in_use}
-        return replace(
-            snapshot, names={name: seen for name, seen in snapshot.names.items() if seen.buffer in in_use}
-        ), arrays
+        names = {name: seen for name, seen in snapshot.names.items() if seen.buffer in in_use}
+        self.latest = replace(snapshot, names=names)
+        return self.latest, arrays
 
-    def _remember(self, value: object, number: int, place: Footprint) -> _Known:
-        return _Known(number, weakref.ref(value) if self._weakly else None, place)
+    def _sightings(self, arrays: dict[str, Array]) -> dict[str, Sighting]:
+        names = {name: seen for name, array in arrays.items() if (seen := self.see(array))}
+        self.numbering.forget_all_but(names.values())
+        return names
 
-    def _buffer_number(self, owner: object, place: Footprint) -> int:
-        known = self._owners.get(id(owner))
-        if known is None or not known.is_alive:  # One buffer has two owners when two libraries share it.
-            shared = (each for each in self._owners.values() if each.place.is_in_one_buffer_with(place))
-            number = next((each.number for each in shared if each.is_alive), None)
-            known = self._remember(owner, next(self._numbers) if number is None else number, place)
-            self._owners[id(owner)] = known
-        known.place = place
-        return known.number
-
-    def _named_arrays(self) -> Iterator[tuple[str, Array]]:
+    def _named_arrays(self, scope: Mapping[str, Any]) -> Iterator[tuple[str, Array]]:
         """Variables, then what is inside them. Other names that begin with an underscore are IPython's own."""
-        others = [name for name in self.scope if isinstance(name, str) and name[:1] != "_" and name != "Out"]
+        others = [name for name in scope if isinstance(name, str) and name[:1] != "_" and name != "Out"]
         visits = MOST_VISITS
         for names in (self.mentioned, [name for name in others if name not in self.mentioned]):
-            level = [(name, self.scope[name]) for name in names if name in self.scope]
+            level = [(name, scope[name]) for name in names if name in scope]
             for _ in range(MOST_DEPTH + 1):
                 yield from ((name, value) for name, value in level if _is_array(value))
                 level = list(islice((member for name, value in level for member in _members(name, value)), visits))
@@ -139,6 +168,10 @@ class Watcher:
 def root_of(name: str) -> str:
     """The variable that a name such as `model.layers[0].weight` begins with."""
     return name.partition(".")[0].partition("[")[0]
+
+
+def is_a_callers(name: str) -> bool:
+    return OWNED in name.partition("[")[0]
 
 
 def _still_named(known: Mapping[int, _Known], named: set[int]) -> dict[int, _Known]:
@@ -161,9 +194,30 @@ def _members(name: str, value: Any) -> Iterator[tuple[str, object]]:
         members = ((f"{name}[{key!r}]", item) for key, item in dict.items(value) if type(key) in (str, int))
     elif issubclass(kind, type | ModuleType | FunctionType) or _is_array(value):
         return iter(())
+    elif is_module(value):
+        return islice(_within_layers(name, value, MOST_LAYERS_DEEP), MOST_NAMES + 1)
     else:
-        members = named_attributes(name, value)
+        members = _stored_in(name, value)
     return (member for member in islice(members, MOST_MEMBERS) if type(member[1]) not in (str, int, float, bool))
+
+
+def _within_layers(name: str, module: object, depth: int) -> Iterator[tuple[str, object]]:
+    """However deeply a model's layers are nested, its parameters count as its own members."""
+    for path, item in _stored_in(name, module):
+        if is_module(item):
+            yield from _within_layers(path, item, depth - 1) if depth else ()
+        elif _is_array(item) or type(item) in (list, dict):
+            yield path, item
+
+
+def _stored_in(name: str, holder: object) -> Iterator[tuple[str, object]]:
+    """Its public attributes, and the tensors among its private ones."""
+    yield from named_attributes(name, holder)
+    try:
+        stored = object.__getattribute__(holder, "__dict__")
+    except AttributeError:
+        return
+    yield from ((f"{name}.{key}", item) for key, item in stored.items() if str(key)[:1] == "_" and _is_array(item))
 
 
 def _owner(array: Array) -> object:
