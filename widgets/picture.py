@@ -27,6 +27,7 @@ SCRIPTS = (
     "kernel",
     "stride_forms",
     "panels",
+    "call_stepper",
     "picture",
 )
 

@@ -4,8 +4,10 @@ import pytest
 from playwright.sync_api import expect
 
 import tensorkit as torch
-from browser.lab import element, note, refusal, sentence
+from browser.lab import MISPLACED, element, note, refusal, sentence
+from tensorkit.explain import trace
 from tensorkit_widgets import BroadcastView, MemoryView, PromotionView, StrideExplorer
+from tensorkit_widgets.tracing.view import TraceView
 
 
 def test_it_points_by_mouse_and_by_keyboard_and_does_not_pretend_to_write(open_saved):
@@ -41,3 +43,31 @@ def test_it_follows_the_readers_theme_and_shows_names_as_text(open_saved, dark, 
     widget = open_saved(MemoryView(**{name: torch.ones(2)}), dark=dark)
     expect(widget.locator(".cell text").first).to_have_css("fill", ink)
     expect(widget).to_contain_text(name)
+
+
+def test_a_trace_steps_over_into_and_out_of_calls_by_keyboard(open_saved):
+    source = "def bump(y):\n    y += 1\n    return y * 2\nx = torch.ones(3)\nz = bump(x)\nn = 1"
+    steps = trace(source, {"torch": torch}).steps
+    widget = open_saved(TraceView(source.split("\n"), steps, steps[0]._scene), height=400)
+    for button, beginning in [
+        ("Step into", "Line 1: bump is defined"),  # This line made no call.
+        ("Next step", "Line 4:"),
+        ("Next step", "Line 5:"),
+        ("Next step", "Line 6:"),
+        ("Previous step", "Line 5:"),
+        ("Step into", "Line 1, in bump:"),
+        ("Next step", "Line 2, in bump:"),
+        ("Step out", "Line 5:"),
+        ("Step into", "Line 1, in bump:"),
+        ("Previous step", "Line 5:"),
+        ("Step into", "Line 1, in bump:"),
+    ]:
+        widget.get_by_label(button).press("Enter")
+        expect(sentence(widget)).to_contain_text(beginning)
+    widget.get_by_role("slider").press("End")
+    expect(widget.locator(".stack")).to_contain_text("the cell, line 5")
+    for part in (widget.get_by_label("Next step"), sentence(widget), widget.locator(".current")):
+        expect(part).to_be_in_viewport(ratio=1)
+    assert widget.locator("svg").evaluate(MISPLACED) == []
+    widget.get_by_label("Next step").press("Enter")
+    expect(sentence(widget)).to_contain_text("Line 5:")

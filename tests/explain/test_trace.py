@@ -1,6 +1,7 @@
 """explain.trace: the same steps on tensorkit, PyTorch and NumPy, and code that runs as it would untraced."""
 
 import gc
+import operator
 import pickle
 import traceback
 import weakref
@@ -191,7 +192,7 @@ def test_a_long_cell_is_summarised():
 
 def test_one_element_of_a_big_array(monkeypatch):
     def scope():
-        return {"a": np.zeros(10**5), "poke": lambda a: a.put(777, 1)}
+        return {"a": np.zeros(10**5), "poke": operator.methodcaller("put", 777, 1)}
 
     assert kinds("poke(a)", scope()) == ["write"]
     monkeypatch.setattr(checksums, "ALLOWANCE", 0)

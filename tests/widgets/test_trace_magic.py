@@ -16,6 +16,22 @@ from traitlets.config import Config
 from tensorkit_widgets import GraphView
 from tensorkit_widgets.tracing import magic as trace_magic
 
+NETWORK = """import tensorkit  # A cell is compiled statement by statement, which changes calls on what it imports.
+class Net(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.fc, self.head = torch.nn.Linear(20, 16), torch.nn.Linear(4, 1)
+    def forward(self, x):
+        h = self.fc(x) * tensorkit.tensor(1).item()
+        return self.head(h.view(8, 4, 4))
+model = Net()"""
+TRAINING = """optimizer = torch.optim.SGD(model.parameters(), lr=0.1)
+for batch in torch.ones(20, 20).split(8):
+    loss = model(batch).sum()
+    optimizer.zero_grad()
+    loss.backward()
+    optimizer.step()"""
+
 
 class Session:
     def __init__(self, shell):
@@ -116,6 +132,7 @@ def test_the_backward_pass_can_be_replayed(session):
     ("cell", "error"),
     [
         ("%%trace fast\nran = 1", UsageError),
+        ("%%trace --name 1x\nran = 1", UsageError),
         ("%%trace\n%%time\nran = 1", UsageError),
         ("%%trace\nran = 1\nb = = 2", SyntaxError),
         ("%%trace\nran = 1\nreturn", SyntaxError),
@@ -126,6 +143,23 @@ def test_a_wrong_cell_does_not_run(session, cell, error):
     assert ("ran" in session.shell.user_ns, session.views) == (False, [])
     if error is SyntaxError:
         assert re.findall(r"Cell In\[\d+\], line \d+", session.traceback)[-1] == "Cell In[2], line 3"
+
+
+def test_the_picture_can_be_given_a_name_and_saved(session, tmp_path):
+    session.run("%%trace --name view\nx = torch.ones(2)\n1 / 0")
+    session.shell.user_ns["view"].save(tmp_path / "error.svg")
+    assert "raised ZeroDivisionError" in (tmp_path / "error.svg").read_text(encoding="utf-8")
+
+
+def test_a_training_loop_fits_a_screen_and_opens_inside_the_call_that_failed(session, torch):
+    session.shell.user_ns["torch"] = torch
+    session.run(NETWORK)
+    session.trace(TRAINING)
+    failure = session.frames[session.views[-1]._scene["start"]]
+    assert failure["sentence"].startswith("Line 8, in Net.forward: h.view(8, 4, 4) raised RuntimeError")
+    assert all(words in drawn(failure, "stack")[0] for words in ("the cell, line 4", "defined in Cell In[2]"))
+    assert {"x", "h", "self.fc.weight"} <= {name.partition(" ")[0] for name in drawn(failure, "name")}
+    assert max(int(ElementTree.fromstring(frame["svg"]).get("height")) for frame in session.frames) < 600
 
 
 def test_text_stays_text(session):

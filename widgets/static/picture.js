@@ -1,5 +1,6 @@
 // Shows the frames that Python drew, for a live widget and for a saved one alike.
 
+import { callStepper } from "./call_stepper.js";
 import { camera } from "./camera.js";
 import { element, stepper, toggle } from "./controls.js";
 import { openEditor } from "./editing.js";
@@ -102,14 +103,15 @@ export function showPicture({ model, el, isSaved = false, isFile = false }) {
   }
 
   function showScene() {
-    const { frames, start, notice, is_refusal } = model.get("_scene");
+    const { frames, start, callers, notice, is_refusal } = model.get("_scene");
     if (!frames) return;
     if (JSON.stringify(frames) !== framesShown) {
       framesShown = JSON.stringify(frames);
       const hasStepper = frames.length > 1 && !panel.kind;
       while (controls.firstChild !== help) controls.firstChild.remove();
       const show = (step) => showFrame(frames[step]);
-      if (hasStepper) controls.prepend(...stepper(frames.length, start, show, Boolean(lens)));
+      if (callers) controls.prepend(...callStepper(callers, start, show));
+      else if (hasStepper) controls.prepend(...stepper(frames.length, start, show, Boolean(lens)));
       else showFrame(frames[chosen] ?? frames[0]);
     }
     refusal.textContent = is_refusal ? notice : "";

@@ -1,6 +1,7 @@
-"""Draws one step of a trace: the code, and under it names, objects and storages, joined by arrows."""
+"""Draws how things stood after a step: names, objects and storages, joined by arrows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from functools import cached_property
 
 from tensorkit.core.strides import Geometry, is_contiguous
 from tensorkit.drawing.grids import CELL_GAP, Behaviour, cell, cell_width, ellipsis, grid, hue, name_tag
@@ -16,78 +17,66 @@ from tensorkit.drawing.svg import (
     place,
     row,
     shortened,
-    tag,
     text,
 )
 from tensorkit.explain.inspect.storages import Slot, StorageFacts
 from tensorkit.explain.inspect.values import Cell
 from tensorkit.explain.memory.text import Detail, Narrator
 from tensorkit.explain.tracing.failures import NumberRow
-from tensorkit.explain.tracing.steps import Step
 from tensorkit.explain.tracing.scenes import Scene, Shelf, Thing
+from tensorkit.explain.tracing.steps import Step
 from tensorkit.explain.wording import counted, listed
 
-MOST_LINES = 10
+from .compact import draw_rows
+
 MOST_NAMES = 4  # On one object.
-ROW_HEIGHT = 22
-BADGE_WIDTH = 64
 CARD_GAP = 18
 SHELF_GAP = 20
 PADDING = 8
 NAME_ARROW, STORAGE_ARROW = 18, 28
 NAME_HUES = (0, 3, 2, 6, 4)  # Orange is kept for what changed, and grey for what has no name.
-BADGE_STYLES = {"view": "hue0", "alias": "hue6", "copy": "hue3", "new": "hue2", "write": "hue1", "other": "hue7"}
+PANEL_STYLES = {"new": "panel fresh", "written": "panel written", "": "panel"}
 
 
-def badge_of(step: Step) -> str:
-    return "error" if step.has_raised else "lost" if step.is_lost else "skipped" if step.skipped else step.kind
-
-
-def draw_listing(lines: Sequence[str], step: Step, latest: Mapping[int, Step]) -> Box:
-    """The lines around this step's. `latest` has the last step so far of each line that has run."""
-    shown = min(MOST_LINES, len(lines))
-    first = max(1, min(step.line - shown // 2, len(lines) - shown + 1))
-    rows = [_line(number, lines[number - 1], step, latest) for number in range(first, first + shown)]
-    if shown < len(lines):
-        rows.append(text(f"  lines {first} to {first + shown - 1} of {len(lines)}", "small", "muted"))
-    listing = column(rows)
-    return Box(WIDTH, listing.height, tag("g", listing.markup, style="trace"))
-
-
-def _line(number: int, words: str, step: Step, latest: Mapping[int, Step]) -> Box:
-    band = tag("rect", style="failed" if step.has_raised else "current", width=WIDTH, height=ROW_HEIGHT, rx=4)
-    has_run = number in latest or any(number in each._lines for each in latest.values())
-    words = shortened(words.expandtabs(4).rstrip(), WIDTH - BADGE_WIDTH - 50)
-    parts = [band] if number in step._lines else []
-    parts.append(tag("text", str(number), style="small muted number", x=26, y=15))
-    parts.append(tag("text", words, style="code" if has_run else "code ahead", x=36, y=15))
-    if number in latest and (badge := badge_of(latest[number])) != "other":
-        left = WIDTH - BADGE_WIDTH - 4
-        pill = tag("rect", x=left, y=2, width=BADGE_WIDTH, height=18, rx=9)
-        label = tag("text", badge, style="code centred", x=left + BADGE_WIDTH / 2, y=15)
-        parts.append(tag("g", pill, label, style=f"badge {BADGE_STYLES.get(badge, badge)}"))
-    return Box(WIDTH, ROW_HEIGHT, tag("g", *parts))
-
-
-def draw_scene(step: Step, earlier: Scene, hues: dict[str, str]) -> Box:
-    """`hues` keeps each name's colour from step to step, and gains the names that are new."""
+def draw_scene(step: Step, earlier: Scene, hues: dict[str, str], room: float) -> Box:
+    """`hues` keeps each name's colour from step to step. A drawing that is taller than `room` gives way to a table."""
     scene = step._scene
     before = {shelf.buffer: shelf for shelf in earlier.shelves}
     drawers = [_ShelfDrawer(shelf, before.get(shelf.buffer), hues, step.has_raised) for shelf in scene.shelves]
     lines = [_numbers(step._rows)] if step._rows else []
+    big = [shelf for shelf in scene.shelves if not all(thing.reader.values.is_whole for thing in shelf.things)]
+    grids = _side_by_side(drawers) if len(big) <= 1 else None  # The corners of many tensors tell little.
+    if grids and grids.height <= room:
+        lines.append(grids if drawers else text("No name holds a tensor or an array.", "prose", "muted"))
+        notes = omissions(scene)
+    else:
+        drawers.sort(key=lambda drawer: _distance(drawer.shelf))
+        lines.append(column([drawer.rows() for drawer in drawers], gap=4))
+        notes = _left_out(scene)
+    return column([*lines, *([paragraph(notes, WIDTH, "small", "muted")] if notes else [])], gap=10)
+
+
+def _distance(shelf: Shelf) -> tuple[bool, bool]:
+    """Nearest to the code comes what the step changed, then the variables, then members such as `self.fc.weight`."""
+    return not shelf.status, all("." in thing.names[0] and thing.role != "temporary" for thing in shelf.things)
+
+
+def _side_by_side(drawers: Sequence["_ShelfDrawer"]) -> Box:
+    lines = []
     for line in lines_of([drawer.panel for drawer in drawers], WIDTH, SHELF_GAP):
         neighbours, drawers = drawers[: len(line)], drawers[len(line) :]
         height = max(drawer.cards.height for drawer in neighbours)
         lines.append(row([drawer.stacked(height) for drawer in neighbours], SHELF_GAP))
-    if notes := omissions(scene):
-        lines.append(paragraph(notes, WIDTH, "small", "muted"))
-    return column(lines or [text("No name holds a tensor or an array.", "prose", "muted")], gap=16)
+    return column(lines, gap=16)
 
 
 def omissions(scene: Scene) -> str:
     cut = [thing.names[0] for shelf in scene.shelves for thing in shelf.things if not thing.reader.values.is_whole]
-    notes = [f"Only the corners of {listed(cut)} are drawn."] if cut else []
-    return " ".join([*notes, f"There is no room for {listed(scene.left_out)}."] if scene.left_out else notes)
+    return f"{f'Only the corners of {listed(cut)} are drawn.' if cut else ''} {_left_out(scene)}".strip()
+
+
+def _left_out(scene: Scene) -> str:
+    return f"There is no room for {listed(scene.left_out, 3)}." if scene.left_out else ""
 
 
 def _numbers(rows: Sequence[NumberRow]) -> Box:
@@ -115,16 +104,25 @@ class _ShelfDrawer:
         self.shelf, self.storage, self.hues, self.show_strides = shelf, shelf.storage, hues, show_strides
         self.narrator = Narrator(shelf.storage, Detail())
         self.before = before if shelf.status == "written" else None
-        each = [self._card(thing) for thing in shelf.things]
-        self.cards = flow(each, gap=CARD_GAP)
-        self.is_one_line = len(lines_of(each, WIDTH, CARD_GAP)) == 1
-        self.panel = self._panel()
+        self.panel_style = PANEL_STYLES.get(shelf.status, "panel gone")
+
+    @cached_property
+    def each_card(self) -> list[Box]:
+        return [self._card(thing) for thing in self.shelf.things]
+
+    @cached_property
+    def cards(self) -> Box:
+        return flow(self.each_card, gap=CARD_GAP)
+
+    def rows(self) -> Box:
+        return draw_rows(self.shelf, self.panel_style, self._style, self._behaviour)
 
     def stacked(self, cards_height: float) -> Box:
         """With an arrow from each object to its first element, or to the panel where that would cross other slots."""
-        top = cards_height + (STORAGE_ARROW if self.is_one_line else 10)
+        is_one_line = len(lines_of(self.each_card, WIDTH, CARD_GAP)) == 1
+        top = cards_height + (STORAGE_ARROW if is_one_line else 10)
         whole = place([(self.cards, 0, 0), (self.panel, 0, top)])
-        things = self.shelf.things if self.is_one_line else ()
+        things = self.shelf.things if is_one_line else ()
         for thing in things:
             start, slot = whole.anchors["object", thing.number], thing.reader.first_slot
             rivals = [other for other in things if other.reader.first_slot == slot]
@@ -182,7 +180,8 @@ class _ShelfDrawer:
             style="" if was == item else "changed",
         )
 
-    def _panel(self) -> Box:
+    @cached_property
+    def panel(self) -> Box:
         storage, status = self.storage, self.shelf.status
         width = cell_width(slot.text for slot in storage.slots if slot)
         slots = [self._slot(slot, width) if slot else ellipsis() for slot in storage.slots]
@@ -191,8 +190,7 @@ class _ShelfDrawer:
         room = max(first.width, self.cards.width - 2 * PADDING, 130)
         title = text(f"Storage {storage.label}{' · ' if status else ''}{status}", "small", "bold")
         caption = flow([title, text(_contents(storage), "small", "muted")], room, gap=8, leading=0)
-        style = {"new": "panel fresh", "written": "panel written", "": "panel"}.get(status, "panel gone")
-        return framed(column([column(strips, CELL_GAP), caption], gap=6), style, PADDING, self.cards.width)
+        return framed(column([column(strips, CELL_GAP), caption], gap=6), self.panel_style, PADDING, self.cards.width)
 
     def _slot(self, slot: Slot, width: float) -> Box:
         if all(thing.role == "left" for thing in self.shelf.things):

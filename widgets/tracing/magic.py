@@ -1,5 +1,7 @@
 """The `%%trace` cell magic."""
 
+import keyword
+import re
 from typing import Any
 
 from IPython.core.error import UsageError
@@ -22,9 +24,11 @@ def register_trace_magic() -> None:
 
 @no_var_expand
 def trace(options: str, cell: str) -> object:
-    """Run the cell once, as usual, then step through it with its names, objects and storages drawn at each line."""
-    if options.partition("#")[0].strip():
-        raise UsageError("%%trace takes no options. Put the code on the lines under it.")
+    """Run the cell once, as usual, then step through it with its names, objects and storages drawn at each line.
+
+    `%%trace --name view` also puts the picture in the variable `view`, for `view.save("slide.html")`.
+    """
+    name = _variable_named_in(options)
     shell: Any = get_ipython()
     written, source, filename, tree = parse_cell("trace", cell, shell)
     try:
@@ -38,8 +42,19 @@ def trace(options: str, cell: str) -> object:
         report_from(filename, error, shell)
         raise
     finally:
-        display(TraceView(_listing(written, source), recorder.steps, recorder.opening))
+        view = TraceView(_listing(written, source), recorder.steps, recorder.opening)
+        if name:
+            shell.user_ns[name] = view
+        display(view)
     return None if ends_in_semicolon(source, tree) else result
+
+
+def _variable_named_in(options: str) -> str | None:
+    given = re.fullmatch(r"(?:--name[ =]+(\S+))?", options.partition("#")[0].strip())
+    if not given or (given[1] and (not given[1].isidentifier() or keyword.iskeyword(given[1]))):
+        usage = "%%trace takes only --name and a variable for the picture, as in %%trace --name view."
+        raise UsageError(f"{usage} Put the code on the lines under it.")
+    return given[1]
 
 
 def _listing(written: str, source: str) -> list[str]:

@@ -61,10 +61,13 @@ class CallWatcher(Watcher):
             return not caller._is_from_outside(name)
         return root_of(name) not in self._globals or caller.scope is not self._frame.f_globals
 
+    def parameters(self) -> list[str]:
+        arguments = inspect.getargs(self._frame.f_code)
+        return [*arguments.args, *filter(None, [arguments.varargs, arguments.varkw])]
+
     def about_parameters(self, storage: Callable[[int], str]) -> str:
         """Says what the function was given. Call it just after the first snapshot."""
-        arguments, scope = inspect.getargs(self._frame.f_code), self.scope
-        parameters = [*arguments.args, *filter(None, [arguments.varargs, arguments.varkw])]
+        parameters, scope = self.parameters(), self.scope
         tensors = [name for name in self.latest.names if name.partition("[")[0] in parameters and "." not in name]
         numbers = [f"{name} = {scope[name]}" for name in parameters if is_short_number(scope.get(name))]
         called = f"{self._function.name} is called{' with ' if numbers else ''}{listed(numbers, MOST_PARAMETERS)}"

@@ -1,6 +1,7 @@
 """The cell, and the calls that it makes to the learner's functions: who called whom, and how much is recorded."""
 
 import ast
+import re
 from collections import Counter
 from dataclasses import replace
 from types import FrameType, TracebackType
@@ -11,7 +12,7 @@ from .call_variables import CallWatcher
 from .functions import Function
 from .hooks import Program, minds_references
 from .scenes import Labels
-from .snapshots import Numbering, Watcher
+from .snapshots import Numbering, Watcher, root_of
 from .stepping import Stepper
 from .steps import Step
 from .swapping import Swapper
@@ -68,7 +69,7 @@ class Caller(Stepper):
             frame, function = failed[left_out]
             call = Call(frame, function, self)
             call.remark = "Only this line of the call was recorded."
-            call.remark += f" {counted(left_out, 'call')} on the way here had no room." if left_out else ""
+            call.remark += f" The stack leaves out {counted(left_out, 'call')} on the way here." if left_out else ""
             call.watcher.snapshot()
             call.fail(error, frame)
         return bool(failed)
@@ -124,8 +125,10 @@ class Call(Caller):
         self._add_opening("resume", line)
 
     def _add_opening(self, event: str, line: int) -> None:
+        newest = next(self.watcher.numbering.numbers)
         snapshot, arrays = self.watcher.snapshot()
         if event == "call":
+            self._tell_callers_what_is_old(newest)
             reason = self.watcher.about_parameters(self.scenes.labels.storage)
         else:
             reason = f"{self.name} resumes where it paused."
@@ -133,10 +136,19 @@ class Call(Caller):
         scene = self.scenes.make(snapshot, arrays, {}, {}, own)
         self._append(Step(line, "other", reason, _lines=range(line, line + 1), _scene=scene, _opens=event))
 
+    def _tell_callers_what_is_old(self, newest: int) -> None:
+        """A function may see tensors that its callers cannot, as in a closure. They are no work of the calling line."""
+        given = set(self.watcher.parameters()) - {"self"}
+        found = [seen for name, seen in self.watcher.latest.names.items() if root_of(name) not in given]
+        for caller in self.callers:
+            caller.found_old.update(
+                number for seen in found for number in (seen.number, seen.buffer) if number > newest
+            )
+
     def _has_room_for_more_of(self, loop: ast.stmt | None) -> bool:
         return super()._has_room_for_more_of(loop) and self.cell.has_room()
 
     def _append(self, step: Step) -> None:
         self.cell.count_inner_step()
-        reason = f"{step.reason} {self.remark}".strip()
+        reason = re.sub(r"(^|\. )the cell's", r"\1The cell's", f"{step.reason} {self.remark}".strip())
         self.callers[0].inner.append(replace(step, reason=reason, function=self.name, _listing=self.function.listing))

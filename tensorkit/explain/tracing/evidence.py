@@ -51,6 +51,15 @@ class Origin:
     source: ast.AST | None = None
 
 
+@dataclass(frozen=True)
+class Calls:
+    """What was learned inside the learner's functions that a statement called."""
+
+    were_made: bool
+    written: Sequence[int]  # Buffers.
+    found_old: set[int]
+
+
 def called(node: ast.AST | None) -> str:
     """The last word of what a call calls: "clone" for `x.clone()` and `torch.clone(x)`."""
     function = node.func if isinstance(node, ast.Call) else None
@@ -60,21 +69,16 @@ def called(node: ast.AST | None) -> str:
 class Evidence:
     """It holds the statement's temporaries, so it must be dropped before the next statement runs.
 
-    `replaced` is what its targets held before. `written_inside` are the buffers that its calls were seen to write to.
+    `replaced` is what its targets held before.
     """
 
     def __init__(
-        self,
-        statement: Statement,
-        values: Mapping[ast.AST, Any],
-        watcher: Watcher,
-        replaced: Sequence[object],
-        written_inside: Sequence[int],
-        has_called: bool,
+        self, statement: Statement, values: Mapping[ast.AST, Any], replaced: list[Any], calls: Calls, watcher: Watcher
     ) -> None:
         self.statement, self.values, self.before, self.scope = statement, values, watcher.latest, watcher.scope
-        self._written_inside = written_inside
-        self.may_have_called = has_called or any(isinstance(node, ast.Call | ast.For) for node in self._all_nodes())
+        self._written_inside = calls.written
+        nodes = [statement.node, *statement.walk()]
+        self.may_have_called = calls.were_made or any(isinstance(node, ast.Call | ast.For) for node in nodes)
         self.seen = {node: seen for node, value in values.items() if (seen := watcher.see(value))}
         self._results = {node: list(filter(None, map(watcher.see, _items(value)))) for node, value in values.items()}
         self._item = watcher.see(self._augmented_item())
@@ -89,10 +93,7 @@ class Evidence:
         fetched = [seen for node, seen in self.seen.items() if self._is_lookup(node) and not self._has_moved(seen)]
         fetched += self._taken_from_a_list()
         fetched += [self._item] if self._item and self.after.name_of(self._item.number) is None else []
-        self._old = {number for seen in fetched for number in (seen.number, seen.buffer)}
-
-    def _all_nodes(self) -> list[ast.AST]:
-        return [self.statement.node, *self.statement.walk()]
+        self._old = {number for seen in fetched for number in (seen.number, seen.buffer)} | calls.found_old
 
     def is_old(self, number: int) -> bool:
         """Whether this object or buffer was there before the statement."""
@@ -229,7 +230,9 @@ class Evidence:
         """Those of the parameters of whatever the statement calls, as `self.fc(x)` uses `self.fc.weight`."""
         layers = [ast.unparse(node.func) for node in self.statement.walk() if isinstance(node, ast.Call)]
         starts = tuple(layer + mark for layer in layers for mark in ".[")
-        return [seen.buffer for name, seen in self.after.names.items() if name.startswith(starts) and ".grad" not in name]
+        return [
+            seen.buffer for name, seen in self.after.names.items() if name.startswith(starts) and ".grad" not in name
+        ]
 
     def write_targets(self) -> list[tuple[ast.AST, ast.AST]]:
         """Each write that the syntax shows, with the expression whose tensor or array took it."""

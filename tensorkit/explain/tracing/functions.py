@@ -107,7 +107,8 @@ def _as_def(node: Definition) -> ast.FunctionDef:
 
 def _defines(node: Definition, code: CodeType) -> bool:
     if isinstance(node, ast.FunctionDef):
-        return (node.name, [*node.decorator_list, node][0].lineno) == (code.co_name, code.co_firstlineno)
+        first = min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
+        return (node.name, first) == (code.co_name, code.co_firstlineno)
     if ("<lambda>", node.lineno) != (code.co_name, code.co_firstlineno):
         return False
     # A line may hold several lambdas, so ask where the instructions came from.

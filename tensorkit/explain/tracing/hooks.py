@@ -47,7 +47,10 @@ class Statement:
 
     def targets(self) -> list[str]:
         """The code of whatever it assigns to."""
-        return [ast.unparse(node) for node in self.walk() if isinstance(getattr(node, "ctx", None), ast.Store)]
+        nodes = self.walk()
+        private = {name for each in nodes if isinstance(each, ast.comprehension) for name in ast.walk(each.target)}
+        stores = (node for node in nodes if isinstance(getattr(node, "ctx", None), ast.Store))
+        return [ast.unparse(node) for node in stores if node not in private]
 
 
 def minds_references(tree: ast.AST) -> bool:

@@ -1,7 +1,7 @@
 """The kind of each step of a trace, and the sentence that says why."""
 
 import ast
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +10,7 @@ from ..inspect.footprints import is_meta, is_tensor
 from ..wording import clipped, listed
 from .evidence import RESHAPES, Evidence, Kind, Origin, called
 from .hooks import DEFINITIONS
+from .scenes import Labels
 from .snapshots import Sighting, is_a_callers
 
 MOST_TOLD = 2  # Sentences about the names that one statement binds.
@@ -27,14 +28,16 @@ class Verdict:
 
 
 def code(node: ast.AST) -> str:
+    if isinstance(node, ast.Return) and node.value:  # A lambda has no word `return`.
+        node = node.value
     return clipped(ast.unparse(node), 60)
 
 
 class Judge:
-    """Says what one statement did. `storage` names a buffer, as in "storage A"."""
+    """Says what one statement did."""
 
-    def __init__(self, evidence: Evidence, storage: Callable[[int], str]) -> None:
-        self.evidence, self.storage = evidence, storage
+    def __init__(self, evidence: Evidence, labels: Labels) -> None:
+        self.evidence, self.labels, self.storage = evidence, labels, labels.storage
         self.node, self.before, self.after = evidence.statement.node, evidence.before, evidence.after
 
     def verdict(self, heading: str = "") -> Verdict:
@@ -58,7 +61,7 @@ class Judge:
         if len(names) > 1 and len(buffers) == 1:
             reason += f". {listed(names)} {'both' if len(names) == 2 else 'all'} read that storage."
         elif names:
-            reason += f", where {listed(names)} {'is' if len(names) == 1 else 'are'} stored."
+            reason += f", where {listed(names, 4)} {'is' if len(names) == 1 else 'are'} stored."
         else:
             reason += f", where the old {listed(former)} {'was' if len(former) == 1 else 'were'}." if former else "."
         also = self._binding() if not isinstance(self.node, ast.AugAssign) else None
@@ -67,7 +70,9 @@ class Judge:
     def _storages(self, buffers: Sequence[int]) -> str:
         """Naming each of a model's storages would use up the alphabet."""
         buffers = list(dict.fromkeys(buffers))
-        return listed([self.storage(each) for each in buffers]) if len(buffers) <= 4 else f"{len(buffers)} storages"
+        if len(buffers) > 4:
+            return f"{len(buffers)} storages"
+        return f"storage{'s' * (len(buffers) > 1)} {listed([self.labels.letter(each) for each in buffers])}"
 
     def _unnoticed(self, buffers: tuple[int, ...]) -> str:
         """A warning for a write through NumPy or `.data` to memory that autograd may rely on."""
@@ -169,9 +174,12 @@ class Judge:
         return f"{maker} put its result in new memory. {reads}"
 
     def _about_alias(self, names: str, is_one: bool, seen: Sighting, origin: Origin) -> str:
-        earlier = self.before.name_of(seen.number) or (code(origin.source or origin.maker) if origin.maker else None)
+        expression = origin.source or (None if isinstance(origin.maker, ast.Call) else origin.maker)
+        earlier = self.before.name_of(seen.number) or (code(expression) if expression else None)
         are_names = "is another name" if is_one else "are more names"
-        if names in (earlier, RESULT):
+        if names == RESULT and earlier is None:
+            outcome = f"{names} is an object that was already there"
+        elif names in (earlier, RESULT):
             outcome = f"{names} is the same object as {'before' if earlier == names else earlier}"
         elif earlier is None:
             outcome = f"{names} {are_names} for an object that was already there"

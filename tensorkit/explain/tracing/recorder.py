@@ -131,7 +131,7 @@ class Hooks:
         return None
 
     def _caller_with_room(self, frame: FrameType) -> Caller | None:
-        """The nearest recorded frame above this one. Another thread has none, and nor has what the trace itself calls."""
+        """The nearest recorded frame above this one. Other threads have none, nor has what the trace itself calls."""
         above = frame.f_back if self.cell else None
         while above and not above.f_code.co_filename.startswith(FOLDER):
             caller = self._recorded.get(id(above))

@@ -14,7 +14,7 @@ from ..inspect.footprints import is_array
 from ..inspect.naming import MISSING, look_up
 from ..wording import counted, listed
 from .call_variables import is_short_number
-from .evidence import Evidence
+from .evidence import Calls, Evidence
 from .failures import explain_failure
 from .hooks import Program, Statement
 from .inner_steps import about_handing_back, about_inner_steps
@@ -51,6 +51,7 @@ class Stepper(ABC):
         self.skipping: Statement | None = None  # Where recording stopped.
         self.inner: list[Step] = []  # Those of the calls that the running statement has made so far.
         self.has_missed_calls = False
+        self.found_old: set[int] = set()  # Objects and buffers that are old, though only those calls could see them.
         self.scenes = SceneMaker(watcher.mentioned, labels)
         self._values: dict[ast.AST, Any] = {}
         self._replaced: list[object] = []  # What the running statement's targets held, to see if a call writes to it.
@@ -157,7 +158,7 @@ class Stepper(ABC):
 
     def _record(self, statement: Statement, heading: str = "") -> None:
         evidence = self._evidence(statement)
-        self._add(statement, evidence, Judge(evidence, self.scenes.labels.storage).verdict(heading))
+        self._add(statement, evidence, Judge(evidence, self.scenes.labels).verdict(heading))
 
     def fail(self, error: BaseException | None, frame: FrameType | None = None) -> None:
         """The code that runs in `frame` has raised. An error that a `with` block silenced is not known."""
@@ -187,7 +188,9 @@ class Stepper(ABC):
     def _evidence(self, statement: Statement) -> Evidence:
         values, replaced, self._values, self._replaced = self._values, self._replaced, {}, []
         written = [buffer for step in self.inner if not step.is_lost for buffer in step._written]
-        return Evidence(statement, values, self.watcher, replaced, written, bool(self.inner or self.has_missed_calls))
+        calls = Calls(bool(self.inner or self.has_missed_calls), written, self.found_old)
+        self.found_old = set()
+        return Evidence(statement, values, replaced, calls, self.watcher)
 
     def _add(self, statement: Statement, evidence: Evidence, verdict: Verdict, **details: Any) -> None:
         after = evidence.after

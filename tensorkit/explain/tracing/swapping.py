@@ -17,6 +17,7 @@ MOST_VISITS = 3000
 MOST_REFERENTS = 200  # Of one object.
 MOST_ITEMS = 10_000  # A longer list or dict holds data.
 WRITTEN_IN_PYTHON = 1 << 9  # The flag of a class that was made as the program ran.
+COMPILING = {"compile", "jit", "njit", "export"}  # A compiler reads a function's code, and must not find hooks there.
 
 
 class Swapper:
@@ -41,8 +42,12 @@ class Swapper:
         return self._functions[_key(code)]
 
     def hook(self, values: Iterable[object], words: set[str]) -> None:
-        """Hook what can be reached from these values. Of a Python module, only the attributes in `words` count."""
-        for function in _functions_within(values, words):
+        """Hook what can be reached from these values. Of a Python module, only the attributes among `words` count."""
+        reached = list(_functions_within(values, words))
+        if words & COMPILING or any(map(_is_a_compilers, reached)):
+            self.restore()
+            return
+        for function in reached:
             if function not in self._plain and (hooked := self._hooked_code(function.__code__)):
                 self._plain[function] = function.__code__
                 function.__code__ = hooked
@@ -54,16 +59,21 @@ class Swapper:
         self._plain.clear()
 
     def _hooked_code(self, code: CodeType) -> CodeType | None:
-        if _key(code) not in self._hooked:
+        if is_learners(code.co_filename) and _key(code) not in self._hooked:
             function = self.function(code)
-            hooked = self._hooked[_key(code)] = function and hooked_code(function, code, self._hooks)
+            hooked = self._hooked[_key(code)] = hooked_code(function, code, self._hooks) if function else None
             if hooked:
                 self._functions[_key(hooked)] = function
-        return self._hooked[_key(code)]
+        return self._hooked.get(_key(code))
 
 
 def _key(code: CodeType) -> tuple[str, CodeType]:
     return code.co_filename, code  # Two pieces of code from different files can be equal.
+
+
+def _is_a_compilers(function: FunctionType) -> bool:
+    """Whether it is what `torch.compile` wraps around a function."""
+    return "_torchdynamo_orig_callable" in vars(function) and "_torchdynamo_disable" not in vars(function)
 
 
 def _functions_within(values: Iterable[object], words: set[str]) -> Iterator[FunctionType]:
@@ -73,7 +83,7 @@ def _functions_within(values: Iterable[object], words: set[str]) -> Iterator[Fun
         if id(value) in seen:
             continue
         seen[id(value)] = value
-        if type(value) is FunctionType and is_learners(value.__code__.co_filename):
+        if type(value) is FunctionType:
             yield value
         waiting.extend(islice(filter(gc.is_tracked, _referents(value, words)), MOST_REFERENTS))
 
