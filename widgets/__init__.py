@@ -8,6 +8,7 @@ from .graph.view import GraphView
 from .memory.view import MemoryView
 from .picture import static_pictures
 from .strides.explorer import StrideExplorer
+from .timeline.view import MemoryTimeline
 from .tracing.magic import register_trace_magic as _register_trace_magic
 from .work.buttons import RestoreButton, SaveButton
 
@@ -15,6 +16,7 @@ __all__ = [
     "BroadcastView",
     "DeviceView",
     "GraphView",
+    "MemoryTimeline",
     "MemoryView",
     "PromotionView",
     "RestoreButton",

@@ -3,12 +3,13 @@
 import ast
 import inspect
 import linecache
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from types import FrameType
 
 from tensorkit.explain.inspect.footprints import is_array
 
 LONGEST_EXPRESSION = 14
+LONGEST_TITLE = 30
 
 
 def argument_names(caller: FrameType, widget: str, arguments: Mapping[str, object]) -> dict[str, str | None]:
@@ -17,6 +18,17 @@ def argument_names(caller: FrameType, widget: str, arguments: Mapping[str, objec
     written = dict(zip(arguments, call.args, strict=False)) if call else {}
     written |= {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg} if call else {}
     return {name: _as_name(written.get(name)) or _variable_for(value, caller) for name, value in arguments.items()}
+
+
+def titles_of(caller: FrameType, widget: str, things: Sequence[object], noun: str) -> list[str]:
+    """A different title for each thing that a widget compares: the code that was passed, or else such as "run 2"."""
+    call = _call_in_progress(caller, widget)
+    written = [ast.unparse(each) for each in call.args] if call else []
+    if len(written) != len(things):
+        variables = {id(each): name for name, each in caller.f_globals.items() if not name.startswith("_")}
+        written = [variables.get(id(each), "") for each in things]
+    is_usable = [0 < len(code) <= LONGEST_TITLE and written.count(code) == 1 for code in written]
+    return [code if is_usable[place] else f"{noun} {place + 1}" for place, code in enumerate(written)]
 
 
 def operand_names(first: str | None, second: str | None) -> tuple[str, str]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from ..devices import Backend
 from ..hints import Array
+from ..observer import Listener, listeners, tell
 from .dtypes import dtype
 from .grad_mode import state
 from .metadata import Metadata, describe
@@ -109,6 +110,8 @@ def wrap(array: Array, metadata: Metadata) -> Tensor:
     tensor._array, tensor._metadata = array, metadata
     if state.inference:
         tensor._counter.is_inference = True
+    if listeners:
+        tell(Listener.made, tensor)
     return tensor
 
 
@@ -118,4 +121,6 @@ def on_storage(storage: UntypedStorage, dtype: dtype, geometry: Geometry) -> Ten
     tensor._storage, tensor._offset = storage, geometry.offset
     tensor._metadata = describe(dtype, geometry.shape, storage._backend, geometry.strides)
     tensor._counter.is_inference = state.inference
+    if listeners:
+        tell(Listener.made, tensor)
     return tensor

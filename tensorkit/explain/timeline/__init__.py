@@ -1,0 +1,1 @@
+"""The bytes that are alive after each operation of a block of code, and what they are for."""
