@@ -79,7 +79,7 @@ def _raw_names(kind: type) -> list[str]:
 
 def _raw_saved(node: Any) -> list[Any]:
     """`_saved_self` would unpack, which calls hooks and reruns checkpoints. `_raw_saved_self` does not."""
-    found = []
+    found: list[Any] = []
     for name in _raw_names(type(node)):  # type: ignore[arg-type]
         try:
             raw = getattr(node, name)
