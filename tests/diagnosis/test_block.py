@@ -2,14 +2,14 @@
 
 import json
 import re
-from pathlib import Path
 
 import pytest
 from diagnosis.marked import diagnosed
+from notebooks.running import read
 
 from tensorkit import explain
 from tensorkit.course.lesson_files import find_lesson
-from tensorkit.explain.diagnosis import checks
+from tensorkit.explain.diagnosis import checks, lessons
 from tensorkit.explain.recording import windows
 
 START = "import torch\ntorch.manual_seed(0)\nx, y = torch.randn(8, 3), torch.randn(8)\n"
@@ -51,8 +51,8 @@ def test_a_finding_in_each_form(torch, tmp_path):
 
 def test_a_clean_run_says_what_was_checked(torch, tmp_path):
     text = repr(diagnosed(BY_HAND, tmp_path / "train.py", torch, steps=60))
-    assert "No findings in 60 backward passes" in text and "Checked: the order of" in text
-    assert re.search(r"Single operations in \d+ of the passes", text)
+    assert "No findings in 60 backward passes" in text and "Checked:\n  - The order of" in text
+    assert re.search(r"Single operations in \d+ backward passes", text)
     assert "reads ahead" not in text  # These targets are no sequence.
 
 
@@ -94,11 +94,12 @@ def test_a_check_that_fails_is_reported(torch, tmp_path, monkeypatch):
     assert len(report.findings) == 1 and "ZeroDivisionError" in repr(report)
 
 
-def test_every_lesson_that_a_finding_names_exists():
-    folder = Path(checks.__file__).parent
-    names = {name for path in folder.rglob("*.py") for name in re.findall(r'"(\d\d-[a-z-]+)"', path.read_text("utf-8"))}
-    assert len(names) > 8
-    assert {find_lesson(name).stem for name in names} == names
+def test_every_section_that_a_finding_names_exists():
+    named = [each for each in vars(lessons).values() if isinstance(each, lessons.Lesson)]
+    assert len(named) > 20
+    for lesson in named:
+        text = "\n".join(cell.source for cell in read(find_lesson(lesson.notebook)).cells)
+        assert f"# {lesson.section}" in text, lesson
 
 
 @pytest.mark.parametrize("options", [{"library": "jax"}, {"steps": 0}, {"steps": 2.5}, {"steps": True}])

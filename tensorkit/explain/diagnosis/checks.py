@@ -3,16 +3,26 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..recording.run import Run
 from . import loss_inputs
 from .errors import raised
 from .evidence import Evidence
 from .findings import Finding
 from .loop import crossed, discarded, no_backward, no_update, schedule, uncleared
-from .memory import aliases, dropped, graphs
+from .memory import aliases, dropped, graphs, second_model
 from .modes import evaluating, ignored, training
 from .numbers import dead_units, divergence, identical_units, lost_fractions, non_finite, vanishing
-from .parameters import constant_term, cut, gradient_as_constant, not_optimized, unused, zero_derivative
+from .parameters import (
+    constant_term,
+    cut,
+    forgotten,
+    gradient_as_constant,
+    made_anew,
+    not_a_leaf,
+    replaced,
+    unregistered,
+    unused,
+    zero_derivative,
+)
 from .shapes import broadcast, lookahead, mixing, reshape
 
 
@@ -21,20 +31,25 @@ class Check(NamedTuple):
     explained_by: str = ""  # It is left out once there is a finding of one of these kinds.
 
 
+_LEFT_OUT = "result-dropped parameters-not-optimized"
 _BLOWING_UP = "gradients-not-cleared wrong-kind-of-scores"
 _STUCK = f"{_BLOWING_UP} loss-diverges nan-or-inf identical-units graph-cut result-dropped"
 
 CHECKS = [
     Check(dropped.check),
     Check(loss_inputs.check),
-    Check(cut.check),
+    Check(unregistered.check, "result-dropped"),
+    Check(replaced.check, _LEFT_OUT),
+    Check(cut.check, "parameters-not-optimized"),
     Check(discarded.check),
-    Check(no_backward.check),
-    Check(not_optimized.check, "result-dropped"),
-    Check(no_update.check, "result-dropped gradients-discarded"),
+    Check(not_a_leaf.check, f"{_LEFT_OUT} graph-cut"),
+    Check(no_backward.check, f"{_LEFT_OUT} graph-cut gradients-discarded not-a-leaf"),
+    Check(made_anew.check, _LEFT_OUT),
+    Check(forgotten.check, f"{_LEFT_OUT} not-a-leaf"),
+    Check(no_update.check, "result-dropped gradients-discarded not-a-leaf"),
     Check(uncleared.check, "result-dropped"),
     Check(crossed.check, "gradients-not-cleared no-step"),
-    Check(unused.check, "result-dropped graph-cut parameters-not-optimized gradients-discarded no-step"),
+    Check(unused.check, f"{_LEFT_OUT} graph-cut gradients-discarded no-step no-backward"),
     Check(constant_term.check, "graph-cut"),
     Check(gradient_as_constant.check, "graph-cut"),
     Check(lost_fractions.check),
@@ -53,6 +68,7 @@ CHECKS = [
     Check(training.check),
     Check(evaluating.check),
     Check(aliases.check),
+    Check(second_model.check, "copy-keeps-changing"),
     Check(graphs.check, "result-dropped"),
 ]
 
@@ -63,26 +79,35 @@ _LEAD_TO_ERRORS = {
     "graph-cut",
     "gradients-discarded",
     "no-backward",
+    "not-a-leaf",
     "nan-or-inf",
     "loss-diverges",
 }
 
 
-def findings_in(run: Run) -> list[Finding]:
-    evidence = Evidence(run)
+def findings_in(evidence: Evidence) -> list[Finding]:
     found: list[Finding] = []
     for check in CHECKS:
-        if not any(each.kind in check.explained_by.split() for each in found):
-            new = _attempt(check.run, evidence)
-            if new and not any((each.file, each.line) == (new.file, new.line) for each in found):
-                found.append(new)
+        if any(each.kind in check.explained_by.split() for each in found):
+            continue
+        new = _attempt(check.run, evidence)
+        if new and not any(_on_one_line(each, new) for each in found):
+            found.append(new)
     error = _attempt(raised.check, evidence)
-    if not error:
-        return found
+    return _with_error(found, error) if error else found
+
+
+def _with_error(found: list[Finding], error: Finding) -> list[Finding]:
+    """An error comes after whatever may have led to it, and before everything else."""
     causes = [each for each in found if each.kind in _LEAD_TO_ERRORS]
-    others = [each for each in found if each not in causes and (each.file, each.line) != (error.file, error.line)]
-    is_explained = any(each.kind == error.kind or (each.file, each.line) == (error.file, error.line) for each in causes)
-    return [*causes, *[error] * (not is_explained), *others]
+    others = [each for each in found if each not in causes and not _on_one_line(each, error)]
+    if any(each.kind == error.kind or _on_one_line(each, error) for each in causes):
+        return [*causes, *others]
+    return [*causes, error, *others]
+
+
+def _on_one_line(one: Finding, other: Finding) -> bool:
+    return (one.file, one.line) == (other.file, other.line)
 
 
 def _attempt(check: Callable[[Evidence], Finding | None], evidence: Evidence) -> Finding | None:

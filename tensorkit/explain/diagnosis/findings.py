@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from ..recording.places import NOWHERE, Place
-from ..recording.run import Event
+from ..recording.run import Event, Failure
+from .lessons import Lesson
+from .phrases import capitalized, file_name, place_of
 
 MOST_RELATED = 4
 
-Where: TypeAlias = Place | Event | None
-Places: TypeAlias = list[tuple[Where, str]]
+# Lines, each with what it does. None stands for one that this run does not have.
+Places: TypeAlias = list[tuple[Place | Event | None, str]]
 
 
 class Related(NamedTuple):
@@ -27,34 +29,32 @@ class Finding:
     message: str
     fix: str
     related: tuple[Related, ...]
-    lesson: str  # The name of its notebook.
+    lesson: Lesson
     update: int  # How many updates came before the first sign of it.
 
 
-def finding(
-    kind: str, message: str, fix: str, lesson: str, places: list[tuple[Where, str]], since: Event | None = None
-) -> Finding:
-    """Of the `places`, the first that is known is the line to change. The others are related, each with its reason."""
-    known: dict[Place, str] = {}
+def finding(kind: str, message: str, fix: str, lesson: Lesson, places: Places, since: Event | None = None) -> Finding:
+    """Of the `places`, the first that is known is the line to change. The others are related to it."""
+    reasons: dict[Place, str] = {}
     for where, why in places:
-        place = where.place if isinstance(where, Event) else where
-        if place and place != NOWHERE:
-            known.setdefault(place, why)
-    first, *others = known or [NOWHERE]
-    related = tuple(Related(*place, known[place]) for place in others[:MOST_RELATED])
-    return Finding(kind, *first, message, fix, related, lesson, since.updates if since else 0)
+        if place := place_of(where):
+            reasons.setdefault(place, why)
+    first, *others = reasons or [NOWHERE]
+    if first != NOWHERE:
+        message = message.replace(f" of {file_name(first)}", "")
+    related = tuple(Related(*place, reasons[place]) for place in others[:MOST_RELATED])
+    return Finding(kind, *first, capitalized(message), fix, related, lesson, since.updates if since else 0)
 
 
-def on(where: Where) -> str:
-    """Such as "on line 12"."""
-    place = where.place if isinstance(where, Event) else where
-    return f"on line {place.line}" if place and place != NOWHERE else "on a line that was not recorded"
+def caller_of(event: Event | None) -> Places:
+    """If it happened in a function, the line that called that."""
+    if not event or len(event.stack) < 2:
+        return []
+    return [(event.stack[1], f"calls the code on line {event.place.line}")]
 
 
-def see_lesson(lesson: str) -> str:
-    number, _, title = lesson.partition("-")
-    title = title.replace("-", " ").replace("in place", "in-place")
-    return f"See lesson {int(number)}, on {title}." if number.isdigit() else "See the error clinic."
+def raiser_of(failure: Failure) -> Places:
+    return [(place, "raises the error") for place in failure.stack[:1]]
 
 
 def source_of(file: str, line: int) -> str:

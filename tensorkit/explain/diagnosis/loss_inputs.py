@@ -4,16 +4,20 @@ from typing import NamedTuple
 
 from ..recording.dataflow import LOSSES, REARRANGING, ancestors, origin
 from ..recording.run import Operation, Value
-from .evidence import Evidence, made_by
-from .findings import Finding, Places, finding, on
+from .evidence import Evidence, grouped, is_pairwise, made_by
+from .findings import Finding, Places, finding
+from .lessons import LOGITS
+from .phrases import described, range_of
 
 _GIVE_PROBABILITIES = {"softmax", "sigmoid"}
-_GIVE_LOGS = {"log", "log_softmax", "logsumexp", "logsigmoid", "log1p", "softplus"}
+_GIVE_LOGS = {"log", "log_softmax", "logsumexp", "logsigmoid", "log_sigmoid", "log1p", "softplus"}
 _TAKE_LOGITS = {
-    "cross_entropy", "binary_cross_entropy_with_logits", "softmax", "log_softmax", "sigmoid", "logsigmoid", "logsumexp",
+    "cross_entropy", "binary_cross_entropy_with_logits", "softmax", "log_softmax", "sigmoid", "logsigmoid",
+    "log_sigmoid", "logsumexp",
 }  # fmt: skip
 _TAKE_LOGS = {"nll_loss", "kl_div", "ctc_loss"}
 _KEEP_THE_KIND = REARRANGING | {"dropout", "clamp", "interpolate", "mean", "stack", "avg_pool2d", "max_pool2d"}
+_USE_LOG_SOFTMAX = "Apply `log_softmax` to the raw scores first, along the axis of the classes."
 
 
 class Mismatch(NamedTuple):
@@ -21,97 +25,146 @@ class Mismatch(NamedTuple):
     what: str
     harm: str
     fix: str
+    is_one_step_too_many: bool = False  # Then the line to change is the one that made what is given.
 
 
 def check(evidence: Evidence) -> Finding | None:
-    examined = set()
-    for operation in evidence.operations:
-        is_loss = operation.name in LOSSES
-        matters = operation in evidence.feeding_a_loss or (is_loss and (operation.error or evidence.is_training))
-        if matters and (key := (operation.name, operation.stack)) not in examined:
-            examined.add(key)
-            if any(each.is_learned for each in operation.inputs) and (mismatch := _mismatch(operation)):
-                return _finding(operation, mismatch)
+    relevant = [each for each in evidence.operations if _matters(evidence, each)]
+    for operation, *_ in grouped(relevant, lambda each: (each.name, each.stack)):
+        if any(each.is_learned for each in operation.inputs) and (mismatch := _mismatch(operation)):
+            return _finding(operation, mismatch)
     return None
 
 
+def _matters(evidence: Evidence, operation: Operation) -> bool:
+    if operation.name in LOSSES and (operation.error or evidence.is_training):
+        return True
+    return operation in evidence.feeding_a_loss
+
+
 def _mismatch(operation: Operation) -> Mismatch | None:
-    name, given, target = operation.name, operation.inputs[0], operation.inputs[:2][-1]
-    if "cross_entropy" in name and target.requires_grad and not given.is_learned:
+    name, given = operation.name, operation.inputs[0]
+    if "cross_entropy" in name and operation.inputs[1].requires_grad and not given.is_learned:
         what = "is given the targets first and the predictions second"
-        return Mismatch(target, what, "It is not symmetric, so it measures something else.", "Swap the two.")
-    if name in _TAKE_LOGITS and _are_probabilities(given, operation):
+        return Mismatch(
+            operation.inputs[1], what, "It is not symmetric, so it measures something else.", "Swap the two."
+        )
+    if name in _TAKE_LOGITS or _begins_a_softmax(operation):
+        return _not_logits(operation, given) or _wrong_target(operation)
+    if name in _TAKE_LOGS:
+        return _not_logs(operation, given) or _wrong_target(operation)
+    return _not_probabilities(operation, given)
+
+
+def _begins_a_softmax(operation: Operation) -> bool:
+    return operation.name == "exp" and any(each.name == "sum" for each in operation.outputs[0].uses)
+
+
+def _not_logits(operation: Operation, given: Value) -> Mismatch | None:
+    if _are_probabilities(given, operation):
+        role = "begins a softmax, which takes" if operation.name == "exp" else "takes"
         return Mismatch(
             given,
-            f"takes logits, and is given probabilities, {_range(given)}",
+            f"{role} logits, and is given probabilities, {range_of(given)}",
             "It squashes them a second time, so the model can never be confident, and its gradients are small.",
             "Pass the raw scores, without the softmax or sigmoid before it.",
+            is_one_step_too_many=True,
         )
-    if name == "binary_cross_entropy" and (given.low < 0 or given.high > 1):
+    # A softmax of log-probabilities gives the same probabilities again. A sigmoid of them does not.
+    if operation.name == "binary_cross_entropy_with_logits" and _are_logs(given):
+        return Mismatch(
+            given,
+            f"takes logits, and is given log-probabilities, {range_of(given)}",
+            "Those are never positive, so the model can never predict more than 50%.",
+            "Pass the raw scores.",
+            is_one_step_too_many=True,
+        )
+    return None
+
+
+def _not_probabilities(operation: Operation, given: Value) -> Mismatch | None:
+    if operation.name == "binary_cross_entropy" and (given.low < 0 or given.high > 1):
+        what = f"takes probabilities, and is given numbers {range_of(given)}"
         fix = "Use `binary_cross_entropy_with_logits` or `BCEWithLogitsLoss` on the raw scores."
-        return Mismatch(given, f"takes probabilities, and is given numbers {_range(given)}", "It refuses those.", fix)
-    if name in _TAKE_LOGS:
-        return _not_logs(operation, given) or (_wrong_target(operation, target) if name == "kl_div" else None)
+        return Mismatch(given, what, "It refuses anything outside 0 to 1.", fix)
+    divisor = operation.inputs[-1].source
+    is_normalizing = operation.name == "div" and divisor and divisor.name == "sum" and divisor.inputs[0] is given
+    if is_normalizing and _are_logs(given):  # as Categorical does with its `probs`
+        what = f"treats log-probabilities, {range_of(given)}, as probabilities, and divides them by their sum"
+        harm = "That gives the least likely class the largest share."
+        return Mismatch(given, what, harm, "Pass them as `logits=`, or use `softmax` in place of `log_softmax`.")
     return None
 
 
 def _not_logs(operation: Operation, given: Value) -> Mismatch | None:
-    fix = "Apply `log_softmax` to the raw scores first, along the axis of the classes."
-    start, source = "takes log-probabilities, and is given", origin(given, _KEEP_THE_KIND)
+    start, source = "takes log-probabilities, and is given", _unscaled(given)
     if _are_probabilities(given, operation):
         harm = "Without the logarithm, a confident mistake costs hardly more than a small one."
-        return Mismatch(given, f"{start} probabilities, {_range(given)}", harm, fix)
+        return Mismatch(given, f"{start} probabilities, {range_of(given)}", harm, _USE_LOG_SOFTMAX, True)
     if source.source and not any(each.name in _GIVE_LOGS for each in ancestors([given])[-15:]):
-        harm = "The loss has no lower bound, and falls by making every score large."
-        return Mismatch(given, f"{start} logits, {_range(given)}", harm, fix)
+        harm = "The loss then has no lower bound, and falls by making every score large."
+        return Mismatch(given, f"{start} logits, {range_of(given)}", harm, _USE_LOG_SOFTMAX)
+    source = origin(given, _KEEP_THE_KIND)
     is_whole_log_softmax = source.made_with == "log_softmax" and given.is_finite and given.size == source.size
-    if operation.name == "nll_loss" and is_whole_log_softmax and not _are_ones(operation.facts.get("sums_of_exp")):
-        harm = "The probabilities of one sample's classes do not add up to 1."
-        return Mismatch(given, "is given a `log_softmax` along another axis than that of the classes", harm, fix)
+    adds_up = _are_ones(operation.facts.get("sums_of_exp"))
+    if operation.name == "nll_loss" and is_whole_log_softmax and not adds_up and not is_pairwise(source):
+        what = "is given a `log_softmax` along another axis than that of the classes"
+        harm = "One sample's probabilities then do not add up to 1, and depend on the other samples or positions."
+        return Mismatch(given, what, harm, "Give `log_softmax` the `dim` of the classes. That is often -1.", True)
     return None
 
 
-def _wrong_target(operation: Operation, target: Value) -> Mismatch | None:
-    takes_logs = bool(operation.argument(5, "log_target"))
-    if not (target.high > 0 if takes_logs else target.low < 0):
+def _wrong_target(operation: Operation) -> Mismatch | None:
+    target = operation.inputs[:2][-1]
+    if operation.name not in LOSSES or not target.is_float:
         return None
-    wanted = "log-probabilities" if takes_logs else "probabilities"
-    what = f"takes {wanted} as its target, and is given numbers {_range(target)}"
-    return Mismatch(target, what, "The result is not a divergence.", f"Pass {wanted}, or change `log_target`.")
+    if operation.name == "kl_div" and operation.argument(5, "log_target"):
+        wanted, is_wrong = "log-probabilities", target.high > 0
+    else:
+        wanted, is_wrong = "probabilities", target.low < 0 or (target.high > 1.001 and operation.name != "kl_div")
+    if not is_wrong or operation.error:
+        return None
+    what = f"takes {wanted} as its target, and is given numbers {range_of(target)}"
+    harm = "The loss is then not lowest where the prediction matches the target."
+    return Mismatch(target, what, harm, f"Turn the targets into {wanted} first.")
+
+
+def _unscaled(value: Value) -> Value:
+    """Go back through what keeps scores of one kind, such as a reshape or a division by a temperature."""
+    value = origin(value, _KEEP_THE_KIND)
+    while value.source and value.source.name in ("div", "mul", "add") and len(value.source.inputs) == 1:
+        value = origin(value.source.inputs[0], _KEEP_THE_KIND)
+    return value
 
 
 def _are_probabilities(value: Value, taker: Operation) -> bool:
     """By what made them, or by their sums."""
-    source = origin(value, _KEEP_THE_KIND)
-    if not 0 <= value.low <= value.high <= 1 or not source.source:
+    source = _unscaled(value)
+    if not source.source or value.low < 0 or not 0 <= source.low <= source.high <= 1:
         return False
-    is_by_hand = source.made_with in ("div", "rdiv", "reciprocal") and any(
-        each.name == "exp" for each in ancestors([source])[-4:]
-    )
-    return source.made_with in _GIVE_PROBABILITIES or is_by_hand or _are_ones(taker.facts.get("sums"))
+    if source.made_with in _GIVE_PROBABILITIES:
+        return value.high <= 1 or source.made_with == "softmax"
+    follows_an_exp = any(each.name == "exp" for each in ancestors([source])[-4:])
+    is_by_hand = follows_an_exp and source.made_with in ("div", "rdiv", "reciprocal")
+    return is_by_hand or _are_ones(taker.facts.get("sums"))
+
+
+def _are_logs(value: Value) -> bool:
+    return origin(value, _KEEP_THE_KIND).made_with in ("log_softmax", "logsigmoid", "log_sigmoid")
 
 
 def _are_ones(extremes: tuple[float, float] | None) -> bool:
     return extremes is not None and all(abs(each - 1) < 0.01 for each in extremes)
 
 
-def _range(value: Value) -> str:
-    return f"from {value.low:.2g} to {value.high:.2g}"
-
-
 def _finding(operation: Operation, mismatch: Mismatch) -> Finding:
-    source = origin(mismatch.given, _KEEP_THE_KIND)
-    layer = operation.call.layer if operation.call and operation.call.layer.is_builtin else None
-    making: Places = [(made_by(source), "makes what it is given")]
-    taking: Places = [(operation, "takes it"), (layer.made_at if layer else None, "chooses the loss")]
-    is_one_too_many = 0 <= source.low <= source.high <= 1 or source.made_with == "log_softmax"
-    return finding(
-        "wrong-kind-of-scores",
-        f"`{operation.name}` {on(operation)} {mismatch.what}. {mismatch.harm}",
-        mismatch.fix,
-        "16-training-a-network",
-        [*making, *taking[::-1], (source.source, "computes it")]
-        if is_one_too_many
-        else [*taking, (source.source, "computes it"), *making],
-        operation,
-    )
+    source = _unscaled(mismatch.given)
+    is_a_layer = operation.call and operation.call.layer.is_builtin
+    choosing = (operation.call.layer.made_at if operation.call and is_a_layer else None, "chooses the function")
+    making, computing = (made_by(source), "makes those numbers"), (source.source, "computes those numbers")
+    taking = (operation, "takes them")
+    places: Places = [taking, choosing, computing, making]
+    if mismatch.is_one_step_too_many:
+        places = [making, choosing, taking, computing]
+    message = f"{described(operation)} {mismatch.what}. {mismatch.harm}"
+    return finding("wrong-kind-of-scores", message, mismatch.fix, LOGITS, places, operation)

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from ...errors.lines import place_name
 from ..wording import clipped
-from .findings import Finding, see_lesson, source_of
+from .findings import Finding, Related, source_of
+from .phrases import capitalized
 
 _MONOSPACE = "font-family: var(--jp-code-font-family, monospace); font-size: 12.5px; white-space: pre-wrap"
 _CARD = "border-left: 4px solid {}; background: rgba(128, 136, 144, 0.09); padding: 8px 14px; margin: 10px 0"
@@ -18,7 +19,8 @@ def as_html(
 ) -> str:
     limits = _list("Checked", checked) + _list("Not checked", unchecked)
     if findings:
-        limits = f"<details{' open' * bool(gaps)}><summary>What was checked</summary>{limits}</details>"
+        opening = "<details open>" if gaps else "<details>"
+        limits = f"{opening}<summary>What was checked</summary>{limits}</details>"
     else:
         limits = _box(limits, _CARD.format("#009e73"))
     cards = "".join(_card(finding, number) for number, finding in enumerate(findings, 1))
@@ -34,17 +36,15 @@ def _card(finding: Finding, number: int) -> str:
         _code(finding.file, finding.line, "background: rgba(255, 212, 59, 0.25); padding: 3px 8px; margin: 6px 0"),
         _box(_prose(finding.message), "margin: 6px 0"),
         _box(f"<b>Fix:</b> {_prose(finding.fix)}", "margin: 6px 0"),
-        *(
-            _box(
-                f"{_place(each.file, each.line)} "
-                f"{_prose(each.why)}:{_code(each.file, each.line, 'padding-left: 16px')}",
-                "margin: 4px 0",
-            )
-            for each in finding.related
-        ),
-        _box(see_lesson(finding.lesson), f"{_MUTED}; margin-top: 6px"),
+        *map(_related, finding.related),
+        _box(_prose(str(finding.lesson)), f"{_MUTED}; margin-top: 6px"),
     ]
     return _box("".join(parts), _CARD.format("#e06c0b"))
+
+
+def _related(related: Related) -> str:
+    code = _code(related.file, related.line, "padding-left: 16px")
+    return _box(f"{_place(related.file, related.line)} {_prose(related.why)}:{code}", "margin: 4px 0")
 
 
 def _box(markup: str, style: str = "") -> str:
@@ -52,7 +52,7 @@ def _box(markup: str, style: str = "") -> str:
 
 
 def _place(file: str, line: int) -> str:
-    return html.escape(place_name(file, line))
+    return html.escape(place_name(file, line)) if line else ""
 
 
 def _code(file: str, line: int, style: str) -> str:
@@ -68,5 +68,5 @@ def _prose(words: str) -> str:
 
 
 def _list(title: str, items: Sequence[str]) -> str:
-    entries = "".join(f"<li>{_prose(each[0].upper() + each[1:].rstrip('.'))}</li>" for each in items)
+    entries = "".join(f"<li>{_prose(capitalized(each).rstrip('.'))}</li>" for each in items)
     return f'<div><b>{title}</b></div><ul style="margin: 2px 0 8px">{entries}</ul>' if items else ""

@@ -46,8 +46,9 @@ class BackwardPasses:
 
     def run(self, func: Any, /, *args: Any, **kwargs: Any) -> Any:
         source, tensor_type = self.source, self.source.library.Tensor
-        loss = args[0] if args and isinstance(args[0], tensor_type) else None
-        if loss is None and (loss := next(instances_in((args, kwargs), tensor_type), None)) is None:
+        is_first = args and isinstance(args[0], tensor_type)
+        loss = args[0] if is_first else next(instances_in((args, kwargs), tensor_type), None)
+        if loss is None:
             return func(*args, **kwargs)
         if len(args) > 1 and isinstance(args[1], Iterator):  # As `model.parameters()` is. We need it too.
             args = (args[0], list(args[1]), *args[2:])
@@ -78,16 +79,15 @@ class BackwardPasses:
         source, run = self.source, self.source.run
         if source.last_updated and not source.has_stepped:
             self.count_update_by_hand(source.last_updated())
-        if (series := run.losses.get(place)) is None and len(run.losses) < MOST_LOSSES:
-            series = run.losses[place] = Series()
-        if series and (number := measurements.only_element(loss)) is not None:
-            if (
-                not math.isfinite(number)
-                and math.isfinite(series.last)
-                and not (source.windows.is_open or run.late_nan)
-            ):
-                run.late_nan = self.examine_nan(loss, place)
-            series.add(number)
+        if place not in run.losses and len(run.losses) < MOST_LOSSES:
+            run.losses[place] = Series()
+        series, number = run.losses.get(place), measurements.only_element(loss)
+        if series is None or number is None:
+            return
+        is_first_nan = not math.isfinite(number) and math.isfinite(series.last)
+        if is_first_nan and not (source.windows.is_open or run.late_nan):
+            run.late_nan = self.examine_nan(loss, place)
+        series.add(number)
 
     def count_update_by_hand(self, parameter: Any) -> None:
         """With no optimizer to tell us, see whether one parameter was replaced or changed since the last pass."""
@@ -130,10 +130,15 @@ class BackwardPasses:
         nodes, earlier = [node for node, _ in nodes_under(loss)[0]], self.latest.get(place)
         if has_bad_parameters or not earlier or [node.name() for node in nodes] != [name for name, _ in earlier.nodes]:
             return found
-        suspects = [(node, name, op) for node, (name, op) in zip(nodes, earlier.nodes, strict=True) if op]
-        for node, name, operation in sorted(suspects, key=lambda each: each[2].time):
-            is_packed = any(getattr(getattr(node, each), "unpack_hook", None) for each in dir(node) if "_raw_" in each)
-            if name in _OUT_OF_DOMAIN and not is_packed and _OUT_OF_DOMAIN[name](node).any():
-                found.operation = operation
-                break
+        pairs = zip(nodes, earlier.nodes, strict=True)
+        culprits = [operation for node, (_, operation) in pairs if operation and _is_out_of_domain(node)]
+        found.operation = min(culprits, key=lambda each: each.time, default=None)
         return found
+
+
+def _is_out_of_domain(node: Any) -> bool:
+    if node.name() not in _OUT_OF_DOMAIN:
+        return False
+    saved = [getattr(node, name) for name in dir(node) if "_raw_" in name]
+    would_call_a_hook = any(getattr(each, "unpack_hook", None) for each in saved)
+    return not would_call_a_hook and bool(_OUT_OF_DOMAIN[node.name()](node).any())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from .nested import ByIdentity, instances_in
+from .nested import instances_in
 from .places import Place
 from .run import Event, Restoring
 from .source import Source
@@ -14,7 +14,6 @@ from .values import address
 class Checkpoints:
     def __init__(self, source: Source) -> None:
         self.source, self.values = source, source.values
-        self.taken: ByIdentity[Event] = ByIdentity()  # For the first tensor of each state_dict.
         self.latest: dict[Place, Event] = {}  # For each line that takes one.
         self.is_taking = False
         source.wrap(source.library.nn.Module, "state_dict", self.state_dict)
@@ -31,8 +30,8 @@ class Checkpoints:
             self.is_taking = False
         event = self.source.event(Event, is_kept=False)
         self.latest[event.place] = event
-        if (first := next(instances_in(state, self.source.library.Tensor), None)) is not None:
-            self.taken.set(first, event)
+        for tensor in instances_in(state, self.source.library.Tensor):
+            self.values.from_state_dict.set(tensor, event)
         return state
 
     def load_state_dict(self, load: Any, module: Any, /, state_dict: Any, *args: Any, **kwargs: Any) -> Any:
@@ -58,12 +57,16 @@ class Checkpoints:
             loaded.was_loaded = True
         by_address = {address(tensor): parameter for tensor, parameter in self.values.parameters.items()}
         for tensor in instances_in(state, self.source.library.Tensor):
-            if address(tensor) and (parameter := by_address.get(address(tensor))) and not tensor.requires_grad:
-                self.source.event(Restoring, is_save=module is None, shares_with=parameter, taken=self.origin(tensor))
+            parameter = by_address.get(address(tensor)) if address(tensor) else None
+            if parameter and not tensor.requires_grad:
+                event = self.source.event(
+                    Restoring, is_save=module is None, shares_with=parameter, taken=self.origin(tensor)
+                )
+                event.is_into_itself = parameter in own
                 return
 
     def origin(self, tensor: Any) -> Event | None:
         """When a view of a parameter was taken. If that was not heard, the latest state_dict is where it is from."""
         value = self.values.known(tensor)
         latest = max(self.latest.values(), key=lambda each: each.time, default=None)
-        return self.taken.get(tensor) or (value and value.source) or latest
+        return self.values.from_state_dict.get(tensor) or (value.source if value else None) or latest

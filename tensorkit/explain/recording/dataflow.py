@@ -14,6 +14,7 @@ LOSSES = {
     "cross_entropy", "nll_loss", "mse_loss", "l1_loss", "smooth_l1_loss", "huber_loss", "binary_cross_entropy",
     "binary_cross_entropy_with_logits", "kl_div", "ctc_loss",
 }  # fmt: skip
+_SELECTING = {"__getitem__", "stack", "split", "chunk", "index_select", "to", "float", "cuda"}
 
 
 def ancestors(values: Iterable[Value], through: Callable[[Value], bool] = lambda value: True) -> list[Operation]:
@@ -44,3 +45,13 @@ def origin(value: Value, skipping: Iterable[str] = REARRANGING) -> Value:
         is_one_of_several = value.source.name == "broadcast_tensors" and value in value.source.outputs
         value = value.source.inputs[value.source.outputs.index(value) if is_one_of_several else 0]
     return value
+
+
+def selected_from(batch: Value) -> Value:
+    """Go back from a batch to the data whose rows it holds, whether it was sliced, indexed, split or stacked."""
+    whole = value = batch
+    while value.source and value.made_with in _SELECTING and value.source.inputs:
+        value = value.source.inputs[0]
+        if value.shape and value.shape[1:] == batch.shape[1:] and value.source is not whole.source:
+            whole = value
+    return whole

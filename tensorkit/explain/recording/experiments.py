@@ -12,9 +12,10 @@ import numpy as np
 from .dataflow import LOSSES, ancestors
 from .run import Backward, Lookahead, Mixing, Operation, Value
 from .source import Source
-from .tape import Slot
+from .tape import Entry, Slot
 
 ROUNDING = 2e-5  # A smaller change than this, as a share of a tensor's largest element, is not counted.
+_COMPARING_BY_HAND = ("sub", "gather", "__getitem__")
 
 
 def run_all(source: Source, backward: Backward, loss: Any) -> None:
@@ -50,9 +51,10 @@ class _Experiments:
             return
         self.usual = self.play({})
         first = self.tape.given[inputs[0]]
-        for axis in range(min(2, max(1, first.ndim - first.is_floating_point()))):
-            if first.shape[axis] > 1:
-                self.record.mixings += filter(None, [self.mixing(inputs[0], axis)])
+        axes = first.ndim - 1 if first.is_floating_point() else first.ndim  # The last holds features, but for tokens.
+        for axis in (0, 1) if axes > 1 else (0,):
+            if first.shape[axis] > 1 and (found := self.mixing(inputs[0], axis)):
+                self.record.mixings.append(found)
         for slot in inputs[:3]:
             self.record.lookaheads += self.lookaheads(slot)
 
@@ -87,33 +89,44 @@ class _Experiments:
             elif ones.ndim and all((_slices(ones, dim) & _slices(others, dim)).any() for dim in range(ones.ndim)):
                 found.shuffled.append(operation)
         # If the change never reached the loss, the tape has a gap, and it shows nothing.
-        return (
-            found
-            if (self.backward.loss.source in first and first[self.backward.loss.source].any()) or found.mixed
-            else None
-        )
+        loss = self.backward.loss.source
+        has_reached_the_loss = loss in first and first[loss].any()
+        return found if has_reached_the_loss or found.mixed else None
 
     def lookaheads(self, slot: Slot) -> Iterator[Lookahead]:
         sequence = self.tape.given[slot]
         for entry in self.tape.entries:
-            slots, operation = entry.slots, entry.operation
-            if (
-                operation.name not in LOSSES - {"ctc_loss"}
-                or len(slots) < 2
-                or (maker := operation.inputs[0].source) is None
-            ):
+            targets = self.targets_of(entry)
+            alignment = None if targets is None else _alignment(sequence, targets)
+            if not alignment:
                 continue
-            made_here = operation.inputs[1].source
-            targets = self.usual[made_here] if made_here in self.usual else self.tape.given.get(slots[1])
-            if targets is not None and (match := _alignment(sequence, targets)):
-                axis, shift, shape = match
-                length = sequence.shape[axis]
-                changes = self.changes(slot, axis, [length - 1])
-                if maker in changes and changes[maker].numel() % targets.numel() == 0:
-                    changed = changes[maker] if changes[maker].shape == targets.shape else changes[maker].any(1)
-                    sees_next = bool(changed.reshape(shape).select(axis, length - 2).any())
-                    spread_by = next((each for each in changes if _has_spread(changes[each], length)), None)
-                    yield Lookahead(self.data[slot], axis, shift, operation, sees_next, spread_by)
+            axis, shift, shape = alignment
+            length = sequence.shape[axis]
+            changes = self.changes(slot, axis, [length - 1])
+            maker = entry.operation.inputs[0].source
+            if maker not in changes:
+                continue
+            changed = changes[maker]
+            if changed.shape != targets.shape and changed.ndim > 1:  # There is a score for each class.
+                changed = changed.any(1 if entry.operation.name in LOSSES else -1)
+            if changed.numel() == targets.numel():
+                sees_next = bool(changed.reshape(shape).select(axis, length - 2).any())
+                spread_by = next((each for each in changes if _has_spread(changes[each], length)), None)
+                yield Lookahead(self.data[slot], axis, shift, entry.operation, sees_next, spread_by)
+
+    def targets_of(self, entry: Entry) -> Any:
+        """If it compares predictions with targets, as a loss function or by hand, the targets."""
+        operation = entry.operation
+        if len(entry.slots) < 2 or not operation.inputs[0].requires_grad:
+            return None
+        if operation.name in LOSSES - {"ctc_loss"}:
+            position = 1
+        elif operation.name in _COMPARING_BY_HAND and not (operation.call or operation.inputs[0].memory.parameter):
+            position = -1
+        else:
+            return None
+        maker = operation.inputs[position].source
+        return self.usual[maker] if maker in self.usual else self.tape.given.get(entry.slots[position])
 
 
 @contextlib.contextmanager
@@ -143,28 +156,29 @@ def _alignment(sequence: Any, targets: Any) -> tuple[int, int, tuple[int, ...]] 
     """If the targets are the sequence itself or its next elements: the axis of time, the shift, and their shape."""
     if sequence.is_floating_point() and not targets.is_floating_point() and sequence.ndim == 3:
         sequence = sequence.argmax(-1)  # It may be one-hot.
-    for axis in reversed(range(min(sequence.ndim, 2))):
-        length = sequence.shape[axis]
-        if length < 3 or sequence.dtype != targets.dtype or not sequence.diff(dim=axis).any():
-            continue
-        following = sequence.narrow(axis, 1, length - 1)
-        for shape in tuple(sequence.shape), tuple(following.shape):
-            if targets.numel() == np.prod(shape):
-                shaped = targets.reshape(shape)
-                is_ignored = shaped < 0 if not shaped.is_floating_point() else shaped != shaped
-                if ((shaped.narrow(axis, 0, length - 1) == following) | is_ignored.narrow(axis, 0, length - 1)).all():
-                    return axis, 1, shape
-    if (
-        not targets.is_floating_point()
-        and sequence.ndim == 2
-        and targets.numel() == sequence.numel()
-        and (
-            sequence.shape[1] > 2
-            and sequence.dtype == targets.dtype
-            and targets.reshape(sequence.shape).equal(sequence)
-        )
-    ):
+    if sequence.dtype != targets.dtype:
+        return None
+    for axis in (1, 0, 2):
+        if axis < sequence.ndim and (shape := _shape_as_next_elements(sequence, targets, axis)):
+            return axis, 1, shape
+    are_tokens = not targets.is_floating_point() and sequence.ndim == 2 and sequence.shape[1] > 2
+    if are_tokens and targets.numel() == sequence.numel() and targets.reshape(sequence.shape).equal(sequence):
         return 1, 0, tuple(sequence.shape)
+    return None
+
+
+def _shape_as_next_elements(sequence: Any, targets: Any, axis: int) -> tuple[int, ...] | None:
+    """The targets may or may not have one more element, which follows the end of the sequence."""
+    length = sequence.shape[axis]
+    if length < 3 or not sequence.diff(dim=axis).any():
+        return None
+    following = sequence.narrow(axis, 1, length - 1)
+    for shape in tuple(sequence.shape), tuple(following.shape):
+        if targets.numel() == np.prod(shape):
+            shaped = targets.reshape(shape).narrow(axis, 0, length - 1)
+            is_ignored = shaped.isnan() if shaped.is_floating_point() else shaped < 0
+            if ((shaped == following) | is_ignored).all():
+                return shape
     return None
 
 

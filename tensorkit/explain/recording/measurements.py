@@ -54,7 +54,8 @@ def root_mean_square(tensor: Any) -> float | None:
 def sample(tensor: Any) -> tuple[float, ...]:
     if (numbers := _numbers(tensor)) is None:
         return ()
-    return tuple(numbers.reshape(-1)[:: max(1, tensor.numel() // SAMPLE) | 1].tolist())
+    step = max(1, tensor.numel() // SAMPLE) | 1  # An even step could stay in one column.
+    return tuple(numbers.reshape(-1)[::step].tolist())
 
 
 def only_element(tensor: Any) -> float | None:
@@ -75,7 +76,8 @@ def has_equal_units(weight: Any) -> bool:
 
 def facts_about(name: str, args: tuple[Any, ...], result: Any, made_by: str) -> dict[str, Any]:
     """What some check will want to know of this kind of operation. `made_by` names what made its first input."""
-    if not hasattr(result, "dtype") or (numbers := _numbers(result)) is None:
+    numbers = _numbers(result) if hasattr(result, "dtype") else None
+    if numbers is None:
         return {}
     if name in RECTIFIERS and result.ndim:
         units = numbers.movedim(1 if result.ndim > 3 or made_by.startswith("conv") else -1, 0)
@@ -91,9 +93,8 @@ def facts_about(name: str, args: tuple[Any, ...], result: Any, made_by: str) -> 
     if name in ("embedding", "one_hot") and args:
         return {"tokens": sample(args[0])}
     position = _SOURCE_POSITIONS.get(name, len(args))
-    if position < len(args) and "int" in str(result.dtype) and (lost := _a_fraction_in(args[position])):
-        return {"lost": lost}
-    return {}
+    lost = _a_fraction_in(args[position]) if position < len(args) and "int" in str(result.dtype) else None
+    return {"lost": lost} if lost else {}
 
 
 def _a_fraction_in(source: Any) -> float | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 import sys
 from typing import Any
@@ -30,6 +31,7 @@ class Modules:
         source.wrap(self.module_type, "__setattr__", self.assign)
         source.wrap(self.module_type, "__call__", self.call)
         source.wrap(self.module_type, "train", self.train)
+        source.wrap(copy, "deepcopy", self.deepcopy)
 
     def layer(self, module: Any) -> Layer:
         if found := self.layers.get(module):
@@ -41,6 +43,15 @@ class Modules:
         self.source.notice_line()
         initialize(module, *args, **kwargs)
         self.layer(module).made_at = current_place()
+
+    def deepcopy(self, deepcopy: Any, /, x: Any, *args: Any, **kwargs: Any) -> Any:
+        """A copy has the settings of the line that made its original, as each layer of a TransformerEncoder does."""
+        result = deepcopy(x, *args, **kwargs)
+        if isinstance(x, self.module_type) and isinstance(result, self.module_type):
+            for original, copied in zip(x.modules(), result.modules(), strict=False):
+                old, new = self.layer(original), self.layer(copied)
+                new.made_at, new.attributes, new.is_copy = old.made_at, dict(old.attributes), True
+        return result
 
     def assign(self, set_attribute: Any, module: Any, name: str, value: Any) -> None:
         set_attribute(module, name, value)
@@ -101,7 +112,8 @@ class Modules:
             self.survey(module)
         source.windows.count_operation(source.library.is_grad_enabled())
         if not source.call:
-            given = [each for each in (*arguments[0], *arguments[1].values()) if not hasattr(each, "batch_sizes")]
+            args, kwargs = arguments
+            given = [each for each in (*args, *kwargs.values()) if not hasattr(each, "batch_sizes")]  # Not if packed.
             source.tape.offer_inputs(list(instances_in(given, self.tensor_type)))
         return source.event(
             ModuleCall,
@@ -114,11 +126,8 @@ class Modules:
         )
 
     def values_in(self, nest: Any) -> list[Any]:
-        return [
-            self.operations.value_of(each)
-            for each in instances_in(nest, self.tensor_type)
-            if not self.values.is_lazy(each)
-        ]
+        tensors = instances_in(nest, self.tensor_type)
+        return [self.operations.value_of(each) for each in tensors if not self.values.is_lazy(each)]
 
     def survey(self, module: Any, name: str = "", above: tuple[int, ...] = ()) -> None:
         """Note the names in a module's tree, and what is in it but not registered."""
@@ -126,13 +135,15 @@ class Modules:
         layer.name = layer.name or name
         layer.settings = {key: contents[key] for key in _SETTINGS if isinstance(contents.get(key), int | float)}
         for key, tensor in contents["_parameters"].items():
-            if tensor is not None and (parameter := self.values.parameter(tensor)) and not parameter.layer:
+            parameter = None if tensor is None else self.values.parameter(tensor)
+            if parameter and not parameter.layer:
                 parameter.layer, parameter.name = layer, key
         for key, child in contents["_modules"].items():
             if child is not None and id(child) not in above:
                 self.layer(child).parent, self.layer(child).name = layer, key
                 self.survey(child, key, (*above, id(module)))
-        if not layer.is_builtin and not (above and self.source.run.passes > 2):
+        is_searched_already = above and self.source.run.passes > 2
+        if not (layer.is_builtin or is_searched_already):
             for key, held in contents.items():
                 if key not in ("_parameters", "_modules", "_buffers"):
                     self.note_hidden(held, Hiding(layer, key, type(held).__name__))

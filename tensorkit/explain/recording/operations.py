@@ -20,7 +20,8 @@ MOST_UNHEARD_NODES = 100
 READERS = {"item", "tolist", "numpy", "__array__", "__float__", "__int__", "__bool__", "__format__", "__repr__"}
 _WRITERS = {"__setitem__", "__iand__", "__ior__", "__ixor__", "__ifloordiv__", "__ipow__"}
 _QUESTIONS = {"dim", "size", "numel", "__len__", "__hash__", "stride", "is_contiguous", "is_floating_point"}
-_PROPERTIES = {"data", "grad", "T", "mT"}
+_SETTERS = {"set_data", "set_grad", "set_requires_grad"}
+_PROPERTIES = {"data", "grad", "T", "mT", *_SETTERS}
 _SYNONYMS = {"__eq__": "eq", "__rsub__": "rsub", "__rdiv__": "rdiv", "__rtruediv__": "rdiv", "__pow__": "pow"}
 
 
@@ -29,8 +30,13 @@ class Operations:
         self.source, self.values, self.backward = source, source.values, backward
         library = source.library
         self.tensor_type = library.Tensor
-        hear = lambda mode, func, types, args=(), kwargs=None: self.hear(func, args, kwargs or {})
-        source.install_mode(type("Recording", (library.overrides.TorchFunctionMode,), {"__torch_function__": hear})())
+        hear = self.hear
+
+        class Recording(library.overrides.TorchFunctionMode):  # type: ignore[misc, name-defined]
+            def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+                return hear(func, args, kwargs or {})
+
+        source.install_mode(Recording())
         # No mode hears these.
         source.wrap(library, "from_numpy", self.from_numpy)
         source.wrap(library.nn.Parameter, "__new__", self.make_parameter)
@@ -44,9 +50,9 @@ class Operations:
             return self.backward(func, *args, **kwargs)
         if name in ("__get__", "__set__"):
             is_setting, name = name == "__set__", getattr(func.__self__, "__name__", "")
+            name = f"set_{name}" if is_setting else name
             if name not in _PROPERTIES:
                 return func(*args, **kwargs)
-            name = f"set_{name}" if is_setting else name
         if not source.windows.is_open and (name == "requires_grad_" or kwargs.get("requires_grad")):
             source.notice_line()
         if source.is_stepping or not source.windows.is_open:
@@ -99,16 +105,15 @@ class Operations:
             call=source.call,
             grad_enabled=source.library.is_grad_enabled(),
         )
-        is_in_place = (name.endswith("_") and not name.endswith("__")) or name in _WRITERS
-        operation.is_write = name not in ("requires_grad_", "detach_", "share_memory_") and bool(tensors)
-        operation.is_write &= is_in_place or "out" in kwargs
-        if name not in READERS and name not in ("Parameter", "grad", "set_grad", "set_data"):
+        operation.is_write = bool(tensors) and (_is_in_place(name) or "out" in kwargs)
+        if name not in READERS and name not in ("Parameter", "grad", *_SETTERS):
             source.tape.begin(operation, func, args, kwargs)
         return operation
 
     def value_of(self, tensor: Any) -> Value:
         """A tensor with a graph may come from something that no mode hears. Then its graph says what from."""
-        if self.values.known(tensor) or not (node := grad_fn_of(tensor)):
+        node = None if self.values.known(tensor) else grad_fn_of(tensor)
+        if node is None:
             return self.values.of(tensor)
         inputs: list[Value] = []
         nodes = [node]
@@ -134,13 +139,14 @@ class Operations:
         results = [] if name in READERS else list(instances_in(result, self.tensor_type))
         if any(map(self.values.is_lazy, results)):
             return
-        if not (results or name in READERS or name in ("grad", "set_grad", "set_data")):
+        if not (results or name in READERS or name == "grad" or name in _SETTERS):
             return
         # As F.relu(x, inplace=True) does. Dropout in evaluation also returns its input, but leaves it as it is.
         operation.is_write |= "elu" in name and bool(tensors) and result is tensors[0]
         source.run.events.append(operation)
         source.windows.count_operation(any(each.requires_grad for each in results))
-        source.run.libraries += {source.library.__name__} - {*source.run.libraries}
+        if source.library.__name__ not in source.run.libraries:
+            source.run.libraries.append(source.library.__name__)
         for value in operation.inputs:
             value.uses.append(operation)
             if value.parameter and not operation.is_write:
@@ -174,7 +180,8 @@ class Operations:
         if operation.name.endswith("_like") or operation.name.startswith("new_"):  # They take only a shape and dtype.
             value.is_learned = value.is_from_gradient = False
         if operation.name in ("Parameter", "requires_grad_"):
-            if (parameter := self.values.of(result).parameter) and value.is_from_gradient:  # It replaces an older one.
+            parameter = self.values.of(result).parameter
+            if parameter and value.is_from_gradient:  # It replaces an older one.
                 self.note_update_by_hand(parameter)
         elif value.requires_grad and (node := grad_fn_of(result)):
             node.metadata.setdefault(MARK, (operation, self.source.iteration))
@@ -190,7 +197,8 @@ class Operations:
             self.source.event(Clearing, parameters=[memory.gradient_of])
 
     def note_update_by_hand(self, parameter: Parameter) -> None:
-        if not (self.source.last_updated and self.source.last_updated() is not None):
+        is_following_one = self.source.last_updated and self.source.last_updated() is not None
+        if not is_following_one:
             live = [tensor for tensor, record in self.values.parameters.items() if record is parameter]
             self.source.last_updated = weakref.ref(live[0]) if live else None
 
@@ -219,6 +227,12 @@ def grad_fn_of(tensor: Any) -> Any:
         return tensor.grad_fn
     except RuntimeError:  # A view whose history cannot be rebuilt. The program gets the error if it goes on to use it.
         return None
+
+
+def _is_in_place(name: str) -> bool:
+    if name in ("requires_grad_", "detach_", "share_memory_"):  # These leave the values as they are.
+        return False
+    return name in _WRITERS or (name.endswith("_") and not name.endswith("__"))
 
 
 def _start_of(array: Any) -> int:

@@ -42,8 +42,8 @@ class Optimizers:
     def held_by(self, holder: Any) -> list[tuple[Any, Parameter]]:
         """The tensors of an optimizer or a module, each with its record."""
         is_optimizer = hasattr(holder, "param_groups")
-        tensors = [each for group in holder.param_groups for each in group["params"]] if is_optimizer else None
-        pairs = [(each, self.source.values.parameter(each)) for each in tensors or holder.parameters()]
+        groups = holder.param_groups if is_optimizer else [{"params": holder.parameters()}]
+        pairs = [(each, self.source.values.parameter(each)) for group in groups for each in group["params"]]
         held = [(tensor, parameter) for tensor, parameter in pairs if parameter]
         if is_optimizer:
             self.record_of(holder).parameters.update(parameter for _, parameter in held)
@@ -62,7 +62,8 @@ class Optimizers:
             return zero_grad(holder, *args, **kwargs)  # type: ignore[no-any-return]
         with source.busy():
             zero_grad(holder, *args, **kwargs)
-        source.event(Clearing, parameters=[parameter for _, parameter in source.look(self.held_by, holder) or ()])
+        held = source.look(self.held_by, holder) or []
+        source.event(Clearing, parameters=[parameter for _, parameter in held])
 
     def before_step(self, optimizer: Any, args: Any, kwargs: Any) -> None:
         # An optimizer's own arithmetic is of no interest, but that of a closure is.

@@ -31,13 +31,14 @@ class Layer:
     attributes: dict[str, Place] = field(default_factory=dict)  # Where each was last assigned.
     settings: dict[str, Any] = field(default_factory=dict)  # Such as batch_first.
     switched: ModeSwitch | None = None  # The latest.
+    is_copy: bool = False  # Then `made_at` is its original's.
 
     @property
     def lineage(self) -> list[Layer]:
         """Itself, its parent, and so on."""
         found = [self]
-        while (parent := found[-1].parent) and parent not in found:
-            found.append(parent)
+        while found[-1].parent and found[-1].parent not in found:
+            found.append(found[-1].parent)
         return found
 
     @property
@@ -73,7 +74,9 @@ class Parameter:
 
     @property
     def made_at(self) -> Place | None:
-        return self.made.place if self.made else self.layer.made_at if self.layer else None
+        if self.made:
+            return self.made.place
+        return self.layer.made_at if self.layer else None
 
     @property
     def has_moved(self) -> bool:
@@ -256,6 +259,7 @@ class Restoring(Event):
     is_save: bool
     shares_with: Parameter  # Some of what is loaded or saved is on its memory,
     taken: Event | None  # and has been since this.
+    is_into_itself: bool = False
 
 
 # What was found out besides
@@ -325,6 +329,7 @@ class Run:
     mixings: list[Mixing] = field(default_factory=list)
     lookaheads: list[Lookahead] = field(default_factory=list)
     collections: dict[str, Collection] = field(default_factory=dict)
+    second_names: dict[frozenset[str], Parameter] = field(default_factory=dict)  # Of one parameter, or its model.
     late_nan: LateNan | None = None
     failure: Failure | None = None
     was_cut_short: bool = False

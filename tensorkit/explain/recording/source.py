@@ -87,7 +87,10 @@ class Source:
             return around(original, *args, **kwargs)
 
         setattr(owner, name, staticmethod(wrapper) if isinstance(stored, staticmethod) else wrapper)
-        self.undo.callback(*((setattr, owner, name, stored) if was_own else (delattr, owner, name)))
+        if was_own:
+            self.undo.callback(setattr, owner, name, stored)
+        else:
+            self.undo.callback(delattr, owner, name)
 
     def notice_line(self) -> None:
         """Watch what follows, if the learner's running line has not done this before."""

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from . import measurements
 from .nested import ByIdentity
-from .run import Memory, Operation, Parameter, Run, Value
+from .run import Event, Memory, Operation, Parameter, Run, Value
 
 MOST_PARAMETERS = 20_000
 _KEEPING = ("cpu", "to", "detach", "numpy")
@@ -16,6 +17,7 @@ class Values:
     def __init__(self, library: Any, run: Run) -> None:
         self.library, self.run = library, run
         self.parameters: ByIdentity[Parameter] = ByIdentity()
+        self.from_state_dict: ByIdentity[Event] = ByIdentity()
         self._current: ByIdentity[tuple[Value, object]] = ByIdentity()  # Each with the moment for which it is true.
 
     def known(self, tensor: Any) -> Value | None:
@@ -42,20 +44,19 @@ class Values:
 
     def earlier_alias(self, tensor: Any) -> Value | None:
         """For a view of a parameter that came through NumPy or between windows: the last one that was only kept."""
-        for other, parameter in self.parameters.items() if self.run.passes else ():
+        if not self.run.passes:
+            return None
+        for other, parameter in self.parameters.items():
             if parameter.shape == tensor.shape and address(other) == address(tensor) != 0:
-                views = (value for use in reversed(parameter.uses) for value in use.outputs)
-                aliases = (each for each in views if each.memory.parameter and not each.requires_grad)
-                return next((each for each in aliases if all(use.name in _KEEPING for use in each.uses)), None)
+                return _last_kept_view(parameter, self.from_state_dict.get(tensor))
         return None
 
-    def new(self, tensor: Any, memory: Memory, source: Operation | None, inputs: list[Value] | None = None) -> Value:
+    def new(self, tensor: Any, memory: Memory, source: Operation | None, inputs: Sequence[Value] = ()) -> Value:
         shape, dtype = tuple(tensor.shape), str(tensor.dtype).removeprefix("torch.")
         value = Value(shape, dtype, tensor.requires_grad, memory, *measurements.extremes(tensor), source)
-        value.is_learned = (value.requires_grad and not is_leaf(tensor)) or any(
-            each.is_learned for each in inputs or ()
-        )
-        value.is_from_gradient = any(each.is_from_gradient for each in inputs or ())
+        has_graph = value.requires_grad and not is_leaf(tensor)
+        value.is_learned = has_graph or any(each.is_learned for each in inputs)
+        value.is_from_gradient = any(each.is_from_gradient for each in inputs)
         self._current.set(tensor, (value, self._moment(value)))
         return value
 
@@ -86,11 +87,23 @@ class Values:
         for tensor, parameter in self.parameters.items():
             if is_leaf(tensor):
                 earlier, parameter.last_values = parameter.last_values, measurements.sample(tensor)
-                parameter.changed_at += [self.run.passes] * (bool(earlier) and earlier != parameter.last_values)
+                if earlier and earlier != parameter.last_values:
+                    parameter.changed_at.append(self.run.passes)
                 parameter.first_values = parameter.first_values or parameter.last_values
                 parameter.has_had_gradient |= tensor.grad is not None
                 if closely and len(set(parameter.first_values)) == 1:
                     parameter.has_equal_units = measurements.has_equal_units(tensor)
+
+
+def _last_kept_view(parameter: Parameter, state_dict: Event | None) -> Value | None:
+    """If the tensor is known to come from a call of state_dict, only a view from that very call will do."""
+    for use in reversed(parameter.uses):
+        if state_dict and use.passes != state_dict.passes:
+            continue
+        for view in use.outputs:
+            if view.memory.parameter and not view.requires_grad and all(each.name in _KEEPING for each in view.uses):
+                return view
+    return None
 
 
 def is_leaf(tensor: Any) -> bool:

@@ -37,13 +37,24 @@ class Variables:
 
     def read(self, variables: Mapping[str, Any], scope: str) -> None:
         library = self.source.library
+        names: dict[int, set[str]] = {}
         for name, thing, file in _with_attributes(variables, scope):
             if isinstance(thing, library.nn.Module):
                 self.modules.survey(thing, name)
+                self.note_name(names.setdefault(id(thing), set()), name, next(thing.parameters(), None))
             elif isinstance(thing, library.Tensor) and (parameter := self.source.values.parameters.get(thing)):
                 parameter.name = parameter.name or name
+                self.note_name(names.setdefault(id(thing), set()), name, thing)
             elif isinstance(thing, _CONTAINERS) and len(thing) > 2:
                 self.read_collection(name, file, list(itertools.islice(_items_of(thing), MOST_ITEMS)))
+
+    def note_name(self, earlier: set[str], name: str, tensor: Any) -> None:
+        """`earlier` are the names that were found for the same model or tensor."""
+        parameter = None if tensor is None else self.source.values.parameters.get(tensor)
+        for other in earlier - {name}:
+            if parameter:
+                self.source.run.second_names[frozenset((other, name))] = parameter
+        earlier.add(name)
 
     def read_collection(self, name: str, file: str, items: list[Any]) -> None:
         source = self.source
@@ -54,13 +65,15 @@ class Variables:
                 values += filter(None, [source.arrays.get(each)])
             elif value := source.values.known(each):
                 values.append(value)
-                if (node := grad_fn_of(each)) and MARK in node.metadata:
+                node = grad_fn_of(each)
+                if node is not None and MARK in node.metadata:
                     iterations[node.metadata[MARK][1]] = value
         counts = collections.Counter(value.memory for value in values)
         repeated = max(values, key=lambda value: counts[value.memory], default=None)
         repeats = counts[repeated.memory] if repeated else 0
         old = source.run.collections.get(name)
-        if max(len(iterations), repeats) > max(2, old.graphs if old else 0, old.repeats if old else 0):
+        most_so_far = max(old.graphs, old.repeats) if old else 2
+        if max(len(iterations), repeats) > most_so_far:
             example = next(iter(iterations.values()), None)
             source.run.collections[name] = Collection(name, file, len(iterations), repeated, repeats, example)
 

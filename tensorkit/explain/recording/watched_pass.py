@@ -42,16 +42,15 @@ class WatchedPass:
     def __init__(self, source: Source, func: Any, loss: Any, args: Any, kwargs: Any) -> None:
         self.source, values = source, source.values
         is_grad = func.__name__ == "grad"
-        retain_graph, create_graph = (
-            args[position] if position < len(args) else kwargs.get(name)
-            for position, name in enumerate(("retain_graph", "create_graph"), 2 + is_grad)
-        )
-        keeps_graph = bool(create_graph if retain_graph is None else retain_graph)
+        names = ("outputs", "inputs", "grad_outputs") if is_grad else ("tensors", "gradient")
+        given = dict(zip((*names, "retain_graph", "create_graph"), args, strict=False)) | kwargs
+        retain_graph = given.get("retain_graph")
+        keeps_graph = bool(given.get("create_graph") if retain_graph is None else retain_graph)
         self.event = source.event(Backward, loss=values.of(loss), fills_grad=not is_grad, keeps_graph=keeps_graph)
         nodes, leaves = nodes_under(loss)
         self.event.nodes = [(node.name(), operation) for node, operation in nodes]
         self.reached = {values.parameter(leaf) for leaf in leaves}
-        self.targets = [args[1] if len(args) > 1 else kwargs.get("inputs")] if is_grad else []
+        self.targets = [given.get("inputs")] if is_grad else []
         self.before = {
             parameter: (tensor, measurements.root_mean_square(tensor.grad))
             for tensor, parameter in values.parameters.items()
@@ -87,9 +86,10 @@ class WatchedPass:
                 self.event.gradients[parameter] = Gradient(before, after)
                 parameter.has_had_gradient = True
         for target, gradient in zip(instances_in(self.targets, tensor_type), result or (), strict=False):
-            if gradient is not None:
-                self.event.results.append(values.of(gradient))
-                self.event.results[-1].is_from_gradient = True
-            if gradient is not None and (found := values.parameter(target)):
+            if gradient is None:
+                continue
+            self.event.results.append(values.of(gradient))
+            self.event.results[-1].is_from_gradient = True
+            if found := values.parameter(target):
                 found.is_differentiated = True
                 self.event.gradients[found] = Gradient(None, measurements.root_mean_square(gradient) or 0.0)

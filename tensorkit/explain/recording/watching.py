@@ -37,9 +37,10 @@ def watch(run: Run, libraries: Sequence[Any], steps: int | None = None) -> Itera
         raise RuntimeError("A run is being diagnosed already. Use one of diagnose(), %%diagnose and the command.")
 
     def end_if_enough() -> None:
-        if steps and (
-            run.updates >= steps or (not run.updates and run.passes >= max(steps, LEAST_PASSES_WITHOUT_UPDATE))
-        ):
+        if not steps:
+            return
+        never_updates = not run.updates and run.passes >= max(steps, LEAST_PASSES_WITHOUT_UPDATE)
+        if run.updates >= steps or never_updates:
             raise _Enough
 
     windows = Windows()
@@ -99,7 +100,10 @@ def without_compiling(source: Source) -> None:
 
 def _failure(error: Exception) -> Failure:
     frames = [Place(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
-    return Failure(type(error).__name__, str(error), tuple(each for each in reversed(frames) if is_learners(each.file)))
+    if isinstance(error, SyntaxError) and error.filename and error.lineno:  # That line never ran.
+        frames.append(Place(error.filename, error.lineno))
+    stack = tuple(each for each in reversed(frames) if is_learners(each.file))
+    return Failure(type(error).__name__, str(error), stack)
 
 
 def _deafen(source: Source) -> None:

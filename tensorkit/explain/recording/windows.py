@@ -27,10 +27,8 @@ class Windows:
         self._without_a_graph = 0 if has_graph else self._without_a_graph + 1
         self._operations += 1
         self._operations_in_iteration += 1
-        is_too_long = (
-            self._operations_in_iteration > MOST_IN_AN_ITERATION or self._without_a_graph > MOST_WITHOUT_A_GRAPH
-        )
-        if is_too_long or self._operations > MOST_OPERATIONS:
+        is_too_long = self._operations_in_iteration > MOST_IN_AN_ITERATION
+        if is_too_long or self._without_a_graph > MOST_WITHOUT_A_GRAPH or self._operations > MOST_OPERATIONS:
             self.incomplete.add(self.number)
             self.is_open = False
 
@@ -39,9 +37,9 @@ class Windows:
         self._operations_in_iteration = 0
         length = self._passes - self._opened_at
         if not self.is_open:
-            if self._passes >= 2 * max(self._opened_at, FIRST_PASSES) or (
-                self._passes < FIRST_PASSES and self.number in self.incomplete
-            ):
+            has_doubled = self._passes >= 2 * max(self._opened_at, FIRST_PASSES)
+            start_was_missed = self._passes < FIRST_PASSES and self.number in self.incomplete
+            if has_doubled or start_was_missed:
                 self.open()
         elif length >= LEAST_PASSES and (self._passes >= FIRST_PASSES or self._operations >= FIRST_OPERATIONS):
             self.is_open = False

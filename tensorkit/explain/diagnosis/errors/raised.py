@@ -1,22 +1,29 @@
 """The finding for a program that raised."""
 
-from ...wording import clipped, full_stopped
+from ...recording.run import Failure
 from ..evidence import Evidence
 from ..findings import Finding, finding
+from ..lessons import ERRORS
+from ..phrases import first_line
 from . import in_place, no_gradient, operands, second_backward
 
 
 def check(evidence: Evidence) -> Finding | None:
-    if not (failure := evidence.run.failure):
+    failure = evidence.run.failure
+    if not failure:
         return None
     for explain in in_place.explain, second_backward.explain, no_gradient.explain, operands.explain:
         if found := explain(evidence, failure):
             return found
-    words = full_stopped(clipped(failure.message.partition("\n")[0], 200))
+    return _unexplained(failure)
+
+
+def _unexplained(failure: Failure) -> Finding:
+    error = f"{failure.kind}: {first_line(failure.message)}" if failure.message else f"{failure.kind}."
     return finding(
         "error",
-        f"The program raised {failure.kind}: {words} The recording shows no earlier line that caused it.",
+        f"The program raised {error} The recording shows no earlier line that caused it.",
         "Read the traceback from its last line up, to the first line that is yours.",
-        "error-clinic",
-        [(place, "leads there") for place in failure.stack],
+        ERRORS.as_nearest(),
+        [(place, "leads to that line") for place in failure.stack],
     )

@@ -3,10 +3,13 @@
 from ...recording.dataflow import descendants
 from ...recording.operations import READERS
 from ...recording.run import Operation, Parameter
-from ..evidence import Evidence, names_of
-from ..findings import Finding, finding, on
+from ..evidence import Evidence, first, latest
+from ..findings import Finding, finding
+from ..lessons import OPTIMIZERS, UPDATING
+from ..phrases import ADD_PARENTHESES, by_number, names_of, on
 from ..source_lines import named_but_not_called
 
+KIND = "no-step"
 LEAST_PASSES = 4
 
 
@@ -16,7 +19,9 @@ def check(evidence: Evidence) -> Finding | None:
         for parameter, passes in evidence.passes_reaching.items()
         if len(passes) >= LEAST_PASSES and not parameter.has_moved and parameter not in evidence.updated
     ]
-    return _never_stepped(evidence, idle) or _computed_and_dropped(evidence, idle)
+    if not idle:
+        return None
+    return _never_stepped(evidence, idle) or _computed_and_dropped(evidence, idle) or _never_read(evidence, idle)
 
 
 def _never_stepped(evidence: Evidence, idle: list[Parameter]) -> Finding | None:
@@ -25,22 +30,20 @@ def _never_stepped(evidence: Evidence, idle: list[Parameter]) -> Finding | None:
         return None
     optimizer, passes = evidence.optimizer_of[held[0]], evidence.passes_reaching[held[0]]
     # In an adversarial pair both losses reach one network. Its own is the one that nothing else learns from.
-    backward = next((each for each in passes[:-1] if each not in evidence.learning_from), passes[0])
-    instead = next((each for each in evidence.updates if each.time > backward.time), None)
-    scheduled_at = optimizer.schedule.stepped_at if optimizer.schedule else None
-    uncalled = named_but_not_called("step", evidence.files)
+    backward = first(each for each in passes[:-1] if each not in evidence.learning_from) or passes[0]
+    # Where two optimizers share a loss, the last step before the next pass is the one most likely to be misnamed.
+    other_step = latest([each for each in evidence.updates if each.time > backward.time], passes[-1])
+    uncalled = named_but_not_called({"step"}, evidence.files)
     return finding(
-        "no-step",
+        KIND,
         f"{len(passes)} watched backward passes gave gradients to {names_of(held)}, but `step()` was never called on "
-        f"their {optimizer.kind} optimizer. They still have their first values.",
-        "Add the parentheses: without them the method is not called."
-        if uncalled
-        else "Call that optimizer's `step()` after `backward()`.",
-        "11-fitting-a-line",
+        f"the {optimizer.kind} optimizer that holds {by_number(held, 'it', 'them')}. So nothing is learned there.",
+        ADD_PARENTHESES if uncalled else "Call that optimizer's `step()` after `backward()`.",
+        OPTIMIZERS,
         [
             (uncalled, "names `step` without calling it"),
-            (scheduled_at, "steps the schedule, which changes only the rate"),
-            (instead, "steps another optimizer"),
+            (optimizer.schedule.stepped_at if optimizer.schedule else None, "steps the schedule, not the optimizer"),
+            (other_step, "steps another optimizer"),
             (backward, "computes the gradients"),
             (optimizer.made, "makes the optimizer"),
         ],
@@ -49,17 +52,17 @@ def _never_stepped(evidence: Evidence, idle: list[Parameter]) -> Finding | None:
 
 def _computed_and_dropped(evidence: Evidence, idle: list[Parameter]) -> Finding | None:
     for operation in evidence.operations:
-        is_update = operation.name in ("sub", "add", "sub_", "add_") and any(
-            each.is_from_gradient for each in operation.inputs
-        )
-        parameter = _copied_from(operation) if is_update else None
-        if parameter in idle and parameter and not _goes_anywhere(evidence, operation):
+        uses_a_gradient = any(each.is_from_gradient for each in operation.inputs)
+        if operation.name not in ("sub", "add", "sub_", "add_") or not uses_a_gradient:
+            continue
+        parameter = _copied_from(operation)
+        if parameter and parameter in idle and not _goes_anywhere(evidence, operation):
             return finding(
-                "no-step",
+                KIND,
                 f"The new values for {names_of([parameter])} are computed {on(operation)}, but in another tensor that "
-                f"nothing uses. After {evidence.run.passes} backward passes the parameter has not changed.",
+                f"nothing uses. After {evidence.run.passes:,} backward passes the parameter has not changed.",
                 "Write into the parameter itself: `p -= lr * p.grad`, under `torch.no_grad()`.",
-                "07-names-objects-and-memory",
+                UPDATING,
                 [(operation, "computes the update"), (evidence.passes_reaching[parameter][0], "computes the gradient")],
             )
     return None
@@ -74,6 +77,23 @@ def _copied_from(operation: Operation) -> Parameter | None:
 
 
 def _goes_anywhere(evidence: Evidence, operation: Operation) -> bool:
-    return any(
-        each.call or each.name in READERS or each in evidence.feeding_a_loss for each in descendants(operation.outputs)
+    later = descendants(operation.outputs)
+    return any(each.call or each.name in READERS or each in evidence.feeding_a_loss for each in later)
+
+
+def _never_read(evidence: Evidence, idle: list[Parameter]) -> Finding | None:
+    """With no optimizer, a program may be after the gradients themselves. But then it looks at them."""
+    backward = evidence.passes_reaching[idle[0]][0]
+    is_cleared = sum(idle[0] in each.parameters for each in evidence.clearings) >= LEAST_PASSES
+    readers = [each for each in evidence.operations if not each.is_write and each.name != "data"]
+    is_read = any(value.is_from_gradient for each in readers for value in each.inputs)
+    if evidence.is_training or not backward.fills_grad or not is_cleared or is_read:
+        return None
+    return finding(
+        KIND,
+        f"`backward()` {on(backward)} computes gradients for {names_of(idle)}, and they are cleared without ever being "
+        f"used. After {evidence.run.passes:,} backward passes no parameter has changed.",
+        "Update after `backward()`: with an optimizer's `step()`, or `p -= lr * p.grad` under `torch.no_grad()`.",
+        UPDATING,
+        [(backward, "computes the gradients"), (evidence.clearings[-1], "clears them")],
     )

@@ -1,69 +1,88 @@
 """Gradients that an update has used are still there for the next one."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from ...recording.run import Backward, Clearing, Operation, Parameter, Update
-from ..evidence import Evidence, names_of
-from ..findings import Finding, finding, on
+from ...recording.run import Backward, Clearing, Event, Operation, Parameter, Update
+from ..evidence import Evidence, first, last, latest
+from ..findings import Finding, finding
+from ..lessons import ACCUMULATING
+from ..phrases import ADD_PARENTHESES, names_of, on
 from ..source_lines import named_but_not_called
+
+
+class Reuse(NamedTuple):
+    parameter: Parameter
+    earlier: Update
+    backward: Backward
+    update: Update
 
 
 def check(evidence: Evidence) -> Finding | None:
     reuses = list(_reuses(evidence))
-    if len({backward for _, _, backward, _ in reuses}) < 2:
+    passes = {each.backward for each in reuses}
+    if len(passes) < 2:
         return None
-    parameter, earlier, backward, update = reuses[0]
-    parameters = [each for each, _, _, _ in reuses]
-    clearings = evidence.run.all(Clearing)
-    its_own = next((each for each in clearings if parameter in each.parameters), None)
-    last_update = evidence.latest(evidence.updates, backward) or earlier
-    others = [each for each in clearings if last_update.time < each.time < backward.time]
-    others = others or [each for each in clearings if earlier.time < each.time < update.time]
-    uncalled = next(filter(None, (named_but_not_called(name, evidence.files) for name in ("zero_grad", "zero_"))), None)
+    parameter, _, backward, update = reuses[0]
+    own_clearing = first(each for each in evidence.clearings if parameter in each.parameters)
+    uncalled = named_but_not_called({"zero_grad", "zero_"}, evidence.files)
+    if update.optimizer:
+        fix = "Call this optimizer's `zero_grad()` once for each of its steps, before `backward()`."
+    else:
+        fix = "Clear every parameter's gradient after each update, with `p.grad = None` or `p.grad.zero_()`."
     return finding(
         "gradients-not-cleared",
-        f"`backward()` {on(backward)} adds to gradients that the last update has used already, for "
-        f"{names_of(parameters)}. That happened at {len({each[2] for each in reuses})} of the watched passes. "
-        "Each update then follows the sum of old and new gradients, so it overshoots.",
-        "Add the parentheses: without them the method is not called."
-        if uncalled
-        else "Clear these gradients once for each update, with their own optimizer's `zero_grad()` or `p.grad = None`.",
-        "11-fitting-a-line",
+        f"At {len(passes)} of the {len(evidence.backwards)} watched passes, `backward()` {on(backward)} added to "
+        f"gradients that an update had used already, for {names_of(each.parameter for each in reuses)}. "
+        "The next update then follows the sum of old and new gradients, and tends to overshoot.",
+        ADD_PARENTHESES if uncalled else fix,
+        ACCUMULATING,
         [
             (uncalled, "names a method without calling it"),
-            (others[-1] if others and not its_own else None, "clears other gradients, but not these"),
+            (None if own_clearing else _other_clearing(evidence, reuses[0]), "clears other gradients, but not these"),
             (backward, "adds to the old gradients"),
-            (its_own, "clears them, but less often than they are used"),
+            (own_clearing, "clears them, but less often than they are used"),
             (update, "uses the sum"),
         ],
         backward,
     )
 
 
-def _reuses(evidence: Evidence) -> Iterator[tuple[Parameter, Update, Backward, Update]]:
+def _other_clearing(evidence: Evidence, reuse: Reuse) -> Clearing | None:
+    """The one that stands where this parameter's should."""
+
+    def between(start: Event, end: Event) -> Clearing | None:
+        return last(each for each in evidence.clearings if start.time < each.time < end.time)
+
+    last_update = latest(evidence.updates, reuse.backward) or reuse.earlier
+    return between(last_update, reuse.backward) or between(reuse.earlier, reuse.update)
+
+
+def _reuses(evidence: Evidence) -> Iterator[Reuse]:
     used: dict[Parameter, Update] = {}
     added_to: dict[Parameter, Backward] = {}
-
-    def forget(parameter: Parameter | None) -> None:
-        used.pop(parameter, None), added_to.pop(parameter, None)  # type: ignore[arg-type]
-
     for event in evidence.in_windows(used, added_to):
+        for parameter in _started_afresh(event, added_to):
+            used.pop(parameter, None)
+            added_to.pop(parameter, None)
         if isinstance(event, Backward) and event.fills_grad:
-            for parameter, gradient in event.gradients.items():
-                if not gradient.before:
-                    forget(parameter)
-                elif parameter in used:
-                    added_to[parameter] = event
-        elif isinstance(event, Clearing):
-            for parameter in event.parameters:
-                forget(parameter)
-        elif isinstance(event, Operation) and event.name == "set_grad":
-            if not event.inputs[-1].memory.gradient_of:
-                forget(event.inputs[0].parameter)
-        elif isinstance(event, Operation) and event.is_write and event.inputs[0].memory.gradient_of not in added_to:
-            forget(event.inputs[0].memory.gradient_of)  # Shrinking an old gradient is momentum, written by hand.
+            added_to |= {parameter: event for parameter in event.gradients if parameter in used}
         elif isinstance(event, Update):
             for parameter in event.gradients:
                 if parameter in added_to:
-                    yield parameter, used[parameter], added_to.pop(parameter), event
+                    yield Reuse(parameter, used[parameter], added_to.pop(parameter), event)
                 used[parameter] = event
+
+
+def _started_afresh(event: Event, added_to: dict[Parameter, Backward]) -> list[Parameter]:
+    """The parameters whose old gradient is gone, or has been dealt with."""
+    if isinstance(event, Clearing):
+        return event.parameters
+    if isinstance(event, Backward) and event.fills_grad:
+        return [parameter for parameter, gradient in event.gradients.items() if not gradient.before]
+    parameter = None
+    if isinstance(event, Operation) and event.name == "set_grad":
+        parameter = None if event.inputs[-1].memory.gradient_of else event.inputs[0].parameter
+    elif isinstance(event, Operation) and event.is_write and event.inputs[0].memory.gradient_of not in added_to:
+        parameter = event.inputs[0].memory.gradient_of  # Shrinking an old gradient is momentum, written by hand.
+    return [parameter] if parameter else []

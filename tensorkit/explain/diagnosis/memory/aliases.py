@@ -1,34 +1,43 @@
 """What was meant as a copy shares its memory with a parameter, and goes on changing."""
 
 from ...recording.run import Event, Operation, Parameter, Restoring, Value
-from ..evidence import Evidence, callers_of, names_of
-from ..findings import Finding, Places, finding, on
+from ..evidence import Evidence
+from ..findings import Finding, Places, caller_of, finding
+from ..lessons import SNAPSHOTS
+from ..phrases import names_of, on
 from ..source_lines import adding_to
 
+KIND = "copy-keeps-changing"
 _COMPARING = {"sub", "equal", "allclose", "eq", "dist", "mse_loss", "isclose"}
 _BLENDING = {"copy_", "set_data", "lerp_", "add_"}
 
 
 def check(evidence: Evidence) -> Finding | None:
     for event in evidence.run.events:
-        if isinstance(event, Restoring) and event.shares_with and event.taken:
-            # A state_dict that is taken before training and saved at every epoch works as a live view.
-            is_live_view = event.is_save and not event.taken.passes
-            if _has_changed(event.shares_with, event.taken, event) and not is_live_view:
-                return _outdated(event.shares_with, event.taken, event, "saved" if event.is_save else "loaded")
-        elif isinstance(event, Operation) and (found := _used_as_a_snapshot(event)):
+        if isinstance(event, Restoring) and (found := _restored(event)):
             return found
-    return _kept_many_times(evidence) or _second_model(evidence)
+        if isinstance(event, Operation) and (found := _used_as_a_snapshot(event)):
+            return found
+    return _kept_many_times(evidence) if evidence.is_training else None
 
 
 def _has_changed(parameter: Parameter, since: Event, until: Event) -> bool:
     return any(since.passes < each <= until.passes for each in parameter.changed_at)
 
 
+def _restored(event: Restoring) -> Finding | None:
+    if not event.taken or not _has_changed(event.shares_with, event.taken, event):
+        return None
+    if event.is_save and not event.taken.passes:  # Taken before training and saved at every epoch, it is a live view.
+        return None
+    return _outdated(event.shares_with, event.taken, event, "saved" if event.is_save else "loaded")
+
+
 def _used_as_a_snapshot(operation: Operation) -> Finding | None:
     for value in operation.inputs:
-        parameter, taken = value.memory.parameter, _taken_by(value)
-        if not (parameter and taken) or value.requires_grad or not _has_changed(parameter, taken, operation):
+        parameter = value.memory.parameter
+        taken = _taken_by(value) if parameter and not value.requires_grad else None
+        if not (parameter and taken and _has_changed(parameter, taken, operation)):
             continue
         meets_itself = sum(each.memory is value.memory for each in operation.inputs) > 1
         # One that is taken before training may be a handle, through which the weights are updated or logged.
@@ -42,63 +51,54 @@ def _used_as_a_snapshot(operation: Operation) -> Finding | None:
 def _taken_by(value: Value) -> Operation | None:
     """The first of the operations that made this view of a parameter."""
     taken = None
-    while (source := value.source) and source.inputs and source.inputs[0].memory is value.memory:
-        if source.is_write or source.name == "Parameter":
+    while value.source and not value.source.is_write and value.source.name != "Parameter":
+        inputs = value.source.inputs
+        if not inputs or inputs[0].memory is not value.memory:
             break
-        taken, value = source, source.inputs[0]
+        taken, value = value.source, inputs[0]
     return taken
 
 
 def _outdated(parameter: Parameter, taken: Event, use: Event, verb: str) -> Finding:
     return _finding(
-        f"What is taken {on(taken)} shares its memory with {names_of([parameter])}, and is no copy. Training goes on "
+        f"What is kept {on(taken)} is no copy: it shares its memory with {names_of([parameter])}. Training goes on "
         f"before it is {verb} {on(use)}. By then it holds the latest values, and the earlier ones are lost.",
-        [(taken, "takes it"), (use, "expects the old values"), *callers_of(taken)],
+        [(taken, "keeps it"), (use, "expects the old values"), *caller_of(taken)],
         taken,
     )
 
 
 def _kept_many_times(evidence: Evidence) -> Finding | None:
-    for collection in evidence.run.collections.values() if evidence.is_training else ():
+    for collection in evidence.run.collections.values():
         value, place = collection.repeated, adding_to(collection.name, evidence.files)
-        if not (value and place and collection.repeats >= 3):
-            continue
-        parameter = value.memory.parameter or value.memory.gradient_of
-        if (parameter and parameter.has_moved) or _is_overwritten(value):
-            what = names_of([parameter]) if parameter else "one tensor that is written to in place"
+        what = _what_changes(value) if value and collection.repeats >= 3 else ""
+        if value and place and what:
             return _finding(
-                f"{collection.repeats} or more entries of `{collection.name}` share their memory with "
-                f"{'the gradient of ' * bool(value.memory.gradient_of)}{what}. They all show its latest values, so "
-                "the history is lost.",
+                f"{collection.repeats} or more entries of `{collection.name}` share their memory with {what}. They all "
+                "show its latest values, so the history is lost.",
                 [(place, "stores them"), (value.source, "takes them")],
             )
     return None
 
 
+def _what_changes(value: Value) -> str:
+    memory = value.memory
+    if memory.parameter and memory.parameter.has_moved:
+        return names_of([memory.parameter])
+    if memory.gradient_of and memory.gradient_of.has_moved:
+        return f"the gradient of {names_of([memory.gradient_of])}"
+    return "one tensor that is written to in place" if _is_overwritten(value) else ""
+
+
 def _is_overwritten(value: Value) -> bool:
     """Filling different parts of one tensor, and keeping a view of each, loses nothing."""
-    writes = value.memory.writes[-3:]
-    return len(writes) == 3 and writes[2].inputs[0].source is writes[1] and writes[2].inputs[0].size == value.size
-
-
-def _second_model(evidence: Evidence) -> Finding | None:
-    """Two parameters on one memory are tied if both learn. If one is only read, it was meant to stay behind."""
-    for operation in evidence.operations:
-        if operation.name != "set_data":
-            continue
-        follower, leader = operation.inputs[0].parameter, operation.inputs[-1].memory.parameter
-        if not (follower and leader) or leader not in evidence.updated or follower in evidence.updated:
-            continue
-        if follower.uses[-1].passes > operation.passes + 1:
-            return _finding(
-                f"Assigning to `.data` {on(operation)} makes {names_of([follower])} share its memory with "
-                f"{names_of([leader])}. It then follows every update, and never stays behind as a copy would.",
-                [(operation, "shares the memory"), *callers_of(operation)],
-                operation,
-            )
-    return None
+    if len(value.memory.writes) < 3:
+        return False
+    *_, before_last, last_write = value.memory.writes
+    written = last_write.inputs[0]
+    return written.source is before_last and written.size == value.size
 
 
 def _finding(message: str, places: Places, since: Event | None = None) -> Finding:
     fix = "Make a real copy: `.detach().clone()` of a tensor, or `copy.deepcopy(...)` of a model or its `state_dict()`."
-    return finding("copy-keeps-changing", message, fix, "17-evaluating-and-saving", places, since)
+    return finding(KIND, message, fix, SNAPSHOTS, places, since)

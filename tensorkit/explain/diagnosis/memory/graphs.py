@@ -1,14 +1,14 @@
 """Something keeps every iteration's graph alive."""
 
-from collections import Counter
-
 from ...recording.dataflow import ancestors
-from ...recording.run import Operation
-from ..evidence import Evidence
-from ..findings import Finding, finding, on
-from ..source_lines import adding_to
+from ...recording.run import ModuleCall, Operation
+from ..evidence import Evidence, first, grouped, has_graph
+from ..findings import Finding, caller_of, finding
+from ..lessons import RUNNING_TOTAL
+from ..phrases import described
+from ..source_lines import adding_to, gathered_from
 
-KIND, LESSON = "graphs-pile-up", "12-controlling-the-graph"
+KIND = "graphs-pile-up"
 LEAST = 3  # graphs
 _HARM = "Memory grows with every iteration."
 _FIX = "Keep only the number, with `.item()`, or the values, with `.detach()`."
@@ -18,46 +18,55 @@ def check(evidence: Evidence) -> Finding | None:
     if not evidence.updates:  # Differentiating through several steps needs all of their graphs.
         return None
     most = max((each.old_graphs for each in evidence.backwards), default=0)
-    return (_across_iterations(evidence, most) if most >= LEAST else None) or _in_evaluation(evidence)
+    if most >= LEAST and (found := _chained(evidence, most) or _collected(evidence)):
+        return found
+    return _in_evaluation(evidence)
 
 
-def _across_iterations(evidence: Evidence, most: int) -> Finding | None:
-    links = [each for each in evidence.operations if _links_iterations(each)]
-    counts = Counter(place for place, _ in {(each.place, each.updates or each.passes) for each in links})
-    if link := next((each for each in links if counts[each.place] >= LEAST - 1), None):
-        old = next(
-            each.source
-            for each in link.inputs
-            if each.source and each.source.passes < link.passes and each.requires_grad
-        )
-        is_trained_on = link in evidence.feeding_a_loss
-        return finding(
-            KIND,
-            f"`{link.name.strip('_')}` {on(link)} takes a tensor that still has the graph of an earlier iteration, "
-            f"and so keeps it alive. {most} old graphs were alive at once. {_HARM}"
-            + " So does the time of each backward pass."
-            * is_trained_on,
-            "Call `.detach()` on what is carried over from one iteration to the next." if is_trained_on else _FIX,
-            LESSON,
-            [
-                (link.stack[-1] if is_trained_on else link, "carries it over"),
-                (
-                    next((each for each in evidence.backwards if each.keeps_graph and is_trained_on), None),
-                    "keeps the graph",
-                ),
-                (link, "uses it"),
-                (old, "made it"),
-            ],
-            link,
-        )
-    holder = next((each for each in evidence.run.collections.values() if each.graphs >= LEAST), None)
+def _chained(evidence: Evidence, most: int) -> Finding | None:
+    links = [each for each in evidence.operations if has_graph(each) and _from_an_earlier_iteration(each)]
+    for repeats in grouped(links, lambda each: each.place):
+        if len({each.updates for each in repeats}) >= LEAST - 1:
+            return _chain_finding(evidence, repeats[0], most)
+    return None
+
+
+def _from_an_earlier_iteration(operation: Operation) -> Operation | None:
+    """What made an input whose graph is older than the last backward pass and the last update."""
+    makers = [each.source for each in operation.inputs if each.requires_grad and not each.memory.parameter]
+    return first(
+        each for each in makers if each and each.passes < operation.passes and each.updates < operation.updates
+    )
+
+
+def _chain_finding(evidence: Evidence, link: Operation, most: int) -> Finding:
+    message = (
+        f"{described(link)} takes a tensor that still has the graph of an earlier iteration, and so keeps it alive. "
+        f"{most} old graphs were alive at once. {_HARM}"
+    )
+    maker = (_from_an_earlier_iteration(link), "made that tensor")
+    if link not in evidence.feeding_a_loss:
+        return finding(KIND, message, _FIX, RUNNING_TOTAL, [(link, "carries it over"), *caller_of(link), maker], link)
+    keeping = first(each for each in evidence.backwards if each.keeps_graph)
+    return finding(
+        KIND,
+        f"{message} So does the time of each backward pass.",
+        "Call `.detach()` on what is carried over from one iteration to the next.",
+        RUNNING_TOTAL,
+        [(link.stack[-1], "carries it over"), (keeping, "keeps the graph"), (link, "uses it"), maker],
+        link,
+    )
+
+
+def _collected(evidence: Evidence) -> Finding | None:
+    holder = first(each for each in evidence.run.collections.values() if each.graphs >= LEAST)
     if not holder:
         return None
     return finding(
         KIND,
         f"`{holder.name}` holds tensors from {holder.graphs} or more iterations, each with its graph. {_HARM}",
         _FIX,
-        LESSON,
+        RUNNING_TOTAL,
         [
             (adding_to(holder.name, evidence.files), "stores them"),
             (holder.example.source if holder.example else None, "makes them"),
@@ -65,37 +74,42 @@ def _across_iterations(evidence: Evidence, most: int) -> Finding | None:
     )
 
 
-def _links_iterations(operation: Operation) -> bool:
-    if not any(each.requires_grad for each in operation.outputs):
-        return False
-    old = [each.source for each in operation.inputs if each.requires_grad and each.source and not each.memory.parameter]
-    return any(each.passes < operation.passes and each.updates < operation.updates for each in old)
-
-
 def _in_evaluation(evidence: Evidence) -> Finding | None:
-    """A running total of losses that are never differentiated keeps even their saved tensors."""
-    totals = [
-        each
-        for each in evidence.operations
-        if each.name in ("add", "add_") and not each.call and each not in evidence.feeding_a_loss
-        if len(each.inputs) == 2 and all(value.requires_grad and value.size == 1 for value in each.inputs)
-        if each.window not in evidence.run.incomplete_windows and each.inputs[1].source not in evidence.feeding_a_loss
-    ]
+    """Results that are never differentiated keep even their saved tensors."""
     trained_lines = {each.stack for each in evidence.training_operations}
-    for total in [each for each in totals if each.stack not in trained_lines][LEAST - 2 :][:1]:
-        calls = {
-            each.call.outermost
-            for each in ancestors(total.outputs)
-            if each.call and each.call.outermost.layer.kind[-4:] != "Loss"
-        }
+    gatherings = [each for each in evidence.operations if _gathers_graphs(each) and each.stack not in trained_lines]
+    for repeats in grouped(gatherings, lambda each: each.stack):
+        gathering = repeats[: LEAST - 1][-1]
+        is_differentiated = evidence.feeding_a_loss.intersection(each.source for each in gathering.inputs)
+        if is_differentiated or gathering.window in evidence.run.incomplete_windows:
+            continue
+        calls = _repeated_calls(gathering)
         if len(calls) >= LEAST:
+            storing = None if gathering.name.startswith("add") else gathered_from(gathering.place, evidence.files)
             return finding(
                 KIND,
-                f"The total {on(total)} adds up losses that have a graph and are never differentiated. It keeps the "
-                "saved activations of every batch alive, so memory grows with the size of the data.",
-                "Evaluate under `torch.no_grad()`, and add up `loss.item()`.",
-                LESSON,
-                [(total, "adds them up"), (min(calls, key=lambda each: each.time), "records the graph")],
-                total,
+                f"{described(gathering)} gathers results from {len(calls)} or more calls of `{calls[0].layer.path}`, "
+                "which have a graph and are never differentiated. That keeps the saved activations of every batch "
+                "alive, so memory grows with the size of the data.",
+                "Evaluate under `torch.no_grad()`.",
+                RUNNING_TOTAL,
+                [(storing, "stores them"), (gathering, "gathers them"), (calls[0], "records the graph")],
+                gathering,
             )
     return None
+
+
+def _gathers_graphs(operation: Operation) -> bool:
+    inputs = operation.inputs
+    if operation.call or len(inputs) < 2 or not all(each.requires_grad for each in inputs):
+        return False
+    is_a_total = operation.name in ("add", "add_") and all(each.size == 1 for each in inputs)
+    return is_a_total or operation.name in ("cat", "stack")
+
+
+def _repeated_calls(gathering: Operation) -> list[ModuleCall]:
+    """The calls behind it of the model that was called most, each with a batch of its own."""
+    behind = ancestors(gathering.outputs, lambda value: value.requires_grad)
+    calls = dict.fromkeys(each.call.outermost for each in behind if each.call)
+    batches = [each for each in calls if not any(value.requires_grad for value in each.inputs)]
+    return max(grouped(batches, lambda each: each.layer), key=len, default=[])

@@ -2,8 +2,11 @@
 
 from typing import NamedTuple
 
-from ...recording.dataflow import descendants
+from ...recording.dataflow import LOSSES, descendants
+from ...recording.operations import READERS
 from ...recording.run import ModuleCall, Operation, Value
+
+_MEASURING = LOSSES | {"eq", "ne", "argmax", "sub"}
 
 
 class Switchable(NamedTuple):
@@ -17,7 +20,8 @@ class Switchable(NamedTuple):
 
 
 def switchables(operations: list[Operation]) -> list[Switchable]:
-    return [found for each in operations if not each.error and (found := _as_switchable(each))]
+    found = [_as_switchable(each) for each in operations if not each.error]
+    return [each for each in found if each]
 
 
 def _as_switchable(operation: Operation) -> Switchable | None:
@@ -28,37 +32,46 @@ def _as_switchable(operation: Operation) -> Switchable | None:
         return Switchable(operation, "batch norm", bool(operation.argument(5, "training", False)))
     if name == "scaled_dot_product_attention" and operation.argument(4, "dropout_p", 0):
         return Switchable(operation, "dropout", True)
-    if (
-        call
-        and name == call.layer.kind
-        and call.layer.settings.get("dropout")
-        and call.layer.settings.get("num_layers") != 1
-    ):
-        return Switchable(operation, "dropout", call.training)
-    is_mask = name.startswith("bernoulli") or (
-        name in ("rand", "rand_like")
-        and any(each.name in ("gt", "lt", "ge", "le") for each in operation.outputs[0].uses)
-    )
-    if (
-        is_mask
-        and call
-        and any(each.name == "mul" and each.outputs[0].is_learned for each in descendants(operation.outputs)[:5])
-    ):
-        return Switchable(operation, "dropout", True)
-    return None
+    if call and name == call.layer.kind and call.layer.settings.get("dropout"):  # A recurrent or attention layer.
+        return None if call.layer.settings.get("num_layers") == 1 else Switchable(operation, "dropout", call.training)
+    return Switchable(operation, "dropout", True) if _is_dropout_by_hand(operation) else None
+
+
+def _is_dropout_by_hand(operation: Operation) -> bool:
+    """Whether it makes a random mask that multiplies a result of the model."""
+    is_uniform = operation.name in ("rand", "rand_like")
+    is_compared = is_uniform and any(each.name in ("gt", "lt", "ge", "le") for each in operation.outputs[0].uses)
+    if not (is_compared or operation.name.startswith("bernoulli")):
+        return False
+    products = [each for each in descendants(operation.outputs)[:5] if each.name == "mul"]
+    masking = [each for each in products if each.outputs[0].is_learned]
+    # Outside a module, a mask that is kept for good is more likely to prune weights or to pick samples.
+    return any(operation.call or each.stack[1:] == operation.stack[1:] != () for each in masking)
 
 
 def is_sampled_on_purpose(calls: list[ModuleCall]) -> bool:
     """Monte Carlo dropout runs one input several times, or several copies of it, and combines the results."""
-    first = calls[0]
-    if any(
-        each.source and each.source.name in ("repeat", "expand", "repeat_interleave", "tile") for each in first.inputs
-    ):
+    call = calls[0]
+    if any(each.made_with in ("repeat", "expand", "repeat_interleave", "tile") for each in call.inputs):
         return True
-    repeats = [each for each in calls if each.passes == first.passes and _given(each) == _given(first)]
+    repeats = [each for each in calls if each.passes == call.passes and _given(each) == _given(call)]
     if len(repeats) < 2:
         return False
-    return len(repeats) > 4 or bool(set(descendants(repeats[0].outputs)) & set(descendants(repeats[1].outputs)))
+    are_combined = set(descendants(repeats[0].outputs)) & set(descendants(repeats[1].outputs))
+    return len(repeats) > 4 or bool(are_combined)
+
+
+def is_measured(results: list[Value], what: str) -> bool:
+    """A generator's samples are often drawn with batch norm as it is, and given to a critic. That does not count."""
+
+    def leads_on(operation: Operation) -> bool:
+        return what == "dropout" or not operation.call or operation.call.layer.kind.endswith("Loss")
+
+    later = descendants(results, leads_on)
+    if any(each.name == "multinomial" and each.grad_enabled for each in later):
+        return False
+    measuring = _MEASURING | READERS if what == "dropout" else _MEASURING
+    return any(each.name in measuring for each in later)
 
 
 def _given(call: ModuleCall) -> list[tuple[object, float, float]]:

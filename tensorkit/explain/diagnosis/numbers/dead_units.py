@@ -4,89 +4,97 @@ import numpy as np
 
 from ...recording.dataflow import origin
 from ...recording.run import Operation, Parameter
-from ..evidence import Evidence, initialized_at, made_by, weights_of
-from ..findings import Finding, Where, finding, on
-from ..source_lines import setting_of_rate
+from ..evidence import Evidence, first, grouped, initialized_at, made_by, weights_of
+from ..findings import Finding, Places, finding
+from ..lessons import KINKS
+from ..phrases import described
+from ..rates import lines_setting_rate
 
 NEARLY_ALL = 0.9
 RECENT = 16  # calls
+LEAST_SAMPLES, LEAST_UNITS = 16, 4
+LARGE_INPUT = 20
 
 
 def check(evidence: Evidence) -> Finding | None:
-    by_layer: dict[tuple[Parameter, ...], list[Operation]] = {}
-    for operation in evidence.training_operations:
-        if operation.facts.keys() & {"active", "saturated"} and operation.inputs[0].is_finite:
-            weights = _weights_before(operation)
-            if weights and any(each in evidence.updated for each in weights) and _is_hidden(operation):
-                by_layer.setdefault(weights, []).append(operation)
-    for weights, calls in by_layer.items():
-        samples = sum(each.outputs[0].size for each in calls[-RECENT:]) // calls[-1].outputs[0].shape[-1]
-        if samples >= 16 and (share := _stuck(calls[-RECENT:])) >= NEARLY_ALL:
-            is_from_the_start = _stuck(calls[:1]) >= NEARLY_ALL * 0.9
-            # A tanh that saturates while it learns has merely become sure of itself.
-            if is_from_the_start or "active" in calls[0].facts:
-                return _finding(evidence, weights, calls[-1], share, is_from_the_start)
+    activations = [each for each in evidence.training_operations if _follows_a_trained_layer(evidence, each)]
+    for calls in grouped(filter(_is_hidden, activations), _weights_before):
+        recent = calls[-RECENT:]
+        samples = sum(each.outputs[0].size for each in recent) // calls[-1].outputs[0].shape[-1]
+        if samples < LEAST_SAMPLES or _share_stuck(recent) < NEARLY_ALL:
+            continue
+        is_from_the_start = _share_stuck(calls[:1]) >= NEARLY_ALL * 0.9
+        # A tanh that saturates while it learns has merely become sure of itself.
+        if is_from_the_start or "active" in calls[0].facts:
+            return _finding(evidence, calls[-1], _share_stuck(recent), is_from_the_start)
     return None
 
 
-def _weights_before(operation: Operation) -> tuple[Parameter, ...]:
-    source = origin(operation.inputs[0]).source
-    found = weights_of(source)
+def _follows_a_trained_layer(evidence: Evidence, operation: Operation) -> bool:
+    if not operation.facts.keys() & {"active", "saturated"} or not operation.inputs[0].is_finite:
+        return False
+    return any(each in evidence.updated for each in _weights_before(operation))
+
+
+def _weights_before(activation: Operation) -> tuple[Parameter, ...]:
+    source = origin(activation.inputs[0]).source
     if source and source.name in ("add", "sub"):  # x @ w + b
-        found = [*weights_of(source.inputs[0].source), *found]
-    return tuple(found)
+        return (*weights_of(source.inputs[0].source), *weights_of(source))
+    return tuple(weights_of(source))
 
 
-def _is_hidden(operation: Operation) -> bool:
+def _is_hidden(activation: Operation) -> bool:
     """Whether it is a layer with a few units, and its result goes into another."""
-    value = operation.outputs[0]
+    value = activation.outputs[0]
+    if len(value.shape) < 2:
+        return False
+    units = len(activation.facts["active"]) if "active" in activation.facts else value.shape[-1]
     for _ in range(5):
-        if not value.uses or not value.uses[0].outputs or len(value.shape) < 2:
-            return False
-        if weights_of(value.uses[0]):
-            return len(operation.facts.get("active", range(operation.outputs[0].shape[-1]))) >= 4
-        value = value.uses[0].outputs[0]
+        use = first(each for each in value.uses if each.outputs)
+        if not use or weights_of(use):
+            return bool(use) and units >= LEAST_UNITS
+        value = use.outputs[0]
     return False
 
 
-def _stuck(calls: list[Operation]) -> float:
+def _share_stuck(calls: list[Operation]) -> float:
     if "saturated" in calls[-1].facts:
         return float(min(each.facts.get("saturated", 0) for each in calls))
-    alike = [
-        each.facts["active"] for each in calls if len(each.facts.get("active", ())) == len(calls[-1].facts["active"])
-    ]
-    return float(1 - np.any(alike, axis=0).mean())
+    units = len(calls[-1].facts["active"])
+    active = [each.facts["active"] for each in calls if len(each.facts.get("active", ())) == units]
+    return float(1 - np.any(active, axis=0).mean())
 
 
-def _finding(
-    evidence: Evidence, weights: tuple[Parameter, ...], call: Operation, share: float, is_from_the_start: bool
-) -> Finding:
-    is_dead = "active" in call.facts
-    what = "units gave 0 for every recent sample" if is_dead else "outputs are at the flat ends of the curve"
-    update = next(each for each in evidence.updates if weights[0] in each.gradients or weights[-1] in each.gradients)
-    setter = update.optimizer.made if update.optimizer and update.optimizer.made else update
-    product = origin(call.inputs[0]).source
-    data = next(
-        (origin(each) for each in (product.inputs if product else ()) if not each.is_learned and each.largest > 20),
-        None,
-    )
-    starts: list[tuple[Where, str]] = [
-        (initialized_at(each), "sets its first values") for each in (weights[::-1] if is_dead else weights)
-    ]
-    starts.sort(key=lambda each: each[0] in [weight.made_at for weight in weights if weight.layer])
-    starts.insert(0, (data.source if data else None, "makes large inputs"))
-    rate: list[tuple[Where, str]] = [
-        (setting_of_rate(setter.place), "sets the learning rate"),
-        (setter, "uses the rate"),
-    ]
+def _finding(evidence: Evidence, activation: Operation, share: float, is_from_the_start: bool) -> Finding:
+    is_dead, weights = "active" in activation.facts, _weights_before(activation)
+    what = "units gave 0 for every recent sample" if is_dead else "outputs were at the flat ends of the curve"
+    if is_from_the_start:
+        since, causes = (
+            "It was so from the first pass.",
+            _first_values(activation, weights[::-1] if is_dead else weights),
+        )
+        fix = "Standardize the inputs, and start with small weights and a bias near 0, as the layers do by default."
+    else:
+        update = next(each for each in evidence.updates if each.gradients.keys() & weights)
+        since, causes = "That came about during training.", lines_setting_rate(update, evidence.files)
+        fix = "Lower the learning rate, or use a leaky ReLU."
     return finding(
         "dead-units" if is_dead else "saturated-units",
-        f"After `{call.name}` {on(call)}, {share:.0%} of the {what}. "
-        + ("It was so from the first pass." if is_from_the_start else "That came about during training.")
-        + " The derivative there is zero or nearly so, and those units stop learning.",
-        "Standardize the inputs, and start with small weights and a bias near 0, as the layers do by default."
-        if is_from_the_start
-        else "Lower the learning rate, or use a leaky ReLU.",
-        "15-surprising-gradients",
-        [*(starts if is_from_the_start else rate), (made_by(call.outputs[0]), "is the activation function")],
+        f"After {described(activation)}, {share:.0%} of the {what}. {since} The derivative there is "
+        f"{'zero' if is_dead else 'nearly zero'}, so those units stop learning.",
+        fix,
+        KINKS.as_nearest(),
+        [*causes[:2], (made_by(activation.outputs[0]), "is the activation function"), *causes],
     )
+
+
+def _first_values(activation: Operation, weights: tuple[Parameter, ...]) -> Places:
+    """Large data is the likeliest cause, then values that the learner chose, and last a layer's defaults."""
+    product = origin(activation.inputs[0]).source
+    inputs = product.inputs if product else []
+    large = first(origin(each) for each in inputs if not each.is_learned and each.largest > LARGE_INPUT)
+    chosen = [each for each in weights if not each.layer or initialized_at(each) != each.made_at]
+    places: Places = [(large.source, "makes large inputs")] if large else []
+    for each in dict.fromkeys([*chosen, *weights]):
+        places.append((initialized_at(each), "sets the layer's first values"))
+    return places

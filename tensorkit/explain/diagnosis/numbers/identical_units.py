@@ -1,34 +1,34 @@
 """A layer's weights start out equal, so its units get equal gradients and stay copies of each other."""
 
-from ...recording.dataflow import ancestors
-from ..evidence import Evidence, initialized_at, names_of, weights_of
-from ..findings import Finding, finding, on
+from ...recording.run import Parameter
+from ..evidence import Evidence, initialized_at, weights_behind
+from ..findings import Finding, finding
+from ..lessons import LAYERS
+from ..phrases import names_of, on
 
 
 def check(evidence: Evidence) -> Finding | None:
     if len(evidence.learning_from) < 3:
         return None
-    steps = ancestors([next(iter(evidence.learning_from)).loss])
-    weights = list(dict.fromkeys(each for step in steps for each in weights_of(step) if len(each.shape) > 1))
+    backward = next(iter(evidence.learning_from))
+    weights = [each for each in weights_behind([backward.loss]) if len(each.shape) > 1]
     # The last layer's units have targets of their own, and may start equal.
-    alike = [
-        each
-        for each in weights[:-1]
-        if each.has_equal_units and each in evidence.updated and _has_several_units(each.shape)
-    ]
-    if not alike or len(set(weights[weights.index(alike[0]) + 1].first_values)) > 1:
+    alike = [each for each in weights[:-1] if each.has_equal_units and each in evidence.updated]
+    if not alike:
         return None
-    first = alike[0]
+    weight, following = alike[0], weights[weights.index(alike[0]) + 1]
+    if not _starts_equal(following):  # Random weights after a layer give its units different gradients.
+        return None
     return finding(
         "identical-units",
-        f"Every element of {names_of(alike)} started at {first.first_values[0]:.3g}, {on(initialized_at(first))}, and "
-        f"after {evidence.run.passes} backward passes the units are still all alike. Equal units get equal gradients, "
-        "so the layer can do no more than a single unit.",
+        f"Every element of {names_of([weight])} started at {weight.first_values[0]:.3g}, {on(initialized_at(weight))}, "
+        f"and after {evidence.run.passes:,} backward passes its units are still all alike. Equal units get equal "
+        "gradients, so the layer can do no more than a single unit.",
         "Start the weights at random, as the layers do by default. Only biases may start equal.",
-        "16-training-a-network",
-        [(initialized_at(each), "sets them all to one value") for each in weights if len(set(each.first_values)) == 1],
+        LAYERS.as_nearest(),
+        [(initialized_at(each), "sets weights to one value") for each in filter(_starts_equal, weights)],
     )
 
 
-def _has_several_units(shape: tuple[int, ...]) -> bool:
-    return max(shape[:2]) > 1
+def _starts_equal(weight: Parameter) -> bool:
+    return len(set(weight.first_values)) == 1

@@ -2,33 +2,40 @@
 
 from ...recording.dataflow import descendants
 from ...recording.run import Operation, Value
-from ..evidence import Evidence
-from ..findings import Finding, finding, on
+from ..evidence import Evidence, by_line
+from ..findings import Finding, finding
+from ..lessons import CASTING
+from ..phrases import on
 
 _CASTS = {"long", "int", "short", "byte", "to", "type", "type_as"}
 _TAKE_INDICES = {"embedding", "cross_entropy", "nll_loss", "one_hot", "gather", "scatter_", "scatter", "index_select"}
 
 
 def check(evidence: Evidence) -> Finding | None:
-    first_on_each_line = {each.stack: each for each in reversed(evidence.operations) if "lost" in each.facts}
-    for operation in reversed(first_on_each_line.values()) if evidence.is_training else ():
+    if not evidence.is_training:
+        return None
+    for operation, *_ in by_line(each for each in evidence.operations if "lost" in each.facts):
         if _is_accident(evidence, operation):
-            result, lost = operation.outputs[0], operation.facts["lost"]
-            maker = _allocation_of(result).source
-            return finding(
-                "fractions-lost",
-                f"Fractions go into a tensor of dtype {result.dtype} {on(operation)}: {lost:.4g} becomes {int(lost)}. "
-                "The model is trained on what is left.",
-                "Make that tensor with a floating dtype, such as `dtype=torch.float32`.",
-                "09-dtypes-and-promotion",
-                [
-                    (maker, "chooses the dtype"),
-                    (operation, "stores the fractions"),
-                    (maker.inputs[0].source if maker and maker.inputs else None, "makes what that is made from"),
-                ],
-                operation,
-            )
+            return _finding(operation)
     return None
+
+
+def _finding(operation: Operation) -> Finding:
+    result, lost = operation.outputs[0], operation.facts["lost"]
+    maker = _allocation_of(result).source
+    return finding(
+        "fractions-lost",
+        f"Fractions go into a tensor of dtype {result.dtype} {on(operation)}: {lost:.4g} becomes {int(lost)}. "
+        "The model is trained on what is left.",
+        "Make that tensor with a floating dtype, such as `dtype=torch.float32`.",
+        CASTING,
+        [
+            (maker, "chooses the dtype"),
+            (operation, "stores the fractions"),
+            (maker.inputs[0].source if maker and maker.inputs else None, "makes what that is made from"),
+        ],
+        operation,
+    )
 
 
 def _allocation_of(value: Value) -> Value:

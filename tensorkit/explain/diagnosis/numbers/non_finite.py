@@ -2,17 +2,19 @@
 
 import math
 
-from ...recording.dataflow import origin
-from ...recording.run import Backward, LateNan, Operation, Value
-from ..evidence import Evidence, made_by, names_of
-from ..findings import Finding, Where, finding, on
+from ...recording.dataflow import ancestors, origin
+from ...recording.run import Backward, LateNan, Operation, Parameter, Value
+from ..evidence import Evidence, first, last, made_by
+from ..findings import Finding, Places, finding
+from ..lessons import FIRST_NAN, MASKED_NAN
+from ..phrases import capitalized, described, names_of, on, range_of
 
-KIND, LESSON = "nan-or-inf", "15-surprising-gradients"
-_HARM = "One update with it turns the weights into nan, and they never recover."
+KIND = "nan-or-inf"
+_HARM = "One update with a gradient of nan or inf ruins the weights for good."
 _CLEAN_THE_DATA = "Drop or fill in those entries first. `isfinite()` finds them, and `nan_to_num()` replaces them."
 _FROM_DATA = {"tensor", "as_tensor", "from_numpy", "__setitem__", "full", "fill_"}
 _FIXES = {
-    "log": "Use `log_softmax`, `logsigmoid` or a loss that takes logits. Or use `clamp(min=1e-8)` on its input.",
+    "log": "Keep its input above 0. For probabilities, use `log_softmax`, `logsigmoid` or a loss that takes logits.",
     "sqrt": "Keep its input above 0, as in `(x + 1e-8).sqrt()`. At 0 its derivative is infinite.",
     "pow": "A fractional power needs an input above 0. Add a small number to it first.",
     "div": "Keep the divisor away from 0, by adding a small number such as 1e-8 to it.",
@@ -22,173 +24,154 @@ _FIXES = {
     "std": "It needs at least two values, and its derivative needs them to differ. Try `(var + 1e-8).sqrt()`.",
     "mean": "The mean of no elements is nan. Skip an empty selection.",
 }
+_FIXED_LIKE = {
+    "rdiv": "div",
+    "reciprocal": "div",
+    "log2": "log",
+    "asin": "acos",
+    "rsqrt": "sqrt",
+    "log_softmax": "softmax",
+}
 _RISKY = {"sqrt", "log", "pow", "div", "acos", "asin", "std", "rsqrt", "exp", "atan2"}
 
 
 def check(evidence: Evidence) -> Finding | None:
+    if not evidence.is_training:
+        return None
     late = evidence.run.late_nan
-    for backward in evidence.backwards if evidence.is_training else ():
+    for backward in evidence.backwards:
         if late and late.passes <= backward.passes:
             break
         if not backward.loss.is_finite:
-            return _in_forward(evidence, backward, backward.loss)
+            return _in_forward(backward)
         # With a GradScaler, a gradient that overflows is expected, and its step is skipped.
-        spoiled = [
-            each
-            for each in evidence.learning_from.get(backward, ())
-            if not math.isfinite(backward.gradients[each].after)
-        ]
+        used = evidence.learning_from.get(backward, {})
+        spoiled = [each for each in used if not math.isfinite(backward.gradients[each].after)]
         if spoiled and backward.spoiled_by:
-            return _in_backward(evidence, backward, backward.spoiled_by, names_of(spoiled))
-    return _outside_a_window(evidence, late) if late and evidence.is_training else None
+            return _in_backward(backward, backward.spoiled_by, spoiled)
+    return _outside_a_window(evidence, late) if late else None
 
 
 def birth_of(value: Value) -> Value:
     """Go back to the value that was made from finite ones. An -inf that masks something counts as finite."""
-    while value.source:
-        inputs = [each for each in value.source.inputs if not each.is_finite]
-        bad = [each for each in inputs if each.has_nan] or [
-            each for each in inputs if not (value.has_nan and _is_a_mask(each))
-        ]
-        if not bad:
-            break
-        value = bad[0]
-    return value
+    while True:
+        if value.parameter:
+            written = [each for write in value.parameter.writes for each in write.outputs]
+            earlier = first(each for each in written if not each.is_finite)
+        else:
+            inputs = [each for each in value.source.inputs if not each.is_finite] if value.source else []
+            inputs = [each for each in inputs if each.has_nan or not (value.has_nan and _is_a_mask(each))]
+            earlier = first(each for each in inputs if each.has_nan) or first(inputs)
+        if not earlier or (
+            value.parameter and earlier.source and not all(map(_is_finite_or_new, earlier.source.inputs))
+        ):
+            return value
+        value = earlier
+
+
+def _is_finite_or_new(value: Value) -> bool:
+    """A write into a parameter that was spoiled already is not where that began."""
+    return value.is_finite or not value.memory.parameter
 
 
 def _is_a_mask(value: Value) -> bool:
     maker = birth_of(value).source
-    return bool(
-        maker and any(isinstance(each, float) and math.isinf(each) for each in (*maker.args, *maker.kwargs.values()))
-    )
+    arguments = [*maker.args, *maker.kwargs.values()] if maker else []
+    return any(isinstance(each, float) and math.isinf(each) for each in arguments)
 
 
-def _in_forward(evidence: Evidence, backward: Backward, value: Value) -> Finding:
-    born = birth_of(value)
-    what, maker = "nan" if born.has_nan else "inf", born.source
-    when = f"It reaches the loss at backward pass {backward.passes + 1}."
+def _in_forward(backward: Backward) -> Finding:
+    born = birth_of(backward.loss)
+    what, maker, use = "nan" if born.has_nan else "inf", born.source, first(born.uses)
+    when = f"It reaches the loss at backward pass {backward.passes + 1:,}."
+    places: Places
     if born.parameter:
-        message = f"{names_of([born.parameter])} holds {what} already when it is used {on(born.uses[0])}. {when}"
-        places: list[tuple[Where, str]] = [(each, "writes to it") for each in born.parameter.writes[-1:]]
-        return finding(
-            KIND,
-            message,
-            "Check how it is initialized and updated.",
-            LESSON,
-            [*places, (born.uses[0], "uses it")],
-            backward,
-        )
-    if not maker or maker.name in _FROM_DATA:
-        where = maker or born.uses[0]
-        return finding(
-            KIND,
-            f"The data holds {what}: it is in a tensor of shape {born.shape} {on(where)}. {when} {_HARM}",
-            _CLEAN_THE_DATA,
-            LESSON,
-            [
-                (where, "brings it in"),
-                *((each, "uses it") for each in born.uses[:1]),
-                (backward.loss.source, "computes the loss"),
-            ],
-            backward,
-        )
-    return finding(
-        KIND,
-        f"`{maker.name.strip('_')}` {on(maker)} makes the first {what} that matters, from {_ranges(maker)}. {when} "
-        f"{_HARM}",
-        _fix_for(maker),
-        LESSON,
-        [(maker, "makes it"), *_suppliers(maker), (backward.loss.source, "computes the loss")],
-        backward,
+        message = f"{names_of([born.parameter])} holds {what} already when it is used {on(use)}."
+        fix = "Check how it is initialized and updated."
+        places = [(last(born.parameter.writes), "writes to it"), (use, "uses it")]
+    elif not maker or maker.name in _FROM_DATA:
+        message = f"The data holds {what}: it is in a tensor of shape {born.shape} {on(maker or use)}."
+        fix, places = _CLEAN_THE_DATA, [(maker, "brings it in"), (use, "uses it")]
+    else:
+        message = f"{described(maker)} makes the first {what} that matters. It was given {_inputs_of(maker)}."
+        fix, places = _fix_for(maker), [(maker, "makes it"), *_suppliers(maker)]
+    places.append((backward.loss.source, "computes the loss"))
+    return finding(KIND, f"{message} {when} {_HARM}", fix, FIRST_NAN, places, backward)
+
+
+def _in_backward(backward: Backward, maker: Operation, spoiled: list[Parameter]) -> Finding:
+    message = (
+        f"The loss is finite, but at backward pass {backward.passes + 1:,} the derivative of {described(maker)} is "
+        f"not, for {_inputs_of(maker)}. That reaches the gradient of {names_of(spoiled)}. {_HARM}"
     )
-
-
-def _in_backward(evidence: Evidence, backward: Backward, maker: Operation, parameters: str) -> Finding:
+    deriving = (maker, "has no finite derivative there")
     # In `where(x > 0, x.log(), 0)` or a product with a masked nan, the forward pass had one that never showed.
-    hidden = next((each for each in (*maker.inputs, *maker.outputs) if not each.is_finite), None)
-    first = birth_of(hidden).source if hidden else None
-    masking = [each for value in maker.outputs for each in value.uses if hidden][:1]
-    return finding(
-        KIND,
-        f"The loss is finite, but at backward pass {backward.passes + 1} the derivative of `{maker.name.strip('_')}` "
-        f"{on(maker)} is not, for {_ranges(maker)}. That reaches the gradients of {parameters}. {_HARM}",
-        "Masking a nan afterwards does not keep it out of the gradient. Replace the bad values before this operation."
-        if hidden
-        else _fix_for(maker),
-        LESSON,
-        [
-            (first, "makes a nan or inf"),
-            (maker, "has no finite derivative there"),
-            *((each, "hides it") for each in masking),
-            *_suppliers(maker),
-        ],
-        backward,
-    )
+    hidden = first(each for each in (*maker.inputs, *maker.outputs) if not each.is_finite)
+    if not hidden:
+        return finding(KIND, message, _fix_for(maker), FIRST_NAN, [deriving, *_suppliers(maker)], backward)
+    masking = first(use for each in maker.outputs for use in each.uses)
+    fix = "Masking a nan afterwards does not keep it out of the gradient. Replace the bad values before this operation."
+    places: Places = [(birth_of(hidden).source, "makes a nan or inf"), deriving, (masking, "goes on with it")]
+    return finding(KIND, message, fix, MASKED_NAN, places + _suppliers(maker), backward)
 
 
 def _outside_a_window(evidence: Evidence, late: LateNan) -> Finding:
-    when = f"The loss {on(late.place)} first became nan or inf at backward pass {late.passes + 1}"
-    when += ", which was not watched closely."
+    when = (
+        f"The loss {on(late.place)} first became nan or inf at backward pass {late.passes + 1:,}, "
+        "which was not watched closely."
+    )
     if maker := late.operation:
-        message = (
-            f"{when} What `{maker.name}` {on(maker)} saved shows that its input was outside its range then. {_HARM}"
+        message = f"{when} {capitalized(described(maker))} had an input outside its range then. {_HARM}"
+        return finding(KIND, message, _fix_for(maker), FIRST_NAN, [(maker, "makes it"), *_suppliers(maker)])
+    inputs = [value for each in evidence.training_operations for value in each.inputs]
+    data = first(birth_of(each) for each in inputs if not (each.is_finite or each.is_learned or _is_a_mask(each)))
+    if data and not late.has_bad_parameters:
+        where = data.source or data.uses[0]
+        message = f"{when} The batches come from a tensor of shape {data.shape} {on(where)}, which holds one. {_HARM}"
+        return finding(KIND, message, _CLEAN_THE_DATA, FIRST_NAN, [(where, "brings it in"), (data.uses[0], "uses it")])
+    return _of_unknown_birth(evidence, late, when)
+
+
+def _of_unknown_birth(evidence: Evidence, late: LateNan, when: str) -> Finding:
+    watched = last(each for each in evidence.backwards if each.place == late.place and each.passes < late.passes)
+    risky = [each for _, each in watched.nodes if each and _could_fail(each)] if watched else []
+    weights = "had one by then, so it came from an update" if late.has_bad_parameters else "were still finite"
+    message = f"{when} The weights {weights}. Where it was born is not known"
+    places: Places = [(each, f"has `{each.name}`, which can make one") for each in risky]
+    places.append((late.place, "computes the gradients"))
+    if risky:
+        return finding(
+            KIND, f"{message}, but {described(risky[0])} can make one.", _fix_for(risky[0]), FIRST_NAN, places
         )
-        return finding(KIND, message, _fix_for(maker), LESSON, [(maker, "makes it"), *_suppliers(maker)])
-    data = [
-        value
-        for each in evidence.training_operations
-        for value in each.inputs
-        if not (value.is_finite or value.is_learned)
-    ]
-    if not late.has_bad_parameters and (bad := next((birth_of(each) for each in data if not _is_a_mask(each)), None)):
-        where = bad.source or bad.uses[0]
-        message = (
-            f"{when} The batches come from a tensor of shape {bad.shape} {on(where)}, which holds a nan or inf. {_HARM}"
-        )
-        return finding(KIND, message, _CLEAN_THE_DATA, LESSON, [(where, "brings it in"), (bad.uses[0], "uses it")])
-    watched = [each for each in evidence.backwards if each.place == late.place and each.passes < late.passes][-1:]
-    risky = [step for each in watched for _, step in each.nodes if step and step.name in _RISKY and _could_fail(step)]
-    weights = (
-        "The weights were nan by then, so it came from a gradient."
-        if late.has_bad_parameters
-        else "The weights were still finite."
-    )
-    return finding(
-        KIND,
-        f"{when} {weights} Where it was born is not known"
-        + (": these lines have operations that can make one." if risky else "."),
-        _fix_for(risky[0])
-        if risky
-        else "Check the data with `isfinite()`, or run under `torch.autograd.detect_anomaly()`.",
-        LESSON,
-        [*((each, f"has `{each.name}`, which can make one") for each in risky), (late.place, "computes the gradients")],
-    )
+    fix = "Check the data with `isfinite()`, or run under `torch.autograd.detect_anomaly()`."
+    return finding(KIND, f"{message}.", fix, FIRST_NAN, places)
 
 
 def _could_fail(operation: Operation) -> bool:
     """A division by a number cannot, nor can a whole power."""
-    if operation.name in ("div", "pow") and not isinstance(second := operation.argument(1, "other"), Value):
+    second = operation.argument(1, "other")
+    if operation.name in ("div", "pow") and not isinstance(second, Value):
         return operation.name == "pow" and isinstance(second, float) and second < 1
-    return True
+    return operation.name in _RISKY
 
 
-def _ranges(operation: Operation) -> str:
-    ranges = [f"{each.low:.3g} to {each.high:.3g}" if each.size else "no elements" for each in operation.inputs[:2]]
-    return f"{'inputs' if len(ranges) > 1 else 'an input'} of {' and '.join(ranges)}" if ranges else "its arguments"
+def _inputs_of(operation: Operation) -> str:
+    phrases = []
+    for each in operation.inputs[:2]:
+        phrases.append({0: "no values", 1: f"the one value {each.low:.3g}"}.get(each.size, f"values {range_of(each)}"))
+    return " and ".join(phrases) or "no tensor"
 
 
 def _fix_for(operation: Operation) -> str:
-    name = {
-        "rdiv": "div",
-        "reciprocal": "div",
-        "log2": "log",
-        "asin": "acos",
-        "rsqrt": "sqrt",
-        "log_softmax": "softmax",
-    }.get(operation.name, operation.name)
-    return _FIXES.get(name.rstrip("_"), "Keep its input inside the range where it and its derivative are finite.")
+    name = operation.name.rstrip("_")
+    general = "Keep its input inside the range where it and its derivative are finite."
+    return _FIXES.get(_FIXED_LIKE.get(name, name), general)
 
 
-def _suppliers(operation: Operation) -> list[tuple[Where, str]]:
-    inputs = operation.inputs[::-1] if operation.name.startswith("div") else operation.inputs
-    return [(made_by(origin(each)), "makes its input") for each in inputs[:2] if not each.parameter]
+def _suppliers(operation: Operation) -> Places:
+    inputs = operation.inputs[::-1] if operation.name.startswith("div") else operation.inputs  # The divisor matters.
+    places: Places = [(made_by(origin(each)), "makes its input") for each in inputs[:2] if not each.parameter]
+    if "softmax" in operation.name:
+        mask = last(each for each in ancestors(operation.inputs) if each.name in ("triu", "tril"))
+        places.append((mask, "makes the mask"))
+    return places

@@ -6,62 +6,63 @@ from collections import Counter
 
 from ...recording.dataflow import ancestors
 from ...recording.run import Backward, Parameter
-from ..evidence import Evidence, initialized_at, made_by, names_of, weights_of
+from ..evidence import Evidence, by_line, first, initialized_at, made_by, weights_behind
 from ..findings import Finding, finding
+from ..lessons import CHAIN_RULE
+from ..phrases import names_of
 from ..source_lines import enclosing
 
 VANISHED = 1e-4  # of the largest gradient in the model
 
 
 def check(evidence: Evidence) -> Finding | None:
-    passes = [each for each in evidence.learning_from if each.stack == next(iter(evidence.learning_from)).stack]
+    passes = first(by_line(evidence.learning_from)) or []
     if len(passes) < 3:
         return None
-    steps = ancestors([passes[0].loss])
     learning = evidence.learning_from[passes[0]]
-    weights = list(
-        dict.fromkeys(each for step in steps for each in weights_of(step) if len(each.shape) > 1 and each in learning)
-    )
-    if len(weights) < 3:
-        return None
-    first, shares = weights[0], [_share(each, weights[0]) for each in passes]
+    weights = [each for each in weights_behind([passes[0].loss]) if len(each.shape) > 1 and each in learning]
     vanished = [each for each in weights if _share(passes[0], each) < VANISHED]
-    # Adam scales small gradients up, unless they are smaller than its eps.
-    has_learnt = _change_in(first) > 1e-3 and max(shares) > 1e-7
-    if max(shares) >= VANISHED or len(vanished) < 2 or has_learnt or not any(shares):
+    if len(weights) < 3 or len(vanished) < 2:
         return None
-    squashing = Counter(made_by(each.outputs[0]) for each in steps if each.name in ("sigmoid", "tanh"))
-    activation = next((place for place, _ in squashing.most_common(1)), None)
-    is_sigmoid = sum(each.name == "sigmoid" for each in steps) > 2
-    middle = weights[len(weights) // 2]
-    initialized, made = initialized_at(middle), middle.made_at
-    is_own_scale = initialized != made or not middle.layer
-    return finding(
-        "gradients-vanish",
-        f"The gradient of {names_of([first])} had a typical size of {passes[0].gradients[first].after:.1e}, and stayed "
-        f"near nothing at every watched pass. {len(vanished)} of the {len(weights)} weight matrices began that way. "
-        "Each layer shrinks what passes through it, so these layers hardly learn.",
-        "Use ReLU in place of sigmoid, with Kaiming initialization, or add normalization or residual connections."
-        if is_sigmoid
-        else "Initialize weights at the scale of Kaiming or Xavier, or add normalization or residual connections.",
-        "15-surprising-gradients",
-        [
-            (initialized if is_own_scale and not is_sigmoid else None, "sets the scale of the weights"),
-            (activation, "shrinks the gradient at each layer"),
-            (initialized, "makes the weights"),
-            (made and (enclosing(made, ast.For) or (middle.made and middle.made.stack[-1])), "sets the depth"),
-            (middle.made and middle.made.stack[-1], "makes the model"),
-        ],
-    )
+    largest = max(_share(each, weights[0]) for each in passes)
+    # Adam scales small gradients up, unless they are smaller than its eps.
+    has_learned = _change_in(weights[0]) > 1e-3 and largest > 1e-7
+    return _finding(passes[0], weights, len(vanished)) if 0 < largest < VANISHED and not has_learned else None
 
 
 def _share(backward: Backward, parameter: Parameter) -> float:
     # With no bias to compare them with, all the gradients may have vanished together.
     most = max(0.01 * backward.loss.largest, *(each.after for each in backward.gradients.values()))
-    return (
-        backward.gradients[parameter].after / most if parameter in backward.gradients and 0 < most < math.inf else 1.0
-    )
+    if parameter not in backward.gradients or not 0 < most < math.inf:
+        return 1.0
+    return backward.gradients[parameter].after / most
 
 
 def _change_in(parameter: Parameter) -> float:
     return math.dist(parameter.first_values, parameter.last_values) / (math.hypot(*parameter.first_values) or 1)
+
+
+def _finding(backward: Backward, weights: list[Parameter], vanished: int) -> Finding:
+    squashing = [each for each in ancestors([backward.loss]) if each.name in ("sigmoid", "tanh")]
+    activation = first(place for place, _ in Counter(made_by(each.outputs[0]) for each in squashing).most_common(1))
+    has_sigmoids = sum(each.name == "sigmoid" for each in squashing) > 2
+    size = backward.gradients[weights[0]].after
+    middle = weights[len(weights) // 2]
+    initialized = initialized_at(middle)
+    has_own_scale = initialized != middle.made_at or not middle.layer
+    start = "Use ReLU in place of sigmoid" if has_sigmoids else "Use Kaiming or Xavier initialization"
+    return finding(
+        "gradients-vanish",
+        f"The gradient of {names_of(weights[:1])} had a typical size of {size:.1e}, and stayed near nothing at every "
+        f"watched pass. {vanished} of the {len(weights)} weight matrices began that way. "
+        "Backpropagation multiplies by a small derivative at each layer, so the first layers hardly learn.",
+        f"{start}, or add normalization or residual connections.",
+        CHAIN_RULE.as_nearest(),
+        [
+            (initialized if has_own_scale and not has_sigmoids else None, "sets the scale of the weights"),
+            (activation, "shrinks the gradient at each layer"),
+            (initialized, "makes the weights"),
+            (enclosing(middle.made_at, ast.For) if middle.made_at else None, "sets the depth"),
+            (middle.made.stack[-1] if middle.made else None, "makes the model"),
+        ],
+    )

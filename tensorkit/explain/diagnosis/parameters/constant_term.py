@@ -1,75 +1,76 @@
 """One term of the loss depends on the model, and has lost its graph. It is printed, and changes no gradient."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ...recording.dataflow import ancestors
 from ...recording.run import Backward, Operation, Value
-from ..evidence import Evidence, weights_of
-from ..findings import Finding, finding, on
-from .cut import REBUILDING, describe, fix_for, is_cut
+from ..evidence import Evidence, by_line, last, weights_behind, weights_of
+from ..findings import Finding, caller_of, finding
+from ..phrases import on
+from .cut import REBUILDING, cause_of, is_cut
+
+
+class Term(NamedTuple):
+    addition: Operation
+    operand: Value | float
+
+    @property
+    def number(self) -> float:
+        return self.operand.high if isinstance(self.operand, Value) else self.operand
 
 
 def check(evidence: Evidence) -> Finding | None:
-    by_line: dict[object, list[Backward]] = {}
-    for backward in evidence.learning_from:
-        by_line.setdefault(backward.stack, []).append(backward)
-    for passes in by_line.values():
-        terms = [list(_constant_terms(each.loss)) for each in passes[:3]]
-        for (addition, term), (_, later) in zip(terms[0], terms[-1], strict=False):
-            is_changing = _number(term) != _number(later)
-            if is_changing and (cut := _cut_behind(evidence, passes[0], addition, term)):
-                return finding(
-                    "graph-cut",
-                    f"{describe(cut)} That value is added to the loss {on(addition)}, where it is a constant. It "
-                    "changes the number that is printed, and no gradient, so this term has no effect on training.",
-                    fix_for(cut),
-                    "12-controlling-the-graph",
-                    [
-                        (cut, "cuts the graph"),
-                        (addition, "adds the term to the loss"),
-                        *((each, "leads there") for each in cut.stack[1:2]),
-                    ],
-                    cut,
-                )
+    for passes in by_line(evidence.learning_from):
+        early, later = passes[0], passes[:3][-1]
+        for term, later_term in zip(_constant_terms(early.loss), _constant_terms(later.loss), strict=False):
+            is_changing = term.number != later_term.number
+            if is_changing and (cut := _cut_behind(evidence, early, term)):
+                return _finding(cut, term.addition)
     return None
 
 
-def _number(term: Value | float) -> float:
-    return term.high if isinstance(term, Value) else term
-
-
-def _constant_terms(loss: Value) -> Iterator[tuple[Operation, Value | float]]:
+def _constant_terms(loss: Value) -> Iterator[Term]:
+    """Go back through the arithmetic on single numbers that ends in the loss."""
     pending = [loss]
     while pending:
         operation = pending.pop().source
-        if not operation or operation.name.rstrip("_") not in ("add", "sub", "mul", "div", "neg"):
+        name = operation.name.rstrip("_") if operation else ""
+        if not operation or name not in ("add", "sub", "mul", "div", "neg"):
             continue
         for operand in operation.args:
             if isinstance(operand, Value) and operand.requires_grad:
-                pending += [operand] * (operand.size == 1)
-            elif isinstance(operand, Value | float) and operation.name.rstrip("_") in ("add", "sub"):
-                yield operation, operand
+                if operand.size == 1:
+                    pending.append(operand)
+            elif isinstance(operand, Value | float) and name in ("add", "sub"):
+                yield Term(operation, operand)
 
 
-def _cut_behind(evidence: Evidence, backward: Backward, addition: Operation, term: Value | float) -> Operation | None:
-    before = ancestors([term], lambda value: not value.requires_grad) if isinstance(term, Value) else []
-    for cut in filter(is_cut, reversed(before)):
-        trained = (
-            each in evidence.learning_from[backward]
-            for step in (cut, *ancestors(cut.inputs))
-            for each in weights_of(step)
-        )
-        if cut.passes == backward.passes and any(trained):
-            return cut
-    if isinstance(term, Value) and not any(
-        each.name in REBUILDING and each.passes == backward.passes for each in before
-    ):
-        return None
+def _cut_behind(evidence: Evidence, backward: Backward, term: Term) -> Operation | None:
+    if isinstance(term.operand, Value):
+        before = ancestors([term.operand], lambda value: not value.requires_grad)
+        recent = [each for each in before if each.passes == backward.passes]
+        for cut in filter(is_cut, reversed(recent)):
+            if any(each in evidence.learning_from[backward] for each in weights_of(cut) + weights_behind(cut.inputs)):
+                return cut
+        if not any(each.name in REBUILDING for each in recent):
+            return None
     # A Python number leaves no trail. Look for one that was taken from a tensor that went nowhere else.
-    for each in reversed(evidence.operations):
-        is_reading = (
-            each.name in ("item", "__float__", "numpy") and each.passes == backward.passes and each.time < addition.time
-        )
-        if is_reading and each.inputs[0].is_learned and each.inputs[0].source not in evidence.feeding_a_loss:
-            return each
-    return None
+    earlier = [
+        each for each in evidence.operations if each.passes == backward.passes and each.time < term.addition.time
+    ]
+    readings = [each for each in earlier if each.name in ("item", "__float__", "numpy") and each.inputs[0].is_learned]
+    return last(each for each in readings if each.inputs[0].source not in evidence.feeding_a_loss)
+
+
+def _finding(cut: Operation, addition: Operation) -> Finding:
+    cause = cause_of(cut)
+    return finding(
+        "graph-cut",
+        f"{cause.what} That value goes into the loss {on(addition)}, where it is a constant. It changes the number "
+        "that is printed, and no gradient, so this term has no effect on training.",
+        cause.fix,
+        cause.lesson,
+        [(cut, "cuts the graph"), (addition, "adds the term to the loss"), *caller_of(cut)],
+        cut,
+    )

@@ -1,68 +1,64 @@
 """An operation on the way to the loss has a derivative of zero, so the gradients behind it are all zero."""
 
-from ...recording.dataflow import ancestors
-from ..evidence import Evidence, made_by, names_of, weights_of
-from ..findings import Finding, finding, on
+from ...recording.run import Operation, Parameter
+from ..evidence import Evidence, made_by, weights_behind, weights_of
+from ..findings import Finding, finding
+from ..lessons import KINKS
+from ..phrases import by_number, described, names_of, range_of
 
-_STEPS = {"round", "floor", "ceil", "trunc", "sign", "sgn", "heaviside", "__floordiv__", "floor_divide", "div"}
+_STEPS = {"round", "floor", "ceil", "trunc", "sign", "sgn", "heaviside", "__floordiv__", "floor_divide"}
 # Through these a zero comes from the other operand: a weight or a coefficient that starts at 0, or a mask.
 _PRODUCTS = (
-    "mul",
-    "linear",
-    "matmul",
-    "mm",
-    "conv",
-    "einsum",
-    "where",
-    "masked_fill",
-    "__getitem__",
-    "embedding",
-    "cat",
-)
+    "mul", "linear", "matmul", "mm", "conv", "einsum", "where", "masked_fill", "__getitem__", "embedding", "cat",
+)  # fmt: skip
 
 
 def check(evidence: Evidence) -> Finding | None:
-    learning = {parameter for used in evidence.learning_from.values() for parameter in used}
-    stuck = {
-        parameter
-        for parameter, passes in evidence.passes_reaching.items()
-        if parameter in learning and len(passes) > 1 and not any(each.gradients[parameter].after for each in passes)
-    }
-    for backward in evidence.backwards[:4] if stuck else ():
+    stuck = _with_only_zeros(evidence)
+    if not stuck:
+        return None
+    for backward in evidence.backwards[:4]:
         for operation in backward.zeroed_by:
-            behind = [each for step in ancestors(operation.inputs) for each in weights_of(step) if each in stuck]
-            behind += [each for each in weights_of(operation) if each in stuck]
-            if not behind or operation.name.startswith(_PRODUCTS):
-                continue
-            if operation.name in _STEPS:
-                why, fix = (
-                    "It is a step function, flat between its steps. ",
-                    "Compute the loss from the value before it.",
-                )
-            elif "softmax" in operation.name or operation.name == "cross_entropy":
-                why, fix = (
-                    "",
-                    "Softmax over a single score is always 1. For one output, use a sigmoid or BCEWithLogitsLoss.",
-                )
-                if 1 not in operation.inputs[0].shape:
-                    fix = "Scale its input down, and check its `dim`."
-            else:
-                low, high = operation.inputs[0].low, operation.inputs[0].high
-                why, fix = (
-                    f"Its input runs from {low:.3g} to {high:.3g}, and it is flat there. ",
-                    "Remove it, or bring its input into the range where it has a slope.",
-                )
-            return finding(
-                "zero-derivative",
-                f"A gradient arrives at `{operation.name.strip('_')}` {on(operation)}, and only zeros leave it. {why}"
-                f"So the gradient of {names_of(behind)} was exactly 0 at every watched pass, and they cannot learn.",
-                fix,
-                "15-surprising-gradients",
-                [
-                    (made_by(operation.outputs[0]), "has a derivative of zero"),
-                    (operation, "calls it"),
-                    (made_by(operation.inputs[0]), "makes its input"),
-                ],
-                operation,
-            )
+            behind = [each for each in weights_behind(operation.inputs) + weights_of(operation) if each in stuck]
+            if behind and not operation.name.startswith(_PRODUCTS):
+                return _finding(operation, behind)
     return None
+
+
+def _with_only_zeros(evidence: Evidence) -> set[Parameter]:
+    stuck = set()
+    for parameter in {each for updates in evidence.learning_from.values() for each in updates}:
+        passes = evidence.passes_reaching[parameter]
+        if len(passes) > 1 and not any(each.gradients[parameter].after for each in passes):
+            stuck.add(parameter)
+    return stuck
+
+
+def _reason_and_fix(operation: Operation) -> tuple[str, str]:
+    given, is_softmax = operation.inputs[0], "softmax" in operation.name or operation.name == "cross_entropy"
+    if operation.name in _STEPS or operation.kwargs.get("rounding_mode"):
+        return "It is a step function, flat between its steps.", "Compute the loss from the value before it."
+    if is_softmax and 1 in given.shape:
+        return (
+            f"Its input has shape {given.shape}, and the softmax of a single score is always 1.",
+            "Check its `dim`. For one output, use a sigmoid or `BCEWithLogitsLoss`.",
+        )
+    reason = f"It is given values {range_of(given)}, and it is flat there."
+    return reason, "Bring its input into the range where its derivative is not 0, or use another function."
+
+
+def _finding(operation: Operation, behind: list[Parameter]) -> Finding:
+    reason, fix = _reason_and_fix(operation)
+    return finding(
+        "zero-derivative",
+        f"A gradient arrives at {described(operation)}, and only zeros leave it. {reason} So every watched gradient of "
+        f"{names_of(behind)} was exactly 0, and {by_number(behind, 'it', 'they')} cannot learn.",
+        fix,
+        KINKS.as_nearest(),
+        [
+            (made_by(operation.outputs[0]), "has a derivative of zero"),
+            (operation, "calls it"),
+            (made_by(operation.inputs[0]), "makes its input"),
+        ],
+        operation,
+    )

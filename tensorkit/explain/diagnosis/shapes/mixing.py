@@ -6,26 +6,27 @@ needs the first operation that mixes them to be one that usually does so by acci
 
 from typing import NamedTuple
 
-from ...recording.dataflow import LOSSES, RESHAPES, ancestors, descendants, origin
+from ...recording.dataflow import LOSSES, RESHAPES, ancestors, descendants, origin, selected_from
 from ...recording.run import Mixing, Operation, Value
-from ..evidence import Evidence, callers_of, made_by, weights_of
-from ..findings import Finding, Places, finding, on
+from ..evidence import Evidence, first, grouped, is_pairwise, last, made_by
+from ..findings import Finding, Places, caller_of, finding
+from ..lessons import KEEPDIM, LAYERS, REDUCING, RESHAPING, Lesson
+from ..phrases import described, on
 
 _ALONG_A_DIM = {"softmax", "log_softmax", "normalize", "cumsum", "layer_norm", "gumbel_softmax", "logsumexp"}
 _REDUCTIONS = {"mean", "sum", "max", "amax", "min", "std", "var", "norm"}
 _SEQUENCE_LAYERS = {"RNN", "GRU", "LSTM", "MultiheadAttention"}
-_PRODUCTS = {"matmul", "mm", "einsum", "linear", "cosine_similarity", "cdist"}
 
 
 class Cause(NamedTuple):
     what: str
     fix: str
+    lesson: Lesson
     places: Places
 
 
 def check(evidence: Evidence) -> Finding | None:
-    for backward in dict.fromkeys(each.backward for each in evidence.run.mixings):
-        experiments = [each for each in evidence.run.mixings if each.backward is backward]
+    for experiments in grouped(evidence.run.mixings, lambda each: each.backward):
         if prediction := _prediction(experiments[0]):
             findings = [_accident(each, prediction) for each in _along_the_batch(evidence, experiments, prediction)]
             if findings and all(findings):  # Whichever axis holds the samples, they mix.
@@ -34,12 +35,14 @@ def check(evidence: Evidence) -> Finding | None:
 
 
 def _prediction(experiment: Mixing) -> Value | None:
-    """The last value before the loss that is more than one number."""
+    """What the loss function is given. Or, without one, the last value that is more than one number."""
     reached = set(descendants([experiment.input]))
     steps = [each for each in ancestors([experiment.backward.loss]) if each in reached]
-    named = [each.inputs[0] for each in steps if each.name in LOSSES]
-    values = named or [value for each in steps for value in each.outputs[:1] if value.size > 1][-1:]
-    return values[0] if values and values[0].shape else None
+    results = [each.outputs[0] for each in steps if each.outputs]
+    found = first(each.inputs[0] for each in steps if each.name in LOSSES) or last(
+        each for each in results if each.size > 1
+    )
+    return found if found and found.shape else None
 
 
 def _along_the_batch(evidence: Evidence, experiments: list[Mixing], prediction: Value) -> list[Mixing]:
@@ -50,19 +53,26 @@ def _along_the_batch(evidence: Evidence, experiments: list[Mixing], prediction: 
             return [each for each in experiments if each.axis != lookahead.axis]
     is_sequence = len(input.shape) > 2 or (len(input.shape) == 2 and not input.is_float)
     if is_sequence and (prediction.shape[:2] == input.shape[:2] or rows == input.shape[0] * input.shape[1]):
-        possible = experiments if len(experiments) == 2 else []  # There is a prediction for each place.
+        possible = experiments if len(experiments) == 2 else []  # There is a prediction for each position.
     else:
         possible = [each for each in experiments if input.shape[each.axis] == rows]
-    return [each for each in possible if each.axis == 0] if _is_batched(input) else possible
+    return [each for each in possible if each.axis == 0] if _is_batched(experiments[0]) else possible
 
 
-def _is_batched(input: Value) -> bool:
-    """Whether its first axis comes from a DataLoader, or from picking rows at random."""
-    source = origin(input, {"to", "float", "long", "cuda", "unsqueeze"}).source
+def _is_batched(experiment: Mixing) -> bool:
+    """Whether the input's first axis comes from a DataLoader, or from picking rows of the data."""
+    input = origin(experiment.input, {"to", "float", "long", "cuda", "unsqueeze"})
+    source = input.source
     if source and source.name == "stack" and source.argument(1, "dim", 0) == 0:
         row = source.inputs[0].source
         return bool(row and row.name == "__getitem__" and not isinstance(row.args[1], tuple))
-    return bool(source and source.name == "__getitem__" and isinstance(source.args[1], Value))
+    if source and source.name == "__getitem__" and isinstance(source.args[1], Value):
+        return True
+    # Consecutive rows could also be a stretch of time. But then a state would be handed on from the stretch before.
+    whole = selected_from(input)
+    layers = [each for each in experiment.mixed if each.name in ("RNN", "GRU", "LSTM")]
+    has_a_state = any(each.argument(1, "hx") is not None for each in layers)
+    return bool(layers) and not has_a_state and whole.shape[0] >= 2 * input.shape[0]
 
 
 def _accident(experiment: Mixing, prediction: Value) -> Finding | None:
@@ -77,32 +87,32 @@ def _accident(experiment: Mixing, prediction: Value) -> Finding | None:
             or _no_keepdim(operation)
         )
         if cause:
-            return finding(
-                "samples-mix",
-                f"{cause.what} When other samples of the batch were changed, a sample's own result changed too. So "
-                "what the model says of one sample depends on which others happen to be beside it.",
-                cause.fix,
-                "03-operations",
-                [
-                    *cause.places,
-                    (made_by(operation.outputs[0]), "mixes them"),
-                    (operation, "runs it"),
-                    *callers_of(operation),
-                ],
-                operation,
-            )
+            return _finding(operation, cause)
     return None
+
+
+def _finding(operation: Operation, cause: Cause) -> Finding:
+    return finding(
+        "samples-mix",
+        f"{cause.what} When other samples of the batch were changed, a sample's own result changed too. So what the "
+        "model says of one sample depends on which others happen to be beside it.",
+        cause.fix,
+        cause.lesson,
+        [*cause.places, (made_by(operation.outputs[0]), "mixes them"), (operation, "runs it"), *caller_of(operation)],
+        operation,
+    )
 
 
 def _reshape(experiment: Mixing, operation: Operation) -> Cause | None:
     before = ancestors(operation.inputs)
-    reshape = next((each for each in experiment.shuffled if each.name in RESHAPES and each in before), None)
+    reshape = first(each for each in experiment.shuffled if each.name in RESHAPES and each in before)
     if not reshape:
         return None
     return Cause(
-        f"`{reshape.name}` {on(reshape)} turns shape {reshape.inputs[0].shape} into {reshape.outputs[0].shape}, "
+        f"{described(reshape)} turns shape {reshape.inputs[0].shape} into {reshape.outputs[0].shape}, "
         "and a row then holds parts of several samples.",
         "Move the batch axis to the front with `transpose` or `permute` before reshaping.",
+        RESHAPING,
         [(reshape, "reshapes"), (reshape.inputs[0].source, "makes its input")],
     )
 
@@ -114,34 +124,33 @@ def _batch_first(operation: Operation) -> Cause | None:
     layer = operation.call.layer
     is_batch_first = bool(layer.settings.get("batch_first"))
     return Cause(
-        f"This {layer.kind} has `batch_first={is_batch_first}`, so it reads axis {int(is_batch_first)} of its input "
-        f"{input.shape} as the sequence. That axis holds the samples.",
-        f"Make it with `batch_first={not is_batch_first}`, or transpose its input.",
+        f"The {layer.kind} that runs {on(operation)} has `batch_first={is_batch_first}`, so it reads axis "
+        f"{int(is_batch_first)} of its input {input.shape} as the sequence. That axis holds the samples.",
+        f"Make the layer with `batch_first={not is_batch_first}`, or transpose its input.",
+        LAYERS.as_nearest(),
         [(layer.made_at, "makes the layer"), (operation, "calls it"), (input.source, "makes its input")],
     )
 
 
 def _wrong_dim(experiment: Mixing, operation: Operation, prediction: Value) -> Cause | None:
     input = operation.inputs[0]
-    if sum(size > 1 for size in input.shape) < 2 or _is_pairwise(input):
+    if sum(size > 1 for size in input.shape) < 2 or is_pairwise(input):
         return None
     # An average that is only subtracted again is batch norm by hand. One that replaces its input is pooling.
     is_pooling = operation.name in _REDUCTIONS and _is_on_every_path(operation, experiment.input, prediction)
     if not (operation.name in _ALONG_A_DIM or is_pooling or _is_softmax_by_hand(operation)):
         return None
-    what = (
-        f"`{operation.name}` {on(operation)} works along the axis of the samples, in a tensor of shape {input.shape}."
-    )
-    return Cause(what, "Use the axis of the classes, features or positions. That is often `dim=-1`.", [])
+    what = f"{described(operation)} works along the axis of the samples, in a tensor of shape {input.shape}."
+    return Cause(what, "Use the axis of the classes, features or positions. That is often `dim=-1`.", REDUCING, [])
 
 
 def _no_keepdim(operation: Operation) -> Cause | None:
-    if operation.name not in ("div", "sub") or _is_pairwise(operation.inputs[0]):
+    if operation.name not in ("div", "sub") or is_pairwise(operation.inputs[0]):
         return None
     for value in operation.inputs:
-        if value.made_with in _REDUCTIONS and len(value.shape) < len(operation.outputs[0].shape):
-            what = f"`{value.made_with}` {on(value.source)} drops its axis, so its result lines up with the wrong one."
-            return Cause(what, "Pass `keepdim=True`.", [(value.source, "drops the axis")])
+        if value.source and value.made_with in _REDUCTIONS and 0 < len(value.shape) < len(operation.outputs[0].shape):
+            what = f"{described(value.source)} drops its axis, so its result lines up with the wrong one."
+            return Cause(what, "Pass `keepdim=True`.", KEEPDIM, [(value.source, "drops the axis")])
     return None
 
 
@@ -154,9 +163,3 @@ def _is_softmax_by_hand(operation: Operation) -> bool:
 def _is_on_every_path(operation: Operation, input: Value, prediction: Value) -> bool:
     around = ancestors([prediction], lambda value: value.source is not operation)
     return not any(input in each.inputs for each in around)
-
-
-def _is_pairwise(scores: Value) -> bool:
-    """Whether a matrix compares two sets of samples, as in a contrastive loss."""
-    product = next((each for each in reversed(ancestors([scores])) if each.name in _PRODUCTS), None)
-    return len(scores.shape) == 2 and bool(product) and not weights_of(product)

@@ -1,0 +1,86 @@
+"""A second model, such as a target network or the best so far, is the first one under another name."""
+
+import ast
+
+from ...recording.places import Place
+from ...recording.run import Parameter, Restoring
+from ..evidence import Evidence, by_line, first
+from ..findings import Finding, caller_of, finding
+from ..lessons import NAMES, SNAPSHOTS
+from ..phrases import names_of, on
+from ..source_lines import enclosing, is_inside, names_on, second_namings
+from .aliases import KIND
+
+_FIX = "Make a real copy: `copy.deepcopy(...)` of a model, or `.detach().clone()` of a tensor."
+
+
+def check(evidence: Evidence) -> Finding | None:
+    if not evidence.updated:
+        return None
+    return _data_assigned(evidence) or _loaded_into_itself(evidence) or _named_during_training(evidence)
+
+
+def _data_assigned(evidence: Evidence) -> Finding | None:
+    """Two parameters on one memory are tied if both learn. If one is only read, it was meant to stay behind."""
+    for operation in evidence.operations:
+        if operation.name != "set_data":
+            continue
+        follower, leader = operation.inputs[0].parameter, operation.inputs[-1].memory.parameter
+        if not (follower and leader) or leader not in evidence.updated or follower in evidence.updated:
+            continue
+        if follower.uses and follower.uses[-1].passes > operation.passes + 1:
+            return finding(
+                KIND,
+                f"Assigning to `.data` {on(operation)} makes {names_of([follower])} share its memory with "
+                f"{names_of([leader])}. It then follows every update, and never stays behind as a copy would.",
+                "Copy the values instead, with `copy_` under `torch.no_grad()`, or with `load_state_dict`.",
+                SNAPSHOTS,
+                [(operation, "shares the memory"), *caller_of(operation)],
+                operation,
+            )
+    return None
+
+
+def _loaded_into_itself(evidence: Evidence) -> Finding | None:
+    for load, *_ in by_line(each for each in evidence.run.all(Restoring) if each.is_into_itself):
+        names = names_on(load.place)
+        naming = first(each for each in second_namings(names, evidence.files) if each.old in names - {each.new})
+        if naming:
+            return finding(
+                KIND,
+                f"`load_state_dict` {on(load)} copies {names_of([load.shares_with])} onto itself: `{naming.new}` and "
+                f"`{naming.old}` have the same parameters. So the second model follows every update, and never stays "
+                "behind as a copy would.",
+                _FIX,
+                NAMES,
+                [(naming.place, "makes no copy of the parameters"), (load, "copies nothing")],
+                load,
+            )
+    return None
+
+
+def _named_during_training(evidence: Evidence) -> Finding | None:
+    """As by `if loss < lowest: best = model`."""
+    for names, parameter in evidence.run.second_names.items():
+        for place, new, old in second_namings(names, evidence.files):
+            if old in names and parameter in evidence.updated and _is_in_training_of(evidence, place, parameter):
+                return finding(
+                    KIND,
+                    f"`{new} = {old}` {on(place)} makes no copy: both are names for one object. Training goes on to "
+                    f"change it, so `{new}` always has the latest values, and the earlier ones are lost.",
+                    _FIX,
+                    NAMES,
+                    [(place, "gives it a second name")],
+                )
+    return None
+
+
+def _is_in_training_of(evidence: Evidence, place: Place, parameter: Parameter) -> bool:
+    """Whether it is under an `if`, in a loop that goes on with one model. A search makes a new one each time."""
+    loop, condition = enclosing(place, ast.For, ast.While), enclosing(place, ast.If)
+    if not (loop and condition and is_inside(condition, loop)):
+        return False
+    updates = [each for each in evidence.updates if parameter in each.gradients]
+    trains = any(is_inside(line, loop) for line in {line for each in updates for line in each.stack})
+    made_by = parameter.made.stack if parameter.made else ()
+    return trains and not any(is_inside(line, loop) for line in made_by)
