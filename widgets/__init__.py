@@ -1,5 +1,6 @@
 """Pictures of what your own code did, for JupyterLab. They read tensorkit, PyTorch and NumPy alike."""
 
+from .attention.view import AttentionView
 from .broadcasting.view import BroadcastView
 from .devices.view import DeviceView
 from .diagnosis.magic import register_diagnose_magic as _register_diagnose_magic
@@ -13,6 +14,7 @@ from .tracing.magic import register_trace_magic as _register_trace_magic
 from .work.buttons import RestoreButton, SaveButton
 
 __all__ = [
+    "AttentionView",
     "BroadcastView",
     "DeviceView",
     "GraphView",

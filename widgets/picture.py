@@ -26,6 +26,7 @@ SCRIPTS = (
     "opening",
     "kernel",
     "stride_forms",
+    "attention",
     "panels",
     "call_stepper",
     "picture",

@@ -13,6 +13,7 @@ from typing import Any
 _PYTHON_IN_PYTORCH = (
     "autograd.checking", "autograd.functional", "compiler", "course", "distributions", "func", "nn.init",
     "nn.modules", "nn.utils", "optim", "utils",
+    "explain.recording.forward.running",  # It calls the learner's model, which may itself be one of our functions.
 )  # fmt: skip
 _HEARD_INITIALIZERS = {"constant_", "kaiming_uniform_", "normal_", "uniform_"}
 _NEVER_HEARD = {

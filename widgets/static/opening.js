@@ -42,7 +42,7 @@ export function opening(stage, scene, { resize, point }) {
     for (const part of all("[data-while-closed]")) show(part, !opened.has(part.dataset.whileClosed));
     for (const part of all("[data-chooses]")) part.classList.toggle("chosen", part.dataset.chooses === chosen);
     all("[data-stretch]").forEach(stretch);
-    resize(...scene.size.map((length) => Math.ceil(valueOf(length))));
+    if (scene.size) resize(...scene.size.map((length) => Math.ceil(valueOf(length))));
   }
 
   function choose(name) {
@@ -60,6 +60,7 @@ export function opening(stage, scene, { resize, point }) {
     choose(chooses ?? chosen);
     const isInItsPlace = (other) => other.dataset.opens === opens && isShown(other);
     point(isShown(cell) ? cell : (all("[data-opens][data-say]").find(isInItsPlace) ?? null));
+    if (chooses) stage.dispatchEvent(new CustomEvent("tensorkit-choose", { detail: chooses }));
   }
 
   function setOpen(names, isOpen) {

@@ -1,5 +1,6 @@
 // The panel above a picture. Tabs and the slider choose among frames that are already here, with no kernel.
 
+import { attentionPanel } from "./attention.js";
 import { element } from "./controls.js";
 import { stridesPanel } from "./stride_forms.js";
 
@@ -40,3 +41,4 @@ function sliderPanel({ panel, start, choose }) {
 }
 
 export const PANELS = { tabs: tabsPanel, slider: sliderPanel, strides: stridesPanel };
+PANELS.attention = (options) => attentionPanel(options, tabsPanel);

@@ -98,7 +98,7 @@ export function showPicture({ model, el, isSaved = false, isFile = false }) {
     const canEdit = stage.querySelector("[data-edit]") && !kernel.absence;
     const advice = canEdit ? "Point at a number, or click it to change it." : "Point at any part of the picture.";
     help.textContent = lens ? "Point, or drag." : stage.querySelector(POINTABLE) ? advice : "";
-    if (boxes) help.textContent = "Click a box, or use the arrow keys and Enter.";
+    if (boxes) help.textContent = panel.help ?? "Click a box, or use the arrow keys and Enter.";
     overflow.hidden = stage.scrollWidth <= stage.clientWidth + 4; // Less than that is only the drawing's margin.
   }
 
@@ -163,7 +163,7 @@ export function showPicture({ model, el, isSaved = false, isFile = false }) {
 
   if (panel.kind) {
     const choose = (frame) => showFrame(model.get("_scene").frames[(chosen = frame)]);
-    const rows = PANELS[panel.kind]({ model, panel, start: chosen, choose, ask });
+    const rows = PANELS[panel.kind]({ model, panel, start: chosen, choose, ask, stage, showFrame, point });
     note.after(element("div", { class: "tensorkit-panel" }, ...rows), refusal);
   }
   model.on("change:_scene", showScene);

@@ -7,6 +7,8 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from . import measurements
 from .nested import instances_in
 from .run import Clearing, Memory, Operation, Parameter, Update, Value
@@ -243,6 +245,8 @@ def _plain(argument: Any, values: dict[int, Value]) -> Any:
     """An argument as it is kept."""
     if argument is None or isinstance(argument, bool | int | float | str):
         return argument
+    if isinstance(argument, np.floating | np.integer):
+        return argument.item()
     if isinstance(argument, list | tuple) and len(argument) <= 16:
         return tuple([_plain(each, values) for each in argument])
     return values.get(id(argument), type(argument).__name__)

@@ -1,0 +1,1 @@
+"""Attention: its weights, where a model computes them, and the steps that lead to them."""
