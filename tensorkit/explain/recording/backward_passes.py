@@ -69,6 +69,8 @@ class BackwardPasses:
             source.look(watched.finish, result)
             source.iterations.add(source.iteration)
             source.iteration = Iteration()
+        if source.after_pass:
+            source.look(source.after_pass, place, args, kwargs, result)
         source.run.passes += 1
         source.windows.count_pass()
         source.windows.notice(place)

@@ -79,7 +79,7 @@ class Modules:
             source.follow_windows()
         try:
             self.depth = depth + 1
-            if source.windows.is_open:
+            if source.windows.is_open or source.is_sampling:
                 return self.call_watched(call, module, args, kwargs)
             return call(module, *args, **kwargs)
         finally:
@@ -88,7 +88,8 @@ class Modules:
     def call_watched(self, call: Any, module: Any, args: Any, kwargs: Any) -> Any:
         source, outer = self.source, self.source.call
         try:
-            event = source.call = source.look(self.begin_call, module, (args, kwargs)) or outer
+            is_open = source.windows.is_open
+            event = source.call = (source.look(self.begin_call, module, (args, kwargs)) or outer) if is_open else None
             layer = self.layer(module)
             builtin = layer.kind if layer.is_builtin else ""
             is_fused = builtin in _FUSED and not module.training and not source.library.is_grad_enabled()

@@ -57,7 +57,7 @@ class Operations:
                 return func(*args, **kwargs)
         if not source.windows.is_open and (name == "requires_grad_" or kwargs.get("requires_grad")):
             source.notice_line()
-        if source.is_stepping or not source.windows.is_open:
+        if source.is_stepping or not (source.windows.is_open or source.is_sampling):
             return func(*args, **kwargs)
         return self.record(_SYNONYMS.get(name, name), func, args, kwargs)
 
@@ -81,7 +81,7 @@ class Operations:
         tensors = list(instances_in((args, kwargs, held), self.tensor_type, 4))
         if any(map(self.values.is_lazy, tensors)):
             return func(*args, **kwargs)
-        operation = source.look(self.begin, name, func, args, kwargs, tensors)
+        operation = source.look(self.begin, name, func, args, kwargs, tensors) if source.windows.is_open else None
         try:
             with source.busy():
                 result = func(*args, **kwargs)
@@ -92,6 +92,8 @@ class Operations:
             raise
         if operation:
             source.look(self.finish, operation, args, kwargs, tensors, result)
+        if source.is_sampling and source.after_operation:
+            source.look(source.after_operation, name, tensors, result)
         return result
 
     def begin(self, name: str, func: Any, args: Any, kwargs: Any, tensors: list[Any]) -> Operation:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from ...hints import Shape
+from .layers.progress import Progress
 from .places import NOWHERE, Place
 from .series import Series
 
@@ -324,6 +325,7 @@ class Run:
     parameters: list[Parameter] = field(default_factory=list)
     optimizers: list[Optimizer] = field(default_factory=list)
     losses: dict[Place, Series] = field(default_factory=dict)  # By the line that calls backward.
+    progress: Progress = field(default_factory=Progress)  # The statistics of each layer.
     passes: int = 0
     updates: int = 0
     mixings: list[Mixing] = field(default_factory=list)

@@ -36,6 +36,9 @@ class Source:
         self.call: ModuleCall | None = None
         self.iteration = Iteration()
         self.iterations: weakref.WeakSet[Iteration] = weakref.WeakSet()
+        self.is_sampling = False  # The layers are being measured, which needs operations heard outside a window too.
+        self.after_operation: Callable[..., None] | None = None
+        self.after_pass: Callable[..., None] | None = None
         self.mode: Any = None
         self._has_mode, self._other_modes = False, 0
 
@@ -99,8 +102,8 @@ class Source:
 
     def follow_windows(self) -> None:
         """Even a mode that does nothing slows every operation, so ours is there only while a window is open."""
-        if self.windows.is_open != self._has_mode:
-            self.set_mode(self.windows.is_open)
+        if (is_wanted := self.windows.is_open or self.is_sampling) != self._has_mode:
+            self.set_mode(is_wanted)
 
     def set_mode(self, is_wanted: bool) -> None:
         if is_wanted == self._has_mode:

@@ -12,6 +12,7 @@ from typing import Any
 
 from .backward_passes import BackwardPasses
 from .checkpoints import Checkpoints
+from .layers.sampling import Sampler
 from .modules import Modules
 from .operations import Operations
 from .optimizers import Optimizers
@@ -57,6 +58,7 @@ def watch(run: Run, libraries: Sequence[Any], steps: int | None = None) -> Itera
             modules = Modules(source, Operations(source, passes.run))
             passes.variables = Variables(source, modules)
             Checkpoints(source)
+            Sampler(source)
             Optimizers(source, end_if_enough)
             readers.append(passes.variables)
         try:
