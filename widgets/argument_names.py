@@ -7,9 +7,12 @@ from collections.abc import Mapping, Sequence
 from types import FrameType
 
 from tensorkit.explain.inspect.footprints import is_array
+from tensorkit.explain.inspect.naming import is_module
 
 LONGEST_EXPRESSION = 14
 LONGEST_TITLE = 30
+
+LONGEST_LABEL = 48
 
 
 def argument_names(caller: FrameType, widget: str, arguments: Mapping[str, object]) -> dict[str, str | None]:
@@ -29,6 +32,28 @@ def titles_of(caller: FrameType, widget: str, things: Sequence[object], noun: st
         written = [variables.get(id(each), "") for each in things]
     is_usable = [0 < len(code) <= LONGEST_TITLE and written.count(code) == 1 for code in written]
     return [code if is_usable[place] else f"{noun} {place + 1}" for place, code in enumerate(written)]
+
+
+def all_named(
+    caller: FrameType, widget: str, unnamed: Sequence[object], named: Mapping[str, object]
+) -> dict[str, object]:
+    """For a widget that takes any number of objects: each under its keyword, or else the code that was passed."""
+    call = _call_in_progress(caller, widget) if unnamed else None
+    written = call.args if call and len(call.args) == len(unnamed) else [None] * len(unnamed)
+    objects: dict[str, object] = {}
+    for position, (node, value) in enumerate(zip(written, unnamed, strict=True), 1):
+        name = _as_label(node) or _variable_for(value, caller) or f"argument {position}"
+        objects[f"{name} (argument {position})" if name in objects or name in named else name] = value
+    return {**objects, **named}
+
+
+def _as_label(node: ast.expr | None) -> str | None:
+    if node is None or isinstance(node, ast.Name):
+        return node.id if node else None
+    code = ast.unparse(node)
+    # An index will follow it, as in (x + 1)[0].
+    code = code if isinstance(node, ast.Attribute | ast.Subscript | ast.Call | ast.List) else f"({code})"
+    return code if len(code) <= LONGEST_LABEL and not isinstance(node, ast.Constant) else None
 
 
 def operand_names(first: str | None, second: str | None) -> tuple[str, str]:
@@ -71,4 +96,4 @@ def _as_name(node: ast.expr | None) -> str | None:
 def _variable_for(value: object, caller: FrameType) -> str | None:
     # Not f_locals: in a function, that leaves behind a copy which keeps deleted tensors alive.
     names = (name for name, each in caller.f_globals.items() if each is value and not name.startswith("_"))
-    return next(names, None) if is_array(value) else None
+    return next(names, None) if is_array(value) or is_module(value) else None

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 import anywidget
 import traitlets
@@ -16,6 +16,7 @@ from .following import follow, notebook_variables, unfollow
 from .saved import saved_html
 from .slides import checked_path, page_html, write_whole
 from .static_files import joined
+from .suggestions import refuse_what_another_wants
 
 SCRIPTS = (
     "controls",
@@ -63,6 +64,11 @@ class Picture(anywidget.AnyWidget):
     _scene = traitlets.Dict().tag(sync=True)
     _toggles = traitlets.Dict().tag(sync=True)  # A button for each of these synced Bool traits: {name: label}.
     _moved_on = traitlets.Unicode().tag(sync=True)  # Says which of the names have been reassigned or deleted.
+
+    def __new__(cls, /, *args: Any, **keywords: Any) -> Self:
+        refuse_what_another_wants(cls.__name__, args, keywords)
+        widget: Self = super().__new__(cls)
+        return widget
 
     def __init__(self, **traits: Any) -> None:
         self._still = Frame(Box(0, 0))

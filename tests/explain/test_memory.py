@@ -143,7 +143,7 @@ def test_a_big_tensor_says_what_is_left_out(torch):
 def test_too_many_names_are_listed_as_left_out():
     facts = describe_memory({f"a{i}": np.ones(1) for i in range(14)})
     assert len(facts.storages) == 12
-    assert summary(facts, Detail()).endswith("There is no room for a12 and a13.")
+    assert summary(facts, Detail()).endswith("There is no room for a12 and a13. Each of those has its own storage.")
 
 
 def test_gradients_follow_their_tensors(torch):

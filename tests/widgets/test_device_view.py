@@ -201,8 +201,8 @@ def test_it_holds_no_gpu_memory():
 
 
 def test_wrong_arguments_and_odd_names():
-    with pytest.raises(TypeError, match="needs a name"):
-        DeviceView(torch.ones(1))
+    pair = torch.ones(2)
+    assert repr(DeviceView(pair)) == repr(DeviceView(pair=pair))
     with pytest.raises(TypeError, match="n is an int with no tensor in it"):
         DeviceView(n=3)
     with pytest.raises(TypeError, match="words has dtype"):

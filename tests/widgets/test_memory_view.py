@@ -96,7 +96,7 @@ def test_a_control_character_does_not_break_the_svg():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: MemoryView(np.ones(2)), r"needs a name for each object, as in MemoryView\(x=x"),
+        (lambda: MemoryView(3), "but argument 1 is an int"),
         (lambda: MemoryView(x=[1, 2]), "Expected a tensor or a NumPy array, but x is a list"),
         (lambda: MemoryView(g=None), "but g is None"),
         (lambda: MemoryView(x=np.ones(2), stride=False), "but stride is a bool"),

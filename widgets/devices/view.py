@@ -19,12 +19,13 @@ from tensorkit.explain.recording.transfers import TransferLog, Transfers
 from tensorkit.explain.wording import kind_of
 from tensorkit.observer import listeners
 
+from ..argument_names import all_named
 from ..picture import Picture
 from .drawing import draw_devices
 
 
 class DeviceView(Picture):
-    """Draw the host's memory beside the GPU's, with each tensor where it lies: `DeviceView(x=x, model=model)`.
+    """Draw the host's memory beside the GPU's, with each tensor where it lies: `DeviceView(x, model)`.
 
     With no objects, it shows all the tensors and arrays that have a name where it is called.
 
@@ -37,8 +38,7 @@ class DeviceView(Picture):
     _stylesheets = ("device.css",)
 
     def __init__(self, /, *unnamed: object, **objects: object) -> None:
-        if unnamed:
-            raise TypeError("DeviceView needs a name for each object, as in DeviceView(x=x, model=model).")
+        objects = all_named(sys._getframe(1), "DeviceView", unnamed, objects)
         # Before the widget exists, so that a wrong argument leaves nothing behind.
         arrays = _checked(objects) if objects else arrays_in(sys._getframe(1).f_locals)
         facts = describe_devices(arrays)

@@ -13,17 +13,24 @@ from tensorkit.explain.inspect.footprints import Array, Index, footprint
 from tensorkit.explain.inspect.values import is_readable
 from tensorkit.explain.memory.edits import about_write
 from tensorkit.explain.memory.facts import describe_memory
+from tensorkit.explain.memory.inventory import Inventory, about_inventory, inventory_text, take_inventory
+from tensorkit.explain.memory.members import with_members
 from tensorkit.explain.memory.text import Detail, plain_text, summary
 
+from ..argument_names import all_named
 from ..following import notebook_variables, notify_followers
 from ..picture import Picture, require_flag
 from .drawing import draw_memory
+from .table import draw_inventory
 from .writing import write
+
+TALLEST = 900  # Pixels, for the grids of a module, a list or a dict.
 
 
 class MemoryView(Picture):
-    """Draw tensors and NumPy arrays above the storages that they read: `MemoryView(x=x, col=x[:, 1])`.
+    """Draw tensors and NumPy arrays above the storages that they read: `MemoryView(x, col=x[:, 1])`.
 
+    An object goes by its keyword, or by the code that you passed. A module, a list or a dict stands for its tensors.
     Point at a cell to light it in every object that shares it. Click it to write to the real tensor.
     With no objects, it shows all the tensors and arrays that have a name where it is called.
 
@@ -31,33 +38,46 @@ class MemoryView(Picture):
     `strides=False` hides strides and offsets, and `versions=False` hides version counters.
     """
 
+    _stylesheets = ("memory.css",)
+
     live = traitlets.Bool(False).tag(sync=True)
 
     def __init__(
-        self, /, *unnamed: Array, live: bool = False, strides: bool = True, versions: bool = True, **objects: Array
+        self, /, *unnamed: object, live: bool = False, strides: bool = True, versions: bool = True, **objects: object
     ) -> None:
-        if unnamed:
-            raise TypeError("MemoryView needs a name for each object, as in MemoryView(x=x, row=x[0]).")
         require_flag("live", live)
         self._detail = Detail(require_flag("strides", strides), require_flag("versions", versions))
-        self._named: Mapping[str, Array] = objects
-        self._scope: Mapping[str, object] = {} if objects else sys._getframe(1).f_locals
+        self._named = all_named(sys._getframe(1), "MemoryView", unnamed, objects)
+        self._scope: Mapping[str, object] = {} if self._named else sys._getframe(1).f_locals
         self._look()  # Before the widget exists, so that a wrong argument leaves nothing behind.
         super().__init__(_toggles={"live": "Follow later writes"})
         self._draw()
-        self._watch(self._objects())
+        self._watch_what_is_drawn()
         self.live = live
 
     def _objects(self) -> dict[str, Array]:
-        return with_gradients(self._named or _arrays_in(self._scope))
+        return with_gradients(with_members(self._named) or _arrays_in(self._scope))
 
     def _look(self) -> None:
         objects = self._objects()
         self._facts = describe_memory(objects)
-        self._places = {name: footprint(array) for name, array in objects.items()}
+        self._inventory = self._inventory_if_crowded(objects)
+        self._places = {name: footprint(objects[name]) for name in self._facts.names}
+
+    def _inventory_if_crowded(self, objects: Mapping[str, Array]) -> Inventory | None:
+        """Grids suit a tiny layer, but those of a real model would fill many screens."""
+        given = with_members(self._named)
+        if given.keys() == self._named.keys():
+            return None
+        if not self._facts.left_out and draw_memory(self._facts, self._detail).height <= TALLEST:
+            return None
+        return take_inventory(given, gradients={name: objects[name] for name in objects if name not in given})
 
     def _draw(self) -> None:
         facts, detail = self._facts, self._detail
+        if table := self._inventory:
+            self._show([Frame(draw_inventory(table, detail), about_inventory(table))], inventory_text(table, detail))
+            return
         frame = Frame(draw_memory(facts, detail), summary(facts, detail))
         self._show([frame], plain_text(facts, detail))
 
@@ -72,15 +92,19 @@ class MemoryView(Picture):
         super()._after_cell()
 
     def _catch_up(self) -> None:
-        before = self._facts
+        before = self._facts, self._inventory
         try:
             self._look()
         except (TypeError, ValueError) as error:  # Raising would blame whichever cell happened to run last.
             self._refuse(f"The picture is out of date. {error}")
             return
-        if self._facts != before or self._scene["is_refusal"]:
+        if (self._facts, self._inventory) != before or self._scene["is_refusal"]:
             self._draw()
-        self._watch(self._objects())
+        self._watch_what_is_drawn()
+
+    def _watch_what_is_drawn(self) -> None:
+        drawn = self._inventory.listed_names if self._inventory else self._facts.names
+        self._watch({name: array for name, array in self._objects().items() if name in drawn})
 
     def _edit(self, target: str, typed: str) -> None:
         name, position, *_ = json.loads(target)

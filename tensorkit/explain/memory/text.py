@@ -137,8 +137,14 @@ def summary(facts: MemoryFacts, detail: Detail) -> str:
     if omissions:
         sentences.append(f"Only {listed(omissions, most=5)} are drawn.")
     if facts.left_out:
-        sentences.append(f"There is no room for {listed(facts.left_out)}.")
+        sentences += [f"There is no room for {listed(facts.left_out)}.", _about_the_rest(facts)]
     return " ".join(sentences)
+
+
+def _about_the_rest(facts: MemoryFacts) -> str:
+    if sharing := facts.sharing_left_out:
+        return f"Of those, {listed(sharing, 3)} {'shares' if len(sharing) == 1 else 'share'} a storage with another."
+    return "Each of those has its own storage." if len(facts.left_out) > 1 else "It has its own storage."
 
 
 def _sharing(storage: StorageFacts) -> Iterator[str]:
