@@ -72,6 +72,7 @@ def fresh_settings(torch):
     tensorkit.errors.lines._said.clear()
     if torch is not tensorkit:
         torch.set_warn_always(True)
+        torch.distributions.Distribution.set_default_validate_args(True)  # torch.compile turns it off for good.
     try:
         yield
     finally:
