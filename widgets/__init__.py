@@ -7,6 +7,7 @@ from .diagnosis.magic import register_diagnose_magic as _register_diagnose_magic
 from .dtypes.view import PromotionView
 from .graph.view import GraphView
 from .memory.view import MemoryView
+from .model.view import ModelView
 from .picture import static_pictures
 from .strides.explorer import StrideExplorer
 from .timeline.view import MemoryTimeline
@@ -20,6 +21,7 @@ __all__ = [
     "GraphView",
     "MemoryTimeline",
     "MemoryView",
+    "ModelView",
     "PromotionView",
     "RestoreButton",
     "SaveButton",

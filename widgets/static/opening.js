@@ -12,14 +12,30 @@ const FORMULAS = {
 const PRESSABLE = "[data-opens], [data-chooses]";
 const LONGEST_CLICK = 5; // Pixels. A pointer that moved further was dragging the picture.
 
-// `scene` is what Sheet.for_browser gave, and may have `details`: for each thing that can be chosen, a list of <svg>s.
+// `currentScene()` is what Sheet.for_browser gave. It may also have `details`: for each box that can be chosen, some
+// cards, each a list of numbers of `pieces`. Those of the `chosen` box show at first, or else of the `suggested` one.
 // `resize(width, height)` is told the drawing's new size, and `point(cell)` what is now in the pressed box's place.
-export function opening(stage, scene, { resize, point }) {
-  const opened = new Set(scene.opened);
+export function opening(stage, currentScene, { resize, point }) {
   const details = element("div", { class: "tensorkit-details", role: "region", "aria-label": "Details", hidden: "" });
   const all = (selector) => [...stage.querySelectorAll(selector)];
-  let chosen = null;
-  let values = [];
+  let scene, opened, chosen, values;
+  begin();
+
+  function begin() {
+    scene = currentScene();
+    opened = new Set(scene.opened);
+    showDetails(scene.chosen ?? null);
+  }
+
+  function showDetails(name) {
+    chosen = name;
+    const card = (numbers) => `<div>${numbers.map((number) => scene.pieces[number]).join("")}</div>`;
+    // svg.py has escaped every piece of text in these.
+    details.innerHTML = (scene.details?.[name ?? scene.suggested] ?? []).map(card).join("");
+    details.hidden = !details.firstChild;
+    details.classList.toggle("suggested", !name);
+    details.scrollTop = 0;
+  }
 
   // An operand is a number, the name of a box, or [n] for the value of an earlier formula.
   function valueOf(operand) {
@@ -46,9 +62,7 @@ export function opening(stage, scene, { resize, point }) {
   }
 
   function choose(name) {
-    chosen = name;
-    details.innerHTML = (scene.details?.[name] ?? []).join(""); // svg.py has escaped every piece of text in these.
-    details.hidden = !details.firstChild;
+    showDetails(name);
     arrange();
   }
 
@@ -59,11 +73,14 @@ export function opening(stage, scene, { resize, point }) {
     if (opens && !opened.delete(opens)) opened.add(opens);
     choose(chooses ?? chosen);
     const isInItsPlace = (other) => other.dataset.opens === opens && isShown(other);
-    point(isShown(cell) ? cell : (all("[data-opens][data-say]").find(isInItsPlace) ?? null));
+    const now = isShown(cell) ? cell : (all("[data-opens][data-say]").find(isInItsPlace) ?? null);
+    if (stage.scrollHeight > stage.clientHeight + 8) now?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    point(now);
     if (chooses) stage.dispatchEvent(new CustomEvent("tensorkit-choose", { detail: chooses }));
   }
 
   function setOpen(names, isOpen) {
+    if (scene !== currentScene()) begin(); // Python has drawn the picture anew.
     for (const name of names) isOpen ? opened.add(name) : opened.delete(name);
     arrange();
   }

@@ -43,8 +43,8 @@ export function showPicture({ model, el, isSaved = false, isFile = false }) {
     controls.append(...lens.buttons);
   }
 
-  const resize = lens?.resize ?? ((width, height) => resizeDrawing(drawing.firstChild, width, height));
-  const boxes = model.get("_scene").opening && opening(stage, model.get("_scene").opening, { resize, point });
+  const resize = lens?.resize ?? ((width, height) => (resizeDrawing(drawing.firstChild, width, height), showAdvice()));
+  const boxes = model.get("_scene").opening && opening(stage, () => model.get("_scene").opening, { resize, point });
   if (boxes) widget.append(boxes.details);
 
   const kernel = kernelLine(model, {

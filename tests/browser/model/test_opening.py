@@ -19,7 +19,8 @@ class Drawer(Picture):
         inside = sheet.while_open("top", tag("rect", y=40, width=80, height=30, data_say="Inside."))
         below = sheet.moved(0, height + 10, tag("rect", width=80, height=30, data_say="Below."))
         whole = Box(80, at_first(height) + 40, Markup(lid + inside + below))
-        opening = {**sheet.for_browser(84, height + 44), "details": {"top": [svg_element(text("About {0}"))]}}
+        opening = {**sheet.for_browser(84, height + 44), "details": {"top": [[0]]}}
+        opening["pieces"] = [svg_element(text("About {0}"))]
         if has_camera:
             frames = [{"pieces": [0], "sentence": "", "focus": [0, 0], "opens": opens} for opens in ([], ["top"])]
             scene = {"frames": frames, "pieces": [whole.markup], "canvas": svg_element(Box(80, 70))}

@@ -17,7 +17,7 @@ from .undoing import Undoing
 
 # The two libraries build these from different pieces, so each call counts as one operation.
 WHOLE_LAYERS = ("RNN", "GRU", "LSTM", "RNNCell", "GRUCell", "LSTMCell", "MultiheadAttention")
-MOST_OPERATIONS = 20_000
+MOST_OPERATIONS = 10_000
 
 Arguments = tuple[Any, ...]
 Keywords = dict[str, Any]
@@ -33,7 +33,10 @@ class ForwardListener:
         """A module is about to be called."""
 
     def after_call(self, call: ModuleCall, module: Any, args: Arguments, kwargs: Keywords, result: Any) -> None:
-        """It has returned. A call that raises has no `after_call`."""
+        """It has returned."""
+
+    def call_failed(self, call: ModuleCall) -> None:
+        """It has raised instead."""
 
     def before_operation(self, operation: Operation, args: Arguments, kwargs: Keywords) -> None:
         """An operation is about to run. It may turn out to be only a question, such as `x.is_complex()`."""
@@ -148,6 +151,9 @@ class _Modules(Modules):
             event.outputs = source.look(self.values_in, result) or []
             source.look(self.listener.after_call, event, module, args, kwargs, result)
             return result
+        except Exception:
+            source.look(self.listener.call_failed, event)
+            raise
         finally:
             source.call = outer
 

@@ -27,6 +27,8 @@ class Undoing(contextlib.ExitStack):
         self._kept: dict[int, Any] = {}  # What will be put back, by its id. Holding it keeps the id from being reused.
         self._new_memory: set[int] = set()  # The addresses of the storages that the pass made.
         self._streams: set[str] = set()
+        self.callback(self._kept.clear)
+        self.callback(self._stand_ins.clear)
 
     def keep_global_state(self) -> None:
         self.callback(random.setstate, random.getstate())
@@ -44,7 +46,7 @@ class Undoing(contextlib.ExitStack):
         self.callback(object.__setattr__, module, "__class__", type(module))  # A lazy layer changes its class.
         for container in contents, *contents.values():
             if isinstance(container, _CONTAINERS):
-                self.callback(_refill, container, copy.copy(container))
+                self.callback(_refill, container, container.copy())
         for table in contents["_buffers"], contents["_parameters"], contents:
             for name, each in table.items():
                 if isinstance(each, self.library.Tensor):
