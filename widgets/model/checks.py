@@ -44,7 +44,7 @@ def axis_names(
     given = dict(zip(shapes, in_order, strict=False))
     if twice := given.keys() & by_input.keys():
         raise TypeError(f"name_axes() got two strings for {listed(sorted(twice))}.")
-    found = {}
+    found: dict[InputAxis, str] = {}
     for input_name, words in (given | dict(by_input)).items():
         if input_name not in shapes:
             raise TypeError(

@@ -139,7 +139,7 @@ class Plan:
 
     def has_own_label(self, link: Link) -> bool:
         below = self.label_below(link.source)
-        return bool(below) and [each.shape for each in link.tensors] != [each.shape for each in below.tensors]
+        return below is not None and [each.shape for each in link.tensors] != [each.shape for each in below.tensors]
 
     def order_of(self, link: Link) -> int:
         """From which side it arrives at its target."""

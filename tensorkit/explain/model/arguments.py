@@ -14,7 +14,7 @@ def named_inputs(model: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> d
         signature = inspect.signature(getattr(model, "forward", model))
     except ValueError:  # A compiled function may have none.
         return {f"input{position}": each for position, each in enumerate(args)} | kwargs
-    named = {}
+    named: dict[str, Any] = {}
     for name, given in signature.bind(*args, **kwargs).arguments.items():
         is_the_rest = signature.parameters[name].kind is inspect.Parameter.VAR_KEYWORD
         named |= given if is_the_rest else {name: given}

@@ -148,8 +148,10 @@ class _Notes(ForwardListener):
         weights = [each.weight for each in step.inputs if each.weight]
         if step.call.is_layer and step.name == step.call.kind:  # The whole layer counts as one operation.
             weights += step.call.weights.values()
-        for used in (*dict.fromkeys(step.inputs), *dict.fromkeys(weights)):
-            used.uses.append(step)
+        for tensor in dict.fromkeys(step.inputs):
+            tensor.uses.append(step)
+        for weight in dict.fromkeys(weights):
+            weight.uses.append(step)
 
     # Tensors
 

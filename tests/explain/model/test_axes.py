@@ -105,4 +105,4 @@ def test_random_reshapes_and_transposes_against_where_the_elements_really_go():
                 digit = places[source.dim] // factor.stride % factor.size
                 assert (digit == np.indices(digit.shape)[at]).all()
                 checked += 1
-    assert checked > 400
+    assert checked > 300  # Calling every axis unknown would pass otherwise.

@@ -104,7 +104,7 @@ class Undoing(contextlib.ExitStack):
         self._new_memory |= set(map(address, results)) - set(map(address, inputs))
 
     def _keep_stream_of(self, device: Any) -> None:
-        streams = getattr(self.library, device.type, None)
+        streams: Any = getattr(self.library, device.type, None)
         if device.type != "cpu" and str(device) not in self._streams and hasattr(streams, "get_rng_state"):
             self._streams.add(str(device))
             self.callback(streams.set_rng_state, streams.get_rng_state(device), device)
