@@ -8,6 +8,7 @@ from .dtypes.view import PromotionView
 from .graph.view import GraphView
 from .memory.view import MemoryView
 from .model.view import ModelView
+from .operation.view import OperationView
 from .picture import static_pictures
 from .strides.explorer import StrideExplorer
 from .timeline.view import MemoryTimeline
@@ -22,6 +23,7 @@ __all__ = [
     "MemoryTimeline",
     "MemoryView",
     "ModelView",
+    "OperationView",
     "PromotionView",
     "RestoreButton",
     "SaveButton",

@@ -22,6 +22,7 @@ SCRIPTS = (
     "controls",
     "keys",
     "pointing",
+    "links",
     "editing",
     "camera",
     "opening",

@@ -2,6 +2,7 @@
 
 import { attentionPanel } from "./attention.js";
 import { element } from "./controls.js";
+import { walkButton } from "./links.js";
 import { stridesPanel } from "./stride_forms.js";
 
 function tabsPanel({ panel, start, choose }) {
@@ -26,6 +27,10 @@ function tabsPanel({ panel, start, choose }) {
   return [element("div", { role: "tablist" }, ...tabs)];
 }
 
+function operationPanel(options) {
+  return [element("div", { class: "tensorkit-operation-panel" }, ...tabsPanel(options), walkButton())];
+}
+
 function sliderPanel({ panel, start, choose }) {
   const last = panel.labels.length - 1;
   const slider = element("input", { type: "range", min: 0, max: last, value: start, "aria-label": panel.title });
@@ -42,3 +47,4 @@ function sliderPanel({ panel, start, choose }) {
 
 export const PANELS = { tabs: tabsPanel, slider: sliderPanel, strides: stridesPanel };
 PANELS.attention = (options) => attentionPanel(options, tabsPanel);
+PANELS.operation = operationPanel;

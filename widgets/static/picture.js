@@ -6,6 +6,7 @@ import { element, stepper, toggle } from "./controls.js";
 import { openEditor } from "./editing.js";
 import { RUN_IT, kernelLine } from "./kernel.js";
 import { guardKeys, isShortcut } from "./keys.js";
+import { lightLinks } from "./links.js";
 import { opening, resizeDrawing } from "./opening.js";
 import { PANELS } from "./panels.js";
 import { DIRECTIONS, POINTABLE, light, neighbour } from "./pointing.js";
@@ -62,6 +63,7 @@ export function showPicture({ model, el, isSaved = false, isFile = false }) {
   function point(cell) {
     pointed = cell;
     light(stage, cell);
+    lightLinks(stage, cell);
     sentence.textContent = cell?.dataset.say ?? spacer.textContent;
   }
 

@@ -1,0 +1,1 @@
+"""The words of an OperationView, written from its facts."""

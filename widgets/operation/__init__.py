@@ -1,0 +1,1 @@
+"""OperationView: which elements of its inputs each element of a result is made from."""
