@@ -125,12 +125,14 @@ class Calculator:
         words = {part: self._word(part) for part in parts}
         if not self._reads_right(formula, element, words):
             return None
-        names: dict[Expression, str | None] = {part: self._name_of(part.number) for part in parts if isinstance(part, Element)}
+        names: dict[Expression, str | None] = {
+            part: self._name_of(part.number) for part in parts if isinstance(part, Element)
+        }
         statistics = [part for part in parts if isinstance(part, Apply) and part.name in STATISTICS]
         legend = listed([f"{words[part]} is the {part.name}" for part in statistics])
         in_names = ""
         if len(parts) < 10 and all(names.values()):
-            labels = {**words, **names, **{part: part.name for part in statistics}}
+            labels: dict[Expression, str | None] = {**words, **names, **{part: part.name for part in statistics}}
             in_names = written(formula, lambda part: labels[part] or "")
         shown = [*words.items(), (Element(element), self._number(element)[1])]
         return Arithmetic(

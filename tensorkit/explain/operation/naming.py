@@ -5,11 +5,13 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeAlias
 
 from ..inspect.footprints import is_tensor
 from ..inspect.operands import library_of
 from ..wording import clipped
+
+Named: TypeAlias = list[tuple[str, Any]]
 
 LONGEST_MODULE = 76  # Characters. Beyond that, its class stands for it.
 
@@ -80,20 +82,22 @@ def _parameter_names(function: Any) -> list[str]:
     return names[is_method:]
 
 
-def tensors_of(name: str, value: Any) -> Iterator[tuple[str, Any]]:
-    """A tensor itself, or the parameters, buffers and other tensors of a module."""
-    if is_tensor(value):
-        yield name, value
-        return
-    for path, module in value.named_modules():
-        for attribute, each in (module._parameters | module._buffers | vars(module)).items():
-            if is_tensor(each):
-                yield ".".join(filter(None, (name, path, attribute))), each
+def tensors_in(named: Named) -> Named:
+    """These tensors, and the parameters, buffers and other tensors of these modules."""
+    found = []
+    for name, value in named:
+        if is_tensor(value):
+            found.append((name, value))
+        for path, module in value.named_modules() if is_module(value) else ():
+            for attribute, each in (module._parameters | module._buffers | vars(module)).items():
+                if is_tensor(each):
+                    found.append((".".join(filter(None, (name, path, attribute))), each))
+    return found
 
 
-def library_for(function: Any, tensors: Sequence[Any], around: Mapping[str, Any]) -> Any:
+def library_for(function: Any, tensors: Named, around: Mapping[str, Any]) -> Any:
     if tensors:
-        return library_of(*tensors)
+        return library_of(tensors[0][1])
     homes = [each.__name__ for each in around.values() if isinstance(each, ModuleType)]
     homes.append(str(getattr(function, "__module__", "")))
     is_pytorch = any(home.partition(".")[0] == "torch" for home in homes)
