@@ -294,7 +294,7 @@ def test_bad_input_is_refused():
         with pytest.raises(RuntimeError, match="in use"), view:
             pass
     assert (view.peak, repr(view).splitlines()[0]) == (0, "No tensor was made or used on cpu.")
-    with pytest.raises(TypeError, match="not a Linear"):
+    with pytest.raises(TypeError, match="cannot draw a module"):
         MemoryTimeline(tensorkit.nn.Linear(1, 1))
     with pytest.raises(ValueError, match="At most 4"):
         MemoryTimeline(*[view] * 5)
