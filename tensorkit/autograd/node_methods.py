@@ -29,6 +29,10 @@ _PYTORCHS_NAMES = {
 }
 
 
+def pytorchs_names(op: type[Op]) -> dict[str, str]:
+    return {"input": "self", "upstream": "grad_output"} | _PYTORCHS_NAMES.get(op.node_name, {})
+
+
 def shown(node: Node) -> Node:
     """In PyTorch each operation's node has a class of its own. Ours gets one when a learner first sees it."""
     if type(node) is Node and node.op is not None:
@@ -41,7 +45,7 @@ def shown(node: Node) -> Node:
 def _class_for(op: type[Op]) -> type[Node]:
     names = [*(name for _, needs in op.derivatives for name in needs), *(name for _, name, _ in op.needed_inputs)]
     names += getattr(op, "saved_results", ())
-    renamed = {"input": "self", "upstream": "grad_output"} | _PYTORCHS_NAMES.get(op.node_name, {})
+    renamed = pytorchs_names(op)
     saved = {f"_saved_{renamed.get(name, name)}": _saved_value(name) for name in names}
     saved |= {f"_saved_{name}": _setting(name) for name in op.settings if name in ("dim", "dim0", "dim1", "keepdim")}
     return type(op.node_name, (Node,), {"__slots__": (), **saved})

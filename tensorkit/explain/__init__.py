@@ -8,7 +8,7 @@ Each topic has a folder, and imports no other topic. They share `recording/`, `i
 from .diagnosis.running import diagnose
 from .dtypes.promotions import promotion
 from .inspect.footprints import shares_memory
-from .recording.recorder import record
+from .recording.replay.recorder import record
 from .tracing.running import trace
 
 __all__ = ["diagnose", "promotion", "record", "shares_memory", "trace"]

@@ -8,7 +8,7 @@ import tensorkit
 from tensorkit import explain
 from tensorkit.explain.graph.describing import describe_graph
 from tensorkit.explain.graph.story import tell_story
-from tensorkit.explain.recording import recorder
+from tensorkit.explain.recording.replay import recorder
 from tensorkit.observer import listeners
 
 

@@ -1,86 +1,91 @@
-"""A card for each node that is drawn, with its inputs and what it saved."""
+"""A card for each node of a graph, with its inputs and what it saved."""
 
-from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 
 from ...core.graph import Node
 from ...core.in_place import CopySlices
+from ...core.op import Op
 from ...core.tensor import Tensor
-from ..inspect.autograd_state import grad_of, version_of
+from ...errors.lines import Line
+from ..inspect.autograd_state import grad_of
 from ..inspect.footprints import Array
 from ..inspect.naming import Names
-from ..recording import recorder
-from ..recording.passes import Operand, Pass, computing_node, op_of
-from ..recording.readings import read
+from ..recording.replay.nodes import AnyNode, End, Operand, computing_node, end_of, key_of, saved_by, shape_at
+from ..recording.replay.notes import notes_on
+from ..recording.replay.passes import ROOM, Pass
+from ..recording.replay.readings import Allowance, read
 from ..wording import counted
-from . import readers
 from .facts import Card, Value
-from .folding import Fold, fold, leaves_to_draw
-from .origins import quoted
-from .readers import AnyNode, End
+from .folding import Fold, fold, leaves_to_read
+from .origins import quoted, site_of
+from .twins import class_of, input_name, our_name, saved_numbers
 
 MOST_CONSTANTS = 3  # For one operation.
-MOST_PARALLEL_LINKS = 4
 
 
 class Survey:
     """The cards of a live graph, and the nodes and tensors behind them. It must not outlive the drawing."""
 
-    def __init__(
-        self, operations: list[AnyNode], leaves: list[AnyNode], names: Names, notes: Pass | None, limit: int
-    ) -> None:
-        self.operations, self.leaves, self.names, self.notes, self.limit = operations, leaves, names, notes, limit
+    def __init__(self, operations: list[AnyNode], leaves: list[AnyNode], names: Names, notes: Pass | None) -> None:
+        self.operations, self.leaves, self.names, self.notes = operations, leaves, names, notes
         self.named = {id(tensor) for _, tensor in names}
+        self.values, self.grads = Allowance(ROOM // 4), Allowance(ROOM)
+        self.quoted, self.site_of = cache(quoted), cache(site_of)
         self.cards: list[Card] = []
         self.card_of: dict[AnyNode, int] = {}
-        self.drawn: dict[int, AnyNode] = {}  # The operations that have a card of their own.
-        self.tensors: list[tuple[Array, int]] = []  # The leaves and constants that are alive, with their cards.
+        self.nodes: dict[int, AnyNode] = {}  # The operations that have a card of their own.
+        self.tensors: dict[int, Array] = {}  # The leaves and constants that are alive, by their cards.
+        self.cards_of_tensor: dict[int, list[int]] = {}  # The same, by their ids.
         self.constants: dict[tuple[int, int | None], int] = {}
         self.inputs: dict[int, dict[str, tuple[int, int]]] = {}  # For each operation: parameter -> card and result.
         self.saved: dict[int, Sequence[Operand]] = {}
         self.add_nodes()
-        for number, node in self.drawn.items():
+        for number, node in self.nodes.items():
             self.add_inputs(number, node)
 
-    def add(self, card: Card) -> int:
+    def add(self, card: Card, tensor: Array | None = None) -> int:
+        number = len(self.cards)
         self.cards.append(card)
-        return len(self.cards) - 1
+        if tensor is not None:
+            self.tensors[number] = tensor
+            self.cards_of_tensor.setdefault(id(tensor), []).append(number)
+            self.learn(card.values.setdefault(0, Value()), tensor)
+        return number
 
     def add_nodes(self) -> None:
-        overwritten = filter(readers.has_overwritten_value, self.operations)
-        self.parts = fold(
-            self.operations, self.limit, self.notes.trouble() if self.notes else [next(overwritten, None)]
-        )
+        self.parts = fold(self.operations, self.notes.trouble() if self.notes else ())
         has_stopped = False
         for part in self.parts:
             if isinstance(part, Fold):
                 self.card_of.update(dict.fromkeys(part.operations, self.add(self.fold_card(part, has_stopped))))
             else:
-                self.drawn[self.add_node(part, Card("operation", part.name()))] = part
-                has_stopped |= bool((step := self.cards[-1].step) and not step.finished)
-        for leaf in leaves_to_draw(self.parts, self.leaves, self.named, self.limit):
-            card = Card("leaf", values={0: _value_of(leaf.variable)})
-            self.tensors.append((leaf.variable, self.add_node(leaf, card)))
+                self.card_of[part] = self.add(self.node_card(part, Card("operation", part.name())))
+                self.nodes[self.card_of[part]] = part
+                has_stopped |= self.cards[-1].stops_the_pass
+        for leaf in leaves_to_read(self.parts, self.leaves, self.named):
+            card = self.node_card(leaf, Card("leaf"))
+            card.values[0] = Value(reading=card.step and card.step.saved[0].reading)
+            self.card_of[leaf] = self.add(card, leaf.variable)
         if others := [leaf for leaf in self.leaves if leaf not in self.card_of]:
-            name = counted(len(others), "more leaf", "more leaves")
-            self.card_of.update(dict.fromkeys(others, self.add(Card("fold", name))))
+            card = Card("fold", counted(len(others), "more leaf", "more leaves"))
+            card.about = "They are too many to read, so this does not open."
+            self.card_of.update(dict.fromkeys(others, self.add(card)))
 
-    def add_node(self, node: AnyNode, card: Card) -> int:
-        card.step = self.notes.step_of(node) if self.notes else None
+    def node_card(self, node: AnyNode, card: Card) -> Card:
+        if self.notes:
+            card.step, card.sends_first_nan = self.notes.step_of(node), self.notes.first_nan == key_of(node)
         card.has_run = card.step is not None
+        if line := line_of(node):
+            card.line, card.site = self.quoted(line), self.site_of(line)
         if isinstance(node, Node):
-            card.line = quoted(node.line)
-            card.freed_by = quoted(node.released_by.line if node.released_by else None)
+            card.freed_by = self.quoted(node.released_by.line if node.released_by else None)
             card.retains_grad = bool(node.tensor_hooks and node.tensor_hooks.retained)
-        self.card_of[node] = self.add(card)
-        return self.card_of[node]
+        return card
 
     def fold_card(self, part: Fold, has_stopped: bool) -> Card:
-        kinds = Counter(
-            node.name() if isinstance(node, Node) else type(node).__name__ for node in part.operations
-        ).most_common()
         card = Card("fold", counted(len(part.operations), "operation"))
-        card.contents = ", ".join([f"{count:,} {name}" for name, count in kinds[:3]] + ["…"] * (len(kinds) > 3))
+        card.about = "They are too many to read, so this does not open. Draw a tensor from among them to see them."
         if self.notes:
             card.has_run = not has_stopped if self.notes.is_dry else any(map(self.notes.step_of, part.operations))
         return card
@@ -89,21 +94,30 @@ class Survey:
         """Find the card of each input, add cards for those that need no gradient, and note what was saved."""
         card, inputs = self.cards[number], self.inputs.setdefault(number, {})
         for position, (source, place) in enumerate(node.next_functions):
-            if source is None:
-                continue
-            if is_drawn := self.cards[self.card_of[source]].kind != "fold":
-                self.value_at(End(source, place)).shape = readers.shape_at(node, position)
-            if is_drawn or position < MOST_PARALLEL_LINKS:
-                inputs[_parameter(node, position)] = self.card_of[source], place
-        if card.step and not card.step.was_freed:
-            self.saved[number] = card.step.saved
-        else:
-            self.saved[number], card.is_freed = readers.what_it_saved(node)
+            if source is not None:
+                inputs[input_name(node, position)] = self.card_of[source], place
+                if self.cards[self.card_of[source]].kind != "fold":
+                    self.value_at(End(source, place)).shape = shape_at(node, position)
+        saved = card.step.saved if card.step else saved_by(node, self.values)
+        self.saved[number] = saved if isinstance(node, Node) else self.as_ours(node, saved)
+        card.is_freed = any(each.is_freed for each in saved)
         if isinstance(node, CopySlices):  # Its first edge leads to the whole base, not to the part that was written.
             inputs.pop("input", None)
-        taken = recorder.recorded_inputs(computing_node(node)) if isinstance(node, Node) else ()
+        taken = notes_on(computing_node(node)).inputs if isinstance(node, Node) else ()
         for each in (*self.saved[number], *taken):
             self.place_operand(number, node, each)
+
+    def as_ours(self, node: AnyNode, saved: Sequence[Operand]) -> list[Operand]:
+        """What a node of PyTorch's saved, as tensorkit's would have it. PyTorch saves the 2 of `x * 2` as a tensor."""
+        ours = [Operand(name, read(number)) for name, number in saved_numbers(node).items()]
+        for each in saved:
+            tensor, name = each.tensor and each.tensor(), our_name(node, each.name)
+            numbers = each.reading and each.reading.numbers
+            is_plain = numbers is not None and not numbers.shape and numbers.dtype.itemsize == 8
+            has_no_card = name != "result" and name not in self.inputs[self.card_of[node]]
+            is_number = is_plain and has_no_card and id(tensor) not in self.named
+            ours.append(Operand(name, each.reading) if is_number else each._replace(name=name))
+        return ours
 
     def place_operand(self, number: int, node: AnyNode, operand: Operand) -> None:
         inputs, tensor = self.inputs[number], operand.tensor() if operand.tensor else None
@@ -117,71 +131,60 @@ class Survey:
                     inputs[operand.name] = found[0]
             elif _is_an_input(node, operand, tensor is not None and id(tensor) in self.named):
                 self.add_constant(inputs, operand, tensor)
-        if operand.name in inputs and operand.reading and self.cards[inputs[operand.name][0]].kind != "fold":
-            card, place = inputs[operand.name]
+        if operand.name not in inputs or self.cards[inputs[operand.name][0]].kind == "fold":
+            return
+        card, place = inputs[operand.name]
+        if operand.reading and operand.name != "tensors":  # A custom Function's are several, under one name.
             value = self.cards[card].values.setdefault(place, Value())
-            value.shape, value.reading, value.may_differ = operand.reading.shape, operand.reading, False
+            value.shape, value.reading, value.is_overwritten = operand.reading.shape, operand.reading, False
+        elif operand.version != operand.version_now and card in self.tensors:
+            self.cards[card].values[0].is_overwritten = not notes_on(node).inputs
 
     def add_constant(self, inputs: dict[str, tuple[int, int]], operand: Operand, tensor: Array | None) -> None:
         key = id(operand.tensor), operand.version  # A tensor has only one plain weak reference, which outlives it.
         if sum(self.cards[card].kind == "constant" for card, _ in inputs.values()) >= MOST_CONSTANTS:
             return
         if key not in self.constants:
-            self.constants[key] = self.add(
-                Card("constant", values={0: Value() if tensor is None else _value_of(tensor)})
-            )
-            self.tensors += [] if tensor is None else [(tensor, self.constants[key])]
+            value = Value(shape=operand.reading and operand.reading.shape, reading=operand.reading)
+            self.constants[key] = self.add(Card("constant", operand.name, {0: value}), tensor)
         inputs[operand.name] = self.constants[key], 0
 
     def value_at(self, end: End) -> Value:
         values = self.cards[self.card_of[end.node]].values
         if end.place not in values:
-            known = recorder.recorded_result(end.node, end.place) if isinstance(end.node, Node) else None
+            known = notes_on(end.node).results.get(end.place)
             values[end.place] = Value(shape=known and known.shape, reading=known)
         return values[end.place]
 
     def add_root(self, root: Array, end: End | None) -> tuple[int, int]:
         if end is None:
-            card = self.add(Card("leaf" if root.requires_grad else "constant", values={0: _value_of(root)}))
-            self.tensors.append((root, card))
-            return card, 0
+            return self.add(Card("constant"), root), 0
         if self.cards[self.card_of[end.node]].kind != "fold":
-            learn(self.value_at(end), root)
+            self.learn(self.value_at(end), root)
         return self.card_of[end.node], end.place
 
     def find(self, tensor: Array) -> list[tuple[int, int]]:
         """The cards that show this tensor."""
-        end = readers.end_of(tensor)
+        end = end_of(tensor)
         if end is not None and end.node in self.card_of:
             return [(self.card_of[end.node], end.place)]
-        return [(card, 0) for each, card in self.tensors if each is tensor]
+        return [(card, 0) for card in self.cards_of_tensor.get(id(tensor), ())]
+
+    def learn(self, value: Value, tensor: Array) -> None:
+        """Fill in from a live tensor whatever was not noted at the time."""
+        value.shape, value.grad = tuple(tensor.shape), value.grad or self.grads.read_gradient(grad_of(tensor))
+        value.reading = value.reading or self.values.read(tensor)
 
 
-def _parameter(node: AnyNode, position: int) -> str:
-    """The name of the input on this edge."""
-    if not isinstance(node, Node):
-        return f"edge {position}"
-    differentiable = op_of(node).differentiable
-    return recorder.input_name(node, differentiable[position] if differentiable else position)
+def line_of(node: AnyNode) -> Line | None:
+    return node.line if isinstance(node, Node) else notes_on(node).line
 
 
 def _is_an_input(node: AnyNode, operand: Operand, has_name: bool) -> bool:
     """A node may also save what it worked out along the way, such as the indices of a maximum."""
-    if not isinstance(node, Node):
-        return has_name
+    kind = class_of(node)
+    if kind is Op and not isinstance(node, Node):
+        return has_name and operand.name != "tensors"
     return operand.name.startswith("input ") or (
-        operand.name in op_of(node).input_names and (has_name or operand.name not in ("indices", "values"))
+        operand.name in kind.input_names and (has_name or operand.name not in ("indices", "values"))
     )
-
-
-def _value_of(tensor: Array) -> Value:
-    learn(value := Value(), tensor)
-    return value
-
-
-def learn(value: Value, tensor: Array) -> None:
-    """Fill in from a live tensor whatever was not noted at the time."""
-    grad = grad_of(tensor)
-    value.shape, value.grad = tuple(tensor.shape), None if grad is None else read(grad)
-    if value.reading is None:
-        value.reading, value.may_differ = read(tensor), bool(version_of(tensor))

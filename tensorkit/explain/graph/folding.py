@@ -1,12 +1,14 @@
-"""Choosing which nodes of a big graph to draw. Each run of the others becomes one fold."""
+"""Choosing which nodes of a huge graph to read. Each run of the others becomes one fold, which does not open."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from .readers import AnyNode, inputs_of, is_leaf
+from ..recording.replay.nodes import AnyNode, Key, inputs_of, key_of
 
-LEAVES_OF_A_FOLD = 4
+MOST_OPERATIONS = 4000
+OPERATIONS_AT_AN_END = 300
+MOST_LEAVES = 1000
 
 
 @dataclass(eq=False)
@@ -14,12 +16,12 @@ class Fold:
     operations: Sequence[AnyNode]  # Next to each other in the backward pass, so folding them makes no cycle.
 
 
-def fold(operations: list[AnyNode], limit: int, trouble: Collection[AnyNode] = ()) -> list[AnyNode | Fold]:
+def fold(operations: list[AnyNode], trouble: Collection[Key] = ()) -> list[AnyNode | Fold]:
     """Keep both ends of the pass, and the nodes where something goes wrong."""
-    if len(operations) <= limit:
+    if len(operations) <= MOST_OPERATIONS:
         return list(operations)
-    end = max(1, limit // 6)
-    kept = {*operations[:end], *operations[-end:], *trouble}
+    kept = {*operations[:OPERATIONS_AT_AN_END], *operations[-OPERATIONS_AT_AN_END:]}
+    kept.update(node for node in operations if trouble and key_of(node) in trouble)
     parts: list[AnyNode | Fold] = []
     for is_kept, group in groupby(operations, kept.__contains__):
         run = list(group)
@@ -27,14 +29,9 @@ def fold(operations: list[AnyNode], limit: int, trouble: Collection[AnyNode] = (
     return parts
 
 
-def leaves_to_draw(
-    parts: list[AnyNode | Fold], leaves: list[AnyNode], named: Collection[int], limit: int
-) -> list[AnyNode]:
-    """Those that a drawn operation uses, and a few of the rest. `named` has the ids of tensors that have a name."""
-    used = {each for part in parts if not isinstance(part, Fold) for each in inputs_of(part) if is_leaf(each)}
-    if not any(isinstance(part, Fold) for part in parts):
-        used = set(leaves)
-    by_name = sorted(leaves, key=lambda leaf: id(leaf.variable) not in named)
-    drawn = [leaf for leaf in by_name if leaf in used]
-    drawn = drawn if len(drawn) <= limit else drawn[:LEAVES_OF_A_FOLD]
-    return drawn + [leaf for leaf in by_name if leaf not in used][:LEAVES_OF_A_FOLD]
+def leaves_to_read(parts: list[AnyNode | Fold], leaves: list[AnyNode], named: Collection[int]) -> list[AnyNode]:
+    """If there are too many, those with a name come first. `named` has the ids of such tensors."""
+    if len(leaves) <= MOST_LEAVES:
+        return leaves
+    used = {each for part in parts if not isinstance(part, Fold) for each in inputs_of(part)}
+    return sorted(leaves, key=lambda leaf: (id(leaf.variable) not in named, leaf not in used))[:MOST_LEAVES]

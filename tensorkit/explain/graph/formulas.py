@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import math
 import re
 import textwrap
 from collections.abc import Callable, Mapping
@@ -9,7 +10,6 @@ from functools import cache
 from typing import Any
 
 from ...core.basic_ops import Reduction
-from ...core.graph import Node
 from ...core.op import Op
 
 # Derivatives that move numbers about, and are clearer in words. Each class stands for its subclasses too.
@@ -33,29 +33,28 @@ IN_WORDS = {
 _READ_AS_FUNCTIONS = {"cos", "sin", "cosh", "sinh", "exp", "log", "sign", "sqrt", "rsqrt", "isfinite"}
 
 
-def formula(node: Node, number: int) -> str | None:
+def formula(op: Op, scalars: Mapping[str, Any], number: int) -> str | None:
     """The derivative for edge `number` as one expression, or None if its method is more than that.
 
     >>> import tensorkit
     >>> w = tensorkit.ones(2, requires_grad=True)
-    >>> formula((w * 3).grad_fn, 0), formula(w.tanh().grad_fn, 0), formula(w.mean().grad_fn, 0)
-    ('grad * other', 'grad * (1 - result * result)', 'grad.expand((2,)) / 2')
+    >>> [formula(each.grad_fn.op, {}, 0) for each in (w * 3, w.tanh(), w.mean())]
+    ['grad * other', 'grad * (1 - result * result)', 'grad.expand(2) / 2']
     """
-    op = node.op
-    if op is None or type(op).backward is not Op.backward or number >= len(op.derivatives):
+    if type(op).backward is not Op.backward or number >= len(op.derivatives):
         return None
     method, needs = op.derivatives[number]
     if (source := _returned_by(method)) is None:
         return None
-    tree = _Simplifier(op, node.scalars, method.__globals__).visit(_parse(source))
+    tree = _Simplifier(op, scalars, method.__globals__).visit(_parse(source))
     names = {each.id for each in ast.walk(tree) if isinstance(each, ast.Name)}
     is_plain = names <= {"grad", *needs, *_READ_AS_FUNCTIONS, "where", "math", "div"}
     return ast.unparse(tree) if is_plain else None
 
 
-def in_words(node: Node) -> str | None:
+def in_words(op: Op) -> str | None:
     return next(
-        (IN_WORDS[each.__name__] for each in type(node.op or node).__mro__ if each.__name__ in IN_WORDS),
+        (IN_WORDS[each.__name__] for each in type(op).__mro__ if each.__name__ in IN_WORDS),
         None,
     )
 
@@ -77,10 +76,34 @@ def filled(expression: str, words: Mapping[str, str]) -> str:
         for child in ast.iter_child_nodes(parent):
             if isinstance(child, ast.Name) and child.id in words:
                 word = words[child.id]
-                is_signed = word.startswith("-") and isinstance(parent, ast.BinOp | ast.UnaryOp)
-                owns_a_dot = isinstance(parent, ast.Attribute) and re.match(r"[-\d]", word)
-                child.id = f"({word})" if is_signed or owns_a_dot else word
+                is_operand = isinstance(parent, ast.BinOp | ast.UnaryOp | ast.Attribute | ast.Compare)
+                child.id = bracketed(word) if is_operand else word
     return words.get(tree.id, tree.id) if isinstance(tree, ast.Name) else ast.unparse(tree)
+
+
+def bracketed(words: str) -> str:
+    """In brackets, if an operator beside it could be misread.
+
+    >>> bracketed("w * x"), bracketed("f(w, x)"), bracketed("-3")
+    ('(w * x)', 'f(w, x)', '(-3)')
+    """
+    outside, removed = words, 1
+    while removed:
+        outside, removed = re.subn(r"\([^()]*\)|\[[^\[\]]*\]", "", outside)
+    return f"({words})" if re.search(r"^-|[ *+/@%<>]|(?<!\de)-", outside.replace("e+", "")) else words
+
+
+def without_expand(expression: str) -> str:
+    """
+    >>> without_expand("grad.expand(2, 3) / 6")
+    'grad / 6'
+    """
+    return re.sub(r"\bgrad\.expand\((?:[\d, ]*|\(\))\)", "grad", expression)
+
+
+def calls_a_method(expression: str) -> bool:
+    """Then it would not read well with numbers in place of its names."""
+    return any(isinstance(each, ast.Attribute) and ast.unparse(each.value) != "math" for each in ast.walk(_parse(expression)))
 
 
 def _parse(expression: str) -> ast.expr:
@@ -108,6 +131,11 @@ def _literal(value: object, otherwise: ast.expr) -> ast.expr:
     return _parse(repr(value)) if value is None or isinstance(value, int | float) else otherwise
 
 
+def _with_sizes(value: ast.expr, method: str, shape: ast.expr) -> ast.expr:
+    sizes = shape.elts if isinstance(shape, ast.Tuple) and shape.elts else [shape]
+    return ast.Call(ast.Attribute(value, method), sizes, [])
+
+
 class _Simplifier(ast.NodeTransformer):
     """Replaces a node's settings by their values, and tensorkit's helpers by what they do."""
 
@@ -119,6 +147,8 @@ class _Simplifier(ast.NodeTransformer):
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
         if isinstance(node.value, ast.Name) and node.value.id == "self":
+            if node.attr.endswith("_is_transposed"):  # It chooses between two layouts of the same numbers.
+                return ast.Constant(False)
             return _literal(getattr(self.owner, node.attr, node), node)
         return self.generic_visit(node)
 
@@ -131,17 +161,21 @@ class _Simplifier(ast.NodeTransformer):
         owner = self.owner
         match ast.unparse(node.func), node.args:
             case "apply", [ast.Call(func=ast.Name(id="ExpandBackward0"), args=[shape]), value]:
-                return _parse(f"({ast.unparse(value)}).expand({ast.unparse(shape)})")
+                return _with_sizes(value, "expand", shape)
             case "reshape", [value, shape]:
-                return _parse(f"({ast.unparse(value)}).reshape({ast.unparse(shape)})")
+                return _with_sizes(value, "reshape", shape)
             case "sum_to_shape", [value, shape]:
-                return _parse(f"({ast.unparse(value)}).sum_to_size({ast.unparse(shape)})")
+                return _with_sizes(value, "sum_to_size", shape)
             case "apply", [ast.Call(func=ast.Name(id=name)), *operands] if name in self.scope:
                 return self.fused(self.scope[name], operands) or node
             case "_times", [value, ast.Constant(value=1)]:
                 return value
             case "_times", [value, factor]:
                 return ast.BinOp(value, ast.Mult(), factor)
+            case "self.share", [value] if getattr(owner, "reduction", None) in ("none", "sum"):
+                return value
+            case "self.share", [value] if getattr(owner, "reduction", None) == "mean":
+                return ast.BinOp(value, ast.Div(), ast.Constant(math.prod(owner.input_shape)))
             case "self.restored", [value] if isinstance(owner, Reduction):
                 is_needed = not owner.keepdim and len(owner.dims) < len(owner.input_shape)
                 axes = "".join(f".unsqueeze({dim})" for dim in sorted(owner.dims) if is_needed)

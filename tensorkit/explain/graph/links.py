@@ -1,78 +1,127 @@
 """What ties the cards together: links, each with its derivative, and pins, which point at saved values."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from ...core.graph import Node
 from ...core.in_place import CopySlices
-from ..recording.passes import Operand
-from . import formulas, readers
-from .cards import MOST_PARALLEL_LINKS, Survey
-from .facts import Link, Pin
+from ...core.pointwise import Pointwise
+from ..recording.replay.nodes import AnyNode, Operand, shape_at
+from ..recording.replay.readings import Reading, added
+from . import formulas
+from .cards import Survey
+from .facts import Card, Link, Pin, Start
 from .folding import Fold
 from .names import label_of
-from .origins import quoted
-from .readers import AnyNode, End
+from .twins import class_of, input_name, twin_of
+
+MOST_FORMULAS = 8  # For one operation.
 
 
 def links_between(survey: Survey) -> list[Link]:
-    links = [link for number, node in survey.drawn.items() for link in _links_of(survey, number, node)]
+    links = [link for number, node in survey.nodes.items() for link in _links_of(survey, number, node)]
     return links + _links_of_folds(survey)
 
 
 def _links_of(survey: Survey, number: int, node: AnyNode) -> Iterator[Link]:
     step = survey.cards[number].step
-    uses = Counter(map(survey.card_of.get, readers.inputs_of(node)))
-    for position, pair in enumerate(node.next_functions):
-        if (source := survey.card_of.get(pair[0])) is None or source not in uses:
+    for position, (source, place) in enumerate(node.next_functions):
+        if source is None:
             continue
-        end = End(*pair)
-        if uses[source] > (1 if survey.cards[source].kind == "fold" else MOST_PARALLEL_LINKS):
-            yield Link(source, number, end.place, uses.pop(source))
-            continue
-        has_sent = step is not None and position < len(step.sent)
-        sent, fitted = (step.sent[position], step.fitted[position]) if step and has_sent else (None, None)
-        joins = isinstance(node, Node) and not node.released_by and bool(end.node.released_by)
-        joins = joins and node.sequence_number > end.node.released_by.sequence_number
-        yield Link(source, number, end.place, 1, *_formula(survey, number, node, position), sent, fitted, joins)
-    for source in dict.fromkeys(card for card, _ in survey.inputs[number].values()):
-        if survey.cards[source].kind == "constant":
-            yield Link(source, number)
+        joins = isinstance(node, Node) and not node.released_by and bool(source.released_by)
+        joins = joins and node.sequence_number > source.released_by.sequence_number
+        link = Link(survey.card_of[source], number, place, is_known=not (step and step.unknown), joins_old_graph=joins)
+        if step and position < len(step.sent):
+            formula, worked = _formula(survey, number, node, position) if position < MOST_FORMULAS else ("", "")
+            link = replace(link, formula=formula, worked=worked, sent=step.sent[position], fitted=step.fitted[position])
+        yield link
+    for card in dict.fromkeys(card for card, _ in survey.inputs[number].values()):
+        if survey.cards[card].kind == "constant":
+            yield Link(card, number, is_known=True)
 
 
 def _formula(survey: Survey, number: int, node: AnyNode, position: int) -> tuple[str, str]:
     """The derivative on one edge with the learner's names, and then with numbers if they are few and known."""
     card = survey.cards[number]
-    if not isinstance(node, Node) or card.step is None:
+    assert card.step is not None
+    is_dry = bool(survey.notes and survey.notes.is_dry)
+    if card.step.has_hooks and not is_dry:  # A hook may have replaced what went in or came out.
         return "", ""
     grad = f"grad({card.label})"
     if isinstance(node, CopySlices):
-        words = f"grad, with the written part sent through {node.write.name()}" if position == 0 else ""
-        return words.replace("grad", grad, 1), ""
-    if (expression := formulas.formula(node, position)) is None:
-        words = formulas.in_words(node) or ""
+        return f"{grad}, with the written part sent through {node.write.name()}" if position == 0 else "", ""
+    op, scalars = twin_of(node)
+    if len(card.step.arrived) > 1 or (expression := formulas.formula(op, scalars, position)) is None:
+        words = formulas.in_words(op) or ""
         return " ".join(grad if word == "grad" else word for word in words.split()), ""
-    saved = card.step.saved
-    numbers = {each.name: each.reading.first[0] for each in saved if each.tensor is None and each.reading}
+    saved = {each.name: each for each in survey.saved[number]}
+    numbers = {name: each.reading.numbers for name, each in saved.items() if each.tensor is None and each.reading}
     expression = formulas.for_numbers(expression, numbers)
-    readings = {"grad": card.step.arrived[0], **{each.name: each.reading for each in saved}}
-    needed = {name: readings.get(name) for name in formulas.names_in(expression)}
-    named = formulas.filled(expression, {name: label_of(survey, number, name) for name in needed} | {"grad": grad})
-    if not all(each and each.is_whole for each in needed.values()):
-        return named, ""
-    return named, formulas.filled(expression, {name: str(each) for name, each in needed.items()})
+    plain = formulas.without_expand(expression)
+    ending = " for each element" if plain != expression and formulas.names_in(plain) == {"grad"} else ""
+    if not is_dry and not isinstance(node, Node) and _was_broadcast(card, node, position):
+        ending = f", summed back to shape {shape_at(node, position)}"  # PyTorch does so before a hook sees it.
+    readings = {"grad": card.step.arrived[0], **{name: each.reading for name, each in saved.items()}}
+    needed = {name: readings.get(name) for name in formulas.names_in(plain)}
+    named = formulas.filled(plain, {name: label_of(survey, number, name) for name in needed} | {"grad": grad})
+    if ending or formulas.calls_a_method(plain) or not all(each and each.is_whole for each in needed.values()):
+        return named + ending, ""
+    return named, formulas.filled(plain, {name: str(each) for name, each in needed.items()})
+
+
+def _was_broadcast(card: Card, node: AnyNode, position: int) -> bool:
+    is_addend = card.name.startswith(("Add", "Baddbmm")) and input_name(node, position) == "input"
+    can_broadcast = is_addend or issubclass(class_of(node), Pointwise)
+    return can_broadcast and shape_at(node, position) != card.values[0].shape
 
 
 def _links_of_folds(survey: Survey) -> list[Link]:
     links = []
     for number, part in enumerate(survey.parts):
         if isinstance(part, Fold):
-            card_of = survey.card_of
-            uses = Counter(card_of[each] for node in part.operations for each in readers.inputs_of(node))
-            for source, count in uses.items():
-                if source != number:
-                    links.append(Link(source, number, next(iter(survey.cards[source].values), 0), count))
+            ends = (end for node in part.operations for end in node.next_functions if end[0] is not None)
+            uses = Counter((survey.card_of[source], place) for source, place in ends)
+            links += [Link(source, number, place, count) for (source, place), count in uses.items() if source != number]
     return links
+
+
+def add_up(cards: Sequence[Card], links: Sequence[Link], starts: Sequence[Start], is_dry: bool) -> None:
+    """Note on each value how often it is used, and its whole gradient."""
+    terms: dict[tuple[int, int], list[Link]] = {}
+    for link in links:
+        terms.setdefault((link.source, link.place), []).append(link)
+    for start in starts:
+        terms.setdefault(start[:2], []).append(Link(start.card, -1, uses=0, fitted=start.seed, is_known=True))
+    for number, card in enumerate(cards):
+        for place, value in card.values.items():
+            arriving = terms.get((number, place), [])
+            value.uses = sum(link.uses for link in arriving)
+            value.total, value.is_total_known = summed(arriving)
+            if not (step := card.step):
+                continue
+            if not is_dry and _differ(value.total, step.arrived[place], arriving):
+                step.has_hooks = True
+            if is_dry or not step.has_hooks:  # Then the engine's own sum is the one to show.
+                value.total, value.is_total_known = step.arrived[place], not step.unknown or any(step.arrived)
+
+
+def summed(links: Sequence[Link]) -> tuple[Reading | None, bool]:
+    """What some links carry together, and whether that is known."""
+    parts = [link.fitted for link in links if link.fitted]
+    total = added(parts) if parts and all(link.is_known for link in links) else None
+    return total, total is not None or (not parts and all(link.is_known for link in links))
+
+
+def _differ(total: Reading | None, arrived: Reading | None, links: Sequence[Link]) -> bool:
+    """By more than rounding explains. It is the only sign of a hook on a tensor that PyTorch computed."""
+    if not total or not arrived or total.numbers is None or arrived.numbers is None or total.shape != arrived.shape:
+        return False
+    largest = max(max(-link.fitted.extent.low, link.fitted.extent.high) for link in links if link.fitted)
+    with np.errstate(all="ignore"):
+        return bool((abs(total.numbers - arrived.numbers) > 0.01 * largest * len(links)).any())
 
 
 def pins_of(survey: Survey, number: int) -> list[Pin]:
@@ -86,4 +135,4 @@ def _pin(survey: Survey, number: int, saved: Operand) -> Pin:
     card = survey.inputs[number].get(saved.name, (None, 0))[0]
     label = label_of(survey, number, saved.name)
     label = "an input" if label == saved.name and label in ("input", "other", "self") and card is None else label
-    return Pin(label, card, saved.reading, saved.version, saved.version_now, quoted(saved.overwritten_by))
+    return Pin(label, card, saved.reading, saved.version, saved.version_now, survey.quoted(saved.overwritten_by))

@@ -7,13 +7,33 @@ from itertools import pairwise
 from types import CodeType
 from typing import NamedTuple
 
-from ...errors.lines import Line, describe
+from ...errors.lines import Line, describe, line_number
+from .facts import Site
 
 
 def quoted(line: Line | None) -> str:
     """Such as "`y += 1` (Cell In[3], line 2)", which can stand in a sentence."""
     place, _, code = describe(line).partition(":  ") if line else ("", "", "")
     return f"`{code[:80]}{'…' * (len(code) > 80)}` ({place})" if code else place
+
+
+def site_of(line: Line) -> Site:
+    file, number = line[0].co_filename, line_number(line)
+    return Site(file, number, line[1], linecache.getline(file, number).strip(), _loop_around(file, number))
+
+
+def _loop_around(file: str, number: int) -> str:
+    """The first line of the innermost loop that a line is in, going by indentation."""
+    lines = [each for each in linecache.getlines(file)[:number] if each.strip()]
+    if not lines or "for " in lines[-1]:  # A comprehension, or a loop on one line.
+        return ""
+    depth = len(lines[-1]) - len(lines[-1].lstrip())
+    for line in reversed(lines):
+        if (indent := len(line) - len(line.lstrip())) < depth:
+            depth = indent
+            if line.lstrip().startswith(("for ", "while ", "def ")):
+                return "" if line.lstrip().startswith("def ") else line.strip()
+    return ""
 
 
 class Origin(NamedTuple):

@@ -1,9 +1,9 @@
 """Finding the tensors among the learner's variables, each under the code that reaches it."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from .autograd_state import grad_of
 from .footprints import Array, is_array, is_tensor
@@ -25,6 +25,16 @@ def named_tensors(scope: Mapping[str, object], most_items: int = MOST_ITEMS) -> 
 
     Only plain attributes are read, so no property or other code of the learner's runs.
     """
+    return named_objects(scope, is_tensor, most_items)
+
+
+def is_module(value: object) -> bool:
+    return any(each.__name__ == "Module" for each in type(value).__mro__)
+
+
+def named_objects(
+    scope: Mapping[str, object], is_wanted: Callable[[object], bool], most_items: int = MOST_ITEMS
+) -> list[tuple[str, Any]]:
     level = [(name, value) for name, value in scope.items() if not name.startswith("_") and name not in ("In", "Out")]
     found = []
     seen: set[int] = set()
@@ -33,7 +43,7 @@ def named_tensors(scope: Mapping[str, object], most_items: int = MOST_ITEMS) -> 
         for name, value in level:
             if issubclass(type(value), int | float | str):
                 continue
-            if is_tensor(value):
+            if is_wanted(value):
                 found.append((name, value))
             elif id(value) not in seen and len(seen) * most_items < MOST_LOOKS:
                 seen.add(id(value))

@@ -1,9 +1,7 @@
-"""`record()`: notes on what autograd did, taken while the values still exist.
-
-The notes are filed under weak references to the nodes, so they vanish with the graph that they describe.
-"""
+"""`record()`: notes on what autograd did, taken while the values still exist."""
 
 import contextlib
+import sys
 import threading
 import weakref
 from collections import deque
@@ -11,19 +9,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ...core.graph import AccumulateGrad, Edge, Gradients, Node, clock
-from ...core.tensor import Tensor
-from ...observer import Listener, listeners
-from .passes import Operand, Pass, Step, op_of
-from .readings import Reading, read, read_gradient
+from ....core.graph import AccumulateGrad, Edge, Gradients, Node, clock
+from ....core.tensor import Tensor
+from ....observer import Listener, listeners
+from .calls import Calls
+from .nodes import Operand, key_of, op_of
+from .notes import file_pass, open_notes
+from .passes import Pass, Step
+from .pytorch import PyTorchRecorder
+from .readings import read
 
 MOST_NOTES = 20_000  # An operation is one note, and so is a step of a backward pass.
 ELEMENTS_PER_NOTE = 50_000  # Searching a big gradient for nan takes as long as many notes.
 MOST_INPUTS = 16
-
-_inputs: weakref.WeakKeyDictionary[Node, list[Operand]] = weakref.WeakKeyDictionary()
-_results: weakref.WeakKeyDictionary[Node, dict[int, Reading | None]] = weakref.WeakKeyDictionary()
-_passes: weakref.WeakKeyDictionary[Node, tuple[list[tuple[int, int]], Pass]] = weakref.WeakKeyDictionary()
 
 
 @dataclass(eq=False)
@@ -42,8 +40,8 @@ _full_blocks: deque[_Block] = deque(maxlen=100)
 def record() -> Iterator[None]:
     """Note the values and gradients of this block, so that `GraphView` can replay a backward pass after it has run.
 
-    It changes no result and keeps no tensor alive. After 20,000 operations and backward steps it stops listening, so
-    a long loop runs at full speed. A block inside another starts a count of its own.
+    It hears tensorkit, and PyTorch if that has been imported. It changes no result and keeps no tensor alive. After
+    20,000 operations and backward steps it takes no more notes. A block inside another starts a count of its own.
 
     >>> import tensorkit
     >>> w = tensorkit.tensor(3.0, requires_grad=True)
@@ -55,11 +53,32 @@ def record() -> Iterator[None]:
     _recorder.blocks.append(block)
     _recorder.listen_if_there_is_room()
     try:
-        yield
+        with _hearing_this_thread():
+            yield
     finally:
         block.ended_at = next(clock)
         _recorder.blocks.remove(block)
         _recorder.listen_if_there_is_room()
+
+
+class _Thread(threading.local):
+    calls: Calls | None = None
+
+
+_thread = _Thread()
+
+
+@contextlib.contextmanager
+def _hearing_this_thread() -> Iterator[None]:
+    """Its modules, and PyTorch. An outer block may be doing so already."""
+    with contextlib.ExitStack() as undo:
+        if _thread.calls is None:
+            ours = sys.modules["tensorkit"]
+            _thread.calls = Calls(ours, undo)
+            undo.callback(setattr, _thread, "calls", None)
+            if (pytorch := sys.modules.get("torch")) not in (None, ours):
+                PyTorchRecorder(pytorch, undo, _recorder)
+        yield
 
 
 class _Progress(threading.local):
@@ -76,9 +95,12 @@ class _Recorder(Listener):
         self.progress = _Progress()
         self.lock = threading.Lock()
 
+    def has_room(self) -> bool:
+        return any(block.room > 0 for block in self.blocks[-1:])
+
     def listen_if_there_is_room(self) -> None:
         with self.lock:
-            has_room = bool(self.blocks) and self.blocks[-1].room > 0
+            has_room = self.has_room()
             if has_room and self not in listeners:
                 listeners.append(self)
             elif not has_room and self in listeners:
@@ -97,16 +119,21 @@ class _Recorder(Listener):
                 return False
         return True
 
+    def count_step(self, edges: int, sizes: Sequence[int]) -> bool:
+        return self.count_notes(1 + (edges + len(sizes)) // 4 + sum(sizes) // ELEMENTS_PER_NOTE)
+
     def abandon_steps(self) -> None:
         """With create_graph a step makes operations, so it can fill the recording. That must not look like an error."""
         for node, (notes, _) in list(self.progress.begun.items()):
             if self.progress.current and self.progress.current() is notes:
                 notes.cut_short = True
-                notes.steps.pop(weakref.ref(node), None)
+                notes.steps.pop(key_of(node), None)
 
     def operation(self, node: Node, inputs: Sequence[Any]) -> None:
+        notes = open_notes(node)
+        notes.is_heard, notes.call = True, _thread.calls and _thread.calls.running
         # A computed input was noted as a result. A leaf is noted at each use, as it may be updated in between.
-        _inputs[node] = [
+        notes.inputs = [
             Operand(input_name(node, position), read(each), weakref.ref(each), each._counter.value)
             for position, each in enumerate(inputs[:MOST_INPUTS])
             if isinstance(each, Tensor) and each._edge is None
@@ -114,19 +141,17 @@ class _Recorder(Listener):
 
     def result(self, edge: Edge, tensor: Tensor) -> None:
         if not isinstance(edge.node, AccumulateGrad):
-            _results.setdefault(edge.node, {}).setdefault(edge.index, read(tensor))
+            open_notes(edge.node).results.setdefault(edge.index, read(tensor))
             self.count_notes(1)
 
     def pass_begins(self, roots: Sequence[Edge], seeds: Gradients) -> None:
-        notes = Pass([read_gradient(seed) for seed in seeds])
+        notes = Pass(seeds)
         self.progress.current = weakref.ref(notes)
-        for root in roots[:1]:
-            _passes[root.node] = _identities(roots), notes
+        file_pass([(root.node, root.index) for root in roots], notes)
 
     def before_step(self, node: Node, grads: Gradients) -> None:
         if notes := self.progress.current and self.progress.current():
-            size = sum(grad._array.size for grad in grads if grad is not None)
-            if self.count_notes(1 + (len(node.edges) + len(grads)) // 4 + size // ELEMENTS_PER_NOTE):
+            if self.count_step(len(node.edges), [grad._array.size for grad in grads if grad is not None]):
                 self.progress.begun[node] = notes, notes.begin(node, grads)
             else:
                 notes.cut_short = True
@@ -136,8 +161,6 @@ class _Recorder(Listener):
             notes, step = begun
             self.progress.current = weakref.ref(notes)  # A custom backward may have run a pass of its own.
             notes.finish(node, step, outgoing, frees)
-            if isinstance(node, AccumulateGrad):
-                step.grad_after = read_gradient(node.variable._grad)
 
 
 _recorder = _Recorder()
@@ -146,24 +169,6 @@ _recorder = _Recorder()
 def input_name(node: Node, position: int) -> str:
     names = op_of(node).input_names
     return names[position] if position < len(names) else f"input {position}"
-
-
-def _identities(roots: Sequence[Edge]) -> list[tuple[int, int]]:
-    return [(root.node.sequence_number, root.index) for root in roots]
-
-
-def recorded_inputs(node: Node) -> Sequence[Operand]:
-    return _inputs.get(node, ())
-
-
-def recorded_result(node: Node, index: int) -> Reading | None:
-    return _results.get(node, {}).get(index)
-
-
-def recorded_pass(roots: Sequence[Edge]) -> Pass | None:
-    """The latest recorded pass that started from exactly these roots."""
-    identities, notes = _passes.get(roots[0].node, (None, None))
-    return notes if identities == _identities(roots) else None
 
 
 def was_missed(moment: int) -> bool:
