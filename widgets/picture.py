@@ -27,6 +27,8 @@ SCRIPTS = (
     "camera",
     "opening",
     "kernel",
+    "elements",
+    "pages",
     "stride_forms",
     "attention",
     "panels",

@@ -1,5 +1,6 @@
 """The facts behind GraphView, held to what PyTorch computes."""
 
+import importlib
 import math
 import random
 
@@ -10,9 +11,11 @@ import tensorkit
 from tensorkit import explain
 from tensorkit.core.op import apply
 from tensorkit.core.pointwise import Pointwise
+from tensorkit.explain.graph import folding
 from tensorkit.explain.graph.describing import describe_graph
 from tensorkit.explain.graph.formulas import for_numbers, formula
-from tensorkit.explain.graph.story import tell_story
+from tensorkit.explain.graph.pages.story import tell_story
+from tensorkit.explain.graph.twins import twin_of
 
 
 def leaf(value, library=tensorkit):
@@ -40,7 +43,8 @@ def test_the_steps_of_a_shared_leaf():
         "16 + 48 = 64. A real pass would now free what it saved: x."
     )
     moments = tell_story(graph)
-    assert [each.cards[3].flowing for each in moments] == ["", "waiting 0/2", "waiting 0/2", "waiting 1/2", *["64"] * 3]
+    assert [each.cards[3].waiting for each in moments] == ["", "waiting 0/2", "waiting 0/2", "waiting 1/2", "", "", ""]
+    assert [each.cards[3].has_gradient for each in moments] == [False] * 4 + [True] * 3
     assert [each.cards[2].is_freed for each in moments] == [False] * 5 + [True] * 2
 
 
@@ -82,12 +86,12 @@ def test_every_gradient_shown_is_pytorchs(seed, is_recorded):
     if is_recorded:
         with explain.record():
             loss.backward()
-    graph = describe_graph([loss], ours, limit=80)
-    shown = {each.label: each.step.arrived[0].first for each in graph.cards if each.label in ours}
+    graph = describe_graph([loss], ours)
+    shown = {each.label: each.step.arrived[0].numbers.ravel() for each in graph.cards if each.label in ours}
     assert shown.keys() >= {name for name in ("v0", "v1", "v2") if theirs[name].grad is not None}
     for name, numbers in shown.items():
         assert numbers == pytest.approx(theirs[name].grad.flatten().tolist(), rel=1e-4, abs=1e-5)
-    assert not any("waiting" in state.flowing for state in tell_story(graph)[-1].cards)
+    assert not any(state.waiting for state in tell_story(graph)[-1].cards)
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -132,15 +136,18 @@ def test_the_steps_come_in_pytorchs_order(seed):
         *(f"a {sign} b" for sign in ("+", "-", "*", "/", "**", "@")),
         *("a ** 3", "a ** 0", "a.sum(1)", "a.mean(0, keepdim=True)", "a.softmax(1)", "a.log_softmax(0)", "a.view(4)"),
         *("a.logsumexp(1)", "a.maximum(b)", "a.where(a > 1, b)", "a.addmm(a, b, alpha=2)", "a.clamp(0.6, 1.6)"),
+        *("a.transpose(0, -1)", "a.sum(-1)", "a.softmax(-1)", "a.unsqueeze(-1)", "mse_loss(a, b)"),
     ],
 )
-def test_a_formula_as_shown_gives_pytorchs_gradient(code):
+def test_a_formula_as_shown_gives_pytorchs_gradient(code, torch):
     pytorch = import_pytorch()
 
     def run(library):
-        return eval(code, {"a": leaf([[0.5, 2.0], [1.5, 0.7]], library), "b": leaf([[1.0, 0.3], [2.0, 0.7]], library)})
+        a, b = leaf([[0.5, 2.0], [1.5, 0.7]], library), leaf([[1.0, 0.3], [2.0, 0.7]], library)
+        return eval(code, {"a": a, "b": b, "mse_loss": library.nn.functional.mse_loss})
 
     theirs, node = run(pytorch), run(tensorkit).grad_fn
+    twin = twin_of(run(torch).grad_fn)
     grad = pytorch.arange(1.0, theirs.numel() + 1).view(theirs.shape)
     expected = theirs.grad_fn(grad)
     scope = {
@@ -148,8 +155,14 @@ def test_a_formula_as_shown_gives_pytorchs_gradient(code):
     }
     functions = {name: getattr(pytorch, name) for name in ("where", "exp", "log", "sin", "cos", "sign")}
     for number, wanted in enumerate(expected if isinstance(expected, tuple) else [expected]):
-        shown = for_numbers(formula(node, number), {k: v for k, v in scope.items() if isinstance(v, int)})
+        shown = for_numbers(formula(*twin, number), {k: v for k, v in scope.items() if isinstance(v, int)})
         pytorch.testing.assert_close(eval(shown, {**functions, **scope, "grad": grad, "math": math}), wanted)
+
+
+def test_a_factor_is_not_left_out_of_a_formula(torch):
+    a, b = leaf(1.0, torch), leaf(2.0, torch)
+    story = told(describe_graph([a.add(b, alpha=3)], {"b": b}))[2]
+    assert "sends to b: 3." in story or "* 3 = 3." in story
 
 
 def test_a_node_that_is_new_to_it_gets_numbers_and_no_formula():
@@ -192,7 +205,7 @@ def test_the_first_nan_is_shown_with_its_cause():
     r = v.sqrt()
     loss = r * 0
     graph = describe_graph([loss], scope=locals())
-    assert "grad(r) / (2 * r) = 0 / (2 * 0) = nan. This is the first nan." in told(graph)[3]
+    assert "grad(r) / (2 * r) = 0 / (2 * 0) = nan. This is the first operation to send back a nan." in told(graph)[3]
     with tensorkit.autograd.set_detect_anomaly(True):
         assert "would stop at r = v.sqrt()" in told(describe_graph([loss], scope=locals()))[-1]
 
@@ -212,14 +225,14 @@ def test_after_backward_it_shows_what_is_left_and_invents_nothing():
     graph = describe_graph([loss], scope=locals())
     assert (graph.source, len(told(graph))) == ("remains", 1)
     assert card(graph, "loss").is_freed
-    assert card(graph, "#1").values[0].reading is None
-    assert card(graph, "w").values[0].grad.first == pytest.approx([math.cos(3)])
+    assert card(graph, "w + 1").values[0].reading is None
+    assert card(graph, "w").values[0].grad.numbers == pytest.approx(math.cos(3))
 
 
 def test_a_gradient_made_with_create_graph_has_steps_of_its_own():
     x = leaf(2.0)
-    [slope] = tensorkit.autograd.grad(x**4, x, create_graph=True)
-    assert card(describe_graph([slope], {"x": x}), "x").step.grad_after.first == [48]
+    [derivative] = tensorkit.autograd.grad(x**4, x, create_graph=True)
+    assert card(describe_graph([derivative], {"x": x}), "x").step.grad_after.numbers == 48
 
 
 def test_names_come_from_containers_and_from_the_code_of_functions():
@@ -229,26 +242,26 @@ def test_names_come_from_containers_and_from_the_code_of_functions():
 
     parameters = {"scale": [leaf(3.0)]}
     graph = describe_graph([layer(2)], scope={"parameters": parameters})
-    assert [each.label for each in graph.cards] == ["#2", "#1", "hidden", "parameters['scale'][0]"]
-    assert [each.title for each in graph.cards[:2]] == ["#2 = 2 / hidden", "#1"]
+    assert [each.label for each in graph.cards] == ["2 / hidden", "reciprocal(…)", "hidden", "parameters['scale'][0]"]
 
 
-@pytest.mark.parametrize("keeper", ["hooks", "checkpoint"])
-def test_the_dry_run_unpacks_nothing(keeper):
-    w, calls = leaf(2.0), []
+@pytest.mark.parametrize("keeper", ["hooks", "checkpoint", "reentrant"])
+def test_the_dry_run_unpacks_nothing(keeper, torch):
+    w, calls = leaf(2.0, torch), []
+    checkpoint = importlib.import_module(f"{torch.__name__}.utils.checkpoint").checkpoint
 
     def noted(x):
         calls.append(x)
         return x
 
     if keeper == "hooks":
-        with tensorkit.autograd.graph.saved_tensors_hooks(lambda saved: saved, noted):
+        with torch.autograd.graph.saved_tensors_hooks(lambda saved: saved, noted):
             loss = w * w
     else:
-        loss = tensorkit.utils.checkpoint.checkpoint(lambda x: noted(x) * x, w, use_reentrant=False)
+        loss = checkpoint(lambda x: noted(x) * x, w, use_reentrant=keeper == "reentrant")
     calls.clear()
     story = told(describe_graph([loss], scope=locals()))
-    assert "does not call the hook or checkpoint" in str(story)
+    assert "is not known, as a dry run does not call" in str(story)
     assert calls == []
     loss.backward()
     assert (w.grad.item(), bool(calls)) == (4.0, True)
@@ -298,23 +311,29 @@ def test_a_dry_run_does_not_call_a_node_class_of_the_learners():
     assert "not known" in told(describe_graph([apply(Mine(), leaf(1.0))]))[2]
 
 
-def test_a_long_graph_folds_around_its_trouble():
+@pytest.fixture
+def low_limits(monkeypatch):
+    for name, value in ("MOST_OPERATIONS", 40), ("OPERATIONS_AT_AN_END", 6), ("MOST_LEAVES", 4):
+        monkeypatch.setattr(folding, name, value)
+
+
+def test_a_long_graph_folds_around_its_trouble(low_limits):
     w = leaf(0.0)
     y = w * 1
     for turn in range(300):
         y = y.sqrt() * 0 if turn == 150 else y + w
     graph = describe_graph([y], {"w": w})
     assert [each.name for each in graph.cards if each.kind == "fold"] == ["144 operations", "145 operations"]
-    assert graph.cards[graph.first_nan].name == "SqrtBackward0"
-    assert tell_story(graph)[-1].cards[-1].stored == "nan"
+    assert [each.name for each in graph.cards if each.sends_first_nan] == ["SqrtBackward0"]
+    assert "would leave w.grad = nan" in told(graph)[-1]
 
 
-def test_a_folded_graph_still_gives_the_whole_gradient():
+def test_a_folded_graph_still_gives_the_whole_gradient(low_limits):
     w = leaf(1.0)
     total = sum(w * turn for turn in range(200)) + tensorkit.stack([leaf(1.0) for _ in range(500)]).sum()
     graph = describe_graph([total], {"w": w})
     assert (graph.leaf_count, graph.cards[-1].name) == (501, "497 more leaves")
-    assert card(graph, "w").step.grad_after.first == [19900]
+    assert card(graph, "w").step.grad_after.numbers == 19900
 
 
 def test_too_much_arithmetic_is_left_unknown():
@@ -325,8 +344,11 @@ def test_too_much_arithmetic_is_left_unknown():
 def test_both_libraries_give_one_structure():
     def structure(library):
         x, w, b = library.ones(2, 3), leaf([[1.0], [2.0], [3.0]], library), leaf([0.5], library)
-        h = (x @ w + b).tanh()
-        loss = (h * h).mean()
+        product = x @ w
+        z = product + b
+        h = z.tanh()
+        squares = h * h
+        loss = squares.mean()
         graph = describe_graph([loss], scope=locals())
         cards = [
             (each.name, each.label, each.values[0].shape, [pin.label for pin in each.pins]) for each in graph.cards

@@ -7,7 +7,7 @@ import pytest
 import tensorkit
 from tensorkit import explain
 from tensorkit.explain.graph.describing import describe_graph
-from tensorkit.explain.graph.story import tell_story
+from tensorkit.explain.graph.pages.story import tell_story
 from tensorkit.explain.recording.replay import recorder
 from tensorkit.observer import listeners
 
@@ -52,7 +52,7 @@ def test_it_sees_custom_backwards_hooks_and_passes_inside_passes(w):
         loss.backward()
     story = told(loss, w=w)
     assert "RecomputedBackward sends to w: 12. w is used 2 times, so its gradient is a sum: 1 + 12 = 13." in story
-    assert "becomes 130. A hook on w ran first." in story
+    assert "becomes 130. A hook on w ran too." in story
 
 
 def test_autograd_grad_leaves_grad_alone(w):
@@ -71,7 +71,7 @@ def test_it_nests_and_survives_an_exception(w):
             assert len(listeners) == 1
         y.backward()
     assert listeners == []
-    assert "backward() stopped at y₁ = w.exp(), with an error." in told(y, y=y)
+    assert "The pass stopped at y₁ = w.exp(), with an error." in told(y, y=y)
 
 
 def test_it_keeps_nothing_alive(w):

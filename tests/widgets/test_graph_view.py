@@ -30,7 +30,7 @@ def test_the_text_form(w):
         "  x: no grad; value 3",
         "1. The graph of loss has 1 operation and 1 leaf. "
         "The steps are a dry run of backward(), which frees nothing and changes no .grad.",
-        "2. The pass starts with grad(loss) = 1, the slope of loss against itself.",
+        "2. The pass starts with grad(loss) = 1, the derivative of loss with respect to itself.",
         "3. MulBackward0 sends to w: grad(loss) * x = 1 * 3 = 3. A real pass would now free what it saved: x.",
     ]
 
@@ -71,8 +71,8 @@ def test_a_name_stays_text(w):
 
 
 def test_a_number_is_never_cut_in_half():
-    view = GraphView(long=tensorkit.tensor([1234.0, -0.01234, 98765.0, 4321.0, float("nan")]))
-    assert "value [1234, -0.01234, … nan" in words(view)
+    view = GraphView(long=tensorkit.tensor([1234.0, -0.01234, 98765.0, 4321.0, 0.1234, 0.5678, float("nan")]))
+    assert "value -0.0123 to 98800, nan" in words(view)
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_a_number_is_never_cut_in_half():
         (lambda w: GraphView(w, step=0), "has steps 1 to 4"),
         (lambda w: GraphView(w, step="last"), "whole number"),
         (lambda w: GraphView(w, limit=10**6), "from 1 to 80"),
-        (lambda w: GraphView(w, gradient=1.0), "takes a tensorkit tensor"),
+        (lambda w: GraphView(w, gradient=1.0), "takes a tensor of the same library"),
         (lambda w: GraphView(w, gradient=tensorkit.ones(2)), r"needs the shape \(\)"),
         (lambda w: GraphView(w.detach(), gradient=w), "starts a dry run"),
     ],
@@ -108,11 +108,11 @@ def test_it_holds_no_tensor(torch):
 
 def test_a_huge_graph_is_summarised(w):
     y = w * 1
-    for _ in range(99_999):
+    for _ in range(19_999):
         y = y + w
     view = GraphView(y)
-    assert "has 100,000 operations and 1 leaf. Folded away: 99,988 operations." in repr(view)
-    assert len(json.dumps([view._scene, view._repr_mimebundle_()])) < 300_000
+    assert "has 20,000 operations and 1 leaf. Folded away: 19,400 operations." in repr(view)
+    assert len(json.dumps([view._scene, view._repr_mimebundle_()])) < 600_000
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -1,73 +1,39 @@
-"""Draws a graph at each moment of its backward pass. No card moves or changes its size from one moment to the next."""
+"""Draws a page at each moment of its backward pass. No card moves or changes its size from one moment to the next."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
 from functools import cache
 
 from tensorkit.drawing.svg import Markup, shortened, tag, text_width
-from tensorkit.explain.graph.facts import Card, Graph
-from tensorkit.explain.graph.story import CardState, LinkState, Moment, pin_text
-from tensorkit.explain.graph.text import about_link, about_pin, about_state
+from tensorkit.explain.graph.facts import Graph
+from tensorkit.explain.graph.pages.story import CardState, LinkState, Moment
+from tensorkit.explain.graph.pages.text import about_card, about_link
 
+from . import faces
+from .faces import LINE, Line
 from .layout import lay_out
 
-NARROWEST, WIDEST = 92, 212
+NARROWEST = 92
 PADDING = 7
-LINE = 15
-MOST_PINS, MOST_VALUES = 3, 3
-HUE_OF = {"leaf": "hue0", "operation": "hue3", "constant": "slot", "fold": "slot"}
+TALLEST = 700
+HUE_OF = {"leaf": "hue0", "operation": "hue3", "group": "hue2"}
 
-
-@dataclass(frozen=True)
-class _Line:
-    words: str
-    style: str = ""
-    font: str = "small"
-    key: str | None = None
-    say: str | None = None
-
-
-def _head(card: Card, state: CardState) -> list[_Line]:
-    """The node: its name, and what it saved."""
-    if card.kind != "operation":
-        return []
-    lines = [_Line(card.name, "bold")]
-    for pin in card.pins[:MOST_PINS]:
-        style = "freed" if state.is_freed else "alarm bold" if pin.is_overwritten else ""
-        key = None if pin.card is None else f"card{pin.card}"
-        short = replace(pin, label=shortened(pin.label, 61 if pin.is_overwritten else 121, "small"))
-        lines.append(_Line(pin_text(short, state.is_freed), style, key=key, say=about_pin(card, pin, state.is_freed)))
-    if len(card.pins) > MOST_PINS:
-        lines[-1] = _Line(f"and {len(card.pins) - MOST_PINS + 1} more")
-    return lines
-
-
-def _body(card: Card, state: CardState, has_steps: bool) -> list[_Line]:
-    """The tensor: its name, its value and its gradient."""
-    lines = [_Line(card.title, "bold", "code")]
-    if card.kind == "fold":
-        lines += [_Line(kind, "muted") for kind in card.contents.split(", ") if kind]
-    values = list(card.values.values())[:MOST_VALUES]
-    role = {"leaf": "leaf", "constant": "no grad"}.get(card.kind, "")
-    shapes = ", ".join(dict.fromkeys(str(value.shape) for value in values if value.shape))
-    if role or shapes:
-        lines.append(_Line(" · ".join(filter(None, [role, shapes and f"shape {shapes}"])), "muted"))
-    for value in values:
-        known = f"{'now' if value.may_differ else 'value'} {value.reading}"
-        lines.append(_Line(known) if value.reading else _Line("value unknown", "muted"))
-    if has_steps and card.kind != "constant":
-        is_count = state.flowing.startswith("waiting")
-        words = state.flowing if is_count or not state.flowing else f"grad {state.flowing}"
-        lines.append(_Line(words, "alarm bold" if "nan" in words else "flow" if is_count else "flow bold"))
-    if state.stored:
-        lines.append(_Line(f".grad {state.stored}", "alarm bold" if "nan" in state.stored else "bold"))
-    return lines
+# The kinds of card that are written in full, and the gap between rows. The first that fits on a screen is used.
+DENSITIES = (({"operation", "leaf", "constant", "outside"}, 40), ({"leaf", "constant"}, 30), (set[str](), 24))
 
 
 class GraphDrawing:
-    def __init__(self, graph: Graph, moments: list[Moment]) -> None:
-        self.graph, self.has_steps = graph, len(moments) > 1
-        self.sizes = [self._size(card, {each.cards[n] for each in moments}) for n, card in enumerate(graph.cards)]
-        self.layout = lay_out(self.sizes, [(link.source, link.user) for link in graph.links])
+    """`opens` has the page behind each card that is a group."""
+
+    def __init__(self, graph: Graph, moments: list[Moment], opens: Mapping[int, str], is_flat: bool = False) -> None:
+        self.graph, self.opens, self.has_steps = graph, opens, len(moments) > 1
+        self.face = cache(self._face)
+        for kinds, gap in DENSITIES:
+            self.in_full = [card.kind in kinds or card.stops_the_pass for card in graph.cards]
+            self.sizes = [self._size(n, {each.cards[n] for each in moments}) for n in range(len(graph.cards))]
+            self.layout = lay_out(self.sizes, [(link.source, link.user) for link in graph.links], gap)
+            if is_flat or self.layout.height <= TALLEST:
+                break
+        self.has_room_for_labels = gap >= 30
         self.card, self.link, self.label = cache(self._card), cache(self._link), cache(self._label)
 
     def pieces(self, moment: Moment) -> list[Markup]:
@@ -83,15 +49,21 @@ class GraphDrawing:
         (x, y), (width, height) = self.layout.corners[number], self.sizes[number]
         return x + width / 2, y + height / 2
 
-    def _size(self, card: Card, states: set[CardState]) -> tuple[float, float]:
-        versions = [_head(card, state) + _body(card, state, self.has_steps) for state in states]
-        widest = max(text_width(line.words, line.font) for lines in versions for line in lines)
-        height = max(map(len, versions)) * LINE + (16 if card.kind == "operation" else 10)
-        return min(WIDEST, max(NARROWEST, round(widest) + 1 + 2 * PADDING)), height
+    def _face(self, number: int, state: CardState, is_in_full: bool) -> tuple[list[Line], list[Line]]:
+        card = self.graph.cards[number]
+        if is_in_full:
+            return faces.head(card, state), faces.body(self.graph, card, state, self.has_steps)
+        return [], faces.brief(self.graph, card, state)
+
+    def _size(self, number: int, states: set[CardState]) -> tuple[float, float]:
+        versions = [self.face(number, state, self.in_full[number]) for state in states]
+        widest = max(line.width for head, body in versions for line in (*head, *body))
+        height = max(len(head + body) * LINE + (16 if head else 10) for head, body in versions)
+        return max(NARROWEST, round(widest) + 1 + 2 * PADDING), height
 
     def _card(self, number: int, state: CardState) -> Markup:
         card, (width, height), (x, y) = self.graph.cards[number], self.sizes[number], self.layout.corners[number]
-        head, body = _head(card, state), _body(card, state, self.has_steps)
+        head, body = self.face(number, state, self.in_full[number])
         head_height = len(head) * LINE + 6 if head else 0
         parts = [tag("rect", style="face", width=width, height=height, rx=6)]
         if head:
@@ -99,14 +71,17 @@ class GraphDrawing:
             parts.append(tag("path", style="band", d=band))
         parts.append(tag("rect", style="rim", width=width, height=height, rx=6))
         parts += [_written(line, width, 14 + row * LINE, "on-band") for row, line in enumerate(head)]
-        parts += [_written(line, width, head_height + 16 + row * LINE) for row, line in enumerate(body) if line.words]
+        parts += [_written(line, width, head_height + 16 + row * LINE) for row, line in enumerate(body)]
+        parts += [_sign(width - 12, 12)] * (number in self.opens)
         return tag(
             "g",
             *parts,
-            style=f"node {card.kind} {HUE_OF[card.kind]} {state.mood and f'is-{state.mood}'}".strip(),
+            style=f"node {card.kind} {HUE_OF.get(card.kind, 'slot')} {state.mood and f'is-{state.mood}'}".strip(),
             transform=f"translate({x:g} {y:g})",
             data_keys=f"card{number}",
-            data_say=about_state(card, state),
+            data_say=about_card(self.graph, card, state),
+            data_opens=self.opens.get(number),
+            data_chooses=None if number in self.opens else f"card{number}",
         )
 
     def _link(self, number: int, state: LinkState) -> Markup:
@@ -124,12 +99,13 @@ class GraphDrawing:
             tag("path", style="solid", d=f"M{x:g} {y:g}l-4 {rise}h8z"),
             style=f"link {state.mood and f'is-{state.mood}'} {'no-grad' * is_constant}".strip(),
             data_say=state.sentence or about_link(self.graph, link),
+            data_chooses=f"link{number}" if link.fitted else None,
         )
 
     def _label(self, number: int, state: LinkState) -> Markup:
         """The gradient that a link carried, if there is room. The sentence always has it."""
         width = text_width(state.carried, "small") + 6
-        if not state.carried or width > self.layout.room_for_label[number] - 2:
+        if not state.carried or not self.has_room_for_labels or width > self.layout.room_for_label[number] - 2:
             return Markup()
         x, y = self.layout.routes[number][-1]
         return tag(
@@ -146,10 +122,16 @@ class GraphDrawing:
         )
 
 
-def _written(line: _Line, width: float, y: float, style: str = "") -> Markup:
+def _sign(x: float, y: float) -> Markup:
+    """A plus in a box, which says that a card opens."""
+    return tag("path", style="sign", d=f"M{x - 5:g} {y - 5:g}h10v10h-10zm2 5h6m-3 -3v6")
+
+
+def _written(line: Line, width: float, y: float, style: str = "") -> Markup:
+    if line.picture:
+        return tag("g", line.picture, transform=f"translate({PADDING} {y - 10:g})")
     words = shortened(line.words, width - 2 * PADDING, line.font)
-    if words != line.words and line.font == "small" and ", " in words:  # Half a number would pass for another number.
-        ending = ", … nan" if "nan" in line.words[words.rindex(", ") :] else ", …"
-        words = words[: words.rindex(", ", 0, max(words.index(", ") + 2, len(words) - len(ending) + 2))] + ending
     classes = " ".join(filter(None, [line.font, line.style, style]))
-    return tag("text", words, style=classes, x=PADDING, y=y, data_keys=line.key, data_say=line.say)
+    return (
+        tag("text", words, style=classes, x=PADDING, y=y, data_keys=line.key, data_say=line.say) if words else Markup()
+    )

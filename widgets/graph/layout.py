@@ -7,7 +7,6 @@ from statistics import fmean
 
 from tensorkit.drawing.svg import WIDTH, Point
 
-ROW_GAP = 40
 CARD_GAP = 16
 LANE_GAP = 9
 LANE_ROOM = 40  # Left free in each row for the links that pass through it.
@@ -31,7 +30,7 @@ class Layout:
     room_for_label: list[float]
 
 
-def lay_out(sizes: Sequence[tuple[float, float]], links: Sequence[tuple[int, int]]) -> Layout:
+def lay_out(sizes: Sequence[tuple[float, float]], links: Sequence[tuple[int, int]], row_gap: float = 40) -> Layout:
     """Each link is (input, user), and a user comes before its inputs among the `sizes`."""
     depths = _depths(sizes, links)
     cards = [_Item(width) for width, _ in sizes]
@@ -52,7 +51,7 @@ def lay_out(sizes: Sequence[tuple[float, float]], links: Sequence[tuple[int, int
     heights = [0.0] * len(rows)
     for (_, height), depth in zip(sizes, depths, strict=True):
         heights[depth] = max(heights[depth], height)
-    tops = [sum(heights[depth + 1 :]) + ROW_GAP * (len(rows) - depth - 1) for depth in range(len(rows))]
+    tops = [sum(heights[depth + 1 :]) + row_gap * (len(rows) - depth - 1) for depth in range(len(rows))]
     corners: list[Point] = [
         (round(card.x - card.width / 2), tops[depth]) for card, depth in zip(cards, depths, strict=True)
     ]

@@ -6,6 +6,7 @@ import { centreOf } from "./pointing.js";
 
 const TALLEST_WHOLE = 700; // A taller drawing is seen through a window.
 const WINDOW_HEIGHT = 560;
+const SMALLEST_AT_FIRST = 0.6; // A drawing that would have to shrink more than this to fit is seen through a window.
 const ZOOM_STEP = 1.25;
 const ZOOM_KEYS = { "+": ZOOM_STEP, "=": ZOOM_STEP, "-": 1 / ZOOM_STEP };
 
@@ -20,6 +21,7 @@ export function camera(stage, canvas) {
   let width = 660; // Until the stage is on the page and can be measured.
   let view = { x: whole.width / 2, y: whole.height / 2, scale: 1 }; // Only the learner makes the words smaller.
   let revealed = null;
+  let staysWhole = false; // Until the learner zooms.
   const fitting = () => Math.min(1, width / whole.width, height / whole.height);
   const within = (centre, seen, all) => (seen >= all ? all / 2 : Math.max(seen / 2, Math.min(all - seen / 2, centre)));
   const hints = ["more above", "more below", "◀ more", "more ▶"].map((words, side) =>
@@ -41,6 +43,7 @@ export function camera(stage, canvas) {
 
   // The point (dx, dy) pixels from the middle stays where it is.
   function zoom(factor, dx = 0, dy = 0) {
+    staysWhole &&= factor === 1;
     const scale = Math.max(fitting(), Math.min(4, view.scale * factor));
     const shift = 1 / view.scale - 1 / scale;
     move({ x: view.x + dx * shift, y: view.y + dy * shift, scale });
@@ -61,6 +64,15 @@ export function camera(stage, canvas) {
     height = windowHeight();
     svg.style.height = `${height}px`;
     move({ x: view.x + shift, y: Math.max(0, top) + height / view.scale / 2 });
+  }
+
+  // Another drawing has taken the place of the last. All of it is in view, if its words can then be read.
+  function showWhole(newWidth, newHeight) {
+    Object.assign(whole, { width: newWidth, height: newHeight });
+    staysWhole = TALLEST_WHOLE / newHeight >= SMALLEST_AT_FIRST;
+    height = staysWhole ? Math.min(TALLEST_WHOLE, newHeight) : WINDOW_HEIGHT;
+    svg.style.height = `${height}px`;
+    move({ x: newWidth / 2, y: newHeight / 2, scale: staysWhole ? Math.max(SMALLEST_AT_FIRST, fitting()) : 1 });
   }
 
   function offsetOf({ clientX, clientY }) {
@@ -91,7 +103,7 @@ export function camera(stage, canvas) {
   new ResizeObserver(() => {
     if (!stage.clientWidth || stage.clientWidth === width) return;
     width = stage.clientWidth;
-    move({});
+    move(staysWhole ? { scale: Math.max(SMALLEST_AT_FIRST, fitting()) } : {});
     if (revealed) reveal(revealed);
   }).observe(stage);
   move({});
@@ -101,5 +113,5 @@ export function camera(stage, canvas) {
     pushButton("Zoom in", "+", () => zoom(ZOOM_STEP)),
     pushButton("Fit", "Fit", () => move({ scale: fitting() })),
   ];
-  return { svg, buttons, reveal, revealElement, resize };
+  return { svg, buttons, reveal, revealElement, resize, showWhole };
 }

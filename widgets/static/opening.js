@@ -85,6 +85,13 @@ export function opening(stage, currentScene, { resize, point }) {
     arrange();
   }
 
+  onPress(stage, press);
+
+  const boxes = () => all("[data-opens]").map((box) => box.dataset.opens);
+  return { details, arrange, choose, press, setOpen, boxes, valueOf };
+}
+
+export function onPress(stage, press) {
   // Not "click": a camera captures the pointer, and the click then has lost its target.
   let down = null;
   stage.addEventListener("pointerdown", (event) => (down = event.button === 0 ? event : null));
@@ -93,9 +100,6 @@ export function opening(stage, currentScene, { resize, point }) {
     if (isClick) press(down.target.closest(PRESSABLE));
     down = null;
   });
-
-  const boxes = () => all("[data-opens]").map((box) => box.dataset.opens);
-  return { details, arrange, choose, press, setOpen, boxes, valueOf };
 }
 
 export function resizeDrawing(svg, width, height) {

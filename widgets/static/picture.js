@@ -8,6 +8,7 @@ import { RUN_IT, kernelLine } from "./kernel.js";
 import { guardKeys, isShortcut } from "./keys.js";
 import { lightLinks } from "./links.js";
 import { opening, resizeDrawing } from "./opening.js";
+import { pager } from "./pages.js";
 import { PANELS } from "./panels.js";
 import { DIRECTIONS, POINTABLE, light, neighbour } from "./pointing.js";
 
@@ -36,7 +37,7 @@ export function showPicture({ model, el, isSaved = false, isFile = false }) {
   el.append(widget);
 
   // A scene with a canvas is explored through a camera, and each of its frames is a list of shared pieces.
-  const { canvas, pieces } = model.get("_scene");
+  const { canvas } = model.get("_scene");
   const lens = canvas && camera(stage, canvas);
   if (lens) {
     widget.classList.add("tensorkit-explorable");
@@ -54,6 +55,10 @@ export function showPicture({ model, el, isSaved = false, isFile = false }) {
     onSilence: (words) => (refusal.textContent = words),
   });
   const wayToKernel = isFile ? "make this picture in a notebook" : RUN_IT;
+  const refuse = (words) => (refusal.textContent = words);
+  const book = model.get("_scene").pages && pager(model, stage, lens, { kernel, wayToKernel, refuse, show: showScene });
+  if (book) stage.before(book.trail), widget.append(book.reader);
+  const shownScene = () => ({ ...model.get("_scene"), ...book?.page() });
   const panel = model.get("_panel") ?? {};
   let framesShown = null;
   let chosen = model.get("_scene").start; // By the panel, if there is one.
@@ -87,8 +92,10 @@ export function showPicture({ model, el, isSaved = false, isFile = false }) {
   function showFrame(frame) {
     const target = pointed?.dataset.edit;
     // svg.py has escaped every piece of text in these.
+    const { pieces } = shownScene();
     if (lens) lens.svg.innerHTML = frame.pieces.map((number) => pieces[number]).join("");
     else drawing.innerHTML = frame.svg;
+    book?.noteFrame(frame);
     boxes?.setOpen(frame.opens ?? [], true);
     if (frame.focus) lens?.reveal(frame.focus.map((length) => boxes?.valueOf(length) ?? length));
     spacer.textContent = frame.sentence;
@@ -101,11 +108,13 @@ export function showPicture({ model, el, isSaved = false, isFile = false }) {
     const advice = canEdit ? "Point at a number, or click it to change it." : "Point at any part of the picture.";
     help.textContent = lens ? "Point, or drag." : stage.querySelector(POINTABLE) ? advice : "";
     if (boxes) help.textContent = panel.help ?? "Click a box, or use the arrow keys and Enter.";
+    if (book) help.textContent = "Point, or click.";
     overflow.hidden = stage.scrollWidth <= stage.clientWidth + 4; // Less than that is only the drawing's margin.
   }
 
   function showScene() {
-    const { frames, start, callers, notice, is_refusal } = model.get("_scene");
+    book?.takeAnswer();
+    const { frames, start, callers, notice, is_refusal } = shownScene();
     if (!frames) return;
     if (JSON.stringify(frames) !== framesShown) {
       framesShown = JSON.stringify(frames);
@@ -153,6 +162,7 @@ export function showPicture({ model, el, isSaved = false, isFile = false }) {
     if (isShortcut(event) || event.target !== stage) return;
     if (event.key in DIRECTIONS) point(neighbour(stage, pointed, DIRECTIONS[event.key]));
     else if (boxes && ["Enter", " "].includes(event.key)) boxes.press(pointed);
+    else if (book && ["Enter", " ", "Backspace"].includes(event.key)) book.pressKey(event.key, pointed);
     else if (event.key === "Enter") edit(pointed);
     else if (event.key === "Escape") point(null);
     else return;

@@ -72,7 +72,7 @@ def _name_everything(survey: Survey, modules: Modules, names: Mapping[str, Array
     name_values(survey)
     owners = modules.owners()
     for number, tensor in survey.tensors.items():
-        survey.cards[number].is_in_a_module = id(tensor) in owners
+        survey.cards[number].is_minor |= id(tensor) in owners
     for number in survey.nodes:
         survey.cards[number].pins = pins_of(survey, number)
 

@@ -18,7 +18,17 @@ from ...core.pointwise import Pointwise
 from ...devices.gpu import OutOfMemoryError
 from ..inspect.autograd_state import grad_of
 from ..inspect.footprints import Array
-from ..recording.replay.nodes import AnyNode, End, computing_node, has_hooks, inputs_of, is_leaf, op_of, saved_by, shape_at
+from ..recording.replay.nodes import (
+    AnyNode,
+    End,
+    computing_node,
+    has_hooks,
+    inputs_of,
+    is_leaf,
+    op_of,
+    saved_by,
+    shape_at,
+)
 from ..recording.replay.passes import Pass, Step
 from ..recording.replay.readings import read
 from .twins import class_of, input_name, is_custom, our_name
@@ -61,7 +71,9 @@ def dry_run_of_pytorch(
         if node is not None and grad is not None:
             wanted, so_far = node._input_metadata[place], sums[node][place]
             grad = grad if list(grad.shape) == list(wanted.shape) else grad.sum_to_size(wanted.shape)
-            grad = (grad.real if grad.is_complex() and not wanted.dtype.is_complex else grad).to(wanted.device, wanted.dtype)
+            grad = (grad.real if grad.is_complex() and not wanted.dtype.is_complex else grad).to(
+                wanted.device, wanted.dtype
+            )
             sums[node][place] = grad if so_far is None else grad + so_far if so_far.is_sparse else so_far + grad
 
     with contextlib.suppress(_Stopped), pytorch.no_grad(), pytorch._C.DisableTorchFunction():
@@ -116,7 +128,9 @@ class _DryRun:
         old, new = grad_of(node.variable), grads[0] if node.variable.requires_grad else None
         if not step.unknown:
             is_sum = old is not None and new is not None
-            self.notes.note_grad(step, (new + old if old.is_sparse else old + new) if is_sum else old if new is None else new)
+            self.notes.note_grad(
+                step, (new + old if old.is_sparse else old + new) if is_sum else old if new is None else new
+            )
 
     def count_work(self, node: AnyNode, grads: list[Any]) -> str:
         self.work += WORK_OF_AN_EDGE * len(inputs_of(node))

@@ -74,7 +74,7 @@ class Card:
     line: str = ""
     site: Site | None = None
     scopes: tuple[Scope, ...] = ()  # The outermost comes first.
-    is_in_a_module: bool = False  # As a parameter or a buffer.
+    is_minor: bool = False  # A module's parameter or buffer, or an input with no name. A closed group may hide it.
     about: str = ""  # A sentence on what a fold or a group holds.
     inside: list["Card"] = field(default_factory=list)
     pins: list[Pin] = field(default_factory=list)

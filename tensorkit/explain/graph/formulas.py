@@ -103,7 +103,9 @@ def without_expand(expression: str) -> str:
 
 def calls_a_method(expression: str) -> bool:
     """Then it would not read well with numbers in place of its names."""
-    return any(isinstance(each, ast.Attribute) and ast.unparse(each.value) != "math" for each in ast.walk(_parse(expression)))
+    return any(
+        isinstance(each, ast.Attribute) and ast.unparse(each.value) != "math" for each in ast.walk(_parse(expression))
+    )
 
 
 def _parse(expression: str) -> ast.expr:

@@ -19,6 +19,7 @@ from .names import label_of
 from .twins import class_of, input_name, twin_of
 
 MOST_FORMULAS = 8  # For one operation.
+LONGEST_WORKING = 80  # Characters.
 
 
 def links_between(survey: Survey) -> list[Link]:
@@ -69,7 +70,8 @@ def _formula(survey: Survey, number: int, node: AnyNode, position: int) -> tuple
     named = formulas.filled(plain, {name: label_of(survey, number, name) for name in needed} | {"grad": grad})
     if ending or formulas.calls_a_method(plain) or not all(each and each.is_whole for each in needed.values()):
         return named + ending, ""
-    return named, formulas.filled(plain, {name: str(each) for name, each in needed.items()})
+    worked = formulas.filled(plain, {name: str(each) for name, each in needed.items()})
+    return named, worked if len(worked) <= LONGEST_WORKING else ""
 
 
 def _was_broadcast(card: Card, node: AnyNode, position: int) -> bool:

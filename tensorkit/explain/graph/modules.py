@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from ..inspect.footprints import Array
@@ -102,7 +103,7 @@ def note_recorded_calls(survey: Survey, modules: Modules) -> bool:
     heard = [number for number, node in survey.nodes.items() if notes_on(node).is_heard]
     for number in heard:
         survey.cards[number].scopes = scopes_of(notes_on(survey.nodes[number]).call)
-    for later, earlier in zip(heard, heard[1:], strict=False):  # No mode hears a custom Function.
+    for later, earlier in pairwise(heard):  # No mode hears a custom Function.
         shared = tuple(each for each in survey.cards[later].scopes if each in survey.cards[earlier].scopes)
         for number in range(later + 1, earlier):
             survey.cards[number].scopes = shared

@@ -68,6 +68,7 @@ def _label_the_rest(survey: Survey, origins: Mapping[int, Origin]) -> None:
         if card.kind == "operation" and not card.values:  # Only a fold uses it.
             survey.value_at(End(survey.nodes[number], 0))
         card.values = dict(sorted(card.values.items()))
+        card.is_minor = not any(value.label for value in card.values.values())
         for place, value in card.values.items():
             candidates = _candidates(survey, number, place, origins.get(number, Origin()))
             by_name.setdefault(value.label or next(filter(None, candidates)), []).append(value)
@@ -81,6 +82,8 @@ def _candidates(survey: Survey, number: int, place: int, origin: Origin) -> Iter
     """For a value that no variable holds: the one that did, or the layer, the code or the function that made it."""
     card = survey.cards[number]
     if card.kind != "operation":
+        base = getattr(survey.tensors.get(number), "_base", None)
+        yield from (f"view of {name}" for name, each in survey.names if each is base)
         is_telling = card.name in ("target", "mask", "condition", "index", "indices")
         yield card.name if is_telling else f"unnamed_{card.kind}"
     yield origin.assigned_to

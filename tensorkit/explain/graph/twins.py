@@ -1,4 +1,4 @@
-"""The operation behind a node of either library. tensorkit has a class for each of PyTorch's nodes, of the same name."""
+"""The operation behind a node of either library. tensorkit has a class named after each of PyTorch's nodes."""
 
 import functools
 from types import SimpleNamespace
@@ -10,6 +10,7 @@ from ...core.op import Op
 from ..recording.replay.nodes import AnyNode, computing_node, op_of, shape_at
 
 _UNKNOWN = object()  # A formula that needs such a setting is not shown.
+_FACTORS = {"alpha", "beta", "value"}  # tensorkit may have another class for a node that has one of these.
 _REDUCTIONS = {0: "none", 1: "mean", 2: "sum"}
 
 
@@ -57,11 +58,14 @@ def twin_of(node: AnyNode) -> tuple[Op, dict[str, Any]]:
     if isinstance(node, Node):
         return op_of(node), computing_node(node).scalars
     twin: Any = object.__new__(class_of(node))
+    if any(_saved_number(node, name) not in (1, _UNKNOWN) for name in _FACTORS - set(twin.scalars)):
+        return Op(), {}
     shapes = [shape_at(node, edge) for edge in range(len(node.next_functions))]
     known = next((shape for shape in shapes if shape is not None), ())
     twin.inputs = [SimpleNamespace(shape=known if shape is None else shape) for shape in shapes]
     for name in twin.settings:
         setattr(twin, name, _setting(node, name, len(known)))
+    twin.axis = getattr(twin, "dim", _UNKNOWN)
     scalars = {name: value for name in twin.scalars if (value := _saved_number(node, name)) is not _UNKNOWN}
     return twin, scalars
 

@@ -56,7 +56,7 @@ class Arranger:
         if self.fits(items):
             return list(items)
         found = list(find_loops(self.graph, items))
-        for show in Loop.with_ends_shown, Loop.whole:
+        for show in Loop.with_ends_shown, Loop.with_ends_apart, Loop.whole:
             items = [each for part in found for each in (show(part) if isinstance(part, Loop) else [part])]
             if self.fits(items):
                 return items

@@ -24,6 +24,10 @@ class Loop:
             return self.whole()
         return [*self.repetitions[0], self.grouped(1, len(self.repetitions) - 1), *self.repetitions[-1]]
 
+    def with_ends_apart(self) -> list[Item]:
+        last = len(self.repetitions) - 1
+        return [self.grouped(0, 1), self.grouped(1, last), self.grouped(last, last + 1)] if last > 1 else self.whole()
+
     def grouped(self, start: int, stop: int) -> Item:
         graph, count = self.graph, stop - start
         items = [item for repetition in self.repetitions[start:stop] for item in repetition]
@@ -69,7 +73,10 @@ def find_loops(graph: Graph, items: Sequence[Item]) -> Iterator[Item | Loop]:
     while position < len(items):
         period, count = _best_repetition(signatures, position)
         stop = position + period * count
-        if count >= 3 or (count == 2 and len(members_of(items[position:stop])) >= 12):
+        is_worth_it = count >= 3 or (count == 2 and len(members_of(items[position:stop])) >= 12)
+        # A repetition reads best if it starts with a layer.
+        is_early = is_worth_it and not layer_of(graph, items[position]) and layer_of(graph, items[position + 1])
+        if is_worth_it and not (is_early and _best_repetition(signatures, position + 1) == (period, count)):
             yield Loop(graph, [items[start : start + period] for start in range(position, stop, period)])
             position = stop
         else:

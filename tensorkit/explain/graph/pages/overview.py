@@ -85,7 +85,9 @@ def ending(graph: Graph) -> list[str]:
         sentences.append("Only leaves keep their gradient, unless retain_grad() is called.")
     for card in cards:
         if card.sends_first_nan:
-            sentences.append(f"The first operation to send back a nan was {card.title}. {_reach_of_nan(leaves)}".strip())
+            sentences.append(
+                f"The first operation to send back a nan was {card.title}. {_reach_of_nan(leaves)}".strip()
+            )
     return sentences
 
 
@@ -104,7 +106,7 @@ def unless_hooks(graph: Graph, leaves: Sequence[Card]) -> str:
         return ""
     if any(card.step and (card.step.has_hooks or card.step.follows_hook) for card in leaves):
         return "Without its hooks, "
-    return "Unless a hook steps in, " if graph.may_hide_hooks else ""
+    return "If no hook changes a gradient, " if graph.may_hide_hooks else ""
 
 
 def _reach_of_nan(leaves: Sequence[Card]) -> str:

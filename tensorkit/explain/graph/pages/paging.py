@@ -38,7 +38,8 @@ class Page:
             self.cards.append(self.group_card(item))
         elif is_outside:
             card = self.whole.cards[item]
-            self.cards.append(Card("outside", card.name, card.values, card.title, card.line))
+            name = "leaf" if card.kind == "leaf" else card.name
+            self.cards.append(Card("outside", name, card.values, card.label, card.line))
         else:
             self.cards.append(self.whole.cards[item])
 
@@ -55,7 +56,7 @@ class Page:
         sources += [start.card for start in whole.starts if not self.group]
         inputs = [number for number in dict.fromkeys(sources) if number not in self.members]
         homes = {number: home for number in inputs if (home := self.only_group_using(number)) is not None}
-        hidden = {number for number in homes if self.is_minor(whole.cards[number])}
+        hidden = {number for number in homes if whole.cards[number].is_minor}
         if self.has_room_for([number for number in hidden if whole.cards[number].kind == "leaf"], homes):
             hidden = {number for number in hidden if whole.cards[number].kind != "leaf"}
         if len(inputs) - len(hidden) > MOST_INPUTS:
@@ -95,9 +96,6 @@ class Page:
         homes = {self.card_of.get(user) for user in self.users.get(number, ())}
         is_input = self.whole.cards[number].kind in ("leaf", "constant") and not self.is_root(number)
         return homes.pop() if is_input and len(homes) == 1 and homes <= set(self.groups) else None
-
-    def is_minor(self, card: Card) -> bool:
-        return card.is_in_a_module or card.label.startswith("unnamed_")
 
     def has_room_for(self, parameters: list[int], homes: dict[int, int]) -> bool:
         groups = [self.groups[homes[number]] for number in parameters]

@@ -100,7 +100,9 @@ class _Story:
         if not start.uses:
             why = f", the derivative of {label} with respect to itself" if str(start.seed) == "1" else ""
             return f"The pass starts with grad({label}) = {shown(start.seed)}{why}."
-        amount = shown(start.seed) if start.seed else "no gradient" if start.is_known else "a gradient that is not known"
+        amount = (
+            shown(start.seed) if start.seed else "no gradient" if start.is_known else "a gradient that is not known"
+        )
         return f"From outside this group, {label} gets: {amount}."
 
     def run(self, number: int) -> None:
@@ -216,22 +218,24 @@ class _Story:
         if arrived is None or after is None or after is before:
             return f"{name} takes no gradient, so {name}.grad is {after}.{hook}"
         if before is None:
-            reason = f"{name} is a leaf, so it keeps its gradient"
-            change = f"{name}.grad was None, and {becomes} {after}"
-        else:
-            is_plain = after.is_whole and (self.is_dry or not step.has_hooks)
-            reason = "Gradients add up until they are cleared"
-            change = f"{name}.grad {becomes} {f'{before} + {arrived} = ' if is_plain else ''}{after}"
-        return f"{reason}. {condition}{change}.{hook}" if condition else f"{reason}: {change}.{hook}"
+            change = f". {condition}it {becomes}" if condition else f", and {becomes}"
+            return f"{name} is a leaf, so it keeps its gradient: {name}.grad was None{change} {after}.{hook}"
+        working = f"{before} + {arrived} = " if after.is_whole and (self.is_dry or not step.has_hooks) else ""
+        joint = f". {condition}" if condition else ": "
+        return f"Gradients add up until they are cleared{joint}{name}.grad {becomes} {working}{after}.{hook}"
 
     def stop(self, number: int, card: Card) -> None:
         """`card` is the operation, which may be inside the group that has this number."""
         assert card.step is not None
         self.change(number, mood="wrong")
         inside = f", inside {self.graph.cards[number].title}" if self.graph.cards[number].inside else ""
-        sentences = [f"{'backward() would stop' if self.is_dry else 'The pass stopped'} at {card.title}{inside}, with an error."]
+        sentences = [
+            f"{'backward() would stop' if self.is_dry else 'The pass stopped'} at {card.title}{inside}, with an error."
+        ]
         if card.step.was_freed:
-            sentences.append(f"What {card.name} saved was freed by an earlier pass{card.freed_by and ', '}{card.freed_by}.")
+            sentences.append(
+                f"What {card.name} saved was freed by an earlier pass{card.freed_by and ', '}{card.freed_by}."
+            )
             sentences += self.edges_to_cut()[:2]
         else:
             cause = card.step.error or f"It came from {card.name}, its hook or a check for nan."
@@ -243,7 +247,9 @@ class _Story:
         for position, link in enumerate(self.graph.links):
             if link.joins_old_graph:
                 old, new = self.graph.label(link.source, link.place), self.graph.cards[link.user].title
-                sentences.append(f"{new} uses {old} from that earlier graph. Cut there with detach(), or compute it afresh.")
+                sentences.append(
+                    f"{new} uses {old} from that earlier graph. Cut there with detach(), or compute it afresh."
+                )
                 self.links[position] = LinkState("cut", sentences[-1], "wrong")
         return sentences
 

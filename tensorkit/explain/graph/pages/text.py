@@ -55,7 +55,9 @@ def _what_it_is(card: Card) -> str:
         "fold": f"{card.name} are folded here. {card.about}",
         "leaf": f"{card.label} is a leaf: it requires grad, and no recorded operation made it.",
         "constant": f"{card.label} does not require grad, so no gradient goes to it.",
-        "outside": f"{card.title}: made or also used outside this group.",
+        "outside": f"{card.title} is also used outside this group."
+        if card.name == "leaf"
+        else f"{card.title} came from outside this group.",
         "operation": f"The grad_fn of {listed([value.label for value in card.values.values()], 4)} is {card.name}.",
     }[card.kind]
 

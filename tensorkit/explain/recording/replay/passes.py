@@ -1,4 +1,4 @@
-"""Notes on a backward pass, real or dry, in either library. They hold no node or tensor, so they keep no graph alive."""
+"""Notes on a backward pass, real or dry, in either library. They hold no node or tensor, and keep no graph alive."""
 
 import sys
 from collections.abc import Sequence

@@ -17,9 +17,10 @@ from ...inspect.footprints import Array, device_name
 from ...inspect.values import short_text
 from ..transfers import uncounted
 
-MOST_WRITTEN = 16  # Numbers in a sentence.
+MOST_WRITTEN = 12  # Numbers in a sentence.
 ALWAYS_COPIED = 2048
 MOST_COPIED = 2_000_000  # Of one tensor.
+MOST_FETCHED = 16_384  # From a GPU.
 
 
 class Extent(NamedTuple):
@@ -116,7 +117,7 @@ def read(value: Array, most: int = ALWAYS_COPIED) -> Reading:
         return _read_array(value._array, most)
     array, device = value._array, device_name(value)
     with uncounted(), contextlib.suppress(OutOfMemoryError):  # A full GPU must not make looking fail.
-        if array.size > most:
+        if array.size > min(most, MOST_FETCHED):
             return Reading(array.shape, None, _extent_of(array), device)
         return Reading(array.shape, _copy(value._backend.to_host(array)), None, device)
     return Reading(array.shape, device=device)
@@ -139,7 +140,7 @@ def _read_from_pytorch(tensor: Array, most: int) -> Reading:
             return Reading(shape, device=device)
         with contextlib.suppress(RuntimeError, BufferError, TypeError):
             plain = tensor.detach().resolve_neg()
-            if plain.numel() > most:
+            if plain.numel() > (most if device == "cpu" else min(most, MOST_FETCHED)):
                 low, high = plain.min().item(), plain.max().item()
                 ends = _extent_of(np.array([low, high]))
                 return Reading(shape, None, Extent(flaw=ends.flaw) if ends.flaw else ends, device)
