@@ -10,9 +10,11 @@ CELLS = {
     "small": "x = torch.tensor(3.0)\nw = torch.tensor(2.0, requires_grad=True)\n"
     "h = w * x\ny = h + w\nloss = y ** 2\nGraphView(loss)",
     "tall": "s = torch.tensor(0.5)\ntotal = 0\nfor i in range(5):\n"
-    "    s = (w * s + w * i).tanh()\n    total = total + s * s\nGraphView(total)",
+    "    s = (w * s + w * i).tanh()\n    total = total + s * s\nGraphView(total, limit=80)",
     "awkward": "odd = {'<b>&' + 'W' * 9 * i: torch.tensor([1e20 / 7, -2e-30, float('nan')], requires_grad=True)"
     " for i in range(8)}\nGraphView((torch.stack(list(odd.values())) ** 2).sum(), step=-1, **odd)",
+    "deep": "model = torch.nn.Sequential(*[torch.nn.Linear(70, 70) for _ in range(30)])\n"
+    "GraphView(model(torch.ones(70)).sum())",
     "trace": "%%trace\ntraced = (w * x).sin()\ntraced.backward()",
     "traced": "GraphView(traced)",
 }
@@ -99,6 +101,17 @@ def test_words_stay_on_their_cards(notebook, name):
     assert widget.locator(".node").count() > 4
     assert widget.locator("svg").evaluate(SPILLED) == []
     assert widget.locator("b").count() == 0
+
+
+def test_the_kernel_sends_the_pages_and_numbers_that_were_left_out(notebook):
+    widget = widget_in(notebook, "deep")
+    for title in "model[1] … model[28]", "model[1] … model[4]", "model[1]":
+        widget.locator(".node.group").get_by_text(title, exact=True).click()
+        expect(widget.get_by_role("navigation").locator("b")).to_have_text(title)
+    widget.locator(".node.leaf").get_by_text("model[1].weight", exact=True).click()
+    widget.get_by_label("Index into model[1].weight").fill("-1, 69")
+    shown = widget.locator(".tensorkit-elements").first.get_by_role("status")
+    expect(shown).to_have_text(f"is {notebook.ask_kernel('print(model[1].weight.detach().numpy()[69, 69])')}")
 
 
 def test_a_traced_cell_is_recorded(notebook):

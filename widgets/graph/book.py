@@ -37,7 +37,7 @@ class DrawnPage:
         self.book, self.graph, self.groups, self.trail = book, page.graph, page.groups, trail
         self.opens = {number: f"{key}/{number}" for number in page.groups}
         self.moments = tell_story(self.graph)
-        self.drawing = GraphDrawing(self.graph, self.moments, self.opens, is_flat)
+        self.is_flat = is_flat
         self.tensors = {
             f"card{n}": list(_tensors_of(self.graph, card))
             for n, card in enumerate(self.graph.cards)
@@ -47,6 +47,10 @@ class DrawnPage:
             if link.fitted:
                 user, source = self.graph.cards[link.user].title, self.graph.label(link.source, link.place)
                 self.tensors[f"link{number}"] = [(f"The gradient that {user} sends to {source}", link.fitted)]
+
+    @cached_property
+    def drawing(self) -> GraphDrawing:
+        return GraphDrawing(self.graph, self.moments, self.opens, self.is_flat)
 
     @cached_property
     def sent(self) -> dict[str, Any]:
@@ -94,14 +98,18 @@ class Book:
         key = None if reading.numbers is None else self.readings.setdefault(reading, str(len(self.readings)))
         return {"title": title, "shape": reading.shape, "key": key, "summary": None if key else str(reading)}
 
-    def extract(self, most: Extract) -> dict[str, object]:
-        """The pages nearest to the first, and the smallest tensors on them."""
+    def nearest_pages(self, most_cards: float = math.inf) -> list[DrawnPage]:
         pages, keys, cards = [self.first], list(self.first.opens.values()), 0
         for key in keys:  # which grows as we go
-            if cards < most.cards and (page := self.page(key)):
+            if cards < most_cards and (page := self.page(key)):
                 pages.append(page)
                 keys += page.opens.values()
                 cards += len(page.graph.cards)
+        return pages
+
+    def extract(self, most: Extract) -> dict[str, object]:
+        """The pages nearest to the first, and the smallest tensors on them."""
+        pages = self.nearest_pages(most.cards)
         sent = {page.trail[-1][0]: page.sent for page in pages[1:]}
         return {"pages": sent, "numbers": self.numbers_on(pages, most.numbers)}
 

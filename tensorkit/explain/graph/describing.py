@@ -125,7 +125,7 @@ class _Subject:
             return None
 
     def run_dry(self, roots: Sequence[Array], gradient: Array | None) -> Pass:
-        seeds = [root.new_ones(()).expand(root.shape) if gradient is None else gradient.detach() for root in roots]
+        seeds = [_ones_for(root) if gradient is None else gradient.detach() for root in roots]
         parts = fold(self.operations)
         watched = [*parts, *leaves_to_read(parts, self.leaves, {id(tensor) for _, tensor in self.names})]
         if self.is_ours:
@@ -144,6 +144,14 @@ class _Subject:
         if self.had_no_room:
             return "no room"
         return "remains" if self.starts else "no graph"
+
+
+def _ones_for(root: Array) -> Array:
+    if isinstance(root, Tensor):
+        return root.new_ones(()).expand(root.shape)
+    return (
+        sys.modules["torch"].ones((), dtype=root.dtype, device=root.device).expand(root.shape)
+    )  # Even if it is sparse.
 
 
 def _start_of_pass(root: Array) -> End | None:

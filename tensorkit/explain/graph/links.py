@@ -61,6 +61,8 @@ def _formula(survey: Survey, number: int, node: AnyNode, position: int) -> tuple
     saved = {each.name: each for each in survey.saved[number]}
     numbers = {name: each.reading.numbers for name, each in saved.items() if each.tensor is None and each.reading}
     expression = formulas.for_numbers(expression, numbers)
+    if not isinstance(node, Node) and not formulas.names_in(expression) <= {"grad", *saved}:
+        return "", ""  # PyTorch works this one out in another way.
     plain = formulas.without_expand(expression)
     ending = " for each element" if plain != expression and formulas.names_in(plain) == {"grad"} else ""
     if not is_dry and not isinstance(node, Node) and _was_broadcast(card, node, position):
@@ -70,8 +72,16 @@ def _formula(survey: Survey, number: int, node: AnyNode, position: int) -> tuple
     named = formulas.filled(plain, {name: label_of(survey, number, name) for name in needed} | {"grad": grad})
     if ending or formulas.calls_a_method(plain) or not all(each and each.is_whole for each in needed.values()):
         return named + ending, ""
+    sent = card.step.sent[position]
+    if sent and sent.flaw == "inf" and any(_has_minus_zero(each) for each in needed.values()):
+        return named, ""  # It is written as 0, so the sign of the result would look wrong.
     worked = formulas.filled(plain, {name: str(each) for name, each in needed.items()})
     return named, worked if len(worked) <= LONGEST_WORKING else ""
+
+
+def _has_minus_zero(reading: Reading | None) -> bool:
+    numbers = np.asarray(reading and reading.numbers, float)
+    return bool((np.signbit(numbers) & (numbers == 0)).any())
 
 
 def _was_broadcast(card: Card, node: AnyNode, position: int) -> bool:

@@ -5,12 +5,13 @@ from types import SimpleNamespace
 from typing import Any
 
 from ...autograd.node_methods import pytorchs_names
+from ...core.basic_ops import Reduction
 from ...core.graph import Node
 from ...core.op import Op
 from ..recording.replay.nodes import AnyNode, computing_node, op_of, shape_at
 
 _UNKNOWN = object()  # A formula that needs such a setting is not shown.
-_FACTORS = {"alpha", "beta", "value"}  # tensorkit may have another class for a node that has one of these.
+_OPTIONS = {"alpha": 1, "beta": 1, "value": 1, "eps": None}  # With another value, tensorkit may use another class.
 _REDUCTIONS = {0: "none", 1: "mean", 2: "sum"}
 
 
@@ -58,8 +59,9 @@ def twin_of(node: AnyNode) -> tuple[Op, dict[str, Any]]:
     if isinstance(node, Node):
         return op_of(node), computing_node(node).scalars
     twin: Any = object.__new__(class_of(node))
-    if any(_saved_number(node, name) not in (1, _UNKNOWN) for name in _FACTORS - set(twin.scalars)):
-        return Op(), {}
+    for name, default in _OPTIONS.items():
+        if name not in twin.scalars and _saved_number(node, name) not in (default, _UNKNOWN):
+            return Op(), {}
     shapes = [shape_at(node, edge) for edge in range(len(node.next_functions))]
     known = next((shape for shape in shapes if shape is not None), ())
     twin.inputs = [SimpleNamespace(shape=known if shape is None else shape) for shape in shapes]
@@ -71,8 +73,8 @@ def twin_of(node: AnyNode) -> tuple[Op, dict[str, Any]]:
 
 
 def _setting(node: AnyNode, name: str, ndim: int) -> object:
-    if name == "dims":  # Of a reduction. With none given, it is over all.
-        dims = getattr(node, "_saved_dim", None)
+    if name == "dims" and (hasattr(node, "_saved_dims") or issubclass(class_of(node), Reduction)):
+        dims = getattr(node, "_saved_dims", getattr(node, "_saved_dim", None))  # With none given, it is over all.
         dims = (dims,) if isinstance(dims, int) else dims or range(ndim)
         return tuple(_signed(dim) % max(1, ndim) for dim in dims)
     if name == "keepdim":
@@ -80,7 +82,7 @@ def _setting(node: AnyNode, name: str, ndim: int) -> object:
     value = _saved_number(node, name)
     if name == "reduction":
         return _REDUCTIONS.get(value, _UNKNOWN)
-    return _signed(value) if name.startswith("dim") and isinstance(value, int) else value
+    return _signed(value) if type(value) is int else value
 
 
 def _saved_number(node: AnyNode, name: str) -> Any:
