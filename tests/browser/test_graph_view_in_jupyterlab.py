@@ -107,7 +107,7 @@ def test_the_kernel_sends_the_pages_and_numbers_that_were_left_out(notebook):
     widget = widget_in(notebook, "deep")
     for title in "model[1] … model[28]", "model[1] … model[4]", "model[1]":
         widget.locator(".node.group").get_by_text(title, exact=True).click()
-        expect(widget.get_by_role("navigation").locator("b")).to_have_text(title)
+        expect(widget.get_by_role("navigation").locator("strong")).to_have_text(title)
     widget.locator(".node.leaf").get_by_text("model[1].weight", exact=True).click()
     widget.get_by_label("Index into model[1].weight").fill("-1, 69")
     shown = widget.locator(".tensorkit-elements").first.get_by_role("status")

@@ -25,7 +25,7 @@ export function pager(model, stage, lens, { kernel, wayToKernel, refuse, show })
     key = newKey;
     const path = pages[key].trail;
     const buttons = path.slice(0, -1).flatMap(([each, title]) => [pushButton(title, title, () => open(each)), "›"]);
-    trail.replaceChildren(...buttons, element("b", {}, path.at(-1)[1]));
+    trail.replaceChildren(...buttons, element("strong", {}, path.at(-1)[1]));
     trail.hidden = key === "";
     lens.showWhole(...pages[key].size);
     choose(null);

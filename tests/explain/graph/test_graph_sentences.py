@@ -178,7 +178,7 @@ def test_autograd_grad_is_not_called_backward(torch):
 @pytest.mark.parametrize(("code", "formula"), [("w.sum()", "grad(y) for each"), ("w.mean()", "grad(y) / 3 for each")])
 def test_the_formula_of_a_reduction_reads_plainly(torch, code, formula):
     w = torch.ones(3, requires_grad=True)
-    y = eval(code)
+    y = eval(code, {"w": w})
     assert f"sends to w: {formula} element = [" in repr(GraphView(y))
 
 
