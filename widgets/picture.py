@@ -13,7 +13,7 @@ from tensorkit.drawing.svg import Box, footnoted
 from tensorkit.explain.inspect.bindings import Bindings
 
 from .following import follow, notebook_variables, unfollow
-from .saved import saved_html
+from .saved import MOST_BYTES, saved_html
 from .slides import checked_path, page_html, write_whole
 from .static_files import joined
 from .suggestions import refuse_what_another_wants
@@ -61,6 +61,8 @@ class Picture(anywidget.AnyWidget):
     _stylesheets: tuple[str, ...] = ()  # The files in its own folder that a subclass needs besides, live and still.
 
     _gpu_note = ""  # Goes under every frame of a picture that does not otherwise say where its tensors are.
+
+    _most_saved_bytes = MOST_BYTES
 
     _ipython_display_ = None  # ipywidgets 7 has one, which would leave out the still picture.
 
@@ -159,5 +161,5 @@ class Picture(anywidget.AnyWidget):
         if _static or self.comm is None:
             return {"text/plain": self._text, "text/html": self._still_html()}, {}
         data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
-        saved = saved_html(self._still, self._stylesheets, self._saved_traits())
+        saved = saved_html(self._still, self._stylesheets, self._saved_traits(), self._most_saved_bytes)
         return {**data, "text/plain": self._text, "text/html": saved}, metadata

@@ -163,7 +163,7 @@ def test_layers_and_heads_past_the_limit_can_be_asked_for():
 def test_a_lessons_picture_is_small_enough_to_be_kept_in_a_notebook():
     tensorkit.manual_seed(0)
     model = tensorkit.nn.TransformerEncoder(tensorkit.nn.TransformerEncoderLayer(32, 4, 8, batch_first=True), 4)
-    view = AttentionView(model, tensorkit.randn(1, 32, 32), "x" * 32, mask=tensorkit.ones(32, 32).triu(1).bool())
+    view = AttentionView(model, 4 * tensorkit.randn(1, 32, 32), "x" * 32, mask=tensorkit.ones(32, 32).triu(1).bool())
     assert "<script" in view._repr_mimebundle_()[0]["text/html"]
     json.dumps(view._panel, allow_nan=False)
 

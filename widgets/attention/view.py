@@ -22,6 +22,7 @@ class AttentionView(PictureWithPanel):
     """
 
     _stylesheets = ("attention.css",)
+    _most_saved_bytes = 300_000  # Enough for every number of 4 layers of 4 heads on 32 tokens.
 
     def __init__(
         self,
