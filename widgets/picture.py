@@ -13,7 +13,7 @@ from tensorkit.drawing.svg import Box, footnoted
 from tensorkit.explain.inspect.bindings import Bindings
 
 from .following import follow, notebook_variables, unfollow
-from .saved import MOST_BYTES, saved_html
+from .saved import saved_html
 from .slides import checked_path, page_html, write_whole
 from .static_files import joined
 from .suggestions import refuse_what_another_wants
@@ -62,7 +62,7 @@ class Picture(anywidget.AnyWidget):
 
     _gpu_note = ""  # Goes under every frame of a picture that does not otherwise say where its tensors are.
 
-    _most_saved_bytes = MOST_BYTES
+    _most_saved_bytes: int | None = None  # In place of the limit in saved.py.
 
     _ipython_display_ = None  # ipywidgets 7 has one, which would leave out the still picture.
 

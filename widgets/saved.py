@@ -21,10 +21,10 @@ if (lab) import(JSON.parse(lab.text).baseUrl + '{SCRIPTS_ADDRESS}/saved.js').the
 }}""".replace("\n", " ")
 
 
-def saved_html(still: Frame, stylesheets: Sequence[str], traits: Mapping[str, object], most: int = MOST_BYTES) -> str:
+def saved_html(still: Frame, stylesheets: Sequence[str], traits: Mapping[str, object], most: int | None = None) -> str:
     """`traits` are what static/picture.js reads from a live widget."""
     packed = pack({**traits, "stylesheets": stylesheets})
     scripts = f'<script type="text/plain">{packed}</script><script>{LOADER}</script>'
     note = f'<div style="font-size: 12px; opacity: 0.75; margin-bottom: 4px">{NOTE}</div>'
     image = image_html(still, still.sentence, joined(stylesheets))
-    return f'<div class="tensorkit-still">{note}{image}{scripts if len(packed) <= most else ""}</div>'
+    return f'<div class="tensorkit-still">{note}{image}{scripts if len(packed) <= (most or MOST_BYTES) else ""}</div>'

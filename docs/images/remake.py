@@ -29,7 +29,7 @@ def photograph(notebook: Notebook, pictures: dict) -> None:
             element(output, *pointed).hover()
         else:
             notebook.page.mouse.move(0, 0)
-        output.screenshot(path=Path(__file__).with_name(f"{name}.png"))
+        output.screenshot(path=Path(__file__).parent / f"{name}.png")
         print(f"Made {name}.png")
 
 

@@ -26,7 +26,7 @@ from tensorkit.explain.attention.facts import Head, Place
 from tensorkit.explain.attention.sheets import Choice, Fields, literal
 from tensorkit.explain.attention.tokens import Tokens
 
-from .slots import Filler, slot
+from .slots import TEXT_WIDTH, Filler, slot
 
 GAP = 16
 LARGEST_CELL, NUMBERED_CELL, LABELLED_CELL, SMALLEST_LABEL = 44, 30, 12, 8
@@ -137,7 +137,7 @@ def drawing_fields(head: Head, name: str, layout: MapLayout, scale: Scale) -> Fi
     """The fields that depend on colours and sizes."""
     codes, is_numbered = codes_of(head, scale), layout.side >= NUMBERED_CELL
     fields: Fields = {
-        "title": literal(shortened(name, layout.room, "code")),
+        "title": literal(shortened(name, min(layout.room, TEXT_WIDTH), "code")),
         "marks": "" if is_numbered else heat_maps.marks(codes, *layout.size),
     }
     if is_numbered:
@@ -185,8 +185,9 @@ def draw_map(
             (Box(width + 2, height, cells), layout.left, 15 + top.height),
         ]
     )
-    title = Box(layout.room, 16, slot(fill, "{title}", "code bold", 0, 12))
-    notes = [paragraph(layout.notes, layout.room, "small", "muted")] if layout.notes else []
+    room = min(layout.room, max(body.width, TEXT_WIDTH))
+    title = Box(room, 16, slot(fill, "{title}", "code bold", 0, 12))
+    notes = [paragraph(layout.notes, room, "small", "muted")] if layout.notes else []
     return column([title, body, legend, *notes], gap=8)
 
 

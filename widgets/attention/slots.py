@@ -8,6 +8,8 @@ from typing import TypeAlias
 
 from tensorkit.drawing.svg import Markup, tag
 
+TEXT_WIDTH = 520  # Titles and notes stay within this, so that a small picture need not scroll in a narrow pane.
+
 # Fills in a text at a row and a column. A row of None is the chosen query's.
 Filler: TypeAlias = Callable[[str, int | None, int], str]
 

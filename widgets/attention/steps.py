@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tensorkit.drawing.svg import WIDTH, Box, Markup, flow, place, row, shortened, tag, text, text_width
+from tensorkit.drawing.svg import Box, Markup, flow, place, row, shortened, tag, text, text_width
 from tensorkit.explain.attention.facts import Head
 from tensorkit.explain.attention.sheets import Choice, Fields, literal
 from tensorkit.explain.attention.step_text import ONLY_STEP, STEPS, field_name
 from tensorkit.explain.attention.tokens import Tokens
 
-from .slots import Filler, slot
+from .slots import TEXT_WIDTH, Filler, slot
 
 KEYS_WIDTH, COLUMN, WEIGHT_COLUMN, FEATURE = 108, 58, 60, 58
 LONGEST_KEY = 74
@@ -74,7 +74,7 @@ def draw_queries(kept: range, tokens: Tokens | None, chosen: int | None) -> Box:
         )
         chips.append(Box(width, 20, chip))
     label = place([(text("query", "small", "muted"), 0, 3)])
-    return row([label, flow(chips, WIDTH - 44, gap=2)], gap=10)
+    return row([label, flow(chips, TEXT_WIDTH - 44, gap=2)], gap=10)
 
 
 def _columns(layout: TableLayout, step: str) -> list[Column]:
@@ -120,8 +120,8 @@ def draw_table(layout: TableLayout, step: str, fill: Filler | None) -> Box:
     parts.append(tag("g", *rows, transform=f"translate(0 {top})", data_repeat=f"{layout.rows} {line}"))
     if layout.unlisted:
         parts += _rest_row(layout, ends, bottom - line / 2 + 4, fill)
-    parts += (total := _total_row(ends, bottom, fill))
-    return Box(WIDTH, bottom + 24 * bool(total), Markup("".join(parts)))
+    total = _total_row(ends, bottom, fill)
+    return Box(max(right + 4, TEXT_WIDTH), bottom + 24 * bool(total), Markup("".join(parts + total)))
 
 
 def _query_row(ends: list[tuple[Column, int]], fill: Filler | None) -> list[Markup]:

@@ -137,7 +137,8 @@ def within_budget(heads: Mapping[Place, Head], opened: Place, query: int | None)
     most_cells, most_queries = MOST_CELLS, MOST_QUERIES
     if sum(head.cells.size for head in heads.values()) > CELL_BUDGET:
         most_cells = math.isqrt(CELL_BUDGET // len(heads))
-    if sum(len(head.kept) * _numbers_for_a_query(head) for head in heads.values()) > NUMBER_BUDGET:
+    numbers = sum(len(head.kept) * _numbers_for_a_query(head) for head in heads.values())
+    if numbers > NUMBER_BUDGET or any(head.shape[0] > MOST_QUERIES for head in heads.values()):
         # Some queries must go anyway, so the picture may as well be light.
         most_queries = max(1, NUMBER_BUDGET // 3 // sum(map(_numbers_for_a_query, heads.values())))
     cut = {place: _with_queries(_with_cells(head, most_cells), most_queries, query) for place, head in heads.items()}
