@@ -13,7 +13,17 @@ from urllib.parse import unquote
 
 ROOT = Path(__file__).resolve().parents[2]
 # Pages that are not named here go at the end of the manual.
-MANUAL = ("install", "keeping-work", "topics", "widgets", "networks", "memory-and-transforms", "gpu", "differences")
+MANUAL = (
+    "install",
+    "keeping-work",
+    "topics",
+    "widgets",
+    "inside-a-model",
+    "networks",
+    "memory-and-transforms",
+    "gpu",
+    "differences",
+)
 TEACHING = ("teaching", "hosting", "exercises")
 PROJECT = ("how-it-works", "figures", "contributing")
 CODE_OR_LINK = re.compile(r"```.*?```|`[^`\n]*`|(?:(?<=\]\()|(?<=\]: ))(?!\w+:)((?:[^()\s]|\([^()\s]*\))+)", re.DOTALL)

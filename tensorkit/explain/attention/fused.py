@@ -17,7 +17,7 @@ Found = tuple[Iterator[Calculation], str]  # The heads of one batch item, and a 
 _SIGNATURES = {
     "scaled_dot_product_attention": inspect.signature(scaled_dot_product_attention),
     "multi_head_attention_forward": inspect.signature(multi_head_attention_forward),
-    "MultiheadAttention": inspect.signature(MultiheadAttention(1, 1, device="meta").forward),
+    "MultiheadAttention": inspect.signature(MultiheadAttention.forward),
 }
 FUSED = frozenset(_SIGNATURES)
 _HELD_BY_THE_MODULE = (
@@ -28,9 +28,10 @@ _HELD_BY_THE_MODULE = (
 
 def arguments_of(name: str, args: tuple[Any, ...], kwargs: Mapping[str, Any], module: Any) -> dict[str, Any]:
     """A call's arguments by name. Those of the layer are filled up to be those of the function that it calls."""
-    bound = _SIGNATURES[name].bind(*args, **kwargs)
+    owner = [module] if name == "MultiheadAttention" else []
+    bound = _SIGNATURES[name].bind(*owner, *args, **kwargs)
     bound.apply_defaults()
-    if name != "MultiheadAttention":
+    if not owner:
         return bound.arguments
     held = {key: getattr(module, key) for key in _HELD_BY_THE_MODULE}
     return {**bound.arguments, **held, "dropout_p": module.dropout}
