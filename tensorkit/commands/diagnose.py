@@ -33,6 +33,8 @@ def run(options: argparse.Namespace) -> None:
     module = importlib.import_module("torch" if library == "torch" else "tensorkit.as_torch")
     using = f"PyTorch {module.__version__}" if library == "torch" else "tensorkit"
     print(f"tensorkit: running {options.script} on {using}.", file=sys.stderr)
+    for word in sorted({"--json", "--library"}.intersection(options.arguments)):
+        print(f"tensorkit: {word} comes after the script's name, so it is passed to the script.", file=sys.stderr)
     has_failed = False
     try:
         with diagnose(library=library, steps=options.steps) as report:  # type: ignore[arg-type]
@@ -41,15 +43,18 @@ def run(options: argparse.Namespace) -> None:
         pass
     except SystemExit as ending:
         has_failed = bool(ending.code)
-        print(f"tensorkit: the script ended with sys.exit({ending.code!r}).\n" * has_failed, end="", file=sys.stderr)
+        if has_failed:
+            print(f"tensorkit: the script ended with sys.exit({ending.code!r}).", file=sys.stderr)
     except Exception as error:
         print_traceback(error, options.script)
         has_failed = True
-    print(f"\n{report}")
     if output:
         output.write_text(report.to_json(), encoding="utf-8")
+    print(f"\n{report}")
     has_no_cause = all(each.kind == "error" for each in report.findings)
-    sys.exit(COULD_NOT_RUN if has_failed and has_no_cause and not report._run.passes else int(bool(report.findings)))
+    if has_failed and has_no_cause and not report._run.passes:
+        sys.exit(COULD_NOT_RUN)
+    sys.exit(1 if report.findings else 0)
 
 
 def _obstacle(options: argparse.Namespace, lacks_pytorch: bool) -> str:
@@ -59,6 +64,6 @@ def _obstacle(options: argparse.Namespace, lacks_pytorch: bool) -> str:
         return f"--steps must be 1 or more, not {options.steps}."
     if options.json and (options.json.is_dir() or not options.json.parent.is_dir()):
         return f"--json needs a file in a folder that exists, and {options.json} is not one."
-    if options.json and options.json.suffix == ".py":
+    if options.json and options.json.suffix.lower() in (".py", ".ipynb"):
         return f"--json would overwrite {options.json}. Give it the name of a JSON file, and then the script."
     return why_not_a_script(options.script, "Put `%%diagnose` on its training cell, after `import tensorkit_widgets`.")

@@ -6,9 +6,12 @@ import re
 import runpy
 import sys
 import warnings
+from pathlib import Path
 from typing import NamedTuple
 
 from tensorkit import explain
+
+START = Path(__file__).with_name("start.txt").read_text(encoding="utf-8")
 
 
 class Program(NamedTuple):
@@ -22,9 +25,18 @@ class Program(NamedTuple):
         return bool(first and self.marked & {first.line, *(each.line for each in first.related[:2])})
 
 
-def read_program(path):
+def read_programs(folder):
+    """By name. A text file holds many short ones, each after a line `=== name`, and they all begin with start.txt."""
+    sources = {path.stem: path.read_text(encoding="utf-8") for path in sorted(folder.rglob("*.py"))}
+    for path in sorted(folder.rglob("*.txt")):
+        _, *parts = re.split(r"^=== (\w+)\n", path.read_text(encoding="utf-8"), flags=re.MULTILINE)
+        sources |= {name: START + body for name, body in zip(parts[::2], parts[1::2], strict=True)}
+    return {name: parsed(source) for name, source in sources.items()}
+
+
+def parsed(source):
     written, repaired, marked = [], [], set()
-    for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
+    for number, line in enumerate(source.splitlines(), 1):
         code, _, note = line.partition("#")
         written.append(code.rstrip())
         repaired.append(re.match(" *", code)[0] + note[6:] if note.startswith(" fix: ") else code.rstrip())

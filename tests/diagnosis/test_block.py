@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from diagnosis import marked
 from diagnosis.marked import diagnosed
 from notebooks.running import read
 
@@ -69,6 +70,16 @@ def test_a_fault_in_another_file(torch, tmp_path, monkeypatch):
     source = f"import {name}\n" + ENDLESS.replace("((model(x) - y) ** 2).mean()", f"{name}.error(model(x), y)")
     [finding] = diagnosed(source, tmp_path / "train.py", torch, steps=5).findings
     assert (finding.file, finding.line) == (str(tmp_path / f"{name}.py"), 2)
+    assert "on line 2 combines" in finding.message
+    assert f"calls the code on line 2 of {name}.py" in [each.why for each in finding.related]
+
+
+def test_a_clean_run_names_the_parameters_that_it_took_to_be_frozen(torch, tmp_path):
+    source = marked.START + "body, head = mlp(4), mlp()\nopt = sgd(head)\n"
+    source += "for step in range(5):\n    fit(opt, F.cross_entropy(head(body(x)), y))\n"
+    checked, unchecked = repr(diagnosed(source, tmp_path / "train.py", torch)).split("Not checked")
+    assert "No findings" in checked and "dropout" not in checked and "learning rate" not in checked
+    assert "on purpose that `body.0.weight`" in unchecked
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,16 @@
 """`tensorkit diagnose`, as a program."""
 
 import json
+import linecache
 import signal
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 from explain.libraries import import_pytorch
+
+from tensorkit.commands import main
 
 TRAIN = """import os, sys, torch
 print(torch.__name__, sys.argv[1:])
@@ -23,9 +27,21 @@ COMMAND = [sys.executable, "-m", "tensorkit.commands", "diagnose"]
 
 
 @pytest.fixture
-def diagnose(tmp_path):
+def diagnose(tmp_path, monkeypatch, capsys):
+    """Runs the command in this process, where PyTorch is loaded already."""
     (tmp_path / "my train.py").write_text(TRAIN, encoding="utf-8")
-    return lambda *words: subprocess.run([*COMMAND, *words], cwd=tmp_path, capture_output=True, encoding="utf-8")
+    monkeypatch.setattr(sys, "argv", [])
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+
+    def run(*words):
+        monkeypatch.chdir(tmp_path)
+        linecache.clearcache()
+        with pytest.raises(SystemExit) as ending:
+            main(["diagnose", *words])
+        stdout, stderr = capsys.readouterr()
+        return SimpleNamespace(returncode=ending.value.code, stdout=stdout, stderr=stderr)
+
+    return run
 
 
 def kinds(folder):
@@ -37,11 +53,12 @@ def test_the_default_is_pytorch(diagnose, tmp_path):
     done = diagnose("--json", "out.json", "my train.py", "--steps", "--help")
     assert (done.returncode, kinds(tmp_path)) == (1, ["gradients-not-cleared"])
     assert "on PyTorch 2" in done.stderr and done.stdout.startswith("torch ['--steps', '--help']")
-    assert "my train.py, line 6" in done.stdout
+    assert "my train.py, line 6: gradients-not-cleared\n       ((w - 1) ** 2).sum().backward()" in done.stdout
 
 
 def test_a_sound_program_exits_0(diagnose, tmp_path):
-    done = diagnose("--library", "tensorkit", "--json", "out.json", "--steps", "9", "my train.py", "sound", "endless")
+    words = ["--library", "tensorkit", "--json", "out.json", "--steps", "9", "my train.py", "sound", "endless"]
+    done = subprocess.run([*COMMAND, *words], cwd=tmp_path, capture_output=True, encoding="utf-8")
     assert (done.returncode, kinds(tmp_path)) == (0, [])
     assert "No findings in 9 backward passes, on tensorkit" in done.stdout
 
@@ -68,20 +85,36 @@ def test_an_interrupted_run_is_reported(diagnose, tmp_path):
 )
 def test_a_program_that_fails(source, status, found, diagnose, tmp_path):
     (tmp_path / "bad.py").write_text(source, encoding="utf-8")
-    done = diagnose("--library", "tensorkit", "--json", "out.json", "bad.py")
+    import_pytorch()
+    done = diagnose("--json", "out.json", "bad.py")
     assert (done.returncode, kinds(tmp_path)) == (status, found)
     assert "recording" not in done.stderr  # Our own frames stay out of the traceback.
+
+
+@pytest.mark.parametrize(
+    "start, encoding, newline", [("", "utf-8-sig", "\r\n"), ("# coding: latin-1\n", "latin-1", "\n")]
+)
+def test_a_script_as_editors_save_it(start, encoding, newline, diagnose, tmp_path):
+    import_pytorch()
+    source = start + TRAIN.replace(".backward()", ".backward()  # café") + "sys.exit(0)\n"
+    (tmp_path / "é.py").write_text(source, encoding=encoding, newline=newline)
+    done = diagnose("é.py")
+    assert done.returncode == 1 and ".backward()  # café\n" in done.stdout
 
 
 @pytest.mark.parametrize(
     "words, cause",
     [
         (["absent.py"], "there is no file"),
+        (["."], "is a folder"),
+        (["renamed.py"], "that is a notebook"),
+        (["--json", "lesson.ipynb", "my train.py"], "would overwrite"),
         (["--steps", "0", "my train.py"], "1 or more"),
         (["--json", "absent/out.json", "my train.py"], "folder that exists"),
         (["--json", "my train.py", "other.py"], "would overwrite"),
     ],
 )
-def test_bad_arguments_exit_2(words, cause, diagnose):
+def test_bad_arguments_exit_2(words, cause, diagnose, tmp_path):
+    (tmp_path / "renamed.py").write_text('{"cells": [], "nbformat": 4}', encoding="utf-8")
     done = diagnose(*words)
     assert (done.returncode, done.stdout) == (2, "") and cause in done.stderr

@@ -3,12 +3,14 @@
 from pathlib import Path
 
 import pytest
-from diagnosis.marked import diagnosed, read_program
+from diagnosis.marked import diagnosed, read_programs
+
+PROGRAMS = read_programs(Path(__file__).with_name("programs"))
 
 
-@pytest.mark.parametrize("path", sorted(Path(__file__).with_name("programs").glob("*.py")), ids=lambda path: path.stem)
-def test_program(path, torch, tmp_path):
-    program = read_program(path)
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_program(name, torch, tmp_path):
+    program = PROGRAMS[name]
     if program.marked:
         report = diagnosed(program.written, tmp_path / "written.py", torch)
         assert program.is_found_by(report.findings) and len(report.findings) == 1, report

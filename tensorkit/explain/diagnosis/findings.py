@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 from ..recording.places import NOWHERE, Place
 from ..recording.run import Event, Failure
 from .lessons import Lesson
-from .phrases import capitalized, file_name, place_of
+from .phrases import capitalized, file_name, on, place_of
 
 MOST_RELATED = 4
 
@@ -50,7 +50,9 @@ def caller_of(event: Event | None) -> Places:
     """If it happened in a function, the line that called that."""
     if not event or len(event.stack) < 2:
         return []
-    return [(event.stack[1], f"calls the code on line {event.place.line}")]
+    called, caller = event.stack[:2]
+    where = f"on line {called.line}" if called.file == caller.file else on(called)
+    return [(caller, f"calls the code {where}")]
 
 
 def raiser_of(failure: Failure) -> Places:

@@ -43,8 +43,8 @@ def _as_if_in_place(evidence: Evidence, operation: Operation) -> Finding | None:
     else:
         fix = "Assign the result to a variable, and go on with that."
     message = (
-        f"{described(operation)} makes a new tensor, and nothing uses it. The tensor that it was given stays as it was, "
-        "so this line has no effect."
+        f"{described(operation)} makes a new tensor, and nothing uses it. The tensor that it was given stays as it "
+        "was, so this line has no effect."
     )
     return _finding(message, fix, OUT_OF_PLACE, operation, [])
 

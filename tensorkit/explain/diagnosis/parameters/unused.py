@@ -53,7 +53,7 @@ def _dropped(unused: list[Parameter], use: Operation) -> Finding:
             (dead_end, "makes a result that nothing uses"),
             (next_reader, "goes on with the layer's input, not its result"),
             (use, "uses the layer"),
-            (unused[0].made_at, "makes the layer"),
+            (unused[0].made_at, "makes the weights"),
         ],
     )
 
