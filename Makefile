@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 SCRIPTS := $(notdir $(BIN))
 
-.PHONY: lab test lint lessons pictures benchmark gpu grading docs classroom floors conda
+.PHONY: lab test lint lessons pictures benchmark diagnoses gpu grading docs classroom floors conda
 
 # Open the lessons. ARGS go to JupyterLab, as in: make lab ARGS="--port 9000"
 lab: .venv/.installed
@@ -31,6 +31,12 @@ pictures: .venv/.installed-for-tests
 benchmark: .venv/.installed
 	$(BIN)/python -m pip install --quiet "torch>=2.11" "mygrad>=2.3"
 	$(BIN)/python benchmarks/compare.py
+
+# Score the diagnoser on programs with marked faults, and measure what it costs. This installs PyTorch.
+diagnoses: .venv/.installed
+	$(BIN)/python -m pip install --quiet "torch>=2.11"
+	PYTHONPATH=tests $(BIN)/python benchmarks/diagnoses.py
+	$(BIN)/python benchmarks/diagnosis_cost.py
 
 # Test and time on a real GPU. For a CUDA 12 driver: make gpu CUDA=12
 CUDA ?= 13

@@ -2,7 +2,8 @@
 
     PYTHONPATH=tests python benchmarks/diagnoses.py [FOLDER...]
 
-A model that had not read the checks wrote and marked the programs in benchmarks/training_programs/.
+A language model that had not read the checks wrote and marked the programs in training_programs/held_out.
+Those in training_programs/short were written along with the checks.
 Any finding on a sound or a repaired program is a false alarm.
 """
 
@@ -11,25 +12,25 @@ import tempfile
 from pathlib import Path
 
 import torch
-from diagnosis.marked import diagnosed, read_program
+from diagnosis.marked import diagnosed, read_programs
 
 import tensorkit
 
 
 def score(folder: Path, library, scratch: Path) -> str:
+    """The total over a folder and its subfolders."""
     faults = found = alarms = 0
-    paths = sorted(folder.glob("*.py"))
-    for path in paths:
-        program = read_program(path)
+    programs = read_programs(folder)
+    for name, program in programs.items():
         if program.marked:
-            is_found = program.is_found_by(diagnosed(program.written, scratch / path.name, library).findings)
+            is_found = program.is_found_by(diagnosed(program.written, scratch / f"{name}.py", library).findings)
             faults, found = faults + 1, found + is_found
             if not is_found:
-                print(f"  missed: {path.stem}")
-        for finding in diagnosed(program.repaired, scratch / f"repaired_{path.name}", library).findings[:1]:
+                print(f"  missed: {name}")
+        for finding in diagnosed(program.repaired, scratch / f"repaired_{name}.py", library).findings[:1]:
             alarms += 1
-            print(f"  false alarm: {path.stem}: {finding.message}")
-    return f"{found} of {faults} faults found at their line, {alarms} false alarms in {len(paths)} sound programs"
+            print(f"  false alarm: {name}: {finding.message}")
+    return f"{found} of {faults} faults found at their line, {alarms} false alarms in {len(programs)} sound programs"
 
 
 def main() -> None:

@@ -17,6 +17,7 @@ MANUAL = (
     "install",
     "keeping-work",
     "topics",
+    "diagnosing",
     "widgets",
     "inside-a-model",
     "networks",

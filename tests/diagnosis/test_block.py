@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
 from diagnosis import marked
@@ -71,7 +72,7 @@ def test_a_fault_in_another_file(torch, tmp_path, monkeypatch):
     [finding] = diagnosed(source, tmp_path / "train.py", torch, steps=5).findings
     assert (finding.file, finding.line) == (str(tmp_path / f"{name}.py"), 2)
     assert "on line 2 combines" in finding.message
-    assert f"calls the code on line 2 of {name}.py" in [each.why for each in finding.related]
+    assert Path(finding.related[0].file).name == "train.py"
 
 
 def test_a_clean_run_names_the_parameters_that_it_took_to_be_frozen(torch, tmp_path):

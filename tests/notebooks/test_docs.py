@@ -25,6 +25,10 @@ def test_the_examples_of_looking_inside_a_model_run():
     assert "AttentionView" in run_examples("docs/inside-a-model.md")
 
 
+def test_the_example_of_a_diagnosis_runs():
+    assert len(run_examples("docs/diagnosing.md")["report"].findings) == 1
+
+
 def test_the_example_exercise_knows_its_mistake():
     task = run_examples("docs/exercises.md")["last_column"]
     assert task.check(lambda x: x.t()[-1])
