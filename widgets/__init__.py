@@ -13,6 +13,7 @@ from .picture import static_pictures
 from .strides.explorer import StrideExplorer
 from .timeline.view import MemoryTimeline
 from .tracing.magic import register_trace_magic as _register_trace_magic
+from .training.view import TrainingView
 from .work.buttons import RestoreButton, SaveButton
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "RestoreButton",
     "SaveButton",
     "StrideExplorer",
+    "TrainingView",
     "static_pictures",
 ]
 

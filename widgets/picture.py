@@ -31,6 +31,7 @@ SCRIPTS = (
     "pages",
     "stride_forms",
     "attention",
+    "iterations",
     "panels",
     "call_stepper",
     "picture",

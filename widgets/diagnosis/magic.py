@@ -3,6 +3,7 @@
 import ast
 import importlib
 import importlib.util
+import keyword
 import re
 from typing import Any
 
@@ -12,8 +13,11 @@ from IPython.core.magic import no_var_expand
 from IPython.display import display
 
 from tensorkit import explain
+from tensorkit.explain.diagnosis.report import Report
 
 from ..cell_magics import Cell, ends_in_semicolon, parse_cell, report_from
+
+latest_report: Report | None = None  # For `TrainingView()`.
 
 
 def register_diagnose_magic() -> None:
@@ -24,24 +28,40 @@ def register_diagnose_magic() -> None:
 
 @no_var_expand
 def diagnose(options: str, cell: str) -> object:
-    """Run the cell once, as usual, then say why its model does not learn. `--steps N` ends it after N updates."""
-    given = re.fullmatch(r"(?:--steps[ =]+([1-9]\d*))?", options.partition("#")[0].strip())
-    if not given:
-        raise UsageError("%%diagnose takes only --steps N, with N of 1 or more. Put the code on the lines under it.")
+    """Run the cell once, as usual, then say why its model does not learn. `--steps N` ends it after N updates.
+
+    `%%diagnose name` also puts the report in that variable, for `TrainingView(name)`.
+    """
+    global latest_report
+    name, steps = _name_and_steps(options)
     shell: Any = get_ipython()
     parsed = parse_cell("diagnose", cell, shell)
     _import_torch_first(parsed.tree)
     report = result = None
     try:
-        with explain.diagnose(steps=int(given[1]) if given[1] else None) as report:
+        with explain.diagnose(steps=steps) as report:
             result = _run(parsed, shell)
     except BaseException as error:
         report_from(parsed.filename, error, shell)
         raise
     finally:
         if report:
+            latest_report = report
+            shell.user_ns.update({name: report} if name else {})
             display(report)
     return None if ends_in_semicolon(parsed.source, parsed.tree) else result
+
+
+def _name_and_steps(options: str) -> tuple[str, int | None]:
+    options = options.partition("#")[0]
+    steps = re.search(r"(?<!\S)--steps[ =]+([1-9]\d*)(?!\S)", options)
+    name = (options.replace(steps[0], " ", 1) if steps else options).strip()
+    if name and (not name.isidentifier() or keyword.iskeyword(name)):
+        raise UsageError(
+            "%%diagnose takes only a name for its report, and --steps N with N of 1 or more. "
+            "Put the code on the lines under it."
+        )
+    return name, int(steps[1]) if steps else None
 
 
 def _import_torch_first(tree: ast.Module) -> None:

@@ -3,6 +3,7 @@
 import { attentionPanel } from "./attention.js";
 import { element } from "./controls.js";
 import { walkButton } from "./links.js";
+import { iterationsPanel } from "./iterations.js";
 import { stridesPanel } from "./stride_forms.js";
 
 function tabsPanel({ panel, start, choose }) {
@@ -46,5 +47,6 @@ function sliderPanel({ panel, start, choose }) {
 }
 
 export const PANELS = { tabs: tabsPanel, slider: sliderPanel, strides: stridesPanel };
+PANELS.iterations = iterationsPanel;
 PANELS.attention = (options) => attentionPanel(options, tabsPanel);
 PANELS.operation = operationPanel;

@@ -1,0 +1,1 @@
+"""TrainingView: the loss, and the activations, gradient and update of each layer."""
