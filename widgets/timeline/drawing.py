@@ -46,13 +46,14 @@ def draw(timelines: dict[str, Timeline]) -> Box:
     if len(timelines) > 1:
         titles = [Box(width, 16, text(shortened(name, width), style="bold").markup) for name in timelines]
         parts.insert(1, place([(row(titles, GAP), AXIS, 4)]))
-    return column([*parts, paragraph(what_is_counted(list(timelines.values())), WIDTH, "small", "muted")], gap=8)
+    whole = column([*parts, paragraph(what_is_counted(list(timelines.values())), WIDTH, "small", "muted")], gap=8)
+    return Box(whole.width, whole.height, tag("g", whole.markup, style="timeline"))
 
 
 def _legend() -> Box:
     entries = []
     for kind in Kind:
-        swatch = Box(12, 12, tag("path", style=f"band {HUES[kind]}", d="M0 0h12v12h-12z", data_keys=kind.name))
+        swatch = Box(12, 12, tag("path", style=f"stacked {HUES[kind]}", d="M0 0h12v12h-12z", data_keys=kind.name))
         entry = row([swatch, text(kind.words, "small")], gap=5, align=0.5)
         entries.append(Box(entry.width, 14, tag("g", entry.markup, data_say=MEANINGS[kind], data_keys=kind.name)))
     return place([(flow(entries, WIDTH - AXIS, gap=14), AXIS, 0)])
@@ -108,7 +109,7 @@ class _Chart:
                 there = "".join(f"V{y:g}H{right:g}" for y, _, right in upper)
                 back = "".join(f"V{y:g}H{left:g}" for y, left, _ in reversed(lower))
                 outline = f"M0 {upper[0][0]:g}{there}{back}z"
-                bands.append(tag("path", style=f"band {HUES[kind]}", d=outline, data_keys=kind.name))
+                bands.append(tag("path", style=f"stacked {HUES[kind]}", d=outline, data_keys=kind.name))
         return bands
 
     def levels(self, kinds: int) -> list[tuple[float, float, float]]:
@@ -137,7 +138,7 @@ class _Chart:
         position = max(group, key=lambda each: self.snapshots[each].total)
         left, right = self.edges[group.start], self.edges[group.stop]
         area = tag("path", d=f"M{left:g} {HEADROOM}H{right:g}v{HEIGHT}H{left:g}z")
-        rule = tag("path", style="rule", d=f"M{self.middle(position):g} {HEADROOM}v{HEIGHT}")
+        rule = tag("path", style="now", d=f"M{self.middle(position):g} {HEADROOM}v{HEIGHT}")
         return tag("g", area, rule, style="moment", data_say=snapshot_text(self.snapshots[position]))
 
     def phases(self) -> Box:

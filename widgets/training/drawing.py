@@ -85,13 +85,15 @@ class Drawing:
     def drawn(self, iteration: int) -> Box:
         marks = [*self.headers(), *self.frames(), *self.curves(), *self.findings(), *self.bottom_axes()]
         overlay = tag("g", self.overlay(iteration), style="at-iteration")
-        charts = Box(WIDTH, self.bottom + 32).overlaid(*marks, overlay, *self.layer_targets(iteration))
+        charts = Box(
+            WIDTH, self.bottom + 32, tag("g", *marks, overlay, *self.layer_targets(iteration), style="training")
+        )
         return column([charts, paragraph(what_is_shown(self.trainings, MOST_LINES), WIDTH, "small", "muted")], gap=6)
 
     def headers(self) -> Iterator[Markup]:
         for run, training in enumerate(self.trainings if self.is_pair else ()):
             x = self.x_of_iteration(run, 0)
-            yield tag("path", style=f"points run{run} shade5 key", d=f"M{x + 5:g} 8h0")
+            yield tag("path", style=f"points run{run} shade5 of-run", d=f"M{x + 5:g} 8h0")
             yield tag("text", shortened(training.title, self.width - 14), style="code bold", x=x + 14, y=12)
 
     def frames(self) -> Iterator[Markup]:
@@ -129,7 +131,13 @@ class Drawing:
         shown = sorted(marks, key=lambda pair: self.trainings[pair[0]].marks.index(pair[1]))[:MOST_MARKS]
         top, taken = self.tops["loss"], list[float]()
         more = f", of which {len(shown)} are shown" * (len(shown) < len(marks))
-        yield tag("text", counted(len(marks), "finding") + more if marks else "No findings", style="small bold", x=LEFT, y=top - 6)
+        yield tag(
+            "text",
+            counted(len(marks), "finding") + more if marks else "No findings",
+            style="small bold",
+            x=LEFT,
+            y=top - 6,
+        )
         for number, (run, mark) in enumerate(shown, 1):
             x, y = self.x_of_iteration(run, mark.iteration), top + 15 * number - 7
             lower = 15 * sum(abs(x - other) < 15 for other in taken)
@@ -138,9 +146,13 @@ class Drawing:
             whose = f"{self.trainings[run].title}: " * self.is_pair
             rule = tag("path", style="onset", d=self.through_charts(x))
             yield tag("g", rule, _badge(number, beside, top + 8 + lower), style="finding", data_keys=f"finding{number}")
-            title = tag("text", shortened(whose + mark.title, BY_LAYER - 20, "small"), style="small", x=LEFT + 20, y=y + 4)
+            title = tag(
+                "text", shortened(whose + mark.title, BY_LAYER - 20, "small"), style="small", x=LEFT + 20, y=y + 4
+            )
             say = f"{whose}{mark.title}, first seen at iteration {mark.iteration:,}. {mark.message}"
-            yield tag("g", _badge(number, LEFT + 7, y), title, style="finding", data_say=say, data_keys=f"finding{number}")
+            yield tag(
+                "g", _badge(number, LEFT + 7, y), title, style="finding", data_say=say, data_keys=f"finding{number}"
+            )
 
     def through_charts(self, x: float) -> str:
         return "".join(f"M{x:g} {top}v{HEIGHT}" for top in self.tops.values())
@@ -213,4 +225,6 @@ def _known(statistics: list[Statistics], name: str) -> list[float]:
 
 
 def _badge(number: int, x: float, y: float) -> Markup:
-    return Markup(tag("circle", cx=x, cy=y, r=7) + tag("text", str(number), style="small centred badge", x=x, y=y + 4))
+    return Markup(
+        tag("circle", cx=x, cy=y, r=7) + tag("text", str(number), style="small centred numeral", x=x, y=y + 4)
+    )

@@ -1,7 +1,7 @@
 """One fault: what happened, why it harms training, and what to do."""
 
 import linecache
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
 from ..recording.places import NOWHERE, Place
@@ -31,6 +31,11 @@ class Finding:
     related: tuple[Related, ...]
     lesson: Lesson
     update: int  # How many updates came before the first sign of it.
+
+
+def beginning_at(update: int, found: Finding) -> Finding:
+    """For a fault whose first sign is no recorded event."""
+    return replace(found, update=update)
 
 
 def finding(kind: str, message: str, fix: str, lesson: Lesson, places: Places, since: Event | None = None) -> Finding:

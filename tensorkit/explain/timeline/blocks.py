@@ -62,6 +62,7 @@ class Block:
     saved_until: int = 0
     companions: list[Block] = field(default_factory=list)  # An earlier parameter's gradient and optimizer state.
 
+    is_data: bool = False  # It was made before the forward pass began.
     operation: str = ""
     place: Place = NOWHERE
     variable: str = ""

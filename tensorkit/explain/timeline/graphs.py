@@ -79,7 +79,7 @@ class Graphs:
             return False
         if block.is_earlier:
             return self.reader.requires_grad(tensor) or not (block.is_counted or block.variable)
-        return self.reader.requires_grad(tensor) or self.ledger.is_all_of(tensor, block)
+        return self.reader.requires_grad(tensor) or (self.ledger.is_all_of(tensor, block) and not block.is_data)
 
     def release(self, saving: Saving) -> None:
         for block in saving.blocks:

@@ -78,12 +78,12 @@ class Watcher:
         for tensor in inputs:
             self.count(tensor)
         made = [block for tensor in outputs if (block := self.count(tensor)) and block.born == self.history.now]
-        for block in made:
-            block.operation, block.place = name, self.place
         if made or not is_view:
             self.note_deaths()
             self.note_recomputed(made)
             self.phase = self.phase_of(inputs)
+            for block in made:
+                block.operation, block.place, block.is_data = name, self.place, not self.phase
             node, saving = self.running if self.is_in_backward else ("", None)
             self.history.add(Moment(self.phase, name, self.place, node, saving.place if saving else NOWHERE))
 

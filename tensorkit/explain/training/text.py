@@ -50,7 +50,12 @@ def layer_form(layer: WeightLayer, prefix: str) -> list[str]:
     form = [f"{prefix}{layer.name} ({shape}) at iteration "]
     form += [f": the spread after {layer.output} is "] * bool(layer.output)
     form += [f", the share that is {layer.stuck_as} is "] * bool(layer.stuck_as)
-    return [*form, f"{',' if layer.output else ':'} the gradient's size is ", ", and the update over the weight is ", "."]
+    return [
+        *form,
+        f"{',' if layer.output else ':'} the gradient's size is ",
+        ", and the update over the weight is ",
+        ".",
+    ]
 
 
 def layer_numbers(layer: WeightLayer, iteration: int, statistics: Statistics) -> list[str]:

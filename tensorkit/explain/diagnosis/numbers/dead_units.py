@@ -5,7 +5,7 @@ import numpy as np
 from ...recording.dataflow import origin
 from ...recording.run import Operation, Parameter
 from ..evidence import Evidence, first, grouped, initialized_at, made_by, weights_of
-from ..findings import Finding, Places, finding
+from ..findings import Finding, Places, beginning_at, finding
 from ..lessons import KINKS
 from ..phrases import described
 from ..rates import lines_setting_rate
@@ -26,8 +26,21 @@ def check(evidence: Evidence) -> Finding | None:
         is_from_the_start = _share_stuck(calls[:1]) >= NEARLY_ALL * 0.9
         # A tanh that saturates while it learns has merely become sure of itself.
         if is_from_the_start or "active" in calls[0].facts:
-            return _finding(evidence, calls[-1], _share_stuck(recent), is_from_the_start)
+            found = _finding(evidence, calls[-1], _share_stuck(recent), is_from_the_start)
+            return found if is_from_the_start else beginning_at(_first_stuck(evidence, calls[-1]), found)
     return None
+
+
+def _first_stuck(evidence: Evidence, activation: Operation) -> int:
+    """The updates before this layer was first measured to be stuck."""
+    weights = _weights_before(activation)
+    names, shapes = {each.path.removesuffix(".weight") for each in weights}, {each.shape for each in weights}
+    is_in_a_module = any(each.layer for each in weights)
+    for sample in evidence.run.progress.samples:
+        stuck = [layer for layer, each in sample.layers.items() if (each.stuck or 0) >= NEARLY_ALL]
+        if any((layer.name in names) if is_in_a_module else (layer.shape in shapes) for layer in stuck):
+            return sample.updates
+    return activation.updates
 
 
 def _follows_a_trained_layer(evidence: Evidence, operation: Operation) -> bool:

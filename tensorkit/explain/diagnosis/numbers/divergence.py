@@ -7,7 +7,7 @@ import statistics
 from ...recording.dataflow import ancestors, selected_from
 from ...recording.run import Backward, Update, Value
 from ..evidence import Evidence, first, weights_behind
-from ..findings import Finding, Places, finding
+from ..findings import Finding, Places, beginning_at, finding
 from ..lessons import LEARNING_RATE, UPDATING
 from ..phrases import on
 from ..rates import first_rate, lines_setting_rate
@@ -25,8 +25,13 @@ def check(evidence: Evidence) -> Finding | None:
             continue
         overflows = len(losses) < len(series.points)
         if (losses[-1] > 100 * losses[0]) if overflows else _diverges(evidence, backward, losses):
-            return _finding(evidence, backward, losses, overflows)
+            update = _last_before_the_rise(losses) * series.stride * evidence.run.updates / series.count
+            return beginning_at(round(update), _finding(evidence, backward, losses, overflows))
     return None
+
+
+def _last_before_the_rise(losses: list[float]) -> int:
+    return max(position for position in range(losses.index(max(losses)) + 1) if losses[position] <= losses[0])
 
 
 def _is_meant_to_rise(evidence: Evidence, backward: Backward) -> bool:

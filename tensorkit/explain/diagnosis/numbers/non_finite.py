@@ -5,7 +5,7 @@ import math
 from ...recording.dataflow import ancestors, origin
 from ...recording.run import Backward, LateNan, Operation, Parameter, Value
 from ..evidence import Evidence, first, last, made_by
-from ..findings import Finding, Places, finding
+from ..findings import Finding, Places, beginning_at, finding
 from ..lessons import FIRST_NAN, MASKED_NAN
 from ..phrases import capitalized, described, names_of, on, range_of
 
@@ -49,7 +49,10 @@ def check(evidence: Evidence) -> Finding | None:
         spoiled = [each for each in used if not math.isfinite(backward.gradients[each].after)]
         if spoiled and backward.spoiled_by:
             return _in_backward(backward, backward.spoiled_by, spoiled)
-    return _outside_a_window(evidence, late) if late else None
+    if not late:
+        return None
+    updates = round(evidence.run.updates * late.passes / max(evidence.run.passes, 1))
+    return beginning_at(updates, _outside_a_window(evidence, late))
 
 
 def birth_of(value: Value) -> Value:
