@@ -33,6 +33,7 @@ class Watcher:
     def listen(self) -> None:
         modules = importlib.import_module(f"{self.library.__name__}.nn.modules.module")
         optimizers = importlib.import_module(f"{self.library.__name__}.optim.optimizer")
+        self.undo.enter_context(modules.register_module_forward_pre_hook(self.before_module))
         self.undo.enter_context(modules.register_module_forward_hook(self.after_module))
         self.undo.enter_context(optimizers.register_optimizer_step_pre_hook(self.before_optimizer))
         self.undo.enter_context(optimizers.register_optimizer_step_post_hook(self.after_optimizer))
@@ -61,6 +62,9 @@ class Watcher:
     def note_deaths(self) -> None:
         self.ledger.live.note_deaths(self.history.now)
         self.graphs.note_deaths()
+
+    def before_module(self, module: Any, args: Any) -> None:
+        self.phase = "forward"
 
     def after_module(self, module: Any, args: Any, result: Any) -> None:
         self.look(self.names.note_output, module, result)
