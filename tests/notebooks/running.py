@@ -52,11 +52,17 @@ def outputs(notebook):
     return {cell.id: comparable(cell) for cell in code_cells(notebook)}
 
 
+def importing_pytorch(source):
+    """The set-up cell as a learner changes it for PyTorch. The course and the pictures still come from tensorkit."""
+    source = source.replace("import tensorkit as torch", "import torch")
+    return re.sub(r"\b(from|import) tensorkit(?= import (?:nn|optim)\b|\.(?:nn|optim|utils)\b)", r"\1 torch", source)
+
+
 def run(notebook, folder, library="tensorkit"):
     """Run the notebook with `torch` standing for this library. On PyTorch, a tensorkit-only cell may fail."""
     if library == "torch":
         [cell] = [cell for cell in code_cells(notebook) if "import tensorkit as torch" in cell.source]
-        cell.source = cell.source.replace("import tensorkit as torch", "import torch")
+        cell.source = importing_pytorch(cell.source)
         for cell in code_cells(notebook):
             if OURS in tags(cell) and RAISES not in tags(cell):
                 cell.metadata.tags.append(RAISES)
