@@ -62,19 +62,23 @@ class Matrices:
         matrices = column([flow(line, ROOM, gap=10, leading=6) for line in lines], 6)
         if self.rank == 0:
             return matrices
-        arrow = text("→", "small", "muted")
-        across = row([Box(self.margin - 4 * bool(self.margin), 0), *self._axis_name(-1), arrow], 4, align=0.5)
+        across = row([Box(self.margin, 0), self._axis_name(-1)])
         body = column([across, matrices])
         if self.rank == 1:
             return body
-        down = column([*self._axis_name(-2), text("↓", "small", "muted")])
+        down = self._axis_name(-2)
         top = across.height + INDEX_HEIGHT * (2 if self.rank > 2 else 1) + 2
-        return place([(down, 0, top), (body, down.width + 3, 0)])
+        return place([(down, 0, top), (body, down.width + 4, 0)])
 
-    def _axis_name(self, dim: int) -> list[Box]:
-        if letter := self.tensor.letters and self.tensor.letters[dim]:
-            return [text(letter, "code", "bold")]
-        return [text(word, "small", "muted") for word in ("dim", str(self.rank + dim))]
+    def _axis_name(self, dim: int) -> Box:
+        """With an arrow along the axis. Upright beside the index of a row, "dim" would seem to belong to that."""
+        letter = self.tensor.letters[dim] if self.tensor.letters else ""
+        if letter and dim == -2:
+            return column([text(letter, "code", "bold"), text("↓", "code", "bold")])
+        name = text(f"{letter} →", "code", "bold") if letter else text(f"dim {self.rank + dim} →", "small", "muted")
+        if dim == -1:
+            return name
+        return Box(name.height, name.width, tag("g", name.markup, transform=f"translate({name.height} 0) rotate(90)"))
 
     def _matrix(self, prefix: Index) -> Box:
         """One that is too wide goes on below."""

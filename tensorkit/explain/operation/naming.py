@@ -8,17 +8,13 @@ from types import ModuleType
 from typing import Any, TypeAlias
 
 from ..inspect.footprints import is_tensor
+from ..inspect.naming import is_module
 from ..inspect.operands import library_of
 from ..wording import clipped
 
 Named: TypeAlias = list[tuple[str, Any]]
 
 LONGEST_MODULE = 76  # Characters. Beyond that, its class stands for it.
-
-
-def is_module(value: object) -> bool:
-    kinds = (getattr(sys.modules.get(f"{library}.nn"), "Module", None) for library in ("tensorkit", "torch"))
-    return any(isinstance(kind, type) and isinstance(value, kind) for kind in kinds)
 
 
 def named_in(name: str, value: Any, depth: int = 3) -> Iterator[tuple[str, Any]]:

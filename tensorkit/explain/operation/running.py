@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..inspect.footprints import is_tensor
+from ..inspect.naming import is_module
 from ..inspect.values import require_readable
 from ..recording.forward.undoing import Undoing
 from ..wording import kind_of
@@ -47,7 +48,7 @@ def called(function: Any, args: Sequence[Any], kwargs: Mapping[str, Any], names:
     with Undoing(library) as undoing:
         undoing.keep_global_state()
         undoing.callback(capture.generators.put_back)
-        for module in filter(naming.is_module, (value for _, value in nearby)):
+        for module in filter(is_module, (value for _, value in nearby)):
             undoing.keep_module(module)
         known = {id(tensor): name for name, tensor in reversed(naming.tensors_in(nearby))} | dict(names)
         for tensor in arguments:
