@@ -98,9 +98,9 @@ def variadic(args: tuple[Any, ...], by_keyword: Ints | None, name: str = "size")
     """Read `f(2, 3)`, `f((2, 3))` and `f(size=(2, 3))` alike."""
     if args and by_keyword is None:
         for each in args:
-            if type(each) is not int or len(args) > MAX_DIMS:
+            if type(each) is not int:
                 return integers(each if len(args) == 1 else args, name)
-        return args
+        return args if len(args) <= MAX_DIMS else integers(args, name)
     if args or by_keyword is None:
         raise TypeError(f"argument '{name}' must be given exactly once, as in (2, 3) or ((2, 3)). A 0-d shape is ().")
     return integers(by_keyword, name)

@@ -103,6 +103,6 @@ def grow(storage: UntypedStorage, nbytes: int) -> None:
     larger = storage._backend.empty(describe(dtypes.uint8, (nbytes,), storage._backend))
     larger[: len(storage._bytes)] = storage._bytes
     storage._bytes, storage._pinned = larger, False
-    for reference in storage._readers:
+    for reference in list(storage._readers.values()):
         if (tensor := reference()) is not None and tensor._storage is storage:
             vars(tensor).pop("_array", None)  # It makes a new one when it next needs it.

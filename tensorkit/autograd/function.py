@@ -92,7 +92,7 @@ class FunctionNode(Node):
     def _adopt_one(self, result: Tensor, index: int, is_input: bool) -> Tensor:
         differentiable = result.is_floating_point() and not _is_among(result, self.ctx._non_differentiable)
         if _is_among(result, self.ctx._dirty):
-            result._counter.bump(result, state.grad_enabled)
+            result._counter.bump(result)
             if self.is_recorded and differentiable:
                 if result.requires_grad and (result if result._base is None else result._base).is_leaf:
                     raise autograd_errors.write_to_leaf(through_view=result._base is not None)

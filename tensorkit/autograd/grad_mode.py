@@ -7,6 +7,7 @@ import inspect
 from collections.abc import Callable, Generator
 from typing import Any, TypeVar, cast
 
+from ..core import grad_mode
 from ..core.grad_mode import state
 
 __all__ = [
@@ -32,6 +33,8 @@ class _GradMode:
         if not isinstance(enabled, bool):
             raise TypeError(f"{type(self).__name__}(): argument 'mode' must be bool, not {type(enabled).__name__}")
         self._enabled, self._inference = enabled, inference
+        if inference:
+            grad_mode.inference_was_used = True
         self._outer: list[tuple[bool, bool]] = []
 
     def __enter__(self) -> None:

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from ..boundary import public
 from ..core.backward import BackwardPass, oldest_first
 from ..core.basic_ops import Full
-from ..core.graph import Edge, Gradients, Node, edge_to, requires_grad
+from ..core.graph import AccumulateGrad, Edge, Gradients, Node, edge_to, requires_grad
 from ..core.op import apply
 from ..core.tensor import Tensor
 from ..devices.backend import on_two_devices
@@ -36,14 +36,15 @@ class PartialPass(BackwardPass):
     def useful_edges(self, node: Node) -> list[bool]:
         return [edge is not None and edge.node in self.useful for edge in node.edges]
 
-    def step(self, node: Node, grads: Gradients) -> Gradients:
-        return super().step(node, grads) if node in self.useful else []
-
-    def run_node(self, node: Node, grads: Gradients, wanted: Sequence[object]) -> Gradients:
+    def run_node(self, node: Node, grads: Gradients, wanted: Sequence[object] = ()) -> Gradients:
+        if node not in self.useful:
+            return []
         wanted = self.useful_edges(node)
         if self.captured is not None and node in self.targets:
-            self.captured[node] = grads
+            self.captured[node] = grads  # Hooks write their replacements into this very list.
             if not any(wanted):
+                if hooks := node.variable._hooks if type(node) is AccumulateGrad else node.tensor_hooks:
+                    hooks.call(grads)
                 return []
         return super().run_node(node, grads, wanted)
 

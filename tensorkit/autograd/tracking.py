@@ -33,7 +33,7 @@ def requires_grad_(self: Tensor, requires_grad: bool = True) -> Tensor:
         raise autograd_errors.not_floating("only Tensors of floating point", self)
     if requires_grad and self._counter.is_inference and not state.inference:
         raise RuntimeError("Setting requires_grad=True on inference tensor outside InferenceMode is not allowed.")
-    self._requires_grad = requires_grad
+    self._requires_grad = requires_grad or (False if self._base is None else None)
     return self
 
 

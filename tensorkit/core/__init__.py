@@ -5,8 +5,8 @@ Each file imports only those before it.
 dtypes      the element types, and which one a mixture gives
 strides     where each element lies in memory, and so what a view is
 metadata    dtype, shape, strides and device: a tensor without its values
-storage     the memory, and the version counter that notices writes
 grad_mode   whether operations are being recorded
+storage     the memory, and the version counter that notices writes
 tensor      metadata, an offset and a storage
 graph       what is recorded of each operation
 op          `apply`, which every operation goes through

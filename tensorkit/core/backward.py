@@ -119,16 +119,13 @@ class BackwardPass:
         was_enabled = state.grad_enabled
         try:
             state.grad_enabled = self.create_graph and not state.inference
-            run_backward(roots, seeds, self.step)
+            run_backward(roots, seeds, self.run_node)
         finally:
             state.grad_enabled = was_enabled
 
-    def step(self, node: Node, grads: Gradients) -> Gradients:
-        if hooks := node.variable._hooks if type(node) is AccumulateGrad else node.tensor_hooks:
-            hooks.call(grads)
-        return self.run_node(node, grads, node.edges)
-
-    def run_node(self, node: Node, grads: Gradients, wanted: Sequence[object]) -> Gradients:
+    def run_node(self, node: Node, grads: Gradients, wanted: Sequence[object] = ()) -> Gradients:
+        if tensor_hooks := node.variable._hooks if type(node) is AccumulateGrad else node.tensor_hooks:
+            tensor_hooks.call(grads)
         if listeners:
             tell(Listener.before_step, node, grads)
         if hooks := node.hooks:
@@ -142,7 +139,7 @@ class BackwardPass:
                     node.variable._hooks.accumulated(node.variable)
             outgoing: Gradients = []
         else:
-            outgoing = node.backward(grads, wanted)
+            outgoing = node.backward(grads, wanted or node.edges)
         if hooks:
             outgoing = hooks.after(node, outgoing, grads)
         if listeners:

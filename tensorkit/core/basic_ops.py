@@ -14,6 +14,7 @@ from ..observer import Cause
 from ..shapes import resolve
 from . import dtypes, strides
 from .dtypes import dtype
+from .grad_mode import state
 from .metadata import Metadata, describe
 from .op import Cast, Op, apply
 from .pointwise import Pointwise
@@ -131,10 +132,8 @@ class SliceBackward0(View):
     input_names, scalars = ("input", "start"), ("start",)
 
     def geometry(self, input: Geometry) -> Geometry:
+        self.unit = input.strides[self.dim]
         return strides.take_range(input, self.dim, range(0, self.length * self.step, self.step))
-
-    def offset(self, start: int) -> int:
-        return start * self.inputs[0].strides[self.dim]
 
     def grad_input(self, grad: Tensor, start: int) -> Tensor:
         return apply(SliceBackwardBackward0(self.input_shape, self.dim, self.step), grad, start)
@@ -248,6 +247,7 @@ class Reduction(Op):
 
 class SumBackward0(Reduction):
     dtype: dtypes.dtype | None = None
+    is_predictable = True
 
     def compute_dtype(self) -> dtypes.dtype | None:
         return self.dtype
@@ -270,17 +270,20 @@ class SumBackward1(SumBackward0):
 
 def sum_to_shape(input: Tensor, shape: Shape) -> Tensor:
     """Undo broadcasting: sum over each axis that was added in front, or stretched from size 1."""
-    for op in _summing_steps(input._metadata.shape, shape):
+    for op in _summing_steps(input._metadata.shape, shape, state.grad_enabled):
         input = apply(op, input)
     return input
 
 
 @functools.lru_cache(maxsize=1024)
-def _summing_steps(big: Shape, small: Shape) -> tuple[Op, ...]:
+def _summing_steps(big: Shape, small: Shape, may_be_recorded: bool) -> tuple[Op, ...]:
+    """PyTorch keeps the summed axes, and then drops the added ones with a view. Only a graph can tell."""
     added = len(big) - len(small)
     dims = tuple(dim for dim, size in enumerate(big) if dim < added or small[dim - added] != size)
     if not dims:
         return ()
     if not small:
         return (SumBackward0(dims, False),)
+    if len(dims) == added and not may_be_recorded:
+        return (SumBackward1(dims, False),)
     return (SumBackward1(dims, True), ViewBackward0(small)) if added else (SumBackward1(dims, True),)

@@ -12,3 +12,4 @@ class GradMode(threading.local):
 
 
 state = GradMode()
+inference_was_used = False  # By any thread. Until then, a new tensor is spared asking its own thread, which is slow.

@@ -192,7 +192,7 @@ def record(op: Op, inputs: Sequence[Any], copies: Sequence[Any] = ()) -> Node:
     edges = []
     for position in op.differentiable:
         edges.append(edge_to(inputs[position]))
-    node = Node(op, edges, learners_line(skip=3))
+    node = Node(op, edges, learners_line(skip=4))
     if listeners:
         tell(Listener.operation, node, inputs)
     for number, name, position in op.needed_inputs:

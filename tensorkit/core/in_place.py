@@ -18,20 +18,13 @@ from .tensor import Tensor, wrap
 from .views import AsStridedBackward0
 
 
-def apply_(op: Op, target: Tensor, *others: Any) -> Tensor:
+def apply_(op: Op, *inputs: Any) -> Tensor:
     """`apply`, with the result written into the first input."""
-    node = record_write(op, target, others) if check_write(target, others) else None
     try:
-        apply(InPlace(op), target, *others)
-        target._counter.bump(target, state.grad_enabled)
-    except KeyboardInterrupt:  # The values may have changed already, and autograd must not miss that.
-        target._counter.bump(target, state.grad_enabled)
+        return apply(InPlace(op), *inputs)
+    except Exception:
+        check_write(inputs[0], inputs[1:])  # As in PyTorch, autograd's objections come before the rule's.
         raise
-    if node is not None:
-        rebase_history(target, node)
-        if op.needs_result:
-            node.save_result(target)
-    return target
 
 
 class InPlace(Op):
@@ -53,11 +46,10 @@ class InPlace(Op):
 
     def prepare(self) -> None:
         self.op = plan(self.op, *self.inputs)
-        self.backend, self.is_differentiable = self.op.backend, False  # `apply_` records it.
-        self.result = self.rule(*self.inputs)
+        self.backend, self.result = self.op.backend, self.rule(*self.inputs)
+        self.is_differentiable = self.result.dtype.is_floating_point
         if (self.op.ufunc or hasattr(self.op, "forward_")) and self.op.cast_for(0) is None:
-            forward_ = getattr(self.op, "forward_", self.call_ufunc)
-            self.kernel = self.op.make_kernel(forward_, 0)
+            self.kernel = self.op.make_kernel(getattr(self.op, "forward_", self.call_ufunc), 0)
         else:
             self.kernel = self.compute_and_copy
 
@@ -68,18 +60,37 @@ class InPlace(Op):
         result = self.backend.xp.asarray(self.op.kernel(inputs))
         inputs[0]._array[...] = result.astype(self.op.result.numpy_dtype, copy=False)
 
-    def run(self, inputs: Sequence[Any]) -> None:
+    def run(self, inputs: Sequence[Any]) -> Any:
         target = inputs[0]
+        check_writable(target)
         if (storage := target._storage) is not None:
-            for position in range(1, len(inputs)):
-                if isinstance(other := inputs[position], Tensor) and other._storage is storage:
-                    if not isinstance(self.op, Overwrite) and overlap(target, other):
-                        raise write_errors.overlaps_input()
-                    # A GPU writes many elements at once, so it must not be reading them at the same time.
-                    dense = other._metadata.new()
-                    copy = wrap(dense.backend.copy_as(other._array, dense), dense)
-                    inputs = (*inputs[:position], copy, *inputs[position + 1 :])
-        quiet().run(self.kernel, inputs)
+            for other in inputs[1:]:
+                if isinstance(other, Tensor) and other._storage is storage:
+                    inputs = self.apart_from_target(other, inputs)
+        try:
+            quiet().run(self.kernel, inputs)
+            target._counter.bump(target)
+        except KeyboardInterrupt:  # The values may have changed already, and autograd must not miss that.
+            target._counter.bump(target)
+            raise
+        return target
+
+    def apart_from_target(self, other: Tensor, inputs: Sequence[Any]) -> Sequence[Any]:
+        """Read from a copy. A GPU writes many elements at once, so it must not be reading them at the same time."""
+        if not isinstance(self.op, Overwrite) and overlap(inputs[0], other):
+            raise write_errors.overlaps_input()
+        dense = other._metadata.new()
+        copy = wrap(dense.backend.copy_as(other._array, dense), dense)
+        return [inputs[0], *[copy if each is other else each for each in inputs[1:]]]
+
+    def run_and_record(self, inputs: Sequence[Any]) -> Any:
+        check_write(inputs[0], inputs[1:])
+        node = record_write(self.op, inputs)
+        target = self.run(inputs)
+        rebase_history(target, node)
+        if self.op.needs_result:
+            node.save_result(target)
+        return target
 
 
 class Overwrite(Op):
@@ -152,14 +163,12 @@ def check_write(target: Tensor, others: Sequence[Any]) -> bool:
     return True
 
 
-def record_write(op: Op, target: Tensor, others: Sequence[Any]) -> Node:
-    signature: list[Any] = [each._metadata if isinstance(each, Tensor) else type(each) for each in (target, *others)]
-    planned, inputs = plan(op, *signature), (target, *others)
-    wanted = [requires_grad(inputs[position]) for position in planned.differentiable]
-    if any(position == 0 and (wanted[number] or len(wanted) == 1) for number, _, position in planned.needed_inputs):
+def record_write(op: Op, inputs: Sequence[Any]) -> Node:
+    wanted, target = [requires_grad(inputs[position]) for position in op.differentiable], inputs[0]
+    if any(position == 0 and (wanted[number] or len(wanted) == 1) for number, _, position in op.needed_inputs):
         # A derivative needs the values that are about to go.
-        return record(planned, inputs, (apply(CloneBackward0(target._metadata.preserved), target), *others))
-    return record(planned, inputs)
+        return record(op, inputs, (apply(CloneBackward0(target._metadata.preserved), target), *inputs[1:]))
+    return record(op, inputs)
 
 
 def rebase_history(target: Tensor, node: Node, index: int = 0) -> None:

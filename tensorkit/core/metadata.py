@@ -25,6 +25,7 @@ class Metadata:
         self.dtype, self.shape, self.backend, self.strides = dtype, shape, backend, strides
         self.ndim, self.numel, self.size = len(shape), math.prod(shape), tuple.__new__(Size, shape)
         self.geometry = Geometry(shape, strides)
+        self.is_row_major = strides == row_major(shape)
         # NumPy and CuPy count in bytes.
         self.nbytes, self.byte_strides = self.numel * dtype.itemsize, tuple([each * dtype.itemsize for each in strides])
         self.numpy_dtype = dtype._numpy

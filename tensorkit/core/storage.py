@@ -9,6 +9,7 @@ from ..devices import Backend
 from ..errors import write_errors
 from ..errors.lines import Line, learners_line
 from ..hints import Array
+from .grad_mode import state
 
 if TYPE_CHECKING:
     from ..declarations import StorageMethods, Tensor
@@ -25,18 +26,12 @@ class UntypedStorage(StorageMethods):
 
     _shared_outside = False  # Once NumPy can see the bytes, they have to stay where they are.
     _read_only = _pinned = False
-    _most_readers = 32  # At this many, those that are gone are swept out.
 
     def __init__(self, memory: Array, backend: Backend) -> None:
         self._bytes, self._backend = memory, backend
-        self._readers: list[weakref.ref[Tensor]] = []
-
-    def _add_reader(self, tensor: Tensor) -> None:
-        """Remember a tensor that has an array over these bytes, in case `resize_` has to move them."""
-        if len(self._readers) >= self._most_readers:
-            self._readers = list({id(each): each for each in self._readers if each() is not None}.values())
-            self._most_readers = 2 * len(self._readers) + 32
-        self._readers.append(weakref.ref(tensor))
+        # The tensors that have an array over these bytes, in case `resize_` has to move them. The key is a tensor's
+        # id, which Python soon gives to another, and so the dead do not pile up.
+        self._readers: dict[int, weakref.ref[Tensor]] = {}
 
 
 class Write(NamedTuple):
@@ -73,9 +68,9 @@ class VersionCounter:
             self._saved.number = self.value
         return self._saved
 
-    def bump(self, tensor: Tensor, in_grad_mode: bool) -> None:
+    def bump(self, tensor: Tensor) -> None:
         self.value += 1
         if self._saved is not None:  # Only then is it worth finding the learner's line.
-            write = Write(learners_line(), id(tensor), tensor._base is not None, in_grad_mode)
+            write = Write(learners_line(), id(tensor), tensor._base is not None, state.grad_enabled)
             self._saved.overwritten_by = write
             self._saved = None

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, cast
 from ..devices import Backend
 from ..hints import Array
 from ..observer import Listener, listeners, tell
+from . import grad_mode
 from .dtypes import dtype
 from .grad_mode import state
 from .metadata import Metadata, describe
@@ -30,7 +31,7 @@ class _ArrayOnFirstUse:
         if tensor is None:
             return self
         storage = tensor._storage
-        storage._add_reader(tensor)
+        storage._readers[id(tensor)] = weakref.ref(tensor)
         tensor._array = array = storage._backend.window(storage._bytes, tensor._metadata, tensor._offset)
         return array
 
@@ -64,7 +65,7 @@ class Tensor(TensorMethods):
     _counter: VersionCounter = cast(VersionCounter, _CounterOnFirstUse())
 
     # Autograd
-    _requires_grad: bool = False
+    _requires_grad: bool | None = False  # None on a view, which requires grad whenever its base does.
     _grad: Tensor | None = None
     _edge: Edge | None = None  # It leads to the grad_fn.
     _leaf_edge: weakref.ref[Edge] | None = None  # It leads to a leaf's AccumulateGrad, while some graph holds that.
@@ -81,7 +82,7 @@ class Tensor(TensorMethods):
         if (storage := self._storage) is None:
             backend = self._metadata.backend
             storage = self._storage = UntypedStorage(backend.memory_under(self._array), backend)
-            storage._add_reader(self)
+            storage._readers[id(self)] = weakref.ref(self)
         return storage
 
     @property
@@ -108,7 +109,7 @@ def wrap(array: Array, metadata: Metadata) -> Tensor:
     """A tensor that takes over a fresh array, which `metadata` describes."""
     tensor = blank(Tensor)
     tensor._array, tensor._metadata = array, metadata
-    if state.inference:
+    if grad_mode.inference_was_used and state.inference:
         tensor._counter.is_inference = True
     if listeners:
         tell(Listener.made, tensor)

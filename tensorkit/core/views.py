@@ -28,13 +28,14 @@ from .graph import record, replace_grad_fn
 from .metadata import Metadata
 from .op import Op, apply, plan
 from .strides import Geometry
-from .tensor import Tensor
+from .tensor import Tensor, blank
 
 
 class View(Op):
     """It computes nothing. Its rule is one of the functions in `strides.py`."""
 
     input_names: ClassVar[tuple[str, ...]] = ("input",)
+    unit = 1  # If it has a scalar, such as an index, the view starts that many times this far from its input.
 
     def geometry(self, input: Geometry) -> Geometry:
         """The view of an input that starts at offset 0."""
@@ -46,19 +47,18 @@ class View(Op):
         shape, layout, self.start = self.geometry(input.geometry)
         return input.new(shape, strides=layout)
 
-    def offset(self, scalar: int, /) -> int:
-        """How far the view starts from its input, where that depends on a scalar such as an index."""
-        raise NotImplementedError
-
     def run(self, inputs: Sequence[Any]) -> Any:
-        return make_view(inputs[0], self.result, self.offset(inputs[1]) if self.scalars else self.start)
+        return make_view(inputs[0], self.result, inputs[1] * self.unit if self.scalars else self.start)
 
 
 def make_view(input: Tensor, metadata: Metadata, shift: int, creation_mode: str = "") -> Tensor:
-    view = input._alias(metadata, input._offset + shift)
-    counter, base = input._counter, input._base
+    view, storage = blank(Tensor), input._storage
+    view._metadata, view._offset = metadata, input._offset + shift
+    view._storage = input._get_storage() if storage is None else storage
+    view._counter = counter = input._counter
     if not counter.is_inference:
-        view._base, view._edge_version = input if base is None else base, counter.value
+        base = input._base
+        view._base, view._edge_version, view._requires_grad = input if base is None else base, counter.value, None
         if not state.grad_enabled:
             view._creation_mode = "inference" if state.inference else "no_grad"
         elif creation_mode or base is not None:
@@ -91,9 +91,6 @@ class AsStridedBackward0(View):
 
     def geometry(self, input: Geometry) -> Geometry:
         return Geometry(self.shape, self.strides)
-
-    def offset(self, shift: int) -> int:
-        return shift
 
     def grad_input(self, grad: Tensor, shift: int) -> Any:
         source = self.inputs[0].geometry

@@ -2,7 +2,7 @@
 
 from ..core import dtypes
 from ..core.dtypes import dtype
-from ..core.op import plan
+from ..core.op import plans
 
 __all__ = ["get_default_dtype", "set_default_dtype"]
 
@@ -27,4 +27,4 @@ def set_default_dtype(d: dtype) -> None:
     if not isinstance(d, dtype) or not d.is_floating_point:
         raise TypeError(f"only floating-point types are supported as the default type, and {d!r} is not one")
     dtypes.default = d
-    plan.cache_clear()  # Some rules would now answer differently.
+    plans.clear()  # Some rules would now answer differently.

@@ -86,11 +86,11 @@ def wrapped(number: Number, target: dtype) -> int:
 
 def fitted(number: Number, target: dtype, type_name: str = "") -> Number:
     """The value that `number` has once stored in `target`. Arithmetic wraps round, but storing refuses to."""
-    if type(number) is not float:
-        check_int64(number)
+    if target.is_floating_point and -65504.0 < number < 65504.0:  # Even float16 holds these.
+        return float(number)
+    check_int64(number)
     if target.is_floating_point:
-        size = abs(number := float(number))
-        if size < 65504 or not largest(target) < size < math.inf:
+        if not largest(target) < abs(number := float(number)) < math.inf:
             return number
         lowest, highest = -largest(target), largest(target)
     elif target is bool_:

@@ -32,7 +32,7 @@ def _installed_memory() -> int:
 
 class CpuBackend:
     device = naming.device("cpu")
-    xp: Namespace = numpy_namespace
+    xp: Namespace = numpy_namespace.namespace()
     is_simulated = False
     capacity = _installed_memory()
 
@@ -58,7 +58,7 @@ class CpuBackend:
             self.check_room(metadata.nbytes)
             array = np.ndarray(metadata.shape, metadata.numpy_dtype, None, 0, metadata.byte_strides)
             return memory_guard.claim(array) if memory_limit.exists() else array
-        if not metadata.numel:
+        if metadata.is_row_major or not metadata.numel:
             return np.empty(metadata.shape, metadata.numpy_dtype)
         return np.ndarray(metadata.shape, metadata.numpy_dtype, None, 0, metadata.byte_strides)
 
@@ -71,9 +71,7 @@ class CpuBackend:
         return np.ndarray(metadata.shape, metadata.numpy_dtype, memory, start, metadata.byte_strides)
 
     def memory_under(self, array: Array) -> Array:
-        if array.flags.c_contiguous:
-            return array.ravel().view(_BYTE)
-        if array.base is None:  # It owns its memory, so it has no gaps.
+        if array.base is None or array.flags.c_contiguous:  # An array that owns its memory has no gaps either.
             return array.ravel("K").view(_BYTE)
         return as_strided(array, (bytes_spanned(array) // array.itemsize,), (array.itemsize,)).view(_BYTE)
 

@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 
 from ..hints import Array, Namespace, Shape
 from ..observer import Cause
-from . import naming, numpy_namespace
+from . import naming
 from .backend import bytes_spanned
+from .cpu import CPU
 
 if TYPE_CHECKING:
     from ..declarations import Metadata
@@ -88,7 +89,7 @@ class MetaNamespace:
         raise no_values(cause)
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(numpy_namespace, name)
+        return getattr(CPU.xp, name)
 
 
 class MetaBackend:

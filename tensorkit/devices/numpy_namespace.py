@@ -4,6 +4,7 @@ import functools
 import math
 import operator
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,14 @@ from .summation import total as total
 argsort, take, trace = np.ndarray.argsort, np.ndarray.take, np.ndarray.trace
 fill, floor_divide, remainder = np.ndarray.fill, operator.floordiv, operator.mod
 _FLOAT64 = np.dtype(np.float64)
+
+
+def _bare(member: Any) -> Any:
+    """NumPy wraps many functions, to ask whether an argument is another library's array. Here none ever is."""
+    return getattr(member, "__wrapped__", member) if callable(member) else member
+
+
+_where, _count_nonzero = _bare(np.where), _bare(np.count_nonzero)
 
 
 def read(array: Array, cause: Cause) -> Any:
@@ -79,11 +88,11 @@ def erf(array: Array) -> Array:
 
 def all_nonzero(array: Array) -> Array:
     """Counting is quicker than NumPy's `all`."""
-    return np.array(np.count_nonzero(array) == array.size)
+    return np.array(_count_nonzero(array) == array.size)
 
 
 def clamp(array: Array, low: Any, high: Any) -> Array:
-    return array.clip(low, high)
+    return array.clip(np.array(low, array.dtype), np.array(high, array.dtype))
 
 
 def where(condition: Array, chosen: Any, other: Any) -> Array:
@@ -91,7 +100,7 @@ def where(condition: Array, chosen: Any, other: Any) -> Array:
     if type(chosen) is int and not chosen and type(other) is np.ndarray and other.dtype.kind == "f":
         return _zero_where(condition, other)
     if getattr(condition, "size", 1) < 1024:
-        return np.where(condition, chosen, other)
+        return _where(condition, chosen, other)
     result = np.empty(np.broadcast(condition, chosen, other).shape, np.result_type(chosen, other))
     bits = result.view(f"u{result.itemsize}")
     chosen = np.asarray(chosen, result.dtype).view(bits.dtype)
@@ -105,7 +114,7 @@ def where(condition: Array, chosen: Any, other: Any) -> Array:
 def _zero_where(condition: Array, array: Array) -> Array:
     """As in the derivative of relu. Multiplying the bits by 0 clears even a nan."""
     if array.size < 512 or np.shape(condition) != array.shape:
-        return np.where(condition, constant(0, array.dtype), array)
+        return _where(condition, constant(0, array.dtype), array)
     result, unsigned = np.empty(array.shape, array.dtype), f"u{array.itemsize}"
     np.multiply(array.view(unsigned), np.logical_not(condition), out=result.view(unsigned))
     return result
@@ -113,7 +122,7 @@ def _zero_where(condition: Array, array: Array) -> Array:
 
 def nan_to_num(array: Array, nan: float, posinf: float, neginf: float) -> Array:
     """NumPy's looks for each of the three in turn, even if there are none."""
-    if np.count_nonzero(np.isfinite(array)) == array.size:
+    if _count_nonzero(np.isfinite(array)) == array.size:
         return array.copy("K")
     return np.nan_to_num(array, nan=nan, posinf=posinf, neginf=neginf)
 
@@ -177,6 +186,9 @@ tan, sinh, cosh = map(_rounded_once, (np.tan, np.sinh, np.cosh))
 arcsin, arccos, arctan = map(_rounded_once, (np.arcsin, np.arccos, np.arctan))
 
 
-def __getattr__(name: str) -> Any:
-    globals()[name] = getattr(np, name)  # found directly from now on
-    return globals()[name]
+def namespace() -> ModuleType:
+    """NumPy's names and this file's, in one module. Nothing is quicker to look a name up in."""
+    xp = ModuleType("xp")
+    members = {name: _bare(member) for name, member in vars(np).items()} | globals()
+    vars(xp).update({name: member for name, member in members.items() if not name.startswith("_")})
+    return xp

@@ -55,7 +55,7 @@ class Into(Op):
         _check_out(out, tensors)
         if self.is_direct:
             quiet().run(self.kernel, inputs)
-            out._counter.bump(out, state.grad_enabled)
+            out._counter.bump(out)
         else:
             _copy_into(out, self.op.run(inputs[:-1]), tensors, self.result.strides)
         return out

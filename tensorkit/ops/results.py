@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import repeat
 from typing import Any, ClassVar, cast
 
-from ..core.graph import Node
+from ..core.graph import record
 from ..core.metadata import Metadata
 from ..core.op import Op, apply, conformed
 from ..core.tensor import Tensor, wrap
@@ -41,12 +41,15 @@ class SeveralResults(Op):
         arrays = quiet().run(self.kernel, inputs)
         return tuple(map(wrap, map(conformed, arrays, self.results, repeat(inputs)), self.results))
 
-    def link(self, node: Node, result: Sequence[Tensor]) -> None:
+    def run_and_record(self, inputs: Sequence[Any]) -> tuple[Tensor, ...]:
+        results = self.run(inputs)
+        node = record(self, inputs)
         node.result_count = self.float_count
-        for index, each in enumerate(result[: self.float_count]):
-            node.attach(each, index)
+        for index in range(self.float_count):
+            node.attach(results[index], index)
         for index, name in enumerate(self.saved_results):
-            node.save_result(result[index], name, index)
+            node.save_result(results[index], name, index)
+        return results
 
 
 class ValueDependent(SeveralResults):

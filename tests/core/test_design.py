@@ -37,7 +37,7 @@ def test_the_core_alone_trains_through_a_view_and_a_write():
     script = Path(__file__).with_name("alone.py")
     learnt, loaded = subprocess.check_output([sys.executable, script], text=True).splitlines()
     assert learnt == "2.0 1.0 CopySlices"
-    assert loaded.split() == ["core", "devices", "errors", "hints", "memory_order", "observer", "shapes"]
+    assert loaded.split() == ["core", "devices", "errors", "hints", "memory_order", "observer", "planning", "shapes"]
 
 
 def test_a_product_and_its_backward_pass_visit_few_files():

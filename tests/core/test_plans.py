@@ -6,7 +6,8 @@ import threading
 import pytest
 
 import tensorkit as torch
-from tensorkit.core.op import Op, apply, plan
+from tensorkit.core.op import Op, apply, plans
+from tensorkit.planning import cache
 
 
 def test_equal_numbers_of_different_types_give_different_dtypes():
@@ -82,17 +83,42 @@ def test_changing_indices_and_rates_need_no_new_plans():
             optimizer.step()
 
     iterate(1, 10)
-    before = plan.cache_info().misses
+    before = plans.misses
     iterate(10, 200)
-    assert plan.cache_info().misses == before
+    assert plans.misses == before
 
 
-def test_stacking_a_growing_list_does_not_fill_the_cache():
+def test_stacking_a_growing_list_does_not_fill_the_cache(monkeypatch):
+    monkeypatch.setattr(cache, "MOST_KEYS", 1000)
     history = [torch.ones(())] * 100
     for _ in range(100):
         history.append(torch.ones(()))
         assert torch.stack(history).sum() == len(history)
-    assert plan.cache_info().currsize < 100
+    assert count_plans(plans.tree) < 30
+
+
+def test_ever_new_shapes_do_not_fill_the_cache(monkeypatch):
+    monkeypatch.setattr(cache, "MOST_PLANS", 20)
+    plans.clear()
+    for length in range(1, 50):
+        assert torch.ones(length).sum() == length
+    assert 0 < count_plans(plans.tree) <= 20
+
+
+def count_plans(tree):
+    count, branches = 0, [tree]
+    for branch in branches:
+        count += None in branch
+        branches += [each for key, each in branch.items() if key is not None]
+    return count
+
+
+def test_the_first_call_of_its_kind_is_recorded_like_the_later_ones():
+    base = torch.ones(2, 3)
+    view = base[0].requires_grad_(False)
+    base.requires_grad_()
+    plans.clear()
+    assert [(torch.ones(3) * view).requires_grad for _ in range(2)] == [True, True]
 
 
 def test_the_rule_decides_dtype_strides_and_memory():

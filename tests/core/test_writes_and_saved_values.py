@@ -7,20 +7,19 @@ import weakref
 import pytest
 
 import tensorkit as torch
-from tensorkit.core.in_place import InPlace
+from tensorkit.core.in_place import Overwrite, apply_
 
 
-def test_an_interrupted_write_still_counts(monkeypatch):
+def test_an_interrupted_write_still_counts():
+    class Interrupted(Overwrite):
+        def forward_(self, xp, input):
+            input *= 5
+            raise KeyboardInterrupt
+
     w, x = torch.ones(2, requires_grad=True), torch.ones(2)
-    loss, run = (w * x).sum(), InPlace.run
-
-    def interrupted(*args):
-        run(*args)
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr(InPlace, "run", interrupted)
+    loss = (w * x).sum()
     with pytest.raises(KeyboardInterrupt):
-        x.mul_(5)
+        apply_(Interrupted(), x)
     with pytest.raises(RuntimeError, match="modified by an inplace operation"):
         loss.backward()
 
@@ -45,6 +44,11 @@ def test_a_saved_result_keeps_its_history_when_read_under_no_grad():
         saved = b.grad_fn._saved_result
     torch.autograd.grad((c * c * saved).sum(), c, create_graph=True)[0].sum().backward()
     torch.testing.assert_close([a.grad, c.grad], [2 * b.detach()] * 2)
+
+
+def test_a_write_to_a_leaf_is_reported_before_its_shape():
+    with pytest.raises(RuntimeError, match="a leaf Variable that requires grad"):
+        torch.ones(2, requires_grad=True).add_(torch.ones(3))
 
 
 def test_a_stale_view_is_reported_before_its_overlap():

@@ -9,7 +9,7 @@ import pytest
 PROGRAM = """
 import copy, os, sys
 import numpy as np, psutil, tensorkit as torch
-from tensorkit.core.op import plan
+from tensorkit.core.op import plans
 
 def keep(make):
     kept = []
@@ -25,7 +25,7 @@ process, F = psutil.Process(), torch.nn.functional
 block, mask = torch.ones(2**15), torch.ones(100, 100, dtype=torch.bool)
 limit = process.memory_info().rss + 44 * 2**20
 os.environ["MEM_LIMIT"] = str(limit)
-plan.cache_clear()
+plans.clear()
 for _ in range(2000):
     block + block  # A loop that keeps nothing is left alone.
 for line in sys.argv[1:]:

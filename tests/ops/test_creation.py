@@ -8,7 +8,7 @@ import pytest
 from oracle import pytorch
 
 import tensorkit as torch
-from tensorkit.core.op import plan
+from tensorkit.core.op import plans
 from tensorkit.nn import functional as F
 
 DRAWS = [
@@ -93,6 +93,6 @@ def test_numbers_that_vary_need_no_new_plans():
         torch.normal(0, number, (3,)), F.dropout(torch.ones(3), number)
 
     call_with(0.25)
-    misses = plan.cache_info().misses
+    misses = plans.misses
     call_with(0.75)
-    assert plan.cache_info().misses == misses
+    assert plans.misses == misses

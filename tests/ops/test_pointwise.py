@@ -7,7 +7,7 @@ import pytest
 from oracle import pytorch
 
 import tensorkit as torch
-from tensorkit.core.op import plan
+from tensorkit.core.op import plans
 from tensorkit.nn import functional as F
 
 
@@ -81,7 +81,7 @@ def test_a_learning_rate_that_changes_needs_no_new_plan(name):
         optimizer.zero_grad()
         F.leaky_relu(w, 0.1 / step).sum().backward()
         optimizer.step()
-        plans_made.append(plan.cache_info().misses)
+        plans_made.append(plans.misses)
     assert plans_made[1] == plans_made[-1]
 
 

@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 
 import tensorkit as torch
+from tensorkit.core.basic_ops import SliceBackward0
 from tensorkit.core.metadata import describe
-from tensorkit.core.op import Op, plan
+from tensorkit.core.op import plans
 
 
 def cache_misses():
-    return [each.cache_info().misses for each in (plan, describe, Op.__new__)]
+    return [plans.misses, *(each.cache_info().misses for each in (describe, SliceBackward0.__new__))]
 
 
 @pytest.mark.parametrize(

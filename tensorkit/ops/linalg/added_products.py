@@ -14,7 +14,7 @@ from ...errors import shape_errors
 from ...hints import Array, Namespace, Number, Shape
 from .. import checks
 from ..out import deliver
-from .products import BmmBackward0, matrix_product, widened
+from .products import BmmBackward0, matrix_product, multiplier, widened
 
 __all__ = ["addbmm", "addmm", "addmv", "addr", "baddbmm"]
 
@@ -47,8 +47,14 @@ class AddmmBackward0(Op):
         self.mat2_is_transposed = mat2.strides == (1, mat2.shape[0])  # as a linear layer's weight is
         return result
 
+    def prepare(self) -> None:
+        super().prepare()
+        self.multiply = multiplier(*self.inputs[1:3])
+
     def forward(self, xp: Namespace, input: Array, mat1: Array, mat2: Array, beta: Number, alpha: Number) -> Array:
-        product = mat1 @ mat2 if alpha == 1 else mat1 @ mat2 * xp.asarray(alpha).astype(mat1.dtype)
+        product = self.multiply(mat1, mat2)
+        if alpha != 1:
+            product *= xp.asarray(alpha).astype(mat1.dtype)
         if beta:  # with beta=0, even a nan in the input is ignored
             product += input if beta == 1 else input * xp.asarray(beta).astype(input.dtype)
         return product

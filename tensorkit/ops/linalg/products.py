@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Sequence
+import operator
+from collections.abc import Callable, Sequence
+
+import numpy as np
 
 from ... import shapes
 from ...boundary import public
@@ -13,6 +16,7 @@ from ...core.basic_ops import ExpandBackward0, MulBackward0, UnsafeViewBackward0
 from ...core.metadata import Metadata
 from ...core.op import Op, apply
 from ...core.tensor import Tensor
+from ...devices import CPU
 from ...errors import dtype_errors
 from ...errors.lines import warn
 from ...hints import Array, Namespace, Shape
@@ -54,11 +58,21 @@ def matrix_product(name: str, a: Metadata, b: Metadata, wrong_dtype: str) -> Met
     return a.new((left[0], right[1]))
 
 
+def multiplier(a: Metadata, b: Metadata) -> Callable[[Array, Array], Array]:
+    """`@`, or NumPy's `dot` where that gives the same digits and starts sooner. It takes one element for a factor."""
+    are_small = all(each.ndim <= 2 and each.is_dense and 1 < each.numel <= 2**14 for each in (a, b))
+    return np.ndarray.dot if are_small and a.backend is CPU else operator.matmul
+
+
 class Product(Op):
     is_predictable = True
 
+    def prepare(self) -> None:
+        super().prepare()
+        self.multiply = multiplier(*self.inputs)
+
     def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
-        return input @ other
+        return self.multiply(input, other)
 
 
 class DotBackward0(Product):

@@ -77,6 +77,10 @@ class Scaled(Pointwise):
 
     rounds_factor: ClassVar[bool] = False  # Or else beside 16-bit floats it only has to fit float32.
 
+    def prepare(self) -> None:
+        super().prepare()
+        self.is_predictable = True
+
     def cast_for(self, position: int) -> Cast | None:
         if position < len(self.operands):
             return super().cast_for(position)

@@ -7,7 +7,6 @@ from typing import cast
 from ... import layouts, shapes
 from ...boundary import public
 from ...core import strides
-from ...core.grad_mode import state
 from ...core.in_place import check_writable, check_write, rebase_history, record_write
 from ...core.op import apply, plan
 from ...core.storage import UntypedStorage
@@ -27,10 +26,10 @@ def apply_view_(op: View, input: Tensor, *scalars: int) -> Tensor:
     """Do a view operation in place. No element is written, but autograd treats it as a write."""
     planned = cast(View, plan(op, input._metadata, *map(type, scalars)))
     # The base of a view does not change. The view rebuilds its own history when it sees the new version.
-    node = record_write(op, input, scalars) if check_write(input, ()) and input._base is None else None
-    shift = planned.offset(*scalars) if scalars else planned.start
+    node = record_write(planned, (input, *scalars)) if check_write(input, ()) and input._base is None else None
+    shift = scalars[0] * planned.unit if scalars else planned.start
     input._point_at(input._get_storage(), planned.result, input._offset + shift)
-    input._counter.bump(input, state.grad_enabled)
+    input._counter.bump(input)
     if node is not None:
         rebase_history(input, node)
     return input
@@ -107,7 +106,7 @@ def resize_(
     if shape != self.shape or memory_format is not None:
         check_writable(self)
         reshape_in_storage(self, Geometry(shape, steps, self._offset))
-        self._counter.bump(self, state.grad_enabled)
+        self._counter.bump(self)
     return self
 
 
@@ -163,5 +162,5 @@ def set_(
     if geometry.shape != self.shape:
         self._leaf_edge = None  # It expects gradients of the old shape.
     reshape_in_storage(self, geometry, storage)
-    self._counter.bump(self, state.grad_enabled)
+    self._counter.bump(self)
     return self

@@ -31,11 +31,8 @@ class SelectBackward0(View):
     input_names, scalars = ("input", "index"), ("index",)
 
     def geometry(self, input: Geometry) -> Geometry:
-        self.stride = input.strides[self.dim]
+        self.unit = input.strides[self.dim]
         return strides.select(input, self.dim, 0)
-
-    def offset(self, index: int) -> int:
-        return index * self.stride
 
     def grad_input(self, grad: Tensor, index: int) -> Tensor:
         return apply(SelectBackwardBackward0(self.input_shape, self.dim), grad, index)

@@ -10,7 +10,7 @@ from ... import shapes
 from ...boundary import public
 from ...core import strides
 from ...core.basic_ops import SliceBackward0
-from ...core.graph import Gradients, Node
+from ...core.graph import Gradients
 from ...core.metadata import Metadata
 from ...core.op import Op, apply
 from ...core.strides import Geometry
@@ -45,6 +45,10 @@ class Splitting(SeveralResults):
         self.count = sum(len(starts) for _, starts in pieces)
         return (input,)  # It stands for all the pieces, of which there may be thousands.
 
+    def prepare(self) -> None:
+        super().prepare()
+        self.float_count = self.count
+
     def run(self, inputs: Sequence[Any]) -> tuple[Tensor, ...]:
         input, views = inputs[0], []
         if self.count > 64:  # A view has no elements of its own, but Python's objects take memory too.
@@ -53,11 +57,6 @@ class Splitting(SeveralResults):
             for start in starts:
                 views.append(make_view(input, metadata, start * self.stride, "multi_output"))
         return tuple(views)
-
-    def link(self, node: Node, result: Sequence[Tensor]) -> None:
-        node.result_count = len(result)
-        for index, view in enumerate(result):
-            node.attach(view, index)
 
     def backward(self, grads: Gradients, wanted: Sequence[object], values: Mapping[str, Any]) -> Gradients:
         starts = [start for _, group in self.groups for start in group]

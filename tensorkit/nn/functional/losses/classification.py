@@ -145,7 +145,7 @@ def _all_count(target: Tensor, classes: int, ignore_index: int) -> bool:
     """Whether every target is sure to be a class, and none is to be ignored."""
     if target._metadata.backend is META:  # It has no values to check.
         return True
-    if 0 <= ignore_index < classes or not target._metadata.numel or target.is_meta:
+    if 0 <= ignore_index < classes or not target._metadata.numel:
         return False
     largest, smallest = checks.extremes(target)
     return smallest >= 0 and largest < classes
@@ -180,7 +180,8 @@ def _nll_loss(input: Tensor, target: Tensor, weight: Tensor | None, ignore_index
         )
     elif weight is not None:
         factors = apply(ClassWeights(scores.dtype), weight, target)
-    losses = apply(kind(reduction), input, *_given(target, factors))
+    op = kind(reduction)
+    losses = apply(op, input, target) if factors is None else apply(op, input, target, factors)
     # PyTorch takes other numbers of axes as an image, and gives the losses their shape back with a view.
     return losses.view(labels.shape) if reduction == "none" and scores.ndim not in (1, 2, 4) else losses
 
