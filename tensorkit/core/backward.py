@@ -124,12 +124,12 @@ class BackwardPass:
             state.grad_enabled = was_enabled
 
     def run_node(self, node: Node, grads: Gradients, wanted: Sequence[object] = ()) -> Gradients:
-        if tensor_hooks := node.variable._hooks if type(node) is AccumulateGrad else node.tensor_hooks:
-            tensor_hooks.call(grads)
+        if hooks := node.variable._hooks if type(node) is AccumulateGrad else node.tensor_hooks:
+            hooks.call(grads)
         if listeners:
             tell(Listener.before_step, node, grads)
-        if hooks := node.hooks:
-            grads = hooks.before(grads)
+        if node_hooks := node.hooks:
+            grads = node_hooks.before(grads)
         if node.freed:
             raise autograd_errors.second_backward(node, oldest_first(self.roots), self.call)
         if type(node) is AccumulateGrad:
@@ -140,8 +140,8 @@ class BackwardPass:
             outgoing: Gradients = []
         else:
             outgoing = node.backward(grads, wanted or node.edges)
-        if hooks:
-            outgoing = hooks.after(node, outgoing, grads)
+        if node_hooks:
+            outgoing = node_hooks.after(node, outgoing, grads)
         if listeners:
             tell(Listener.after_step, node, outgoing, not self.retain_graph)
         if not self.retain_graph and node.edges:

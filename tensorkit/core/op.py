@@ -45,35 +45,40 @@ def apply(op: Op, *inputs: Any) -> Tensor:
     """Run an operation on tensors and numbers: find its plan, compute, and record."""
     needs_grad = False
     try:
-        known = plans.tree[op]
+        branch = plans.tree[op]  # Dictionaries within dictionaries, one level for each input.
         for each in inputs:
             if isinstance(each, Tensor):
-                known = known[each._metadata]
-                if (own := each._requires_grad) or (own is None and each._base._requires_grad):  # type: ignore[union-attr]
+                branch = branch[each._metadata]
+                own = each._requires_grad  # A view may have None, and then its base decides.
+                if own or (own is None and each._base._requires_grad):
                     needs_grad = True
             else:
-                known = known[type(each)]
-        planned = known[None]
+                branch = branch[type(each)]
+        planned = branch[None]
     except KeyError:
         planned = None
-    if planned is None:  # It is the first call of its kind.
-        signature = [each._metadata if isinstance(each, Tensor) else type(each) for each in inputs]
-        planned, needs_grad = plan(op, *signature), requires_grad(*inputs)
+    if planned is None:  # This is the first call of its kind.
+        planned, needs_grad = plan(op, *map(key_for, inputs)), requires_grad(*inputs)
     is_recorded = needs_grad and state.grad_enabled and planned.is_differentiable
     result: Tensor = planned.run_and_record(inputs) if is_recorded else planned.run(inputs)
     return result
 
 
-def plan(op: Op, *signature: Any) -> Op:
+def key_for(input: object) -> Metadata | type:
+    """All that a plan may know of an input."""
+    return input._metadata if isinstance(input, Tensor) else type(input)
+
+
+def plan(op: Op, *keys: Any) -> Op:
     """A copy of the operation that knows its inputs' metadata, its result's, and how to compute one from the other."""
-    planned: Op | None = plans.find((op, *signature))
+    planned: Op | None = plans.find((op, *keys))
     if planned is None:
         planned = object.__new__(type(op))
         for name in op.settings:
             setattr(planned, name, getattr(op, name))
-        planned.inputs = tuple([describe_number(each) if isinstance(each, type) else each for each in signature])
+        planned.inputs = tuple([describe_number(each) if isinstance(each, type) else each for each in keys])
         planned.prepare()
-        plans.add((op, *signature), planned)
+        plans.add((op, *keys), planned)
     return planned
 
 

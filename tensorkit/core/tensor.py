@@ -73,7 +73,7 @@ class Tensor(TensorMethods):
     _alias_of: tuple[int, int] | None = None  # On a result that its own node saved: the original's id and index.
 
     # Views
-    _base: Tensor | None = None  # The tensor that this one is a view of, which is never itself a view.
+    _base: Tensor | Any = None  # The tensor that this one is a view of, which is never itself a view.
     _creation_mode: str = ""  # Why this view's history cannot be rebuilt after a write, if it cannot.
     _edge_version: int = 0  # The version at which `_edge` was right.
     _rebuild_history: ClassVar[Callable[[Tensor], None]]  # It needs an operation, so views.py supplies it.
