@@ -71,6 +71,7 @@ class VersionCounter:
     def bump(self, tensor: Tensor) -> None:
         self.value += 1
         if self._saved is not None:  # Only then is it worth finding the learner's line.
-            write = Write(learners_line(), id(tensor), tensor._base is not None, state.grad_enabled)
+            through_view = tensor._base is not None
+            write = Write(learners_line(), id(tensor), through_view, state.grad_enabled)
             self._saved.overwritten_by = write
             self._saved = None

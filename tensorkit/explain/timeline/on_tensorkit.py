@@ -52,7 +52,7 @@ class TensorkitReader:
         return requires_grad(tensor) or tensor._alias_of is not None
 
     def is_parameter(self, tensor: Tensor) -> bool:
-        return isinstance(tensor, Parameter) or (tensor._requires_grad and not tensor._edge and tensor._base is None)
+        return isinstance(tensor, Parameter) or (tensor._base is None and requires_grad(tensor) and not tensor._edge)
 
     def grad(self, parameter: Tensor) -> Tensor | None:
         return parameter._grad
@@ -133,7 +133,8 @@ class TensorkitWatcher(Watcher, Listener):
             self.history.count(Block(working_space, device, None, "", now, now + 1, variable="working space"))
         tensors = [each for each in inputs if isinstance(each, Tensor)]
         name = _name_of(op.op.node_name) + "_" if isinstance(op, InPlace) else _name_of(op.node_name)
-        self.note_operation(name, tensors, list(instances_in(result, Tensor)), is_view=not isinstance(op, InPlace))
+        results = [] if isinstance(op, InPlace) else list(instances_in(result, Tensor))
+        self.note_operation(name, tensors, results, is_view=not isinstance(op, InPlace))
 
     def get_storage(self, get_storage: Any, tensor: Tensor) -> Any:
         """From now on, the storage can keep the memory alive too."""
