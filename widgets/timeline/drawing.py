@@ -28,6 +28,7 @@ LEAST_TARGET = 5  # pixels, for the pointer and the arrow keys
 
 Value = TypeVar("Value")
 
+ABBREVIATIONS = {"forward": "fwd", "backward": "bwd"}
 HUES = {
     Kind.PARAMETERS: "hue0",
     Kind.GRADIENTS: "hue3",
@@ -149,8 +150,9 @@ class _Chart:
             left, width = self.edges[start], self.edges[stop] - self.edges[start]
             if phase:
                 marks.append(tag("rect", style=f"phase {phase}", x=left, width=max(width - 1, 0.5), height=STRIP))
-            if phase and text_width(phase, "small") <= width:
-                marks.append(tag("text", phase, style="small centred", x=left + width / 2, y=13))
+            label = phase if text_width(phase, "small") <= width else ABBREVIATIONS.get(phase, "")
+            if label and text_width(label, "small") <= width:
+                marks.append(tag("text", label, style="small centred", x=left + width / 2, y=13))
         return Box(self.width, STRIP).overlaid(*marks)
 
     def caption(self) -> str:

@@ -124,8 +124,13 @@ def comparison(timelines: dict[str, Timeline]) -> str:
         share = f" ({timeline.peak.total / first.peak.total:.0%} of that)" if first.peak.total else ""
         peaks.append(f"{in_units(timeline.peak.total)} in {name}{share}")
     saved = [in_units(timeline.most[Kind.SAVED_ACTIVATIONS]) for timeline in timelines.values()]
-    ended = [f" {name} was ended by {each.error}." for name, each in timelines.items() if each.error]
-    return f"The peak is {listed(peaks)}. Saved activations reach {listed(saved)}.{''.join(ended)}"
+    sentences = [f"The peak is {listed(peaks)}.", f"Saved activations reach {listed(saved)}."]
+    for name, timeline in timelines.items():
+        if left := what_is_left(timeline):
+            sentences += [f"In {name}:", *left]
+        if timeline.error:
+            sentences.append(f"{name} was ended by {timeline.error}.")
+    return " ".join(sentences)
 
 
 def what_is_counted(timelines: list[Timeline]) -> str:

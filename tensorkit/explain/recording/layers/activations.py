@@ -72,7 +72,9 @@ class Activations:
 
     def hear(self, name: str, inputs: list[Any], result: Any) -> None:
         result = next(instances_in(result, self.library.Tensor), None)
-        if result is None or not inputs or not result.is_floating_point() or result.is_meta or not result.numel():
+        if result is None or not inputs or self.weights.values.is_lazy(result):
+            return
+        if not result.is_floating_point() or result.is_meta or not result.numel():
             return
         earlier = [output for tensor in inputs for output in self.made_from.get(tensor) or () if output.is_open]
         is_lookup = name == "__getitem__" and len(inputs) > 1 and self.weights.is_weight(inputs[0])
