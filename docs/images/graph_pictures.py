@@ -2,7 +2,7 @@
 
 SETUP = """
 import tensorkit as torch
-from tensorkit import explain
+from tensorkit import explain, nn
 from tensorkit_widgets import GraphView
 """
 
@@ -18,8 +18,14 @@ PICTURES = {
         None,
     ),
     "graph-folded": (
-        "w = torch.tensor(2.0, requires_grad=True)\ntotal = 0\n"
-        "for turn in range(1000):\n    loss = w * turn\n    total += loss\nGraphView(total, limit=12, step=5)",
+        "torch.manual_seed(0)\ncell = nn.RNNCell(3, 4)\nh = torch.zeros(2, 4)\n"
+        "for x in torch.randn(50, 2, 3):\n    h = cell(x, h)\n    h = h / 2\nloss = h.sum()\nGraphView(loss, step=-1)",
         None,
+    ),
+    "graph-network": (
+        "torch.manual_seed(0)\nmodel = nn.Sequential(nn.Linear(3, 4), nn.ReLU(), nn.Linear(4, 1))\n"
+        "x, y = torch.randn(2, 3), torch.randn(2, 1)\nloss = nn.functional.mse_loss(model(x), y)\n"
+        "GraphView(loss, step=-2)",
+        lambda output: output.locator(".node.leaf").get_by_text("model[0].weight", exact=True).click(),
     ),
 }

@@ -115,7 +115,7 @@ class Book:
 
     def numbers_on(self, pages: Sequence[DrawnPage], room: int) -> dict[str, object]:
         readings = dict.fromkeys(each for page in pages for tensors in page.tensors.values() for _, each in tensors)
-        numbers = {}
+        numbers: dict[str, object] = {}
         for reading in sorted(readings, key=lambda each: math.prod(each.shape)):
             if reading in self.readings and (room := room - math.prod(reading.shape)) >= 0:
                 numbers[self.readings[reading]] = _encoded(reading)

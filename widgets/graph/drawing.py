@@ -15,6 +15,7 @@ from .layout import lay_out
 NARROWEST = 92
 PADDING = 7
 TALLEST = 700
+TALLEST_IN_FULL = 860  # A page with no groups is shrunk a little, before it loses its detail.
 HUE_OF = {"leaf": "hue0", "operation": "hue3", "group": "hue2"}
 
 # The kinds of card that are written in full, and the gap between rows. The first that fits on a screen is used.
@@ -31,7 +32,8 @@ class GraphDrawing:
             self.in_full = [card.kind in kinds or card.stops_the_pass for card in graph.cards]
             self.sizes = [self._size(n, {each.cards[n] for each in moments}) for n in range(len(graph.cards))]
             self.layout = lay_out(self.sizes, [(link.source, link.user) for link in graph.links], gap)
-            if is_flat or self.layout.height <= TALLEST:
+            tallest = TALLEST_IN_FULL if all(self.in_full) else TALLEST
+            if is_flat or self.layout.height <= tallest:
                 break
         self.has_room_for_labels = gap >= 30
         self.card, self.link, self.label = cache(self._card), cache(self._link), cache(self._label)

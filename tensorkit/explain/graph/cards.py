@@ -65,7 +65,7 @@ class Survey:
                 has_stopped |= self.cards[-1].stops_the_pass
         for leaf in leaves_to_read(self.parts, self.leaves, self.named):
             card = self.node_card(leaf, Card("leaf"))
-            card.values[0] = Value(reading=card.step and card.step.saved[0].reading)
+            card.values[0] = Value(reading=card.step.saved[0].reading if card.step else None)
             self.card_of[leaf] = self.add(card, leaf.variable)
         if others := [leaf for leaf in self.leaves if leaf not in self.card_of]:
             card = Card("fold", counted(len(others), "more leaf", "more leaves"))
@@ -112,7 +112,7 @@ class Survey:
         ours = [Operand(name, read(number)) for name, number in saved_numbers(node).items()]
         for each in saved:
             tensor, name = each.tensor and each.tensor(), our_name(node, each.name)
-            numbers = each.reading and each.reading.numbers
+            numbers = each.reading.numbers if each.reading else None
             is_plain = numbers is not None and not numbers.shape and numbers.dtype.itemsize == 8
             has_no_card = name != "result" and name not in self.inputs[self.card_of[node]]
             is_number = is_plain and has_no_card and id(tensor) not in self.named
@@ -145,7 +145,7 @@ class Survey:
         if sum(self.cards[card].kind == "constant" for card, _ in inputs.values()) >= MOST_CONSTANTS:
             return
         if key not in self.constants:
-            value = Value(shape=operand.reading and operand.reading.shape, reading=operand.reading)
+            value = Value(shape=operand.reading.shape if operand.reading else None, reading=operand.reading)
             self.constants[key] = self.add(Card("constant", operand.name, {0: value}), tensor)
         inputs[operand.name] = self.constants[key], 0
 
@@ -153,7 +153,7 @@ class Survey:
         values = self.cards[self.card_of[end.node]].values
         if end.place not in values:
             known = notes_on(end.node).results.get(end.place)
-            values[end.place] = Value(shape=known and known.shape, reading=known)
+            values[end.place] = Value(shape=known.shape if known else None, reading=known)
         return values[end.place]
 
     def add_root(self, root: Array, end: End | None) -> tuple[int, int]:

@@ -74,7 +74,7 @@ def dry_run_of_pytorch(
             grad = (grad.real if grad.is_complex() and not wanted.dtype.is_complex else grad).to(
                 wanted.device, wanted.dtype
             )
-            sums[node][place] = grad if so_far is None else grad + so_far if so_far.is_sparse else so_far + grad
+            sums[node][place] = _accumulated(so_far, grad)
 
     with contextlib.suppress(_Stopped), pytorch.no_grad(), pytorch._C.DisableTorchFunction():
         for root, seed in zip(roots, seeds, strict=True):
@@ -127,10 +127,7 @@ class _DryRun:
         step.finished = True
         old, new = grad_of(node.variable), grads[0] if node.variable.requires_grad else None
         if not step.unknown:
-            is_sum = old is not None and new is not None
-            self.notes.note_grad(
-                step, (new + old if old.is_sparse else old + new) if is_sum else old if new is None else new
-            )
+            self.notes.note_grad(step, old if new is None else _accumulated(old, new))
 
     def count_work(self, node: AnyNode, grads: list[Any]) -> str:
         self.work += WORK_OF_AN_EDGE * len(inputs_of(node))
@@ -186,6 +183,12 @@ class _PyTorchDryRun(_DryRun):
         if pytorch.is_anomaly_enabled() and pytorch.is_anomaly_check_nan_enabled() and _has_nan(outgoing):
             raise RuntimeError(f"Function '{node.name()}' returned nan values.")
         return outgoing
+
+
+def _accumulated(old: Array | None, new: Array) -> Array:
+    if old is None:
+        return new
+    return new + old if old.is_sparse else old + new  # PyTorch adds a sparse tensor only on the right.
 
 
 def _has_nan(grads: Sequence[Array | None]) -> bool:

@@ -111,7 +111,7 @@ class _Inference:
         if self.functions[position] != "view" or (position > anchor and sources != [self.numbers[anchor]]):
             return False
         cards = self.cards[position], self.survey.cards[sources[0]]
-        after, before = (next((value.shape for value in card.values.values()), None) or () for card in cards)
+        after, before = (next((value.shape or () for value in card.values.values()), ()) for card in cards)
         return after[-1:] == before[-1:] and len(before if position > anchor else after) == 2
 
     def add_call(self, owner: Owner, span: range) -> None:

@@ -85,7 +85,7 @@ def _candidates(survey: Survey, number: int, place: int, origin: Origin) -> Iter
         base = getattr(survey.tensors.get(number), "_base", None)
         yield from (f"view of {name}" for name, each in survey.names if each is base)
         is_telling = card.name in ("target", "mask", "condition", "index", "indices")
-        yield card.name if is_telling else f"unnamed_{card.kind}"
+        yield card.name if is_telling else f"(unnamed {card.kind})"
     yield origin.assigned_to
     yield from (_clipped(f"{scope.name}(…)") for scope in card.scopes[::-1] if (number, place) in scope.outputs)
     index = f"[{place}]" if len(card.values) > 1 or place else ""

@@ -28,10 +28,6 @@ def named_tensors(scope: Mapping[str, object], most_items: int = MOST_ITEMS) -> 
     return named_objects(scope, is_tensor, most_items)
 
 
-def is_module(value: object) -> bool:
-    return any(each.__name__ == "Module" for each in type(value).__mro__)
-
-
 def named_objects(
     scope: Mapping[str, object], is_wanted: Callable[[object], bool], most_items: int = MOST_ITEMS
 ) -> list[tuple[str, Any]]:

@@ -11,6 +11,7 @@ from explain.libraries import import_pytorch
 import tensorkit
 from tensorkit import explain
 from tensorkit.explain.graph.describing import describe_graph
+from tensorkit.explain.recording.replay import nodes
 from tensorkit_widgets import GraphView
 from tensorkit_widgets.graph import view as view_module
 from tensorkit_widgets.graph.book import Extract
@@ -52,8 +53,9 @@ def test_a_network_fits_and_every_gradient_can_be_reached(torch, build, is_recor
         assert all(each.grad is None for each in model.parameters())
         loss.backward()
     pages = every_page(view)
+    assert pages[0].drawing.layout.height <= 700
     assert FIRST_PAGES[build] <= set(titles(pages[0]))
-    assert max(page.drawing.layout.height for page in pages) <= 760
+    assert max(page.drawing.layout.height for page in pages) <= 860
     assert max(page.drawing.layout.width for page in pages) <= 700
     operations = [card for page in pages for card in page.graph.cards if card.kind == "operation"]
     assert len(operations) == view._book.graph.operation_count
@@ -116,7 +118,7 @@ def test_many_leaves_and_many_results_open_too(torch):
     ws = [torch.ones(30, requires_grad=True) for _ in range(40)]
     pages = every_page(GraphView(torch.stack(torch.stack(ws).unbind(1)).sum()))
     assert {f"ws[{number}]" for number in range(40)} <= {title for page in pages for title in titles(page)}
-    assert max(page.drawing.layout.height for page in pages) <= 760
+    assert max(page.drawing.layout.height for page in pages) <= 860
 
 
 def test_a_dry_run_of_pytorch_runs_no_code_of_the_learners():
@@ -135,6 +137,17 @@ def test_a_dry_run_of_pytorch_runs_no_code_of_the_learners():
         register(lambda *_: calls.append("hook"))
     assert "It is not known what would go into w.grad." in repr(GraphView(y.sum()))
     assert (calls, w.grad, y.grad) == ([], None, None)
+
+
+def test_a_graph_that_pytorch_could_not_free_afterwards_is_refused(monkeypatch):
+    monkeypatch.setattr(nodes, "MOST_NODES_OF_PYTORCH", 3)
+    w = import_pytorch().ones(1, requires_grad=True)
+    y = w + 1 + 1 + 1 + 1 + 1
+    with explain.record():
+        y.backward()
+    assert w.grad.item() == 1
+    with pytest.raises(ValueError, match="up to 3 nodes"):
+        GraphView(y)
 
 
 def test_recording_pytorch_changes_nothing_and_leaves_nothing():

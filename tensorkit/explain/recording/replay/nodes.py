@@ -19,6 +19,14 @@ AnyNode: TypeAlias = Any  # A grad_fn of either library.
 Key: TypeAlias = tuple[bool, int]  # Tells a node from the others of its graph, and does not keep it alive.
 
 
+# PyTorch frees a chain of nodes that Python has seen by recursion. A much longer one would then crash the kernel.
+MOST_NODES_OF_PYTORCH = 40_000
+
+
+class TooManyNodes(ValueError):
+    pass
+
+
 class End(NamedTuple):
     """Result number `place` of `node`."""
 
@@ -70,6 +78,11 @@ def backward_order(roots: Sequence[AnyNode]) -> tuple[list[AnyNode], list[AnyNod
     uses = dict.fromkeys(roots, 0)
     unseen = list(uses)
     while unseen:
+        if len(uses) > MOST_NODES_OF_PYTORCH and not isinstance(roots[0], Node):
+            raise TooManyNodes(
+                f"A graph of PyTorch's can be read up to {MOST_NODES_OF_PYTORCH:,} nodes, and this one has more. "
+                "Draw an earlier tensor, or cut the graph with detach()."
+            )
         for each in inputs_of(unseen.pop()):
             if each in uses:
                 uses[each] += 1
@@ -162,8 +175,8 @@ def _unpacked(node: AnyNode, name: str, allowance: Allowance | None) -> list[Ope
     is_custom = name == "tensors" and hasattr(type(node), "saved_tensors")
     saved = []
     for tensor in _several(node.saved_tensors if is_custom else getattr(node, f"_saved_{name}")):
-        version = version_of(tensor)
-        saved.append(Operand(name, allowance and allowance.read(tensor), weakref.ref(tensor), version, version))
+        version, reading = version_of(tensor), allowance.read(tensor) if allowance else None
+        saved.append(Operand(name, reading, weakref.ref(tensor), version, version))
     return saved
 
 

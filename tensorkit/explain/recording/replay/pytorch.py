@@ -9,7 +9,7 @@ from ..nested import instances_in
 from ..operations import grad_fn_of
 from ..places import learners_frames
 from .calls import Calls
-from .nodes import AnyNode, backward_order, inputs_of, is_leaf, key_of
+from .nodes import AnyNode, TooManyNodes, backward_order, inputs_of, is_leaf, key_of
 from .notes import file_pass, notes_on, open_notes
 from .passes import AnyGradients, Pass
 from .readings import read
@@ -60,7 +60,8 @@ class PyTorchRecorder(Calls):
             return func(*args, **kwargs)
         if func in (self.library.Tensor.backward, autograd.backward, autograd.grad):
             with contextlib.ExitStack() as undo:
-                self.watch_pass(args[0], kwargs, undo)
+                with contextlib.suppress(TooManyNodes):
+                    self.watch_pass(args[0], kwargs, undo)
                 return func(*args, **kwargs)
         first_new = autograd._get_sequence_nr()
         result = func(*args, **kwargs)
@@ -98,12 +99,12 @@ class PyTorchRecorder(Calls):
             fits = root.numel() == 1 if seed is None else isinstance(seed, tensor_type) and seed.shape == root.shape
             if grad_fn_of(root) is None or not fits:
                 return
+        operations, leaves = backward_order([root.grad_fn for root in roots])
         ones = self.library.ones_like
         recorded = Pass([ones(root) if seed is None else seed for root, seed in zip(roots, seeds, strict=True)])
         file_pass([(root.grad_fn, root.output_nr) for root in roots], recorded)
         retains = options.get("create_graph") if options.get("retain_graph") is None else options["retain_graph"]
         hooks = _NodeHooks(recorded, self.room, frees=not retains)
-        operations, leaves = backward_order([root.grad_fn for root in roots])
         for node in (*operations, *leaves):
             hooks.register(node, undo)
 

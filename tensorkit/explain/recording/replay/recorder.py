@@ -131,7 +131,7 @@ class _Recorder(Listener):
 
     def operation(self, node: Node, inputs: Sequence[Any]) -> None:
         notes = open_notes(node)
-        notes.is_heard, notes.call = True, _thread.calls and _thread.calls.running
+        notes.is_heard, notes.call = True, _thread.calls.running if _thread.calls else None
         # A computed input was noted as a result. A leaf is noted at each use, as it may be updated in between.
         notes.inputs = [
             Operand(input_name(node, position), read(each), weakref.ref(each), each._counter.value)
