@@ -6,6 +6,18 @@ from tensorkit import explain, nn
 from tensorkit_widgets import GraphView
 """
 
+
+def make_room(output):
+    output.page.set_viewport_size({**output.page.viewport_size, "height": 1600})
+    output.page.mouse.move(0, 0)
+
+
+def choose_the_first_weight(output):
+    make_room(output)
+    output.locator(".node.leaf").get_by_text("model[0].weight", exact=True).click()
+    output.page.mouse.move(0, 0)
+
+
 PICTURES = {
     "graph-view": (
         "x = torch.tensor(3.0)\nw = torch.tensor(2.0, requires_grad=True)\n"
@@ -18,14 +30,14 @@ PICTURES = {
         None,
     ),
     "graph-folded": (
-        "torch.manual_seed(0)\ncell = nn.RNNCell(3, 4)\nh = torch.zeros(2, 4)\n"
-        "for x in torch.randn(50, 2, 3):\n    h = cell(x, h)\n    h = h / 2\nloss = h.sum()\nGraphView(loss, step=-1)",
-        None,
+        "torch.manual_seed(0)\nlayers = [each for _ in range(20) for each in (nn.Linear(8, 8), nn.Sigmoid())]\n"
+        "model, x = nn.Sequential(*layers), torch.randn(4, 8)\nloss = model(x).sum()\nGraphView(loss, step=-2)",
+        make_room,
     ),
     "graph-network": (
         "torch.manual_seed(0)\nmodel = nn.Sequential(nn.Linear(3, 4), nn.ReLU(), nn.Linear(4, 1))\n"
         "x, y = torch.randn(2, 3), torch.randn(2, 1)\nloss = nn.functional.mse_loss(model(x), y)\n"
         "GraphView(loss, step=-2)",
-        lambda output: output.locator(".node.leaf").get_by_text("model[0].weight", exact=True).click(),
+        choose_the_first_weight,
     ),
 }

@@ -74,7 +74,7 @@ def _is_alone(graph: Graph, number: int) -> bool:
 def kind_of_item(graph: Graph, item: Item) -> str:
     """Such as "Linear" or "tanh"."""
     if isinstance(item, Group):
-        return item.detail if item.kind == "module" else item.kind
+        return item.detail if item.kind in ("module", "statement") else item.kind
     card = graph.cards[item]
     return card.scopes[-1].kind if layer_of(graph, item) else function_name(card.name)
 

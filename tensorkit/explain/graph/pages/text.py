@@ -44,7 +44,8 @@ def about_card(graph: Graph, card: Card, state: CardState) -> str:
     if state.has_gradient:
         lines += [f"The gradient of {value.label} in this pass: {gradient_of(value)}." for value in values]
     if stored := stored_in(graph, card, state):
-        lines.append(f"Its .grad: {stored}.")
+        is_dry = state.has_stored and graph.source == "dry run"
+        lines.append(f"Its .grad{' after such a pass' * is_dry}: {stored}.")
     return "\n".join(lines)
 
 
