@@ -18,6 +18,11 @@ PICTURES = {
         "MemoryView(w=w, detached=w.detach(), data=w.data, cloned=w.clone(), strides=False)",
         None,
     ),
+    "memory-module": (
+        "model = torch.nn.Sequential(torch.nn.Embedding(50, 16), torch.nn.LayerNorm(16), torch.nn.Linear(16, 50))\n"
+        "model[2].weight = model[0].weight\nMemoryView(model)",
+        None,
+    ),
     "memory-big": (
         "big = torch.arange(4096 * 4096).view(4096, 4096)\nMemoryView(big=big, part=big[2000, 5:8])",
         None,

@@ -66,6 +66,13 @@ def test_of_too_many_objects_those_that_share_are_drawn():
     assert "a13 and last share storage" in repr(MemoryView(**arrays, last=arrays["a13"][:]))
 
 
+def test_a_notebook_full_of_big_tensors_gets_the_table():
+    scope = {f"a{i}": np.linspace(0, 1, 400).reshape(20, 20) for i in range(9)}
+    view = eval("MemoryView()", {"MemoryView": MemoryView, **scope})
+    assert "The 9 names lead to 9 storages of 28,800 bytes" in repr(view)
+    assert height_of(view) < 400
+
+
 def test_a_module_with_nothing_to_draw(torch):
     with pytest.raises(TypeError, match=r"no parameters and no buffers to draw\. ModelView"):
         MemoryView(torch.nn.ReLU())

@@ -24,7 +24,8 @@ from .drawing import draw_memory
 from .table import draw_inventory
 from .writing import write
 
-TALLEST = 900  # Pixels, for the grids of a module, a list or a dict.
+TALLEST = 2400  # Pixels. Taller grids give way to a table.
+TALLEST_FOR_MEMBERS = 900  # Of a module, a list or a dict, whose tensors were not asked for one by one.
 
 
 class MemoryView(Picture):
@@ -66,10 +67,10 @@ class MemoryView(Picture):
 
     def _inventory_if_crowded(self, objects: Mapping[str, Array]) -> Inventory | None:
         """Grids suit a tiny layer, but those of a real model would fill many screens."""
-        given = with_members(self._named)
-        if given.keys() == self._named.keys():
-            return None
-        if not self._facts.left_out and draw_memory(self._facts, self._detail).height <= TALLEST:
+        given = with_members(self._named) or _arrays_in(self._scope)
+        height = draw_memory(self._facts, self._detail).height
+        has_members = not self._named.keys() <= given.keys()
+        if height <= TALLEST and not (has_members and (self._facts.left_out or height > TALLEST_FOR_MEMBERS)):
             return None
         return take_inventory(given, gradients={name: objects[name] for name in objects if name not in given})
 
