@@ -13,17 +13,17 @@ PICTURES = {
         "MemoryView(x=x, col=x[:, 1], a=x.numpy(), flat=x.t().reshape(-1))",
         ("col", 1),
     ),
-    "memory-links": (
+    "memory/links": (
         "w = torch.tensor([1.0, 2.0], requires_grad=True)\n"
         "MemoryView(w=w, detached=w.detach(), data=w.data, cloned=w.clone(), strides=False)",
         None,
     ),
-    "memory-module": (
+    "memory/module": (
         "model = torch.nn.Sequential(torch.nn.Embedding(50, 16), torch.nn.LayerNorm(16), torch.nn.Linear(16, 50))\n"
         "model[2].weight = model[0].weight\nMemoryView(model)",
         None,
     ),
-    "memory-big": (
+    "memory/big": (
         "big = torch.arange(4096 * 4096).view(4096, 4096)\nMemoryView(big=big, part=big[2000, 5:8])",
         None,
     ),

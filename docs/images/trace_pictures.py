@@ -37,11 +37,11 @@ model, images = Net(), torch.rand(32, 3, 8, 8)
 logits = model(images)"""
 
 PICTURES = {
-    "trace-call": (CALL, pressing("Next step", "Next step", "Step into", "Next step")),
-    "trace-model": (MODEL, pressing(*["Next step"] * 3, "Step into", "Next step", "Next step")),
-    "trace": ("%%trace\na = np.ones(3)\nt = torch.from_numpy(a)\na += 1\na = a + 1\nu = t[[0, 2]]", step(4)),
-    "trace-lost-write": ("%%trace\nx = torch.tensor([3, 8, 5, 1])\nmask = x > 4\nx[mask][0] = 0", step(3)),
-    "trace-error": (
+    "trace/call": (CALL, pressing("Next step", "Next step", "Step into", "Next step")),
+    "trace/model": (MODEL, pressing(*["Next step"] * 3, "Step into", "Next step", "Next step")),
+    "trace/names": ("%%trace\na = np.ones(3)\nt = torch.from_numpy(a)\na += 1\na = a + 1\nu = t[[0, 2]]", step(4)),
+    "trace/lost-write": ("%%trace\nx = torch.tensor([3, 8, 5, 1])\nmask = x > 4\nx[mask][0] = 0", step(3)),
+    "trace/error": (
         "%%trace\nm = torch.arange(6).view(2, 3)\ntry:\n    flat = m.t().view(-1)\n"
         "except RuntimeError:\n    flat = m.t().reshape(-1)",
         step(2),
