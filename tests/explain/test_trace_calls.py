@@ -4,12 +4,14 @@ import gc
 import importlib
 import operator
 import sys
+import textwrap
 import traceback
 import weakref
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from explain.learner_lines import EVERYWHERE, SETUP, TENSORS
 
 import tensorkit
 from tensorkit.explain import trace
@@ -66,6 +68,15 @@ def test_a_call_that_writes_only_to_its_own_tensor(torch):
 
 def test_a_name_that_shares_overwritten_memory_is_not_told_that_it_did_not_change():
     assert "did not change" not in last_step(f"{BUMP}y = torch.ones(2)\nold = y\ny = bump(y)").reason
+
+
+def test_a_line_has_the_same_kind_in_a_function_as_in_the_cell():
+    for source, kinds in EVERYWHERE + TENSORS:
+        scope = {"lib": tensorkit}
+        exec(SETUP, scope)
+        names = ", ".join(name for name in scope if name != "__builtins__")
+        call = trace(f"def body({names}):\n{textwrap.indent(source, '  ')}\nbody({names})", scope).steps[-1]
+        assert [step.kind for step in call.inner[1:]] == kinds, source
 
 
 def test_a_parameter_is_not_the_global_of_that_name(torch):
