@@ -37,13 +37,14 @@ class CallWatcher(Watcher):
 
     def _sightings(self, arrays: dict[str, Array]) -> dict[str, Sighting]:
         """The callers' names are added to `arrays`."""
-        self.numbering.forget_the_dead()  # What has no name here may have one in a caller.
         names = {name: seen for name, array in arrays.items() if (seen := self.see(array))}
         self._buffers.update(seen.buffer for seen in names.values())
         # Beside `self.fc.weight`, it would only clutter the picture to add `model.fc.weight`.
         members = {seen.number for name, seen in names.items() if name != root_of(name)}
         for name, array, seen in islice(self._callers_names(members), MOST_CALLERS_NAMES):
             arrays[name], names[name] = array, seen
+        _, caller = self.callers[0]
+        self.numbering.forget_newer_objects(caller.latest.newest, but=names.values())
         return names
 
     def _callers_names(self, members: set[int]) -> Iterator[tuple[str, Array, Sighting]]:

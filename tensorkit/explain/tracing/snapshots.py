@@ -93,8 +93,10 @@ class Numbering:
         self._objects = _still_named(self._objects, {seen.number for seen in sightings})
         self._owners = _still_named(self._owners, {seen.buffer for seen in sightings})
 
-    def forget_the_dead(self) -> None:
-        self._objects = {key: each for key, each in self._objects.items() if each.is_alive}
+    def forget_newer_objects(self, newest: int, but: Collection[Sighting]) -> None:
+        """Inside a call, where what has no name may have one in a caller. A buffer keeps its number while it lives."""
+        older = {each.number for each in self._objects.values() if each.number < newest}
+        self._objects = _still_named(self._objects, older | {seen.number for seen in but})
         self._owners = {key: each for key, each in self._owners.items() if each.is_alive}
 
     def _remember(self, value: object, number: int, place: Footprint) -> _Known:
