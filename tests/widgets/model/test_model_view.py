@@ -140,7 +140,7 @@ def test_it_keeps_no_tensor_or_module_alive(torch):
 @pytest.mark.parametrize(
     ("mistake", "words"),
     [
-        (lambda model, x: ModelView(x), "ModelView takes a module and its inputs.*GraphView"),
+        (lambda model, x: ModelView(x), "ModelView cannot draw a tensor.*GraphView"),
         (lambda model, x: ModelView(type(model), x), "not its class"),
         (lambda model, x: ModelView(model), "missing a required argument"),
         (lambda model, x: ModelView(model, x, axes="a b"), "name_axes"),
