@@ -130,7 +130,7 @@ def _grouped_weights(node: Node) -> dict[str, list[Weight]]:
     groups: dict[str, list[Weight]] = {}
     for weight, path in zip(names, paths, strict=True):
         groups.setdefault(".".join(path[: depth + 1]), []).append(weight)
-    return groups
+    return {name if len(weights) > 1 else names[weights[0]]: weights for name, weights in groups.items()}
 
 
 def _weights_line(name: str, weights: list[Weight]) -> Box:
@@ -159,5 +159,8 @@ def _heat_maps(numbers: Numbers) -> Sequence[Box]:
     across = min(across, down) if columns <= 1.5 * rows else across
     maps = row([heat_map(matrix, scale, across * columns, down * rows) for matrix in numbers.matrices], gap=6)
     key = legend(scale, numbers.matrices, width=56)
-    which = [paragraph(f"Drawn: tensor{numbers.index}. Over all of it:", CARD_WIDTH, "small", "muted")]
-    return [maps, key, *(which if numbers.index else [])]
+    which = [
+        paragraph(line, CARD_WIDTH, "small", "muted")
+        for line in (f"Drawn: tensor{numbers.index}", "Of the whole tensor:")
+    ]
+    return [maps, key, column(which)] if numbers.index else [maps, key]

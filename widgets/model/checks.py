@@ -4,7 +4,6 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tensorkit.explain.inspect.footprints import is_tensor
 from tensorkit.explain.model.arguments import named_inputs, tensors_in
 from tensorkit.explain.model.axes.factors import InputAxis
 from tensorkit.explain.model.facts import TensorFacts
@@ -18,8 +17,7 @@ def check_call(model: Any, inputs: tuple[Any, ...], keyword_inputs: dict[str, An
     if isinstance(model, type):
         raise TypeError(f"ModelView takes a model, not its class. Make one first: ModelView({model.__name__}(...), x).")
     if not callable(model):
-        hint = " To draw the graph behind a tensor, use GraphView." if is_tensor(model) else ""
-        raise TypeError(f"ModelView takes a module and its inputs, as in {USAGE}, but got {kind_of(model)}.{hint}")
+        raise TypeError(f"ModelView takes a module and its inputs, as in {USAGE}, but got {kind_of(model)}.")
     try:
         named = named_inputs(model, inputs, keyword_inputs)
     except TypeError as error:

@@ -107,7 +107,9 @@ class ModelDrawing:
         width, height = left + right, inner.height + top + (0 if node.inside[-1].kind == "exit" else PADDING)
         frame = [sheet.tag("rect", style=style, width=width, height=height, rx=6) for style in ("paper", "frame")]
         around = [self._stack(node, width, height), tag("g", *frame, style=style_of(node))]
-        markup = sheet.moved(left * -1, 0, *around, self._bar(node, label, width)) + sheet.moved(0, top, graph)
+        markup = sheet.moved(left * -1, 0, *around, self._bar(node, label, width, is_open=True)) + sheet.moved(
+            0, top, graph
+        )
         return Drawn(Extent(left, right + behind, height + behind), Markup(markup))
 
     def _stack(self, node: Node, width: Length, height: Length) -> Markup:
@@ -115,14 +117,15 @@ class ModelDrawing:
         cards = [self.sheet.tag("rect", style="behind", x=at, y=at, width=width, height=height, rx=6) for at in offsets]
         return tag("g", *cards, style=style_of(node)) if cards else Markup()
 
-    def _bar(self, node: Node, label: Box, width: Length) -> Markup:
+    def _bar(self, node: Node, label: Box, width: Length, is_open: bool = False) -> Markup:
         """A closed box, or the top of an open one."""
         radius = 6 if node.steps and node.kind != "operation" else BOX_HEIGHT / 2
         layers = [
             self.sheet.tag("rect", style=style, width=width, height=BOX_HEIGHT, rx=radius)
             for style in ("paper", "tint")
         ]
-        failure, style = self.facts.failure, f"box {style_of(node)}" + " chosen" * (node is self.chosen)
+        style = f"box {style_of(node)}" + " chosen" * (node is self.chosen)
+        failure = None if is_open else self.facts.failure  # An open box leaves the marks to those inside it.
         if failure and node.holds(failure.step):
             style += " failed"
         elif failure and any(map(node.holds, failure.sources)):

@@ -25,7 +25,7 @@ def first_view(facts: ModelFacts, colours: Colours, chosen: Sequence[Call]) -> t
     failed = [facts.failure.step] if facts.failure else []
     asked = [node_of(call).steps for call in chosen]
     height = HEIGHT_FOR_WORDS_AND_DRAWING - LINE_HEIGHT * max(2, math.ceil(len(summary(facts)) / LETTERS_IN_A_LINE))
-    for most in MOST_INSIDE, 12, 8, 5, 3, 2:
+    for most in MOST_INSIDE, 12, 10, 8, 6, 4, 3, 2:
         drawing = ModelDrawing(facts, outline(facts, most, [steps[0] for steps in reversed(asked)] + failed), colours)
         opened = {node.name for node in drawing.root.walk() if any(map(node.holds, failed)) and not _is_layer(node)}
         if _fits(drawing, opened, WIDTH, height):

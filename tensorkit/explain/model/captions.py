@@ -16,6 +16,7 @@ from ..wording import clipped
 from .facts import Line, TensorFacts
 from .numbers import index_text
 
+MOST_LINES = 8
 # A box says what these are given. What `view` is given can be read from the shape below it.
 _WITH_ARGUMENTS = {
     "add", "sub", "mul", "div", "pow", "transpose", "permute", "movedim", "squeeze", "unsqueeze", "flatten", "chunk",
@@ -50,7 +51,7 @@ def _text(argument: object) -> str:
         return f"{argument:.4g}"
     if isinstance(argument, tuple | list):
         inside = ", ".join([*map(_text, argument[:6]), *["…"] * (len(argument) > 6)])
-        return f"[{inside}]" if isinstance(argument, list) else f"({inside})"
+        return f"[{inside}]" if isinstance(argument, list) else f"({inside}{',' * (len(argument) == 1)})"
     if argument is None or isinstance(argument, int | str):
         return repr(argument)
     is_plain = argument is ... or type(argument).__name__ in ("dtype", "device")
@@ -79,4 +80,9 @@ def first_line(function: Any) -> Line | None:
 
 
 def line_at(file: str, number: int) -> Line:
-    return Line(place_name(file, number), linecache.getline(file, number).strip())
+    """With the next few lines too, while it has a bracket open."""
+    code = linecache.getline(file, number).strip()
+    for following in range(number + 1, number + MOST_LINES):
+        if sum(map(code.count, "([")) > sum(map(code.count, ")]")):
+            code += " " * code.endswith(",") + linecache.getline(file, following).strip()
+    return Line(place_name(file, number), code)

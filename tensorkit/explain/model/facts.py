@@ -33,7 +33,7 @@ class Weight:
 
 @dataclass(eq=False, repr=False)
 class TensorFacts:
-    """What a tensor held between two writes. One that is "outside" existed already, and was not passed in."""
+    """What a tensor held between two writes. One that is "outside" was neither passed in nor seen to be made."""
 
     shape: Shape
     dtype: str

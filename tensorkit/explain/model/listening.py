@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import traceback
+from collections import Counter
 from typing import Any
 
 from ..recording.forward.running import MOST_OPERATIONS, Arguments, ForwardListener, Hearing, Keywords, run_forward
@@ -44,6 +45,7 @@ class _Notes(ForwardListener):
         self.files: dict[Call, str] = {}  # Of each one's forward method.
         self.paths: ByIdentity[str] = ByIdentity()
         self.calls_of: ByIdentity[list[Call]] = ByIdentity()
+        self.unregistered: Counter[str] = Counter()  # Modules that have no name, by their kind.
         self.running: Given | None = None  # The operation that has begun and not returned.
         self.failed_call: Call | None = None  # The innermost that raised, unless the pass went on afterwards.
 
@@ -80,7 +82,9 @@ class _Notes(ForwardListener):
 
     def add_call(self, parent: Call, module: Any, arguments: Any) -> Call:
         if self.paths.get(module) is None:  # The model does not have it registered.
-            self.note_paths(module, type(module).__name__)
+            kind = type(module).__name__
+            self.unregistered[kind] += 1
+            self.note_paths(module, kind if self.unregistered[kind] == 1 else f"{kind}#{self.unregistered[kind]}")
         path, inputs = self.paths.get(module) or "", self.facts_in(arguments)
         line = captions.running_line(self.files[parent])
         name = path.removeprefix(f"{parent.path}.")
@@ -173,6 +177,7 @@ class _Notes(ForwardListener):
             len(self.steps), operation.name, self.call_of[operation.call], None, inputs
         )
         step.code = step.caption = operation.name
+        self.hearing.source.run.note_gap(f"{step.name} stands for operations that could not be recorded one by one.")
         self.add_step(step)
         return step
 

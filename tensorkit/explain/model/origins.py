@@ -27,7 +27,7 @@ class Origins:
             return located(tensor.maker)
         if tensor.name == tensor.role:
             return f"the {tensor.role}"
-        return f"the {tensor.role} {tensor.name}" if tensor.name else "a tensor that was made outside the forward pass"
+        return f"the {tensor.role} {tensor.name}" if tensor.name else "a tensor that no recorded operation made"
 
     def of_dtype(self, tensor: TensorFacts) -> str:
         return self.of_tensor(_earliest(tensor, lambda each: each.dtype == tensor.dtype))
@@ -39,10 +39,9 @@ class Origins:
         """The rest of a sentence that begins with the size."""
         dim = tensor.dims[at]
         first = _earliest(tensor, lambda each: any(_is_same(other, dim) for other in each.dims)) if dim else tensor
-        factors = [factor for factor in dim if factor.size > 1]
-        if len(factors) > 1:
-            parts = ", ".join(f"{factor.size} from {self._of_factor(factor)}" for factor in factors)
-            product = " × ".join(str(factor.size) for factor in factors)
+        if len(dim) > 1:
+            parts = ", ".join(f"{factor.size} from {self._of_factor(factor)}" for factor in dim)
+            product = " × ".join(str(factor.size) for factor in dim)
             return f"is {product}, merged by {self.of_tensor(first)}: {parts}"
         if first.maker:
             return f"comes from {self.of_tensor(first)}"
@@ -57,7 +56,7 @@ class Origins:
         elif axis.inputs:
             source = input_axis_name(axis.inputs[0], {})
         else:
-            source = axis.meaning or "outside the forward pass"
+            source = axis.meaning or "a tensor that no recorded operation made"
         return source if factor.is_whole else f"splitting the {axis.size} of {source}"
 
 

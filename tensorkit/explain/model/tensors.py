@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import Any
 
 from ..inspect.footprints import device_name
@@ -22,6 +23,7 @@ class Tensors:
         self.latest: ByIdentity[TensorFacts] = ByIdentity()
         self.weights: ByIdentity[Weight] = ByIdentity()
         self.buffers: ByIdentity[str] = ByIdentity()
+        self.unnamed = itertools.count(1)
 
     def survey(self, module: Any, path: str) -> dict[str, Weight]:
         """Note the names of a module's parameters and buffers, and give the parameters."""
@@ -46,12 +48,17 @@ class Tensors:
 
     def add_stored(self, value: Value, tensor: Any) -> TensorFacts:
         """A tensor that was there before the pass."""
-        weight = self.weights.get(tensor)
+        weight, earlier = self.weights.get(tensor), self.latest.get(tensor)
+        if earlier and not earlier.is_stored and not weight:  # The pass made it a leaf, with `requires_grad_()`.
+            return earlier
+        if value.parameter and not weight:
+            name = f"unnamed parameter {next(self.unnamed)}"
+            weight = self.weights.set(tensor, Weight([name], value.shape, value.requires_grad))
         name = weight.names[0] if weight else self.buffers.get(tensor) or ""
         dims = tuple(whole(Axis(size, None, name and f"axis {dim} of {name}")) for dim, size in enumerate(value.shape))
         is_in_a_layer = self.hearing.source.call and self.hearing.source.call.layer.is_builtin
         facts = self.add(value, tensor, dims, has_numbers=not (is_in_a_layer and value.size > MOST_READ_IN_A_LAYER))
-        facts.role = "parameter" if weight or value.parameter else "buffer" if name else "outside"
+        facts.role = "parameter" if weight else "buffer" if name else "outside"
         facts.name, facts.weight = name, weight
         return facts
 

@@ -14,7 +14,7 @@ from .origins import located
 from .outline.nodes import Node
 
 MOST_LINES = 80  # Of the plain text.
-_ROLES = {"parameter": "a parameter", "buffer": "a buffer", "outside": "a tensor from outside the forward pass"}
+_ROLES = {"parameter": "a parameter", "buffer": "a buffer", "outside": "a tensor that no recorded operation made"}
 
 
 def title(node: Node) -> tuple[str, str]:
@@ -49,6 +49,8 @@ def _names_of_copies(node: Node) -> str:
 def badge(node: Node) -> str:
     if node.copies:
         return f"×{len(node.copies)}"
+    if node.kind == "section":
+        return f"{len(node.parts)} boxes"
     if node.call and len(node.call.calls) > 1 and node.weights:
         return f"call {node.call.calls.index(node.call) + 1}/{len(node.call.calls)}"
     return "shared" if not node.inside and shared_weights(node) else ""
@@ -87,7 +89,7 @@ def _what_it_is(node: Node) -> str:
     if node.call:
         return f"{_full_name(node.call)}: {size}."
     if node.kind == "section":
-        return f"{len(node.parts)} boxes that ran one after another, put together to save room: {size}."
+        return f"{len(node.parts)} consecutive boxes, put together to save room: {size}."
     return _about_step(node.steps[0])
 
 
@@ -175,6 +177,8 @@ def summary(facts: ModelFacts) -> str:
     ]
     sentences = facts.notes.copy() or sentences
     sentences += ["A size in colour is an axis of the input."] * any(each.shape for each in facts.inputs)
+    if missed := _unregistered(facts):
+        sentences.append(f"The model's parameters() leaves out {listed(missed, 3)}.")
     if spoiled := next((step for step in facts.steps if any(each.has_nan for each in step.outputs)), None):
         is_born = not any(each.has_nan for each in spoiled.inputs)
         ending = "" if is_born else ", which is given one"
@@ -182,6 +186,14 @@ def summary(facts: ModelFacts) -> str:
     if note := note_on(each.device for step in facts.steps for each in step.outputs):
         sentences.append(f"{note}.")
     return " ".join(sentences)
+
+
+def _unregistered(facts: ModelFacts) -> list[str]:
+    """Such as those of layers in a plain list. A function has no parameters() to leave them out of."""
+    used = [weight for call in facts.root.walk() for weight in call.weights.values()]
+    used += [each.weight for step in facts.steps for each in step.inputs if each.weight]
+    registered = set(facts.root.weights.values())
+    return [each.names[0] for each in dict.fromkeys(used) if each not in registered] if facts.root.calls else []
 
 
 def heading(facts: ModelFacts, root: Node) -> str:

@@ -179,6 +179,11 @@ def scaled_dot_product_attention(
 
 def as_penalties(dtype: dtypes.dtype, **masks: Tensor | None) -> list[Tensor | None]:
     """The masks of the layers, where True marks what is *hidden*, as floats to add to the scores."""
+    check_masks(masks)
+    return [each if each is None or each.is_floating_point() else _penalty_for(each, dtype) for each in masks.values()]
+
+
+def check_masks(masks: dict[str, Tensor | None]) -> None:
     given = {name: each for name, each in masks.items() if each is not None}
     for name, each in given.items():
         if each.dtype is not dtypes.bool_ and not each.is_floating_point():
@@ -188,7 +193,6 @@ def as_penalties(dtype: dtypes.dtype, **masks: Tensor | None) -> list[Tensor | N
             )
     if len({each.dtype for each in given.values()}) > 1:
         warn(f"Support for mismatched {' and '.join(given)} is deprecated. Give both masks the same dtype.")
-    return [each if each is None or each.is_floating_point() else _penalty_for(each, dtype) for each in masks.values()]
 
 
 def _check_sequences(query: Tensor, key: Tensor, value: Tensor, features: int, heads: int) -> None:

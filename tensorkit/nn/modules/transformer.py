@@ -13,7 +13,7 @@ from ...devices import DeviceLike
 from ...ops.creation.factories import full
 from .. import functional as F
 from .. import init
-from ..functional.attention import as_penalties
+from ..functional.attention import check_masks
 from .attention import MultiheadAttention
 from .containers import ModuleList
 from .dropout import Dropout
@@ -30,6 +30,15 @@ __all__ = [
 ]
 
 Activation = str | Callable[[Tensor], Tensor]
+
+
+def _as_floats(dtype: dtypes.dtype, **masks: Tensor | None) -> list[Tensor | None]:
+    """True becomes -inf. As in PyTorch, the layer does this itself, so a mode hears where the new mask comes from."""
+    check_masks(masks)
+    for name, mask in masks.items():
+        if mask is not None and not mask.is_floating_point():
+            masks[name] = mask.new_zeros(mask.shape, dtype=dtype).masked_fill_(mask, -math.inf)
+    return list(masks.values())
 
 
 def _attend(
@@ -140,7 +149,7 @@ class TransformerEncoderLayer(_Layer):
         src_key_padding_mask: Tensor | None = None,
         is_causal: bool = False,
     ) -> Any:
-        padding, mask = as_penalties(src.dtype, src_key_padding_mask=src_key_padding_mask, src_mask=src_mask)
+        padding, mask = _as_floats(src.dtype, src_key_padding_mask=src_key_padding_mask, src_mask=src_mask)
         x = self._add_on(src, self.norm1, self._sa_block, mask, padding, is_causal=is_causal)
         return self._add_on(x, self.norm2, self._ff_block)
 
@@ -254,7 +263,7 @@ class TransformerEncoder(_Stack):
         src_key_padding_mask: Tensor | None = None,
         is_causal: bool | None = None,
     ) -> Any:
-        padding, mask = as_penalties(src.dtype, src_key_padding_mask=src_key_padding_mask, mask=mask)
+        padding, mask = _as_floats(src.dtype, src_key_padding_mask=src_key_padding_mask, mask=mask)
         return self._through(src, src_mask=mask, is_causal=_is_causal(is_causal, mask), src_key_padding_mask=padding)
 
 

@@ -55,6 +55,14 @@ def test_nothing_overlaps_with_every_box_open(open_saved, make):
     assert open_saved(view).locator(".tensorkit-stage svg").evaluate(OVERLAPPING) == []
 
 
+def test_a_failure_deep_in_a_transformer_is_in_view(open_saved):
+    model, tokens = models.gpt(tensorkit, layers=5)
+    model.blocks[4].attn.proj = tensorkit.nn.Linear(30, 32)
+    widget = open_saved(ModelView(model, tokens))
+    assert widget.bounding_box()["height"] <= 900
+    expect(widget.locator(".box.failed:visible")).to_have_text("projLinear")
+
+
 def test_a_long_model_that_fails_at_its_end_fits_and_shows_where(open_saved):
     model, x = models.mlp(tensorkit, range(3, 30))
     widget = open_saved(ModelView(model.append(tensorkit.nn.Linear(5, 2)), x))

@@ -48,6 +48,7 @@ CASES = [
     (lambda x: torch.nn.functional.conv1d(x, torch.ones(4, 4, 1)), "a, channels from conv1d, c"),
     (lambda x: torch.nn.functional.scaled_dot_product_attention(x, x, x), "a, b, c"),
     (lambda x: x[:1].view(1, 4, 2, 2).transpose(1, 2).reshape(2, 4, 2).reshape(1, 2, 8)[..., 0], "a, groups of 2 (c)"),
+    (lambda x: torch.nn.functional.conv1d(x, torch.ones(4, 4, 4)).view(4, -1), "a, channels from conv1d × c"),
     (lambda x: x[:1, 0].view(1, 1, 4), "unknown, unknown, c"),
 ]
 

@@ -5,6 +5,7 @@ import random
 import numpy as np
 import pytest
 
+import tensorkit
 from tensorkit.explain.recording.forward.running import ForwardListener, run_forward
 
 
@@ -84,6 +85,16 @@ def test_it_hears_the_pass_that_the_learner_will_get(torch):
     run_forward(model, (x,), {}, notes)
     assert notes.heard == ["Sequential", "Linear", "linear", "Dropout", "dropout"]
     assert notes.result == model(x).tolist()
+
+
+def test_the_random_state_of_the_simulated_gpu_is_put_back():
+    tensorkit.cuda.simulate()
+    try:
+        notes, x = Notes(), tensorkit.ones(50, device="cuda")
+        run_forward(tensorkit.nn.Dropout(), (x,), {}, notes)
+        assert notes.result == tensorkit.nn.Dropout()(x).tolist()
+    finally:
+        tensorkit.cuda.simulate(False)
 
 
 def test_a_lazy_layer_stays_lazy(torch):

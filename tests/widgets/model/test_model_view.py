@@ -99,6 +99,27 @@ def test_a_block_that_makes_a_nan_is_not_hidden_among_its_repeats(torch):
     assert "blocks.2 Block →" in text and "The first result with a nan is that of blocks.2.ln2" in text
 
 
+def test_layers_in_a_plain_list_are_drawn_and_pointed_out(torch):
+    class Forgetful(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.layers = [torch.nn.Linear(2, 3, bias=False), torch.nn.Linear(3, 1, bias=False)]
+
+        def forward(self, x):
+            return self.layers[1](self.layers[0](x.requires_grad_()))
+
+    view = ModelView(Forgetful(), torch.ones(2))
+    assert links_in(outline(view._facts))[:2] == ["x > requires_grad_", "requires_grad_ > Linear"]
+    assert "parameters() leaves out Linear.weight and Linear#2.weight." in repr(view)
+
+
+def test_a_padding_mask_is_followed_into_a_transformer_layer_in_evaluation(torch):
+    layer = torch.nn.TransformerEncoderLayer(4, 2, 8, batch_first=True).eval()
+    with torch.no_grad():
+        view = ModelView(layer, torch.ones(1, 2, 4), src_key_padding_mask=torch.tensor([[False, True]]))
+    assert "masked_fill_(-inf) > self_attn MultiheadAttention" in links_in(outline(view._facts))
+
+
 def test_gpt2_on_the_meta_device(torch):
     with torch.device("meta"):
         model, tokens = models.gpt(torch, 12, 768, 12, 50257, batch=8, length=1024)
@@ -141,6 +162,7 @@ def test_it_keeps_no_tensor_or_module_alive(torch):
     ("mistake", "words"),
     [
         (lambda model, x: ModelView(x), "ModelView cannot draw a tensor.*GraphView"),
+        (lambda model, x: ModelView("model", x), "ModelView takes a module and its inputs"),
         (lambda model, x: ModelView(type(model), x), "not its class"),
         (lambda model, x: ModelView(model), "missing a required argument"),
         (lambda model, x: ModelView(model, x, axes="a b"), "name_axes"),

@@ -64,13 +64,17 @@ def resized(dim: Dim, size: int, step: int) -> Dim:
 
 def lined_up(dims: Sequence[Dim], step: int) -> Dim:
     """The one axis that several of the same size become, as in `a + b`. The inputs' own axes say the most."""
-    followed = [dim for dim in dims if any(factor.axis.inputs for factor in dim)]
+    followed = list(filter(_is_followed, dims))
     if not followed:
         return next((dim for dim in dims if any(factor.axis.meaning for factor in dim)), dims[0])
     first = followed[0]
     if any(_parts(dim) != _parts(first) for dim in followed):
         return whole(Axis(size_of(first), step))
     return tuple(_with_inputs_of(factors) for factors in zip(*followed, strict=True))
+
+
+def _is_followed(dim: Dim) -> bool:
+    return any(factor.axis.inputs for factor in dim)
 
 
 def _parts(dim: Dim) -> list[tuple[int, int, int]]:
@@ -144,3 +148,5 @@ def _place_ones(dims: Dims, shape: Shape, found: list[Dim | None]) -> None:
                 found[place] = None
         elif before == 1 and found and found[0]:  # As in x.view(batch * time, -1).
             found[0] = olds[0] + found[0]
+        elif before == math.prod(shape) and found and found[-1] and not _is_followed(found[-1]):  # A 1 × 1 image.
+            found[-1] += sum(filter(_is_followed, olds), ())

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from ..facts import ModelFacts, Step, TensorFacts
 from .nodes import Kind, Link, Node, node_of, steps_of
 from .repeats import folded
-from .sections import in_sections
+from .sections import in_sections, with_only_the_last
 
 MOST_INSIDE = 40  # boxes, in one box
 MOST_BOXES = 700  # in all. Past that, only the way to a wanted operation opens.
@@ -27,7 +27,10 @@ def outline(facts: ModelFacts, most: int = MOST_INSIDE, wanted: Collection[Step]
         is_needed = node is root or any(map(node.holds, wanted))
         if node is root or (can_open(node) and (is_needed or count + len(pending) < MOST_BOXES)):
             parts = node.parts if node.kind == "section" else folded(node.parts, wanted)
-            parts = in_sections(parts, most if node is root or node.holds(failed) else MOST_INSIDE)
+            if node.holds(failed):
+                parts = with_only_the_last(parts, most)
+            else:
+                parts = in_sections(parts, most if node is root else MOST_INSIDE)
             if node is root:
                 _link(
                     node,

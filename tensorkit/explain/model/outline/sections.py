@@ -23,6 +23,14 @@ def in_sections(nodes: list[Node], most: int) -> list[Node]:
     return [Node("section", steps_of(piece), parts=piece) if len(piece) > 1 else piece[0] for piece in pieces]
 
 
+def with_only_the_last(nodes: list[Node], most: int) -> list[Node]:
+    """At most this many boxes. Before a failure the latest matter most, so one section takes all the earlier ones."""
+    if len(nodes) <= most:
+        return nodes
+    earlier = nodes[: 1 - most]
+    return [Node("section", steps_of(earlier), parts=earlier), *nodes[1 - most :]]
+
+
 def _rank(node: Node) -> int:
     """A matrix of weights begins a new stage of a network, and a normalization's vectors seldom do."""
     return min(2, max((len(weight.shape or ()) for weight in node.weights), default=0))

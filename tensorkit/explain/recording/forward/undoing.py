@@ -26,7 +26,7 @@ class Undoing(contextlib.ExitStack):
         self._stand_ins: dict[int, Any] = {}
         self._kept: dict[int, Any] = {}  # What will be put back, by its id. Holding it keeps the id from being reused.
         self._new_memory: set[int] = set()  # The addresses of the storages that the pass made.
-        self._streams: set[str] = set()
+        self._streams = {"cpu", "meta"}  # The devices whose random state needs no more keeping.
         self.callback(self._kept.clear)
         self.callback(self._stand_ins.clear)
 
@@ -104,9 +104,10 @@ class Undoing(contextlib.ExitStack):
         self._new_memory |= set(map(address, results)) - set(map(address, inputs))
 
     def _keep_stream_of(self, device: Any) -> None:
-        streams: Any = getattr(self.library, device.type, None)
-        if device.type != "cpu" and str(device) not in self._streams and hasattr(streams, "get_rng_state"):
-            self._streams.add(str(device))
+        if str(device) in self._streams:
+            return
+        self._streams.add(str(device))
+        if hasattr(streams := getattr(self.library, device.type, object), "get_rng_state"):
             self.callback(streams.set_rng_state, streams.get_rng_state(device), device)
 
     def _is_new(self, thing: object) -> bool:
