@@ -15,7 +15,7 @@ from .layout import lay_out
 NARROWEST = 92
 PADDING = 7
 TALLEST = 700
-TALLEST_IN_FULL = 860  # A page with no groups is shrunk a little, before it loses its detail.
+TALLEST_IN_FULL = 860  # A page with no groups may be a little taller, to keep its detail.
 HUE_OF = {"leaf": "hue0", "operation": "hue3", "group": "hue2"}
 
 # The kinds of card that are written in full, and the gap between rows. The first that fits on a screen is used.

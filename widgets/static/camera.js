@@ -6,7 +6,8 @@ import { centreOf } from "./pointing.js";
 
 const TALLEST_WHOLE = 700; // A taller drawing is seen through a window.
 const WINDOW_HEIGHT = 560;
-const SMALLEST_AT_FIRST = 0.6; // A drawing that would have to shrink more than this to fit is seen through a window.
+const TALLEST_PAGE = 870;
+const SMALLEST_AT_FIRST = 0.8; // A page that would have to shrink more than this to fit keeps its size, and is panned.
 const ZOOM_STEP = 1.25;
 const ZOOM_KEYS = { "+": ZOOM_STEP, "=": ZOOM_STEP, "-": 1 / ZOOM_STEP };
 
@@ -23,6 +24,7 @@ export function camera(stage, canvas) {
   let revealed = null;
   let staysWhole = false; // Until the learner zooms.
   const fitting = () => Math.min(1, width / whole.width, height / whole.height);
+  const legibleScale = () => (fitting() >= SMALLEST_AT_FIRST ? fitting() : 1);
   const within = (centre, seen, all) => (seen >= all ? all / 2 : Math.max(seen / 2, Math.min(all - seen / 2, centre)));
   const hints = ["more above", "more below", "◀ more", "more ▶"].map((words, side) =>
     element("div", { class: `tensorkit-more ${["above", "below", "left", "right"][side]}` }, words),
@@ -69,10 +71,10 @@ export function camera(stage, canvas) {
   // Another drawing has taken the place of the last. All of it is in view, if its words can then be read.
   function showWhole(newWidth, newHeight) {
     Object.assign(whole, { width: newWidth, height: newHeight });
-    staysWhole = TALLEST_WHOLE / newHeight >= SMALLEST_AT_FIRST;
-    height = staysWhole ? Math.min(TALLEST_WHOLE, newHeight) : WINDOW_HEIGHT;
+    staysWhole = newHeight <= TALLEST_PAGE;
+    height = staysWhole ? newHeight : WINDOW_HEIGHT;
     svg.style.height = `${height}px`;
-    move({ x: newWidth / 2, y: newHeight / 2, scale: staysWhole ? Math.max(SMALLEST_AT_FIRST, fitting()) : 1 });
+    move({ x: newWidth / 2, y: newHeight / 2, scale: legibleScale() });
   }
 
   function offsetOf({ clientX, clientY }) {
@@ -103,7 +105,7 @@ export function camera(stage, canvas) {
   new ResizeObserver(() => {
     if (!stage.clientWidth || stage.clientWidth === width) return;
     width = stage.clientWidth;
-    move(staysWhole ? { scale: Math.max(SMALLEST_AT_FIRST, fitting()) } : {});
+    move(staysWhole ? { scale: legibleScale() } : {});
     if (revealed) reveal(revealed);
   }).observe(stage);
   move({});
