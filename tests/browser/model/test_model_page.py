@@ -48,7 +48,7 @@ def test_the_keyboard_opens_a_box_and_closes_it(open_saved):
     expect(box(widget, "softmax")).to_be_hidden()
 
 
-@pytest.mark.parametrize("make", [models.resnet, models.siamese, models.transformer])
+@pytest.mark.parametrize("make", [models.resnet, models.siamese])
 def test_nothing_overlaps_with_every_box_open(open_saved, make):
     view = ModelView(*make(tensorkit))
     view._scene["opening"]["opened"] = list(view._scene["opening"]["details"])

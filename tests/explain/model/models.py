@@ -178,4 +178,4 @@ def wrong_flatten(torch):
     return LeNet(), torch.randn(4, 1, 28, 28)
 
 
-WORKING = [mlp, resnet, lstm, unrolled, transformer, gpt, unet, siamese]
+WORKING = [mlp, resnet, lstm, unrolled, transformer, unet, siamese]

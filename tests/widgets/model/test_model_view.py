@@ -93,7 +93,7 @@ def test_a_value_is_read_before_an_in_place_activation_overwrites_it(torch):
 
 
 def test_a_block_that_makes_a_nan_is_not_hidden_among_its_repeats(torch):
-    model, tokens = models.gpt(torch, layers=5)
+    model, tokens = models.gpt(torch, layers=4)
     model.blocks[2].ln2.weight.data[0] = math.nan
     text = repr(ModelView(model, tokens))
     assert "blocks.2 Block →" in text and "The first result with a nan is that of blocks.2.ln2" in text

@@ -107,7 +107,8 @@ class Undoing(contextlib.ExitStack):
         if str(device) in self._streams:
             return
         self._streams.add(str(device))
-        if hasattr(streams := getattr(self.library, device.type, object), "get_rng_state"):
+        streams: Any = getattr(self.library, device.type, None)
+        if hasattr(streams, "get_rng_state"):
             self.callback(streams.set_rng_state, streams.get_rng_state(device), device)
 
     def _is_new(self, thing: object) -> bool:
