@@ -66,6 +66,8 @@ def _lesson(path: Path, root: Path, source: Path) -> str:
     for cell in cells:
         if cell["cell_type"] == "markdown":
             cell["source"] = _relinked(_text(cell), path, root, source)
+        elif "\nSaveButton()" in _text(cell):  # The set-up cell keeps its imports.
+            cell.update(source=_text(cell).partition("\nSaveButton()")[0].rstrip(), outputs=[])
     title, _, rest = _text(cells[0]).partition("\n")
     if number := re.match(r"0?([1-9]\d*)-", path.name):
         title = title.replace("# ", f"# {number[1]}. ", 1)

@@ -51,8 +51,7 @@ def test_answer_download_wipe_restore(no_autosave, server, visit, folder, tmp_pa
     (folder / "weights.pt").write_bytes(weights)
 
     open_tab(lab, f"{folder.name}/{LESSON}")
-    run(lab, "imports")
-    button = run(lab, "save-button")
+    button = run(lab, "imports")
     expect(run(lab, "whole-picture").locator(".tensorkit-widget")).to_be_visible()
     answer(lab, "exercise-inside", "return image[1:-1, 1:-1]")
     expect(run(lab, "exercise-inside")).to_contain_text("Right, on")
@@ -85,7 +84,7 @@ def test_answer_download_wipe_restore(no_autosave, server, visit, folder, tmp_pa
     expect(lab.cell("exercise-inside")).to_contain_text("Right, on")
     expect(lab.cell("exercise-dark-top")).to_contain_text("return 'neither run nor saved'")
     expect(lab.cell("whole-picture").locator(".tensorkit-widget")).to_be_visible()
-    expect(lab.cell("save-button")).to_contain_text("Run this cell in JupyterLab to get the button")
+    expect(lab.cell("imports")).to_contain_text("Run this cell in JupyterLab to get the button")
     expect(lab.page.get_by_text("model not found")).to_have_count(0)
 
 
@@ -148,7 +147,7 @@ def test_a_restore_under_open_tabs_loses_neither_side(no_autosave, server, visit
 
     open_tab(lab, f"{folder.name}/{LESSON}")
     expect(lab.cell("exercise-inside")).to_contain_text(RIGHT["inside"])
-    with zipfile.ZipFile(download(lab, run(lab, "save-button"), tmp_path)) as archive:
+    with zipfile.ZipFile(download(lab, run(lab, "imports"), tmp_path)) as archive:
         assert RIGHT["inside"] in archive.read(LESSON).decode()
         assert "never saved" in archive.read(kept).decode()
     expect(lab.page.locator(".jp-Dialog")).to_have_count(0)

@@ -1,5 +1,6 @@
 """`tensorkit export`, `restore` and `reset`, and the buttons' place in the lessons."""
 
+import ast
 import json
 import os
 import struct
@@ -34,11 +35,13 @@ def names_in(path):
 
 
 @pytest.mark.parametrize("path", [path for path in lesson_paths() if path.name[0].isdigit()], ids=lambda p: p.stem)
-def test_every_lesson_has_the_save_button_before_its_first_exercise(path):
+def test_every_lesson_has_the_save_button_in_its_set_up_cell(path):
     code = ["".join(cell["source"]) for cell in fresh(path.name)["cells"] if cell["cell_type"] == "code"]
     [position] = [i for i, source in enumerate(code) if "\nSaveButton()" in source]
-    assert code[position].startswith("from tensorkit_widgets import SaveButton\n")  # It runs alone, after reopening.
-    assert position == 1 or path.name == START_PAGE
+    *imports, _ = ast.parse(code[position]).body
+    assert all(isinstance(line, ast.Import | ast.ImportFrom) for line in imports)  # Running it again loses nothing.
+    assert "SaveButton" in [name.name for name in imports[-1].names]  # It runs alone, after reopening.
+    assert position == 0 or path.name == START_PAGE
 
 
 def test_the_start_page_warns_of_binder_and_restores():
