@@ -14,6 +14,7 @@ NOTEBOOKS = {path.name: read(path) for path in lesson_paths()}
 REFERENCES = [name for name in NOTEBOOKS if not name[0].isdigit()]  # To look things up in: no number, no exercises.
 LESSONS = [name for name in NOTEBOOKS if name not in REFERENCES and not name.startswith("00")]
 TOUR = "00-tour.ipynb"
+GLOSSARY = "glossary.ipynb"
 
 
 def prose(name):
@@ -77,3 +78,29 @@ def test_it_sets_every_exercise_of_its_module(name):
 
 def test_there_are_at_least_fifty_exercises():
     assert sum(len(exercises_defined(name)) for name in NOTEBOOKS) >= 50
+
+
+def glossary_entries():
+    """Each term, with the letter that it stands under and the notebook that it links to."""
+    for section in prose(GLOSSARY)[1:]:
+        heading, *paragraphs = section.split("\n\n")
+        for paragraph in paragraphs:
+            entry = re.fullmatch(r"\*\*(.+?)\*\*: .+ \[Lesson (\d+)\]\((0?\2-.+)\)", paragraph)
+            assert entry, paragraph
+            yield entry[1].lower(), heading.removeprefix("## ").lower(), entry[3]
+
+
+def test_the_glossary_is_alphabetical():
+    terms = [(re.sub(r"[^a-z0-9 ]", "", term), letter) for term, letter, _ in glossary_entries()]
+    assert len(terms) > 50
+    assert terms == sorted(set(terms))
+    assert [term for term, letter in terms if term[0] != letter] == []
+
+
+def test_each_term_of_the_glossary_is_in_the_lesson_that_it_links_to():
+    missing = []
+    for term, _, name in glossary_entries():
+        text = " ".join(prose(name)).replace("*", "").lower()
+        if not re.search(rf"(?<!\w){re.escape(term)}", text):
+            missing.append((term, name))
+    assert missing == []

@@ -16,7 +16,8 @@ from tensorkit.course.lesson_files import find_lesson, lesson_paths
 from tensorkit.course.refresh import refresh
 from tensorkit.course.save_hook import WIDGET_REFERENCE
 
-every_lesson = pytest.mark.parametrize("lesson", lesson_paths(), ids=lambda path: path.stem)
+WITH_CODE = [path for path in lesson_paths() if path.stem != "glossary"]
+every_lesson = pytest.mark.parametrize("lesson", WITH_CODE, ids=lambda path: path.stem)
 
 # A quarter of a notebook's cells may be tensorkit-only. These need the simulated GPU, or a graph for each error.
 TAGGED_SHARE = {"13-devices": 1 / 2, "error-clinic": 1 / 3}
