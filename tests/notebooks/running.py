@@ -11,6 +11,7 @@ from tensorkit.course.refresh import execute
 
 RAISES = "raises-exception"
 OURS = "tensorkit-only"
+UNSTABLE = "nbval-ignore-output"  # Its picture shows digits that differ from one CPU or library to another.
 
 
 def read(path):
@@ -34,7 +35,10 @@ def comparable(cell):
     """What the cell shows, as text, less the two things that may change from run to run.
 
     A plot's pixels depend on the version of matplotlib, and `In[7]` on how many cells have been run.
+    Of an unstable cell, only the errors count.
     """
+    if UNSTABLE in tags(cell):
+        return json.dumps(errors(cell))
     items = [
         {kind: data for kind, data in item.items() if kind != "image/png"} if isinstance(item, dict) else item
         for item in shown(cell)
