@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from . import loss_inputs
 from .errors import raised
 from .evidence import Evidence
 from .findings import Finding
 from .loop import crossed, discarded, no_backward, no_update, schedule, uncleared
+from .losses import by_hand, inputs
 from .memory import aliases, dropped, graphs, second_model
 from .modes import evaluating, ignored, training
 from .numbers import dead_units, divergence, identical_units, lost_fractions, non_finite, vanishing
@@ -37,7 +37,8 @@ _STUCK = f"{_BLOWING_UP} loss-diverges nan-or-inf identical-units graph-cut resu
 
 CHECKS = [
     Check(dropped.check),
-    Check(loss_inputs.check),
+    Check(inputs.check),
+    Check(by_hand.check),
     Check(unregistered.check, "result-dropped"),
     Check(replaced.check, _LEFT_OUT),
     Check(cut.check, "parameters-not-optimized"),

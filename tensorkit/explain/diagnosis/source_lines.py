@@ -47,13 +47,13 @@ def named_but_not_called(methods: Collection[str], files: Iterable[str]) -> Plac
 
 def setting_of_rate(place: Place) -> Place | None:
     """The assignment to a variable that this line uses, and that is named as learning rates are."""
-    return first(each for each in _assignments(_rates_on(place), [place.file]) if each != place)
+    return first(each for each in assignments(_rates_on(place), [place.file]) if each != place)
 
 
 def changes_of_rate(place: Place, files: Iterable[str]) -> list[Place]:
     """The assignments in loops and functions to a rate that this line uses, or to an optimizer's "lr"."""
     repeated = (ast.For, ast.While, ast.FunctionDef)
-    changes = [each for each in _assignments(_rates_on(place) | {"lr"}, files) if enclosing(each, *repeated)]
+    changes = [each for each in assignments(_rates_on(place) | {"lr"}, files) if enclosing(each, *repeated)]
     return sorted(each for each in changes if each != place)
 
 
@@ -147,7 +147,7 @@ def _rates_on(place: Place) -> set[str]:
     return set(filter(_RATE.search, names_on(place)))
 
 
-def _assignments(names: set[str], files: Iterable[str]) -> Iterator[Place]:
+def assignments(names: set[str], files: Iterable[str]) -> Iterator[Place]:
     for place, node in _statements(files):
         if any(names & _names_in(each) for each in _targets(node)):
             yield place

@@ -55,6 +55,8 @@ class Checkpoints:
         own = [self.values.parameter(each) for each in module.parameters()] if module is not None else []
         for loaded in filter(None, own):
             loaded.was_loaded = True
+            if not loaded.has_had_gradient:  # Its first values are those that it is about to get.
+                loaded.first_values = loaded.last_values = ()
         by_address = {address(tensor): parameter for tensor, parameter in self.values.parameters.items()}
         for tensor in instances_in(state, self.source.library.Tensor):
             parameter = by_address.get(address(tensor)) if address(tensor) else None

@@ -12,7 +12,8 @@ REARRANGING = RESHAPES | {
 }  # fmt: skip
 LOSSES = {
     "cross_entropy", "nll_loss", "mse_loss", "l1_loss", "smooth_l1_loss", "huber_loss", "binary_cross_entropy",
-    "binary_cross_entropy_with_logits", "kl_div", "ctc_loss",
+    "binary_cross_entropy_with_logits", "kl_div", "ctc_loss", "multilabel_soft_margin_loss", "soft_margin_loss",
+    "multi_margin_loss", "poisson_nll_loss", "gaussian_nll_loss",
 }  # fmt: skip
 _SELECTING = {"__getitem__", "stack", "split", "chunk", "index_select", "to", "float", "cuda"}
 

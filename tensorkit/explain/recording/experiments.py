@@ -97,7 +97,11 @@ class _Experiments:
         sequence = self.tape.given[slot]
         for entry in self.tape.entries:
             targets = self.targets_of(entry)
-            alignment = None if targets is None else _alignment(sequence, targets)
+            if targets is None:
+                continue
+            if _are_last_elements(sequence, targets):
+                yield Lookahead(self.data[slot], 1, 0, entry.operation, True, None, is_last_element=True)
+            alignment = _alignment(sequence, targets)
             if not alignment:
                 continue
             axis, shift, shape = alignment
@@ -150,6 +154,14 @@ def _differs(result: Any, usual: Any) -> Any:
 def _slices(changed: Any, dim: int) -> Any:
     """For each index along `dim`, whether anything there changed."""
     return changed.movedim(dim, 0).reshape(changed.shape[dim], -1).any(1)
+
+
+def _are_last_elements(sequence: Any, targets: Any) -> bool:
+    if sequence.ndim < 2 or sequence.shape[1] < 3 or len(sequence) < 8 or sequence.dtype != targets.dtype:
+        return False
+    ends = sequence[:, -1].flatten()
+    are_varied = len(set(ends[:64].tolist())) > 2
+    return are_varied and ends.numel() == targets.numel() and bool(ends.equal(targets.flatten()))
 
 
 def _alignment(sequence: Any, targets: Any) -> tuple[int, int, tuple[int, ...]] | None:

@@ -287,6 +287,7 @@ class Lookahead:
     loss: Operation
     sees_next: bool  # The prediction at the place before it changed.
     spread_by: Operation | None
+    is_last_element: bool = False  # Then each input has one target, which is simply its own end.
 
 
 @dataclass

@@ -89,7 +89,8 @@ class Values:
                 earlier, parameter.last_values = parameter.last_values, measurements.sample(tensor)
                 if earlier and earlier != parameter.last_values:
                     parameter.changed_at.append(self.run.passes)
-                parameter.first_values = parameter.first_values or parameter.last_values
+                if not (parameter.first_values and self.run.passes):
+                    parameter.first_values = parameter.last_values
                 parameter.has_had_gradient |= tensor.grad is not None
                 if closely and len(set(parameter.first_values)) == 1:
                     parameter.has_equal_units = measurements.has_equal_units(tensor)

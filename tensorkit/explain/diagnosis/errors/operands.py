@@ -83,6 +83,8 @@ def _wrong_shape(operation: Operation) -> Finding:
     raising: Places = [(operation, "raises the error")]
     if batch := _resizes_the_batch(operation) or _squeezes_the_batch(operation):
         places = [*batch, *sources[:1], *raising, *expecting, *sources]
+    elif weight and len(data) > 1 and "hidden" in operation.error:  # A recurrent layer refuses its state.
+        places = [sources[1], *expecting, *raising]
     elif weight:
         places = [*expecting, *sources[:1], *raising, *sources]
     else:
@@ -105,7 +107,7 @@ def _shape_maker(value: Value) -> Value:
             value = whole
         elif is_a_layer or source.inputs[0].memory.parameter:
             break
-        elif source.inputs[0].shape == value.shape or source.name == "flatten":
+        elif source.inputs[0].shape == value.shape or (source.name == "flatten" and len(value.shape) > 1):
             value = source.inputs[0]
         else:
             break

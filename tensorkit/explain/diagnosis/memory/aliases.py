@@ -1,11 +1,12 @@
 """What was meant as a copy shares its memory with a parameter, and goes on changing."""
 
+from ...recording.dataflow import LOSSES, ancestors
 from ...recording.run import Event, Operation, Parameter, Restoring, Value
-from ..evidence import Evidence
+from ..evidence import Evidence, by_line, first
 from ..findings import Finding, Places, caller_of, finding
 from ..lessons import SNAPSHOTS
-from ..phrases import names_of, on
-from ..source_lines import adding_to
+from ..phrases import described, names_of, on
+from ..source_lines import adding_to, names_on, second_namings
 
 KIND = "copy-keeps-changing"
 _COMPARING = {"sub", "equal", "allclose", "eq", "dist", "mse_loss", "isclose"}
@@ -18,7 +19,7 @@ def check(evidence: Evidence) -> Finding | None:
             return found
         if isinstance(event, Operation) and (found := _used_as_a_snapshot(event)):
             return found
-    return _kept_many_times(evidence) if evidence.is_training else None
+    return (_kept_many_times(evidence) or _target_corrupted(evidence)) if evidence.is_training else None
 
 
 def _has_changed(parameter: Parameter, since: Event, until: Event) -> bool:
@@ -39,10 +40,11 @@ def _used_as_a_snapshot(operation: Operation) -> Finding | None:
         taken = _taken_by(value) if parameter and not value.requires_grad else None
         if not (parameter and taken and _has_changed(parameter, taken, operation)):
             continue
-        meets_itself = sum(each.memory is value.memory for each in operation.inputs) > 1
+        meets_itself = any(each.memory is value.memory and each is not value for each in operation.inputs)
         # One that is taken before training may be a handle, through which the weights are updated or logged.
         is_from_the_middle = 0 < taken.passes < operation.passes - 1
-        is_first_read = operation is value.uses[0] and not operation.is_write
+        was_written = value.source and value.source.is_write
+        is_first_read = operation is value.uses[0] and not (operation.is_write or was_written)
         if (meets_itself and operation.name in _COMPARING | _BLENDING) or (is_from_the_middle and is_first_read):
             return _outdated(parameter, taken, operation, "used")
     return None
@@ -51,11 +53,13 @@ def _used_as_a_snapshot(operation: Operation) -> Finding | None:
 def _taken_by(value: Value) -> Operation | None:
     """The first of the operations that made this view of a parameter."""
     taken = None
-    while value.source and not value.source.is_write and value.source.name != "Parameter":
+    while value.source and not value.parameter and value.source.name != "Parameter":
         inputs = value.source.inputs
         if not inputs or inputs[0].memory is not value.memory:
             break
-        taken, value = value.source, inputs[0]
+        if not value.source.is_write:
+            taken = value.source
+        value = inputs[0]
     return taken
 
 
@@ -97,6 +101,30 @@ def _is_overwritten(value: Value) -> bool:
     *_, before_last, last_write = value.memory.writes
     written = last_write.inputs[0]
     return written.source is before_last and written.size == value.size
+
+
+def _target_corrupted(evidence: Evidence) -> Finding | None:
+    """Noise is added in place to an input, and the clean target is the very same tensor."""
+    for loss, *_ in by_line(each for each in evidence.training_operations if each.name in LOSSES):
+        target = loss.inputs[1]
+        write = target.source
+        if not (write and write.is_write) or target.is_learned:
+            continue
+        is_noise = any(each.name.startswith(("rand", "bernoulli")) for each in ancestors(write.inputs[1:])[-3:])
+        is_also_the_input = any(use in ancestors(loss.inputs[:1]) for use in target.uses)
+        naming = first(second_namings(names_on(write.place), evidence.files))
+        if is_noise and is_also_the_input and write.passes == loss.passes:
+            return _finding(
+                f"{described(write)} puts noise into the model's input, and the target {on(loss)} is the very same "
+                "tensor. So the model is taught to keep the noise.",
+                [
+                    (naming.place if naming else None, "makes no copy"),
+                    (write, "writes to both"),
+                    (loss, "compares them"),
+                ],
+                write,
+            )
+    return None
 
 
 def _finding(message: str, places: Places, since: Event | None = None) -> Finding:

@@ -24,19 +24,22 @@ def check(evidence: Evidence) -> Finding | None:
 
 
 def _chained(evidence: Evidence, most: int) -> Finding | None:
-    links = [each for each in evidence.operations if has_graph(each) and _from_an_earlier_iteration(each)]
+    links = [each for each in evidence.operations if has_graph(each) and _from_an_earlier_iteration(evidence, each)]
     for repeats in grouped(links, lambda each: each.place):
-        if len({each.updates for each in repeats}) >= LEAST - 1:
+        if len({each.passes for each in repeats}) >= LEAST - 1:
             return _chain_finding(evidence, repeats[0], most)
     return None
 
 
-def _from_an_earlier_iteration(operation: Operation) -> Operation | None:
-    """What made an input whose graph is older than the last backward pass and the last update."""
-    makers = [each.source for each in operation.inputs if each.requires_grad and not each.memory.parameter]
-    return first(
-        each for each in makers if each and each.passes < operation.passes and each.updates < operation.updates
-    )
+def _from_an_earlier_iteration(evidence: Evidence, operation: Operation) -> Operation | None:
+    """What made an input whose graph is older than a backward pass and an update."""
+    for value in operation.inputs:
+        maker = value.source
+        if maker and value.requires_grad and not value.memory.parameter and maker.passes < operation.passes:
+            next_update = first(each for each in evidence.updates if each.time > maker.time)
+            if next_update and next_update.time < operation.time:
+                return maker
+    return None
 
 
 def _chain_finding(evidence: Evidence, link: Operation, most: int) -> Finding:
@@ -44,7 +47,7 @@ def _chain_finding(evidence: Evidence, link: Operation, most: int) -> Finding:
         f"{described(link)} takes a tensor that still has the graph of an earlier iteration, and so keeps it alive. "
         f"{most} old graphs were alive at once. {_HARM}"
     )
-    maker = (_from_an_earlier_iteration(link), "made that tensor")
+    maker = (_from_an_earlier_iteration(evidence, link), "made that tensor")
     if link not in evidence.feeding_a_loss:
         return finding(KIND, message, _FIX, RUNNING_TOTAL, [(link, "carries it over"), *caller_of(link), maker], link)
     keeping = first(each for each in evidence.backwards if each.keeps_graph)

@@ -8,7 +8,7 @@ from ..evidence import Evidence, by_line, first
 from ..findings import Finding, caller_of, finding
 from ..lessons import NAMES, SNAPSHOTS
 from ..phrases import names_of, on
-from ..source_lines import enclosing, is_inside, names_on, second_namings
+from ..source_lines import assignments, enclosing, is_inside, names_on, second_namings
 from .aliases import KIND
 
 _FIX = "Make a real copy: `copy.deepcopy(...)` of a model, or `.detach().clone()` of a tensor."
@@ -17,7 +17,8 @@ _FIX = "Make a real copy: `copy.deepcopy(...)` of a model, or `.detach().clone()
 def check(evidence: Evidence) -> Finding | None:
     if not evidence.updated:
         return None
-    return _data_assigned(evidence) or _loaded_into_itself(evidence) or _named_during_training(evidence)
+    found = _data_assigned(evidence) or _loaded_into_itself(evidence)
+    return found or _copied_onto_itself(evidence) or _named_during_training(evidence)
 
 
 def _data_assigned(evidence: Evidence) -> Finding | None:
@@ -56,6 +57,30 @@ def _loaded_into_itself(evidence: Evidence) -> Finding | None:
                 [(naming.place, "makes no copy of the parameters"), (load, "copies nothing")],
                 load,
             )
+    return None
+
+
+def _copied_onto_itself(evidence: Evidence) -> Finding | None:
+    """As when `best = list(model.parameters())` is put back."""
+    for write in evidence.operations:
+        if write.name != "copy_" or not write.passes or len(write.inputs) < 2:
+            continue
+        parameter = write.inputs[1].memory.parameter
+        if parameter and parameter is write.inputs[0].memory.parameter and write.inputs[0].shape == parameter.shape:
+            names = names_on(enclosing(write.place, ast.For) or write.place)
+            keeping = first(
+                each for each in assignments(names, evidence.files) if _is_in_training_of(evidence, each, parameter)
+            )
+            if keeping:
+                return finding(
+                    KIND,
+                    f"`copy_` {on(write)} copies {names_of([parameter])} onto itself. What was kept {on(keeping)} is "
+                    "the parameter and no copy, so its earlier values are lost.",
+                    _FIX,
+                    SNAPSHOTS,
+                    [(keeping, "keeps it"), (write, "copies nothing")],
+                    write,
+                )
     return None
 
 

@@ -37,7 +37,9 @@ def _is_after_training(evidence: Evidence, call: ModuleCall) -> bool:
         return False  # Its backward pass may have gone unseen.
     own = [each for each in evidence.run.parameters if is_under(each, call.layer)]
     # A layer with no parameters is the outermost call when its model's `forward` is called by name.
-    is_trained = any(each in evidence.updated or each.has_moved for each in own or evidence.updated)
+    is_trained = call.layer.is_copy or any(
+        each in evidence.updated or each.has_moved for each in own or evidence.updated
+    )
     is_from_before = not call.layer.made_at and not call.grad_enabled
     return (is_trained and call.passes > 0) or any(each.was_loaded for each in own) or is_from_before
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from ...recording.dataflow import LOSSES, descendants
 from ...recording.operations import READERS
 from ...recording.run import ModuleCall, Operation, Value
+from ..evidence import first
 
 _MEASURING = LOSSES | {"eq", "ne", "argmax", "sub"}
 
@@ -57,8 +58,12 @@ def is_sampled_on_purpose(calls: list[ModuleCall]) -> bool:
     repeats = [each for each in calls if each.passes == call.passes and _given(each) == _given(call)]
     if len(repeats) < 2:
         return False
-    are_combined = set(descendants(repeats[0].outputs)) & set(descendants(repeats[1].outputs))
-    return len(repeats) > 4 or bool(are_combined)
+    after_one, after_another = descendants(repeats[0].outputs), set(descendants(repeats[1].outputs))
+    meeting = first(each for each in after_one if each in after_another)
+    if meeting:  # Two results that are only compared show a learner who wonders why they differ.
+        return meeting.name in ("stack", "cat", "add", "add_", "__setitem__") or len(repeats) > 4
+    is_scored_alone = any(each.name in LOSSES or each.name == "eq" for each in after_one)
+    return len(repeats) > 4 and not is_scored_alone
 
 
 def is_measured(results: list[Value], what: str) -> bool:

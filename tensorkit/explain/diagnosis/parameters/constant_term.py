@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...recording.dataflow import ancestors
-from ...recording.run import Backward, Operation, Value
+from ...recording.run import Backward, Operation, Parameter, Value
 from ..evidence import Evidence, by_line, last, weights_behind, weights_of
 from ..findings import Finding, caller_of, finding
 from ..phrases import on
 from .cut import REBUILDING, cause_of, is_cut
+
+_WRAPPING = {"tensor", "detach", "clone", "data", "requires_grad_"}
 
 
 class Term(NamedTuple):
@@ -39,16 +41,32 @@ def _constant_terms(loss: Value) -> Iterator[Term]:
         if not operation or name not in ("add", "sub", "mul", "div", "neg"):
             continue
         for operand in operation.args:
-            if isinstance(operand, Value) and operand.requires_grad:
+            if isinstance(operand, Value) and operand.requires_grad and not _is_rewrapped(operand):
                 if operand.size == 1:
                     pending.append(operand)
             elif isinstance(operand, Value | float) and name in ("add", "sub"):
                 yield Term(operation, operand)
 
 
+def _is_rewrapped(term: Value) -> bool:
+    """Whether its graph ends at new leaves, as after `torch.tensor(penalties, requires_grad=True)`."""
+    leaves = _leaves_under(term)
+    return bool(leaves) and all(each.made and each.made.name in _WRAPPING and not each.has_moved for each in leaves)
+
+
+def _leaves_under(term: Value) -> list[Parameter]:
+    in_the_graph = ancestors([term], lambda value: value.requires_grad)
+    values = [term, *(value for each in in_the_graph for value in each.inputs)]
+    return [each.parameter for each in values if each.parameter and each.requires_grad]
+
+
 def _cut_behind(evidence: Evidence, backward: Backward, term: Term) -> Operation | None:
     if isinstance(term.operand, Value):
         before = ancestors([term.operand], lambda value: not value.requires_grad)
+        if term.operand.requires_grad:
+            before = ancestors(
+                value for leaf in _leaves_under(term.operand) if leaf.made for value in leaf.made.outputs
+            )
         recent = [each for each in before if each.passes == backward.passes]
         for cut in filter(is_cut, reversed(recent)):
             if any(each in evidence.learning_from[backward] for each in weights_of(cut) + weights_behind(cut.inputs)):

@@ -93,8 +93,13 @@ def _keeps_graph(operation: Operation) -> bool:
 def is_cut(operation: Operation) -> bool:
     """Whether something that requires grad goes in, and values come out that have lost their history."""
     name = operation.name
-    passes_no_values = name in ("grad", "set_grad", "set_data", "set_requires_grad") or name.endswith("_like")
-    if passes_no_values or not any(each.requires_grad for each in operation.inputs):
+    takes_only_a_shape = name.endswith("_like") or (name.startswith("new_") and len(operation.inputs) == 1)
+    if (
+        takes_only_a_shape
+        or name == "grad"
+        or name.startswith("set_")
+        or not any(each.requires_grad for each in operation.inputs)
+    ):
         return False
     return not _keeps_graph(operation) or any(each.uses and not each.is_float for each in operation.outputs)
 

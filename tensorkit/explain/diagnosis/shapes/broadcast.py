@@ -60,6 +60,8 @@ def _is_deliberate(operation: Operation) -> bool:
         return True
     if operation.name in LOSSES:
         return False
+    if longer.memory.parameter or shorter.memory.parameter:  # Its axes are not those of samples.
+        return True
     if longer.shape == (*shorter.shape, 1) and len(_without_ones(shorter.shape)) == 1:  # A column, and a flat tensor.
         maker = longer.source
         if not (maker and maker.name in _ADDING_AN_AXIS and maker.inputs[0].shape == shorter.shape):
@@ -87,8 +89,8 @@ def _averaged_by(operation: Operation) -> Operation | None:
     for each in (operation, *later):
         if each.name in _TOTALS and each.outputs and each.outputs[0].size == 1 and each.outputs[0].is_learned:
             return each
-        if each.name == "numpy" and operation.name in ("eq", "ne") and each.inputs[0].is_learned:
-            return each  # NumPy does the counting.
+        if each.name == "numpy" and operation.name in ("eq", "ne", "sub") and each.inputs[0].is_learned:
+            return each  # NumPy does the averaging.
     return None
 
 

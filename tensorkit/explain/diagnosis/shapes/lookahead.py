@@ -1,6 +1,6 @@
 """A position of a sequence can read the very token that it must predict."""
 
-from ...recording.dataflow import LOSSES, ancestors, origin
+from ...recording.dataflow import LOSSES, ancestors, origin, selected_from
 from ...recording.run import Lookahead, Operation, Value
 from ..evidence import Evidence, last, made_by
 from ..findings import Finding, Places, caller_of, finding
@@ -15,6 +15,8 @@ _HARM = "The training loss will fall by copying, and the model will fail when it
 
 def check(evidence: Evidence) -> Finding | None:
     for experiment in evidence.run.lookaheads:
+        if experiment.is_last_element:
+            return _window_holds_its_target(experiment)
         if experiment.shift and experiment.sees_next:
             return _reads_ahead(experiment)
         if not experiment.shift and not experiment.sees_next and _is_meant_to_predict(evidence, experiment):
@@ -33,6 +35,24 @@ def _reads_ahead(experiment: Lookahead) -> Finding:
         LESSON,
         [*(_lines_around(spread) if spread else []), (experiment.loss, "computes the loss")],
         spread,
+    )
+
+
+def _window_holds_its_target(experiment: Lookahead) -> Finding:
+    inputs, targets = (
+        selected_from(each) for each in (experiment.input, origin(experiment.loss.inputs[-1], _KEEPING_TOKENS))
+    )
+    return finding(
+        KIND,
+        f"Each target {on(experiment.loss)} equals the last element of its own input, so the model is given what it "
+        "must predict. The training loss will fall by copying, and the model will learn nothing about what comes next.",
+        "Take the target from just after the input, as in `series[i : i + n]` and `series[i + n]`.",
+        LESSON,
+        [
+            (targets.source, "makes the targets"),
+            (inputs.source, "makes the inputs"),
+            (experiment.loss, "computes the loss"),
+        ],
     )
 
 

@@ -2,20 +2,21 @@
 
 from typing import NamedTuple
 
-from ..recording.dataflow import LOSSES, REARRANGING, ancestors, origin
-from ..recording.run import Operation, Value
-from .evidence import Evidence, grouped, is_pairwise, made_by
-from .findings import Finding, Places, finding
-from .lessons import LOGITS
-from .phrases import described, range_of
+from ...recording.dataflow import LOSSES, REARRANGING, ancestors, origin
+from ...recording.run import Operation, Value
+from ..evidence import Evidence, grouped, is_pairwise, made_by
+from ..findings import Finding, Places, finding
+from ..lessons import LOGITS
+from ..phrases import described, range_of
 
 _GIVE_PROBABILITIES = {"softmax", "sigmoid"}
 _GIVE_LOGS = {"log", "log_softmax", "logsumexp", "logsigmoid", "log_sigmoid", "log1p", "softplus"}
 _TAKE_LOGITS = {
     "cross_entropy", "binary_cross_entropy_with_logits", "softmax", "log_softmax", "sigmoid", "logsigmoid",
-    "log_sigmoid", "logsumexp",
+    "log_sigmoid", "logsumexp", "gumbel_softmax", "multilabel_soft_margin_loss", "soft_margin_loss",
 }  # fmt: skip
 _TAKE_LOGS = {"nll_loss", "kl_div", "ctc_loss"}
+_TAKE_PROBABLE_TARGETS = {"cross_entropy", "binary_cross_entropy_with_logits", "multilabel_soft_margin_loss", "kl_div"}
 _KEEP_THE_KIND = REARRANGING | {"dropout", "clamp", "interpolate", "mean", "stack", "avg_pool2d", "max_pool2d"}
 _USE_LOG_SOFTMAX = "Apply `log_softmax` to the raw scores first, along the axis of the classes."
 
@@ -87,6 +88,13 @@ def _not_probabilities(operation: Operation, given: Value) -> Mismatch | None:
         what = f"takes probabilities, and is given numbers {range_of(given)}"
         fix = "Use `binary_cross_entropy_with_logits` or `BCEWithLogitsLoss` on the raw scores."
         return Mismatch(given, what, "It refuses anything outside 0 to 1.", fix)
+    if (
+        operation.name == "poisson_nll_loss"
+        and operation.argument(2, "log_input", True)
+        and given.made_with in ("exp", "softplus")
+    ):
+        what = f"takes the logarithms of rates, and is given rates, {range_of(given)}"
+        return Mismatch(given, what, "It applies `exp` a second time.", "Pass `log_input=False`, or the raw scores.")
     divisor = operation.inputs[-1].source
     is_normalizing = operation.name == "div" and divisor and divisor.name == "sum" and divisor.inputs[0] is given
     if is_normalizing and _are_logs(given):  # as Categorical does with its `probs`
@@ -116,7 +124,7 @@ def _not_logs(operation: Operation, given: Value) -> Mismatch | None:
 
 def _wrong_target(operation: Operation) -> Mismatch | None:
     target = operation.inputs[:2][-1]
-    if operation.name not in LOSSES or not target.is_float:
+    if operation.name not in _TAKE_PROBABLE_TARGETS or not target.is_float:
         return None
     if operation.name == "kl_div" and operation.argument(5, "log_target"):
         wanted, is_wrong = "log-probabilities", target.high > 0

@@ -1,0 +1,1 @@
+"""Logits, probabilities and log-probabilities in each other's places."""
