@@ -11,6 +11,7 @@ from traitlets.config import Config
 import tensorkit_widgets
 from tensorkit import explain
 from tensorkit.course.lesson_files import find_lesson
+from tensorkit.explain.recording import windows
 from tensorkit_widgets.diagnosis import magic
 
 MODEL = "model = torch.nn.Linear(3, 1)\nopt = torch.optim.SGD(model.parameters(), lr=0.1)\nx = torch.randn(4, 3)"
@@ -69,6 +70,9 @@ def test_options(shell):
 @pytest.mark.parametrize("lesson", FAULTY)
 def test_only_a_lessons_deliberate_faults_are_found(lesson, shell, monkeypatch):
     monkeypatch.setattr("matplotlib.pyplot.show", lambda *_: None)
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: None)  # Drawing took half of the time.
+    monkeypatch.setattr(windows, "FIRST_PASSES", 12)
+    monkeypatch.setattr(windows, "MOST_WITHOUT_A_GRAPH", 300)
     found = {}
     for cell in code_cells(read(find_lesson(lesson))):
         with explain.diagnose(library="tensorkit") as report:

@@ -5,11 +5,14 @@ from pathlib import Path
 import pytest
 from diagnosis.marked import diagnosed, read_programs
 
+from tensorkit.explain.recording import windows
+
 PROGRAMS = read_programs(Path(__file__).with_name("programs"))
 
 
 @pytest.mark.parametrize("name", PROGRAMS)
-def test_program(name, torch, tmp_path):
+def test_program(name, torch, tmp_path, monkeypatch):
+    monkeypatch.setattr(windows, "FIRST_PASSES", 12)  # Watching is what takes the time.
     program = PROGRAMS[name]
     if program.marked:
         report = diagnosed(program.written, tmp_path / "written.py", torch)

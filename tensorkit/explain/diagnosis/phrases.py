@@ -16,7 +16,7 @@ _IN_WORDS = {
     "add_": "the in-place addition", "sub_": "the in-place subtraction", "mul_": "the in-place multiplication",
     "div_": "the in-place division", "__getitem__": "the indexing", "__setitem__": "the indexed assignment",
     "__float__": "the conversion to a Python number", "__int__": "the conversion to a Python number",
-    "__array__": "the conversion to NumPy", "tensor": "`torch.tensor`", "data": "`.data`", "linear": "the linear layer",
+    "__array__": "the conversion to NumPy", "tensor": "the new tensor", "data": "`.data`", "linear": "the linear layer",
     **dict.fromkeys(("eq", "ne", "gt", "ge", "lt", "le"), "the comparison"),
 }  # fmt: skip
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ...ops.creation import from_data
 from . import measurements
 from .nested import instances_in
 from .run import Clearing, Memory, Operation, Parameter, Update, Value
@@ -43,6 +44,8 @@ class Operations:
         source.wrap(library, "from_numpy", self.from_numpy)
         source.wrap(library.nn.Parameter, "__new__", self.make_parameter)
         source.wrap(library.no_grad, "__enter__", self.enter_no_grad)
+        if library.__name__ == "tensorkit":
+            source.wrap(from_data, "copied", self.copy_data)
 
     def hear(self, func: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         source, name = self.source, getattr(func, "__name__", "")
@@ -64,6 +67,12 @@ class Operations:
     def from_numpy(self, make: Any, array: Any) -> Any:
         self.source.notice_line()
         return self.hear(make, (array,), {})
+
+    def copy_data(self, copied: Any, data: Any, **options: Any) -> Any:
+        """For `FloatTensor(losses)`. PyTorch's is heard as it reads each element, and tensorkit's is not."""
+        if self.source.windows.is_open and isinstance(data, list) and list(instances_in(data, self.tensor_type)):
+            return self.record("tensor", copied, (data,), options)
+        return copied(data, **options)
 
     def enter_no_grad(self, enter: Any, block: Any) -> Any:
         self.source.notice_line()  # With bare tensors, this is the only sign that an evaluation begins.
