@@ -89,7 +89,7 @@ def test_leaving_a_cell_writes_what_was_typed(notebook):
     keyboard.press("Tab")
     expect(refusal(widget)).to_have_text('"ten" is not a number. Nothing was written.')
     element(widget, "a", 3).hover()
-    expect(sentence(widget)).to_contain_text("a[3] is slot")
+    expect(sentence(widget)).to_contain_text("a[3] is location")
     expect(refusal(widget)).to_be_visible()
     assert notebook.ask_kernel("print(a.tolist(), a._version)") == "[7, 1, 8, 3] 2"
 
@@ -122,7 +122,7 @@ def test_a_refusal_stays_whole_beside_the_controls(notebook):
     expect(refusal(widget)).to_contain_text(str(raised.value))
     expect(widget).not_to_contain_text("is possible")
     widget.locator(".stop").nth(1).hover()
-    expect(sentence(widget)).to_contain_text("y[0, 1] is slot")
+    expect(sentence(widget)).to_contain_text("y[0, 1] is location")
     panel, box = widget.locator(".tensorkit-panel").bounding_box(), refusal(widget).bounding_box()
     assert 0 <= box["y"] - panel["y"] - panel["height"] < 20
 

@@ -41,7 +41,7 @@ def test_the_lesson_from_the_printed_address_to_a_saved_file(server, visit):
 
     element(widget, "col", 1).hover()
     expect(widget.locator(".lit")).to_have_text(["14"] * 4)  # In x, col, a and the storage.
-    expect(sentence(widget)).to_contain_text("col[1] is slot 1 + 1×3 = 4 of storage A. So are x[1, 1] and a[1, 1]")
+    expect(sentence(widget)).to_contain_text("col[1] is location 1 + 1×3 = 4 of storage A. So are x[1, 1] and a[1, 1]")
 
     element(widget, "col", 1).click()
     notebook.page.keyboard.type("99\n")
@@ -83,13 +83,13 @@ def test_the_keyboard_bad_edits_and_the_follow_button(server, visit):
     widget.get_by_role("application").focus()
     for key in ("ArrowRight", "ArrowRight", "ArrowDown"):
         keyboard.press(key)
-    expect(sentence(widget)).to_contain_text("x[1, 1] is slot")
+    expect(sentence(widget)).to_contain_text("x[1, 1] is location")
     keyboard.type("\ndd\n")
     expect(refusal(widget)).to_have_text('"dd" is not a number. Nothing was written.')
     keyboard.type("\n8")
     keyboard.press("Escape")
     expect(widget.get_by_role("textbox")).to_have_count(0)
-    expect(sentence(widget)).to_contain_text("x[1, 1] is slot")
+    expect(sentence(widget)).to_contain_text("x[1, 1] is location")
     assert notebook.ask_kernel("print(x.tolist())") == "[[0, 1], [2, 3]]"
 
     notebook.ask_kernel("x[1, 0] = 50")

@@ -88,7 +88,7 @@ def use_all_that_needs_no_kernel(notebook):
     broadcast.get_by_role("tab", name="backward").click()
     expect(broadcast).to_contain_text("grad(w)")
     promotion.get_by_role("slider").fill("2")
-    expect(sentence(promotion)).to_contain_text("rank decided")
+    expect(sentence(promotion)).to_contain_text("priority decided")
     trace.get_by_label("Next step").click()
     expect(sentence(trace)).to_contain_text("Line 3")
     graph.get_by_label("Next step").click()

@@ -26,13 +26,13 @@ def test_exploring_strides(server, visit):
     expect(widget).to_contain_text("view(-1) is impossible")
     assert "only one stride" in widget.get_by_role("application").get_attribute("aria-description")
     widget.locator(".stop").nth(1).hover()
-    expect(sentence(widget)).to_contain_text("y[0, 1] is slot 0 + 0×1 + 1×4 = 4.")
+    expect(sentence(widget)).to_contain_text("y[0, 1] is location 0 + 0×1 + 1×4 = 4.")
     expect(widget.locator(".cell.lit")).to_have_text(["4", "4"])
 
     type_into(widget, "shape to view as", "2, 2, 3")
     expect(sentence(widget)).to_contain_text("view(2, 2, 3) is possible")
     type_into(widget, "strides", "9, 9")
-    expect(refusal(widget)).to_contain_text("the storage has 12 slots. Nothing was changed.")
+    expect(refusal(widget)).to_contain_text("the storage has 12 locations. Nothing was changed.")
     expect(widget.get_by_label("strides")).to_have_value("9, 9")
     type_into(widget, "strides", "0, 2")
     expect(sentence(widget)).to_contain_text("a stride of 0")
@@ -67,7 +67,7 @@ def test_a_broadcast_and_a_promotion_need_no_kernel(server, visit):
     expect(sentence(promoted)).to_contain_text("Kind decides")
     slider.press("ArrowLeft")
     expect(slider).to_have_attribute("aria-valuetext", "1.2")
-    expect(sentence(promoted)).to_contain_text("rank decided")
+    expect(sentence(promoted)).to_contain_text("priority decided")
     expect(promoted).to_contain_text("in int64: 3 - [3]")
 
 

@@ -39,8 +39,8 @@ def teviews_of_a_numpy_array_and_a_copy(torch):
 def test_a_sentence_works_out_the_slot_unless_strides_are_hidden(torch):
     x = torch.arange(6).reshape(2, 3)
     also = "of storage A. So is x[1, 1]: a write to one shows in both."
-    assert about("col", (1,), x=x, col=x[:, 1]) == f"col[1] is slot 1 + 1×3 = 4 {also}"
-    assert about("col", (1,), Detail(strides=False), x=x, col=x[:, 1]) == f"col[1] is slot 4 {also}"
+    assert about("col", (1,), x=x, col=x[:, 1]) == f"col[1] is location 1 + 1×3 = 4 {also}"
+    assert about("col", (1,), Detail(strides=False), x=x, col=x[:, 1]) == f"col[1] is location 4 {also}"
     assert about("x", (0, 0), x=x, col=x[:, 1]).endswith("Nothing else drawn here reads it.")
 
 
@@ -72,7 +72,9 @@ def test_stride_zero(torch):
 def test_negative_strides():
     a = np.arange(4, dtype="int32")
     assert "back = [3, 2, 1, 0]: NumPy array, shape (4,), stride (-1,) = (-4,) bytes, offset 3" in text(back=a[::-1])
-    assert about("back", (1,), a=a, back=a[::-1]).startswith("back[1] is slot 3 + 1×(-1) = 2 of storage A. So is a[2]")
+    assert about("back", (1,), a=a, back=a[::-1]).startswith(
+        "back[1] is location 3 + 1×(-1) = 2 of storage A. So is a[2]"
+    )
 
 
 def test_dtypes_of_different_sizes_meet_in_bytes():
@@ -90,7 +92,9 @@ def test_a_stride_that_is_no_whole_number_of_elements():
 
 def test_a_tensor_on_part_of_an_array_keeps_its_own_offset(torch):
     a = np.arange(5)
-    assert "t = [2, 3, 4]: shape (3,), stride (1,), offset 0, starts at slot 2" in text(a=a, t=torch.from_numpy(a[2:]))
+    assert "t = [2, 3, 4]: shape (3,), stride (1,), offset 0, starts at location 2" in text(
+        a=a, t=torch.from_numpy(a[2:])
+    )
 
 
 def test_two_names_for_one_object(torch):
@@ -136,7 +140,9 @@ def test_more_than_two_axes(torch):
 
 def test_a_big_tensor_says_what_is_left_out(torch):
     big = torch.arange(10_000).reshape(100, 100)
-    assert "Only 16 of the 10,000 elements of big and 16 of the 10,000 slots of storage A are drawn." in text(big=big)
+    assert "Only 16 of the 10,000 elements of big and 16 of the 10,000 locations of storage A are drawn." in text(
+        big=big
+    )
     assert "So is an element of big that is not drawn" in about("one", (), big=big, one=big[50, 50])
 
 

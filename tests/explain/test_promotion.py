@@ -69,7 +69,7 @@ def test_other_values_and_bfloat16_agree_with_pytorch(op):
 @pytest.mark.parametrize(
     ("op", "a", "b", "release", "wanted", "words"),
     [
-        ("sub", 3.14, [3], "1.2", "int64 0", "rank decided"),
+        ("sub", 3.14, [3], "1.2", "int64 0", "priority decided"),
         ("sub", 3.14, [3], "1.3", "float32 0.1400001", "Kind decides"),
         ("div", [7], [2], "1.5", "int64 3", "dropped the fraction"),
         ("div", [7], [2], "1.6", "error", "refused /"),

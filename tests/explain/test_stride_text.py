@@ -44,7 +44,7 @@ def test_the_summary(torch):
             kind, is_true = "contiguous", steps <= {1}
         elif "a stride of 0" in words:
             kind, is_true = "repeating", 0 in y.stride() and len(set(order)) < len(order)
-        elif found := re.search(r"skips slots, in equal steps of (\d+)", words):
+        elif found := re.search(r"skips locations, in equal steps of (\d+)", words):
             kind, is_true = "equal", steps == {int(found[1])} and int(found[1]) > 1
         else:
             named = set(map(int, re.search(r"unequal steps, such as (\S+) and (\S+)\.", words).groups()))
@@ -52,7 +52,7 @@ def test_the_summary(torch):
         assert is_true and ("not contiguous" in words) != y.is_contiguous(), (state.steps, words)
         seen[kind] += 1
         if order:
-            assert re.search(r"(?:slot|=) (\d+)\.", words)[1] == str(order[-1])
+            assert re.search(r"(?:location|=) (\d+)\.", words)[1] == str(order[-1])
             is_copy = y.untyped_storage().data_ptr() != x.untyped_storage().data_ptr()
             assert ("had to copy" in words) == is_copy, state.steps
     assert len(seen) == 5 and min(seen.values()) > 5
@@ -67,7 +67,7 @@ def test_the_code_the_formula_and_the_arithmetic(torch):
         for number, (index, slot) in enumerate(stride_text.reading_order(state, 9), start=1):
             assert slot == slots[index] == slots.flatten()[number - 1]
             assert slot == eval(formula, dict(zip("ijklmnpq", index, strict=False)))
-            working, place = stride_text.reading(state, "y", index).split(" is slot ")[1].split(". ")
+            working, place = stride_text.reading(state, "y", index).split(" is location ")[1].split(". ")
             assert {eval(side.replace("×", "*")) for side in working.split(" = ")} == {slot}
             assert place.endswith(f"number {number} of {y.numel():,}.")
 
@@ -90,7 +90,9 @@ def test_the_verdict_on_a_view(torch):
                 refusals += 1
                 along = slots.reshape(shape).movedim(int(found[1]), 0)
                 real = set(zip(along[:-1].flatten().tolist(), along[1:].flatten().tolist(), strict=True))
-                named = [tuple(map(int, each)) for each in re.findall(r"slot (\d+) to (\d+) \((\S+)\)", verdict.reason)]
+                named = [
+                    tuple(map(int, each)) for each in re.findall(r"location (\d+) to (\d+) \((\S+)\)", verdict.reason)
+                ]
                 assert all((a, b) in real and b - a == step for a, b, step in named), (state.steps, shape)
                 assert len({step for _, _, step in named}) == 2, (state.steps, shape)
                 assert y.reshape(shape).untyped_storage().data_ptr() != y.untyped_storage().data_ptr()

@@ -134,7 +134,7 @@ def test_operations_and_typed_geometry_can_be_undone(torch):
     first = repr(view)
     view.apply("t()").apply("y[::2]")
     assert view.code == "x[1:].t()[::2]"
-    assert "reads slots 4, 8, 6, 10" in repr(view)
+    assert "reads locations 4, 8, 6, 10" in repr(view)
     set_geometry(view, "2 2", "(0, 1)", "1")
     assert "values [[1, 2], [1, 2]]" in repr(view)
     assert eval(view.code).tolist() == [[1, 2], [1, 2]]
@@ -145,7 +145,7 @@ def test_operations_and_typed_geometry_can_be_undone(torch):
 @pytest.mark.parametrize(
     ("target", "typed", "words"),
     [
-        ("geometry", ["3, 4", "4, 1", "1"], "would be slot 12, but the storage has 12 slots"),
+        ("geometry", ["3, 4", "4, 1", "1"], "would be location 12, but the storage has 12 locations"),
         ("geometry", ["3, 4", "1", "0"], "Each axis needs one stride"),
         ("geometry", ["3", "-1", "5"], "cannot be negative"),
         ("geometry", ["3.5", "1", "0"], "whole numbers"),

@@ -48,7 +48,7 @@ def _chip(history: History, side: int, name: str) -> Box:
     width, height = CHIP_SIZES[operand.rank]
     ending = f": {operand.dtype._name}" if operand.rank else ""
     title = shortened(name, width - 8 - text_width(ending)) + ending
-    say = f"{name} is {RANKS[operand.rank]}, of the {KINDS[operand.kind]} kind. The bigger a box, the higher its rank."
+    say = f"{name} is {RANKS[operand.rank]}, of the {KINDS[operand.kind]} kind. A bigger box has a higher priority."
     chip = tag(
         "g",
         tag("rect", width=width, height=height, rx=5),

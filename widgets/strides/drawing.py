@@ -109,7 +109,7 @@ class _Walk:
             readers_text = f"Among the readings drawn, it is {listed(readers) or 'not read'}."
         box = tag("rect", width=width, height=24, rx=3)
         value = tag("text", self.text_at(slot), style=font, x=width / 2, y=16)
-        say = f"Slot {slot} holds {self.text_at(slot)}".rstrip(".") + f". {readers_text}"
+        say = f"Location {slot} holds {self.text_at(slot)}".rstrip(".") + f". {readers_text}"
         drawn = tag("g", box, value, style="cell slot", data_keys=f"slot{slot}", data_say=say)
         return Box(width, 40, drawn).overlaid(tag("text", str(slot), style="small muted centred", x=width / 2, y=37))
 
@@ -135,11 +135,13 @@ class _Walk:
 
     def _caption(self) -> str:
         count = math.prod(self.state.geometry.shape)
-        storage = f"{'New storage' if self.state.copied_from else 'Storage'} of {counted(self.state.length, 'slot')}"
+        storage = (
+            f"{'New storage' if self.state.copied_from else 'Storage'} of {counted(self.state.length, 'location')}"
+        )
         if len(self.slots) < self.state.length:
             storage += f", {len(self.slots)} of them drawn"
         which = "" if len(self.reads) == count else f"the first {len(self.reads)} elements of "
-        return f"{storage}. The circles number {which}{self.name} in reading order." if count else f"{storage}."
+        return f"{storage}. The circles number {which}{self.name} in row-major order." if count else f"{storage}."
 
 
 def _lanes(reads: list[Read]) -> list[int]:

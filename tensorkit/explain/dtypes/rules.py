@@ -1,7 +1,7 @@
 """How each release of PyTorch chose a dtype, on the CPU.
 
 In every release one dtype is chosen, both operands are converted to it, and then the operation is done.
-Up to 1.2 rank chose it. Since 1.3 kind comes first, and rank only settles a tie.
+Up to 1.2 rank (the "priority" of PyTorch's manual) chose it. Since 1.3 kind comes first, and rank only settles a tie.
 The rules were fitted to results recorded from real releases, and a test holds them to that record.
 """
 
@@ -113,7 +113,7 @@ def _rank_first(op: str, a: Operand, b: Operand) -> Ruling:
         return _raises("Up to 1.2, two tensors had to have the same dtype to be compared.")
     if a.rank == b.rank:
         return _chooses(chosen, f"Up to 1.2, two 0-d tensors gave the dtype that is wide enough: {chosen._name}.")
-    ruling = _chooses(chosen, f"Up to 1.2, rank decided: {_outranks(high, low)}, so both became {chosen._name}.")
+    ruling = _chooses(chosen, f"Up to 1.2, priority decided: {_outranks(high, low)}, so both became {chosen._name}.")
     return ruling.then("The float lost its fraction first.") if low.kind == Kind.FLOAT > high.kind > 0 else ruling
 
 
@@ -128,16 +128,16 @@ def _kind_first(a: Operand, b: Operand) -> Ruling:
         return ruling.then(f"So the {high.dtype._name} tensor gives the dtype, whatever the other's size.")
     chosen = _by_rank(a, b)
     if low.rank != high.rank:
-        reason = f"The kinds are equal, so rank decides: {_outranks(high, low)}, and gives {chosen._name}."
+        reason = f"The kinds are equal, so priority decides: {_outranks(high, low)}, and gives {chosen._name}."
     elif a.dtype is b.dtype:
         reason = f"Both are {chosen._name}."
     else:
-        reason = f"Kinds and ranks are equal, so the dtype is one that is wide enough for both: {chosen._name}."
+        reason = f"Kinds and priorities are equal, so the dtype is one that is wide enough for both: {chosen._name}."
     return _chooses(chosen, reason)
 
 
 def _outranks(high: Operand, low: Operand) -> str:
-    return f"{RANKS[high.rank]} outranks {RANKS[low.rank]}"
+    return f"{RANKS[high.rank]} wins over {RANKS[low.rank]}"
 
 
 def _written_into(target: dtype, ruling: Ruling, chosen: dtype, a: Operand, b: Operand, release: Release) -> Ruling:

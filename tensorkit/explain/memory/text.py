@@ -25,7 +25,7 @@ class Narrator:
 
     def __init__(self, storage: StorageFacts, detail: Detail) -> None:
         self.storage, self.detail = storage, detail
-        self.unit = "slot" if storage.dtype else "byte"
+        self.unit = "location" if storage.dtype else "byte"
         self.drawn_by = {reader.name: reader.drawn_slots() for reader in storage.readers}
         self.drawn_on: defaultdict[int, list[tuple[str, Index]]] = defaultdict(list)
         for reader in storage.readers:
@@ -102,7 +102,7 @@ def _layout_labels(reader: Reader) -> Iterator[str]:
     else:
         yield f"offset {reader.storage_offset}"
         if reader.storage_offset != reader.first_slot:
-            yield f"starts at {'byte' if width > 1 else 'slot'} {reader.first_slot}"
+            yield f"starts at {'byte' if width > 1 else 'location'} {reader.first_slot}"
 
 
 def storage_labels(storage: StorageFacts) -> list[str]:
@@ -156,7 +156,7 @@ def _sharing(storage: StorageFacts) -> Iterator[str]:
         yield f"These pairs have no element in common: {listed([f'({a}, {b})' for a, b in storage.apart], most=4)}."
     for reader in storage.readers:
         if len(reader.drawn_slots()) < reader.values.drawn:
-            yield f"The dashed cells of {reader.name} take no memory: they read a slot again."
+            yield f"The dashed cells of {reader.name} take no memory: they read a location again."
 
 
 def _omissions(storage: StorageFacts) -> Iterator[str]:
@@ -165,7 +165,7 @@ def _omissions(storage: StorageFacts) -> Iterator[str]:
             yield f"{reader.values.drawn} of the {math.prod(reader.values.shape):,} elements of {reader.name}"
     if None in storage.slots:
         drawn = sum(1 for slot in storage.slots if slot)
-        yield f"{drawn} of the {storage.length:,} slots of storage {storage.label}"
+        yield f"{drawn} of the {storage.length:,} locations of storage {storage.label}"
 
 
 def plain_text(facts: MemoryFacts, detail: Detail) -> str:

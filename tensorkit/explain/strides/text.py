@@ -25,13 +25,13 @@ class Verdict:
 def arithmetic(state: State, name: str, index: Index) -> str:
     terms = "".join(f" + {i}×{stride}" for i, stride in zip(index, state.geometry.strides, strict=True))
     working = f"{state.geometry.offset}{terms} = " if index else ""
-    return f"{subscripted(name, index)} is slot {working}{state.slot_of(index)}"
+    return f"{subscripted(name, index)} is location {working}{state.slot_of(index)}"
 
 
 def formula(state: State) -> str:
     letters = "ijklmnpq"[: len(state.geometry.shape)]
     terms = "".join(f" + {letter}×{stride}" for letter, stride in zip(letters, state.geometry.strides, strict=True))
-    return f"slot of [{', '.join(letters) or '()'}] = {state.geometry.offset}{terms}"
+    return f"location of [{', '.join(letters) or '()'}] = {state.geometry.offset}{terms}"
 
 
 def code_lines(state: State, source: str, name: str) -> list[str]:
@@ -46,7 +46,7 @@ def code_lines(state: State, source: str, name: str) -> list[str]:
 def summary(state: State, source: str, name: str) -> str:
     shape = state.geometry.shape
     if 0 in shape:
-        return f"{name} has no elements, so it reads no slot."
+        return f"{name} has no elements, so it reads no location."
     sentences = [_order(state, name), f"{arithmetic(state, name, tuple(size - 1 for size in shape))}."]
     if state.copied_from:
         step = state.steps[len(state.copied_from.steps)].lstrip(".")
@@ -58,11 +58,11 @@ def _order(state: State, name: str) -> str:
     if strides.is_contiguous(state.geometry):
         return f"{name} is contiguous: reading it row by row walks straight through the storage."
     if strides.has_internal_overlap(state.geometry):
-        return f"{name} is not contiguous: a stride of 0 reads the same slots again."
+        return f"{name} is not contiguous: a stride of 0 reads the same locations again."
     moving = strides.from_axes([(size, stride) for size, stride in state.geometry.axes if size > 1], 0)
     (length, step), *other_runs = strides.runs(moving)
     if not other_runs:
-        return f"{name} is not contiguous: reading it row by row skips slots, in equal steps of {step}."
+        return f"{name} is not contiguous: reading it row by row skips locations, in equal steps of {step}."
     leap = state.slot_read_at(length) - state.slot_read_at(length - 1)
     return f"{name} is not contiguous: reading it row by row takes unequal steps, such as {step:+} and {leap:+}."
 
@@ -75,9 +75,7 @@ def view_verdict(state: State, name: str, wanted: Shape) -> Verdict:
         reason = str(error).splitlines()[-1]
         return Verdict(False, f"{call} is impossible", full_stopped(reason[0].upper() + reason[1:]))
     if found := strides.view(state.geometry, shape):
-        reason = (
-            f"Shape {shape} with strides {found.strides} reads the same slots in the same order, so nothing is copied."
-        )
+        reason = f"Shape {shape} with strides {found.strides} reads the same locations in order, so nothing is copied."
         if not strides.is_contiguous(state.geometry):
             reason += " A view needs equal steps along each axis, not a contiguous tensor."
         return Verdict(True, f"{call} is possible", reason)
@@ -96,7 +94,7 @@ def _uneven_steps(state: State, shape: Shape) -> str:
 
     def step(start: int) -> str:
         here, there = state.slot_read_at(start), state.slot_read_at(start + blocks[dim])
-        return f"from slot {here} to {there} ({there - here:+})"
+        return f"from location {here} to {there} ({there - here:+})"
 
     return (
         f"Axis {dim} of {shape} would have to step {step(0)}, and also {step(end - blocks[dim])}. "
@@ -107,7 +105,9 @@ def _uneven_steps(state: State, shape: Shape) -> str:
 def reading(state: State, name: str, index: Index) -> str:
     shape = state.geometry.shape
     position = sum(i * step for i, step in zip(index, strides.row_major(shape), strict=True))
-    return f"{arithmetic(state, name, index)}. In reading order it is number {position + 1:,} of {math.prod(shape):,}."
+    return (
+        f"{arithmetic(state, name, index)}. In row-major order it is number {position + 1:,} of {math.prod(shape):,}."
+    )
 
 
 def reading_order(state: State, most: int) -> list[tuple[Index, int]]:
@@ -122,9 +122,10 @@ def plain_text(state: State, source: str, name: str, values: str, verdict: Verdi
     return "\n".join(
         [
             *code_lines(state, source, name)[: bool(state.steps)],
-            f"{name}: shape {shape}, stride {steps}, offset {offset}, on a storage of {counted(state.length, 'slot')}",
+            f"{name}: shape {shape}, stride {steps}, offset {offset}, "
+            f"on a storage of {counted(state.length, 'location')}",
             f"  values {values}",
-            f"  reads slots {', '.join(order) or '(none)'}",
+            f"  reads locations {', '.join(order) or '(none)'}",
             summary(state, source, name),
             str(verdict),
         ]

@@ -84,7 +84,7 @@ def with_geometry(state: State, shape: str, steps: str, offset: str) -> State:
         read_integers(offset, "offset"),
     )
     if len(start) != 1:
-        raise ValueError("The offset is one whole number: the slot of the first element.")
+        raise ValueError("The offset is one whole number: the location of the first element.")
     if len(sizes) != len(leaps):
         has = counted(len(sizes), "axis", "axes")
         raise ValueError(
@@ -94,7 +94,9 @@ def with_geometry(state: State, shape: str, steps: str, offset: str) -> State:
         raise ValueError("Sizes, strides and the offset cannot be negative: a tensor only walks forwards.")
     geometry = Geometry(sizes, leaps, start[0])
     if 0 not in sizes and (last := geometry.offset + strides.span(geometry) - 1) >= state.length:
-        raise ValueError(f"The last element would be slot {last}, but the storage has {counted(state.length, 'slot')}.")
+        raise ValueError(
+            f"The last element would be location {last}, but the storage has {counted(state.length, 'location')}."
+        )
     return state if geometry == state.geometry else after(state, strided_code(geometry))
 
 
