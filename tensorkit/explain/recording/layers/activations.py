@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from ..measurements import RECTIFIERS, SQUASHERS
 from ..nested import ByIdentity, instances_in
-from .weights import Weight, Weights, wide
+from .weights import Weight, Weights, sum_of_squares, wide
 
 MOST_OUTPUTS = 500  # of one layer in one iteration
 
@@ -49,12 +49,13 @@ class Output:
     def reach(self, grads: object) -> None:
         self.is_reached = True
 
+    @np.errstate(all="ignore")
     def measure(self, operation: str, result: Any) -> None:
         values = wide(result)
-        self.operation, self.count = operation, values.numel()
-        self.total, self.squares = values.sum().item(), values.square().sum().item()
+        self.operation, self.count = operation, math.prod(values.shape)
+        self.total, self.squares = values.sum().item(), sum_of_squares(values)
         if operation in RECTIFIERS and values.ndim:
-            units = values.movedim(self.unit_axis if abs(self.unit_axis) < values.ndim else -1, 0)
+            units = values.swapaxes(self.unit_axis if abs(self.unit_axis) < values.ndim else -1, 0)
             self.active = np.array((units.reshape(len(units), -1) != 0).any(1).tolist(), np.bool_)
         elif operation in SQUASHERS:
             low, high = SQUASHERS[operation]

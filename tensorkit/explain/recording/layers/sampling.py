@@ -10,13 +10,12 @@ import importlib
 import math
 from typing import Any
 
-from .. import measurements
 from ..nested import instances_in
 from ..places import Place
 from ..source import Source
 from .activations import Activations, Output, spread_of, stuck_share_of
 from .progress import BackwardLine, Sample, Statistics
-from .weights import Weight, Weights
+from .weights import Weight, Weights, sum_of_squares, wide
 
 GROWTH = 20  # The gap between two samples is the length of the run over this.
 JUMP, MOST_JUMPS = 10, 12  # When the loss has grown so many times over, the next iteration is measured too.
@@ -91,13 +90,15 @@ class Sampler:
         return dict(zip(map(id, inputs), grads.values() if isinstance(grads, dict) else grads, strict=False))
 
     def measure(self, sample: Sample, grads: dict[int, Any] | None) -> None:
+        self.source.set_mode(False)  # It would slow our reading. It comes back when the pass has been noted.
         for weight, outputs in self.activations.outputs.items():
             weight.layer.output = outputs[-1].operation
-        self.weights.add_unheard()
+        if self.source.windows.is_open:
+            self.weights.add_unheard()
         self.weights.name_from_variables()
         for weight in self.weights.all:
             tensor = weight.tensor()
-            if tensor is not None and weight not in self.done and not tensor.is_meta:
+            if tensor is not None and weight not in self.done and not (tensor.is_meta or tensor.is_complex()):
                 self.measure_layer(sample, weight, tensor.grad if grads is None else grads.get(id(tensor)))
 
     def measure_layer(self, sample: Sample, weight: Weight, grad: Any) -> None:
@@ -110,7 +111,7 @@ class Sampler:
         if outputs:
             _summarize(weight, reached or outputs[-1:], statistics)
         if grad is not None:
-            statistics.gradient = measurements.root_mean_square(grad)
+            statistics.gradient = _root_mean_square(grad)
             if not (weight.waiting and weight.waiting[-1] is statistics):
                 weight.expect_update(statistics)
                 self.updating += [weight] * (weight not in self.updating)
@@ -140,6 +141,11 @@ class Sampler:
     def finish(self) -> None:
         self.measure_updates(self.updating, may_come_later=True)
         self.weights.name_from_modules()
+
+
+def _root_mean_square(grad: Any) -> float:
+    values = grad.coalesce().values() if grad.is_sparse else grad
+    return math.sqrt(sum_of_squares(wide(values)) / max(grad.numel(), 1))
 
 
 def _summarize(weight: Weight, outputs: list[Output], statistics: Statistics) -> None:

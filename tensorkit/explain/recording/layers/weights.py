@@ -8,6 +8,8 @@ import weakref
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from ...inspect.naming import named_tensors
 from ..nested import ByIdentity
 from ..places import current_place, learners_frames
@@ -19,9 +21,20 @@ MOST_ELEMENTS = 100_000  # Of a bigger weight, evenly spaced elements are copied
 
 
 def wide(tensor: Any) -> Any:
-    """Its values, in a dtype where the square of one that vanishes or explodes still fits."""
+    """A copy of its values, in a dtype where the square of one that vanishes or explodes still fits.
+
+    On the CPU it is a NumPy array, which is quicker to ask. So use only what arrays and tensors both offer.
+    """
     values = tensor.detach()
-    return values.float() if values.device.type == "mps" else values.double()
+    if (device := values.device.type) == "mps":
+        return values.float().clone()
+    values = values.clone() if values.element_size() == 8 else values.double()
+    return np.from_dlpack(values) if device == "cpu" else values
+
+
+def sum_of_squares(values: Any) -> float:
+    flat = values.reshape(-1)
+    return float(np.vdot(flat, flat) if isinstance(flat, np.ndarray) else flat.square().sum().item())
 
 
 @dataclass(eq=False)
@@ -35,17 +48,19 @@ class Weight:
     waiting: list[Statistics] = field(default_factory=list)  # and what wants to know its size.
 
     def expect_update(self, statistics: Statistics) -> None:
-        self.before = self.elements().clone()
+        self.before = self.elements()
         self.waiting = [*self.waiting[-100:], statistics]
 
     def elements(self) -> Any:
-        flat = self.tensor().detach().reshape(-1)  # type: ignore[union-attr]
-        return flat if len(flat) <= MOST_ELEMENTS else flat[:: len(flat) // MOST_ELEMENTS + 1 | 1]
+        tensor: Any = self.tensor()
+        gap = math.prod(self.layer.shape) // MOST_ELEMENTS
+        return wide(tensor.detach().reshape(-1)[:: gap + 1 | 1] if gap else tensor)
 
+    @np.errstate(all="ignore")
     def measure_update(self, may_come_later: bool) -> None:
-        if self.tensor() is not None and (after := wide(self.elements())).shape == self.before.shape:
-            before = wide(self.before).to(after.device)
-            change, size = (after - before).square().sum().item(), before.square().sum().item()
+        after: Any = None if self.tensor() is None else self.elements()
+        if type(after) is type(self.before) and after.shape == self.before.shape:  # It has not gone, or moved.
+            change, size = sum_of_squares(after - self.before), sum_of_squares(self.before)
             if may_come_later and change == 0:
                 return
             for statistics in self.waiting:
