@@ -10,6 +10,7 @@ import pytest
 from tensorkit import explain
 from tensorkit.explain.recording import windows
 from tensorkit.explain.recording.layers.progress import MOST_SAMPLES, Progress, Sample
+from tensorkit.explain.recording.layers.sampling import GROWTH
 
 
 @pytest.fixture(autouse=True)
@@ -81,8 +82,8 @@ def test_a_network_of_modules(torch, style):
             expected.append(by_hand([each.weight for each in model], [first, second, scores], shares, optimizer.step))
     progress = progress_of(report)
     assert described(progress) == [("model.0", "relu"), ("model.1", "tanh"), ("model.2", "linear")]
-    assert [sample.iteration for sample in progress.samples] == [*range(20), *range(20, 40, 2), 40, 43]
-    assert min(expected[43][0][1], expected[43][1][1]) > 0
+    assert [sample.iteration for sample in progress.samples] == [*range(12), *range(12, 24, 2), 24, 27, 30, 33, 36, 40, 44]
+    assert min(expected[44][0][1], expected[44][1][1]) > 0
     assert_agree(progress, expected)
 
 
@@ -209,16 +210,16 @@ def test_a_checkpointed_layer_has_its_gradient(torch, is_reentrant):
 def test_the_iteration_after_a_jump_of_the_loss_is_measured(torch):
     w = torch.ones(1, 1, requires_grad=True)
     with explain.diagnose(library=torch.__name__) as report:
-        for step in range(130):
-            (torch.full((1, 1), 1.0 if step < 122 else math.inf) @ w).sum().backward()
-    assert [sample.iteration for sample in progress_of(report).samples][-2:] == [119, 123]
+        for step in range(42):
+            (torch.full((1, 1), 1.0 if step < 37 else math.inf) @ w).sum().backward()
+    assert [sample.iteration for sample in progress_of(report).samples][-2:] == [36, 38]
 
 
 def test_the_samples_of_a_long_run_are_bounded_and_cover_all_of_it():
     progress, iteration = Progress(), 0
     while iteration < 1_000_000:
         progress.add(Sample(iteration, iteration))
-        iteration += 1 + iteration // 20
+        iteration += 1 + iteration // GROWTH
     kept = [sample.iteration for sample in progress.samples]
     assert (len(kept), kept[0]) == (MOST_SAMPLES, 0)
-    assert max(np.diff([*kept, 1_000_000])) < 50_000
+    assert max(np.diff([*kept, 1_000_000])) < 80_000

@@ -80,14 +80,14 @@ def test_units_that_die_are_marked_where_they_die():
     optimizer = tensorkit.optim.SGD(model.parameters(), lr=0.01)
     with explain.diagnose(library="tensorkit") as report:
         for step in range(110):
-            model[0].bias.data -= 100 * (step == 15)
+            model[0].bias.data -= 100 * (step == 16)
             optimizer.zero_grad()
             (model(x) - 1).square().mean().backward()
             optimizer.step()
     view = TrainingView(report)
-    assert onset(view, "Dead units") == 15
+    assert onset(view, "Dead units") == 16
     sentences = {stop["iteration"]: stop["sentence"] for stop in view._panel["stops"]}
-    assert sentences[15].endswith("The highest dead share is 100%, in model.0.")
+    assert sentences[16].endswith("The highest dead share is 100%, in model.0.")
     assert "100%" not in sentences[14]
 
 

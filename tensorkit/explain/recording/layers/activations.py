@@ -75,8 +75,6 @@ class Activations:
         result = next(instances_in(result, self.library.Tensor), None)
         if result is None or not inputs or self.weights.values.is_lazy(result):
             return
-        if not result.is_floating_point() or result.is_meta or not result.numel():
-            return
         earlier = [output for tensor in inputs for output in self.made_from.get(tensor) or () if output.is_open]
         is_lookup = name == "__getitem__" and len(inputs) > 1 and self.weights.is_weight(inputs[0])
         if name in PRODUCTS or is_lookup:
@@ -87,8 +85,8 @@ class Activations:
             self.follow(name.strip("_"), list(dict.fromkeys(earlier))[-8:], inputs, result)
         elif name in _KEEPING_A_WEIGHT and result is not inputs[0] and (weights := self.weights_among(inputs[:1])):
             self.stands_for.set(result, weights[0])
-        for tensor in inputs if result.requires_grad and result is not inputs[0] else ():
-            if isinstance(tensor, self.library.nn.Parameter) and tensor.ndim > 1:
+        for tensor in instances_in(inputs, self.library.nn.Parameter) if result is not inputs[0] else ():
+            if tensor.ndim > 1 and result.requires_grad:
                 self.weights.of(
                     tensor
                 )  # So that one which is only added, as positions are, has its place in the order.
@@ -102,7 +100,8 @@ class Activations:
         return found + [weight for tensor in matrices if (weight := self.weights.of(tensor))]
 
     def begin_outputs(self, name: str, inputs: list[Any], result: Any) -> None:
-        if weights := self.weights_among(inputs):
+        can_be_read = result.is_floating_point() and not result.is_meta and result.numel()
+        if can_be_read and (weights := self.weights_among(inputs)):
             output = Output(unit_axis=1 if name.startswith("conv") else -1)
             output.measure(name.strip("_").replace("getitem", "indexing"), result)
             self.made_from.set(result, [output])
@@ -110,6 +109,8 @@ class Activations:
                 self.outputs[weight] = [*self.outputs.get(weight, ())[-MOST_OUTPUTS:], output]
 
     def follow(self, name: str, outputs: list[Output], inputs: list[Any], result: Any) -> None:
+        if not result.is_floating_point() or not result.numel():
+            return
         if name in _CLAMPS and result.detach().min().item() == 0:
             name = "relu"
         if name in ACTIVATION_FUNCTIONS:

@@ -1,6 +1,6 @@
-"""Measuring every layer at some iterations: all of the first twenty, and then one each time the run has grown by 5%.
+"""Measuring every layer at some iterations: all of the first twelve, and then one each time the run has grown by 8%.
 
-So the whole run is covered, and 10,000 iterations are measured about 140 times.
+So the whole run is covered, and 10,000 iterations are measured 91 times.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from .activations import Activations, Output, spread_of, stuck_share_of
 from .progress import BackwardLine, Sample, Statistics
 from .weights import Weight, Weights, sum_of_squares, wide
 
-GROWTH = 20  # The gap between two samples is the length of the run over this.
+GROWTH = 12  # The gap between two samples is the length of the run over this.
 JUMP, MOST_JUMPS = 10, 12  # When the loss has grown so many times over, the next iteration is measured too.
 MOST_LINES = 20
 MOST_WITHOUT_A_GRAPH = 3_000  # Operations in a row. A long evaluation is not worth slowing down.
