@@ -10,6 +10,7 @@ import importlib
 import math
 from typing import Any
 
+from ....overrides.members import restore_if_idle
 from ..nested import instances_in
 from ..places import Place
 from ..source import Source
@@ -19,6 +20,7 @@ from .weights import Weight, Weights, sum_of_squares, wide
 
 GROWTH = 12  # The gap between two samples is the length of the run over this.
 JUMP, MOST_JUMPS = 10, 12  # When the loss has grown so many times over, the next iteration is measured too.
+LONG_GAP = 50  # iterations
 MOST_LINES = 20
 MOST_WITHOUT_A_GRAPH = 3_000  # Operations in a row. A long evaluation is not worth slowing down.
 
@@ -68,6 +70,8 @@ class Sampler:
             self.jumps, self.next_iteration = self.jumps + 1, iteration + 1
         may_go_on = bool(self.sample) and len(progress.lines) > 1  # as with a GAN's second backward pass
         self.source.is_sampling = may_go_on or iteration + 1 >= self.next_iteration
+        if self.sample and self.next_iteration > iteration + LONG_GAP and not self.source.windows.is_open:
+            restore_if_idle()  # Or tensorkit's methods would go on looking for a mode for a long time.
         if self.activations.outputs:
             self.drop_outputs()
 
@@ -79,7 +83,7 @@ class Sampler:
         has_optimizer = self.source.has_stepped or bool(run.optimizers)
         is_due = iteration >= self.next_iteration
         if self.updating and (is_due or not has_optimizer):
-            self.measure_updates(self.updating, may_come_later=has_optimizer)
+            self.measure_updates(self.updating, may_come_later=has_optimizer, is_by_hand=not has_optimizer)
         if is_due:
             self.sample, self.done = Sample(iteration, run.updates), set()
             self.progress.add(self.sample)
@@ -133,9 +137,9 @@ class Sampler:
             stepped = [weight for weight in self.updating if id(weight.tensor()) in held]
             self.source.look(self.measure_updates, stepped, False)
 
-    def measure_updates(self, weights: list[Weight], may_come_later: bool) -> None:
+    def measure_updates(self, weights: list[Weight], may_come_later: bool, is_by_hand: bool = False) -> None:
         for weight in weights:
-            weight.measure_update(may_come_later)
+            weight.measure_update(may_come_later, is_by_hand)
         self.updating = [weight for weight in self.updating if weight.waiting]
 
     def finish(self) -> None:

@@ -57,14 +57,15 @@ class Weight:
         return wide(tensor.detach().reshape(-1)[:: gap + 1 | 1] if gap else tensor)
 
     @np.errstate(all="ignore")
-    def measure_update(self, may_come_later: bool) -> None:
+    def measure_update(self, may_come_later: bool, is_by_hand: bool) -> None:
         after: Any = None if self.tensor() is None else self.elements()
         if type(after) is type(self.before) and after.shape == self.before.shape:  # It has not gone, or moved.
             change, size = sum_of_squares(after - self.before), sum_of_squares(self.before)
             if may_come_later and change == 0:
                 return
-            for statistics in self.waiting:
-                statistics.update = math.sqrt(change / size) if size else None  # Nothing is relative to zeros.
+            may_be_replaced = self.is_bare and is_by_hand and change == 0
+            for statistics in self.waiting if size and not may_be_replaced else ():  # Nothing is relative to zeros.
+                statistics.update = math.sqrt(change / size)
         self.before, self.waiting = None, []
 
 
