@@ -113,7 +113,7 @@ def test_arithmetic_is_recorded_and_some_operations_are_not(torch):
 
 
 def test_a_steeper_slope_need_not_be_further_from_the_answer(torch):
-    assert "A slope does not say how far there is to go" in prose("10-gradients")
+    assert "A derivative does not say how far there is to go" in prose("10-gradients")
     near, far = (lambda rate: (rate * 10 - 21) ** 2), (lambda rate: (rate - 5) ** 2)
     assert slope(torch, near, 2.0) < slope(torch, far, 2.0) < 0
 
@@ -157,7 +157,7 @@ def test_zeros_starts_at_version_zero(torch):
 
 
 def test_an_unrecorded_write_changes_later_slopes_and_lacks_its_own(torch):
-    assert "Later operations use the new numbers, but the write's own slope is left out" in prose("14-in-place")
+    assert "Later operations use the new numbers, but the write's own derivative is left out" in prose("14-in-place")
 
     def hidden_times_five(x):
         y = x * 2
@@ -169,7 +169,7 @@ def test_an_unrecorded_write_changes_later_slopes_and_lacks_its_own(torch):
 
 
 def test_a_write_to_one_slot_twice_gives_a_gradient_to_the_value_that_lost(torch):
-    assert "unless it writes to one slot twice, as `h[[0, 0]] = v` does" in prose("14-in-place")
+    assert "unless it writes to one element twice, as `h[[0, 0]] = v` does" in prose("14-in-place")
     v, h = torch.tensor([1.0, 2.0], requires_grad=True), torch.zeros(1)
     h[[0, 0]] = v
     h.backward()

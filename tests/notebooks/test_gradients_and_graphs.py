@@ -4,7 +4,7 @@ from notebooks.answering import work_through
 
 ANSWERS = {
     "nudge-square": "10",
-    "exercise-slope": "f(x + nudge) / nudge - f(x) / nudge",
+    "exercise-slope": "f(x + eps) / eps - f(x) / eps",
     "chain-nudge": "-24",
     "exercise-rate-gradient": "2 * (rate * km - paid) * km",
     "rate-afterwards": "2",

@@ -73,9 +73,9 @@ SURPRISES = {
 SURPRISES_CLAIMS = """
 import warnings
 
-assert slopes(torch.abs, 0.0) == 0
-assert not slopes(torch.round, points).any()
-assert slopes(lambda x: x.clamp(min=0, max=1), [-1.0, 0.5, 2.0]).tolist() == [0, 1, 0]
+assert gradient_at(torch.abs, 0.0) == 0
+assert not gradient_at(torch.round, [i / 4 for i in range(-8, 9)]).any()
+assert gradient_at(lambda x: x.clamp(min=0, max=1), [-1.0, 0.5, 2.0]).tolist() == [0, 1, 0]
 
 def complaint(function):
     try:
@@ -92,7 +92,7 @@ assert "does not require grad" in complaint(lambda: acceleration_at(3, allow_unu
 assert "not have been used in the graph" in complaint(lambda: acceleration_at(pace))
 
 with warnings.catch_warnings(record=True, action="always") as heard, torch.autograd.detect_anomaly():
-    assert "'PowBackward0' returned nan" in complaint(lambda: slopes(recipes["by hand"], [0.0, 0.0]))
+    assert "'PowBackward0' returned nan" in complaint(lambda: gradient_at(expressions["by hand"], [0.0, 0.0]))
 assert "Anomaly Detection has been enabled" in str(heard[0].message)
 """
 

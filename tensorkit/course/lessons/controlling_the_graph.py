@@ -29,7 +29,7 @@ def _values(torch: Any) -> list[tuple[Tensor, float]]:
 @exercise(
     inputs=_values,
     hints=[
-        "Anything that you do to a tensor after marking it is recorded, and gives a result that is no leaf.",
+        "Once a tensor requires grad, arithmetic on it is recorded, and the result is not a leaf.",
         "Cast, then multiply, and call `requires_grad_()` last, on the whole result.",
     ],
 )
@@ -37,22 +37,22 @@ def make_parameter(values: Tensor, scale: float) -> Tensor:
     return (values.float() * scale).requires_grad_()
 
 
-@make_parameter.mistake("The multiplication came after the marking, so it was recorded. Mark last.")
+@make_parameter.mistake("The multiplication came after `requires_grad_()`, so it was recorded. Call that last.")
 def _(values: Tensor, scale: float) -> Tensor:
     return values.float().clone().requires_grad_() * scale
 
 
-@make_parameter.mistake("Mark last. As it is, the multiplication is recorded, and the mark can land on `values`.")
+@make_parameter.mistake("Call `requires_grad_()` last. Here the product is recorded, and `values` can change.")
 def _(values: Tensor, scale: float) -> Tensor:
     return values.float().requires_grad_() * scale
 
 
-@make_parameter.mistake("It is a leaf, but nothing has marked it. Finish with `requires_grad_()`.")
+@make_parameter.mistake("It is a leaf, but it does not require grad. Finish with `requires_grad_()`.")
 def _(values: Tensor, scale: float) -> Tensor:
     return values.float() * scale
 
 
-@make_parameter.mistake("`values` can hold integers. Cast to `float32` before you mark the result.")
+@make_parameter.mistake("`values` can hold integers. Cast to `float32` before you call `requires_grad_()`.")
 def _(values: Tensor, scale: float) -> Tensor:
     return (values * scale).requires_grad_()
 
@@ -88,7 +88,7 @@ class _GradModeExercise(Exercise):
 @partial(
     _GradModeExercise,
     inputs=_batches,
-    hints=["One of the four switches takes a flag.", "Use it in a `with` line, so that it switches back afterwards."],
+    hints=["One of the four context managers takes a flag.", "Use it in a `with` line, which restores the mode."],
 )
 def run_model(x: Tensor, weights: Tensor, training: bool) -> Tensor:
     with torch.set_grad_enabled(training):
@@ -106,7 +106,7 @@ def _(x: Tensor, weights: Tensor, training: bool) -> Tensor:
         return x @ weights
 
 
-@run_model.mistake("Without `with`, the switch stays where you put it.")
+@run_model.mistake("Without `with`, the grad mode stays as you set it.")
 def _(x: Tensor, weights: Tensor, training: bool) -> Tensor:
     torch.set_grad_enabled(training)
     return x @ weights
@@ -146,7 +146,7 @@ def _(losses: list[Tensor]) -> Any:
     return sum(loss.detach() for loss in losses) / len(losses)
 
 
-def _turns(torch: Any) -> list[tuple[Tensor, Tensor, float]]:
+def _levels(torch: Any) -> list[tuple[Tensor, Tensor, float]]:
     return [
         (torch.tensor(level, requires_grad=True), torch.tensor(gain, requires_grad=True), reading)
         for level, gain, reading in [(1.0, 0.25, 3.0), (4.0, 0.75, -2.0), (-1.5, 0.1, 0.25)]
@@ -154,7 +154,7 @@ def _turns(torch: Any) -> list[tuple[Tensor, Tensor, float]]:
 
 
 @exercise(
-    inputs=_turns,
+    inputs=_levels,
     hints=[
         "Keep the value of the old level, and drop its history. `detach()` returns a new tensor, so keep its result.",
         "`level` appears twice in the formula. Begin with `level = level.detach()`.",
@@ -165,7 +165,7 @@ def next_level(level: Tensor, gain: Tensor, reading: float) -> Tensor:
     return level + gain * (reading - level)
 
 
-@next_level.mistake("The old level is still attached, so the next `backward()` would run into the turn before.")
+@next_level.mistake("The old level is still attached, so the next `backward()` would reach the previous iteration.")
 def _(level: Tensor, gain: Tensor, reading: float) -> Tensor:
     return level + gain * (reading - level)
 
@@ -175,7 +175,7 @@ def _(level: Tensor, gain: Tensor, reading: float) -> Tensor:
     return (level + gain * (reading - level)).detach()
 
 
-@next_level.mistake("`level` is used twice, and the path through the brackets is still open.")
+@next_level.mistake("`level` is used twice, and the path through the parentheses is still open.")
 def _(level: Tensor, gain: Tensor, reading: float) -> Tensor:
     return level.detach() + gain * (reading - level)
 
@@ -198,8 +198,8 @@ def _examples(torch: Any) -> list[tuple[Tensor, Tensor, float, int]]:
 @exercise(
     inputs=_examples,
     hints=[
-        "Print `best` at the end of every turn. Does it change only when the `if` says so?",
-        "`detach()` cuts the graph but shares the memory, and every step writes to that memory.",
+        "Print `best` at the end of every iteration. Does it change only when the `if` says so?",
+        "`detach()` cuts the graph but shares the memory, and every update writes to that memory.",
         "Follow `detach()` with `clone()`.",
     ],
 )

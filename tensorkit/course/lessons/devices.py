@@ -136,7 +136,7 @@ def _results(torch: Any) -> list[Tensor]:
 
 @device_exercise(
     inputs=_results,
-    hints=["NumPy knows about neither graphs nor GPUs. Leave both.", "Call `detach()`, `cpu()` and `numpy()` in turn."],
+    hints=["NumPy knows about neither graphs nor GPUs. Leave both.", "Call `detach()`, `cpu()` and `numpy()`, in order."],
     check_sharing=False,
 )
 def to_array(x: Tensor) -> Any:
@@ -160,23 +160,23 @@ def _values(torch: Any) -> list[tuple[Tensor, str]]:
 
 @device_exercise(
     inputs=_values,
-    hints=["A transfer or a cast is recorded if it comes after the marking.", "Call `requires_grad_()` last."],
+    hints=["A transfer or a cast is recorded if its input requires grad.", "Call `requires_grad_()` last."],
 )
 def make_weights(values: Tensor, device: str) -> Tensor:
     return values.to(device, torch.float32).requires_grad_()
 
 
-@make_weights.mistake("`to` came after the marking, so it was recorded. Mark last.")
+@make_weights.mistake("`to` came after `requires_grad_()`, so it was recorded. Swap the two.")
 def _(values: Tensor, device: str) -> Tensor:
     return values.clone().requires_grad_().to(device, torch.float32)
 
 
-@make_weights.mistake("That marks `values`, which becomes the leaf. Mark the result of `to` instead.")
+@make_weights.mistake("That makes `values` the leaf. Call `requires_grad_()` on the result of `to` instead.")
 def _(values: Tensor, device: str) -> Tensor:
     return values.requires_grad_().to(device, torch.float32)
 
 
-@make_weights.mistake("It is in the right place, but nothing has marked it. Finish with `requires_grad_()`.")
+@make_weights.mistake("It is in the right place, but does not require grad. Finish with `requires_grad_()`.")
 def _(values: Tensor, device: str) -> Tensor:
     return values.to(device, torch.float32)
 

@@ -13,7 +13,7 @@ Tensor = Any  # The answers use `.grad` as a learner would, without first ruling
 
 
 def draw_descent(loss_of: Callable[[float, float], Any], path: Sequence[tuple[float, float]]) -> None:
-    """Draw a path of (rate, fee) on the contours of the loss, above the loss at each step, and print its ends."""
+    """Draw a path of (rate, fee) on the contours of the loss, above the loss curve, and print its ends."""
     rates, fees = np.linspace(-2, 6, 41), np.linspace(-2, 7, 46)
     heights = np.array([[float(loss_of(float(rate), float(fee))) for rate in rates] for fee in fees])
     losses = [float(loss_of(*place)) for place in path]
@@ -28,11 +28,11 @@ def draw_descent(loss_of: Callable[[float, float], Any], path: Sequence[tuple[fl
     land.plot(rates[column], fees[row], "*", color="#0072b2", markersize=12)
     land.set(xlabel="rate", ylabel="fee", xlim=(rates[0], rates[-1]), ylim=(fees[0], fees[-1]))
     if len(path) > 1:
-        print(f"In {len(path) - 1} steps the loss went from {losses[0]:.3g} to {losses[-1]:.3g}.")
+        print(f"In {len(path) - 1} iterations the loss went from {losses[0]:.3g} to {losses[-1]:.3g}.")
         curve = figure.add_subplot(2, 1, 2)
         curve.semilogy(losses, color="#e06c0b")
         curve.locator_params(axis="x", integer=True)
-        curve.set(xlabel="step", ylabel="loss")
+        curve.set(xlabel="iteration", ylabel="loss")
     plt.show()
 
 
@@ -55,7 +55,7 @@ def mean_squared_error(predicted: Tensor, actual: Tensor) -> Tensor:
     return ((predicted.squeeze(1) - actual) ** 2).mean()
 
 
-@mean_squared_error.mistake("(N, 1) and (N,) broadcast to (N, N), which compares every prediction with every answer.")
+@mean_squared_error.mistake("(N, 1) and (N,) broadcast to (N, N), which compares every prediction with every target.")
 def _(predicted: Tensor, actual: Tensor) -> Tensor:
     return ((predicted - actual) ** 2).mean()
 
@@ -93,7 +93,7 @@ def _parameters(torch: Any) -> list[tuple[list[Tensor], float]]:
     inputs=_parameters,
     hints=[
         "Loop over the parameters inside `with torch.no_grad():`.",
-        "`-=` writes to the caller's tensor. `=` would only move the name in your loop, and `[:] =` needs an axis.",
+        "`-=` writes to the caller's tensor. `=` would only rebind the name in your loop, and `[:] =` needs an axis.",
     ],
 )
 def step(parameters: list[Tensor], lr: float) -> None:
@@ -102,7 +102,7 @@ def step(parameters: list[Tensor], lr: float) -> None:
             parameter -= lr * parameter.grad
 
 
-@step.mistake("`p = p - ...` makes a new tensor and moves the name `p` to it. Write in place, with `-=`.")
+@step.mistake("`p = p - ...` makes a new tensor and rebinds the name `p` to it. Write in place, with `-=`.")
 def _(parameters: list[Tensor], lr: float) -> None:
     with torch.no_grad():
         for parameter in parameters:
@@ -157,13 +157,13 @@ def gather_gradient(rate: Tensor, rides: list[tuple[float, float]]) -> None:
         ((rate * km - paid) ** 2).backward()
 
 
-@gather_gradient.mistake("The old gradient is still in the sum. Clear it first.")
+@gather_gradient.mistake("The old gradient is still in the sum. Zero it first.")
 def _(rate: Tensor, rides: list[tuple[float, float]]) -> None:
     for km, paid in rides:
         ((rate * km - paid) ** 2).backward()
 
 
-@gather_gradient.mistake("Clearing inside the loop keeps only the last ride. Clear once, before it.")
+@gather_gradient.mistake("Zeroing inside the loop keeps only the last ride. Do it once, before the loop.")
 def _(rate: Tensor, rides: list[tuple[float, float]]) -> None:
     for km, paid in rides:
         rate.grad = None
@@ -188,7 +188,7 @@ def _falls(torch: Any) -> list[tuple[Tensor, Tensor, float, int]]:
     hints=[
         "Make `a` once, before the loop, with `requires_grad=True`.",
         "The loss is `((a * t**2 - distance) ** 2).mean()`.",
-        "Each turn is forward, backward, step under `no_grad`, and clear. At the end, return `a.item()`.",
+        "In each iteration: forward pass, backward pass, update under `no_grad`, zero the gradient. Return `a.item()`.",
     ],
 )
 def fit_fall(t: Tensor, distance: Tensor, lr: float, steps: int) -> Any:
@@ -202,7 +202,7 @@ def fit_fall(t: Tensor, distance: Tensor, lr: float, steps: int) -> Any:
     return a.item()
 
 
-@fit_fall.mistake("The gradients are piling up. Clear `a.grad` on every turn.")
+@fit_fall.mistake("The gradients are accumulating. Zero `a.grad` in every iteration.")
 def _(t: Tensor, distance: Tensor, lr: float, steps: int) -> Any:
     a: Tensor = torch.tensor(0.0, requires_grad=True)
     for _ in range(steps):
@@ -222,7 +222,7 @@ def _(t: Tensor, distance: Tensor, lr: float, steps: int) -> Any:
     return a.item()
 
 
-@fit_fall.mistake("That descends the sum of the squared errors, so each step is too long. Take their mean.")
+@fit_fall.mistake("That minimizes the sum of the squared errors, so each step is too long. Take their mean.")
 def _(t: Tensor, distance: Tensor, lr: float, steps: int) -> Any:
     a: Tensor = torch.tensor(0.0, requires_grad=True)
     for _ in range(steps):
@@ -255,7 +255,7 @@ def _examples(torch: Any) -> list[tuple[Tensor, Tensor, float, int]]:
 @exercise(
     inputs=_examples,
     hints=[
-        "Print `weights.grad` just before the step.",
+        "Print `weights.grad` just before the update.",
         "All four parts of the loop are there. Compare their order with `descend`.",
     ],
 )
@@ -270,7 +270,7 @@ def train(x: Tensor, y: Tensor, lr: float, steps: int) -> Any:
     return weights
 
 
-@train.mistake("The weights move now, but the gradients pile up. Keep the clearing, and put it after the step.")
+@train.mistake("The weights move now, but the gradients accumulate. Zero them, but after the update.")
 def _(x: Tensor, y: Tensor, lr: float, steps: int) -> Any:
     weights: Tensor = torch.zeros(x.shape[1], requires_grad=True)
     for _ in range(steps):
@@ -280,7 +280,7 @@ def _(x: Tensor, y: Tensor, lr: float, steps: int) -> Any:
     return weights
 
 
-@train.mistake("Before the first `backward()` there is no gradient to fill with zeros. Clear after the step.")
+@train.mistake("Before the first `backward()` there is no gradient to fill with zeros. Zero it after the update.")
 def _(x: Tensor, y: Tensor, lr: float, steps: int) -> Any:
     weights: Tensor = torch.zeros(x.shape[1], requires_grad=True)
     weights.grad.zero_()

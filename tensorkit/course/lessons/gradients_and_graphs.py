@@ -30,49 +30,49 @@ def _reciprocal(x: Any) -> Any:
         (_cube, -1.5, 0.25),
     ],
     hints=[
-        "Call `f` twice: at `x + nudge`, and at `x`.",
-        "Take the old output from the new one, and divide the whole difference by `nudge`.",
+        "Call `f` twice: at `x` plus the small step, and at `x`.",
+        "Subtract the old output from the new one, and divide the whole difference by the step.",
     ],
 )
-def slope(f: Curve, x: float, nudge: float) -> Any:
-    return (f(x + nudge) - f(x)) / nudge
+def slope(f: Curve, x: float, eps: float) -> Any:
+    return (f(x + eps) - f(x)) / eps
 
 
-@slope.mistake("That is how far the output moved. A slope compares it with how far the input moved.")
-def _(f: Curve, x: float, nudge: float) -> Any:
-    return f(x + nudge) - f(x)
+@slope.mistake("That is the change in the output. Divide it by the change in the input.")
+def _(f: Curve, x: float, eps: float) -> Any:
+    return f(x + eps) - f(x)
 
 
-@slope.mistake("The sign is wrong. Take the old output from the new one.")
-def _(f: Curve, x: float, nudge: float) -> Any:
-    return (f(x) - f(x + nudge)) / nudge
+@slope.mistake("The sign is wrong. Subtract the old output from the new one.")
+def _(f: Curve, x: float, eps: float) -> Any:
+    return (f(x) - f(x + eps)) / eps
 
 
-@slope.mistake("Division comes before subtraction, so the difference needs brackets.")
-def _(f: Curve, x: float, nudge: float) -> Any:
-    return f(x + nudge) - f(x) / nudge
+@slope.mistake("Division comes before subtraction, so the difference needs parentheses.")
+def _(f: Curve, x: float, eps: float) -> Any:
+    return f(x + eps) - f(x) / eps
 
 
-@slope.mistake("Nudging both ways is a good method, and more exact. Here, nudge only upwards.")
-def _(f: Curve, x: float, nudge: float) -> Any:
-    return (f(x + nudge) - f(x - nudge)) / (2 * nudge)
+@slope.mistake("That is the central difference, which is more accurate. Here, only increase `x`.")
+def _(f: Curve, x: float, eps: float) -> Any:
+    return (f(x + eps) - f(x - eps)) / (2 * eps)
 
 
-@slope.mistake("That is the slope of `area`. Call `f`, which can be any function.")
-def _(f: Curve, x: float, nudge: float) -> Any:
-    return ((x + nudge) ** 2 - x**2) / nudge
+@slope.mistake("That is the derivative of `area`. Call `f`, which can be any function.")
+def _(f: Curve, x: float, eps: float) -> Any:
+    return ((x + eps) ** 2 - x**2) / eps
 
 
-@slope.mistake("The nudge is not always 0.001. Use the argument `nudge`.")
-def _(f: Curve, x: float, nudge: float) -> Any:
+@slope.mistake("The step is not always 0.001. Use the third argument.")
+def _(f: Curve, x: float, eps: float) -> Any:
     return (f(x + 0.001) - f(x)) / 0.001
 
 
 @exercise(
     inputs=lambda torch: [(2.0, 3.0, 10.0), (4.0, 5.0, 13.0), (1.5, 2.0, 3.0), (-0.5, 2.5, 1.75)],
     hints=[
-        "Work out `error` first, because the slope of the last step depends on it.",
-        "The three slopes are `km`, 1 and `2 * error`.",
+        "Work out `error` first, because the derivative of the last operation depends on it.",
+        "The three local derivatives are `km`, 1 and `2 * error`.",
     ],
 )
 def rate_gradient(rate: float, km: float, paid: float) -> float:
@@ -80,32 +80,32 @@ def rate_gradient(rate: float, km: float, paid: float) -> float:
     return km * 1 * (2 * error)
 
 
-@rate_gradient.mistake("That is the slope of `loss` against `error`. Carry on back through `fare = rate * km`.")
+@rate_gradient.mistake("That is the derivative with respect to `error`. Continue back through `rate * km`.")
 def _(rate: float, km: float, paid: float) -> float:
     return 2 * (rate * km - paid)
 
 
-@rate_gradient.mistake("That is the loss itself. You want its slope.")
+@rate_gradient.mistake("That is the loss itself. You want its derivative.")
 def _(rate: float, km: float, paid: float) -> float:
     return (rate * km - paid) ** 2
 
 
-@rate_gradient.mistake("Slopes along a chain multiply. You added them.")
+@rate_gradient.mistake("The chain rule multiplies the local derivatives. You added them.")
 def _(rate: float, km: float, paid: float) -> float:
     return km + 1 + 2 * (rate * km - paid)
 
 
-@rate_gradient.mistake("Nudge `rate`, and `rate * km` moves by `km` nudges. So that slope is `km`, not `rate`.")
+@rate_gradient.mistake("The derivative of `rate * km` with respect to `rate` is `km`, not `rate`.")
 def _(rate: float, km: float, paid: float) -> float:
     return rate * 2 * (rate * km - paid)
 
 
-@rate_gradient.mistake("The last slope is −8 only for the ride in the table. Work out `error` in your function.")
+@rate_gradient.mistake("The last derivative is −8 only for the ride in the table. Compute `error` yourself.")
 def _(rate: float, km: float, paid: float) -> float:
     return km * -8
 
 
-@rate_gradient.mistake("That is half of it. The slope of `error**2` is `2 * error`.")
+@rate_gradient.mistake("That is half of it. The derivative of `error**2` is `2 * error`.")
 def _(rate: float, km: float, paid: float) -> float:
     return km * (rate * km - paid)
 
@@ -114,7 +114,7 @@ def _(rate: float, km: float, paid: float) -> float:
     inputs=lambda torch: [(_cube, 2.0), (_falling_line, 1.0), (_reciprocal, 0.5), (_cube, -1.5), (_reciprocal, -4.0)],
     hints=[
         "Begin by making a tensor from `number`, with `requires_grad=True`.",
-        "Call `backward()` on what `f` gives for that tensor. The slope is then in the tensor's `.grad`.",
+        "Call `backward()` on what `f` gives for that tensor. The derivative is then in the tensor's `.grad`.",
     ],
 )
 def exact_slope(f: Curve, number: float) -> Any:
@@ -123,7 +123,7 @@ def exact_slope(f: Curve, number: float) -> Any:
     return x.grad
 
 
-@exact_slope.mistake("`backward()` returns nothing. Call it, then return the `.grad` of the tensor that you marked.")
+@exact_slope.mistake("`backward()` returns nothing. Call it, then return the `.grad` of the input tensor.")
 def _(f: Curve, number: float) -> Any:
     return f(torch.tensor(number, requires_grad=True)).backward()
 
@@ -135,7 +135,7 @@ def _(f: Curve, number: float) -> Any:
     return x.grad
 
 
-@exact_slope.mistake("That is the value of `f`. Its slope is in the `.grad` of the input.")
+@exact_slope.mistake("That is the value of `f`. Its derivative is in the `.grad` of the input.")
 def _(f: Curve, number: float) -> Any:
     return f(torch.tensor(number, requires_grad=True))
 
@@ -151,12 +151,12 @@ def two_rides(rate: float, km1: float, paid1: float, km2: float, paid2: float) -
     return km1 * 2 * (rate * km1 - paid1) + km2 * 2 * (rate * km2 - paid2)
 
 
-@two_rides.mistake("Slopes multiply along one path. The gradients from different paths add.")
+@two_rides.mistake("Derivatives multiply along one path. The gradients from different paths add.")
 def _(rate: float, km1: float, paid1: float, km2: float, paid2: float) -> float:
     return km1 * 2 * (rate * km1 - paid1) * km2 * 2 * (rate * km2 - paid2)
 
 
-@two_rides.mistake("Each path has a last step back through `rate * km`, whose slope is that ride's distance.")
+@two_rides.mistake("Each path also goes back through `rate * km`, whose derivative is that ride's distance.")
 def _(rate: float, km1: float, paid1: float, km2: float, paid2: float) -> float:
     return 2 * (rate * km1 - paid1) + 2 * (rate * km2 - paid2)
 

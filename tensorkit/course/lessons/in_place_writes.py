@@ -76,7 +76,7 @@ def _actions(torch: Any) -> list[tuple[Action, Tensor]]:
 
 @exercise(
     inputs=_actions,
-    hints=["Do what a node does: note something before, and compare it afterwards.", "That something is `x._version`."],
+    hints=["Do what a node does: note something before, and compare it afterward.", "That something is `x._version`."],
 )
 def writes_to(action: Action, x: Tensor) -> bool:
     before = x._version
@@ -173,7 +173,7 @@ def _(areas: Tensor, position: int) -> Tensor:
     return roots
 
 
-@roots_but_one.mistake("A root's slope at 0 is infinite, and that times 0 is `nan`. Take the roots first.")
+@roots_but_one.mistake("A root's derivative at 0 is infinite, and that times 0 is `nan`. Take the roots first.")
 def _(areas: Tensor, position: int) -> Tensor:
     return (areas * (torch.arange(len(areas)) != position)).sqrt()
 
@@ -219,7 +219,7 @@ def _(start: Tensor, growth: Tensor, years: int) -> Tensor:
     return start * growth ** torch.arange(1, years + 1)
 
 
-@balances.mistake("Each product saved a view of the table, and the next write spoiled it. Clone it, or use a list.")
+@balances.mistake("Each product saved a view of the table, and the next write invalidated it. Clone, or use a list.")
 def _(start: Tensor, growth: Tensor, years: int) -> Tensor:
     table = torch.zeros(years + 1)
     table[0] = start
@@ -257,7 +257,7 @@ def _days(torch: Any) -> list[tuple[Tensor, list[list[float]], Tensor]]:
     inputs=_days,
     hints=[
         "The `+=` is innocent: an addition saves nothing. What does `rate * km` save?",
-        "When `backward()` runs, which day's kilometres are in the memory that the first day's product saved?",
+        "When `backward()` runs, which day's kilometers are in the memory that the first day's product saved?",
         "`as_tensor` shares the array's memory. `torch.tensor` copies it.",
     ],
 )
@@ -271,7 +271,7 @@ def total_loss(rate: Tensor, days: list[list[float]], receipts: Tensor) -> Tenso
     return loss
 
 
-@total_loss.mistake("It is the gradient that you would get if every product had saved the last day's kilometres.")
+@total_loss.mistake("It is the gradient that you would get if every product had saved the last day's kilometers.")
 def _(rate: Tensor, days: list[list[float]], receipts: Tensor) -> Tensor:
     buffer = np.zeros(len(days[0]), dtype=np.float32)
     loss = torch.tensor(0.0)

@@ -1,13 +1,31 @@
-"""The exercises of the lesson "Surprising gradients"."""
+"""The exercises of the lesson "Surprising gradients", and its plot of gradients."""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias
+
+import matplotlib.pyplot as plt
 
 import tensorkit as torch
 from tensorkit import Tensor
 from tensorkit.course import exercise
 
 Function: TypeAlias = Callable[[Tensor], Tensor]
+
+
+def draw_gradients(library: Any, functions: dict[str, Function]) -> None:
+    """Plot each elementwise function from -2 to 2, with the gradients that autograd gives for it."""
+    curve, points = library.linspace(-2, 2, 401), library.arange(-8, 9) / 4
+    rows = (len(functions) + 1) // 2
+    figure = plt.figure(figsize=(4, 2.2 * rows), layout="constrained")
+    for position, (name, f) in enumerate(functions.items(), start=1):
+        x = points.clone().requires_grad_()
+        f(x).sum().backward()
+        panel = figure.add_subplot(rows, 2, position)
+        panel.plot(curve, f(curve), label="value")
+        panel.plot(points, x.grad, ".", label="gradient")
+        panel.set(title=f"{name}: {x.grad[points == 0].item():g} at 0", xlabel="x", ylim=(-2.2, 2.2))
+    figure.axes[0].legend(loc="lower left")
+    plt.show()
 
 
 def _fleets(torch: Any) -> list[Tensor]:
@@ -18,7 +36,7 @@ def _fleets(torch: Any) -> list[Tensor]:
 @exercise(
     inputs=_fleets,
     hints=[
-        "Either cure will do. You need one number for each row, so reduce along `dim=1`.",
+        "Either fix will do. You need one number for each row, so reduce along `dim=1`.",
         "Like `sum`, `norm` takes a `dim`.",
     ],
 )
@@ -26,7 +44,7 @@ def distances(positions: Tensor) -> Tensor:
     return positions.norm(dim=1)
 
 
-@distances.mistake("The root still sees a 0, where its slope is `inf`. Nothing that you do after the root can help.")
+@distances.mistake("The root still sees a 0, where its derivative is `inf`. Nothing done after the root can help.")
 def _(positions: Tensor) -> Tensor:
     return (positions**2).sum(dim=1).sqrt()
 
@@ -51,7 +69,7 @@ def _(positions: Tensor) -> Tensor:
     return positions.norm(1)
 
 
-@distances.mistake("That moves the robot a little way from home. Add the tiny number after squaring.")
+@distances.mistake("That moves the robot a little way from home. Add the epsilon after squaring.")
 def _(positions: Tensor) -> Tensor:
     return ((positions + 1e-12) ** 2).sum(dim=1).sqrt()
 
@@ -84,12 +102,12 @@ def _(km: Tensor, hours: Tensor) -> Tensor:
     return torch.where(hours > 0, km / hours, 0)
 
 
-@speeds.mistake("The division is safe now, but the stand-in's result is still there. Replace it with 0.")
+@speeds.mistake("The division is safe now, but the placeholder's result is still there. Replace it with 0.")
 def _(km: Tensor, hours: Tensor) -> Tensor:
     return km / torch.where(hours > 0, hours, 1)
 
 
-@speeds.mistake("A tiny number avoids `inf`, but gives a huge speed. Those elements should be 0.")
+@speeds.mistake("An epsilon avoids `inf`, but gives a huge speed. Those elements should be 0.")
 def _(km: Tensor, hours: Tensor) -> Tensor:
     return km / (hours + 1e-12)
 
@@ -103,17 +121,17 @@ def running_totals(x: Tensor) -> Tensor:
     return (x**2).cumsum(0)
 
 
-def neighbours_multiplied(x: Tensor) -> Tensor:
+def neighbors_multiplied(x: Tensor) -> Tensor:
     return x[1:] * x[:-1]
 
 
 def _rows(torch: Any) -> list[tuple[Function, list[float], int]]:
     return [
         (running_totals, [1.0, 2.0, 3.0], 1),
-        (neighbours_multiplied, [2.0, 3.0, 5.0, 7.0], 2),
-        (neighbours_multiplied, [4.0, -1.0, 6.0], 0),
+        (neighbors_multiplied, [2.0, 3.0, 5.0, 7.0], 2),
+        (neighbors_multiplied, [4.0, -1.0, 6.0], 0),
         (running_totals, [-0.5, 1.5], 1),
-        (neighbours_multiplied, [0.25, -2.5], 0),
+        (neighbors_multiplied, [0.25, -2.5], 0),
     ]
 
 
@@ -184,36 +202,36 @@ def straight_line(t: Tensor) -> Tensor:
     inputs=lambda torch: [(cube, 3.0), (wave, 0.5), (straight_line, 2.0), (cube, -1.5), (square, 0.0)],
     hints=[
         "Call `torch.autograd.grad` twice. The first call needs `create_graph=True`, and each returns a tuple.",
-        "If the slope does not require grad, it is a constant. Return `torch.tensor(0.0)` without a second call.",
+        "If the first derivative does not require grad, it is a constant. Just return `torch.tensor(0.0)`.",
     ],
 )
 def second_derivative(f: Function, number: float) -> Any:
     t = torch.tensor(number, requires_grad=True)
-    (slope,) = torch.autograd.grad(f(t), t, create_graph=True)
-    if not slope.requires_grad:
+    (first,) = torch.autograd.grad(f(t), t, create_graph=True)
+    if not first.requires_grad:
         return torch.tensor(0.0)
-    (second,) = torch.autograd.grad(slope, t)
+    (second,) = torch.autograd.grad(first, t)
     return second
 
 
 @second_derivative.mistake(
-    "A slope has no graph if `create_graph=True` is missing, or if `f` is a straight line. "
-    "For the line, look at the slope's `requires_grad` before you go on."
+    "The first derivative has no graph if `create_graph=True` is missing, or if `f` is a straight line. "
+    "For the line, look at its `requires_grad` before you go on."
 )
 def _(f: Function, number: float) -> Any:
     t = torch.tensor(number, requires_grad=True)
-    (slope,) = torch.autograd.grad(f(t), t, create_graph=True)
-    return torch.autograd.grad(slope, t)[0]
+    (first,) = torch.autograd.grad(f(t), t, create_graph=True)
+    return torch.autograd.grad(first, t)[0]
 
 
-@second_derivative.mistake("No slope had a graph, so they all passed for constants. Add `create_graph=True`.")
+@second_derivative.mistake("No first derivative had a graph, so all looked constant. Add `create_graph=True`.")
 def _(f: Function, number: float) -> Any:
     t = torch.tensor(number, requires_grad=True)
-    (slope,) = torch.autograd.grad(f(t), t)
-    return torch.autograd.grad(slope, t)[0] if slope.requires_grad else torch.tensor(0.0)
+    (first,) = torch.autograd.grad(f(t), t)
+    return torch.autograd.grad(first, t)[0] if first.requires_grad else torch.tensor(0.0)
 
 
-@second_derivative.mistake("That is the first derivative. Take the slope of that slope.")
+@second_derivative.mistake("That is the first derivative. Differentiate it once more.")
 def _(f: Function, number: float) -> Any:
     t = torch.tensor(number, requires_grad=True)
     return torch.autograd.grad(f(t), t)[0]
@@ -222,8 +240,8 @@ def _(f: Function, number: float) -> Any:
 @second_derivative.mistake("`torch.autograd.grad` returns a tuple. Take the tensor out of it.")
 def _(f: Function, number: float) -> Any:
     t = torch.tensor(number, requires_grad=True)
-    (slope,) = torch.autograd.grad(f(t), t, create_graph=True)
-    return torch.autograd.grad(slope, t) if slope.requires_grad else torch.tensor(0.0)
+    (first,) = torch.autograd.grad(f(t), t, create_graph=True)
+    return torch.autograd.grad(first, t) if first.requires_grad else torch.tensor(0.0)
 
 
 def _approaches(torch: Any) -> list[tuple[Tensor, float]]:
@@ -305,7 +323,7 @@ def smooth_ramp(x: Tensor) -> Tensor:
     return torch.where(x > 20, x, curved)
 
 
-@smooth_ramp.mistake("A `nan` is born in the branch that is thrown away. Tidying that branch afterwards is too late.")
+@smooth_ramp.mistake("A `nan` arises in the branch that is thrown away. Tidying that branch afterward is too late.")
 def _(x: Tensor) -> Tensor:
     return torch.where(x > 20, x, (1 + x.exp().clamp(max=1e30)).log())
 
