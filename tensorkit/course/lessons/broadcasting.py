@@ -21,7 +21,7 @@ def _roads(torch: Any) -> list[tuple[Tensor, Tensor]]:
     inputs=_roads,
     hints=[
         "A column with a row gives a table of every pair. Which of the two should be the column?",
-        "Give `towns` the shape (towns, 1) with `unsqueeze`, subtract `stations`, and drop the signs with `abs()`.",
+        "Give `towns` the shape (towns, 1) with `unsqueeze`, subtract `stations`, and finish with `abs()`.",
     ],
 )
 def distances(towns: Tensor, stations: Tensor) -> Tensor:
@@ -158,7 +158,7 @@ def _(stock: Tensor, players: int) -> Tensor:
     return table
 
 
-@deal.mistake("`stock` is safe, but the expanded rows still share one set of slots. Use `repeat`.")
+@deal.mistake("`stock` is safe, but the expanded rows still share one set of locations. Use `repeat`.")
 def _(stock: Tensor, players: int) -> Tensor:
     table = stock.clone().expand(players, -1)
     table[-1, 0] += 1
@@ -221,6 +221,6 @@ def _(trips: Tensor, rates: Tensor, paid: Tensor) -> Tensor:
     return ((trips @ rates).squeeze(1) - paid).abs().sum()
 
 
-@average_miss.mistake("Misses in opposite directions cancel in the mean. Drop their signs before you average them.")
+@average_miss.mistake("Misses in opposite directions cancel in the mean. Take their absolute values first.")
 def _(trips: Tensor, rates: Tensor, paid: Tensor) -> Tensor:
     return ((trips @ rates).squeeze(1) - paid).mean().abs()

@@ -13,16 +13,16 @@ from tensorkit.course.mixed_values import mixed
 
 
 def draw_clock(start: int, steps: int) -> None:
-    """Draw `start + steps` in uint8 as a walk round a clock."""
+    """Draw `start + steps` in uint8 as a walk around a clock."""
     end, hour = (torch.tensor(start, dtype=torch.uint8) + steps).item(), 2 * np.pi / 256
     axes: Any = plt.figure(figsize=(3.2, 3.2)).add_subplot(projection="polar")
     axes.set(theta_zero_location="N", theta_direction=-1, ylim=(0, 1), yticks=[])
     axes.set_xticks(np.arange(0, 256, 32) * hour, map(str, range(0, 256, 32)))
     axes.grid(alpha=0.25)
     axes.plot(np.linspace(start, start + steps, 200) * hour, np.full(200, 0.88), color="#e06c0b", linewidth=3)
-    for value, colour in [(start, "#0072b2"), (end, "#e06c0b")]:
-        axes.plot(value * hour, 0.88, "o", color=colour, markersize=9)
-        axes.text(value * hour, 0.66, str(value), color=colour, ha="center", va="center", weight="bold")
+    for value, color in [(start, "#0072b2"), (end, "#e06c0b")]:
+        axes.plot(value * hour, 0.88, "o", color=color, markersize=9)
+        axes.text(value * hour, 0.66, str(value), color=color, ha="center", va="center", weight="bold")
     axes.text(0, 0, f"{start} + {steps} = {end}", ha="center", va="top", backgroundcolor="white")
     plt.show()
 
@@ -40,7 +40,7 @@ def _photographs(torch: Any) -> list[tuple[Tensor, int]]:
 @exercise(
     inputs=_photographs,
     hints=[
-        "Once a sum has wrapped round, nothing can tell 44 from 300. Make room before you add.",
+        "Once a sum has wrapped around, nothing can tell 44 from 300. Make room before you add.",
         "There are four steps: cast to a wider dtype, add, clamp, and cast back with `.to(torch.uint8)`.",
     ],
 )
@@ -48,7 +48,7 @@ def brighten(image: Tensor, amount: int) -> Tensor:
     return (image.long() + amount).clamp(0, 255).to(torch.uint8)
 
 
-@brighten.mistake("The sum had wrapped round before the clamp. Add and clamp in a wider dtype, then cast back.")
+@brighten.mistake("The sum had wrapped around before the clamp. Add and clamp in a wider dtype, then cast back.")
 def _(image: Tensor, amount: int) -> Tensor:
     return (image + amount).clamp(0, 255)
 
@@ -63,7 +63,7 @@ def _(image: Tensor, amount: int) -> Tensor:
     return (image.float() + amount).clamp(0, 255)
 
 
-@brighten.mistake("A negative amount can take a pixel below 0, and that wraps round too.")
+@brighten.mistake("A negative amount can take a pixel below 0, and that wraps around too.")
 def _(image: Tensor, amount: int) -> Tensor:
     return (image.long() + amount).clamp(max=255).to(torch.uint8)
 
@@ -100,7 +100,7 @@ def _(image: Tensor) -> Tensor:
     return (image.round() * 255).to(torch.uint8)
 
 
-@to_pixels.mistake("White is 255. Scale by 256, and it wraps round to black.")
+@to_pixels.mistake("White is 255. Scale by 256, and it wraps around to black.")
 def _(image: Tensor) -> Tensor:
     return (image * 256).round().long().to(torch.uint8)
 
@@ -118,7 +118,7 @@ def _answers(torch: Any) -> list[tuple[Tensor, Tensor]]:
     inputs=_answers,
     hints=[
         "`guesses == labels` is a mask. As a number, True is 1 and False is 0.",
-        "The mean of ones and zeros is the share of ones. Cast the mask with `.float()` first.",
+        "The mean of ones and zeros is the fraction of ones. Cast the mask with `.float()` first.",
     ],
 )
 def accuracy(guesses: Tensor, labels: Tensor) -> Tensor:
@@ -130,7 +130,7 @@ def _(guesses: Tensor, labels: Tensor) -> Tensor:
     return (guesses == labels).mean()
 
 
-@accuracy.mistake("`//` rounds down, so every share below 1 becomes 0. Use `/`.")
+@accuracy.mistake("`//` rounds down, so every fraction below 1 becomes 0. Use `/`.")
 def _(guesses: Tensor, labels: Tensor) -> Tensor:
     return (guesses == labels).sum() // len(labels)
 
@@ -145,7 +145,7 @@ def _(guesses: Tensor, labels: Tensor) -> Tensor:
     return (guesses == labels).double().mean()
 
 
-@accuracy.mistake("The share is right. Leave out `item()`, so that it stays a tensor.")
+@accuracy.mistake("The accuracy is right. Leave out `item()`, so that it stays a tensor.")
 def _(guesses: Tensor, labels: Tensor) -> Any:
     return (guesses == labels).float().mean().item()
 

@@ -122,7 +122,7 @@ def _(scores: Tensor, labels: Tensor) -> Tensor:
     return scores[labels]
 
 
-@true_scores.mistake("The two indices are the wrong way round. The images are axis 0, so the labels go second.")
+@true_scores.mistake("The two indices are the wrong way around. The images are axis 0, so the labels go second.")
 def _(scores: Tensor, labels: Tensor) -> Tensor:
     return scores[labels, torch.arange(len(labels))]
 
@@ -175,7 +175,7 @@ def _(tens: Tensor, ones: Tensor) -> Tensor:
     hints=[
         "Print the shape after each line, for a batch of 2 and for a batch of 1.",
         "With no argument, `squeeze` removes every axis of size 1. Name the one that you mean.",
-        "`reshape` never turns an image: it keeps the order of the numbers. Swap the last two axes with `transpose`.",
+        "`reshape` never transposes an image: it keeps the row-major order. Swap the last two axes with `transpose`.",
     ],
     check_sharing=False,
 )
@@ -194,7 +194,7 @@ def _(scans: Tensor) -> Tensor:
     return scans.reshape(-1, scans.shape[3], scans.shape[2])
 
 
-@prepare.mistake("The images are the right way round now. But a batch of one still loses its batch axis.")
+@prepare.mistake("The images are the right way around now. But a batch of one still loses its batch axis.")
 def _(scans: Tensor) -> Tensor:
     return scans.squeeze().transpose(-2, -1)
 

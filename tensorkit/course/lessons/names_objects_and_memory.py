@@ -20,7 +20,7 @@ def _averages(torch: Any) -> list[tuple[Tensor, Tensor]]:
 @exercise(
     inputs=_averages,
     hints=[
-        "`average = ...` would move the local name, and the caller would see nothing. You need writes.",
+        "`average = ...` would rebind the local name, and the caller would see nothing. You need writes.",
         "Scale `average` with `*=`, and then add to it with `+=`.",
     ],
 )
@@ -29,12 +29,12 @@ def update(average: Tensor, latest: Tensor) -> None:
     average += 0.25 * latest
 
 
-@update.mistake("The weights are the wrong way round: `average` keeps three quarters.")
+@update.mistake("The weights are the wrong way around: `average` keeps three quarters.")
 def _(average: Tensor, latest: Tensor) -> None:
     average[:] = 0.25 * average + 0.75 * latest
 
 
-@update.mistake("`average = ...` moves the local name to a new tensor. Write to the old one, with `*=` and `+=`.")
+@update.mistake("`average = ...` rebinds the local name. Write to the old one, with `*=` and `+=`.")
 def _(average: Tensor, latest: Tensor) -> None:
     average = 0.75 * average + 0.25 * latest
 
@@ -67,7 +67,7 @@ def _frames(torch: Any) -> list[tuple[Tensor, Tensor, Tensor]]:
 @exercise(
     inputs=_frames,
     hints=[
-        "`buffer = ...` moves a name. Which two spellings put a result into memory that exists already?",
+        "`buffer = ...` rebinds a name. Which two spellings put a result into memory that exists already?",
         "The function form of `-` is `torch.sub`, and it takes `out=`.",
     ],
 )
@@ -75,7 +75,7 @@ def subtract_into(buffer: Tensor, frame: Tensor, background: Tensor) -> None:
     torch.sub(frame, background, out=buffer)
 
 
-@subtract_into.mistake("`buffer = ...` only moves the local name. Use `out=buffer`, or `buffer[:] = ...`.")
+@subtract_into.mistake("`buffer = ...` only rebinds the local name. Use `out=buffer`, or `buffer[:] = ...`.")
 def _(buffer: Tensor, frame: Tensor, background: Tensor) -> None:
     buffer = frame - background  # noqa: F841
 
@@ -110,7 +110,7 @@ def _tables(torch: Any) -> list[tuple[Tensor, int, int]]:
     inputs=_tables,
     hints=[
         "The first write destroys one of the rows. You need its values somewhere else by then.",
-        "`table[i]` is a view, and `table[i].clone()` is a record. Keep that, and then write both rows.",
+        "`table[i]` is a view, and `table[i].clone()` is a copy. Keep that, and then write both rows.",
     ],
 )
 def swap_rows(table: Tensor, i: int, j: int) -> None:
@@ -204,7 +204,7 @@ def _quizzes(torch: Any) -> list[tuple[Tensor, list[int], int]]:
     inputs=_quizzes,
     hints=[
         "How many tensor objects are there in `totals`? Try `totals[0] is totals[1]`.",
-        "Multiplying a list repeats its arrows, and not what they point at. Then `+=` writes to the one tensor.",
+        "Multiplying a list repeats its references, and copies no tensor. Then `+=` writes to the one tensor.",
         "Make a new tensor for each team, with a list comprehension.",
     ],
 )

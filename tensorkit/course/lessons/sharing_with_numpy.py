@@ -15,7 +15,7 @@ from tensorkit.course.mixed_values import mixed
     inputs=lambda torch: [torch.tensor([0.5, -1.0, 2.0]), torch.arange(6).reshape(2, 3), mixed(torch, 3, 1).double()],
     hints=[
         "`numpy()` gives an array, but on the tensor's own memory. You need a copy as well.",
-        "Either `clone()` the tensor first, or `copy()` the array afterwards.",
+        "Either `clone()` the tensor first, or `copy()` the array afterward.",
     ],
 )
 def record(weights: Tensor) -> NDArray[Any]:
@@ -49,7 +49,7 @@ def _of_three_dtypes(torch: Any) -> list[NDArray[Any]]:
 
 @exercise(
     inputs=_of_three_dtypes,
-    hints=["Which of the three ways in always copies?", "`torch.tensor` takes a `dtype=`."],
+    hints=["Which of the three functions always copies?", "`torch.tensor` takes a `dtype=`."],
 )
 def own_floats(array: NDArray[Any]) -> Tensor:
     return torch.tensor(array, dtype=torch.float32)
@@ -77,7 +77,7 @@ def _signed(torch: Any) -> list[NDArray[Any]]:
 @exercise(
     inputs=_signed,
     hints=[
-        "Every step from `array` to the write has to share memory: the way in, the slice and the method.",
+        "Every step from `array` to the write has to share memory: the conversion, the slice and the method.",
         "Use `torch.from_numpy`, select `[:, 0]`, and call `clamp_` with `min=0`.",
     ],
 )
@@ -123,14 +123,14 @@ def _(array: NDArray[Any]) -> Tensor:
     ],
     hints=[
         "The channels are the last axis, and reversing them gives red, green, blue.",
-        "Cross over and then `flip` axis 2. Or take `photo[:, :, ::-1]`, and `copy()` it before you cross.",
+        "Convert it and then `flip` axis 2. Or take `photo[:, :, ::-1]`, and `copy()` it before you convert it.",
     ],
 )
 def to_rgb(photo: NDArray[Any]) -> Tensor:
     return torch.from_numpy(photo).flip(2)
 
 
-@to_rgb.mistake("Reversing the array gave it a negative stride. `copy()` it before you cross.")
+@to_rgb.mistake("Reversing the array gave it a negative stride. `copy()` it before you convert it.")
 def _(photo: NDArray[Any]) -> Tensor:
     return torch.from_numpy(photo[:, :, ::-1])
 

@@ -25,6 +25,6 @@ def _(x: Tensor) -> Tensor:
     return x**2
 
 
-@double.mistake("Nearly: `2.0` turns whole numbers into floats. Write `2`, with no decimal point.")
+@double.mistake("Nearly: `2.0` turns integers into floats. Write `2`, with no decimal point.")
 def _(x: Tensor) -> Tensor:
     return x * 2.0

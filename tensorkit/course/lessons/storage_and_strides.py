@@ -24,14 +24,14 @@ def _elements(torch: Any) -> list[tuple[Tensor, int, int]]:
     inputs=_elements,
     hints=[
         "Start at `x.storage_offset()`. Then take `i` steps along axis 0 and `j` steps along axis 1.",
-        "One step along axis 0 moves `x.stride(0)` slots.",
+        "One step along axis 0 moves `x.stride(0)` locations.",
     ],
 )
 def slot(x: Tensor, i: int, j: int) -> int:
     return x.storage_offset() + i * x.stride(0) + j * x.stride(1)
 
 
-@slot.mistake("A view need not begin at slot 0. Add its offset.")
+@slot.mistake("A view need not begin at location 0. Add its offset.")
 def _(x: Tensor, i: int, j: int) -> int:
     return i * x.stride(0) + j * x.stride(1)
 
@@ -46,7 +46,7 @@ def _(x: Tensor, i: int, j: int) -> int:
     return i * x.shape[1] + j
 
 
-@slot.mistake("A step across is not always one slot. Multiply `j` by its stride too.")
+@slot.mistake("A step across is not always one location. Multiply `j` by its stride too.")
 def _(x: Tensor, i: int, j: int) -> int:
     return x.storage_offset() + i * x.stride(0) + j
 
@@ -71,7 +71,7 @@ def channels_first(photos: Tensor) -> Tensor:
     return photos.permute(0, 3, 1, 2)
 
 
-@channels_first.mistake("That is the ruined flag again: `reshape` and `view` keep the reading order. Use `permute`.")
+@channels_first.mistake("That is the ruined flag again: `reshape` and `view` keep the row-major order. Use `permute`.")
 def _(photos: Tensor) -> Tensor:
     count, height, width, channels = photos.shape
     return photos.reshape(count, channels, height, width)
@@ -132,7 +132,7 @@ def _(x: Tensor) -> Tensor:
     return x.contiguous().view(-1)
 
 
-@flat_copy.mistake("`resize_` ignores the strides, so it gives the storage's order and not the reading order.")
+@flat_copy.mistake("`resize_` ignores the strides, so it gives the storage's order and not the row-major order.")
 def _(x: Tensor) -> Tensor:
     return x.clone().resize_(x.numel())
 
@@ -145,7 +145,7 @@ def _songs(torch: Any) -> list[Tensor]:
 @exercise(
     inputs=_songs,
     hints=[
-        "`view` keeps the reading order. Into rows of what length does left, right, left, right fall naturally?",
+        "`view` keeps the row-major order. Into rows of what length does left, right, left, right fall naturally?",
         "First make one row for each moment, with its left and right sample. Then swap the two axes.",
     ],
 )

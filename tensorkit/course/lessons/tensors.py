@@ -104,7 +104,7 @@ def _(image: Tensor) -> Tensor:
     return image.fill_(0.5)
 
 
-@grey_card.mistake("The shape and the dtype are right, but 0 is black. Mid-grey is 0.5.")
+@grey_card.mistake("The shape and the dtype are right, but 0 is black. Mid-gray is 0.5.")
 def _(image: Tensor) -> Tensor:
     return torch.zeros_like(image)
 

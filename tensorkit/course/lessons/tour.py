@@ -114,7 +114,7 @@ def _rides(torch: Any) -> list[tuple[float, Tensor, Tensor]]:
     hints=[
         "Begin with `rate = torch.tensor(guess, requires_grad=True)`.",
         "The loss is `((rate * km - paid) ** 2).mean()`.",
-        "Call `loss.backward()`. It returns nothing, and leaves the slope in `rate.grad`.",
+        "Call `loss.backward()`. It returns nothing, and leaves the derivative in `rate.grad`.",
     ],
 )
 def slope(guess: float, km: Tensor, paid: Tensor) -> Any:
@@ -139,17 +139,17 @@ def _(guess: float, km: Tensor, paid: Tensor) -> None:
     ((torch.tensor(guess, requires_grad=True) * km - paid) ** 2).backward()
 
 
-@slope.mistake("That is the rate. The slope is in its `.grad`.")
+@slope.mistake("That is the rate. The derivative is in its `.grad`.")
 def _(guess: float, km: Tensor, paid: Tensor) -> Tensor:
     return torch.tensor(guess, requires_grad=True)
 
 
-@slope.mistake("That is the loss. Its slope is in the `.grad` of the rate, after `backward()`.")
+@slope.mistake("That is the loss. Its derivative is in the `.grad` of the rate, after `backward()`.")
 def _(guess: float, km: Tensor, paid: Tensor) -> Tensor:
     return ((torch.tensor(guess, requires_grad=True) * km - paid) ** 2).mean()
 
 
-@slope.mistake("That is the slope of the sum of the squared errors. Take their mean.")
+@slope.mistake("That is the derivative of the sum of the squared errors. Take their mean.")
 def _(guess: float, km: Tensor, paid: Tensor) -> Tensor:
     return (2 * (guess * km - paid) * km).sum()
 
@@ -159,7 +159,7 @@ def _(guess: float, km: Tensor, paid: Tensor) -> Tensor:
     return 2 * (guess * km - paid).mean() * km.mean()
 
 
-@slope.mistake("That is the slope of the average size of the errors. Square them with `** 2`, in place of `abs()`.")
+@slope.mistake("That is the derivative of the mean absolute error. Square the errors with `** 2`, in place of `abs()`.")
 def _(guess: float, km: Tensor, paid: Tensor) -> Tensor:
     return ((guess * km - paid).sign() * km).mean()
 

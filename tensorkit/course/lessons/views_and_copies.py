@@ -142,7 +142,7 @@ def walk(start: Tensor, moves: Tensor) -> list[Tensor]:
     return visited
 
 
-@walk.mistake("That is one bug mended. But `position` begins as another name for `start`, and `+=` writes to it.")
+@walk.mistake("That is one bug fixed. But `position` begins as another name for `start`, and `+=` writes to it.")
 def _(start: Tensor, moves: Tensor) -> list[Tensor]:
     return [start.add_(move).clone() for move in moves]
 
