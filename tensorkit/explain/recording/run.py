@@ -64,6 +64,7 @@ class Parameter:
     last_values: tuple[float, ...] = ()
     changed_at: list[int] = field(default_factory=list)  # The passes by which it was seen to have changed.
     has_had_gradient: bool = False
+    is_reached: bool = False  # By a watched backward pass, so its gradient is not one left from before the run.
     is_differentiated: bool = False  # It was an input of autograd.grad.
     was_loaded: bool = False
     has_equal_units: bool = False  # When last seen: all its rows were alike, or all its columns.

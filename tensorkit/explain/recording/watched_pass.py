@@ -84,7 +84,7 @@ class WatchedPass:
             # A checkpoint's parameters get their gradient from a pass within this one.
             if after is not None and (parameter in self.reached or repr(after) != repr(before)):
                 self.event.gradients[parameter] = Gradient(before, after)
-                parameter.has_had_gradient = True
+                parameter.has_had_gradient = parameter.is_reached = True
         for target, gradient in zip(instances_in(self.targets, tensor_type), result or (), strict=False):
             if gradient is None:
                 continue

@@ -195,6 +195,14 @@ def test_a_model_with_no_product_shows_its_parameters(torch):
     assert {layer.name: each.gradient for layer, each in sample.layers.items()} == {"w": 3, "b": 1}
 
 
+def test_an_earlier_model_that_still_has_its_gradients_is_left_out(torch):
+    earlier, model = torch.nn.Linear(2, 3), torch.nn.Linear(2, 1)
+    earlier(torch.ones(1, 2)).sum().backward()
+    with explain.diagnose(library=torch.__name__) as report:
+        model(torch.ones(1, 2)).sum().backward()
+    assert [layer.name for layer in progress_of(report).layers] == ["model"]
+
+
 @pytest.mark.parametrize("is_reentrant", [False, True])
 def test_a_checkpointed_layer_has_its_gradient(torch, is_reentrant):
     checkpoint = importlib.import_module(f"{torch.__name__}.utils.checkpoint").checkpoint

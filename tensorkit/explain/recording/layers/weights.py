@@ -110,7 +110,7 @@ class Weights:
         has_products = any(weight.layer.output for weight in self.all)
         for tensor, parameter in self.values.parameters.items():
             is_wanted = (parameter.is_nn_parameter and len(parameter.shape) > 1) or not has_products
-            if is_wanted and not self.by_tensor.get(tensor) and is_leaf(tensor) and tensor.grad is not None:
+            if is_wanted and not self.by_tensor.get(tensor) and is_leaf(tensor) and parameter.is_reached:
                 self.of(tensor)
 
     def name_from_variables(self) -> None:
