@@ -15,24 +15,25 @@ from notebooks.running import code_cells, read, run, shown
 import tensorkit
 from tensorkit.course.lesson_files import find_lesson
 from tensorkit.course.lessons import build_it_yourself as exercises
-from tensorkit.course.lessons.build_it_yourself import Recipe, Value
+from tensorkit.course.lessons.build_it_yourself import Geometry, Value
 
 LESSON = find_lesson("build-it")
 CELLS = {cell.id: cell for cell in read(LESSON).cells}
 GRADIENT = """waiting_for, ready, sums = count_uses(root), [root], Counter({root: 1.0})
     for value in ready:
-        for receiver, slope in value.edges:
-            sums[receiver] += slope * sums[value]
+        for receiver, derivative in value.edges:
+            sums[receiver] += derivative * sums[value]
             waiting_for[receiver] -= 1
             if not waiting_for[receiver]:
                 ready.append(receiver)
     return sums[leaf]"""
+# With the name that the class had in release 0.1.0.
 TAKE = """rows = range(x.shape[0])[start:stop:step]
     return Recipe((len(rows),) + x.shape[1:], (step * x.strides[0],) + x.strides[1:], row(x, start).offset)"""
 BLANKS = {
     "transpose": ["[2, 4]"],
     "exercise-take": [TAKE],
-    "exercise-stretch": ["Recipe((count,) + x.shape, (0,) + x.strides, x.offset)"],
+    "exercise-stretch": ["Geometry((count,) + x.shape, (0,) + x.strides, x.offset)"],
     "doubling": ["31"],
     "exercise-gradient": [GRADIENT],
     "slip": ["6"],
@@ -59,15 +60,15 @@ def test_a_learner_can_get_everything_right(torch):
     assert shown(cells["against-real-backward"])[0].split() == ["yours:", "65536.0", "real:", "65536.0"]
 
 
-def recipe_of(x):
-    return Recipe(tuple(x.shape), x.stride(), x.storage_offset())
+def geometry_of(x):
+    return Geometry(tuple(x.shape), x.stride(), x.storage_offset())
 
 
-def test_the_solutions_give_the_recipes_of_real_views(torch):
+def test_the_solutions_give_the_geometries_of_real_views(torch):
     x = torch.zeros(3, 2, 7).permute(2, 0, 1)[:, 1:]
     for (start, stop), step in itertools.product(itertools.combinations(range(8), 2), [1, 2, 3]):
-        assert exercises.take._solution(recipe_of(x), start, stop, step) == recipe_of(x[start:stop:step])
-    assert exercises.stretch._solution(recipe_of(x), 4) == recipe_of(x.expand(4, *x.shape))
+        assert exercises.take._solution(geometry_of(x), start, stop, step) == geometry_of(x[start:stop:step])
+    assert exercises.stretch._solution(geometry_of(x), 4) == geometry_of(x.expand(4, *x.shape))
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -84,7 +85,9 @@ def test_the_solution_gives_the_gradients_of_real_graphs(torch, seed):
 
 def test_a_pass_that_follows_every_path_is_refused_although_its_numbers_are_right():
     def gradient(root, leaf):
-        return 1.0 if root is leaf else sum(slope * gradient(receiver, leaf) for receiver, slope in root.edges)
+        return (
+            1.0 if root is leaf else sum(derivative * gradient(receiver, leaf) for receiver, derivative in root.edges)
+        )
 
     assert exercises.gradient.check(gradient).message.endswith("pass it on just once.")
 

@@ -130,7 +130,7 @@ def test_the_project_can_be_finished_and_only_then_leaves_a_file(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["my-reader.pt"]
 
 
-def test_the_last_lesson_is_the_same_without_pytorch(tmp_path):
+def test_lesson_20_is_the_same_without_pytorch(tmp_path):
     lesson = find_lesson("20-on-to")
     notebook = read(lesson)
     notebook.cells.insert(0, nbformat.v4.new_code_cell("import sys; sys.modules['torch'] = None"))

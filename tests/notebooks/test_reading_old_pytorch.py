@@ -136,7 +136,7 @@ def test_each_stage_of_porting_the_script_gets_its_own_advice(torch):
     stages = [
         ("has no axis to index.", "loss.data[0]", "loss"),
         ("`~` inverts it.", "(1 - right)", "(~right)"),
-        ("keeps every step's graph", "append(loss)", "append(loss.item())"),
+        ("keeps every iteration's graph", "append(loss)", "append(loss.item())"),
         ("sum of a plain tensor", ".sum()", ".sum().item()"),
         ("`volatile` does nothing now", "scores = model", "with torch.no_grad():\n        scores = model"),
         ("`Variable` is still there", "", ""),

@@ -13,7 +13,7 @@ from tensorkit.course import exercise
 
 
 @dataclass(frozen=True, eq=False)
-class Recipe:
+class Geometry:
     """The lesson's class over again. The learner's is another class, so it is compared by what it holds."""
 
     shape: tuple[int, ...]
@@ -24,14 +24,14 @@ class Recipe:
         return all(getattr(other, name, None) == mine for name, mine in vars(self).items())
 
 
-def _slices(torch: Any) -> list[tuple[Recipe, int, int, int]]:
+def _slices(torch: Any) -> list[tuple[Geometry, int, int, int]]:
     return [
-        (Recipe((5,), (1,), 0), 1, 4, 1),
-        (Recipe((4, 3), (3, 1), 0), 1, 3, 1),
-        (Recipe((6, 2), (2, 1), 0), 0, 6, 2),
-        (Recipe((7, 2, 2), (1, 14, 7), 5), 2, 7, 2),
-        (Recipe((9, 1), (2, 5), 3), 4, 6, 5),
-        (Recipe((8,), (3,), 1), 0, 7, 3),
+        (Geometry((5,), (1,), 0), 1, 4, 1),
+        (Geometry((4, 3), (3, 1), 0), 1, 3, 1),
+        (Geometry((6, 2), (2, 1), 0), 0, 6, 2),
+        (Geometry((7, 2, 2), (1, 14, 7), 5), 2, 7, 2),
+        (Geometry((9, 1), (2, 5), 3), 4, 6, 5),
+        (Geometry((8,), (3,), 1), 0, 7, 3),
     ]
 
 
@@ -43,83 +43,83 @@ def _slices(torch: Any) -> list[tuple[Recipe, int, int, int]]:
         "To replace the first item of a tuple, write `(first, *old[1:])`.",
     ],
 )
-def take(x: Recipe, start: int, stop: int, step: int) -> Recipe:
+def take(x: Geometry, start: int, stop: int, step: int) -> Geometry:
     shape = (len(range(start, stop, step)), *x.shape[1:])
     strides = (x.strides[0] * step, *x.strides[1:])
-    return Recipe(shape, strides, x.offset + start * x.strides[0])
+    return Geometry(shape, strides, x.offset + start * x.strides[0])
 
 
-def _rows(x: Recipe, count: int, step: int, offset: int) -> Recipe:
-    return Recipe((count, *x.shape[1:]), (x.strides[0] * step, *x.strides[1:]), offset)
+def _rows(x: Geometry, count: int, step: int, offset: int) -> Geometry:
+    return Geometry((count, *x.shape[1:]), (x.strides[0] * step, *x.strides[1:]), offset)
 
 
-@take.mistake("`start` counts rows, and the offset counts slots. Each row that you skip is one stride long.")
-def _(x: Recipe, start: int, stop: int, step: int) -> Recipe:
+@take.mistake("`start` counts rows, and the offset counts locations. Each row that you skip is one stride long.")
+def _(x: Geometry, start: int, stop: int, step: int) -> Geometry:
     return _rows(x, len(range(start, stop, step)), step, x.offset + start)
 
 
 @take.mistake("`x` may be a view already. Add to its offset, and do not start again from 0.")
-def _(x: Recipe, start: int, stop: int, step: int) -> Recipe:
+def _(x: Geometry, start: int, stop: int, step: int) -> Geometry:
     return _rows(x, len(range(start, stop, step)), step, start * x.strides[0])
 
 
 @take.mistake("`2:7:2` has three rows: 2, 4 and 6. Let `len(range(start, stop, step))` count them.")
-def _(x: Recipe, start: int, stop: int, step: int) -> Recipe:
+def _(x: Geometry, start: int, stop: int, step: int) -> Geometry:
     return _rows(x, (stop - start) // step, step, x.offset + start * x.strides[0])
 
 
 @take.mistake("To skip rows, the first stride has to grow too.")
-def _(x: Recipe, start: int, stop: int, step: int) -> Recipe:
+def _(x: Geometry, start: int, stop: int, step: int) -> Geometry:
     return _rows(x, len(range(start, stop, step)), 1, x.offset + start * x.strides[0])
 
 
 @take.mistake("That puts a tuple inside a tuple. A `*` spreads its items out, as in `(9, *old[1:])`.")
-def _(x: Recipe, start: int, stop: int, step: int) -> Recipe:
+def _(x: Geometry, start: int, stop: int, step: int) -> Geometry:
     right: Any = _rows(x, len(range(start, stop, step)), step, x.offset + start * x.strides[0])
-    return Recipe((right.shape[0], right.shape[1:]), (right.strides[0], right.strides[1:]), right.offset)
+    return Geometry((right.shape[0], right.shape[1:]), (right.strides[0], right.strides[1:]), right.offset)
 
 
 @take.mistake("The numbers are right, but the shape and the strides should be tuples. `tuple(...)` makes one.")
-def _(x: Recipe, start: int, stop: int, step: int) -> Recipe:
+def _(x: Geometry, start: int, stop: int, step: int) -> Geometry:
     right = _rows(x, len(range(start, stop, step)), step, x.offset + start * x.strides[0])
     shape: Any = list(right.shape)
     strides: Any = list(right.strides)
-    return Recipe(shape, strides, right.offset)
+    return Geometry(shape, strides, right.offset)
 
 
 @exercise(
     inputs=lambda torch: [
-        (Recipe((3,), (1,), 0), 2),
-        (Recipe((2, 2), (1, 4), 6), 5),
-        (Recipe((1, 3, 2), (0, 2, 7), 1), 1),
+        (Geometry((3,), (1,), 0), 2),
+        (Geometry((2, 2), (1, 4), 6), 5),
+        (Geometry((1, 3, 2), (0, 2, 7), 1), 1),
     ],
     hints=[
         "How far through the storage should a step along the new axis move?",
         "Put `count` in front of the shape, and 0 in front of the strides.",
     ],
 )
-def stretch(x: Recipe, count: int) -> Recipe:
-    return Recipe((count, *x.shape), (0, *x.strides), x.offset)
+def stretch(x: Geometry, count: int) -> Geometry:
+    return Geometry((count, *x.shape), (0, *x.strides), x.offset)
 
 
-@stretch.mistake("That stride leads to slots after the end of `x`. Every step has to land on the same ones.")
-def _(x: Recipe, count: int) -> Recipe:
-    return Recipe((count, *x.shape), (x.shape[0] * x.strides[0], *x.strides), x.offset)
+@stretch.mistake("That stride leads to locations after the end of `x`. Every step has to land on the same ones.")
+def _(x: Geometry, count: int) -> Geometry:
+    return Geometry((count, *x.shape), (x.shape[0] * x.strides[0], *x.strides), x.offset)
 
 
-@stretch.mistake("A stride of 1 moves along the storage. Every step has to land on the same slots.")
-def _(x: Recipe, count: int) -> Recipe:
-    return Recipe((count, *x.shape), (1, *x.strides), x.offset)
+@stretch.mistake("A stride of 1 moves along the storage. Every step has to land on the same locations.")
+def _(x: Geometry, count: int) -> Geometry:
+    return Geometry((count, *x.shape), (1, *x.strides), x.offset)
 
 
 @stretch.mistake("There is one stride for each axis, so the new axis needs one too.")
-def _(x: Recipe, count: int) -> Recipe:
-    return Recipe((count, *x.shape), x.strides, x.offset)
+def _(x: Geometry, count: int) -> Geometry:
+    return Geometry((count, *x.shape), x.strides, x.offset)
 
 
 @stretch.mistake("The first element has not moved, so keep the offset of `x`.")
-def _(x: Recipe, count: int) -> Recipe:
-    return Recipe((count, *x.shape), (0, *x.strides), 0)
+def _(x: Geometry, count: int) -> Geometry:
+    return Geometry((count, *x.shape), (0, *x.strides), 0)
 
 
 class Value:
@@ -185,8 +185,9 @@ def _graphs(torch: Any) -> list[tuple[Value, Value]]:
     inputs=_graphs,
     hints=[
         "Begin with `waiting_for = count_uses(root)`, `sums = {root: 1.0}` and `ready = [root]`.",
-        "The loop is `while ready:`. Take `value = ready.pop()`, and go through `for receiver, slope in value.edges:`.",
-        "Add with `sums[receiver] = sums.get(receiver, 0.0) + sums[value] * slope`. Then take 1 from "
+        "The loop is `while ready:`. Take `value = ready.pop()`, and go through "
+        "`for receiver, derivative in value.edges:`.",
+        "Add with `sums[receiver] = sums.get(receiver, 0.0) + sums[value] * derivative`. Then take 1 from "
         "`waiting_for[receiver]`, and append `receiver` to `ready` if that leaves 0.",
     ],
 )
@@ -196,8 +197,8 @@ def gradient(root: Value, leaf: Value) -> float:
     ready = [root]
     while ready:
         value = ready.pop()
-        for receiver, slope in value.edges:
-            sums[receiver] = sums.get(receiver, 0.0) + sums[value] * slope
+        for receiver, derivative in value.edges:
+            sums[receiver] = sums.get(receiver, 0.0) + sums[value] * derivative
             waiting_for[receiver] -= 1
             if waiting_for[receiver] == 0:
                 ready.append(receiver)
@@ -207,27 +208,27 @@ def gradient(root: Value, leaf: Value) -> float:
 def _faulty_pass(root: Value, leaf: Value, fault: str) -> float:
     waiting_for, sums, ready = count_uses(root), {root: 1.0}, [root]
     while ready:
-        for receiver, slope in (value := ready.pop()).edges:
-            share = slope if fault == "no chain" else sums[value] * slope
-            sums[receiver] = share if fault == "overwrites" else sums.get(receiver, 0.0) + share
+        for receiver, derivative in (value := ready.pop()).edges:
+            term = derivative if fault == "no chain" else sums[value] * derivative
+            sums[receiver] = term if fault == "overwrites" else sums.get(receiver, 0.0) + term
             waiting_for[receiver] -= 1
             if fault == "never waits" or not waiting_for[receiver]:
                 ready.append(receiver)
     return sums[leaf]
 
 
-@gradient.mistake("A second share replaces the first. Where paths meet, gradients add.")
+@gradient.mistake("A second contribution replaces the first. Where paths meet, gradients add.")
 def _(root: Value, leaf: Value) -> float:
     return _faulty_pass(root, leaf, "overwrites")
 
 
-@gradient.mistake("That value is not in your dict until its first share comes. `sums.get(receiver, 0.0)` starts at 0.")
+@gradient.mistake("That value is not in your dict until a gradient arrives. `sums.get(receiver, 0.0)` starts at 0.")
 def _(root: Value, leaf: Value) -> float:
     first_receiver, _ = root.edges[0]
     return {root: 1.0}[first_receiver]
 
 
-@gradient.mistake("That sends the slope alone. Multiply it by the gradient that has reached this value.")
+@gradient.mistake("That sends the derivative alone. Multiply it by the gradient that has reached this value.")
 def _(root: Value, leaf: Value) -> float:
     return _faulty_pass(root, leaf, "no chain")
 
@@ -285,7 +286,7 @@ def _(x: Tensor, step: float) -> Tensor:
     return (x / step).round() * step
 
 
-@snap.mistake("The slope is 1, but `backward` returns the slope times `grad`.")
+@snap.mistake("The derivative is 1, but `backward` returns the derivative times `grad`.")
 def _(x: Tensor, step: float) -> Any:
     return _with_backward(torch, (x / step).round() * step, lambda grad: (grad * 0 + 1, None), x, step)
 
@@ -305,7 +306,7 @@ def _(x: Tensor, step: float) -> Any:
     return _with_backward(torch, (x / step).floor() * step, lambda grad: (grad, None), x, step)
 
 
-@snap.mistake("That rounds to whole numbers. Divide by `step`, round, and multiply by `step` again.")
+@snap.mistake("That rounds to integers. Divide by `step`, round, and multiply by `step` again.")
 def _(x: Tensor, step: float) -> Any:
     return _with_backward(torch, x.round(), lambda grad: (grad, None), x, step)
 
@@ -318,7 +319,7 @@ def _(x: Tensor, step: float) -> Any:
     ],
     hints=[
         "In the author's test, every element of `grad` is 1. Which mistake would that hide?",
-        "`backward` never uses its argument. The chain rule multiplies `grad` by the slope.",
+        "`backward` never uses its argument. The chain rule multiplies `grad` by the derivative.",
     ],
 )
 def softplus(x: Tensor) -> Any:
@@ -336,6 +337,6 @@ def softplus(x: Tensor) -> Any:
     return Softplus.apply(x)
 
 
-@softplus.mistake("That passes `grad` on as it came. Keep the slope as well, and multiply the two.")
+@softplus.mistake("That passes `grad` on as it came. Keep the derivative as well, and multiply the two.")
 def _(x: Tensor) -> Any:
     return _with_backward(torch, (1 + x.exp()).log(), lambda grad: grad, x)

@@ -136,7 +136,10 @@ def _results(torch: Any) -> list[Tensor]:
 
 @device_exercise(
     inputs=_results,
-    hints=["NumPy knows about neither graphs nor GPUs. Leave both.", "Call `detach()`, `cpu()` and `numpy()`, in order."],
+    hints=[
+        "NumPy knows about neither graphs nor GPUs. Leave both.",
+        "Call `detach()`, `cpu()` and `numpy()`, in order.",
+    ],
     check_sharing=False,
 )
 def to_array(x: Tensor) -> Any:

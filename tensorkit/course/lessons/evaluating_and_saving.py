@@ -64,7 +64,7 @@ def _(model: Any, images: Tensor) -> Any:
         return model.eval()(images)
 
 
-@evaluate.mistake("Two things are left: stop the recording, and put the mode back afterwards.")
+@evaluate.mistake("Two things are left: stop the recording, and put the mode back afterward.")
 def _(model: Any, images: Tensor) -> Any:
     return model.eval()(images)
 
@@ -144,7 +144,7 @@ def _(model: Any, file: Any) -> Any:
     return checkpoint["epoch"]
 
 
-@restore.mistake("Assigning to `model` only moves a name. `load_state_dict` writes into the caller's model.")
+@restore.mistake("Assigning to `model` only rebinds a name. `load_state_dict` writes into the caller's model.")
 def _(model: Any, file: Any) -> Any:
     checkpoint = torch.load(file)
     model = checkpoint["model"]  # noqa: F841
@@ -209,8 +209,8 @@ def _runs(torch: Any) -> list[tuple[Any, Tensor, Tensor, int]]:
 @exercise(
     inputs=_runs,
     hints=[
-        "Print `model.training` just before the training step, on every turn.",
-        "`eval()` lasts until something undoes it. Begin every turn with `model.train()`.",
+        "Print `model.training` just before the training step, in every epoch.",
+        "`eval()` lasts until something undoes it. Begin every epoch with `model.train()`.",
     ],
 )
 def fit(model: Any, images: Tensor, labels: Tensor, epochs: int) -> Any:
@@ -226,7 +226,7 @@ def fit(model: Any, images: Tensor, labels: Tensor, epochs: int) -> Any:
     return loss.item()
 
 
-@fit.mistake("Keep the `eval()`. Without it, dropout spoils the measurement.")
+@fit.mistake("Keep the `eval()`. Without it, dropout spoils the evaluation.")
 def _(model: Any, images: Tensor, labels: Tensor, epochs: int) -> Any:
     model.train()
     optimizer = torch.optim.SGD(model.parameters(), lr=0.5)
@@ -238,7 +238,7 @@ def _(model: Any, images: Tensor, labels: Tensor, epochs: int) -> Any:
     return loss.item()
 
 
-@fit.mistake("Nearly. Switch at the start of each turn, not at the end, so that the model comes back ready for use.")
+@fit.mistake("Nearly. Switch at the start of each epoch, so that the model comes back in evaluation mode.")
 def _(model: Any, images: Tensor, labels: Tensor, epochs: int) -> Any:
     model.train()
     optimizer = torch.optim.SGD(model.parameters(), lr=0.5)

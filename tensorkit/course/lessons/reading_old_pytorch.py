@@ -89,7 +89,7 @@ def _(w: Tensor, steps: int) -> None:
     w *= 0.5
 
 
-@decay.mistake("`w = w * 0.5` only moves a name. The old code wrote to the caller's tensor.")
+@decay.mistake("`w = w * 0.5` only rebinds a name. The old code wrote to the caller's tensor.")
 def _(w: Tensor, steps: int) -> list[float]:
     return [w[0].item() / 2 ** (step + 1) for step in range(steps)]
 
@@ -155,7 +155,7 @@ def _data_sets(torch: Any) -> list[tuple[Tensor, ...]]:
 @_port(
     inputs=_data_sets,
     hints=[
-        "Two lines raise errors. Mend those first, with the table of changes to hand.",
+        "Two lines raise errors. Fix those first, with the help of the table of changes.",
         "Two more have changed in silence. What did `volatile` promise? What did `sum()` of a plain tensor give?",
         "You need `item()` twice, `~` once, and `with torch.no_grad():`. Then drop each `Variable` and `.data`.",
     ],
@@ -193,7 +193,7 @@ def _ported_but_for(torch: Any, data: tuple[Tensor, ...], *left: str) -> dict[st
     return {"losses": losses, "scores": scores, "errors": errors if "errors" in left else errors.item()}
 
 
-LOSS_ADVICE = "A list of loss tensors keeps every step's graph. `loss.data[0]` was a number: use `item()`."
+LOSS_ADVICE = "A list of loss tensors keeps every iteration's graph. `loss.data[0]` was a number: use `item()`."
 SUM_ADVICE = "In 0.3 the sum of a plain tensor was a Python number. Today it needs `item()`."
 
 
@@ -337,7 +337,7 @@ def _(minutes: Tensor, smoke: Tensor, heat: Tensor, gas: Tensor) -> Tensor:
     return minutes[(smoke > 0.5) | (heat > 0.5) | (gas > 0.5)] // 60
 
 
-@alarm_hours.mistake("The hours are integers now. But a sum of bools never reaches 2, even if you cast it afterwards.")
+@alarm_hours.mistake("The hours are integers now. But a sum of bools never reaches 2, even if you cast it afterward.")
 def _(minutes: Tensor, smoke: Tensor, heat: Tensor, gas: Tensor) -> Tensor:
     return minutes[:0] // 60
 

@@ -12,7 +12,7 @@ from tensorkit.course.mixed_values import mixed
     inputs=lambda torch: [(64, 16, 10), (4, 5, 3), (6, 1, 2)],
     result_inputs=lambda torch, pixels, hidden, classes: [mixed(torch, 3, 2, pixels // 2)],
     hints=[
-        "Give `nn.Sequential` the four layers. `nn.Flatten()` and `nn.ReLU()` need no sizes, just brackets.",
+        "Give `nn.Sequential` the four layers. `nn.Flatten()` and `nn.ReLU()` need no sizes, just parentheses.",
         "`nn.Linear` takes the number of inputs, then the number of outputs. The first is `nn.Linear(pixels, hidden)`.",
     ],
 )
@@ -25,7 +25,7 @@ def make_network(pixels: int, hidden: int, classes: int) -> Any:
     )
 
 
-@make_network.mistake("With no `nn.ReLU()` between them, two linear layers can do no more than one.")
+@make_network.mistake("With no activation function between them, two linear layers do no more than one.")
 def _(pixels: int, hidden: int, classes: int) -> Any:
     return torch.nn.Sequential(torch.nn.Flatten(), torch.nn.Linear(pixels, hidden), torch.nn.Linear(hidden, classes))
 
@@ -47,7 +47,7 @@ def _(pixels: int, hidden: int, classes: int) -> Any:
     return torch.nn.Sequential(torch.nn.Flatten(), first, torch.nn.ReLU(), last)
 
 
-@make_network.mistake("Leave out the last `nn.ReLU()`. A score must be free to be negative.")
+@make_network.mistake("Leave out the last `nn.ReLU()`. A logit must be free to be negative.")
 def _(pixels: int, hidden: int, classes: int) -> Any:
     first, last = torch.nn.Linear(pixels, hidden), torch.nn.Linear(hidden, classes)
     return torch.nn.Sequential(torch.nn.Flatten(), first, torch.nn.ReLU(), last, torch.nn.ReLU())
@@ -67,8 +67,8 @@ def _scored(torch: Any) -> list[tuple[Tensor, Tensor]]:
 @exercise(
     inputs=_scored,
     hints=[
-        "The guess for an image is the position of the highest score in its row: `argmax`, with a `dim`.",
-        "Compare the guesses with the labels. The mean of that mask, cast to floats, is the share that is right.",
+        "The prediction for an image is the index of the highest logit in its row: `argmax`, with a `dim`.",
+        "Compare the predictions with the labels. The mean of that mask, cast to floats, is the accuracy.",
     ],
 )
 def accuracy(logits: Tensor, labels: Tensor) -> Any:
@@ -80,7 +80,7 @@ def _(logits: Tensor, labels: Tensor) -> Any:
     return (logits.argmax(dim=1) == labels).sum().item()
 
 
-@accuracy.mistake("That is a percentage. Give the share, from 0 to 1.")
+@accuracy.mistake("That is a percentage. Give the fraction, from 0 to 1.")
 def _(logits: Tensor, labels: Tensor) -> Any:
     return 100 * (logits.argmax(dim=1) == labels).float().mean().item()
 
@@ -147,7 +147,7 @@ def _(logits: Tensor, labels: Tensor) -> Tensor:
     return -logits.softmax(dim=1)[torch.arange(len(labels)), labels].log().sum()
 
 
-@cross_entropy.mistake("Take the log of each probability first, and the mean afterwards.")
+@cross_entropy.mistake("Take the log of each probability first, and the mean afterward.")
 def _(logits: Tensor, labels: Tensor) -> Tensor:
     return -logits.softmax(dim=1)[torch.arange(len(labels)), labels].mean().log()
 
@@ -168,8 +168,8 @@ def _steps(torch: Any) -> list[tuple[Any, Any, Tensor, Tensor]]:
 @exercise(
     inputs=_steps,
     hints=[
-        "The four parts are clear, forward, backward and step. Two of them are methods of the optimiser.",
-        "The forward part is `loss = F.cross_entropy(model(images), labels)`.",
+        "Zero the gradients, run the forward and backward passes, and update. The optimizer does two of these.",
+        "The forward pass is `loss = F.cross_entropy(model(images), labels)`.",
         "`optimizer.zero_grad()`, then the loss, `loss.backward()`, `optimizer.step()` and `return loss.item()`.",
     ],
 )
@@ -181,7 +181,7 @@ def train_step(model: Any, optimizer: Any, images: Tensor, labels: Tensor) -> An
     return loss.item()
 
 
-@train_step.mistake("The model arrived with old gradients, and they are in your step. Clear them before `backward()`.")
+@train_step.mistake("The model arrived with old gradients, and they are in your step. Zero them before `backward()`.")
 def _(model: Any, optimizer: Any, images: Tensor, labels: Tensor) -> Any:
     loss = torch.nn.functional.cross_entropy(model(images), labels)
     loss.backward()
@@ -189,7 +189,7 @@ def _(model: Any, optimizer: Any, images: Tensor, labels: Tensor) -> Any:
     return loss.item()
 
 
-@train_step.mistake("Call `backward()` and then `step()`, each with its brackets, and do not clear between them.")
+@train_step.mistake("Call `backward()` and then `step()`, each with its parentheses, and no `zero_grad()` between.")
 def _(model: Any, optimizer: Any, images: Tensor, labels: Tensor) -> Any:
     loss = torch.nn.functional.cross_entropy(model(images), labels)
     loss.backward()
@@ -226,7 +226,7 @@ def _courses(torch: Any) -> list[tuple[Any, list[tuple[Tensor, Tensor]], int, fl
     inputs=_courses,
     hints=[
         "Momentum is a memory of earlier steps. Where is that memory kept?",
-        "Count the optimisers that this function makes. One should last for the whole of the training.",
+        "Count the optimizers that this function makes. One should last for the whole of the training.",
     ],
 )
 def train_with_momentum(model: Any, batches: Any, epochs: int, momentum: float) -> Any:
@@ -252,7 +252,7 @@ def _(model: Any, batches: Any, epochs: int, momentum: float) -> Any:
     return loss.item()
 
 
-@train_with_momentum.mistake("Keep `zero_grad()`. Gradients that pile up never fade, as momentum does.")
+@train_with_momentum.mistake("Keep `zero_grad()`. Accumulated gradients never fade, as momentum does.")
 def _(model: Any, batches: Any, epochs: int, momentum: float) -> Any:
     for _ in range(epochs):
         for images, labels in batches:
