@@ -49,7 +49,7 @@ class Powers(Scale):
         return self.height_of(min(max(math.log10(value), self.low), self.high)) if value > 0 else HEIGHT - PADDING
 
     def round_ticks(self) -> dict[float, str]:
-        ends = {self.top: f"≥{_power(self.high)}"} if self.is_cut_above else {}
+        ends: dict[float, str] = {self.top: f"≥{_power(self.high)}"} if self.is_cut_above else {}
         ends |= {self.bottom: f"≤{_power(self.low)}"} if self.is_cut_below else {}
         step = math.ceil((self.high - self.low) * APART / (self.bottom - self.top))
         powers = range(math.ceil(self.low / step) * step, math.floor(self.high) + 1, step)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from .blocks import Kind
 from .graphs import HeldGraph
 from .history import History, Moment, Snapshot
+from .ledger import tensors_and_optimizers
 from .on_pytorch import PyTorchWatcher
 from .on_tensorkit import TensorkitWatcher
 from .watcher import Watcher
@@ -53,8 +54,9 @@ class Following:
         self.undo = contextlib.ExitStack()
 
     def begin(self) -> None:
+        earlier = tensors_and_optimizers([watcher.library for watcher in self.watchers])
         for watcher in self.watchers:
-            watcher.look(watcher.begin)
+            watcher.look(watcher.begin, earlier)
         self.history.add(START)
         with contextlib.ExitStack() as undo:
             for watcher in self.watchers:

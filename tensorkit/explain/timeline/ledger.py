@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import itertools
 from typing import Any
 
 from ..recording.nested import instances_in
@@ -13,6 +14,15 @@ from .reading import Reader
 
 def with_subclasses(kind: type) -> set[type]:
     return {kind}.union(*map(with_subclasses, kind.__subclasses__()))
+
+
+def tensors_and_optimizers(libraries: list[Any]) -> list[Any]:
+    """All that exist. This looks at every object in the process, so it is done once, and with no loop in Python."""
+    wanted: set[type] = set()
+    for library in libraries:
+        wanted |= with_subclasses(library.Tensor) | with_subclasses(library.optim.Optimizer)
+    everything = gc.get_objects()
+    return list(itertools.compress(everything, map(wanted.__contains__, map(type, everything))))
 
 
 class Ledger:
@@ -39,11 +49,10 @@ class Ledger:
     def is_all_of(self, tensor: Any, block: Block) -> bool:
         return self.reader.outline(tensor).nbytes >= block.nbytes
 
-    def note_earlier_tensors(self) -> None:
+    def note_earlier_tensors(self, things: list[Any]) -> None:
         """Know every tensor that exists already. One is counted only if it gets used, but then from the start."""
-        library, everything = self.reader.library, gc.get_objects()
-        wanted = with_subclasses(library.Tensor) | with_subclasses(library.optim.Optimizer)
-        for thing in [each for each in everything if type(each) in wanted]:
+        library = self.reader.library
+        for thing in instances_in(things, (library.Tensor, library.optim.Optimizer)):
             if isinstance(thing, library.optim.Optimizer):
                 self.note_state(thing)
             elif (block := self.block_of(thing)) and self.reader.is_parameter(thing):

@@ -50,8 +50,8 @@ class Watcher:
         """Read what the latest operations' nodes have saved. That is not known until after each has run."""
         raise NotImplementedError
 
-    def begin(self) -> None:
-        self.ledger.note_earlier_tensors()
+    def begin(self, earlier: list[Any]) -> None:
+        self.ledger.note_earlier_tensors(earlier)
         self.names.read_all()
 
     def end(self) -> list[HeldGraph]:

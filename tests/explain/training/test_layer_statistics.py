@@ -82,7 +82,8 @@ def test_a_network_of_modules(torch, style):
             expected.append(by_hand([each.weight for each in model], [first, second, scores], shares, optimizer.step))
     progress = progress_of(report)
     assert described(progress) == [("model.0", "relu"), ("model.1", "tanh"), ("model.2", "linear")]
-    assert [sample.iteration for sample in progress.samples] == [*range(12), *range(12, 24, 2), 24, 27, 30, 33, 36, 40, 44]
+    measured = [sample.iteration for sample in progress.samples]
+    assert measured == [*range(12), *range(12, 24, 2), 24, 27, 30, 33, 36, 40, 44]
     assert min(expected[44][0][1], expected[44][1][1]) > 0
     assert_agree(progress, expected)
 
