@@ -29,6 +29,10 @@ EQUIVALENT = {
         ],
     },
     "The order of these dims, or of the claims, means nothing.": {
+        "attention.scaled_scores": ["return q @ k.transpose(-1, -2) / math.sqrt(q.size(-1))"],
+        "attention.split_heads": ["return x.view(B, T, n_head, C // n_head).transpose(2, 1)"],
+        "attention.merge_heads": ["return y.transpose(2, 1).reshape(B, T, H * d)"],
+        "attention.causal_attention": ["scores = q @ k.transpose(-1, -2) / math.sqrt(d)"],
         "broadcasting.level": ["return images - images.mean(dim=(2, 1), keepdim=True)"],
         "indexing_and_shapes.prepare": ["upright = scans.transpose(3, 2)"],
         "operations.bills": ["return baskets @ prices.transpose(1, 0)"],
@@ -37,6 +41,14 @@ EQUIVALENT = {
             "return [1, 4, 3, 6, 8]",
             "return [1, 3, 6, 4, 8]",
             "return [1, 3, 4, 8, 6]",
+        ],
+    },
+    "One axis can always be cut in two as a view.": {
+        "attention.split_heads": ["return x.reshape(B, T, n_head, C // n_head).transpose(1, 2)"],
+    },
+    "Of two axes, axis 1 is the last.": {
+        "a_tiny_gpt.top_k_probabilities": [
+            "return (logits.masked_fill(logits < lowest_kept, -math.inf) / temperature).softmax(dim=1)"
         ],
     },
     "Every 1-d tensor can be viewed in another shape.": {
@@ -48,6 +60,8 @@ EQUIVALENT = {
         "fitting_a_line.mean_squared_error": ["return ((predicted.squeeze() - actual) ** 2).mean()"],
     },
     "The task makes the two sizes equal.": {
+        "attention.scaled_scores": ["return q @ k.transpose(-2, -1) / math.sqrt(k.size(-1))"],
+        "attention.causal_attention": ["T, d = k.shape[-2:]", "T, d = v.shape[-2:]"],
         "in_place_writes.total_loss": [
             "for day, paid in zip(days, receipts):",
             "for day, paid in zip(days, receipts, strict=False):",
@@ -69,6 +83,7 @@ EQUIVALENT = {
         "tour.forecast_error": ["return (forecast[:, -1] - measured).abs().mean()"],
     },
     "The function made this tensor, and nothing needs its old values.": {
+        "attention.causal_attention": ["return scores.masked_fill_(future, -math.inf).softmax(dim=-1) @ v"],
         "broadcasting.average_miss": ["return misses.abs_().mean()"],
         "in_place_writes.total_loss": ["loss = loss + ((rate * km - paid) ** 2).sum()"],
         "indexing_and_shapes.prepare": ["return upright.squeeze_(1)"],
@@ -173,6 +188,7 @@ EQUIVALENT = {
         ],
     },
     "Neither line needs the other's result.": {
+        "a_tiny_gpt.cached_attention": ["earlier: v = torch.cat([past_v, v], dim=2)"],
         "build_it_yourself.take": ["earlier: strides = (x.strides[0] * step, *x.strides[1:])"],
         "build_it_yourself.gradient": [
             "earlier: sums = {root: 1.0}",
