@@ -44,7 +44,7 @@ assert storage(attended.transpose(1, 2)) == storage(attended) != storage(attende
 
 assert positions_that_move(lambda x: F.scaled_dot_product_attention(x, x, x), embedded, 3) == [True] * 5
 assert positions_that_move(lambda x: causal_attention(x, x, x), embedded, 3) == [False] * 3 + [True] * 2
-assert "axis" in repr(AttentionView(lambda x: (x @ x.mT).softmax(dim=1) @ x, embedded))
+assert "check its dim" in repr(AttentionView(lambda x: (x @ x.mT).softmax(dim=1) @ x, embedded))
 """
 
 GPT = {
