@@ -196,6 +196,19 @@ def test_a_model_with_no_product_shows_its_parameters(torch):
     assert {layer.name: each.gradient for layer, each in sample.layers.items()} == {"w": 3, "b": 1}
 
 
+def test_a_weight_that_the_optimizer_does_not_hold_has_an_update_of_zero(torch):
+    model = torch.nn.Sequential(torch.nn.Linear(2, 2), torch.nn.Linear(2, 1))
+    optimizer = torch.optim.SGD(model[0].parameters(), lr=0.1)
+    with explain.diagnose(library=torch.__name__) as report:
+        for _ in range(3):
+            optimizer.zero_grad()
+            model(torch.ones(1, 2)).sum().backward()
+            optimizer.step()
+    held, left_out = progress_of(report).layers
+    assert [sample.layers[left_out].update for sample in progress_of(report).samples] == [0, 0, 0]
+    assert all(sample.layers[held].update > 0 for sample in progress_of(report).samples)
+
+
 def test_an_earlier_model_that_still_has_its_gradients_is_left_out(torch):
     earlier, model = torch.nn.Linear(2, 3), torch.nn.Linear(2, 1)
     earlier(torch.ones(1, 2)).sum().backward()

@@ -136,6 +136,8 @@ class Sampler:
             held = {id(tensor) for group in optimizer.param_groups for tensor in group["params"]}
             stepped = [weight for weight in self.updating if id(weight.tensor()) in held]
             self.source.look(self.measure_updates, stepped, False)
+            for weight in self.updating:
+                weight.note_passed_over()
 
     def measure_updates(self, weights: list[Weight], may_come_later: bool, is_by_hand: bool = False) -> None:
         for weight in weights:

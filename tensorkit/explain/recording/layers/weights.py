@@ -51,6 +51,11 @@ class Weight:
         self.before = self.elements()
         self.waiting = [*self.waiting[-100:], statistics]
 
+    def note_passed_over(self) -> None:
+        """An optimizer's step has left it out. Its update is 0, unless something else goes on to change it."""
+        for statistics in () if self.is_bare else self.waiting:
+            statistics.update = 0.0
+
     def elements(self) -> Any:
         tensor: Any = self.tensor()
         gap = math.prod(self.layer.shape) // MOST_ELEMENTS
