@@ -8,6 +8,7 @@ ALLOWED = {
 
 EQUIVALENT = {
     "A square or an absolute value is the same for a - b and b - a.": {
+        "debugging_a_training_run.update_ratio": ["return ((before - weight).norm() / before.norm()).item()"],
         "broadcasting.distances": ["return (stations - towns.unsqueeze(1)).abs()"],
         "broadcasting.average_miss": ["misses = paid - estimates"],
         "controlling_the_graph.train_best": ["loss = (y - x @ weights).abs().mean()"],
@@ -62,6 +63,11 @@ EQUIVALENT = {
     "The task makes the two sizes equal.": {
         "attention.scaled_scores": ["return q @ k.transpose(-2, -1) / math.sqrt(k.size(-1))"],
         "attention.causal_attention": ["T, d = k.shape[-2:]", "T, d = v.shape[-2:]"],
+        "debugging_a_training_run.make_batches": [
+            "order = torch.randperm(len(labels))",
+            "return list(zip(image_batches, label_batches))",
+            "return list(zip(image_batches, label_batches, strict=False))",
+        ],
         "in_place_writes.total_loss": [
             "for day, paid in zip(days, receipts):",
             "for day, paid in zip(days, receipts, strict=False):",
@@ -189,6 +195,11 @@ EQUIVALENT = {
     },
     "Neither line needs the other's result.": {
         "a_tiny_gpt.cached_attention": ["earlier: v = torch.cat([past_v, v], dim=2)"],
+        "debugging_a_training_run.make_batches": ["earlier: label_batches = labels[order].split(batch_size)"],
+        "initialization_and_normalization.batch_norm": ["earlier: variance = x.var(dim=0, correction=0)"],
+        "initialization_and_normalization.layer_norm": [
+            "earlier: variance = x.var(dim=-1, keepdim=True, correction=0)"
+        ],
         "build_it_yourself.take": ["earlier: strides = (x.strides[0] * step, *x.strides[1:])"],
         "build_it_yourself.gradient": [
             "earlier: sums = {root: 1.0}",
@@ -220,10 +231,14 @@ EQUIVALENT = {
         "evaluating_and_saving.fit": ["dedented: with torch.no_grad():"],
         "reading_old_pytorch.train_and_test": ["indented: with torch.no_grad():"],
     },
+    "No tensor equals `None`.": {
+        "debugging_a_training_run.without_gradient": ["if parameter.grad == None or (parameter.grad == 0).all():"],
+    },
     "Plain SGD keeps nothing from one step to the next.": {
         "evaluating_and_saving.fit": ["earlier: for _ in range(epochs): (no. 2)"],
     },
     "The optimiser holds just the model's parameters.": {
+        "debugging_a_training_run.overfit": ["model.zero_grad()"],
         "training_a_network.train_step": ["model.zero_grad()"],
     },
     "`backward` then reads the enclosing function's `x`, which is the saved one.": {
