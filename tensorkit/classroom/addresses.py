@@ -1,4 +1,4 @@
-"""Reading the addresses that people paste: of a repository, of a hub, and of something that pip can install."""
+"""Reading the addresses that people paste: of a repository, a hub or a site, and of something that pip can install."""
 
 import re
 from pathlib import Path
@@ -56,6 +56,13 @@ def read_hub(given: str) -> str:
     """The hub's own address, even if that of a page inside it was given."""
     parts = _web_address(given.strip(), given, "a hub's address, which begins with https:// or http://")
     prefix = re.sub(r"/(hub(/(home|login|admin|spawn|token)\b.*)?|user/.*)$", "", parts.path.rstrip("/"))
+    return f"{parts.scheme}://{parts.netloc}{prefix}"
+
+
+def read_site(given: str) -> str:
+    """The site's own address, even if that of a page inside it was given."""
+    parts = _web_address(given.strip(), given, "a site's address, which begins with https:// or http://")
+    prefix = re.sub(r"(/lab)?/index\.html$", "", parts.path).rstrip("/")
     return f"{parts.scheme}://{parts.netloc}{prefix}"
 
 

@@ -1,4 +1,4 @@
-"""The links that open a lesson on Binder, on a JupyterHub and on Colab. Nothing here uses the network."""
+"""The links that open a lesson on a site, Binder, a JupyterHub or Colab. Nothing here uses the network."""
 
 import re
 from typing import NamedTuple
@@ -17,6 +17,23 @@ class Link(NamedTuple):
     def badge(self) -> str:
         """In Markdown."""
         return f"[![{self.label}]({self.image})]({quote(self.url, safe='%/:?&=@+,[]')})"
+
+
+def notebook_address(notebook: str) -> str:
+    """Within a site that `tensorkit site` built."""
+    return f"lab/index.html?path={quote(notebook)}"
+
+
+def site_link(site: str, notebook: str | None) -> Link:
+    url = f"{site}/{notebook_address(notebook) if notebook else ''}"
+    return Link(url, "Open in your browser", "https://img.shields.io/badge/launch-in_your_browser-blue")
+
+
+def pages_address(repository: Repository) -> str:
+    """Where GitHub Pages publishes this repository's site, unless that has a domain of its own."""
+    owner, name = repository.path.split("/")
+    host = f"{owner.lower()}.github.io"
+    return f"https://{host}" if name.lower() == host else f"https://{host}/{name}"
 
 
 def binder_link(repository: Repository, notebook: str) -> Link:

@@ -1,13 +1,14 @@
 """`tensorkit link`."""
 
 import argparse
+import re
 import shlex
 import sys
 from pathlib import PurePosixPath
 
-from ..classroom.addresses import Repository, read_hub, read_ref, read_repository
+from ..classroom.addresses import GITHUB, Repository, read_hub, read_ref, read_repository, read_site
 from ..classroom.errors import UserError
-from ..classroom.links import binder_link, colab_link, hub_link
+from ..classroom.links import Link, binder_link, colab_link, hub_link, pages_address, site_link
 from ..course.lesson_files import LEARNERS_FOLDER, START_PAGE, find_lesson
 
 HUB_FOLDER, COLAB_FOLDER = "notebooks", "colab"
@@ -16,8 +17,10 @@ HUB_FOLDER, COLAB_FOLDER = "notebooks", "colab"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("repository", metavar="REPOSITORY", help="its address, or OWNER/NAME on GitHub")
     lesson = "a number, part of a name such as tour, or a notebook's path in the repository (default: the start page)"
-    parser.add_argument("lesson", metavar="LESSON", nargs="?", default=START_PAGE, help=lesson)
+    parser.add_argument("lesson", metavar="LESSON", nargs="?", help=lesson)
     place = parser.add_mutually_exclusive_group()
+    site = "link to what `tensorkit site` built: on GitHub Pages, or at the address that is given as REPOSITORY"
+    place.add_argument("--site", action="store_true", help=site)
     place.add_argument("--hub", metavar="URL", help="link to this JupyterHub, through nbgitpuller, instead of Binder")
     place.add_argument("--colab", action="store_true", help="link to Colab instead of Binder")
     parser.add_argument("--ref", help="the branch, tag or commit (default: the default branch, or main for Colab)")
@@ -30,6 +33,10 @@ def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespa
 
 
 def run(options: argparse.Namespace) -> None:
+    if options.site:
+        link = _into_site(options)
+        print(link.url, link.badge, sep="\n\n")
+        return
     repository = _at_ref(read_repository(options.repository), options.ref)
     note = None
     if options.hub is not None:
@@ -53,6 +60,23 @@ def run(options: argparse.Namespace) -> None:
         print(f"\n{note}", file=sys.stderr)
 
 
+def _into_site(options: argparse.Namespace) -> Link:
+    given = options.repository.strip()
+    is_address = "://" in given and not re.match(rf"\S+://(git@|www\.)?{re.escape(GITHUB)}/", given)
+    repository = None if is_address else read_repository(given)
+    if options.ref is not None or options.folder is not None or (repository and repository.ref):
+        raise UserError(
+            "a site has one edition and one folder of lessons, so a branch or --folder means nothing there."
+        )
+    if repository and repository.host != GITHUB:
+        raise UserError(f"{given!r} is not on GitHub. Give the site's whole address, which begins with https://")
+    site = pages_address(repository) if repository else read_site(given)
+    if options.lesson is None:
+        return site_link(site, None)
+    is_own = options.lesson.endswith(".ipynb")
+    return site_link(site, str(_inside(PurePosixPath(options.lesson))) if is_own else find_lesson(options.lesson).name)
+
+
 def _at_ref(repository: Repository, ref: str | None) -> Repository:
     if ref is None:
         return repository
@@ -62,12 +86,16 @@ def _at_ref(repository: Repository, ref: str | None) -> Repository:
 
 
 def _notebook(options: argparse.Namespace, usual_folder: str) -> PurePosixPath:
-    lesson = options.lesson.replace("\\", "/")
+    lesson = (START_PAGE if options.lesson is None else options.lesson).replace("\\", "/")
     if "/" in lesson and lesson.endswith(".ipynb"):  # An instructor's own notebook.
         path = PurePosixPath(options.folder or "", lesson)
     else:
         folder = usual_folder if options.folder is None else options.folder.replace("\\", "/")
         path = PurePosixPath(folder, find_lesson(lesson).name)
+    return _inside(path)
+
+
+def _inside(path: PurePosixPath) -> PurePosixPath:
     if path.is_absolute() or ".." in path.parts:
         raise UserError(f"{path} is not inside the repository. Give its path from the repository's top folder.")
     return path

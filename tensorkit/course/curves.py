@@ -1,7 +1,6 @@
 """A loss curve that grows while a model trains."""
 
 import base64
-import io
 import math
 import signal
 import threading
@@ -13,9 +12,8 @@ from typing import Any, Self
 
 from IPython.core.getipython import get_ipython
 from IPython.display import DisplayHandle, display
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
+from ..drawing.plots.line_plot import line_plot
 from ..explain.inspect.footprints import is_array
 from ..explain.wording import kind_of
 
@@ -87,21 +85,8 @@ class LiveCurve:
         return f"Epoch {self._epochs_done()} of {self._epochs}: {latest or 'no loss yet'}"
 
     def _repr_png_(self) -> str:
-        figure = Figure(figsize=(4, 3), layout="constrained")  # A wider one would shrink in a narrow window.
-        axes = figure.subplots(subplot_kw={"xlabel": "epoch", "ylabel": "loss"})
-        axes.update_datalim([(0, 0), (self._epochs, 0)])  # Room for the epochs to come shows the progress.
-        for position, (name, losses) in enumerate(self.history.items()):
-            line, marker = "--" if position % 2 else "-", "." if self._epochs <= 40 else ""
-            axes.plot(range(1, len(losses) + 1), losses, linestyle=line, marker=marker, label=name)
-        axes.set_title(repr(self).replace(": ", "\n", 1), fontsize="medium", parse_math=False)
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-        axes.grid(alpha=0.3)
-        if len(self.history) > 1:
-            for label in axes.legend().get_texts():
-                label.set_parse_math(False)
-        file = io.BytesIO()
-        figure.savefig(file, format="png", dpi=100, facecolor="white")
-        return base64.b64encode(file.getvalue()).decode()
+        title = repr(self).replace(": ", "\n", 1)
+        return base64.b64encode(line_plot(self.history, self._epochs, title, "epoch", "loss")).decode()
 
 
 class _Interrupts:

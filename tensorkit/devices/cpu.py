@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -24,7 +25,12 @@ if TYPE_CHECKING:
 _BYTE = np.dtype(np.uint8)
 
 
+IN_A_BROWSER = sys.platform == "emscripten"
+
+
 def _installed_memory() -> int:
+    if IN_A_BROWSER:  # WebAssembly can address 4 GiB, and an operation needs room for its inputs and its result.
+        return 2**30
     sysconf = getattr(os, "sysconf", None)
     # Windows has no sysconf and needs none: it refuses a hopeless request itself, where Linux may grant it.
     return int(sysconf("SC_PHYS_PAGES") * sysconf("SC_PAGE_SIZE")) if sysconf else 2**62
@@ -45,9 +51,10 @@ class CpuBackend:
                 f"That is {size_in_words(nbytes)}. {allowed}"
             )
         if nbytes > self.capacity:
+            place = "the 1 GiB that a tensor may have in a browser tab" if IN_A_BROWSER else "this machine has"
             raise RuntimeError(
                 f"can't allocate memory: you tried to allocate {nbytes} bytes\n"
-                f"That is {nbytes // 2**30:,} GiB, more than this machine has. Is one of the sizes a mistake?"
+                f"That is {size_in_words(nbytes)}, more than {place}. Is one of the sizes a mistake?"
             )
 
     def guard_memory(self, kernel: Callable[..., Any], inputs: Sequence[Metadata], nbytes: int) -> Callable[..., Any]:

@@ -167,7 +167,7 @@ def _painted(codes: Codes, scale: Scale, width: float, height: float) -> Box:
 
 def image(codes: Codes, scale: Scale, width: float, height: float) -> Markup:
     """The coloured cells alone. They are sharp inside a group with the style "heat"."""
-    source = "data:image/png;base64," + base64.b64encode(_png(codes, palette(scale.is_diverging))).decode()
+    source = "data:image/png;base64," + base64.b64encode(png(codes, palette(scale.is_diverging))).decode()
     return tag("image", width=width, height=height, preserveAspectRatio="none", href=source)
 
 
@@ -192,7 +192,7 @@ def marks(codes: Codes, width: float, height: float) -> str:
     return "".join(f"M{(j + 0.5) * across:g} {(i + 0.5) * down:g}{MARKS[codes[i, j]]}" for i, j in cells)
 
 
-def _png(codes: Codes, colours: bytes) -> bytes:
+def png(codes: Codes, colours: bytes) -> bytes:
     rows, columns = codes.shape
     lines = np.zeros((rows, 1 + columns), np.uint8)  # Each line starts with its filter, and 0 is none.
     lines[:, 1:] = codes

@@ -1,11 +1,14 @@
 import base64
 import contextlib
+import io
 import re
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import nbformat
+import numpy as np
 import pytest
+from matplotlib.image import imread
 
 from tensorkit.course import curves
 from tensorkit.course.curves import LiveCurve
@@ -173,3 +176,28 @@ def test_it_works_in_another_thread(kernel):
     with ThreadPoolExecutor() as pool:
         pool.submit(train).result()
     assert kernel.drawn[-1] == "Epoch 3 of 3: training loss 3.00"
+
+
+def inked(curve, colour):
+    """The rows and columns of the pixels that have this colour."""
+    pixels = np.rint(imread(io.BytesIO(base64.b64decode(curve._repr_png_())))[..., :3] * 255)
+    return np.nonzero((pixels == list(bytes.fromhex(colour))).all(axis=-1))
+
+
+def test_the_line_goes_where_the_losses_are_and_leaves_a_gap_at_a_nan():
+    curve = LiveCurve(5)
+    for loss in (4, 2, float("nan"), 1, 0):
+        curve.add(training=loss)
+    rows, columns = inked(curve, "0072b2")
+    places = np.linspace(columns.min() + 2, columns.max() - 2, 5).round()
+    heights = [rows[columns == place].mean() for place in places[[0, 1, 3, 4]]]
+    assert np.interp(heights, [heights[0], heights[-1]], [4, 0]) == pytest.approx([4, 2, 1, 0], abs=0.05)
+    assert places[2] not in columns
+
+
+def test_one_spike_among_many_epochs_is_drawn():
+    curve = LiveCurve(5000)
+    for epoch in range(5000):
+        curve.add(training=float(epoch == 1234))
+    rows, _ = inked(curve, "0072b2")
+    assert rows.max() - rows.min() > 150

@@ -1,0 +1,59 @@
+// JupyterLite's kernel, under the name that the lessons ask for, and with what they expect of a kernel.
+
+import { Interrupts } from "./interrupting.js";
+import { gatheringText } from "./printing.js";
+
+const NO_FILES =
+  "Here Python cannot reach your files, so the Save and Restore buttons do not work. Use File ▸ Download.";
+
+export async function replaceKernel({ app, specs, client, serviceWorker, loading, Notification }) {
+  await app.activatePlugin("@jupyterlite/pyodide-kernel-extension:kernel");
+  const spec = { ...specs.specs.kernelspecs.python, name: "python3", display_name: "Python 3 (ipykernel)" };
+  const createOriginal = specs.factories.get("python");
+  const interruptsOf = new Map();
+
+  async function create(options) {
+    // The kernel reaches the files through the service worker, if that is ready in time.
+    if (navigator.serviceWorker) await serviceWorker.ready.catch(() => {});
+    if (!serviceWorker.enabled && !crossOriginIsolated) Notification.warning(NO_FILES, { autoClose: false });
+    const interrupts = new Interrupts();
+    const send = gatheringText(options.sendMessage);
+    let request = null;
+
+    function sendMessage(message) {
+      // After an error JupyterLite drops the cells that wait, even if the cell is tagged `raises-exception`. It spares
+      // them only after an interrupt, which has dropped them already.
+      const mayGoOn = message.header.msg_type === "execute_reply" && request.content.stop_on_error === false;
+      if (mayGoOn) message.metadata.cause = "interrupt";
+      send(message);
+    }
+
+    const kernel = await loading.whileStarting(() => createOriginal({ ...options, sendMessage }));
+    const handleMessage = kernel.handleMessage.bind(kernel);
+    kernel.handleMessage = async (message) => {
+      if (message.header.msg_type !== "execute_request") return handleMessage(message);
+      request = message;
+      message.metadata.interrupts = interrupts.begin();
+      await handleMessage(message).finally(() => interrupts.end());
+    };
+    interruptsOf.set(kernel.id, interrupts);
+    kernel.disposed.connect(() => interrupts.end());
+    return kernel;
+  }
+
+  function offerRestart(id) {
+    const session = [...app.shell.widgets("main")].find((tab) => tab.sessionContext?.session?.kernel?.id === id);
+    const restart = { label: "Restart the kernel", callback: () => session?.sessionContext.restartKernel() };
+    const message = "The cell has not stopped. A restart stops it. You keep all that you typed, but not the variables.";
+    const note = Notification.warning(message, { autoClose: false, actions: [restart] });
+    return () => Notification.dismiss(note);
+  }
+
+  const interrupt = client.interrupt.bind(client);
+  client.interrupt = (id) => {
+    interruptsOf.get(id)?.interrupt(() => offerRestart(id));
+    return interrupt(id);
+  };
+  specs._specs?.delete("python"); // Or the launcher would offer both.
+  specs.register({ spec, create });
+}
