@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 SCRIPTS := $(notdir $(BIN))
 
-.PHONY: lab test lint lessons pictures benchmark diagnoses gpu grading docs classroom floors conda
+.PHONY: lab test lint lessons pictures benchmark diagnoses gpu grading docs site site-lessons site-figures pyodide classroom floors conda
 
 # Open the lessons. ARGS go to JupyterLab, as in: make lab ARGS="--port 9000"
 lab: .venv/.installed
@@ -52,6 +52,27 @@ grading: .venv-extras/.installed-grading
 docs: .venv-extras/.installed-docs
 	.venv-extras/$(SCRIPTS)/python docs/site/build.py
 
+# Build the course for a browser, with its manual, into build/browser. This needs npm. Try: make site ARGS=--help
+site: .venv-extras/.installed-docs .venv-extras/.installed-site
+	.venv-extras/$(SCRIPTS)/tensorkit site build/browser $(ARGS)
+
+# Run the lessons in the self-contained site, and compare their outputs. This needs Chromium. ARGS choose lessons.
+site-lessons: build/self-contained | .venv/.installed-for-tests
+	PYTHONPATH=tests $(BIN)/python tests/browser_site/every_lesson.py $< $(ARGS)
+
+# Measure that site's download and speed. This needs Chromium.
+site-figures: build/self-contained | .venv/.installed-for-tests
+	.venv-extras/$(SCRIPTS)/python benchmarks/site/empty_site.py build/empty-site
+	PYTHONPATH=tests $(BIN)/python benchmarks/site/measure.py $< build/empty-site $(ARGS)
+
+.PHONY: build/self-contained
+build/self-contained: .venv-extras/.installed-site
+	.venv-extras/$(SCRIPTS)/tensorkit site $@ --self-contained
+
+# Run the library's tests under Pyodide in Node.js, where an index has 32 bits. ARGS go to pytest.
+pyodide: .venv-extras/.installed-site
+	.venv-extras/$(SCRIPTS)/python tests/browser_site/in_node.py -q $(ARGS)
+
 # Run a class on a real JupyterHub, and measure its memory. This needs Linux and npm. Try: make classroom ARGS=--help
 classroom: .venv-hub/.installed
 	.venv-hub/bin/python benchmarks/classroom.py $(ARGS)
@@ -76,7 +97,8 @@ conda: | .venv/pyvenv.cfg
 	$(BIN)/python -m pip install --editable ".[test]"
 	@touch $@ .venv/.installed
 
-# nbgrader and JupyterHub change JupyterLab, so they stay out of the .venv that learners use. So does Sphinx.
+# nbgrader and JupyterHub change JupyterLab, so they stay out of the .venv that learners use. So do Sphinx and
+# JupyterLite.
 .venv-extras/.installed-%: pyproject.toml | .venv/pyvenv.cfg
 	test -f .venv-extras/pyvenv.cfg || $(BIN)/python -m venv .venv-extras
 	.venv-extras/$(SCRIPTS)/python -m pip install --editable ".[$*]"

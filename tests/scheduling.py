@@ -6,7 +6,7 @@ import pytest
 
 BROWSER = "tests/browser/"
 LESSONS = "tests/notebooks/test_lessons.py"
-SLOWEST_FIRST = [BROWSER, LESSONS, "tests/classroom/", "tests/install/", "tests/notebooks/"]
+SLOWEST_FIRST = [BROWSER, "tests/browser_site/", LESSONS, "tests/classroom/", "tests/install/", "tests/notebooks/"]
 
 
 def batch(test_id):

@@ -19,9 +19,7 @@ from tensorkit.classroom.links import notebook_address
 
 ROOT = Path(__file__).parents[2]
 SUB_PATH = "/our class/autumn/"
-# A name that is not localhost, and so is not trusted with a service worker, as a classroom's server is not.
-CLASSROOM = "classroom.test"
-ONLY_THIS_MACHINE = f"--host-resolver-rules=MAP {CLASSROOM} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+ONLY_THIS_MACHINE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 
 def builder():
@@ -94,7 +92,7 @@ def learners_browser(profile, **options):
         launch = playwright.chromium.launch_persistent_context
         browser = launch(profile, executable_path=find_chromium(), args=arguments, **options)
         browser.elsewhere = []
-        own = ("http://127.0.0.1:", f"http://{CLASSROOM}:", "blob:", "data:")
+        own = ("http://127.0.0.1:", "blob:", "data:")
         browser.on("request", lambda request: request.url.startswith(own) or browser.elsewhere.append(request.url))
         yield browser
         browser.close()
@@ -116,6 +114,13 @@ class SiteNotebook(Notebook):
         self.page.wait_for_function(IDLE)
         self.show_every_cell()
 
+    def close(self):
+        """Its tab is closed first, or the next visit would open that again, with a kernel of its own."""
+        self.command("docmanager:save")
+        self.page.evaluate("jupyterapp.shell.closeAll()")
+        self.page.wait_for_timeout(1000)  # JupyterLab notes its tabs after half a second.
+        self.page.close()
+
     def content(self):
         return self.page.evaluate("jupyterapp.shell.currentWidget.context.model.toJSON()")
 
@@ -124,18 +129,19 @@ class SiteNotebook(Notebook):
         script = """([source, id]) => {
             const { content } = jupyterapp.shell.currentWidget;
             if (!id) content.model.sharedModel.addCell({ cell_type: "code", metadata: { trusted: true } });
-            const position = id ? content.widgets.findIndex((cell) => cell.model.id === id) : content.widgets.length - 1;
+            const position = content.widgets.findLastIndex((cell) => !id || cell.model.id === id);
             content.widgets[position].model.sharedModel.setSource(source);
             content.activeCellIndex = position;
             content.deselectAll();
-            window.running = jupyterapp.commands.execute("notebook:run-cell");
+            window.hasRun = false;
+            jupyterapp.commands.execute("notebook:run-cell").finally(() => (window.hasRun = true));
             return position;
         }"""
         return self.page.evaluate(script, [source, cell])
 
     def output_of(self, position):
         """Waits for the cell that was started last, and gives what it shows, as text."""
-        self.page.evaluate("async () => { await window.running; }")
+        self.page.wait_for_function("window.hasRun", polling=100)
         return "".join(map(text_of, self.content()["cells"][position]["outputs"])).strip()
 
     def run(self, source, cell=None):

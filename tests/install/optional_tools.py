@@ -24,5 +24,7 @@ if __name__ == "__main__":
         )
     if not Path(".venv-extras/.installed-grading").exists():
         print("The tests with nbgrader were skipped. To add them: make grading")
+    if not Path(".venv-extras/.installed-site").exists():
+        print("The tests of the site were skipped. To add them, with npm: make .venv-extras/.installed-site")
     if not Path(".venv-hub/.installed").exists():
         print("The tests with JupyterHub and repo2docker were skipped. To add them: make .venv-hub/.installed")

@@ -54,6 +54,7 @@ function card(model, el, label, invitation) {
   // The kernel sees only what is on disk. If a tab cannot be saved, that is said first, and the next press goes on.
   let warnedOf = "";
   async function saveFirst() {
+    if (window.tensorkitNoFiles) throw new Error(window.tensorkitNoFiles);
     say("Saving…");
     const unsaved = extension() ? await extension().saveAll(button) : namesOn(".jp-mod-dirty");
     const isNew = unsaved.join() !== warnedOf;

@@ -21,7 +21,7 @@ seldom_used = re.compile(
 unchecked = PycInvalidationMode.UNCHECKED_HASH  # Unpacking a wheel changes the times of its files.
 
 for wheel in Path("/wheels").iterdir():
-    is_read_by_learners = wheel.name.startswith(("tensorkit-", "numpy-"))
+    is_read_by_learners = wheel.name.startswith("tensorkit-")
     for source in sorted(wheel.rglob("*.py")):
         name = str(source.relative_to(wheel))
         if seldom_used.search(name):

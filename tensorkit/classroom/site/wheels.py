@@ -20,6 +20,7 @@ from .tools import kernel_constants, run_tool
 HERE = Path(__file__).parent
 RUNTIME = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip")
 LOCK = "pyodide-lock.json"
+LARGE = 50_000  # Bytes from which a file is worth the smaller, slower LZMA.
 OWN_WHEEL = f"tensorkit-{__version__}-py3-none-any.whl"
 START_UP = 'c.InteractiveShellApp.extensions = ["tensorkit.classroom.site.kernel"]\n'
 # No kernel uses these parts of a wheel, and they would be a quarter of the download.
@@ -112,7 +113,8 @@ def pack(unpacked: Path, folder: Path) -> tuple[Path, str]:
         for file in sorted(unpacked.rglob("*")):
             if file.is_file():
                 undated = zipfile.ZipInfo(file.relative_to(unpacked).as_posix())
-                archive.writestr(undated, file.read_bytes(), zipfile.ZIP_DEFLATED)
+                content = file.read_bytes()
+                archive.writestr(undated, content, zipfile.ZIP_LZMA if len(content) > LARGE else zipfile.ZIP_DEFLATED)
     digest = hashlib.sha256(draft.read_bytes()).hexdigest()
     (folder / digest[:12]).mkdir()
     return draft.rename(folder / digest[:12] / draft.name), digest

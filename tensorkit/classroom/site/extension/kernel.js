@@ -4,7 +4,8 @@ import { Interrupts } from "./interrupting.js";
 import { gatheringText } from "./printing.js";
 
 const NO_FILES =
-  "Here Python cannot reach your files, so the Save and Restore buttons do not work. Use File ▸ Download.";
+  "Python cannot reach your files here: that needs an address with https://, and in Firefox no private window. " +
+  "Take a notebook with you with File ▸ Download, and bring it back by dropping it on the file browser.";
 
 export async function replaceKernel({ app, specs, client, serviceWorker, loading, Notification }) {
   await app.activatePlugin("@jupyterlite/pyodide-kernel-extension:kernel");
@@ -15,7 +16,10 @@ export async function replaceKernel({ app, specs, client, serviceWorker, loading
   async function create(options) {
     // The kernel reaches the files through the service worker, if that is ready in time.
     if (navigator.serviceWorker) await serviceWorker.ready.catch(() => {});
-    if (!serviceWorker.enabled && !crossOriginIsolated) Notification.warning(NO_FILES, { autoClose: false });
+    if (!serviceWorker.enabled && !crossOriginIsolated && !window.tensorkitNoFiles) {
+      window.tensorkitNoFiles = NO_FILES; // For the buttons in widgets/work/work.js.
+      Notification.warning(NO_FILES, { autoClose: false });
+    }
     const interrupts = new Interrupts();
     const send = gatheringText(options.sendMessage);
     let request = null;

@@ -76,7 +76,8 @@ class NoPlot(ModuleType):
         """As in `plt.rcParams[...] = ...`."""
 
     def __getitem__(self, _key: object) -> NoReturn:
-        raise CannotRunHere("What comes next needs the plot." if NO_PLOTS in said else NO_PLOTS)
+        say(NO_PLOTS)
+        raise CannotRunHere("What comes next needs that plot.")
 
     def _ipython_display_(self) -> None:
         say(NO_PLOTS)

@@ -1,12 +1,17 @@
 """An IPython extension that makes JupyterLite's kernel behave as an ordinary one does."""
 
+import functools
 import importlib
+import inspect
 import shlex
 import sys
+import time
 from pathlib import Path
 from typing import Any
 
 from .missing import CannotRunHere, StandIns, reason_for, said, say
+
+NAP = 0.1  # Seconds.
 
 
 def load_ipython_extension(shell: Any) -> None:
@@ -26,6 +31,23 @@ def _listen_for_interrupts(shell: Any) -> None:
 
     shell.events.register("pre_run_cell", before_cell)
     shell.events.register("post_run_cell", lambda _: buffer.watch())
+    _make_sleep_interruptible()
+
+
+def _make_sleep_interruptible() -> None:
+    """Pyodide's `sleep` waits in its event loop, where an interrupt is lost, and the cell then never wakes."""
+    plain_sleep = inspect.unwrap(time.sleep)
+    check_interrupt = importlib.import_module("pyodide_js").checkInterrupt
+
+    @functools.wraps(plain_sleep)
+    def sleep(seconds: float, /) -> None:
+        end = time.monotonic() + seconds
+        plain_sleep(min(seconds, NAP))
+        while (left := end - time.monotonic()) > 0:
+            check_interrupt()
+            plain_sleep(min(left, NAP))
+
+    time.sleep = sleep  # type: ignore[assignment]
 
 
 def _explain_what_cannot_run(shell: Any) -> None:

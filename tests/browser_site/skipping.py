@@ -1,0 +1,36 @@
+"""A pytest plugin for Pyodide. It skips a test only when that fails for want of something that a browser lacks."""
+
+import collections
+import re
+
+import pytest
+
+PACKAGES = "torch|ml_dtypes|matplotlib|psutil|pandas|scipy|sklearn|nbformat|nbclient|jupyter\\w*|grimp|mypy|playwright"
+LACKS = re.compile(
+    rf"No module named '({PACKAGES})['.]|emscripten does not support (processes)|can't start new (thread)"
+)
+skipped = collections.Counter()
+
+
+def _skip_if_lacking(report):
+    errors = "\n".join(line for line in report.longreprtext.splitlines() if line.lstrip(" |").startswith(("E ", "Mod")))
+    if report.failed and (found := LACKS.search(errors)):
+        report.outcome, report.longrepr = "skipped", (report.nodeid, 0, f"Skipped: needs {found[found.lastindex]}")
+    if report.skipped and isinstance(report.longrepr, tuple):
+        skipped[report.longrepr[2].removeprefix("Skipped: ")] += 1
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _skip_if_lacking((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _skip_if_lacking((yield))
+
+
+def pytest_terminal_summary(terminalreporter):
+    for reason, count in skipped.most_common():
+        terminalreporter.write_line(f"Skipped {count}: {reason}")
