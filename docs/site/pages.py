@@ -25,7 +25,7 @@ MANUAL = (
     "gpu",
     "differences",
 )
-TEACHING = ("teaching", "hosting", "exercises")
+TEACHING = ("teaching", "hosting", "browser", "exercises")
 PROJECT = ("how-it-works", "figures", "contributing")
 CODE_OR_LINK = re.compile(r"```.*?```|`[^`\n]*`|(?:(?<=\]\()|(?<=\]: ))(?!\w+:)((?:[^()\s]|\([^()\s]*\))+)", re.DOTALL)
 STILL_COPY = """

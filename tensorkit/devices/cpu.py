@@ -51,10 +51,11 @@ class CpuBackend:
                 f"That is {size_in_words(nbytes)}. {allowed}"
             )
         if nbytes > self.capacity:
-            place = "the 1 GiB that a tensor may have in a browser tab" if IN_A_BROWSER else "this machine has"
+            place = " for one tensor in a browser tab, which is 1 GiB" if IN_A_BROWSER else ""
             raise RuntimeError(
                 f"can't allocate memory: you tried to allocate {nbytes} bytes\n"
-                f"That is {size_in_words(nbytes)}, more than {place}. Is one of the sizes a mistake?"
+                f"That is {size_in_words(nbytes)}, more than this machine has{place}. "
+                "Is one of the sizes a mistake?"
             )
 
     def guard_memory(self, kernel: Callable[..., Any], inputs: Sequence[Metadata], nbytes: int) -> Callable[..., Any]:

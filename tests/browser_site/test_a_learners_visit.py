@@ -90,7 +90,7 @@ def test_an_edit_in_a_picture_reaches_the_tensor(tour):
         ("import matplotlib.pyplot as plt\nplt.plot([1])\nprint('On')", "so it cannot draw this plot.\nOn"),
         ("torch.ones(2, dtype=torch.bfloat16)", "without ml_dtypes"),
         ("import nmupy", "ModuleNotFoundError"),
-        ("torch.ones(30000, 30000)", "That is 3.35 GiB, more than the 1 GiB"),
+        ("torch.ones(30000, 30000)", "That is 3.35 GiB, more than this machine has for one tensor in a browser"),
         ("torch.tensor([[1.0, 2.0]]).argmax(1).dtype", "torch.int64"),
         ("open('marks.csv', encoding='utf-8').read()", "'3,4'"),
     ],

@@ -16,7 +16,7 @@ from ..errors import UserError
 from .contents import write_contents
 from .distribution import ADDRESS, KERNEL_EXTENSION, Distribution, read_lock, write_distribution
 from .front_page import write_front_page
-from .manual import add_manual
+from .manual import add_manual, bring_mathjax
 from .tools import require_tools, run_tool
 
 EXTENSIONS = [lab_extension.FOLDER / "tensorkit", Path(__file__).with_name("extension")]
@@ -37,13 +37,15 @@ class Plan:
 
 def build_site(folder: Path, plan: Plan, tell: Callable[[str], None]) -> None:
     _built_before(folder)
-    require_tools(needs_npm=plan.pyodide is None)
+    require_tools()
     if plan.pyodide:
         read_lock(plan.pyodide)
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Path(temporary).resolve()
         ours, site = scratch / "ours", scratch / "site"
         manual = add_manual(ours, plan.docs, tell)
+        if plan.self_contained or plan.pyodide:
+            bring_mathjax(ours)
         tell("Fetching and compiling the Python packages...")
         python = write_distribution(ours / ADDRESS, scratch, self_contained=plan.self_contained, full=plan.pyodide)
         tell("Building JupyterLite...")

@@ -1,5 +1,6 @@
 """The manual that the site's front page leads to."""
 
+import re
 import shutil
 import sys
 from collections.abc import Callable
@@ -8,11 +9,12 @@ from pathlib import Path
 
 from ..addresses import read_site
 from ..errors import UserError
-from .tools import run_tool
+from .tools import fetch_from_npm, run_tool
 
 PROJECT = Path(__file__).resolve().parents[3]
 BUILDER, BUILT = PROJECT / "docs/site/build.py", PROJECT / "build/site"
 ADDRESS = "manual"
+MATHJAX_ELSEWHERE = re.compile(r'src="https://[^"]*/mathjax@[^"]*"')
 
 
 def add_manual(site: Path, given: str | None, tell: Callable[[str], None]) -> str | None:
@@ -31,3 +33,15 @@ def add_manual(site: Path, given: str | None, tell: Callable[[str], None]) -> st
         raise UserError(f"{folder} has no index.html. --docs takes the folder that `make docs` builds, or an address.")
     shutil.copytree(folder, site / ADDRESS)
     return f"{ADDRESS}/index.html"
+
+
+def bring_mathjax(site: Path) -> None:
+    """Sphinx's pages fetch it from a CDN. This build of it is one file, with its fonts."""
+    folder = site / ADDRESS
+    for page in folder.rglob("*.html"):
+        up = "../" * (len(page.relative_to(folder).parts) - 1)
+        text, count = MATHJAX_ELSEWHERE.subn(f'src="{up}mathjax/tex-svg-full.js"', page.read_text(encoding="utf-8"))
+        if count:
+            page.write_text(text, encoding="utf-8")
+            if not (folder / "mathjax").exists():
+                fetch_from_npm("mathjax@3.2.2", ["es5/tex-svg-full.js", "LICENSE"], folder / "mathjax")

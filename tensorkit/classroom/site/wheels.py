@@ -4,7 +4,6 @@ import hashlib
 import re
 import shutil
 import sys
-import tarfile
 import zipfile
 from collections.abc import Iterable
 from importlib.util import find_spec
@@ -15,7 +14,7 @@ from packaging.utils import canonicalize_name
 
 from ... import __version__
 from ...course.lesson_files import cleared, lesson_paths
-from .tools import kernel_constants, run_tool
+from .tools import fetch_from_npm, kernel_constants, run_tool
 
 HERE = Path(__file__).parent
 RUNTIME = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip")
@@ -38,15 +37,8 @@ def name_of(wheel: Path) -> str:
 
 def fetch_runtime(scratch: Path) -> Path:
     """Pyodide from npm: Python itself, and a lock file that lists packages which are not there."""
-    version = kernel_constants().PYODIDE_VERSION
-    run_tool("fetch Pyodide", ["npm", "pack", f"pyodide@{version}", "--prefer-offline"], scratch)
-    folder = scratch / "runtime"
-    folder.mkdir()
-    with tarfile.open(scratch / f"pyodide-{version}.tgz") as archive:
-        for name in (*RUNTIME, LOCK):
-            if member := archive.extractfile(f"package/{name}"):
-                (folder / name).write_bytes(member.read())
-    return folder
+    fetch_from_npm(f"pyodide@{kernel_constants().PYODIDE_VERSION}", [*RUNTIME, LOCK], scratch / "runtime")
+    return scratch / "runtime"
 
 
 def pyodide_options(lock: dict[str, Any]) -> list[str]:

@@ -96,7 +96,7 @@ def _finite_runs(values: Floats) -> list[tuple[Floats, Floats]]:
     places = _telling_places(values)
     runs = np.split(places, np.flatnonzero(~np.isfinite(values[places])))
     finite = [run[np.isfinite(values[run])] for run in runs]
-    return [(run + 1.0, values[run].clip(-LARGEST, LARGEST)) for run in finite if len(run)]
+    return [((run + 1).astype(np.float64), values[run].clip(-LARGEST, LARGEST)) for run in finite if len(run)]
 
 
 def _telling_places(values: Floats) -> NDArray[np.int64]:
@@ -113,7 +113,8 @@ def _telling_places(values: Floats) -> NDArray[np.int64]:
 
 def _legend(names: list[str]) -> list[tuple[int, int]]:
     """Where each name's entry starts, and in which row."""
-    places, start, row = [], 50, 0
+    places: list[tuple[int, int]] = []
+    start, row = 50, 0
     for name in names:
         width = 44 + LETTER_WIDTH * len(name)
         if places and start + width > WIDTH:

@@ -139,7 +139,7 @@ def dlpack_device(self: Tensor) -> Any:
 def from_dlpack(ext_tensor: Any, *, device: DeviceLike = None, copy: bool | None = None) -> Tensor:
     """A view of the memory of any object that supports DLPack, such as an array or a tensor of PyTorch's.
 
-    >>> from_dlpack(np.arange(3))
+    >>> from_dlpack(np.arange(3, dtype=np.int64))
     tensor([0, 1, 2])
     """
     if not hasattr(ext_tensor, "__dlpack__"):

@@ -47,7 +47,7 @@ def default_collate(batch: Sequence[Any]) -> Any:
 def default_convert(data: Any) -> Any:
     """One item, with tensors in place of NumPy's arrays and numbers. It serves when `batch_size` is None.
 
-    >>> utils.data.default_convert((np.arange(2), 5))
+    >>> utils.data.default_convert((np.arange(2, dtype=np.int64), 5))
     [tensor([0, 1]), 5]
     """
     if isinstance(data, np.ndarray | np.generic) and _is_numeric(data):
