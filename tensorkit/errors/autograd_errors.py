@@ -129,14 +129,14 @@ def nothing_requires_grad(index: int) -> RuntimeError:
 def not_floating(opening: str, tensor: Tensor) -> RuntimeError:
     return RuntimeError(
         f"{opening} dtype can require gradients\n"
-        f"This one is {tensor.dtype._name}, which has no slopes. Write 1.0 for 1, or convert it with .float()."
+        f"This one is {tensor.dtype._name}, which has no derivatives. Write 1.0 for 1, or convert it with .float()."
     )
 
 
 def needs_a_seed(shape: Sequence[int]) -> RuntimeError:
     return RuntimeError(
         "grad can be implicitly created only for scalar outputs\n"
-        f"A gradient is the slope of one number, and this tensor has shape {list(shape)}.\n"
+        f"A backward pass starts from one number, and this tensor has shape {list(shape)}.\n"
         "Reduce it first, as in y.sum().backward(), or give a weight for each element: y.backward(ones_like(y))."
     )
 
