@@ -326,6 +326,6 @@ def test_the_guides_example_is_assigned_and_marked(sourced):
     guide = (ROOT / "docs/teaching.md").read_text(encoding="utf-8")
     source = sourced(*re.findall(r"```python\n(.*?)```", guide, re.DOTALL))
     assert "mean" not in learners_text(source)
-    require_right("ps", "centred", lambda x: x - x.mean(1)[:, None])
-    with pytest.raises(AssertionError, match="That centres the columns"):
-        require_right("ps", "centred", lambda x: x - x.mean(0))
+    require_right("ps", "centered", lambda x: x - x.mean(1)[:, None])
+    with pytest.raises(AssertionError, match="That centers the columns"):
+        require_right("ps", "centered", lambda x: x - x.mean(0))
