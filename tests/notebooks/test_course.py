@@ -3,6 +3,7 @@
 import importlib
 import itertools
 import re
+from pathlib import Path
 
 import pytest
 from notebooks.running import code_cells, read
@@ -104,3 +105,13 @@ def test_each_term_of_the_glossary_is_in_the_lesson_that_it_links_to():
         if not re.search(rf"(?<!\w){re.escape(term)}", text):
             missing.append((term, name))
     assert missing == []
+
+
+def test_the_plan_for_a_term_has_every_lesson_once_and_after_those_that_it_builds_on():
+    guide = (Path(__file__).parents[2] / "docs/teaching.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| \d+ \|.+?\|(.*?\|.*?)\|", guide.split("### A term")[1].split("\n## ")[0], re.MULTILINE)
+    order = [int(number) for row in rows for number in re.findall(r"\d+", row)]
+    assert sorted(order) == list(range(1, len(order) + 1))
+    for name in LESSONS:
+        needed = {int(link[:2]) for link in links(prose(name)[0]) if link in LESSONS[: LESSONS.index(name)]}
+        assert needed <= set(order[: order.index(int(name[:2]))]), name
