@@ -1,14 +1,17 @@
-"""Small images drawn pixel by pixel, for the lessons. A value of 0 is black, and 1 is full brightness."""
+"""Small images and tables, for the lessons. In an image, a value of 0 is black, and 1 is full brightness."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..drawing.heat_maps import heat_map, legend, scale_of
 from ..drawing.still import Frame, image_html
 from ..drawing.svg import Box, Markup, column, flow, place, row, tag, text
+from ..explain.attention.tokens import visible
 from ..explain.inspect.footprints import Array, is_array
 from ..explain.wording import counted, kind_of
 
@@ -16,6 +19,7 @@ Pixels: TypeAlias = NDArray[np.float64]
 
 MOST_PIXELS = 4096
 MOST_CAPTIONED = 24
+MOST_LABELS = 32
 LIT = "#e06c0b"
 
 
@@ -110,6 +114,38 @@ def show_axes(images: Array, index: tuple[int, int, int]) -> Drawing:
         f"Its value is {pixels[index]:.4g}."
     )
     return Drawing(Frame(drawing, sentence), sentence)
+
+
+def show_table(table: Array, rows: Sequence[str], columns: Sequence[str], axes: tuple[str, str]) -> Drawing:
+    """Draw a matrix as a heat map, with a character for each row and column, and a name for each axis.
+
+    >>> show_table(np.eye(2), rows="ab", columns="xy", axes=("from", "to"))
+    A heat map with 2 rows (from) and 2 columns (to)
+    """
+    values, side = _pixels(table, "table", axes=(2,)), 16
+    if values.shape != (len(rows), len(columns)):
+        raise ValueError(f"table has shape {values.shape}, but the labels are for {(len(rows), len(columns))}.")
+    if not 0 < min(values.shape) <= max(values.shape) <= MOST_LABELS:
+        raise ValueError(f"table has shape {values.shape}, but this picture needs 1 to {MOST_LABELS} rows and columns.")
+    scale, width, height = scale_of(values), side * len(columns), side * len(rows)
+    down, across = text(axes[0], style="bold"), text(axes[1], style="bold")
+    left, top = down.width + 28, 40
+    pieces = [
+        (across, left + max(0, width - across.width) / 2, 0),
+        (down, 0, top + (height - down.height) / 2),
+        (heat_map(values, scale, width, height), left, top),
+        (legend(scale, values), left, top + height + 10),
+    ]
+    pieces += [(_character(label), left - 14, top + side * i) for i, label in enumerate(rows)]
+    pieces += [(_character(label), left + side * j + 4, top - 20) for j, label in enumerate(columns)]
+    sizes = f"{counted(len(rows), 'row')} ({axes[0]}) and {counted(len(columns), 'column')} ({axes[1]})"
+    return Drawing(Frame(place(pieces)), f"A heat map with {sizes}")
+
+
+def _character(label: str) -> Box:
+    if not isinstance(label, str) or len(label) != 1:
+        raise ValueError(f"Each label must be one character, but one is {label!r}.")
+    return text(visible(label))
 
 
 def _pixels(image: Array, name: str, axes: tuple[int, ...]) -> Pixels:

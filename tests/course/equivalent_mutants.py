@@ -35,6 +35,9 @@ EQUIVALENT = {
         "attention.merge_heads": ["return y.transpose(2, 1).reshape(B, T, H * d)"],
         "attention.causal_attention": ["scores = q @ k.transpose(-1, -2) / math.sqrt(d)"],
         "broadcasting.level": ["return images - images.mean(dim=(2, 1), keepdim=True)"],
+        "convolutions.convolve": ["return (windows * kernel).sum(dim=(3, 2))"],
+        "convolutions.make_cnn": ["rows, columns = ((width - 2) // 2, (height - 2) // 2)"],
+        "convolutions.max_pool": ["return windows.amax(dim=(3, 2))"],
         "indexing_and_shapes.prepare": ["upright = scans.transpose(3, 2)"],
         "operations.bills": ["return baskets @ prices.transpose(1, 0)"],
         "reading_old_pytorch.false_claims": [
@@ -68,6 +71,7 @@ EQUIVALENT = {
             "return list(zip(image_batches, label_batches))",
             "return list(zip(image_batches, label_batches, strict=False))",
         ],
+        "embeddings_and_einsum.table_gradient": ["for t in range(len(output_grad)):"],
         "in_place_writes.total_loss": [
             "for day, paid in zip(days, receipts):",
             "for day, paid in zip(days, receipts, strict=False):",

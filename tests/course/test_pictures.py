@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from tensorkit.course.pictures import show_axes, show_channels, show_images, show_labelled
+from tensorkit.course.pictures import show_axes, show_channels, show_images, show_labelled, show_table
 
 
 def svg(drawing):
@@ -65,3 +65,17 @@ def test_labels_must_match_the_images(torch):
         show_labelled(torch.zeros(2, 8, 8), torch.zeros(2), guesses=torch.zeros(2, 10))
     with pytest.raises(TypeError, match="labels is a list"):
         show_labelled(torch.zeros(2, 8, 8), [1, 2])
+
+
+def test_a_table_labels_its_rows_and_then_its_columns(torch):
+    drawing = show_table(torch.tensor([[0.0, 1, 2], [3, 4, 7]]), rows=" <", columns="a\nc", axes=("from", "to"))
+    assert re.findall(r">([^<]+)</text>", svg(drawing)) == ["to", "from", "0", "7", "␣", "&lt;", "a", "↵", "c"]
+
+
+@pytest.mark.parametrize(
+    ("shape", "rows", "complaint"),
+    [((2, 1), "a", "the labels are for"), ((33, 1), "a" * 33, "1 to 32"), ((1, 1), ["ab"], "one character")],
+)
+def test_a_table_that_cannot_be_labelled_is_refused(torch, shape, rows, complaint):
+    with pytest.raises(ValueError, match=complaint):
+        show_table(torch.ones(shape), rows=rows, columns="x", axes=("from", "to"))

@@ -44,6 +44,8 @@ CASES = [
     (lambda x: torch.cat([x, x.transpose(1, 2)], 1), "a, joined pieces from cat, c lined up with b"),
     (lambda x: x.repeat(2, 1, 1), "copies from repeat × a, b, c"),
     (lambda x: x.sort(1)[0], "a, places from sort, c"),
+    (lambda x: x.unfold(1, 2, 1), "a, b, c, places in a window from unfold"),
+    (lambda x: torch.nn.functional.unfold(x[None], 2), "unknown, unknown, unknown"),
     (lambda x: x.diagonal(), "unknown, unknown"),
     (lambda x: torch.nn.functional.conv1d(x, torch.ones(4, 4, 1)), "a, channels from conv1d, c"),
     (lambda x: torch.nn.functional.scaled_dot_product_attention(x, x, x), "a, b, c"),

@@ -85,6 +85,7 @@ def test_python_gets_the_real_value_from_the_written_arithmetic(torch, code):
         ("x.masked_fill(y > 0, -1)", "Each element of result is one element of x, or else -1, as chosen by y."),
         ("torch.einsum('ij,kj->ik', x, y)", "j is not in the result, so it is summed over."),
         ("F.max_pool1d(x, 2, 1, 1)", "A window of 2 slides over x with stride 1 and padding 1, and stops in 4 places."),
+        ("F.max_pool1d(x, 3)", "and stops in 1 place."),
     ],
 )
 def test_a_summary(torch, code, summary):

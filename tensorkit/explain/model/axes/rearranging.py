@@ -89,6 +89,13 @@ def unbind(given: Given) -> list[Dim]:
     return [dim for at, dim in enumerate(given.dims) if at != removed]
 
 
+def unfold(given: Given) -> Dims:
+    """`Tensor.unfold`: the windows lie along the old axis, and each one's elements along a new last axis."""
+    if len(given.shape) != len(given.dims) + 1:
+        raise ValueError("The function F.unfold has the same name, and no rule.")
+    return given.resized((*given.dims, given.new(-1, "places in a window")))
+
+
 def reorder(given: Given, position: int, default: int | None = -1) -> list[Dim]:
     """After `sort` or `topk`, a place along the axis no longer means what it did."""
     dims, at = list(given.dims), given.argument(position, "dim", default=default)
@@ -179,6 +186,7 @@ _BY_NAMES: dict[str, Rule] = {
     "sum mean prod amax amin argmax argmin std var logsumexp any all median nansum nanmean var_mean std_mean": reduce,
     "norm linalg_norm linalg_vector_norm vector_norm": lambda given: reduce(given, position=2),
     "unbind select": unbind,
+    "unfold": unfold,
     "sort argsort": lambda given: reorder(given, position=1),
     "topk": lambda given: reorder(given, position=2),
     "repeat_interleave": lambda given: reorder(given, position=2, default=None),

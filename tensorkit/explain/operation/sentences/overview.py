@@ -49,8 +49,9 @@ def _windows(facts: OperationFacts) -> Iterator[str]:
                 settings.append(f"padding {_setting(window.before) if is_even else repr('same')}")
             if set(window.dilation) != {1}:
                 settings.append(f"dilation {_setting(window.dilation)}")
-            places = " × ".join(map(str, facts.results[0].shape[-dims:]))
-            yield f"A window of {size} slides over {tensor.name} with {listed(settings)}, and stops in {places} places."
+            counts = facts.results[0].shape[-dims:]
+            places = "1 place" if set(counts) == {1} else " × ".join(map(str, counts)) + " places"
+            yield f"A window of {size} slides over {tensor.name} with {listed(settings)}, and stops in {places}."
             yield f"Each place gives one element in each channel of {facts.results[0].name}."
 
 
