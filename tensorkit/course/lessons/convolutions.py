@@ -119,7 +119,7 @@ def _(in_channels: int, out_channels: int, kernel_size: int) -> Any:
 
 
 @exercise(
-    inputs=lambda torch: [(4, 6), (9, 7)],
+    inputs=lambda torch: [(4, 6), (7, 9)],
     result_inputs=lambda torch, height, width: [mixed(torch, 2, 1, height, width)],
     hints=[
         "The layers are `nn.Conv2d(1, 4, 3)`, `nn.ReLU()`, `nn.MaxPool2d(2)`, `nn.Flatten()` and an `nn.Linear`.",
