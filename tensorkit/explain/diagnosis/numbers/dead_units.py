@@ -6,7 +6,7 @@ from ...recording.dataflow import origin
 from ...recording.run import Operation, Parameter
 from ..evidence import Evidence, first, grouped, initialized_at, made_by, weights_of
 from ..findings import Finding, Places, beginning_at, finding
-from ..lessons import KINKS
+from ..lessons import STUCK_UNITS
 from ..phrases import described
 from ..rates import lines_setting_rate
 
@@ -96,7 +96,7 @@ def _finding(evidence: Evidence, activation: Operation, share: float, is_from_th
         f"After {described(activation)}, {share:.0%} of the {what}. {since} The derivative there is "
         f"{'zero' if is_dead else 'nearly zero'}, so those units stop learning.",
         fix,
-        KINKS.as_nearest(),
+        STUCK_UNITS,
         [*causes[:2], (made_by(activation.outputs[0]), "is the activation function"), *causes],
     )
 

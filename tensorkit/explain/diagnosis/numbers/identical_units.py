@@ -3,7 +3,7 @@
 from ...recording.run import Parameter
 from ..evidence import Evidence, initialized_at, weights_behind
 from ..findings import Finding, finding
-from ..lessons import LAYERS
+from ..lessons import SYMMETRY
 from ..phrases import names_of, on
 
 
@@ -25,7 +25,7 @@ def check(evidence: Evidence) -> Finding | None:
         f"and after {evidence.run.passes:,} backward passes its units are still all alike. Equal units get equal "
         "gradients, so the layer can do no more than a single unit.",
         "Start the weights at random, as the layers do by default. Only biases may start equal.",
-        LAYERS.as_nearest(),
+        SYMMETRY,
         [(initialized_at(each), "sets weights to one value") for each in filter(_starts_equal, weights)],
     )
 

@@ -8,7 +8,7 @@ from ...recording.dataflow import ancestors
 from ...recording.run import Backward, Parameter
 from ..evidence import Evidence, by_line, first, initialized_at, made_by, weights_behind
 from ..findings import Finding, finding
-from ..lessons import CHAIN_RULE
+from ..lessons import VANISHING
 from ..phrases import names_of
 from ..source_lines import enclosing
 
@@ -57,7 +57,7 @@ def _finding(backward: Backward, weights: list[Parameter], vanished: int) -> Fin
         f"watched pass. {vanished} of the {len(weights)} weight matrices began that way. "
         "Backpropagation multiplies by a small derivative at each layer, so the first layers hardly learn.",
         f"{start}, or add normalization or residual connections.",
-        CHAIN_RULE.as_nearest(),
+        VANISHING,
         [
             (initialized if has_own_scale and not has_sigmoids else None, "sets the scale of the weights"),
             (activation, "shrinks the gradient at each layer"),

@@ -7,7 +7,7 @@ from ...recording.dataflow import LOSSES, ancestors
 from ...recording.run import Operation, Parameter
 from ..evidence import Evidence, first, last, switches_grad, weights_of
 from ..findings import Finding, caller_of, finding
-from ..lessons import OPTIMIZERS, THE_LOOP
+from ..lessons import THE_LOOP, UNMOVED_WEIGHTS
 from ..phrases import by_number, names_of
 from ..source_lines import listing
 
@@ -67,7 +67,7 @@ def _finding(evidence: Evidence, forgotten: list[Parameter]) -> Finding:
         "part of the model stays as it began.",
         f"Add {them} to the {'optimizer' if update.optimizer else 'update'}. To keep a parameter fixed on purpose, say "
         "so with `requires_grad_(False)`.",
-        OPTIMIZERS if update.optimizer else THE_LOOP,
+        UNMOVED_WEIGHTS if update.optimizer else THE_LOOP,
         [
             (listed_at, "lists the others"),
             (choice, f"leaves {them} out"),

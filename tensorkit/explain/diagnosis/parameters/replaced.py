@@ -6,7 +6,7 @@ from ...recording.dataflow import ancestors
 from ...recording.run import Backward, Optimizer, Parameter
 from ..evidence import Evidence, first, is_under, outermost_apart, weights_of
 from ..findings import Finding, Places, caller_of, finding
-from ..lessons import OPTIMIZERS, UPDATING
+from ..lessons import OPTIMIZERS, UNMOVED_WEIGHTS, UPDATING
 from ..phrases import by_number, names_of, on
 
 KIND = "parameters-not-optimized"
@@ -74,7 +74,7 @@ def _finding(evidence: Evidence, optimizer: Optimizer, parameter: Parameter) -> 
         f"Gradients reach {names_of(left_out)}, but the {optimizer.kind} optimizer does not hold {them}. {cause}. "
         "An optimizer updates only the tensors that it was given, so this part never learns.",
         "Make the optimizer last, from the parameters of the model that is trained.",
-        OPTIMIZERS,
+        UNMOVED_WEIGHTS,
         places,
     )
 

@@ -6,10 +6,10 @@ from ...recording.dataflow import descendants
 from ...recording.run import Layer, Operation, Parameter
 from ..evidence import Evidence, first, has_graph, last, switches_grad
 from ..findings import Finding, Places, finding
-from ..lessons import OWN_MODULE
+from ..lessons import MISSING_GRADIENTS
 from ..phrases import by_number, names_of, on
 
-KIND, LESSON = "layer-unused", OWN_MODULE.as_nearest()
+KIND, LESSON = "layer-unused", MISSING_GRADIENTS
 
 
 def check(evidence: Evidence) -> Finding | None:

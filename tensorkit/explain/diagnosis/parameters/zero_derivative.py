@@ -3,7 +3,7 @@
 from ...recording.run import Operation, Parameter
 from ..evidence import Evidence, made_by, weights_behind, weights_of
 from ..findings import Finding, finding
-from ..lessons import KINKS
+from ..lessons import MISSING_GRADIENTS
 from ..phrases import by_number, described, names_of, range_of
 
 _STEPS = {"round", "floor", "ceil", "trunc", "sign", "sgn", "heaviside", "__floordiv__", "floor_divide"}
@@ -54,7 +54,7 @@ def _finding(operation: Operation, behind: list[Parameter]) -> Finding:
         f"A gradient arrives at {described(operation)}, and only zeros leave it. {reason} So every watched gradient of "
         f"{names_of(behind)} was exactly 0, and {by_number(behind, 'it', 'they')} cannot learn.",
         fix,
-        KINKS.as_nearest(),
+        MISSING_GRADIENTS,
         [
             (made_by(operation.outputs[0]), "has a derivative of zero"),
             (operation, "calls it"),

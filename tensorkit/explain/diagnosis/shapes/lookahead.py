@@ -4,10 +4,10 @@ from ...recording.dataflow import LOSSES, ancestors, origin, selected_from
 from ...recording.run import Lookahead, Operation, Value
 from ..evidence import Evidence, last, made_by
 from ..findings import Finding, Places, caller_of, finding
-from ..lessons import LOGITS
+from ..lessons import CAUSAL_MASK
 from ..phrases import described, on
 
-KIND, LESSON = "reads-the-future", LOGITS.as_nearest()
+KIND, LESSON = "reads-the-future", CAUSAL_MASK
 _MASK_MAKERS = ("triu", "tril", "triu_", "tril_", "lt", "le", "gt", "ge")
 _KEEPING_TOKENS = {"view", "reshape", "flatten", "contiguous", "to", "long", "unsqueeze"}
 _HARM = "The training loss will fall by copying, and the model will fail when it has to generate."
