@@ -147,7 +147,7 @@ def _(n_layer: int, n_embd: int, length: int) -> int:
 
 
 def _steps(torch: Any) -> list[tuple[Tensor, ...]]:
-    calls = []
+    calls: list[tuple[Tensor, ...]] = []
     for batch, heads, past in [(1, 1, 2), (2, 2, 3), (1, 2, 0)]:
         q, k, v = mixed(torch, 3, batch, heads, 1, 2) / 2
         past_k, past_v = mixed(torch, 2, batch, heads, past, 2)
