@@ -147,7 +147,7 @@ def _(x: Tensor, branches: Any) -> Tensor:
 
 
 @residual_forward.mistake("That is one connection around the whole chain. Each branch needs its own.")
-def _(x: Tensor, branches: Any) -> Tensor:
+def _(x: Tensor, branches: Any) -> Any:
     return x + torch.nn.Sequential(*branches)(x)
 
 

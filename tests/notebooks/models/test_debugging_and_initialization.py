@@ -79,6 +79,7 @@ assert max(spreads) < 1.2 * min(spreads)
 torch.manual_seed(0)
 assert abs(nn.Linear(100, 300).weight.var() * 3 * 100 - 1) < 0.05
 assert abs(nn.init.xavier_normal_(torch.empty(300, 100)).var() * (100 + 300) / 2 - 1) < 0.05
+assert torch.allclose(nn.BatchNorm1d(3)(batch).std(dim=0, correction=0), torch.ones(3), atol=1e-4)
 norm.eval()
 assert torch.allclose(norm(batch)[:1], norm(batch[:1]))
 assert torch.allclose(*nn.LayerNorm(3)(examples)[:2], atol=1e-4)
