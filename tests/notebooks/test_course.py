@@ -102,7 +102,8 @@ def test_each_term_of_the_glossary_is_in_the_lesson_that_it_links_to():
     missing = []
     for term, _, name in glossary_entries():
         text = " ".join(prose(name)).replace("*", "").lower()
-        if not re.search(rf"(?<!\w){re.escape(term)}", text):
+        word = term.partition(" (")[0]  # As in "kernel (of a convolution)".
+        if not re.search(rf"(?<!\w){re.escape(word)}", text):
             missing.append((term, name))
     assert missing == []
 
