@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 SCRIPTS := $(notdir $(BIN))
 
-.PHONY: lab test lint lessons pictures benchmark diagnoses gpu grading docs site site-lessons site-figures pyodide classroom floors conda
+.PHONY: lab test lint mutants lessons pictures benchmark diagnoses gpu grading docs site site-lessons site-figures pyodide classroom floors conda
 
 # Open the lessons. ARGS go to JupyterLab, as in: make lab ARGS="--port 9000"
 lab: .venv/.installed
@@ -18,6 +18,10 @@ lint: .venv/.installed-for-tests
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(if $(wildcard .importlinter),$(BIN)/lint-imports)
+
+# Try every small change to every exercise's solution. `make test` tries one in eight.
+mutants: .venv/.installed-for-tests
+	TENSORKIT_ALL_MUTANTS=1 $(BIN)/python -m pytest -n auto tests/course/test_mutants.py
 
 # Run the lessons and store their outputs.
 lessons: .venv/.installed

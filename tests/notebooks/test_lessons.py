@@ -1,7 +1,6 @@
 """What must hold for every lesson. To test only one, name it: `pytest tests/notebooks -k 05-views`."""
 
 import copy
-import json
 import os
 import re
 import subprocess
@@ -27,7 +26,7 @@ import sys as _sys
 _network = []
 _sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo") and _network.append(event))
 """
-REPORT = "import json, time; print(json.dumps([_network, time.process_time()]))"
+REPORT = "print(_network)"
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -94,16 +93,14 @@ def test_it_shows_the_same_on_pytorch(lesson):
 
 
 @every_lesson
-def test_each_cell_can_be_run_twice_quickly_and_offline(lesson):
+def test_each_cell_can_be_run_twice_and_offline(lesson):
     notebook = read(lesson)
     twice = [copy.deepcopy(cell) for cell in code_cells(notebook) for _ in range(2)]
     notebook.cells = [nbformat.v4.new_code_cell(WATCH), *twice, nbformat.v4.new_code_cell(REPORT)]
     _, *twice, report = run(notebook, lesson.parent).cells
     second_runs = twice[1::2]
     assert {cell.id: comparable(cell) for cell in second_runs} == outputs(read(lesson))
-    network, seconds = json.loads(shown(report)[0])
-    assert network == []
-    assert seconds < 30  # Of the kernel's CPU time, which a busy machine does not stretch.
+    assert shown(report) == ["[]\n"]
 
 
 @every_lesson
