@@ -127,7 +127,7 @@ def trace_of_lines(size):
     yield traced("\n".join(lines[number % 3] for number in range(size)), x=torch.zeros(2, 3))
 
 
-@case("%%trace: turns of a loop", 10)
+@case("%%trace: iterations of a loop", 10)
 def trace_of_a_loop(size):
     yield traced(f"for _ in range({size}):\n    x += 1", x=torch.zeros(2, 3))
 

@@ -51,7 +51,7 @@ class TensorMethods:
         made.__class__ = cls  # type: ignore[assignment]
         return made
 
-    if not TYPE_CHECKING:  # so that editors still flag a misspelt name
+    if not TYPE_CHECKING:  # so that editors still flag a misspelled name
 
         def __getattr__(self, name):
             raise missing.on_tensor(name, type(self))

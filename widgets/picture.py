@@ -55,7 +55,7 @@ def require_flag(name: str, value: object) -> bool:
 class Picture(anywidget.AnyWidget):
     """A widget that also has a text form and a still picture. A subclass draws its frames and calls `_show`."""
 
-    # anywidget takes a single module, which cannot import its neighbours.
+    # anywidget takes a single module, which cannot import its neighbors.
     _esm = re.sub(r"(?m)^import .*", "", joined(f"{name}.js" for name in SCRIPTS))
     _css = joined(["theme.css", "picture.css", "panels.css"])
 
@@ -121,7 +121,7 @@ class Picture(anywidget.AnyWidget):
         self._scene = {**self._scene, **changes, "serial": self._scene.get("serial", 0) + 1}
 
     def _edit(self, target: str, typed: str) -> None:
-        """The learner typed into the cell whose Behaviour has `edit=target`. Answer: `_show`, `_say` or `_refuse`."""
+        """The learner typed into the cell whose Behavior has `edit=target`. Answer: `_show`, `_say` or `_refuse`."""
         self._refuse("This picture cannot be edited.")
 
     def _receive(self, _widget: object, message: dict[str, str], _buffers: object) -> None:

@@ -50,13 +50,13 @@ def gather_pages(root: Path, source: Path, reference: Sequence[str]) -> None:
         "Lessons": [f"notebooks/{lesson.stem}" for lesson in lessons],
         "Teaching": [f"docs/{name}" for name in TEACHING if name in names],
         "API reference": [f"api/{name}" for name in reference],
-        "The project": [*(f"docs/{name}" for name in PROJECT if name in names), "licence"],
+        "The project": [*(f"docs/{name}" for name in PROJECT if name in names), "license"],
     }
     readme = _relinked((root / "README.md").read_text(encoding="utf-8"), root / "README.md", root, source)
     _write(source / "index.md", "\n".join([readme, *(_toctree(*part) for part in contents.items())]))
-    licence = (root / "LICENSE").read_text(encoding="utf-8").replace("\n---\n", "")
+    license = (root / "LICENSE").read_text(encoding="utf-8").replace("\n---\n", "")
     credit = (root / "tensorkit/course/data/README.md").read_text(encoding="utf-8")
-    _write(source / "licence.md", f"# Licence\n\n{licence}\n#{credit}")
+    _write(source / "license.md", f"# License\n\n{license}\n#{credit}")
 
 
 def _lesson(path: Path, root: Path, source: Path) -> str:
@@ -78,7 +78,7 @@ def _lesson(path: Path, root: Path, source: Path) -> str:
 
 def _relinked(text: str, page: Path, root: Path, source: Path) -> str:
     """Point each link at the site's form of its target. A file that is no page is copied, to be downloaded."""
-    renamed = {"README.md": "index.md", "LICENSE": "licence.md", "tensorkit/course/data/README.md": "licence.md"}
+    renamed = {"README.md": "index.md", "LICENSE": "license.md", "tensorkit/course/data/README.md": "license.md"}
 
     def relink(match: re.Match[str]) -> str:
         if not match[1]:

@@ -55,9 +55,9 @@ def gradcheck(
     if not varied:
         raise ValueError("gradcheck expects at least one input tensor to require gradient, but none does")
     if any(each.dtype is not dtypes.float64 for each in varied):
-        warn("An input requires gradient and is not a double precision floating point: rounding will swamp the nudge.")
+        warn("An input requires gradient and is not a double precision floating point: rounding will swamp `eps`.")
     if any(strides.has_internal_overlap(each._geometry) for each in varied):
-        raise RuntimeError("An input has a dimension with stride 0, so its elements cannot be nudged one at a time.")
+        raise RuntimeError("An input has a dimension with stride 0, so its elements cannot be perturbed one at a time.")
 
     def evaluate() -> list[Tensor]:
         return [each for each in as_tuple(func(*args), "outputs") if each.is_floating_point()]
@@ -118,7 +118,7 @@ def gradgradcheck(
         grad_outputs = [_random_like(each, private, gen_non_contig_grad_outputs) for each in differentiable_outputs()]
     seeds = as_tuple(grad_outputs, "grad_outputs")
 
-    def backward_pass(*nudged_in_place: Any) -> tuple[Tensor, ...]:
+    def backward_pass(*perturbed_in_place: Any) -> tuple[Tensor, ...]:
         return grad(differentiable_outputs(), _varied(args), seeds, create_graph=True, materialize_grads=True)
 
     return gradcheck(backward_pass, (*args, *seeds), eps=eps, atol=atol, rtol=rtol, raise_exception=raise_exception)
@@ -149,8 +149,8 @@ def _numerical_jacobians(evaluate: Callable[[], list[Tensor]], input: Tensor, ep
     for column, index in enumerate(itertools.product(*map(range, input.shape))):
         original, sides = values[index].item(), []
         try:
-            for nudge in (eps, -eps):
-                values[index] = original + nudge
+            for change in (eps, -eps):
+                values[index] = original + change
                 sides.append([each.detach().to(dtypes.float64, copy=True) for each in evaluate()])
         finally:
             values[index] = original

@@ -102,7 +102,7 @@ def _backward(
     if create_graph:
         warn(
             "Using backward() with create_graph=True will create a reference cycle between a leaf and its .grad. "
-            "Prefer autograd.grad(), or set .grad to None afterwards.",
+            "Prefer autograd.grad(), or set .grad to None afterward.",
             once=True,
         )
     modes = bool(create_graph if retain_graph is None else retain_graph), bool(create_graph)
@@ -124,8 +124,8 @@ def grad(
     """The gradient of `outputs` with respect to each of `inputs`, as a tuple. No leaf's `.grad` changes.
 
     >>> x = tensor(2.0, requires_grad=True)
-    >>> (slope,) = autograd.grad(x**3, x, create_graph=True)
-    >>> slope.item(), autograd.grad(slope, x)
+    >>> (derivative,) = autograd.grad(x**3, x, create_graph=True)
+    >>> derivative.item(), autograd.grad(derivative, x)
     (12.0, (tensor(12.),))
     """
     if not only_inputs:

@@ -102,7 +102,7 @@ def check_memory() -> Iterator[Finding]:
 
     if (announced := os.environ.get("MEM_LIMIT")) and not announced.isdecimal():
         fix = f"Give it in bytes. For 1 GiB, that is MEM_LIMIT={1024 * MIB}."
-        yield Finding("fault", f"MEM_LIMIT is {announced!r}, which is not a whole number, so it has no effect.", fix)
+        yield Finding("fault", f"MEM_LIMIT is {announced!r}, which is not an integer, so it has no effect.", fix)
     limit, remaining, free = memory_limit.limit(), memory_limit.remaining(), psutil.virtual_memory().available
     left = free if remaining is None else min(free, remaining)
     fact = f"{left // MIB:,} MiB is free, " + (

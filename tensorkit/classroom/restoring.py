@@ -205,7 +205,7 @@ def _fit_to_open(content: bytes) -> tuple[Notebook, bytes]:
     """The notebook and its bytes, which change only if Jupyter could not show them as they are."""
     notebook = parse_notebook(content)
     if any(type(notebook.get(key)) is not int for key in ("nbformat", "nbformat_minor")):
-        raise UserError("Jupyter could not open it, as its `nbformat` and `nbformat_minor` are not whole numbers")
+        raise UserError("Jupyter could not open it, as its `nbformat` and `nbformat_minor` are not integers")
     had_live_widgets = drop_widget_references(notebook)  # The Download button goes round the save hook.
     return notebook, _encoded(notebook) if had_live_widgets or json.detect_encoding(content) != "utf-8" else content
 

@@ -8,7 +8,7 @@ from ..classroom.grading.assignments import Assignment, assign
 from ..classroom.grading.own_modules import is_from_a_lesson
 from ..course.lesson_files import find_lesson, lesson_paths
 
-STARTS = {"blank": "a blank", "wrong": "wrong code, to be mended", "right": "a blank, in place of your answer"}
+STARTS = {"blank": "a blank", "wrong": "wrong code, to be fixed", "right": "a blank, in place of your answer"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

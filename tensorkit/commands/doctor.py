@@ -39,5 +39,5 @@ def _whatever_happens(check: Callable[[], Iterator[Finding]]) -> Iterator[Findin
         yield from check()
     except Exception as error:
         install = python_command("pip", "install", ".")
-        fix = f"Mend or remove any file that this names. Or, in the project's folder, run: {install}"
+        fix = f"Fix or remove any file that this names. Or, in the project's folder, run: {install}"
         yield Finding("fault", f"This could not be checked: {type(error).__name__}: {error}", fix)

@@ -30,7 +30,7 @@ class UntypedStorage(StorageMethods):
     def __init__(self, memory: Array, backend: Backend) -> None:
         self._bytes, self._backend = memory, backend
         # The tensors that have an array over these bytes, in case `resize_` has to move them. The key is a tensor's
-        # id, which Python soon gives to another, and so the dead do not pile up.
+        # id, which Python soon gives to another, and so the dead do not accumulate.
         self._readers: dict[int, weakref.ref[Tensor]] = {}
 
 

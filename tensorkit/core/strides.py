@@ -129,7 +129,7 @@ def expand(geometry: Geometry, shape: Shape) -> Geometry:
 
 
 def runs(geometry: Geometry) -> list[tuple[int, int]]:
-    """Merge neighbouring axes wherever one carries on just where the next ends. Gives (length, stride), last first.
+    """Merge neighboring axes wherever one carries on just where the next ends. Gives (length, stride), last first.
 
     A contiguous tensor is a single run. A transposed matrix is two.
     """

@@ -49,7 +49,7 @@ class _CounterOnFirstUse:
 class Tensor(TensorMethods):
     """A grid of numbers of one dtype. Make one with `tensor(data)`, `zeros(shape)` and the like.
 
-    Calling the class is the old way to make a new tensor: `Tensor(2, 3)` is uninitialised, and a list is copied.
+    Calling the class is the old way to make a new tensor: `Tensor(2, 3)` is uninitialized, and a list is copied.
 
     >>> Tensor([2, 3])
     tensor([2., 3.])

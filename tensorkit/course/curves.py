@@ -34,7 +34,7 @@ class LiveCurve:
 
     def __init__(self, epochs: int) -> None:
         if not isinstance(epochs, int) or epochs < 1:
-            raise ValueError(f"epochs must be a whole number from 1 up, but it is {epochs!r}.")
+            raise ValueError(f"epochs must be an integer from 1 up, but it is {epochs!r}.")
         self.history: dict[str, list[float]] = {}
         self._epochs = epochs
         self._stage: DisplayHandle | None = None

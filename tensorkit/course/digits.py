@@ -1,4 +1,4 @@
-"""A small public data set that needs no network. Its credit and licence are in `data/README.md`."""
+"""A small public data set that needs no network. Its credit and license are in `data/README.md`."""
 
 from pathlib import Path
 

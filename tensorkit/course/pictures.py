@@ -38,7 +38,7 @@ class Drawing:
 
 
 def show_images(**images: Array) -> Drawing:
-    """Draw each grey image, or each batch of them, under its name.
+    """Draw each gray image, or each batch of them, under its name.
 
     >>> show_images(blank=np.zeros((2, 3)))
     blank, of shape (2, 3)
@@ -78,17 +78,17 @@ def show_labelled(images: Array, labels: Array, guesses: Array | None = None) ->
 
 
 def show_channels(image: Array) -> Drawing:
-    """Draw the red, green and blue channels of an image of shape (3, rows, columns), and the colours that they make."""
+    """Draw the red, green and blue channels of an image of shape (3, rows, columns), and the colors that they make."""
     pixels = _pixels(image, "image", axes=(3,))
     if len(pixels) != 3:
-        raise ValueError(f"A colour image has 3 channels along its first axis, but the shape is {pixels.shape}.")
+        raise ValueError(f"A color image has 3 channels along its first axis, but the shape is {pixels.shape}.")
     planes = {f"[{i}] {name}": pixels[i] for i, name in enumerate(["red", "green", "blue"])} | {"together": pixels}
     cards = [column([text(name), _image(plane, 24)], gap=4) for name, plane in planes.items()]
     return Drawing(Frame(flow(cards, gap=24)), f"The three channels of an image of shape {pixels.shape}")
 
 
 def show_axes(images: Array, index: tuple[int, int, int]) -> Drawing:
-    """Draw a batch of grey images with its three axes, and mark the pixel at `index`."""
+    """Draw a batch of gray images with its three axes, and mark the pixel at `index`."""
     pixels, side = _pixels(images, "images", axes=(3,)), 14
     if len(index) != 3 or not all(-size <= i < size for i, size in zip(index, pixels.shape, strict=True)):
         raise IndexError(f"{index} is not the index of a pixel: the shape is {pixels.shape}.")
@@ -168,7 +168,7 @@ def _one_each(values: Array, name: str, count: int) -> list[object]:
 
 
 def _image(pixels: Pixels, side: int) -> Box:
-    """A grey image, or a colour one with its channels first."""
+    """A gray image, or a color one with its channels first."""
     rows, columns = pixels.shape[-2:]
     levels = np.broadcast_to(np.rint(np.nan_to_num(pixels).clip(0, 1) * 255).astype(np.uint8), (3, rows, columns))
     squares = [

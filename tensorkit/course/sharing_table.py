@@ -46,9 +46,9 @@ SHADES = {ITSELF: "#0072b230", VIEW: "#0072b230", COPY: "#e69f0038", ERROR: "tra
 def outcomes(torch: Any, expression: str) -> tuple[str, ...]:
     """What the expression gives for each kind of `x`. If it fails for every kind, its error is raised."""
     found, errors = [], []
-    for recipe in KINDS.values():
-        x = eval(recipe, {"torch": torch})
-        a = eval(recipe, {"torch": torch}).numpy()  # Not x.numpy(), after which x could not be resized.
+    for code in KINDS.values():
+        x = eval(code, {"torch": torch})
+        a = eval(code, {"torch": torch}).numpy()  # Not x.numpy(), after which x could not be resized.
         try:
             found.append(_relation(eval(expression, {"torch": torch, "np": np, "copy": copy, "x": x, "a": a}), x, a))
         except RuntimeError as error:
@@ -72,7 +72,7 @@ def _relation(result: Any, x: Any, a: Any) -> str:
 
 
 def _reads(part: Any, x: Any) -> bool:
-    """`as_strided` can pick the slots between the elements of `x`, and that is still no copy."""
+    """`as_strided` can pick the locations between the elements of `x`, and that is still no copy."""
     is_on_its_storage = is_tensor(part) and part.untyped_storage().data_ptr() == x.untyped_storage().data_ptr()
     return is_on_its_storage or shares_memory(part, x)
 

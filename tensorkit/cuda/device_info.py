@@ -24,7 +24,7 @@ def simulate(enabled: bool = True, *, capacity: int | None = None) -> None:
     if not isinstance(enabled, bool):
         raise TypeError(f"argument 'enabled' must be bool, not {type(enabled).__name__}. For a size, use capacity=.")
     if capacity is not None and (not enabled or type(capacity) is not int or capacity <= 0):
-        raise ValueError(f"capacity must be a positive whole number of bytes, for a GPU that is on, not {capacity!r}")
+        raise ValueError(f"capacity must be a positive integer, in bytes, for a GPU that is on, not {capacity!r}")
     if registry.simulating != enabled:
         registry.default = CPU
         if chosen.default and chosen.default.type == "cuda":

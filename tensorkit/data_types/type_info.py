@@ -85,7 +85,7 @@ def wrapped(number: Number, target: dtype) -> int:
 
 
 def fitted(number: Number, target: dtype, type_name: str = "") -> Number:
-    """The value that `number` has once stored in `target`. Arithmetic wraps round, but storing refuses to."""
+    """The value that `number` has once stored in `target`. Arithmetic wraps around, but storing refuses to."""
     if target.is_floating_point and -65504.0 < number < 65504.0:  # Even float16 holds these.
         return float(number)
     check_int64(number)

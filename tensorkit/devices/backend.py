@@ -27,7 +27,7 @@ class Backend(Hashable, Protocol):
         """What to run in place of a kernel, so that it raises where it or its result of `nbytes` would not fit."""
 
     def empty(self, metadata: Metadata) -> Array:
-        """An array of uninitialised memory, whose strides leave no gaps."""
+        """An array of uninitialized memory, whose strides leave no gaps."""
 
     def copy_as(self, array: Array, metadata: Metadata) -> Array:
         """An array's values in fresh memory, with this dtype and these strides."""

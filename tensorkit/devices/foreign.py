@@ -1,4 +1,4 @@
-"""Recognising another library's GPU array, such as CuPy's, without importing that library."""
+"""Recognizing another library's GPU array, such as CuPy's, without importing that library."""
 
 from collections.abc import Iterable
 

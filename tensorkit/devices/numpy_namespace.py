@@ -34,7 +34,7 @@ def read(array: Array, cause: Cause) -> Any:
 
 
 def scalar(dtype: np.dtype[Any], number: Any) -> Array:
-    """A number as a 0-d array. An integer that is too large wraps round, as in PyTorch's arithmetic."""
+    """A number as a 0-d array. An integer that is too large wraps around, as in PyTorch's arithmetic."""
     if type(number) is not int or 0 <= number < 128:
         return np.array(number, dtype)
     check_int64(number)

@@ -119,7 +119,7 @@ def _in_two_parts(shape: Shape, grouped: int, result: Shape) -> Adder:
 def _one_by_one(shape: Shape) -> Adder:
     if math.prod(shape[1:]) > 1:
         return np.add.reduce
-    # Along neighbours, `reduce` would choose an order of its own. Adding 0 turns -0.0 into 0.0, as it does there.
+    # Along neighbors, `reduce` would choose an order of its own. Adding 0 turns -0.0 into 0.0, as it does there.
     return lambda terms: np.add.accumulate(terms)[-1] + 0
 
 

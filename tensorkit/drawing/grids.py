@@ -15,7 +15,7 @@ HUES = 8
 
 
 @dataclass(frozen=True)
-class Behaviour:
+class Behavior:
     """What a cell does in the browser. It is written into the SVG, so pointing needs no kernel."""
 
     keys: tuple[str, ...] = ()  # Pointing at the cell lights all that have one of its keys. A key has no spaces.
@@ -25,11 +25,11 @@ class Behaviour:
     style: str = ""  # "ghost" for a cell that takes no memory, "wrong" for one that needs attention.
 
 
-PLAIN = Behaviour()
+PLAIN = Behavior()
 
 
 def hue(number: int) -> str:
-    """The style that gives the object with this number its colour."""
+    """The style that gives the object with this number its color."""
     return f"hue{number % HUES}"
 
 
@@ -45,16 +45,16 @@ def cell_width(texts: Iterable[str]) -> int:
     return max(26, round(max(map(text_width, texts), default=0)) + 10)
 
 
-def cell(words: str, width: float, style: str, behaviour: Behaviour = PLAIN) -> Box:
+def cell(words: str, width: float, style: str, behavior: Behavior = PLAIN) -> Box:
     markup = tag(
         "g",
         tag("rect", width=width, height=CELL_HEIGHT, rx=3),
         tag("text", words, style="code", x=width / 2, y=16),
-        style=f"cell {style} {behaviour.style}".strip(),
-        data_keys=" ".join(behaviour.keys) or None,
-        data_say=behaviour.say,
-        data_edit=behaviour.edit,
-        data_value=behaviour.value,
+        style=f"cell {style} {behavior.style}".strip(),
+        data_keys=" ".join(behavior.keys) or None,
+        data_say=behavior.say,
+        data_edit=behavior.edit,
+        data_value=behavior.value,
     )
     return Box(width, CELL_HEIGHT, markup)
 
@@ -70,7 +70,7 @@ def ellipsis(width: float = ELLIPSIS_WIDTH, height: float = CELL_HEIGHT, down: b
     return Box(width, height, tag("g", *dots, style="dots"))
 
 
-def grid(values: Sample, style: str, behave: Callable[[Cell], Behaviour] = lambda _: PLAIN, room: float = WIDTH) -> Box:
+def grid(values: Sample, style: str, behave: Callable[[Cell], Behavior] = lambda _: PLAIN, room: float = WIDTH) -> Box:
     """A tensor's values. Beyond two axes they are matrices, each under its index, in a line for each batch item."""
     if not values.blocks:
         return empty_cell(style)

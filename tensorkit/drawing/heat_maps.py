@@ -1,6 +1,6 @@
 """A matrix as a heat map: a PNG with one pixel for each cell, which costs less than a byte a number.
 
-The cells are opaque, so a colour means the same in both themes. Masked cells are holes that show hatching.
+The cells are opaque, so a color means the same in both themes. Masked cells are holes that show hatching.
 """
 
 import base64
@@ -19,13 +19,13 @@ from .svg import Box, Markup, row, tag, text
 
 Codes: TypeAlias = NDArray[np.uint8]  # For each cell, its place in the palette.
 
-# Both differ in lightness or along the blue-orange axis, which colour-blind readers see. The first follows viridis.
+# Both differ in lightness or along the blue-orange axis, which color-blind readers see. The first follows viridis.
 SEQUENTIAL = ("440154", "443983", "31688e", "21918c", "35b779", "90d743", "fde725")
 DIVERGING = ("17539c", "4a90c9", "a9cde6", "f1f1ef", "f8c583", "e58a26", "a85206")
 
 MASKED, NAN, INFINITY, MINUS_INFINITY, FIRST_LEVEL = range(5)
-LEVELS = 61  # Odd, so that zero has a colour of its own in the middle of a diverging scale.
-SPECIAL_COLOURS = ("000000", "ff2bc2", "d7191c", "000000")
+LEVELS = 61  # Odd, so that zero has a color of its own in the middle of a diverging scale.
+SPECIAL_COLORS = ("000000", "ff2bc2", "d7191c", "000000")
 MARKS = {NAN: "m-2-2l4 4m0-4l-4 4", INFINITY: "m-2.5 0h5m-2.5-2.5v5", MINUS_INFINITY: "m-2.5 0h5"}
 MOST_MARKS = 256
 MOST_CELLS = 64  # Along each axis.
@@ -34,7 +34,7 @@ HATCH_GAP = 6
 
 @dataclass(frozen=True)
 class Scale:
-    """The numbers at the two ends of the colours. A number beyond an end gets the colour of that end."""
+    """The numbers at the two ends of the colors. A number beyond an end gets the color of that end."""
 
     low: float
     high: float
@@ -65,11 +65,11 @@ def heat_map(
     summary: Summary = "extreme",
 ) -> Box:
     """Draw a matrix, or a vector as one row. With more than `most` rows or columns, show `reduction_note` too."""
-    codes = colour_codes(values, scale, masked=masked, most=most, summary=summary)
+    codes = color_codes(values, scale, masked=masked, most=most, summary=summary)
     return _painted(codes, scale, width, height)
 
 
-def colour_codes(
+def color_codes(
     values: ArrayLike,
     scale: Scale,
     *,
@@ -77,7 +77,7 @@ def colour_codes(
     most: int = MOST_CELLS,
     summary: Summary = "extreme",
 ) -> Codes:
-    """Choose each cell's colour. A block of numbers is masked only if all are, and shows any nan or inf in it."""
+    """Choose each cell's color. A block of numbers is masked only if all are, and shows any nan or inf in it."""
     numbers = np.atleast_2d(_floats(values))
     if numbers.ndim > 2:
         raise ValueError(f"A heat map shows a vector or a matrix, but the shape is {numbers.shape}.")
@@ -114,7 +114,7 @@ def reduction_note(shape: tuple[int, ...], most: int = MOST_CELLS, summary: Summ
 def legend(
     scale: Scale, *arrays: ArrayLike, masked: bool = False, masked_name: str = "masked", width: float = 96
 ) -> Box:
-    """The colours between the scale's ends, and a key to each of nan, inf and -inf that is in `arrays`."""
+    """The colors between the scale's ends, and a key to each of nan, inf and -inf that is in `arrays`."""
     ramp = np.arange(FIRST_LEVEL, FIRST_LEVEL + LEVELS, dtype=np.uint8)[None]
     ends = text(f"{scale.low:.3g}", "small"), text(f"{scale.high:.3g}", "small")
     parts = [row([ends[0], _painted(ramp, scale, width, 10), ends[1]], gap=5, align=0.5)]
@@ -130,7 +130,7 @@ def legend(
 
 
 def ink(code: int, scale: Scale) -> str:
-    """The style for text that is written over a cell with this colour code."""
+    """The style for text that is written over a cell with this color code."""
     if code == MASKED:
         return "muted"
     red, green, blue = palette(scale.is_diverging)[3 * code : 3 * code + 3]
@@ -139,11 +139,11 @@ def ink(code: int, scale: Scale) -> str:
 
 @cache
 def palette(is_diverging: bool) -> bytes:
-    """Red, green and blue for each colour code."""
+    """Red, green and blue for each color code."""
     stops = np.array([list(bytes.fromhex(stop)) for stop in (DIVERGING if is_diverging else SEQUENTIAL)])
     positions = np.linspace(0, len(stops) - 1, LEVELS)
     channels = [np.interp(positions, range(len(stops)), channel) for channel in stops.T]
-    return bytes.fromhex("".join(SPECIAL_COLOURS)) + np.stack(channels, axis=1).round().astype(np.uint8).tobytes()
+    return bytes.fromhex("".join(SPECIAL_COLORS)) + np.stack(channels, axis=1).round().astype(np.uint8).tobytes()
 
 
 def _floats(array: ArrayLike) -> NDArray[Any]:
@@ -166,7 +166,7 @@ def _painted(codes: Codes, scale: Scale, width: float, height: float) -> Box:
 
 
 def image(codes: Codes, scale: Scale, width: float, height: float) -> Markup:
-    """The coloured cells alone. They are sharp inside a group with the style "heat"."""
+    """The colored cells alone. They are sharp inside a group with the style "heat"."""
     source = "data:image/png;base64," + base64.b64encode(png(codes, palette(scale.is_diverging))).decode()
     return tag("image", width=width, height=height, preserveAspectRatio="none", href=source)
 
@@ -181,7 +181,7 @@ def hatching(width: float, height: float) -> Markup:
 
 
 def marks(codes: Codes, width: float, height: float) -> str:
-    """A path with a cross on nan, a plus on inf and a minus on -inf, so that more than colour tells them apart."""
+    """A path with a cross on nan, a plus on inf and a minus on -inf, so that more than color tells them apart."""
     is_marked = (codes > MASKED) & (codes < FIRST_LEVEL)
     if not 0 < np.count_nonzero(is_marked) <= MOST_MARKS:
         return ""
@@ -192,7 +192,7 @@ def marks(codes: Codes, width: float, height: float) -> str:
     return "".join(f"M{(j + 0.5) * across:g} {(i + 0.5) * down:g}{MARKS[codes[i, j]]}" for i, j in cells)
 
 
-def png(codes: Codes, colours: bytes) -> bytes:
+def png(codes: Codes, colors: bytes) -> bytes:
     rows, columns = codes.shape
     lines = np.zeros((rows, 1 + columns), np.uint8)  # Each line starts with its filter, and 0 is none.
     lines[:, 1:] = codes
@@ -200,8 +200,8 @@ def png(codes: Codes, colours: bytes) -> bytes:
     packer = zlib.compressobj(strategy=zlib.Z_RLE)
     chunks = {
         b"IHDR": struct.pack(">IIBBBBB", columns, rows, 8, 3, 0, 0, 0),  # 8 bits a pixel, from a palette.
-        b"PLTE": colours,
-        b"tRNS": b"\0",  # The first colour, MASKED, is transparent.
+        b"PLTE": colors,
+        b"tRNS": b"\0",  # The first color, MASKED, is transparent.
         b"IDAT": packer.compress(lines.tobytes()) + packer.flush(),
         b"IEND": b"",
     }

@@ -1,6 +1,6 @@
 """A small SVG builder: escaped tags, boxes that know their size, and ways to arrange them.
 
-Nothing here picks a colour. A `style` is a list of class names from theme.css.
+Nothing here picks a color. A `style` is a list of class names from theme.css.
 """
 
 import html

@@ -11,10 +11,10 @@ if TYPE_CHECKING:
     from ..declarations import BackwardCall, Node, Tensor, Version
 
 
-def _lines(**labelled: Line | None) -> str:
-    width = max(map(len, labelled))
+def _lines(**labeled: Line | None) -> str:
+    width = max(map(len, labeled))
     return "".join(
-        f"\n  {label.replace('_', ' ').ljust(width)}  {describe(line)}" for label, line in labelled.items() if line
+        f"\n  {label.replace('_', ' ').ljust(width)}  {describe(line)}" for label, line in labeled.items() if line
     )
 
 
@@ -49,10 +49,10 @@ def second_backward(node: Node, graph: Collection[Node] = (), this_call: Backwar
     earlier, join = node.released_by, None
     fix = "Run the forward pass again, or pass retain_graph=True to the first backward() if you do need it twice."
     if earlier and this_call and (join := _joins_old_step(graph, earlier)):
-        step = "an earlier turn of the loop" if this_call.line == earlier.line else "that earlier step"
+        step = "an earlier iteration of the loop" if this_call.line == earlier.line else "that earlier step"
         fix = (
             f"The last of these lines uses a value from {step}, with its history still attached.\n"
-            "detach() that value, or compute it afresh each time. retain_graph=True is rarely the cure."
+            "detach() that value, or compute it afresh each time. retain_graph=True is rarely the fix."
         )
     return RuntimeError(
         "Trying to backward through the graph a second time.\n"

@@ -1,4 +1,4 @@
-"""What to say about a name that is not here: either PyTorch has it and tensorkit does not, or it is misspelt."""
+"""What to say about a name that is not here: either PyTorch has it and tensorkit does not, or it is misspelled."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ def suggestion(name: str, known: Iterable[str]) -> str:
 
 @functools.cache
 def only_in_pytorch() -> dict[str, frozenset[str]]:
-    """For each namespace, the names that it lacks. None may be "corrected" to a neighbour that means something else."""
+    """For each namespace, the names that it lacks. None may be "corrected" to a neighbor that means something else."""
     text = Path(__file__).with_name("only_in_pytorch.txt").read_text(encoding="utf-8")
     return {namespace: frozenset(names) for namespace, *names in map(str.split, text.split("\n\n"))}
 
@@ -73,7 +73,7 @@ def _tensor_reason(name: str, kind: type) -> str:
     return reason("Tensor", name, dir(kind))
 
 
-def misspelt(owner: str, name: str, known: Iterable[str]) -> AttributeError:
+def misspelled(owner: str, name: str, known: Iterable[str]) -> AttributeError:
     """For an object whose attributes are mostly the learner's own, such as a module."""
     if re.fullmatch(_NOT_OFFERED["other accelerators"], name):
         return _error(owner, name, reason(owner, name, known))

@@ -1,6 +1,6 @@
 """How far to go in a direction. Nocedal and Wright, "Numerical Optimization" (2006), algorithms 3.5 and 3.6.
 
-A good length meets the two strong Wolfe conditions: the loss has fallen by enough, and its slope has flattened.
+A good length meets the two strong Wolfe conditions: the loss has fallen by enough, and its derivative has shrunk.
 """
 
 from __future__ import annotations

@@ -53,6 +53,6 @@ class Rprop(Optimizer):
         stayed, flipped = agreement > 0, agreement < 0
         factor = ones_like(param).masked_fill_(stayed, grow).masked_fill_(flipped, shrink)
         step_size = state["step_size"].mul_(factor).clamp_(*group["step_sizes"])
-        grad = grad.masked_fill(flipped, 0)  # The last step jumped over a minimum, so wait for one turn.
+        grad = grad.masked_fill(flipped, 0)  # The last step jumped over a minimum, so wait for one step.
         param.addcmul_(grad.sign(), step_size, value=-1)
         state["prev"].copy_(grad)

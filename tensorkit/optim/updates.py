@@ -43,7 +43,7 @@ def average_in_square(average: Tensor, latest: Tensor, keep: float) -> Tensor:
 
 
 def with_weight_decay(grad: Tensor, param: Tensor, lr: Rate, group: Settings) -> Tensor:
-    """Weight decay adds a pull towards 0 to the gradient. Decoupled, it shrinks the parameter here and now."""
+    """Weight decay adds a pull toward 0 to the gradient. Decoupled, it shrinks the parameter here and now."""
     if not (decay := group["weight_decay"]):
         return grad
     if group.get("decoupled_weight_decay"):

@@ -64,7 +64,7 @@ class _Pickler(pickle._Pickler):
     def reducer_override(self, obj: Any) -> Any:
         """How PyTorch is to rebuild the object: a function, and its arguments."""
         if isinstance(obj, Tensor) and not is_lazy(obj):
-            return _parameter_recipe(obj) if issubclass(type(obj), Parameter) else _tensor_recipe(obj)
+            return _parameter_reduction(obj) if issubclass(type(obj), Parameter) else _tensor_reduction(obj)
         if isinstance(obj, shapes.Size):
             return _Global("torch", "Size"), (tuple(obj),)
         if isinstance(obj, devices.device):
@@ -72,25 +72,25 @@ class _Pickler(pickle._Pickler):
         return NotImplemented
 
 
-def _parameter_recipe(parameter: Tensor) -> tuple[Any, ...]:
+def _parameter_reduction(parameter: Tensor) -> tuple[Any, ...]:
     arguments: tuple[Any, ...] = parameter.data, parameter.requires_grad, OrderedDict()  # Hooks are not saved.
     if state := copying.state_of(parameter):
         return _Global("torch._utils", "_rebuild_parameter_with_state"), (*arguments, state)
     return _Global("torch._utils", "_rebuild_parameter"), arguments
 
 
-def _tensor_recipe(tensor: Tensor) -> tuple[Any, ...]:
+def _tensor_reduction(tensor: Tensor) -> tuple[Any, ...]:
     layout = tuple(tensor.shape), tensor.stride(), tensor.requires_grad
-    recipe: tuple[Any, ...]
+    reduction: tuple[Any, ...]
     if tensor._backend is devices.META:
-        recipe = _Global("torch._utils", "_rebuild_meta_tensor_no_storage"), (tensor.dtype, *layout)
+        reduction = _Global("torch._utils", "_rebuild_meta_tensor_no_storage"), (tensor.dtype, *layout)
     else:
         place = TypedStorage(tensor.untyped_storage(), tensor.dtype), tensor.storage_offset()
-        recipe = _Global("torch._utils", "_rebuild_tensor_v2"), (*place, *layout, OrderedDict())
+        reduction = _Global("torch._utils", "_rebuild_tensor_v2"), (*place, *layout, OrderedDict())
     if not (state := copying.state_of(tensor)) and type(tensor) is Tensor:
-        return recipe
+        return reduction
     cls = _Global("torch", "Tensor") if type(tensor) is Tensor else type(tensor)
-    return _Global("torch._tensor", "_rebuild_from_type_v2"), (recipe[0], cls, recipe[1], state)
+    return _Global("torch._tensor", "_rebuild_from_type_v2"), (reduction[0], cls, reduction[1], state)
 
 
 @public

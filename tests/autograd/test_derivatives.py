@@ -1,4 +1,4 @@
-"""First and second derivatives of every node, against slopes found by nudging.
+"""First and second derivatives of every node, against finite differences.
 
 The last test looks through the nodes that exist, so a new operation fails until it has a line here.
 """

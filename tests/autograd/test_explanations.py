@@ -79,7 +79,7 @@ def test_a_second_backward_in_a_loop_names_the_line_that_reaches_back(message_fr
     assert "saved by      lesson.py, line 1:  scale = w * w" in message
     assert "freed by      lesson.py, line 5:  loss.backward()" in message
     assert "reached from  lesson.py, line 4:" in message
-    assert "an earlier turn of the loop" in message
+    assert "an earlier iteration of the loop" in message
 
 
 def test_backward_twice_on_one_result_suggests_retain_graph(message_from):

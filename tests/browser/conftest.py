@@ -47,7 +47,7 @@ def server(shared_server):
 
 @pytest.fixture
 def visit(browser, shared_server):
-    """Opens a notebook, and afterwards requires that the browser's console had no errors."""
+    """Opens a notebook, and afterward requires that the browser's console had no errors."""
     yield from _visiting(browser, shared_server)
 
 
@@ -64,6 +64,6 @@ def saved_pages(browser, tmp_path_factory):
 
 @pytest.fixture
 def open_saved(saved_pages):
-    """Saves a widget and opens the file, with no server. Afterwards requires no errors and no use of the network."""
+    """Saves a widget and opens the file, with no server. Afterward requires no errors and no use of the network."""
     yield saved_pages.open
     assert saved_pages.take_problems() == []

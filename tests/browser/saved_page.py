@@ -1,4 +1,4 @@
-"""A widget's saved page in Chromium. It needs no server and no kernel, so a test of behaviour is quick."""
+"""A widget's saved page in Chromium. It needs no server and no kernel, so a test of behavior is quick."""
 
 
 class SavedPages:

@@ -136,8 +136,8 @@ def test_awkward_pictures_fit_in_700_pixels_in_both_themes(server, visit):
     expect(widget_in(notebook, 3).locator(".name").first).to_have_text("<b>&")
 
     def ink_brightness():
-        colour = widget.locator(".cell text").first.evaluate("(node) => getComputedStyle(node).fill")
-        return int(colour.split("(")[1].split(",")[0])
+        color = widget.locator(".cell text").first.evaluate("(node) => getComputedStyle(node).fill")
+        return int(color.split("(")[1].split(",")[0])
 
     assert ink_brightness() < 60
     notebook.use_theme("JupyterLab Dark")

@@ -179,7 +179,7 @@ def test_a_lesson_that_the_instructor_worked_through_is_handed_out_as_new(source
     untouched = learners_text(make_source(find_lesson("05"), "ps", 1))
     for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
         cell.source = cell.source.replace("guess=...", "guess=[1, 2]")
-        cell.source = cell.source.replace("position += move", "position = position + move")  # The bug hunt, mended.
+        cell.source = cell.source.replace("position += move", "position = position + move")  # The bug hunt, fixed.
         cell.source = cell.source.replace("return ...", "return image[1:-1, 1:]")  # Nearly right.
         cell.source = cell.source.replace("cap.check(cap)", "cap.solution()")
     notebook.cells.append(nbformat.v4.new_code_cell("exercises.inside.check(lambda x: x[1:-1, 1:-1])"))

@@ -50,7 +50,7 @@ def test_a_sound_installation_has_no_fault(capsys):
     assert printed.endswith("No fault found.\n")
 
 
-def test_a_kernel_whose_python_is_gone_is_found_and_cured(tmp_path):
+def test_a_kernel_whose_python_is_gone_is_found_and_fixed(tmp_path):
     spec = {"argv": [str(tmp_path / "deleted" / "python")], "display_name": "Old", "language": "python"}
     write_json(tmp_path / "data/kernels/python3/kernel.json", spec)
     [fault] = faults(check_kernel)
@@ -70,7 +70,7 @@ def test_a_kernel_in_an_environment_without_tensorkit_is_found(tmp_path):
     assert f"uses the Python in {tmp_path / 'other'}, where a lesson fails with ModuleNotFoundError" in fault.fact
 
 
-def test_a_disabled_widget_extension_is_found_and_cured(tmp_path):
+def test_a_disabled_widget_extension_is_found_and_fixed(tmp_path):
     write_json(tmp_path / "config/labconfig/page_config.json", {"disabledExtensions": {"anywidget": True}})
     [fault] = faults(checkup.check_widgets)
     assert "anywidget is disabled" in fault.fact

@@ -35,8 +35,8 @@ def calls_made_by(function):
 
 def test_the_core_alone_trains_through_a_view_and_a_write():
     script = Path(__file__).with_name("alone.py")
-    learnt, loaded = subprocess.check_output([sys.executable, script], text=True).splitlines()
-    assert learnt == "2.0 1.0 CopySlices"
+    learned, loaded = subprocess.check_output([sys.executable, script], text=True).splitlines()
+    assert learned == "2.0 1.0 CopySlices"
     assert loaded.split() == ["core", "devices", "errors", "hints", "memory_order", "observer", "planning", "shapes"]
 
 

@@ -1,4 +1,4 @@
-"""Tensor functions and methods honour their less common arguments."""
+"""Tensor functions and methods honor their less common arguments."""
 
 import tracemalloc
 
@@ -31,7 +31,7 @@ import tensorkit
     .replace("\n    ", "; ")
     .split("; "),
 )
-def test_arguments_are_honoured(code):
+def test_arguments_are_honored(code):
     assert_agrees(code)
 
 

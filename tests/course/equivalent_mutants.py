@@ -139,7 +139,7 @@ EQUIVALENT = {
         "sharing_with_numpy.floor_column": ["torch.as_tensor(array)[:, 0].clamp_(min=0)"],
         "surprising_gradients.second_derivative": ["return torch.as_tensor(0.0)"],
     },
-    "Either dtype holds these whole numbers exactly, or the other operand promotes to one that does.": {
+    "Either dtype holds these integers exactly, or the other operand promotes to one that does.": {
         "dtypes_and_promotion.brighten": [
             "return (image.float() + amount).clamp(0, 255).to(torch.uint8)",
             "return (image.double() + amount).clamp(0, 255).to(torch.uint8)",
@@ -231,7 +231,7 @@ EQUIVALENT = {
         "reading_old_pytorch.decay": ["indented: history.append(w[0].item())"],
         "reading_old_pytorch.train_and_test": ["indented: right = scores.argmax(1) == test_labels"],
     },
-    "Only the last turn's result is kept.": {
+    "Only the last iteration's result is kept.": {
         "evaluating_and_saving.fit": ["dedented: with torch.no_grad():"],
         "reading_old_pytorch.train_and_test": ["indented: with torch.no_grad():"],
     },
@@ -241,7 +241,7 @@ EQUIVALENT = {
     "Plain SGD keeps nothing from one step to the next.": {
         "evaluating_and_saving.fit": ["earlier: for _ in range(epochs): (no. 2)"],
     },
-    "The optimiser holds just the model's parameters.": {
+    "The optimizer holds just the model's parameters.": {
         "debugging_a_training_run.overfit": ["model.zero_grad()"],
         "training_a_network.train_step": ["model.zero_grad()"],
     },

@@ -124,7 +124,7 @@ def _without_each(items):
     return [[*items[:i], *items[i + 1 :]] for i in range(len(items))]
 
 
-def _with_neighbours_swapped(items):
+def _with_neighbors_swapped(items):
     return [[*items[:i], items[i + 1], items[i], *items[i + 2 :]] for i in range(len(items) - 1)]
 
 
@@ -174,7 +174,7 @@ def _expression_mutations(node, variables):
             yield from (ast.Slice(upper, lower, step), ast.Slice(lower or ast.Constant(1), upper, step))
             yield ast.Slice(lower, upper or ast.Constant(-1), step)
         case ast.Tuple(items, ast.Load()) | ast.List(items, ast.Load()):
-            yield from (_edited(node, elts=new) for new in _without_each(items) + _with_neighbours_swapped(items))
+            yield from (_edited(node, elts=new) for new in _without_each(items) + _with_neighbors_swapped(items))
         case ast.Call():
             yield from _call_mutations(node)
 
@@ -185,7 +185,7 @@ def _call_mutations(call):
     elif isinstance(call.func, ast.Name) and call.func.id == "range":
         yield from (_edited(call, args=[*call.args[:-1], _plus(call.args[-1], step)]) for step in (1, -1))
     yield from call.args[:1]
-    yield from (_edited(call, args=new) for new in _without_each(call.args) + _with_neighbours_swapped(call.args))
+    yield from (_edited(call, args=new) for new in _without_each(call.args) + _with_neighbors_swapped(call.args))
     yield from (_edited(call, keywords=new) for new in _without_each(call.keywords))
     yield _edited(call, keywords=[_edited(x, arg=KEYWORDS.get(x.arg, x.arg)) for x in call.keywords])
 
@@ -218,7 +218,7 @@ def _names_in(statement):
 
 def _block_mutations(body):
     yield from _without_each(body)
-    for pair, swapped in zip(itertools.pairwise(body), _with_neighbours_swapped(body), strict=True):
+    for pair, swapped in zip(itertools.pairwise(body), _with_neighbors_swapped(body), strict=True):
         if set.intersection(*map(_names_in, pair)):
             yield swapped
     for i, statement in enumerate(body):

@@ -178,10 +178,10 @@ def test_it_works_in_another_thread(kernel):
     assert kernel.drawn[-1] == "Epoch 3 of 3: training loss 3.00"
 
 
-def inked(curve, colour):
-    """The rows and columns of the pixels that have this colour."""
+def inked(curve, color):
+    """The rows and columns of the pixels that have this color."""
     pixels = np.rint(imread(io.BytesIO(base64.b64decode(curve._repr_png_())))[..., :3] * 255)
-    return np.nonzero((pixels == list(bytes.fromhex(colour))).all(axis=-1))
+    return np.nonzero((pixels == list(bytes.fromhex(color))).all(axis=-1))
 
 
 def test_the_line_goes_where_the_losses_are_and_leaves_a_gap_at_a_nan():

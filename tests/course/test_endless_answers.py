@@ -119,12 +119,12 @@ def test_a_debugger_still_sees_each_line_and_keeps_its_place(slowest_computer):
 
     seen, debugger, tracer = [], Debugger(), sys.gettrace()
     try:
-        verdicts, afterwards = debugger.runcall(session)
+        verdicts, afterward = debugger.runcall(session)
     finally:
         sys.settrace(tracer)
     assert [verdict.status for verdict in verdicts] == ["right", "wrong"]
     assert seen == [("session", 1), ("answer", 1), ("answer", 2), ("session", 2)]
-    assert afterwards is not None
+    assert afterward is not None
 
 
 def test_a_trace_function_is_put_back(slowest_computer):

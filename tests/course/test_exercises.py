@@ -226,7 +226,7 @@ def test_two_close_numbers_are_not_written_alike():
 
 def test_an_argument_and_a_gradient_are_not_called_the_result(torch):
     changed = add_in_place.check(written_for(torch, lambda x, n: (x.sub_(n), None)[1]))
-    assert repr(changed).splitlines()[-2:] == ["  x afterwards: [-2, -1]", "  should be: [4, 5]"]
+    assert repr(changed).splitlines()[-2:] == ["  x afterward: [-2, -1]", "  should be: [4, 5]"]
     halved = square.check(written_for(torch, lambda w: w * w.detach()))
     assert repr(halved).splitlines()[-2:] == ["  gradient for w: [1., 2., 3.]", "  should be: [2., 4., 6.]"]
 

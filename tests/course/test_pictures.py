@@ -11,18 +11,18 @@ def svg(drawing):
 
 
 def squares(drawing):
-    """The column, row and colour of each pixel that is not black."""
+    """The column, row and color of each pixel that is not black."""
     return re.findall(r'd="M(\d+) (\d+)h1v1h-1z" fill="#(\w+)"', svg(drawing))
 
 
-def test_each_pixel_has_its_place_and_its_grey(torch):
+def test_each_pixel_has_its_place_and_its_gray(torch):
     image = torch.tensor([[0.0, 0.2, 5.0], [1.0, -1.0, float("nan")]], requires_grad=True)
     assert squares(show_images(image=image)) == [("1", "0", "333333"), ("2", "0", "ffffff"), ("0", "1", "ffffff")]
 
 
 def test_channels_are_red_green_and_blue(torch):
     drawing = show_channels(torch.tensor([1.0, 0.2, 0.0]).reshape(3, 1, 1))
-    assert [colour for _, _, colour in squares(drawing)] == ["ffffff", "333333", "ff3300"]
+    assert [color for _, _, color in squares(drawing)] == ["ffffff", "333333", "ff3300"]
 
 
 def test_the_marked_pixel_is_the_one_indexed(torch):
@@ -54,7 +54,7 @@ def test_each_image_has_its_label_and_its_guess(torch):
     assert [column for column, _, _ in squares(drawing)] == ["0", "1"]
 
 
-def test_any_number_of_images_can_be_labelled(torch):
+def test_any_number_of_images_can_be_labeled(torch):
     assert repr(show_labelled(torch.zeros(0, 8, 8), torch.zeros(0))) == "0 images"
     many = show_labelled(torch.zeros(300, 8, 8), torch.arange(300))
     assert repr(many) == f"The first 24 of 300 images: {', '.join(map(str, range(24)))}"
@@ -76,6 +76,6 @@ def test_a_table_labels_its_rows_and_then_its_columns(torch):
     ("shape", "rows", "complaint"),
     [((2, 1), "a", "the labels are for"), ((33, 1), "a" * 33, "1 to 32"), ((1, 1), ["ab"], "one character")],
 )
-def test_a_table_that_cannot_be_labelled_is_refused(torch, shape, rows, complaint):
+def test_a_table_that_cannot_be_labeled_is_refused(torch, shape, rows, complaint):
     with pytest.raises(ValueError, match=complaint):
         show_table(torch.ones(shape), rows=rows, columns="x", axes=("from", "to"))

@@ -20,16 +20,16 @@ def test_every_operation_gives_the_same_on_pytorch():
 
 def test_a_write_shows_in_every_view_and_in_no_copy(torch):
     for expression in EXPRESSIONS:
-        for recipe, outcome in zip(KINDS.values(), outcomes(torch, expression), strict=True):
+        for code, outcome in zip(KINDS.values(), outcomes(torch, expression), strict=True):
             if outcome == "error":
                 continue
-            x, a = eval(recipe), eval(recipe).numpy()
+            x, a = eval(code), eval(code).numpy()
             result = eval(expression, {"torch": torch, "np": np, "copy": copy, "x": x, "a": a})
             result = result[0] if isinstance(result, tuple) else result
             before = result.tolist()
             x.detach().fill_(-7)
             a.fill(-7)
-            assert (result.tolist() != before) == (outcome != "copy"), (expression, recipe)
+            assert (result.tolist() != before) == (outcome != "copy"), (expression, code)
 
 
 def test_each_operation_is_listed_once():

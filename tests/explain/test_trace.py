@@ -175,7 +175,7 @@ with contextlib.suppress(KeyError):
     assert [step.line for step in steps] == [2, 4]
 
 
-def test_a_long_loop_is_summarised_and_the_trace_goes_on(lib):
+def test_a_long_loop_is_summarized_and_the_trace_goes_on(lib):
     scope = scope_for(lib)
     steps = trace("for i in range(5000):\n    v += 1\ny = v[1:]", scope).steps
     assert len(steps) <= 202
@@ -184,7 +184,7 @@ def test_a_long_loop_is_summarised_and_the_trace_goes_on(lib):
     assert (steps[-1].line, steps[-1].kind, scope["v"][0]) == (3, "view", 5000)
 
 
-def test_a_long_cell_is_summarised():
+def test_a_long_cell_is_summarized():
     scope = {"n": 0}
     steps = trace("n += 1\n" * 500, scope).steps
     assert (len(steps), steps[-1].skipped, scope["n"]) == (401, 100, 500)

@@ -234,7 +234,7 @@ def test_a_file_of_the_learners_unless_it_was_edited_after_its_import(tmp_path, 
         del sys.modules["my_helpers"]
 
 
-def test_many_calls_and_long_loops_are_summarised():
+def test_many_calls_and_long_loops_are_summarized():
     scope = {"x": np.zeros(1)}
     source = "def f(a):\n    for i in range(1000):\n        a += 1\n    return a\nys = [f(x) for _ in range(5)]\nf(x)"
     _, many, one = trace(source, scope).steps

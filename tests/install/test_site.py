@@ -46,7 +46,7 @@ def test_links_are_pointed_at_the_site_and_code_is_left_alone(load, tmp_path):
     def read(name):
         return (tmp_path / name).read_text(encoding="utf-8")
 
-    assert read("docs/new.md") == page.replace("README", "index").replace("LICENSE", "licence.md")
+    assert read("docs/new.md") == page.replace("README", "index").replace("LICENSE", "license.md")
     assert (tmp_path / "run.py").is_file()
     assert {"docs/new", "notebooks/07-a"} <= set(read("index.md").split())
     text = json.loads(read("notebooks/07-a.ipynb"))["cells"][0]["source"]

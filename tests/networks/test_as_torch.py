@@ -82,11 +82,11 @@ def test_other_libraries_still_work():
     assert printed_by(code).splitlines() == ["6", "1.0", "3.5 [0.5, 0.5]", "28.0", "(8, 2) (2, 4) [4. 4.]"]
 
 
-def test_run_passes_arguments_neighbours_and_the_exit_status(tmp_path):
-    (tmp_path / "neighbour.py").write_text("import torch", encoding="utf-8")
+def test_run_passes_arguments_neighbors_and_the_exit_status(tmp_path):
+    (tmp_path / "neighbor.py").write_text("import torch", encoding="utf-8")
     script = tmp_path / "script.py"
     script.write_text(
-        "import sys, neighbour\nprint(__name__, neighbour.torch.__name__, sys.argv[1:])\nsys.exit(3)", encoding="utf-8"
+        "import sys, neighbor\nprint(__name__, neighbor.torch.__name__, sys.argv[1:])\nsys.exit(3)", encoding="utf-8"
     )
     result = python(COMMAND, "run", script, "--epochs", 2, "-h")
     assert (result.stdout, result.returncode) == ("__main__ tensorkit ['--epochs', '2', '-h']\n", 3)

@@ -112,10 +112,10 @@ def test_what_only_the_newer_way_can_do():
             return {"y": y * torch.autograd.grad(y.sum(), w, create_graph=True)[0]}
 
         y = tools(torch).checkpoint(block, {"x": x}, power=2, use_reentrant=False)["y"]
-        (slope,) = torch.autograd.grad(y.sum(), w, create_graph=True)
+        (derivative,) = torch.autograd.grad(y.sum(), w, create_graph=True)
         contexts = lambda: (noting("first"), noting("second"))
         tools(torch).checkpoint(torch.sin, w, use_reentrant=False, context_fn=contexts).sum().backward()
-        return slope, torch.autograd.grad(slope.sum(), w), log
+        return derivative, torch.autograd.grad(derivative.sum(), w), log
 
     assert_same(*on_both(run))
 

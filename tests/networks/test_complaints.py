@@ -55,7 +55,7 @@ REFUSED = """
 
 
 @pytest.mark.parametrize("case", lines(REFUSED))
-def test_an_argument_that_cannot_be_honoured_is_refused(case):
+def test_an_argument_that_cannot_be_honored_is_refused(case):
     code, word = case.split("; ")
     ours, theirs = errors_of(code)
     assert type(ours) is type(theirs)

@@ -90,7 +90,7 @@ def test_nothing_in_a_file_is_run(tmp_path, weights_only):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_whole_module_is_refused_with_the_cure():
+def test_a_whole_module_is_refused_with_the_fix():
     content = written(tensorkit.nn.Linear(1, 1))
     with pytest.raises(pickle.UnpicklingError, match=r"save model\.state_dict\(\)"):
         load(io.BytesIO(content))

@@ -60,8 +60,8 @@ def test_the_gradient_of_binary_cross_entropy():
 
 
 def test_batch_norm_of_images():
-    def normalised(torch):
+    def normalized(torch):
         torch.manual_seed(0)
         return torch.nn.BatchNorm2d(3)(torch.rand(4, 3, 4, 4) * 20 + 5).tolist()
 
-    assert normalised(tensorkit) == normalised(pytorch())
+    assert normalized(tensorkit) == normalized(pytorch())

@@ -184,8 +184,8 @@ LAYERS = [name for name in nn.__all__ if getattr(getattr(nn, name), "__module__"
 
 @pytest.mark.parametrize("name", [each for each in LAYERS if getattr(nn, each).__init__ is not nn.Module.__init__])
 def test_a_wrong_keyword_names_the_layer(name):
-    with pytest.raises(TypeError, match=rf"^{name}\.__init__.*'colour'"):
-        getattr(nn, name)(colour=1)
+    with pytest.raises(TypeError, match=rf"^{name}\.__init__.*'color'"):
+        getattr(nn, name)(color=1)
 
 
 def test_a_sparse_table_is_refused_at_once():

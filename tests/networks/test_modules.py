@@ -57,12 +57,12 @@ def test_a_state_that_does_not_fit_changes_nothing():
     assert net.weight.tolist() == before
 
 
-def test_a_lazy_layer_can_be_copied_converted_and_given_to_an_optimiser_first():
+def test_a_lazy_layer_can_be_copied_converted_and_given_to_an_optimizer_first():
     layer = copy.deepcopy(nn.LazyLinear(2)).double()
-    optimiser = torch.optim.SGD(layer.parameters(), 1.0)
+    optimizer = torch.optim.SGD(layer.parameters(), 1.0)
     layer(torch.ones(3, dtype=torch.float64)).sum().backward()
     expected = layer.weight - 1
-    optimiser.step()
+    optimizer.step()
     assert layer.weight.equal(expected)
 
 

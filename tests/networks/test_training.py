@@ -12,7 +12,7 @@ from tensorkit.course import load_digits
 
 IMAGES, LABELS = load_digits()
 
-OPTIMISERS = """
+OPTIMIZERS = """
     SGD(params, 0.1)
     SGD(params, 0.05, 0.9, weight_decay=0.01, nesterov=True)
     Adam(params, 0.01)
@@ -33,30 +33,30 @@ def convnet(nn):
     return nn.Sequential(*features, nn.Flatten(), nn.Linear(64, 10))
 
 
-def make_optimiser(torch, recipe, model):
-    return eval(recipe, {**vars(torch.optim), "params": model.parameters()})
+def make_optimizer(torch, expression, model):
+    return eval(expression, {**vars(torch.optim), "params": model.parameters()})
 
 
-def train(torch, model, optimiser, epochs):
+def train(torch, model, optimizer, epochs):
     data = torch.utils.data.TensorDataset(torch.tensor(IMAGES[:160, None]), torch.tensor(LABELS[:160]))
     losses = []
     for _ in range(epochs):
         for images, labels in torch.utils.data.DataLoader(data, batch_size=32, shuffle=True):
-            optimiser.zero_grad()
+            optimizer.zero_grad()
             loss = torch.nn.functional.cross_entropy(model(images), labels)
             loss.backward()
-            optimiser.step()
+            optimizer.step()
             losses.append(loss.item())
     return losses
 
 
 @pytest.mark.parametrize("make", [two_layers, convnet])
-@pytest.mark.parametrize("recipe", lines(OPTIMISERS))
-def test_the_loss_curve_is_pytorchs(make, recipe):
+@pytest.mark.parametrize("expression", lines(OPTIMIZERS))
+def test_the_loss_curve_is_pytorchs(make, expression):
     def run(torch):
         model = make(torch.nn)
-        optimiser = make_optimiser(torch, recipe, model)
-        return train(torch, model, optimiser, 4), repr(optimiser)
+        optimizer = make_optimizer(torch, expression, model)
+        return train(torch, model, optimizer, 4), repr(optimizer)
 
     (ours, our_text), (theirs, their_text) = on_both(run)
     np.testing.assert_allclose(ours, theirs, rtol=1e-4)
@@ -64,65 +64,65 @@ def test_the_loss_curve_is_pytorchs(make, recipe):
     assert our_text == their_text
 
 
-@pytest.mark.parametrize("recipe", lines(OPTIMISERS))
-def test_either_library_resumes_the_others_checkpoint(recipe):
+@pytest.mark.parametrize("expression", lines(OPTIMIZERS))
+def test_either_library_resumes_the_others_checkpoint(expression):
     def checkpoint(torch):
         model, file = convnet(torch.nn), io.BytesIO()
-        train(torch, model, optimiser := make_optimiser(torch, recipe, model), 1)
-        torch.save([model.state_dict(), optimiser.state_dict()], file)
+        train(torch, model, optimizer := make_optimizer(torch, expression, model), 1)
+        torch.save([model.state_dict(), optimizer.state_dict()], file)
         return file.getvalue()
 
     def resume(torch):
         weights, state = torch.load(io.BytesIO(files.pop()))
         model = convnet(torch.nn)
         model.load_state_dict(weights)
-        (optimiser := make_optimiser(torch, recipe, model)).load_state_dict(state)
-        return train(torch, model, optimiser, 1)
+        (optimizer := make_optimizer(torch, expression, model)).load_state_dict(state)
+        return train(torch, model, optimizer, 1)
 
     files = on_both(checkpoint)
     np.testing.assert_allclose(*on_both(resume), rtol=1e-4)
 
 
 SCHEDULES = """
-    StepLR(optimiser, 3, 0.5)
-    MultiStepLR(optimiser, [2, 5, 5])
-    ExponentialLR(optimiser, 0.9)
-    LambdaLR(optimiser, lambda epoch: 1 / (epoch + 1))
-    CosineAnnealingLR(optimiser, 8, 0.01)
-    LinearLR(optimiser, 0.2, 0.9, 4)
-    OneCycleLR(optimiser, 2.0, 12)
-    OneCycleLR(optimiser, 2.0, epochs=3, steps_per_epoch=4, anneal_strategy='linear')
-    ReduceLROnPlateau(optimiser, patience=1, cooldown=2, min_lr=0.002)
-    ReduceLROnPlateau(optimiser, 'max', 0.5, 0, 1.5, 'abs')
+    StepLR(optimizer, 3, 0.5)
+    MultiStepLR(optimizer, [2, 5, 5])
+    ExponentialLR(optimizer, 0.9)
+    LambdaLR(optimizer, lambda epoch: 1 / (epoch + 1))
+    CosineAnnealingLR(optimizer, 8, 0.01)
+    LinearLR(optimizer, 0.2, 0.9, 4)
+    OneCycleLR(optimizer, 2.0, 12)
+    OneCycleLR(optimizer, 2.0, epochs=3, steps_per_epoch=4, anneal_strategy='linear')
+    ReduceLROnPlateau(optimizer, patience=1, cooldown=2, min_lr=0.002)
+    ReduceLROnPlateau(optimizer, 'max', 0.5, 0, 1.5, 'abs')
 """
 
 
-@pytest.mark.parametrize("recipe", lines(SCHEDULES))
-def test_a_schedule_gives_pytorchs_rates(recipe):
+@pytest.mark.parametrize("expression", lines(SCHEDULES))
+def test_a_schedule_gives_pytorchs_rates(expression):
     def run(torch):
-        optimiser = torch.optim.Adam([torch.zeros(1, requires_grad=True)], 0.5)
-        schedule, seen = eval(recipe, {**vars(torch.optim.lr_scheduler), "optimiser": optimiser}), []
+        optimizer = torch.optim.Adam([torch.zeros(1, requires_grad=True)], 0.5)
+        schedule, seen = eval(expression, {**vars(torch.optim.lr_scheduler), "optimizer": optimizer}), []
         for measure in [3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5]:
             seen.append(
-                [*schedule.get_last_lr(), optimiser.param_groups[0]["lr"], optimiser.param_groups[0]["betas"][0]]
+                [*schedule.get_last_lr(), optimizer.param_groups[0]["lr"], optimizer.param_groups[0]["betas"][0]]
             )
-            optimiser.step()
-            schedule.step(*[measure] * ("Plateau" in recipe))
+            optimizer.step()
+            schedule.step(*[measure] * ("Plateau" in expression))
         return seen
 
     np.testing.assert_allclose(*on_both(run), rtol=1e-12)
 
 
-@pytest.mark.parametrize("recipe", [each for each in lines(SCHEDULES) if not re.match("OneCycle|Reduce", each)])
-def test_a_schedule_resumes_from_last_epoch_and_works_beside_another(recipe):
+@pytest.mark.parametrize("expression", [each for each in lines(SCHEDULES) if not re.match("OneCycle|Reduce", each)])
+def test_a_schedule_resumes_from_last_epoch_and_works_beside_another(expression):
     def run(torch):
-        optimiser = torch.optim.SGD([{"params": torch.zeros(1, requires_grad=True), "initial_lr": 1.0}], 0.5)
-        scope = {**vars(torch.optim.lr_scheduler), "optimiser": optimiser}
-        schedules = eval(f"{recipe[:-1]}, last_epoch=1), StepLR(optimiser, 2, 0.9)", scope)
+        optimizer = torch.optim.SGD([{"params": torch.zeros(1, requires_grad=True), "initial_lr": 1.0}], 0.5)
+        scope = {**vars(torch.optim.lr_scheduler), "optimizer": optimizer}
+        schedules = eval(f"{expression[:-1]}, last_epoch=1), StepLR(optimizer, 2, 0.9)", scope)
         seen = []
         for _ in range(20):
-            seen.append(optimiser.param_groups[0]["lr"])
-            optimiser.step()
+            seen.append(optimizer.param_groups[0]["lr"])
+            optimizer.step()
             for each in schedules:
                 each.step()
         return seen

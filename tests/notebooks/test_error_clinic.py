@@ -58,7 +58,7 @@ def test_there_are_fifteen_entries_and_the_index_links_to_each():
 
 
 @pytest.mark.parametrize("entry", ENTRIES)
-def test_an_entry_has_a_cause_a_picture_and_a_cure(entry):
+def test_an_entry_has_a_cause_a_picture_and_a_fix(entry):
     cause, *others = [cell for cell in code_cells(CLINIC) if cell.id.rpartition("-")[0] == entry]
     assert without_numbers(shown(cause)[-1]).startswith(heading(entry))
     assert "image/svg+xml" in str([shown(cell) for cell in [cause, *others]])

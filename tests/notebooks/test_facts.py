@@ -17,7 +17,7 @@ def prose(lesson):
     return "\n".join(cell.source for cell in read(find_lesson(lesson)).cells if cell.cell_type == "markdown")
 
 
-def slope(torch, function, number):
+def derivative(torch, function, number):
     x = torch.tensor(number, requires_grad=True)
     function(x).backward()
     return x.grad
@@ -112,10 +112,10 @@ def test_arithmetic_is_recorded_and_some_operations_are_not(torch):
     assert [y.requires_grad for y in (w * 2, w > 0, torch.ones_like(w))] == [True, False, False]
 
 
-def test_a_steeper_slope_need_not_be_further_from_the_answer(torch):
+def test_a_steeper_derivative_need_not_be_further_from_the_answer(torch):
     assert "A derivative does not say how far there is to go" in prose("10-gradients")
     near, far = (lambda rate: (rate * 10 - 21) ** 2), (lambda rate: (rate - 5) ** 2)
-    assert slope(torch, near, 2.0) < slope(torch, far, 2.0) < 0
+    assert derivative(torch, near, 2.0) < derivative(torch, far, 2.0) < 0
 
 
 def test_enable_grad_undoes_no_grad_but_not_inference_mode(torch):
@@ -156,7 +156,7 @@ def test_zeros_starts_at_version_zero(torch):
     assert torch.zeros(3)._version == 0
 
 
-def test_an_unrecorded_write_changes_later_slopes_and_lacks_its_own(torch):
+def test_an_unrecorded_write_changes_later_derivatives_and_lacks_its_own(torch):
     assert "Later operations use the new numbers, but the write's own derivative is left out" in prose("14-in-place")
 
     def hidden_times_five(x):
@@ -165,7 +165,7 @@ def test_an_unrecorded_write_changes_later_slopes_and_lacks_its_own(torch):
             y *= 5
         return y**2
 
-    assert slope(torch, hidden_times_five, 3.0) == (2 * 30) * 2
+    assert derivative(torch, hidden_times_five, 3.0) == (2 * 30) * 2
 
 
 def test_a_write_to_one_slot_twice_gives_a_gradient_to_the_value_that_lost(torch):
@@ -188,9 +188,9 @@ def test_a_piece_of_a_graph_can_be_written_to_only_if_taken_by_index(torch):
 
 def test_a_kink_built_from_several_operations_can_give_nan(torch):
     assert "`(x**2).sqrt()` has the values of `abs`" in prose("15-surprising")
-    assert slope(torch, lambda x: (x**2).sqrt(), 0.0).isnan()
+    assert derivative(torch, lambda x: (x**2).sqrt(), 0.0).isnan()
     for kinked in (torch.relu, torch.abs, lambda x: x.clamp(min=0), lambda x: torch.maximum(x, torch.tensor(0.0))):
-        assert slope(torch, kinked, -1.0) <= slope(torch, kinked, 0.0) <= slope(torch, kinked, 1.0)
+        assert derivative(torch, kinked, -1.0) <= derivative(torch, kinked, 0.0) <= derivative(torch, kinked, 1.0)
 
 
 @pytest.mark.parametrize(("bias", "gradients"), [(0.0, [0, 0]), (0.5, [3, 1])])

@@ -27,7 +27,7 @@ ANSWERS = {
     "too-fast": "False",
     "exercise-fit": FIT,
 }
-MEND = ("loss.backward()\n        weights.grad.zero_()", "weights.grad = None\n        loss.backward()")
+FIX = ("loss.backward()\n        weights.grad.zero_()", "weights.grad = None\n        loss.backward()")
 CLAIMS = """
 assert loss_of(*descend(lr=0.1, steps=150)[-1]) < 0.1
 losses = torch.stack([loss_of(*place) for place in descend(lr=0.25, steps=2000)])
@@ -36,4 +36,4 @@ assert losses.isinf().any() and losses[-1].isnan()
 
 
 def test_a_learner_can_get_everything_right(torch):
-    work_through("fitting-a-line", torch, ANSWERS, MEND, CLAIMS)
+    work_through("fitting-a-line", torch, ANSWERS, FIX, CLAIMS)

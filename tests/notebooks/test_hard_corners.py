@@ -102,5 +102,5 @@ def test_a_learner_can_finish_in_place_writes(torch):
 
 
 def test_a_learner_can_finish_surprising_gradients(torch):
-    mend = "x.exp()", "torch.where(x > 20, 0, x).exp()"
-    work_through("surprising-gradients", torch, SURPRISES, mend, SURPRISES_CLAIMS)
+    fix = "x.exp()", "torch.where(x > 20, 0, x).exp()"
+    work_through("surprising-gradients", torch, SURPRISES, fix, SURPRISES_CLAIMS)

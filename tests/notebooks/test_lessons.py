@@ -37,7 +37,7 @@ def no_gpu():
 
 
 def nbval(*paths):
-    """nbval with no sanitising rule: nothing in a lesson's outputs changes from run to run."""
+    """nbval with no sanitizing rule: nothing in a lesson's outputs changes from run to run."""
     plugins = ["-p", "nbval.plugin", "-p", "no:cacheprovider"]
     command = [sys.executable, "-m", "pytest", *plugins, "--nbval", "--nbval-current-env", "-rp", *paths]
     environment = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}  # The other plugins are slow to load.
@@ -69,7 +69,7 @@ def test_nbval_notices_a_changed_picture(tmp_path):
     assert "1 failed" in nbval(tmp_path / "changed.ipynb").stdout
 
 
-def test_errors_that_name_cells_need_no_sanitising_rule(tmp_path):
+def test_errors_that_name_cells_need_no_sanitizing_rule(tmp_path):
     sources = ["import tensorkit as torch", "y = torch.ones(2, requires_grad=True).exp()", "y += 1\ny.sum().backward()"]
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in sources])
     notebook.cells[-1].metadata.tags = [RAISES]

@@ -25,7 +25,7 @@ TRAINING = {
     "or optimizer.step() or loss.item()",
     "loader": "(29, 8, 8)",
 }
-TRAINING_CURE = (
+TRAINING_FIX = (
     "    for _ in range(epochs):\n        for images, labels in batches:\n            optimizer = ",
     "    optimizer = None\n    for _ in range(epochs):\n        for images, labels in batches:\n"
     "            optimizer = optimizer or ",
@@ -57,7 +57,7 @@ SAVING = {
     "slice": "False",
     "exercise-sample": '{"images": images[:count] + 0, "labels": labels[:count].clone()}',
 }
-SAVING_CURE = ("        optimizer.zero_grad()", "        model.train()\n        optimizer.zero_grad()")
+SAVING_FIX = ("        optimizer.zero_grad()", "        model.train()\n        optimizer.zero_grad()")
 SAVING_CLAIMS = """
 assert abs(norm.running_mean.item() - 10) < 1e-4
 assert fit(make_model(0.9), images[few], labels[few], 40) > 2 * fit(make_model(0.0), images[few], labels[few], 40)
@@ -102,11 +102,11 @@ else:
 
 
 def test_training_a_network(torch):
-    work_through("16-training", torch, TRAINING, TRAINING_CURE, TRAINING_CLAIMS)
+    work_through("16-training", torch, TRAINING, TRAINING_FIX, TRAINING_CLAIMS)
 
 
 def test_evaluating_and_saving(torch):
-    work_through("17-evaluating", torch, SAVING, SAVING_CURE, SAVING_CLAIMS)
+    work_through("17-evaluating", torch, SAVING, SAVING_FIX, SAVING_CLAIMS)
 
 
 def test_on_to_pytorch(torch):

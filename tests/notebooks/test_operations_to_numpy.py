@@ -7,7 +7,7 @@ from notebooks.running import code_cells, read, run, shown
 from tensorkit.course.lesson_files import find_lesson
 from tensorkit.explain import shares_memory
 
-# For each cell, what goes in place of its `...`. A pair mends a bug hunt: the old text, then the new.
+# For each cell, what goes in place of its `...`. A pair fixes a bug hunt: the old text, then the new.
 ANSWERS = {
     "03-operations": {
         "times": "[8, 5, 30]",

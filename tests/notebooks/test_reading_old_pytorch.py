@@ -46,15 +46,15 @@ def test_a_learner_can_get_everything_right(torch):
 
 
 def test_the_false_claims_are_those_that_fail_when_run(torch):
-    misspelt, tracked, doubled = torch.ones(2), torch.ones(2, requires_grad=True), torch.ones(2, requires_grad=True)
-    misspelt.require_grad = True
+    misspelled, tracked, doubled = torch.ones(2), torch.ones(2, requires_grad=True), torch.ones(2, requires_grad=True)
+    misspelled.require_grad = True
     turned, old = torch.ones(2, 3).t(), doubled.detach()
     torch.reshape(turned, (-1,))[0] = 0
     doubled.data = doubled.data * 2
     holds = {
         1: torch.LongTensor(7).numel() == 1,
         2: torch.ones(2, 3).tolist() == torch.ones((2, 3)).tolist() == torch.ones([2, 3]).tolist(),
-        3: (misspelt * 2).requires_grad,
+        3: (misspelled * 2).requires_grad,
         4: turned[0, 0] == 0,
         5: torch.equal(torch.cat([turned, turned], axis=1), torch.cat([turned, turned], dim=1)),
         6: torch.tensor([9]) / 2 == 4,

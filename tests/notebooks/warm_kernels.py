@@ -18,7 +18,7 @@ import psutil
 from jupyter_client import AsyncKernelManager
 from jupyter_client.provisioning import LocalProvisioner
 
-# The first optimiser imports torch._dynamo.
+# The first optimizer imports torch._dynamo.
 SLOW_IMPORTS = ["torch", "torch._dynamo", "matplotlib.pyplot", "ipykernel.kernelapp", "ipykernel.debugger"]
 
 

@@ -75,13 +75,13 @@ LOADERS = """
 
 
 @needs_fork
-@pytest.mark.parametrize("recipe", lines(LOADERS))
-def test_batches_and_random_streams_are_pytorchs(recipe):
+@pytest.mark.parametrize("expression", lines(LOADERS))
+def test_batches_and_random_streams_are_pytorchs(expression):
     def run(torch):
         random.seed(1)
         np.random.seed(2)
         names = scope(torch)
-        loader, seen = eval(recipe, names), []
+        loader, seen = eval(expression, names), []
         with torch.no_grad():
             batches = iter(loader)
         seen += [names["draws"](), next(batches)]  # This pass is given up.

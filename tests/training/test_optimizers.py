@@ -12,7 +12,7 @@ from oracle import assert_agrees
 import tensorkit
 from tensorkit.optim.optimizer import register_optimizer_step_post_hook, register_optimizer_step_pre_hook, required
 
-RECIPES = """
+OPTIMIZERS = """
     SGD(params, 0.01, 0.9, 0.1, 0.1, maximize=True, foreach=True)
     SGD(params, torch.tensor(0.02), 0.5, nesterov=True, fused=True)
     Adam(params, torch.tensor([0.1]), weight_decay=0.1, amsgrad=True, decoupled_weight_decay=True)
@@ -33,9 +33,9 @@ RECIPES = """
 """
 
 
-def make(torch, recipe):
+def make(torch, code):
     params = [torch.randn(3, 2).requires_grad_(), torch.randn(4).requires_grad_(), torch.ones(1, requires_grad=True)]
-    return params, eval(recipe, {**vars(torch.optim), "torch": torch, "params": zip("abc", params, strict=True)})
+    return params, eval(code, {**vars(torch.optim), "torch": torch, "params": zip("abc", params, strict=True)})
 
 
 def train(params, optimizer, steps):
@@ -48,28 +48,28 @@ def train(params, optimizer, steps):
     return [optimizer.step(closure) for _ in range(steps)]
 
 
-@pytest.mark.parametrize("recipe", lines(RECIPES))
-def test_steps_state_and_text_are_pytorchs(recipe):
+@pytest.mark.parametrize("code", lines(OPTIMIZERS))
+def test_steps_state_and_text_are_pytorchs(code):
     def run(torch):
-        params, optimizer = make(torch, recipe)
+        params, optimizer = make(torch, code)
         before = copy.deepcopy(optimizer.state_dict())
         losses = train(params, optimizer, 8)
-        return before, losses, params, repr(optimizer), "LBFGS" in recipe or optimizer.state_dict()
+        return before, losses, params, repr(optimizer), "LBFGS" in code or optimizer.state_dict()
 
     assert_same(*on_both(run))
 
 
-@pytest.mark.parametrize("recipe", lines(RECIPES))
-def test_either_library_resumes_the_others_checkpoint(recipe):
+@pytest.mark.parametrize("code", lines(OPTIMIZERS))
+def test_either_library_resumes_the_others_checkpoint(code):
     def checkpoint(torch):
-        params, optimizer = make(torch, recipe)
+        params, optimizer = make(torch, code)
         train(params, optimizer, 3)
         torch.save([params, optimizer.state_dict()], file := io.BytesIO())
         return file.getvalue()
 
     def resume(torch):
         saved, state = torch.load(io.BytesIO(files.pop()))
-        params, optimizer = make(torch, recipe)
+        params, optimizer = make(torch, code)
         for param, values in zip(params, saved, strict=True):
             param.data.copy_(values.data)
         optimizer.load_state_dict(state)

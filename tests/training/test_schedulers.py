@@ -40,14 +40,14 @@ NEW = """
 """
 
 
-def build(torch, recipe, optimizer):
-    return eval(recipe, {**vars(torch.optim.lr_scheduler), "o": optimizer, "identity": copy.copy})  # It pickles.
+def build(torch, code, optimizer):
+    return eval(code, {**vars(torch.optim.lr_scheduler), "o": optimizer, "identity": copy.copy})  # It pickles.
 
 
-def make(torch, recipe, kind="Adam"):
+def make(torch, code, kind="Adam"):
     groups = [{"params": torch.zeros(1, requires_grad=True)} for _ in range(2)]
     optimizer = getattr(torch.optim, kind)([groups[0], groups[1] | {"lr": 0.25}], 0.5)
-    return optimizer, build(torch, recipe, optimizer)
+    return optimizer, build(torch, code, optimizer)
 
 
 def rates(optimizer, schedule, count):
@@ -71,10 +71,10 @@ def rounded(value):
 
 
 @pytest.mark.parametrize("kind", ["SGD", "Adam"])
-@pytest.mark.parametrize("recipe", lines(OLD) + lines(NEW))
-def test_rates_and_states_are_pytorchs(recipe, kind):
+@pytest.mark.parametrize("code", lines(OLD) + lines(NEW))
+def test_rates_and_states_are_pytorchs(code, kind):
     def run(torch):
-        optimizer, schedule = make(torch, recipe, kind)
+        optimizer, schedule = make(torch, code, kind)
         first = rounded([schedule.state_dict(), optimizer.state_dict()["param_groups"]])
         return first, rounded([rates(optimizer, schedule, 14), schedule.state_dict()])
 
@@ -82,16 +82,16 @@ def test_rates_and_states_are_pytorchs(recipe, kind):
     assert ours == theirs
 
 
-@pytest.mark.parametrize("recipe", lines(OLD) + lines(NEW))
-def test_either_library_resumes_the_others_checkpoint(recipe):
+@pytest.mark.parametrize("code", lines(OLD) + lines(NEW))
+def test_either_library_resumes_the_others_checkpoint(code):
     def checkpoint(torch):
-        optimizer, schedule = make(torch, recipe)
+        optimizer, schedule = make(torch, code)
         rates(optimizer, schedule, 4)
         torch.save([optimizer.state_dict(), schedule.state_dict()], file := io.BytesIO())
         return file.getvalue(), rates(optimizer, schedule, 6)
 
     def resume(torch):
-        (file, expected), both = saved.pop(), make(torch, recipe)
+        (file, expected), both = saved.pop(), make(torch, code)
         for each, state in zip(both, torch.load(io.BytesIO(file)), strict=True):
             each.load_state_dict(state)
         assert rates(*both, 6) == pytest.approx(expected)
@@ -101,26 +101,26 @@ def test_either_library_resumes_the_others_checkpoint(recipe):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("recipe", lines(OLD))
-def test_what_the_first_release_saved_still_resumes(recipe):
-    saved = pickle.loads(Path(__file__).with_name("schedulers_from_0.1.0.pkl").read_bytes())[recipe]
-    both = make(tensorkit, recipe)
+@pytest.mark.parametrize("code", lines(OLD))
+def test_what_the_first_release_saved_still_resumes(code):
+    saved = pickle.loads(Path(__file__).with_name("schedulers_from_0.1.0.pkl").read_bytes())[code]
+    both = make(tensorkit, code)
     for each, state in zip(both, pickle.loads(saved["states"]), strict=True):
         each.load_state_dict(state)
     assert rates(*both, 6) == pytest.approx(saved["rates"])
-    assert both[1].state_dict().keys() == make(tensorkit, recipe)[1].state_dict().keys()
+    assert both[1].state_dict().keys() == make(tensorkit, code)[1].state_dict().keys()
     assert rates(*pickle.loads(saved["objects"]), 6) == pytest.approx(saved["rates"])
 
 
-@pytest.mark.parametrize("recipe", [each for each in lines(OLD) + lines(NEW) if not each.startswith(("Se", "Ch", "R"))])
-def test_jumping_to_an_epoch_and_resuming_from_last_epoch(recipe):
+@pytest.mark.parametrize("code", [each for each in lines(OLD) + lines(NEW) if not each.startswith(("Se", "Ch", "R"))])
+def test_jumping_to_an_epoch_and_resuming_from_last_epoch(code):
     def run(torch):
-        optimizer, schedule = make(torch, recipe)
+        optimizer, schedule = make(torch, code)
         seen = []
         for epoch in (7, 2, 6):
             schedule.step(epoch)
             seen += schedule.get_last_lr() + rates(optimizer, schedule, 1)
-        again = build(torch, f"{recipe[:-1]}, last_epoch=1)", optimizer)
+        again = build(torch, f"{code[:-1]}, last_epoch=1)", optimizer)
         return seen + again.get_last_lr() + rates(optimizer, again, 6)
 
     ours, theirs = on_both(run)

@@ -82,7 +82,7 @@ def test_a_number_is_never_cut_in_half():
         (lambda w: GraphView(w.item()), "leave the graph behind"),
         (lambda w: GraphView(w, name="w"), "name is a str"),
         (lambda w: GraphView(w, step=0), "has steps 1 to 4"),
-        (lambda w: GraphView(w, step="last"), "whole number"),
+        (lambda w: GraphView(w, step="last"), "integer"),
         (lambda w: GraphView(w, limit=10**6), "from 1 to 80"),
         (lambda w: GraphView(w, gradient=1.0), "takes a tensor of the same library"),
         (lambda w: GraphView(w, gradient=tensorkit.ones(2)), r"needs the shape \(\)"),
@@ -106,7 +106,7 @@ def test_it_holds_no_tensor(torch):
     assert "holder[0]" in repr(view)
 
 
-def test_a_huge_graph_is_summarised(w):
+def test_a_huge_graph_is_summarized(w):
     y = w * 1
     for _ in range(19_999):
         y = y + w

@@ -31,7 +31,7 @@ def test_a_larger_number_is_lighter():
 def test_masked_nan_and_infinite_cells_look_like_no_number(scale):
     values = [0, 0, scale.high, np.nan, np.inf, -np.inf]
     drawn = pixels(heat_map(values, scale, 60, 10, masked=[1, 0, 0, 0, 0, 0]))[0]
-    assert len({tuple(colour) for colour in drawn}) == 6
+    assert len({tuple(color) for color in drawn}) == 6
     assert drawn[:, 3].tolist() == [0] + [255] * 5
     assert re.findall(r">([^<]+)</text>", legend(scale, values, masked=True).markup)[2:] == [
         *("masked", "nan", "inf", "-inf")

@@ -99,7 +99,7 @@ def test_the_text_of_a_broadcast(torch):
         "  result = [[11, 12, 13], [21, 22, 23]]",
     ]
     assert "grad(q) = [2., 2., 2.] (sum over dim 0)" in repr(BroadcastView(p, q, backward=True))
-    assert "clash at axis 1" in repr(BroadcastView(p.t(), q))
+    assert "do not match at axis 1" in repr(BroadcastView(p.t(), q))
     assert "no backward pass" in BroadcastView(p.t(), q, backward=True)._still.sentence
 
 
@@ -121,7 +121,7 @@ def test_the_text_of_a_promotion(torch):
         "  NumPy: float64 [0.14]",
     ]
     small = torch.tensor([200], dtype=torch.uint8)
-    assert "wraps round to 44" in repr(PromotionView("add", small, 300))
+    assert "wraps around to 44" in repr(PromotionView("add", small, 300))
     assert "NumPy: raises OverflowError" in repr(PromotionView("add", small, 300))
     assert "1.3 to 1.5: float32 [400.]" in repr(PromotionView("add", small, small, out=torch.float32))
     assert "1.0 to 1.13: not recorded" in repr(PromotionView("add", t.bfloat16(), 1))
@@ -148,12 +148,12 @@ def test_operations_and_typed_geometry_can_be_undone(torch):
         ("geometry", ["3, 4", "4, 1", "1"], "would be location 12, but the storage has 12 locations"),
         ("geometry", ["3, 4", "1", "0"], "Each axis needs one stride"),
         ("geometry", ["3", "-1", "5"], "cannot be negative"),
-        ("geometry", ["3.5", "1", "0"], "whole numbers"),
-        ("geometry", ["3", "1", ""], "one whole number"),
+        ("geometry", ["3.5", "1", "0"], "integers"),
+        ("geometry", ["3", "1", ""], "one integer"),
         ("geometry", ["9" * 30, "0", "0"], "raises"),
         ("apply", "t(", "Write an operation"),
         ("apply", "w[0]", "not an operation on offer"),
-        ("view", "three", "whole numbers"),
+        ("view", "three", "integers"),
         ("undo", "", "nothing to undo"),
     ],
 )

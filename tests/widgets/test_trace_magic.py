@@ -176,7 +176,7 @@ def test_text_stays_text(session):
         ("x = torch.zeros(4096, 4096)\nx[5] = 1", "Only the corners of x"),
     ],
 )
-def test_big_things_are_summarised(session, cell, words):
+def test_big_things_are_summarized(session, cell, words):
     session.trace(cell)
     view = session.views[-1]
     sent = json.dumps([view.get_state(), view._repr_mimebundle_()])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tensorkit.drawing import heat_maps
-from tensorkit.drawing.heat_maps import Codes, Scale, colour_codes, heat_map
+from tensorkit.drawing.heat_maps import Codes, Scale, color_codes, heat_map
 from tensorkit.drawing.svg import (
     WIDTH,
     Box,
@@ -29,7 +29,7 @@ from tensorkit.explain.attention.tokens import Tokens
 from .slots import TEXT_WIDTH, Filler, slot
 
 GAP = 16
-LARGEST_CELL, NUMBERED_CELL, LABELLED_CELL, SMALLEST_LABEL = 44, 30, 12, 8
+LARGEST_CELL, NUMBERED_CELL, LABELED_CELL, SMALLEST_LABEL = 44, 30, 12, 8
 LONGEST_LABEL = 84
 TALLEST_MAP = 520
 MOST_NAMED_LAYERS = MOST_LARGE_HEADS = 8
@@ -119,7 +119,7 @@ def map_layout(head: Head, tokens: tuple[Tokens | None, Tokens | None], notes: s
     """The map lies beside the overview, which is so wide, unless that would leave its labels too small."""
     rows, columns = (_labels(tokens[axis], head.shape[axis], head.block[axis]) for axis in (0, 1))
     narrow, wide = (MapLayout(rows, columns, notes, room) for room in (WIDTH - beside - GAP, WIDTH))
-    is_legible = narrow.side >= (LABELLED_CELL - 1 if head.block == (1, 1) else 5)
+    is_legible = narrow.side >= (LABELED_CELL - 1 if head.block == (1, 1) else 5)
     return narrow if beside and narrow.room >= NARROWEST_MAP and is_legible else wide
 
 
@@ -130,11 +130,11 @@ def _labels(tokens: Tokens | None, count: int, block: int) -> Tokens:
 
 
 def codes_of(head: Head, scale: Scale) -> Codes:
-    return colour_codes(head.cells, scale, masked=head.is_hidden)
+    return color_codes(head.cells, scale, masked=head.is_hidden)
 
 
 def drawing_fields(head: Head, name: str, layout: MapLayout, scale: Scale) -> Fields:
-    """The fields that depend on colours and sizes."""
+    """The fields that depend on colors and sizes."""
     codes, is_numbered = codes_of(head, scale), layout.side >= NUMBERED_CELL
     fields: Fields = {
         "title": literal(shortened(name, min(layout.room, TEXT_WIDTH), "code")),
@@ -201,11 +201,11 @@ def _numbers(shape: tuple[int, ...], side: int, fill: Filler | None) -> list[Mar
 
 def _font(layout: MapLayout, labels: Tokens) -> tuple[str, int]:
     """The style of an axis's labels, and the step from one that is drawn to the next."""
-    if layout.side >= LABELLED_CELL - 1:
+    if layout.side >= LABELED_CELL - 1:
         return "small", 1
     if layout.side >= SMALLEST_LABEL and not all(map(str.isdigit, labels)):
         return "small tiny", 1
-    return "small", math.ceil(2 * LABELLED_CELL / layout.side)
+    return "small", math.ceil(2 * LABELED_CELL / layout.side)
 
 
 def _row_labels(layout: MapLayout) -> Box:

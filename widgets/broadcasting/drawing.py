@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 
-from tensorkit.drawing.grids import Behaviour, cell, cell_width, grid, hue, name_tag
+from tensorkit.drawing.grids import Behavior, cell, cell_width, grid, hue, name_tag
 from tensorkit.drawing.svg import WIDTH, Box, column, flow, framed, paragraph, place, row, shortened, tag, text
 from tensorkit.explain.broadcasting.alignment import Column
 from tensorkit.explain.broadcasting.facts import BroadcastFacts, Gradient
@@ -44,7 +44,7 @@ def draw_backward(facts: BroadcastFacts) -> Box:
     return column([_shapes(facts), *parts], gap=18)
 
 
-def _titled(name: str, style: str, values: Sample, behave: Callable[[Cell], Behaviour] = lambda _: Behaviour()) -> Box:
+def _titled(name: str, style: str, values: Sample, behave: Callable[[Cell], Behavior] = lambda _: Behavior()) -> Box:
     return column([name_tag(name, style), grid(values, style, behave, WIDTH - DOUBLE_SIGN_WIDTH)], gap=6)
 
 
@@ -96,7 +96,7 @@ def _size(facts: BroadcastFacts, side: int, dim: int, width: float) -> Box:
         return Box(width, 24)
     style = "clash" if axis.clashes else "ghost" if size is None or (side < 2 and axis.stretches(side)) else ""
     words = "×" if axis.clashes and side == 2 else "" if size is None else str(size)
-    return cell(words, width, hue(side), Behaviour((f"axis{dim}",), _about_axis(facts, axis), style=style))
+    return cell(words, width, hue(side), Behavior((f"axis{dim}",), _about_axis(facts, axis), style=style))
 
 
 def _about_axis(facts: BroadcastFacts, axis: Column) -> str:
@@ -130,27 +130,27 @@ class _Ties:
                 for place_read in {met, solid}:
                     self.keys[side, place_read].append(_key("r", each.index))
 
-    def result(self, each: Cell) -> Behaviour:
+    def result(self, each: Cell) -> Behavior:
         is_unmeant = self.alignment.is_column_against_row and each.index[0] != each.index[1]
-        return Behaviour((_key("r", each.index),), self.sentences.of_result(each), style="faint" if is_unmeant else "")
+        return Behavior((_key("r", each.index),), self.sentences.of_result(each), style="faint" if is_unmeant else "")
 
-    def input(self, side: int, each: Cell) -> Behaviour:
+    def input(self, side: int, each: Cell) -> Behavior:
         style = "ghost" if self.alignment.is_ghost(side, each.index) else ""
         if self.alignment.is_product:
             dim = self.alignment.inner_dim(side)
-            return Behaviour(tuple(self.keys[side, each.index[:dim] + each.index[dim + 1 :]]), style=style)
-        return Behaviour(tuple(self.keys[side, each.index]), self.sentences.of_input(side, each), style=style)
+            return Behavior(tuple(self.keys[side, each.index[:dim] + each.index[dim + 1 :]]), style=style)
+        return Behavior(tuple(self.keys[side, each.index]), self.sentences.of_input(side, each), style=style)
 
 
 def _gradient(sentences: CellSentences, side: int, gradient: Gradient) -> Box:
     alignment, style = sentences.alignment, hue(side)
 
-    def share(each: Cell) -> Behaviour:
+    def share(each: Cell) -> Behavior:
         key = _key(f"g{side}_", alignment.source(side, each.index))
-        return Behaviour((key,), sentences.of_share(side, each))
+        return Behavior((key,), sentences.of_share(side, each))
 
-    def total(each: Cell) -> Behaviour:
-        return Behaviour((_key(f"g{side}_", each.index),), sentences.of_gradient(side, gradient, each))
+    def total(each: Cell) -> Behavior:
+        return Behavior((_key(f"g{side}_", each.index),), sentences.of_gradient(side, gradient, each))
 
     name = alignment.names[side]
     grids = [_titled(f"grad({name})", style, gradient.summed, total)]

@@ -17,7 +17,7 @@ from .drawing import draw_backward, draw_forward
 class BroadcastView(PictureWithPanel):
     """Draw `a op b`: the shapes lined up from the right, the cells that are read again, and the result.
 
-    Point at a cell of the result to see its two sources or, with `op="@"`, its row and its column. If the shapes clash,
+    Point at a cell of the result to see its two sources or, with `op="@"`, its row and its column. If shapes mismatch,
     the picture shows where, and what would fix it. `backward=True` opens on the tab that shows the gradients.
     """
 

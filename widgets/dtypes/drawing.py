@@ -1,6 +1,6 @@
 """The drawing of a promotion: the operands on the ladder of kinds, the two answers, and a line of releases."""
 
-from tensorkit.drawing.grids import Behaviour, cell, hue
+from tensorkit.drawing.grids import Behavior, cell, hue
 from tensorkit.drawing.svg import WIDTH, Box, column, framed, paragraph, place, row, shortened, tag, text, text_width
 from tensorkit.explain.dtypes.history import Answer, History, Trial, era_name
 from tensorkit.explain.dtypes.rules import KINDS, RANKS, RECORDED, release_name
@@ -38,8 +38,8 @@ def _ladder(history: History, trial: Trial, names: tuple[str, str]) -> Box:
         for side, operand in enumerate(history.operands):
             if operand.kind == kind:
                 chip = _chip(history, side, names[side])
-                centre = LABEL_WIDTH + 84 + 162 * side
-                pieces.append((chip, centre - chip.width / 2, top + (RUNG_HEIGHT - chip.height) / 2))
+                center = LABEL_WIDTH + 84 + 162 * side
+                pieces.append((chip, center - chip.width / 2, top + (RUNG_HEIGHT - chip.height) / 2))
     return place(pieces)
 
 
@@ -71,7 +71,7 @@ def _card(title: str, answer: Answer, steps: str = "") -> Box:
 
 
 def _timeline(history: History, current: Trial) -> Box:
-    """A cell for each release, coloured by its answer, and under them a line for each run of equal answers."""
+    """A cell for each release, colored by its answer, and under them a line for each run of equal answers."""
     width = (WIDTH + 2) / len(history.trials) - 2
     cells, legend = [], []
     for number, era in enumerate(history.eras()):
@@ -79,7 +79,7 @@ def _timeline(history: History, current: Trial) -> Box:
         for trial in era:
             name = release_name(trial.release)
             say = f"PyTorch {name}: {trial.answer}. {trial.reason}"
-            cells.append(cell(name, width, style, Behaviour(say=say, style="now" if trial is current else "")))
+            cells.append(cell(name, width, style, Behavior(say=say, style="now" if trial is current else "")))
         answer = paragraph(str(era[0].answer), WIDTH - 120, "code", "bold" if current in era else "")
         legend.append(row([cell(era_name(era), 104, style), answer], gap=10, align=0.5))
     gap = f"The releases between {' and '.join(map(release_name, RECORDED[-2:]))} were not recorded."

@@ -61,7 +61,7 @@ class DrawnPage:
             {
                 "pieces": [numbers.setdefault(piece, len(numbers)) for piece in drawing.pieces(moment)],
                 "sentence": "\n".join([*moment.sentences, book.note]).strip(),
-                "focus": drawing.centre_of(moment.focus),
+                "focus": drawing.center_of(moment.focus),
             }
             for moment in self.moments
         ]

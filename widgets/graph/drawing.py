@@ -47,7 +47,7 @@ class GraphDrawing:
             *filter(None, (self.label(*each) for each in links)),
         ]
 
-    def centre_of(self, number: int) -> tuple[float, float]:
+    def center_of(self, number: int) -> tuple[float, float]:
         (x, y), (width, height) = self.layout.corners[number], self.sizes[number]
         return x + width / 2, y + height / 2
 
@@ -92,7 +92,7 @@ class GraphDrawing:
         for (x0, y0), (x1, y1), (_, end) in zip(route[1::2], route[2::2], route[3::2], strict=False):
             middle = (y0 + y1) / 2
             path += f"V{end:g}" if x0 == x1 else f"C{x0:g} {middle:g} {x1:g} {middle:g} {x1:g} {y1:g}V{end:g}"
-        # The arrow turns round once the gradient has gone back along the link.
+        # The arrow turns around once the gradient has gone back along the link.
         (x, y), rise = (route[0], 8) if state.mood else (route[-1], -8)
         is_constant = self.graph.cards[link.source].kind == "constant"
         return tag(

@@ -18,7 +18,7 @@ class _Item:
     """A card, or a lane where a long link passes through a row."""
 
     width: float
-    x: float = 0  # Its centre.
+    x: float = 0  # Its center.
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ def _depths(sizes: Sequence[tuple[float, float]], links: Sequence[tuple[int, int
 
 
 def _spread(rows: list[list[_Item]], chains: list[list[_Item]]) -> float:
-    """Pull each item towards its neighbours, a row at a time, which also undoes most crossings. Returns the width."""
+    """Pull each item toward its neighbors, a row at a time, which also undoes most crossings. Returns the width."""
     above: dict[_Item, list[_Item]] = {}
     below: dict[_Item, list[_Item]] = {}
     for chain in chains:
@@ -98,18 +98,18 @@ def _spread(rows: list[list[_Item]], chains: list[list[_Item]]) -> float:
         WIDTH, *(sum(item.width + CARD_GAP for item in row if item.width) + LANE_GAP * _lanes(row) for row in rows)
     )
 
-    def wish(item: _Item, neighbours: dict[_Item, list[_Item]]) -> float:
-        if item not in neighbours:
+    def wish(item: _Item, neighbors: dict[_Item, list[_Item]]) -> float:
+        if item not in neighbors:
             return item.x
-        # The nudge keeps the inputs of one operation in the order of its arguments.
-        nudge = above[below[item][0]].index(item) / 100 if neighbours is below else 0
-        return fmean(each.x for each in neighbours[item]) + nudge
+        # The shift keeps the inputs of one operation in the order of its arguments.
+        shift = above[below[item][0]].index(item) / 100 if neighbors is below else 0
+        return fmean(each.x for each in neighbors[item]) + shift
 
     for item in rows[0]:
         item.x = width / 2
-    for neighbours, ordered in [(below, rows), (above, rows[::-1])] * SWEEPS + [(below, rows)]:
+    for neighbors, ordered in [(below, rows), (above, rows[::-1])] * SWEEPS + [(below, rows)]:
         for row in ordered:
-            _pack(sorted(((wish(item, neighbours), item) for item in row), key=lambda pair: pair[0]), width)
+            _pack(sorted(((wish(item, neighbors), item) for item in row), key=lambda pair: pair[0]), width)
     items = [item for row in rows for item in row]
     left = min(item.x - item.width / 2 for item in items) - 2
     for item in items:

@@ -24,7 +24,7 @@ MOST_WATCHED = 100  # Names at each end of the graph, to check after every cell.
 class GraphView(Picture):
     """Draw the graph behind a tensor of tensorkit or PyTorch, and step through its backward pass: `GraphView(loss)`.
 
-    Before `backward()` the steps are a dry run, which changes nothing. Afterwards it shows what is left, or replays
+    Before `backward()` the steps are a dry run, which changes nothing. Afterward it shows what is left, or replays
     the real pass if that ran under `with explain.record():`.
 
     Operations are grouped by module and by loop, to fit on a screen. Click a group to open it, and any other card to
@@ -124,9 +124,9 @@ def _roots(tensors: Sequence[object], names: Mapping[str, object]) -> list[Array
 
 def _check_options(roots: list[Array], gradient: Array | None, step: object, limit: object) -> None:
     if step is not None and type(step) is not int:
-        raise TypeError(f"step= takes a whole number, not {kind_of(step)}.")
+        raise TypeError(f"step= takes an integer, not {kind_of(step)}.")
     if limit is not None and (type(limit) is not int or not 1 <= limit <= HIGHEST_LIMIT):
-        raise ValueError(f"limit= is the most operations to draw unfolded: a whole number from 1 to {HIGHEST_LIMIT}.")
+        raise ValueError(f"limit= is the most operations to draw unfolded: an integer from 1 to {HIGHEST_LIMIT}.")
     if gradient is not None:
         if len(roots) != 1 or not is_tensor(gradient) or isinstance(gradient, Tensor) != isinstance(roots[0], Tensor):
             raise TypeError("gradient= goes with a single tensor to draw, and takes a tensor of the same library.")

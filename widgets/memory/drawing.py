@@ -4,7 +4,7 @@ import json
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from tensorkit.drawing.grids import CELL_GAP, Behaviour, cell, cell_width, ellipsis, grid, hue, name_tag
+from tensorkit.drawing.grids import CELL_GAP, Behavior, cell, cell_width, ellipsis, grid, hue, name_tag
 from tensorkit.drawing.svg import (
     WIDTH,
     Box,
@@ -50,9 +50,9 @@ def draw_memory(facts: MemoryFacts, detail: Detail) -> Box:
     groups = [_group(Narrator(storage, detail), hues) for storage in facts.storages]
     lines = []
     for panels in lines_of([group.panel for group in groups], WIDTH, GROUP_GAP):
-        neighbours, groups = groups[: len(panels)], groups[len(panels) :]
-        cards_height = max(group.cards.height for group in neighbours)
-        lines.append(row([_stacked(group, cards_height, hues) for group in neighbours], GROUP_GAP))
+        neighbors, groups = groups[: len(panels)], groups[len(panels) :]
+        cards_height = max(group.cards.height for group in neighbors)
+        lines.append(row([_stacked(group, cards_height, hues) for group in neighbors], GROUP_GAP))
     if ties := link_rows(facts, detail):
         lines.append(_links(ties, hues, in_doubt=facts.links.doubts if facts.links else ()))
     return column(lines, gap=18)
@@ -91,9 +91,9 @@ def _key(storage: StorageFacts, position: int) -> str:
 def _card(reader: Reader, narrator: Narrator, style: str) -> Box:
     first_on: dict[int, Cell] = {}
 
-    def behave(item: Cell) -> Behaviour:
+    def behave(item: Cell) -> Behavior:
         slots = reader.slots_of(item.index)
-        return Behaviour(
+        return Behavior(
             keys=tuple(_key(narrator.storage, slot) for slot in slots),
             say=narrator.about_element(reader, item.index),
             edit=json.dumps([reader.name, item.index]),
@@ -123,16 +123,16 @@ def _strips(narrator: Narrator, hues: Mapping[str, str], room: float) -> list[Bo
 
 
 def _slot(slot: Slot, width: float, narrator: Narrator, hues: Mapping[str, str]) -> Box:
-    behaviour = Behaviour(keys=(_key(narrator.storage, slot.position),), say=narrator.about_slot(slot.position))
+    behavior = Behavior(keys=(_key(narrator.storage, slot.position),), say=narrator.about_slot(slot.position))
     if element := _element_in(narrator.storage, slot):
         name, item = element
-        behaviour = replace(behaviour, edit=json.dumps([name, item.index, "in the storage"]), value=item.exact)
+        behavior = replace(behavior, edit=json.dumps([name, item.index, "in the storage"]), value=item.exact)
     position = tag("text", str(slot.position), style="small muted centred", x=width / 2, y=12)
     bars = [
         Box(width, BAR_HEIGHT, _bar(width, hues[reader.name]) if reader.name in slot.readers else Markup())
         for reader in narrator.storage.readers
     ]
-    whole = column([cell(slot.text, width, "slot", behaviour), Box(width, 15, position), *bars])
+    whole = column([cell(slot.text, width, "slot", behavior), Box(width, 15, position), *bars])
     return whole.anchored(slot.position, width / 2, -1)
 
 

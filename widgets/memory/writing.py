@@ -48,7 +48,7 @@ def _parse(typed: str, dtype: str) -> complex:
 def _whole_number(typed: str, quoted: str, dtype: str) -> int:
     number, limits = Decimal(typed), np.iinfo(dtype)  # A float would lose the last digits of an int64.
     if not number.is_finite() or number != number.to_integral_value():
-        raise ValueError(f"{dtype} holds whole numbers only, and {quoted} is not one.")
+        raise ValueError(f"{dtype} holds integers only, and {quoted} is not one.")
     if not limits.min <= number <= limits.max:
         raise ValueError(f"{dtype} holds numbers from {limits.min} to {limits.max}, so {quoted} does not fit.")
     return int(number)

@@ -15,8 +15,8 @@ BOX_HEIGHT = 24
 AXIS_HUES = ("hue1", "hue2", "hue3", "hue0", "hue5", "hue6")
 
 
-class Colours:
-    """Each of the inputs' axes has a colour, which its size keeps wherever the axis goes."""
+class Colors:
+    """Each of the inputs' axes has a color, which its size keeps wherever the axis goes."""
 
     def __init__(self, inputs: Sequence[TensorFacts], names: AxisNames) -> None:
         self.names = names
@@ -42,11 +42,11 @@ def _key(name: str, hue: str) -> Box:
     return row([dot, text(name, "small", f"axis {hue}")], gap=4)
 
 
-def shapes_label(tensors: Sequence[TensorFacts], colours: Colours) -> Box:
+def shapes_label(tensors: Sequence[TensorFacts], colors: Colors) -> Box:
     """Such as "(2, 8, 64)", or "3 of (2, 8, 64)"."""
     first, pieces = tensors[0], [("(", "")]
     for at, (size, dim) in enumerate(zip(first.shape, first.dims, strict=True)):
-        pieces += [(", ", "")] * (at > 0) + [(str(size), colours.style_of(dim))]
+        pieces += [(", ", "")] * (at > 0) + [(str(size), colors.style_of(dim))]
     pieces.append((",)" if len(first.shape) == 1 else ")", ""))
     if len(tensors) > 1 and all(each.shape == first.shape for each in tensors):
         pieces.insert(0, (f"{len(tensors)} of ", ""))

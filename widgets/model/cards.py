@@ -14,7 +14,7 @@ from tensorkit.explain.model.outline.linking import can_open, gives
 from tensorkit.explain.model.outline.nodes import Node
 from tensorkit.explain.wording import clipped, counted
 
-from .boxes import Colours
+from .boxes import Colors
 
 CARD_WIDTH = 312
 MOST_LINES, MOST_TENSORS = 6, 3
@@ -26,8 +26,8 @@ Card = list[
 
 
 class Cards:
-    def __init__(self, facts: ModelFacts, colours: Colours) -> None:
-        self.facts, self.colours = facts, colours
+    def __init__(self, facts: ModelFacts, colors: Colors) -> None:
+        self.facts, self.colors = facts, colors
         self.drawn: dict[TensorFacts, Box] = {}
 
     def of(self, node: Node) -> list[Card]:
@@ -84,10 +84,10 @@ class Cards:
         arrows = dict(zip(reversed(tensor.numbers.drawn_dims), "→↓", strict=False)) if tensor.numbers else {}
         digits, lines = len(str(max(tensor.shape, default=0))), []
         for at, (size, dim) in enumerate(zip(tensor.shape, tensor.dims, strict=True)):
-            style = self.colours.style_of(dim)
+            style = self.colors.style_of(dim)
             start = text(f"{arrows.get(at, ' ')} {size:>{digits}}", "small", style or "bold")
             name = paragraph(
-                clipped(dim_name(dim, self.colours.names), 160), CARD_WIDTH - start.width - 8, "small", style
+                clipped(dim_name(dim, self.colors.names), 160), CARD_WIDTH - start.width - 8, "small", style
             )
             lines.append(row([start, name], gap=8))
         return column(lines)

@@ -10,12 +10,12 @@ from tensorkit.explain.model import text as words
 from tensorkit.explain.model.facts import ModelFacts
 from tensorkit.explain.model.outline.nodes import Link, Node
 
-from .boxes import BOX_HEIGHT, Colours, face, shapes_label, style_of
+from .boxes import BOX_HEIGHT, Colors, face, shapes_label, style_of
 from .layout import Extent, Layout
 from .strands import Plan
 
 LEAST_WIDTH = 540
-ABOUT_COLOURS = 'A size in colour is an axis of the input. To name them: ModelView(model, x).name_axes("batch time").'
+ABOUT_COLORS = 'A size in color is an axis of the input. To name them: ModelView(model, x).name_axes("batch time").'
 PADDING = 12  # Inside an open box.
 STACK = 3  # Repeats show as two more cards behind the first, each this far out.
 
@@ -28,8 +28,8 @@ class Drawn(NamedTuple):
 
 
 class ModelDrawing:
-    def __init__(self, facts: ModelFacts, root: Node, colours: Colours) -> None:
-        self.facts, self.root, self.colours = facts, root, colours
+    def __init__(self, facts: ModelFacts, root: Node, colors: Colors) -> None:
+        self.facts, self.root, self.colors = facts, root, colors
         self.plans: dict[Node, Plan] = {}
         self.weight_keys = {weight: f"w{number}" for number, weight in enumerate(root.weights)}
 
@@ -48,10 +48,10 @@ class ModelDrawing:
         name = text(shortened(self.facts.root.kind, 200), style="bold")
         line = row([name, text(words.heading(self.facts, self.root), "small", "muted")], gap=10, align=0.8)
         target = tag("rect", style="target", width=line.width, height=line.height)
-        line = Box(line.width, line.height, tag("g", target, line.markup, **self._behaviour(self.root, opens=False)))
-        legend = self.colours.legend(LEAST_WIDTH)
+        line = Box(line.width, line.height, tag("g", target, line.markup, **self._behavior(self.root, opens=False)))
+        legend = self.colors.legend(LEAST_WIDTH)
         legend = Box(
-            legend.width, legend.height, tag("g", legend.markup, data_say=ABOUT_COLOURS) if legend.markup else Markup()
+            legend.width, legend.height, tag("g", legend.markup, data_say=ABOUT_COLORS) if legend.markup else Markup()
         )
         width = max(line.width, legend.width)
         return place([(line, (width - line.width) / 2, 0), (legend, (width - legend.width) / 2, line.height + 4)])
@@ -59,7 +59,7 @@ class ModelDrawing:
     def _inside(self, box: Node) -> Drawn:
         plan = self.plans[box] = self.plans.get(box) or Plan(box)
         drawn = {node: self._node(node) for node in box.inside}
-        labels = {link: shapes_label(link.tensors, self.colours) for link in box.links if _is_labelled(link, plan)}
+        labels = {link: shapes_label(link.tensors, self.colors) for link in box.links if _is_labeled(link, plan)}
         extents = {node: each.extent for node, each in drawn.items()}
         layout = Layout(plan, extents, {link: label.width for link, label in labels.items()})
         pieces = [self._link(link, layout, labels.get(link)) for link in box.links]
@@ -74,7 +74,7 @@ class ModelDrawing:
         ]
         if label:
             target = tag("rect", style="target", width=label.width, height=label.height)
-            about = words.about_tensors(link.tensors, self.colours.names)
+            about = words.about_tensors(link.tensors, self.colors.names)
             parts.append(
                 self.sheet.moved(
                     *layout.label_of(link),
@@ -130,14 +130,14 @@ class ModelDrawing:
             style += " failed"
         elif failure and any(map(node.holds, failure.sources)):
             style += " named"
-        return tag("g", *layers, label.markup, style=style, **self._behaviour(node, opens=bool(node.inside)))
+        return tag("g", *layers, label.markup, style=style, **self._behavior(node, opens=bool(node.inside)))
 
-    def _behaviour(self, node: Node, opens: bool) -> dict[str, Any]:
+    def _behavior(self, node: Node, opens: bool) -> dict[str, Any]:
         if self.sheet.is_still:
             return {}
         shared = [] if node.inside and node.is_block else words.shared_weights(node)
         keys = [f"to-{node.name}", *[self.weight_keys.get(weight, "w") for weight in shared[:8]]]
-        say = words.about_node(node, self.facts, self.colours.names)
+        say = words.about_node(node, self.facts, self.colors.names)
         return {
             "data_say": say,
             "data_keys": " ".join(keys),
@@ -146,7 +146,7 @@ class ModelDrawing:
         }
 
 
-def _is_labelled(link: Link, plan: Plan) -> bool:
+def _is_labeled(link: Link, plan: Plan) -> bool:
     """A single tensor that enters or leaves an open box has its shape written just outside."""
     if plan.has_own_label(link):
         return True

@@ -10,7 +10,7 @@ from tensorkit.explain.model.outline.linking import MOST_INSIDE, outline
 from tensorkit.explain.model.outline.nodes import Node, node_of
 from tensorkit.explain.model.text import summary
 
-from .boxes import Colours
+from .boxes import Colors
 from .drawing import ModelDrawing
 
 # The widget is at most 900 pixels tall. This much is left by its border, its sentence and its controls.
@@ -20,13 +20,13 @@ WIDTH_BESIDE_DETAILS = 580
 MOST_TRIES = 24
 
 
-def first_view(facts: ModelFacts, colours: Colours, chosen: Sequence[Call]) -> tuple[ModelDrawing, set[str]]:
+def first_view(facts: ModelFacts, colors: Colors, chosen: Sequence[Call]) -> tuple[ModelDrawing, set[str]]:
     """The drawing, and the names of its open boxes. The way to a failure is open, and to the `chosen` modules."""
     failed = [facts.failure.step] if facts.failure else []
     asked = [node_of(call).steps for call in chosen]
     height = HEIGHT_FOR_WORDS_AND_DRAWING - LINE_HEIGHT * max(2, math.ceil(len(summary(facts)) / LETTERS_IN_A_LINE))
     for most in MOST_INSIDE, 12, 10, 8, 6, 4, 3, 2:
-        drawing = ModelDrawing(facts, outline(facts, most, [steps[0] for steps in reversed(asked)] + failed), colours)
+        drawing = ModelDrawing(facts, outline(facts, most, [steps[0] for steps in reversed(asked)] + failed), colors)
         opened = {node.name for node in drawing.root.walk() if any(map(node.holds, failed)) and not _is_layer(node)}
         if _fits(drawing, opened, WIDTH, height):
             break

@@ -67,9 +67,9 @@ class Layout:
         plan = self.plan
         leaving = [link for link in plan.links if plan.row[link.source] == row]
         arriving = [link for link in plan.links if plan.row[link.target] == row + 1]
-        is_labelled = any(link in self.label_widths for link in leaving)
+        is_labeled = any(link in self.label_widths for link in leaving)
         has_bends = any(map(self._bends_away, leaving)) or any(map(self._bends_in, arriving))
-        label = LABEL if is_labelled else 10 if any(map(self._forks, leaving)) else 4
+        label = LABEL if is_labeled else 10 if any(map(self._forks, leaving)) else 4
         return Gap(self.height, label, has_bends, any(map(plan.has_own_label, leaving)))
 
     def _forks(self, link: Link) -> bool:
@@ -105,12 +105,12 @@ class Layout:
         for node in strand.nodes:
             room[2 * plan.row[node]] = {-1: self.extents[node].left, 1: self.extents[node].right}
         for link, width in self.label_widths.items():
-            if self._labelled_strand(link) is strand:
+            if self._labeled_strand(link) is strand:
                 sides = room[2 * plan.row[link.source] + 1]
                 sides[1] = longest(sides[1], LABEL_INDENT + width)
         return room
 
-    def _labelled_strand(self, link: Link) -> Strand:
+    def _labeled_strand(self, link: Link) -> Strand:
         return self.plan.along[link] if self.plan.has_own_label(link) else self.plan.strand_of[link.source]
 
     def top_of(self, node: Node) -> tuple[Length, Length]:
@@ -119,7 +119,7 @@ class Layout:
     def label_of(self, link: Link) -> tuple[Length, Length]:
         gap = self.gaps[self.plan.row[link.source]]
         y = gap.departure + BEND if self.plan.has_own_label(link) else gap.top + 2
-        return self.x[self._labelled_strand(link)] + LABEL_INDENT, y
+        return self.x[self._labeled_strand(link)] + LABEL_INDENT, y
 
     def wire(self, link: Link) -> tuple[str, str]:
         """Two SVG paths: the line, and its arrowhead."""

@@ -34,7 +34,7 @@ class Plan:
         self.row: dict[Node, int] = {}
         self.strands: list[Strand] = []  # From the middle outwards.
         self.strand_of: dict[Node, Strand] = {}
-        self.along: dict[Link, Strand] = {}  # A link between neighbouring rows may have none.
+        self.along: dict[Link, Strand] = {}  # A link between neighboring rows may have none.
         self.from_the_side: set[Link] = set()
         self._choose_rows()
         self.rows = [

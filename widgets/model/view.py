@@ -16,7 +16,7 @@ from tensorkit.explain.model.text import plain_text, summary
 from tensorkit.explain.wording import kind_of, listed
 
 from ..picture import Picture
-from .boxes import Colours
+from .boxes import Colors
 from .cards import Cards
 from .checks import axis_names, check_call
 from .drawing import ModelDrawing
@@ -67,9 +67,9 @@ class ModelView(Picture):
         return self._draw()
 
     def _draw(self) -> Self:
-        facts, colours = self._facts, Colours(self._facts.inputs, self._names)
-        drawing, opened = first_view(facts, colours, self._chosen)
-        cards, chosen = Cards(facts, colours), self._chosen_node(drawing.root)
+        facts, colors = self._facts, Colors(self._facts.inputs, self._names)
+        drawing, opened = first_view(facts, colors, self._chosen)
+        cards, chosen = Cards(facts, colors), self._chosen_node(drawing.root)
         self._text = plain_text(facts, drawing.root)
         self._still = Frame(self._still_picture(drawing, opened, cards, chosen), summary(facts))
         self._send_drawing(drawing, Sheet(opened), cards, chosen)

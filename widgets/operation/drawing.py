@@ -26,7 +26,7 @@ class Drawing:
         self._pointed: Place | None = None
         self._is_crowded = sum(len(tensor.drawn) for tensor in facts.tensors) > MOST_CELLS_IN_FULL
         sources = {origin.copy_of[0] for origin in facts.origins.values() if origin.copy_of}
-        self._colours_copies = len(sources) > 1 and not is_backward
+        self._colors_copies = len(sources) > 1 and not is_backward
 
     def draw(self, pointed: Place | None = None) -> Box:
         """With a cell `pointed` at, it is a still picture."""
@@ -73,9 +73,9 @@ class Drawing:
 
     def _cell(self, place: Place, words: str, width: float) -> Markup:
         origin = self.facts.origins.get(place)
-        colour = self._hue(origin.copy_of[0] if self._colours_copies and origin and origin.copy_of else place[0])
+        color = self._hue(origin.copy_of[0] if self._colors_copies and origin and origin.copy_of else place[0])
         is_padding = not is_inside(place[1], self.facts.tensors[place[0]].shape)
-        styles = ["cell", "slot ghost" if is_padding else colour, *self._lighting(place)]
+        styles = ["cell", "slot ghost" if is_padding else color, *self._lighting(place)]
         shapes = tag("rect", width=width, height=CELL_HEIGHT, rx=3), tag("text", words, style="code", x=width / 2, y=16)
         if self._pointed or not (pointed := self.cells.get(place)):
             return tag("g", *shapes, style=" ".join(styles))

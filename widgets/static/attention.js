@@ -61,7 +61,7 @@ function makeCellsPointable(map, head, fill) {
   }
 }
 
-function labelledSelect(label, onChange) {
+function labeledSelect(label, onChange) {
   const select = element("select", { "aria-label": label });
   select.addEventListener("change", () => onChange(Number(select.value)));
   const whole = element("label", {}, label, select);
@@ -117,9 +117,9 @@ export function attentionPanel({ panel, stage, showFrame, point }, tabsPanel) {
     change(value);
     show();
   };
-  const layers = labelledSelect("layer", thenShow((layer) => chooseHead(layer, head.place[1])));
-  const heads = labelledSelect("head", thenShow((number) => chooseHead(head.place[0], number)));
-  const queries = labelledSelect("query", thenShow((position) => (query = position)));
+  const layers = labeledSelect("layer", thenShow((layer) => chooseHead(layer, head.place[1])));
+  const heads = labeledSelect("head", thenShow((number) => chooseHead(head.place[0], number)));
+  const queries = labeledSelect("query", thenShow((position) => (query = position)));
   stage.addEventListener("tensorkit-choose", ({ detail }) => {
     const [kind, first, second] = detail.split(" ");
     if (kind === "head") chooseHead(Number(first), Number(second));

@@ -2,7 +2,7 @@
 
 import { element, pushButton } from "./controls.js";
 import { isShortcut } from "./keys.js";
-import { centreOf } from "./pointing.js";
+import { centerOf } from "./pointing.js";
 
 const TALLEST_WHOLE = 700; // A taller drawing is seen through a window.
 const WINDOW_HEIGHT = 560;
@@ -25,7 +25,7 @@ export function camera(stage, canvas) {
   let staysWhole = false; // Until the learner zooms.
   const fitting = () => Math.min(1, width / whole.width, height / whole.height);
   const legibleScale = () => (fitting() >= SMALLEST_AT_FIRST ? fitting() : 1);
-  const within = (centre, seen, all) => (seen >= all ? all / 2 : Math.max(seen / 2, Math.min(all - seen / 2, centre)));
+  const within = (center, seen, all) => (seen >= all ? all / 2 : Math.max(seen / 2, Math.min(all - seen / 2, center)));
   const hints = ["more above", "more below", "◀ more", "more ▶"].map((words, side) =>
     element("div", { class: `tensorkit-more ${["above", "below", "left", "right"][side]}` }, words),
   );
@@ -78,12 +78,12 @@ export function camera(stage, canvas) {
   }
 
   function offsetOf({ clientX, clientY }) {
-    const [x, y] = centreOf(svg);
+    const [x, y] = centerOf(svg);
     return [clientX - x, clientY - y];
   }
 
   function revealElement(cell) {
-    const [clientX, clientY] = centreOf(cell);
+    const [clientX, clientY] = centerOf(cell);
     const [dx, dy] = offsetOf({ clientX, clientY });
     reveal([view.x + dx / view.scale, view.y + dy / view.scale]);
   }

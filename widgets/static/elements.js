@@ -58,8 +58,8 @@ export function elementTable({ title, shape, key, summary }, encoded, absence) {
   function cell(index, isChosen) {
     const number = at(index);
     const made = element("td", isChosen ? { class: "chosen" } : {}, written(number, Number.isInteger(number) ? 9 : 4));
-    const colour = !Number.isFinite(number) ? "224 53 43" : number < 0 ? "74 144 201" : "229 138 38";
-    made.style.background = `rgb(${colour} / ${Number.isFinite(number) ? (0.5 * Math.abs(number)) / (largest || 1) : 0.6})`;
+    const color = !Number.isFinite(number) ? "224 53 43" : number < 0 ? "74 144 201" : "229 138 38";
+    made.style.background = `rgb(${color} / ${Number.isFinite(number) ? (0.5 * Math.abs(number)) / (largest || 1) : 0.6})`;
     made.addEventListener("click", () => go(index));
     return made;
   }

@@ -10,7 +10,7 @@ import { lightLinks } from "./links.js";
 import { opening, resizeDrawing } from "./opening.js";
 import { pager } from "./pages.js";
 import { PANELS } from "./panels.js";
-import { DIRECTIONS, POINTABLE, light, neighbour } from "./pointing.js";
+import { DIRECTIONS, POINTABLE, light, neighbor } from "./pointing.js";
 
 const SAVED = "This picture was saved when its cell last ran.";
 
@@ -160,7 +160,7 @@ export function showPicture({ model, el, isSaved = false, isFile = false }) {
   stage.addEventListener("mouseup", (event) => event.button === 0 && edit(event.target.closest(POINTABLE)));
   stage.addEventListener("keydown", (event) => {
     if (isShortcut(event) || event.target !== stage) return;
-    if (event.key in DIRECTIONS) point(neighbour(stage, pointed, DIRECTIONS[event.key]));
+    if (event.key in DIRECTIONS) point(neighbor(stage, pointed, DIRECTIONS[event.key]));
     else if (boxes && ["Enter", " "].includes(event.key)) boxes.press(pointed);
     else if (book && ["Enter", " ", "Backspace"].includes(event.key)) book.pressKey(event.key, pointed);
     else if (event.key === "Enter") edit(pointed);

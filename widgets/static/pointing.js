@@ -18,20 +18,20 @@ export function light(stage, pointed) {
 // What is inside a closed box is in the page too.
 export const isShown = (cell) => !cell.closest("[display='none']");
 
-export function centreOf(cell) {
+export function centerOf(cell) {
   const { x, y, width, height } = cell.getBoundingClientRect();
   return [x + width / 2, y + height / 2];
 }
 
 // The nearest cell in a direction. Straying sideways counts extra, so that rows and columns are kept to.
-export function neighbour(stage, from, [dx, dy]) {
+export function neighbor(stage, from, [dx, dy]) {
   const cells = [...stage.querySelectorAll(POINTABLE)].filter(isShown);
   if (!from) return cells[0] ?? null;
-  const [x0, y0] = centreOf(from);
+  const [x0, y0] = centerOf(from);
   let best = from;
   let bestDistance = Infinity;
   for (const cell of cells) {
-    const [x, y] = centreOf(cell);
+    const [x, y] = centerOf(cell);
     const ahead = (x - x0) * dx + (y - y0) * dy;
     const distance = ahead + 4 * Math.abs((x - x0) * dy + (y - y0) * dx);
     if (ahead > 4 && distance < bestDistance) [best, bestDistance] = [cell, distance];

@@ -61,12 +61,12 @@ export function stridesPanel({ model, ask }) {
   update();
 
   const submit = (words) => element("button", {}, words);
-  const labelled = (words, field) => element("label", {}, words, field);
-  const geometryFields = Object.entries(geometry).map(([name, field]) => labelled(name, field));
+  const labeled = (words, field) => element("label", {}, words, field);
+  const geometryFields = Object.entries(geometry).map(([name, field]) => labeled(name, field));
   const typedGeometry = () => JSON.stringify(Object.values(geometry).map((field) => field.value));
   return [
     form("apply", () => operation.value, examples, operation, submit("Apply"), undo),
     sentOnLeaving(form("geometry", typedGeometry, ...geometryFields, submit("Set"))),
-    sentOnLeaving(form("view", () => view.value, labelled("Could it be viewed as", view), submit("Check"), verdict)),
+    sentOnLeaving(form("view", () => view.value, labeled("Could it be viewed as", view), submit("Check"), verdict)),
   ];
 }

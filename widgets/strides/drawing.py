@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Collection
 from itertools import pairwise
 
-from tensorkit.drawing.grids import Behaviour, ellipsis, grid, hue, name_tag
+from tensorkit.drawing.grids import Behavior, ellipsis, grid, hue, name_tag
 from tensorkit.drawing.svg import WIDTH, Box, Markup, column, flow, framed, paragraph, place, tag, text_width
 from tensorkit.explain.inspect.footprints import Index
 from tensorkit.explain.inspect.values import Cell, Sample
@@ -37,11 +37,11 @@ def draw_strides(
 def _tensor(state: State, name: str, values: Sample) -> Box:
     seen = set()
 
-    def behave(each: Cell) -> Behaviour:
+    def behave(each: Cell) -> Behavior:
         slot = state.slot_of(each.index)
         style = "ghost" if slot in seen else ""
         seen.add(slot)
-        return Behaviour((f"slot{slot}",), stride_text.reading(state, name, each.index), style=style)
+        return Behavior((f"slot{slot}",), stride_text.reading(state, name, each.index), style=style)
 
     shape, strides, offset = state.geometry
     lines = [f"shape   {shape}", f"strides {strides}", f"offset  {offset}", stride_text.formula(state)]
@@ -57,7 +57,7 @@ def _verdict(verdict: Verdict) -> Box:
 
 
 class _Walk:
-    """The storage on one line, and under it the reading order. It starts a new lane whenever it cannot go forwards."""
+    """The storage on one line, and under it the row-major order. It starts a new lane whenever it cannot go forward."""
 
     def __init__(self, state: State, name: str, text_at: Callable[[int], str]) -> None:
         self.state, self.name, self.text_at = state, name, text_at
@@ -113,10 +113,10 @@ class _Walk:
         drawn = tag("g", box, value, style="cell slot", data_keys=f"slot{slot}", data_say=say)
         return Box(width, 40, drawn).overlaid(tag("text", str(slot), style="small muted centred", x=width / 2, y=37))
 
-    def _path(self, centres: dict[int, float]) -> Box:
+    def _path(self, centers: dict[int, float]) -> Box:
         lanes = _lanes(self.reads)
         points = [
-            (centres[slot], RADIUS + 2 + lane * LANE_HEIGHT) for (_, slot), lane in zip(self.reads, lanes, strict=True)
+            (centers[slot], RADIUS + 2 + lane * LANE_HEIGHT) for (_, slot), lane in zip(self.reads, lanes, strict=True)
         ]
         lines, stops = [], []
         for (x0, y0), (x1, y1) in pairwise(points):

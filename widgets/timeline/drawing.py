@@ -127,7 +127,7 @@ class _Chart:
         return Markup(line + tag("text", words, style="small bold centred", x=x, y=y - 5))
 
     def targets(self) -> list[Markup]:
-        """Where columns are too narrow to point at, neighbours share a target, which tells of the fullest."""
+        """Where columns are too narrow to point at, neighbors share a target, which tells of the fullest."""
         targets, start = [], 0
         for stop in range(1, len(self.edges)):
             if self.edges[stop] - self.edges[start] >= LEAST_TARGET or stop == len(self.snapshots):

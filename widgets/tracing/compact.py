@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from tensorkit.drawing.grids import CELL_GAP, Behaviour, cell, ellipsis, name_tag
+from tensorkit.drawing.grids import CELL_GAP, Behavior, cell, ellipsis, name_tag
 from tensorkit.drawing.svg import WIDTH, Box, column, place, row, shortened, tag, text, text_width
 from tensorkit.explain.inspect.values import Cell
 from tensorkit.explain.tracing.scenes import Shelf, Thing
@@ -17,7 +17,7 @@ SHORT_STATUSES = {"no name reads it": "no name"}
 
 
 def draw_rows(
-    shelf: Shelf, panel: str, style_of: Callable[[Thing], str], behave: Callable[[Thing, Cell], Behaviour]
+    shelf: Shelf, panel: str, style_of: Callable[[Thing], str], behave: Callable[[Thing, Cell], Behavior]
 ) -> Box:
     """The objects that share a storage share a panel."""
     height = ROW_HEIGHT * len(shelf.things) + 2
@@ -27,7 +27,7 @@ def draw_rows(
     return place([(frame, 0, 0), (rows, 0, 1), (storage, STORAGE, (height - storage.height) / 2)])
 
 
-def _row(thing: Thing, device: str, style: str, behave: Callable[[Thing, Cell], Behaviour]) -> Box:
+def _row(thing: Thing, device: str, style: str, behave: Callable[[Thing, Cell], Behavior]) -> Box:
     reader = thing.reader
     history = "requires grad" if reader.history == "leaf" else reader.history
     kind = {"temporary": "temporary", "left": "no name left"}.get(thing.role) or history
@@ -54,7 +54,7 @@ def _name(thing: Thing, style: str, say: str) -> Box:
     return Box(pill.width, pill.height, tag("g", pill.markup, data_say=say))
 
 
-def _first_values(thing: Thing, style: str, behave: Callable[[Thing, Cell], Behaviour]) -> Box:
+def _first_values(thing: Thing, style: str, behave: Callable[[Thing, Cell], Behavior]) -> Box:
     values = thing.reader.values
     shown = _leading(thing)[:MOST_VALUES]
     needed = max((text_width(item.text) + 8 for item in shown), default=1)
@@ -65,7 +65,7 @@ def _first_values(thing: Thing, style: str, behave: Callable[[Thing, Cell], Beha
 
 
 def _leading(thing: Thing) -> list[Cell]:
-    """The elements in reading order, as far as the first that was left out."""
+    """The elements in row-major order, as far as the first that was left out."""
     leading: list[Cell] = []
     for block in thing.reader.values.blocks:
         for items in block.rows if block else [None]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from tensorkit.core.strides import Geometry, is_contiguous
-from tensorkit.drawing.grids import CELL_GAP, Behaviour, cell, cell_width, ellipsis, grid, hue, name_tag
+from tensorkit.drawing.grids import CELL_GAP, Behavior, cell, cell_width, ellipsis, grid, hue, name_tag
 from tensorkit.drawing.svg import (
     WIDTH,
     Box,
@@ -34,12 +34,12 @@ CARD_GAP = 18
 SHELF_GAP = 20
 PADDING = 8
 NAME_ARROW, STORAGE_ARROW = 18, 28
-NAME_HUES = (0, 3, 2, 6, 4)  # Orange is kept for what changed, and grey for what has no name.
+NAME_HUES = (0, 3, 2, 6, 4)  # Orange is kept for what changed, and gray for what has no name.
 PANEL_STYLES = {"new": "panel fresh", "written": "panel written", "": "panel"}
 
 
 def draw_scene(step: Step, earlier: Scene, hues: dict[str, str], room: float) -> Box:
-    """`hues` keeps each name's colour from step to step. A drawing that is taller than `room` gives way to a table."""
+    """`hues` keeps each name's color from step to step. A drawing that is taller than `room` gives way to a table."""
     scene = step._scene
     before = {shelf.buffer: shelf for shelf in earlier.shelves}
     drawers = [_ShelfDrawer(shelf, before.get(shelf.buffer), hues, step.has_raised) for shelf in scene.shelves]
@@ -64,9 +64,9 @@ def _distance(shelf: Shelf) -> tuple[bool, bool]:
 def _side_by_side(drawers: Sequence["_ShelfDrawer"]) -> Box:
     lines = []
     for line in lines_of([drawer.panel for drawer in drawers], WIDTH, SHELF_GAP):
-        neighbours, drawers = drawers[: len(line)], drawers[len(line) :]
-        height = max(drawer.cards.height for drawer in neighbours)
-        lines.append(row([drawer.stacked(height) for drawer in neighbours], SHELF_GAP))
+        neighbors, drawers = drawers[: len(line)], drawers[len(line) :]
+        height = max(drawer.cards.height for drawer in neighbors)
+        lines.append(row([drawer.stacked(height) for drawer in neighbors], SHELF_GAP))
     return column(lines, gap=16)
 
 
@@ -87,7 +87,7 @@ def _numbers(rows: Sequence[NumberRow]) -> Box:
     room = WIDTH - indent - 2 * PADDING
     strips = []
     for each in rows:
-        marks = (Behaviour(style="wrong" if i in each.blamed else "") for i in range(len(each.numbers)))
+        marks = (Behavior(style="wrong" if i in each.blamed else "") for i in range(len(each.numbers)))
         cells = [cell(str(number), width, "slot", mark) for number, mark in zip(each.numbers, marks, strict=True)]
         strips.append(flow(cells, room, CELL_GAP))
     right = indent + max(strip.width for strip in strips)
@@ -115,7 +115,7 @@ class _ShelfDrawer:
         return flow(self.each_card, gap=CARD_GAP)
 
     def rows(self) -> Box:
-        return draw_rows(self.shelf, self.panel_style, self._style, self._behaviour)
+        return draw_rows(self.shelf, self.panel_style, self._style, self._behavior)
 
     def stacked(self, cards_height: float) -> Box:
         """With an arrow from each object to its first element, or to the panel where that would cross other slots."""
@@ -141,7 +141,7 @@ class _ShelfDrawer:
         tags = [name_tag(name, self._style(thing, name)) for name in names]
         tags = [each.anchored(("name", i), each.width / 2, each.height) for i, each in enumerate(tags)]
         head = flow(tags, gap=6)
-        cells = grid(thing.reader.values, self._style(thing), lambda item: self._behaviour(thing, item))
+        cells = grid(thing.reader.values, self._style(thing), lambda item: self._behavior(thing, item))
         labels = column([paragraph(label, 200, "small", "muted") for label in self._labels(thing)])
         top = head.height + NAME_ARROW
         card = place([(head, 0, 0), (column([cells, labels], gap=4), 0, top)])
@@ -168,13 +168,13 @@ class _ShelfDrawer:
             labels.append(f"version {reader.version}")
         return labels
 
-    def _behaviour(self, thing: Thing, item: Cell) -> Behaviour:
+    def _behavior(self, thing: Thing, item: Cell) -> Behavior:
         if thing.role == "left":
-            return Behaviour(style="ghost")
+            return Behavior(style="ghost")
         earlier = (other for other in self.before.things if other.number == thing.number) if self.before else ()
         was = next((old for other in earlier for old in other.reader.values.cells() if old.index == item.index), item)
         say = self.narrator.about_element(thing.reader, item.index)
-        return Behaviour(
+        return Behavior(
             keys=tuple(f"{self.storage.label}-{slot}" for slot in thing.reader.slots_of(item.index)),
             say=say if was == item else f"{say} This line changed it from {was.exact} to {item.exact}.",
             style="" if was == item else "changed",
@@ -194,13 +194,13 @@ class _ShelfDrawer:
 
     def _slot(self, slot: Slot, width: float) -> Box:
         if all(thing.role == "left" for thing in self.shelf.things):
-            behaviour = Behaviour(style="ghost")
+            behavior = Behavior(style="ghost")
         else:
             earlier = self.before.storage.slots if self.before else ()
             has_changed = any(old and old.position == slot.position and old.text != slot.text for old in earlier)
             key, say = f"{self.storage.label}-{slot.position}", self.narrator.about_slot(slot.position)
-            behaviour = Behaviour(keys=(key,), say=say, style="changed" if has_changed else "")
-        return cell(slot.text, width, "slot", behaviour).anchored(slot.position, width / 2, -1)
+            behavior = Behavior(keys=(key,), say=say, style="changed" if has_changed else "")
+        return cell(slot.text, width, "slot", behavior).anchored(slot.position, width / 2, -1)
 
 
 def _contents(storage: StorageFacts) -> str:

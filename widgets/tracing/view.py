@@ -107,7 +107,7 @@ def _stops(steps: Sequence[Step], caller: Stop | None, earlier: Scene) -> Iterat
 def _by_importance(stops: Sequence[Stop], end: Stop) -> list[Stop]:
     """Each line's first iteration comes before any line's later ones, and a caller before what it called."""
     order = sorted(stops, key=lambda stop: (stop.rank, len(stop.callers)))
-    # The last step comes early enough to be sure of its place. The first ones come before it, to choose the colours.
+    # The last step comes early enough to be sure of its place. The first ones come before it, to choose the colors.
     return list(dict.fromkeys(chain(order[:4], end.callers, [end], order)))
 
 

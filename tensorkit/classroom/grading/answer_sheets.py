@@ -86,7 +86,7 @@ class Release:
     def names(self) -> list[str]:
         return [name for question in self._questions for name in question.names]
 
-    def is_recognised_in(self, cells: Sequence[Cell]) -> bool:
+    def is_recognized_in(self, cells: Sequence[Cell]) -> bool:
         """Whether a check is there, by its metadata or else by its words."""
         checks = [check for question in self._questions for check in question.checks]
         return any(grade_id(check) == cell.grade_id or check.source == cell.text for check in checks for cell in cells)

@@ -108,7 +108,7 @@ class _Assignment:
         is_another = any(
             other in file.item.name and other not in notebook_name(self.name) for other in self.other_names
         )
-        return not is_another and self.release.is_recognised_in(file.item.kept)
+        return not is_another and self.release.is_recognized_in(file.item.kept)
 
     def collect(self, submission: Submission, student: str, copies: list[_Copy]) -> Collected:
         outcome = Collected(submission.name, student, notes=submission.notes)

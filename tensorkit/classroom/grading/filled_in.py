@@ -19,7 +19,7 @@ _GUESS_ANYWHERE = re.compile(r"\bpredict\((?s:.*)\bguess\s*=(?![\s\[(]*\.\.\.)")
 def put_back_starters(notebook: Any) -> list[str]:
     """Give each exercise's cell in a copy of a lesson the lesson's own code, and say which cells had changed.
 
-    A check could not do this: a half-finished answer is as wrong as a bug hunt, and a mended bug hunt has lost its bug.
+    A check could not do this: a half-finished answer is as wrong as a bug hunt, and a fixed bug hunt has lost its bug.
     """
     starters = {}
     for lesson in lesson_paths():

@@ -33,7 +33,7 @@ class OwnModules:
 
 @contextlib.contextmanager
 def noting_own_modules() -> Iterator[OwnModules]:
-    """Find out which of them the block imports, and unload them afterwards."""
+    """Find out which of them the block imports, and unload them afterward."""
     own, before = OwnModules(), set(sys.modules)
     installed = [Path(folder).resolve() for folder in (sys.prefix, sys.base_prefix, site.getusersitepackages())]
     try:

@@ -49,7 +49,7 @@ def faults(yours: Trial, target: Trial, check_sharing: bool, what: str = "your r
         yield Fault(f"Right values, but `backward()` through {what} fails: {yours.backward_error.rstrip('.')}.")
     for name, grad in target.grads_after.items():
         for fault in differences(f"`{name}.grad`", yours.grads_after[name], grad):
-            yield replace(fault, labels=(f"{name}.grad afterwards", "should be"))
+            yield replace(fault, labels=(f"{name}.grad afterward", "should be"))
     for name in target.gradients:
         for fault in _gradient_faults(name, yours, target):
             yield replace(fault, labels=(f"gradient for {name}", "should be"))
@@ -65,7 +65,7 @@ def _call_faults(yours: Trial, target: Trial, check_sharing: bool, what: str) ->
         calls = [(call, x) for call, x in target.result_calls if call.path == path and isinstance(x, Trial)]
         name = _name_of(path, what)
         if not calls and not isinstance(wanted, ModelSnapshot) and part != wanted:
-            yield Fault(f"{_capitalised(name)} {_contrast(part, wanted)}.")
+            yield Fault(f"{_capitalized(name)} {_contrast(part, wanted)}.")
         for call, expected in calls:
             outcome = outcomes[call]
             opening = f"Calling {name}{' in evaluation mode' if call.training is False else ''}"
@@ -83,7 +83,7 @@ def _name_of(path: Path, what: str) -> str:
     return " of ".join([*(f"item {key!r}" for key in reversed(path)), what])
 
 
-def _capitalised(words: str) -> str:
+def _capitalized(words: str) -> str:
     return words[:1].upper() + words[1:]
 
 
@@ -113,7 +113,7 @@ def _argument_faults(name: str, yours: Trial, target: Trial) -> Iterator[Fault]:
             sentence = f"Your function should change `{name}` itself, but left it as it was."
         else:
             sentence = f"After the call, {fault.sentence[0].lower()}{fault.sentence[1:]}"
-        label = f"{name} afterwards" if isinstance(wanted, Snapshot) else f"part of {name} afterwards"
+        label = f"{name} afterward" if isinstance(wanted, Snapshot) else f"part of {name} afterward"
         yield Fault(sentence, fault.yours, fault.target, (label, "should be"))
 
 
@@ -123,7 +123,7 @@ def are_alike(first: Any, second: Any) -> bool:
 
 def differences(what: str, yours: Any, target: Any) -> Iterator[Fault]:
     """How two frozen values differ in kind, shape, dtype or values. A shape that would broadcast is still wrong."""
-    subject = _capitalised(what)
+    subject = _capitalized(what)
     if _kind(yours) != _kind(target):
         advice = " Is a `return` missing?" if yours is None and what == "your result" else ""
         yield Fault(f"{subject} is {_kind(yours)}, but should be {_kind(target)}.{advice}")
@@ -143,7 +143,7 @@ def differences(what: str, yours: Any, target: Any) -> Iterator[Fault]:
 
 
 def _model_differences(what: str, yours: ModelSnapshot, target: ModelSnapshot) -> Iterator[Fault]:
-    subject = _capitalised(what)
+    subject = _capitalized(what)
     for position, (mine, wanted) in enumerate(zip(yours.layers, target.layers, strict=False)):
         if mine != wanted:
             yield Fault(f"Layer {position} of {what} is `{mine}`, but should be `{wanted}`.")

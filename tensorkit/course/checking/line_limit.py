@@ -57,7 +57,7 @@ class LineLimit:
         if self._debugger:
             debugger = self._debugger(frame, event, arg)
             settrace(self._on_call)  # That of coverage.py puts itself back whenever it is called.
-        # A library's lines do not count: PyTorch runs millions when it makes its first optimiser.
+        # A library's lines do not count: PyTorch runs millions when it makes its first optimizer.
         if frame.f_globals is not self._scope and _is_a_librarys(frame):
             return debugger
         is_silent = _has_silent_loop(frame.f_code)

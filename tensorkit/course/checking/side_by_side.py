@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...drawing.grids import Behaviour, grid, hue, name_tag
+from ...drawing.grids import Behavior, grid, hue, name_tag
 from ...drawing.still import Frame, image_html
 from ...drawing.svg import Box, column, flow, footnoted, paragraph, text
 from ...explain.inspect.values import Cell, Sample
@@ -28,8 +28,8 @@ def _pair(your_label: str, yours: Sample, target_label: str, target: Sample) -> 
     """The cells that differ from the target's stand out."""
     wanted = {cell.index: cell.text for cell in target.cells()} if yours.shape == target.shape else {}
 
-    def mark(cell: Cell) -> Behaviour:
-        return Behaviour(style="" if wanted.get(cell.index, cell.text) == cell.text else "wrong")
+    def mark(cell: Cell) -> Behavior:
+        return Behavior(style="" if wanted.get(cell.index, cell.text) == cell.text else "wrong")
 
     cards = [
         _card(your_label, YOURS, yours, grid(yours, YOURS, mark)),

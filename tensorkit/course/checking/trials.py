@@ -54,7 +54,7 @@ class ModelSnapshot:
 
 @dataclass(frozen=True)
 class Opaque:
-    """An argument that cannot be compared by value, such as a function or an optimiser."""
+    """An argument that cannot be compared by value, such as a function or an optimizer."""
 
     description: str
 
@@ -98,7 +98,7 @@ def library_of(function: Function) -> ModuleType:
 
 @contextmanager
 def keeping_random_state(libraries: Iterable[ModuleType]) -> Iterator[None]:
-    """Trials set the seed, so give the notebook its own random numbers back afterwards."""
+    """Trials set the seed, so give the notebook its own random numbers back afterward."""
     states = {library: library.get_rng_state() for library in libraries}
     try:
         yield

@@ -11,7 +11,7 @@ from .side_by_side import side_by_side
 Status: TypeAlias = Literal["right", "wrong", "blank"]
 
 MARKS = {"right": "✓", "wrong": "✗", "blank": "○"}
-COLOURS = {"right": "#009e73", "wrong": "#e06c0b", "blank": "#999999"}
+COLORS = {"right": "#009e73", "wrong": "#e06c0b", "blank": "#999999"}
 LAST_RESORT = "Still stuck? Write `.solution()` in place of `.check(...)` to see one answer."
 
 
@@ -20,7 +20,7 @@ class Comparison:
     """The arguments of a call that went wrong and, if the fault is in a tensor, the learner's beside the target."""
 
     given: tuple[tuple[str, Sample | str], ...]
-    results: tuple[tuple[str, Sample], ...]  # A labelled pair, or nothing.
+    results: tuple[tuple[str, Sample], ...]  # A labeled pair, or nothing.
     gpu_note: str = ""
 
 
@@ -50,7 +50,7 @@ class Verdict:
             parts.append(f'<div style="margin-top: 8px">{picture}</div>')
         if self.hints:
             parts.append(_one_at_a_time(self.hints))
-        return _card("".join(parts), COLOURS[self.status])
+        return _card("".join(parts), COLORS[self.status])
 
 
 @dataclass(frozen=True, repr=False)
@@ -68,8 +68,8 @@ class Note:
         return _card(_marked_up(self.words) + code, "#0072b2")
 
 
-def _card(content: str, colour: str) -> str:
-    return f'<div style="border-left: 4px solid {colour}; padding: 6px 12px; max-width: 680px">{content}</div>'
+def _card(content: str, color: str) -> str:
+    return f'<div style="border-left: 4px solid {color}; padding: 6px 12px; max-width: 680px">{content}</div>'
 
 
 def _marked_up(words: str) -> str:

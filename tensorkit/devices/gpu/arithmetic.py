@@ -12,7 +12,7 @@ __all__ = ["floor_divide", "nan_to_num", "power_by_number", "remainder", "round"
 
 
 def _is_past_zero(leftover: Array, divisor: Array) -> Array:
-    """`fmod` rounds its quotient towards zero. For a negative quotient, rounding down takes one more step."""
+    """`fmod` rounds its quotient toward zero. For a negative quotient, rounding down takes one more step."""
     return (leftover != 0) & ((leftover < 0) != (divisor < 0))
 
 

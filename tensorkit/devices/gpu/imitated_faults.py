@@ -1,4 +1,4 @@
-"""The mistakes of CuPy 14.0, made again with NumPy. `imitation.py` uses these, and `namespace.py` mends them."""
+"""The mistakes of CuPy 14.0, made again with NumPy. `imitation.py` uses these, and `namespace.py` fixes them."""
 
 from __future__ import annotations
 

@@ -133,7 +133,7 @@ def _on_host(value: Any) -> Any:
 
 
 def _host_key(shape: tuple[int, ...], key: Any) -> tuple[Any, ...]:
-    """An index array that is out of range silently wraps round."""
+    """An index array that is out of range silently wraps around."""
     given = key if type(key) is tuple else (key,)
     items = [each._host if isinstance(each, DeviceArray) else each for each in given]
     if any(isinstance(each, np.ndarray | list) for each in given):

@@ -1,4 +1,4 @@
-"""A GPU's `xp`: CuPy or its imitation, mended where it differs from NumPy, and announcing what it reads back."""
+"""A GPU's `xp`: CuPy or its imitation, fixed where it differs from NumPy, and announcing what it reads back."""
 
 from __future__ import annotations
 

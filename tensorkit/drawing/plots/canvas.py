@@ -27,7 +27,7 @@ def _letters() -> dict[str, Floats]:
 
 class Canvas:
     def __init__(self, width: int, height: int) -> None:
-        self._colours = np.zeros((height, width), np.int64)  # Each is ink * SHADES + shade.
+        self._colors = np.zeros((height, width), np.int64)  # Each is ink * SHADES + shade.
 
     def text(self, words: str, x: float, y: float, align: float = 0, is_upright: bool = True) -> None:
         """`y` is the middle of the line. `align` is 0 if `x` is its left end, 0.5 its middle, and 1 its right end."""
@@ -40,7 +40,7 @@ class Canvas:
 
     def rule(self, left: float, top: float, right: float, bottom: float, ink: int) -> None:
         """A thin line that runs straight across or down."""
-        self._colours[round(top) : round(bottom) + 1, round(left) : round(right) + 1] = ink * SHADES + SHADES - 1
+        self._colors[round(top) : round(bottom) + 1, round(left) : round(right) + 1] = ink * SHADES + SHADES - 1
 
     def line(self, xs: ArrayLike, ys: ArrayLike, ink: int, width: float = 1, is_dashed: bool = False) -> None:
         distances = np.concatenate([[0], np.hypot(np.diff(xs), np.diff(ys)).cumsum()])
@@ -56,17 +56,17 @@ class Canvas:
         self._paint(columns, rows, (width / 2 + 0.5 - np.hypot(columns - xs, rows - ys)).clip(0, 1), ink)
 
     def _paint(self, columns: NDArray[np.int64], rows: NDArray[np.int64], cover: Floats, ink: int) -> None:
-        height, width = self._colours.shape
+        height, width = self._colors.shape
         inside = (cover > 0) & (rows >= 0) & (rows < height) & (columns >= 0) & (columns < width)
         pixels, shades = (rows[inside], columns[inside]), np.rint(cover[inside] * (SHADES - 1)).astype(np.int64)
         strong = shades > SHADES // 4  # A faint edge does not erase another line.
-        shows = strong | (self._colours[pixels] % SHADES == 0)
+        shows = strong | (self._colors[pixels] % SHADES == 0)
         pixels = pixels[0][shows], pixels[1][shows]
-        self._colours[pixels] = np.where(self._colours[pixels] // SHADES == ink, self._colours[pixels], 0)
-        np.maximum.at(self._colours, pixels, ink * SHADES + shades[shows])  # Many dots cover one pixel.
+        self._colors[pixels] = np.where(self._colors[pixels] // SHADES == ink, self._colors[pixels], 0)
+        np.maximum.at(self._colors, pixels, ink * SHADES + shades[shows])  # Many dots cover one pixel.
 
     def to_png(self) -> bytes:
         inks = np.frombuffer(bytes.fromhex("".join(INKS)), np.uint8).reshape(-1, 1, 3)
         palette = 255 - (255 - inks) * np.linspace(0, 1, SHADES)[:, None]
-        transparent = bytes(3)  # `png` keeps the first colour for that.
-        return png((self._colours + 1).astype(np.uint8), transparent + palette.astype(np.uint8).tobytes())
+        transparent = bytes(3)  # `png` keeps the first color for that.
+        return png((self._colors + 1).astype(np.uint8), transparent + palette.astype(np.uint8).tobytes())

@@ -115,7 +115,8 @@ def clash(alignment: Alignment) -> str:
     if column.role == "inner":
         return f"A row of {a} has length {first} and a column of {b} has length {second}. They must be equal."
     where = f"batch axis {dim}" if alignment.is_product else f"axis {dim}"
-    return f"The shapes clash at {where}: {a} has {first} and {b} has {second}. Sizes must be equal, or one must be 1."
+    rule = "Sizes must be equal, or one must be 1."
+    return f"The shapes do not match at {where}: {a} has {first} and {b} has {second}. {rule}"
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from ..inspect.values import Cell, Sample, values_text
 from ..wording import counted, listed, subscripted
 from .facts import DERIVATIVES, UNKNOWN, BroadcastFacts, Gradient
 
-MOST_TERMS_SPELT_OUT = 6
+MOST_TERMS_SPELLED_OUT = 6
 
 
 def forward_summary(facts: BroadcastFacts) -> str:
@@ -123,8 +123,8 @@ class CellSentences:
         ]
         if count == 1:
             return f"{name} is {cell.text}, its only share."
-        spelt_out = len(shares) == count and 0 < count <= MOST_TERMS_SPELT_OUT
-        terms = " + ".join(map(_bracketed, shares)) if spelt_out else f"the sum of {counted(count, 'share')}"
+        spelled_out = len(shares) == count and 0 < count <= MOST_TERMS_SPELLED_OUT
+        terms = " + ".join(map(_bracketed, shares)) if spelled_out else f"the sum of {counted(count, 'share')}"
         return f"{name} = {terms} = {cell.text}"
 
 

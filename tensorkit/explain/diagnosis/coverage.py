@@ -23,7 +23,7 @@ def checked(evidence: Evidence) -> list[str]:
         "nan and inf": run.passes > 0 and evidence.is_training,
         "a loss that diverges, gradients that vanish and units that are stuck": has_loop,
         "a learning rate that falls to nothing": any(each.steps >= LEAST_UPDATES for each in run.optimizers),
-        "graphs that pile up, copies that change and results that are dropped": has_loop,
+        "graphs that accumulate, copies that change and results that are dropped": has_loop,
     }
     return [topic for topic, was_checked in topics.items() if was_checked]
 

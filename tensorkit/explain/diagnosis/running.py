@@ -29,7 +29,7 @@ def diagnose(*, library: Literal["tensorkit", "torch"] | None = None, steps: int
     if library not in (None, "tensorkit", "torch"):
         raise ValueError(f"library must be 'tensorkit' or 'torch', not {library!r}")
     if steps is not None and (type(steps) is not int or steps < 1):
-        raise ValueError(f"steps must be a whole number of updates, 1 or more, not {steps!r}")
+        raise ValueError(f"steps must be an integer, 1 or more, not {steps!r}")
     names = [library] if library else [name for name in ("tensorkit", "torch") if sys.modules.get(name)]
     report = Report()
     try:

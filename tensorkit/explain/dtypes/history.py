@@ -82,7 +82,7 @@ def describe_history(mixture: Mixture, also: Release) -> History:
             conversion = f"{shown(after[0])} {SYMBOLS[mixture.op]} {shown(after[1])}"
             for old, new in zip((x, y), after, strict=True):
                 if working._kind is Kind.INTEGER and old.dtype.kind in "iu" and (old != new).any():
-                    reason += f" {shown(old)} does not fit in {working._name}, and wraps round to {shown(new)}."
+                    reason += f" {shown(old)} does not fit in {working._name}, and wraps around to {shown(new)}."
         return Trial(release, answer(numbers, ""), reason, working, conversion)
 
     left_out = f"Only the first {MOST_VALUES} of {count:,} elements were tried." if count > MOST_VALUES else ""

@@ -116,7 +116,7 @@ class Mixture:
             return np.asarray(np.reciprocal(converted(y, precision)) * converted(x, precision))
         x, y = converted(x, working), converted(y, working)
         if self.op == "div" and not working.is_floating_point:
-            return np.asarray((x - np.fmod(x, y)) // y)  # Towards zero, as in C.
+            return np.asarray((x - np.fmod(x, y)) // y)  # Toward zero, as in C.
         return np.asarray(FUNCTIONS[self.op.rstrip("_")](x, y))
 
     def in_numpy(self, x: Numbers, y: Numbers) -> tuple[Numbers | None, str]:
@@ -138,7 +138,7 @@ class Mixture:
 
 
 def converted(numbers: Numbers, target: dtype) -> Numbers:
-    """The numbers in another dtype. On the way to an integer they drop their fraction, and then wrap round."""
+    """The numbers in another dtype. On the way to an integer they drop their fraction, and then wrap around."""
     with np.errstate(all="ignore"):
         if target._kind is Kind.INTEGER and numbers.dtype.kind == "f":
             numbers = numbers.astype("int64")

@@ -82,7 +82,7 @@ def filled(expression: str, words: Mapping[str, str]) -> str:
 
 
 def bracketed(words: str) -> str:
-    """In brackets, if an operator beside it could be misread.
+    """In parentheses, if an operator beside it could be misread.
 
     >>> bracketed("w * x"), bracketed("f(w, x)"), bracketed("-3")
     ('(w * x)', 'f(w, x)', '(-3)')

@@ -83,7 +83,7 @@ def shares_memory(a: Array, b: Array) -> bool:
 
 
 def by_storage(arrays: Mapping[str, Array]) -> Groups:
-    """Gather the names whose storages meet, keeping their order. In order of address, those are neighbours."""
+    """Gather the names whose storages meet, keeping their order. In order of address, those are neighbors."""
     places = {name: footprint(array, name) for name, array in arrays.items()}
     leaders = {name: id(array) for name, array in arrays.items()}  # An object with no memory is a group of its own.
     device, end, leader = "", 0, 0

@@ -14,7 +14,7 @@ from .text import Detail, Narrator
 def about_write(
     name: str, index: Index, objects: Mapping[str, Array], facts: MemoryFacts, bindings: Bindings, scope: Scope
 ) -> str:
-    """`objects[name][index]` has been written, and the `facts` were read afterwards."""
+    """`objects[name][index]` has been written, and the `facts` were read afterward."""
     place = footprint(objects[name])
     address = place.address_of(index)
 

@@ -73,9 +73,9 @@ def _bytes_under(arrays: Sequence[Array]) -> int:
     return max(storage.stop for storage in storages) - min(storage.start for storage in storages)
 
 
-def _entry(name: str, neighbours: Mapping[str, Array]) -> Entry:
-    array, place = neighbours[name], footprint(neighbours[name])
-    first_name = next(other for other in neighbours if neighbours[other] is array)
+def _entry(name: str, neighbors: Mapping[str, Array]) -> Entry:
+    array, place = neighbors[name], footprint(neighbors[name])
+    first_name = next(other for other in neighbors if neighbors[other] is array)
     gradient = "requires grad" if getattr(array, "requires_grad", False) else ""
     return Entry(
         name=name,

@@ -47,7 +47,7 @@ class _Notes(ForwardListener):
         self.calls_of: ByIdentity[list[Call]] = ByIdentity()
         self.unregistered: Counter[str] = Counter()  # Modules that have no name, by their kind.
         self.running: Given | None = None  # The operation that has begun and not returned.
-        self.failed_call: Call | None = None  # The innermost that raised, unless the pass went on afterwards.
+        self.failed_call: Call | None = None  # The innermost that raised, unless the pass went on afterward.
 
     def begin(self, hearing: Hearing, args: Arguments, kwargs: Keywords) -> None:
         self.hearing, self.tensors, self.tensor_type = hearing, Tensors(hearing), hearing.library.Tensor

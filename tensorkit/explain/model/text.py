@@ -176,7 +176,7 @@ def summary(facts: ModelFacts) -> str:
         f"{facts.root.kind} takes {shapes[0] or 'no tensor'} and returns {shapes[1] or 'no tensor'}, in {operations}."
     ]
     sentences = facts.notes.copy() or sentences
-    sentences += ["A size in colour is an axis of the input."] * any(each.shape for each in facts.inputs)
+    sentences += ["A size in color is an axis of the input."] * any(each.shape for each in facts.inputs)
     if missed := _unregistered(facts):
         sentences.append(f"The model's parameters() leaves out {listed(missed, 3)}.")
     if spoiled := next((step for step in facts.steps if any(each.has_nan for each in step.outputs)), None):

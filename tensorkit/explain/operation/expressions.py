@@ -42,7 +42,7 @@ OF_MANY: dict[str, Callable[..., Any]] = {
     "max": np.max, "min": np.min, "argmax": np.argmax, "argmin": np.argmin, "any": np.any, "all": np.all,
     "var": functools.partial(np.var, ddof=1), "std": functools.partial(np.std, ddof=1), "median": np.median,
 }  # fmt: skip
-# These are written as their values, and named afterwards.
+# These are written as their values, and named afterward.
 STATISTICS: dict[str, Callable[..., Any]] = {"mean": np.mean, "variance": np.var}
 
 
@@ -83,7 +83,7 @@ def shown_parts(expression: Expression) -> Iterator[Expression]:
 
 
 def written(expression: Expression, word: Callable[[Expression], str], binding: float = -1) -> str:
-    """`word` writes one number. `binding` is that of the operator beside it, which decides on brackets."""
+    """`word` writes one number. `binding` is that of the operator beside it, which decides on parentheses."""
     if not isinstance(expression, Apply) or expression.name in STATISTICS:
         text = word(expression)
         return f"({text})" if text.startswith("-") and binding > 2 else text

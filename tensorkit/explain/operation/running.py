@@ -36,10 +36,10 @@ def called(function: Any, args: Sequence[Any], kwargs: Mapping[str, Any], names:
             "Pass it without calling it, as in OperationView(torch.sum, x, dim=0)."
         )
     around = naming.surroundings(function)
-    labelled = [*zip(naming.argument_labels(function, args), args, strict=True), *kwargs.items()]
+    labeled = [*zip(naming.argument_labels(function, args), args, strict=True), *kwargs.items()]
     if is_tensor(getattr(function, "__self__", None)):
-        labelled.insert(0, ("input", function.__self__))
-    passed = [pair for label, value in labelled for pair in naming.named_in(label, value)]
+        labeled.insert(0, ("input", function.__self__))
+    passed = [pair for label, value in labeled for pair in naming.named_in(label, value)]
     nearby = passed + [pair for name, value in around.items() for pair in naming.named_in(name, value)]
     arguments = [value for _, value in passed if is_tensor(value)]
     library = naming.library_for(function, naming.tensors_in(nearby), around)

@@ -110,7 +110,7 @@ class BackwardPasses:
         self.latest[event.place] = event
         if len(source.iterations) > 4 and not self.has_collected:
             self.has_collected = True
-            gc.collect()  # A graph that only garbage holds is not piling up.
+            gc.collect()  # A graph that only garbage holds is not accumulating.
         event.old_graphs = len(source.iterations)
         is_milestone = event.passes < 3 or event.passes % 8 == 0
         source.values.read_parameters(closely=is_milestone)

@@ -81,7 +81,7 @@ def uncounted() -> Iterator[None]:
 
 
 class TransferLog(Listener):
-    """Keeps a tally for each place in the code, so a long loop takes no more room than one turn of it."""
+    """Keeps a tally for each place in the code, so a long loop takes no more room than one iteration of it."""
 
     def __init__(self) -> None:
         self._tallies: dict[tuple[int, int, str, bool], _Tally] = {}

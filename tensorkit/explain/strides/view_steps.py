@@ -84,7 +84,7 @@ def with_geometry(state: State, shape: str, steps: str, offset: str) -> State:
         read_integers(offset, "offset"),
     )
     if len(start) != 1:
-        raise ValueError("The offset is one whole number: the location of the first element.")
+        raise ValueError("The offset is one integer: the location of the first element.")
     if len(sizes) != len(leaps):
         has = counted(len(sizes), "axis", "axes")
         raise ValueError(
@@ -106,7 +106,7 @@ def read_integers(typed: str, name: str) -> Shape:
             return tuple(map(int, typed.strip().strip("()[]").replace(",", " ").split()))
     except ValueError:
         pass
-    raise ValueError(f"Write the {name} in whole numbers, such as {'4' if name == 'offset' else '2, 3'}.")
+    raise ValueError(f"Write the {name} as integers, such as {'4' if name == 'offset' else '2, 3'}.")
 
 
 def _parse(code: str) -> list[ast.expr]:

@@ -107,7 +107,7 @@ def what_is_left(timeline: Timeline) -> list[str]:
     if pile := max(piles, key=lambda graph: graph.nodes, default=None):
         return [
             f"{pile.variable} holds on to the graphs of earlier iterations: {counted(pile.nodes, 'node')} by the end. "
-            "backward() has freed their saved activations, but the nodes pile up in main memory, which this picture "
+            "backward() has freed their saved activations, but the nodes accumulate in main memory, which this picture "
             "does not count. Keep loss.item() or loss.detach() instead."
         ]
     return []

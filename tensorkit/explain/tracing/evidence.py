@@ -264,7 +264,7 @@ class Evidence:
         return now if was and now and was.buffer == now.buffer else None
 
     def lost_write(self) -> ast.AST | None:
-        """The temporary that took the statement's own write, and that nothing refers to afterwards."""
+        """The temporary that took the statement's own write, and that nothing refers to afterward."""
         outcome = getattr(self.statement.node, "value", None) if isinstance(self.statement.node, ast.Expr) else None
         for node, target in self.write_targets():
             seen = self.seen[target]

@@ -17,7 +17,7 @@ MOST_NUMBERS = 12
 
 @dataclass(frozen=True)
 class NumberRow:
-    """A labelled row of numbers, such as a shape, with the positions of those that are to blame."""
+    """A labeled row of numbers, such as a shape, with the positions of those that are to blame."""
 
     label: str
     numbers: tuple[int, ...]

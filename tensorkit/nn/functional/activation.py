@@ -341,7 +341,7 @@ class SoftshrinkBackward0(HardshrinkBackward0):
 
 @public
 def softshrink(input: Tensor, lambd: float = 0.5) -> Tensor:
-    """Each element moved `lambd` towards 0, but not past it. A new tensor.
+    """Each element moved `lambd` toward 0, but not past it. A new tensor.
 
     >>> F.softshrink(tensor([0.3, 2.0]))
     tensor([0.0000, 1.5000])

@@ -1,4 +1,4 @@
-"""Resizing images, by repeating pixels or by blending their neighbours."""
+"""Resizing images, by repeating pixels or by blending their neighbors."""
 
 from __future__ import annotations
 
@@ -139,7 +139,7 @@ def interpolate(
     recompute_scale_factor: bool | None = None,
     antialias: bool = False,
 ) -> Tensor:
-    """Resize the axes after the batch and the channels, by repeating elements or by blending neighbours. A new tensor.
+    """Resize the axes after the batch and the channels, by repeating elements or by blending neighbors. A new tensor.
 
     A size is rounded down. With `recompute_scale_factor`, the pixels are then spaced by that size, not by the factor.
 

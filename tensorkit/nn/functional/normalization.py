@@ -109,7 +109,7 @@ def batch_norm(
     momentum: float = 0.1,
     eps: float = 1e-5,
 ) -> Tensor:
-    """Standardise each channel (axis 1). A new tensor.
+    """Standardize each channel (axis 1). A new tensor.
 
     In training it uses the batch's own statistics, and updates the running ones in place. Otherwise it uses those.
 
@@ -159,7 +159,7 @@ def instance_norm(
     momentum: float = 0.1,
     eps: float = 1e-5,
 ) -> Tensor:
-    """Standardise each channel of each example on its own. A new tensor.
+    """Standardize each channel of each example on its own. A new tensor.
 
     >>> F.instance_norm(tensor([[[1.0, 3.0]], [[10.0, 50.0]]])).flatten()
     tensor([-1.0000,  1.0000, -1.0000,  1.0000])
@@ -213,7 +213,7 @@ def layer_norm(
     bias: Tensor | None = None,
     eps: float = 1e-5,
 ) -> Tensor:
-    """Standardise each example over its last axes, whose sizes are `normalized_shape`. A new tensor.
+    """Standardize each example over its last axes, whose sizes are `normalized_shape`. A new tensor.
 
     >>> F.layer_norm(tensor([[1.0, 3.0], [10.0, 50.0]]), (2,))
     tensor([[-1.0000,  1.0000],
@@ -280,7 +280,7 @@ class NativeGroupNormBackward0(Normalization):
 def group_norm(
     input: Tensor, num_groups: int, weight: Tensor | None = None, bias: Tensor | None = None, eps: float = 1e-5
 ) -> Tensor:
-    """Standardise each group of channels of each example, then scale and shift each channel. A new tensor.
+    """Standardize each group of channels of each example, then scale and shift each channel. A new tensor.
 
     >>> F.group_norm(tensor([[1.0, 3.0, 10.0, 30.0]]), 2)
     tensor([[-1.0000,  1.0000, -1.0000,  1.0000]])
@@ -297,7 +297,7 @@ def group_norm(
 
 @public
 def local_response_norm(input: Tensor, size: int, alpha: float = 1e-4, beta: float = 0.75, k: float = 1.0) -> Tensor:
-    """Damp each element by the mean square of `size` neighbouring channels, as AlexNet does. A new tensor.
+    """Damp each element by the mean square of `size` neighboring channels, as AlexNet does. A new tensor.
 
     >>> F.local_response_norm(tensor([[[3.0], [4.0]]]), 2, alpha=2, beta=0.5, k=0).flatten()
     tensor([1.0000, 0.8000])

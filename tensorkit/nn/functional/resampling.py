@@ -64,7 +64,7 @@ class Resample(Resampling):
             input = xp.take(input, indices, dim)
             if weights is not None:
                 input = xp.add.reduce(input * weights, dim)
-                if not self.result.dtype.is_floating_point:  # an image of bytes, which must not wrap round
+                if not self.result.dtype.is_floating_point:  # an image of bytes, which must not wrap around
                     input = xp.clamp(xp.floor(input + 0.5), 0, 255)
         return input
 

@@ -112,7 +112,7 @@ class RReLU(Module):
 
 
 class ELU(Module):
-    """Bends negative elements towards `-alpha`.
+    """Bends negative elements toward `-alpha`.
 
     >>> nn.ELU()(tensor([-1.0, 2.0]))
     tensor([-0.6321,  2.0000])
@@ -278,7 +278,7 @@ class Hardshrink(Module):
 
 
 class Softshrink(Module):
-    """Moves each element `lambd` towards 0, but not past it.
+    """Moves each element `lambd` toward 0, but not past it.
 
     >>> nn.Softshrink()(tensor([-1.0, 2.0]))
     tensor([-0.5000,  1.5000])

@@ -1,4 +1,4 @@
-"""Layers that standardise each channel, and can keep running statistics to use after `eval()`."""
+"""Layers that standardize each channel, and can keep running statistics to use after `eval()`."""
 
 from __future__ import annotations
 
@@ -101,7 +101,7 @@ class _BatchNorm(_NormBase):
 
 
 class BatchNorm1d(_BatchNorm):
-    """Standardises each feature over the batch while training, and by running averages after `eval()`.
+    """Standardizes each feature over the batch while training, and by running averages after `eval()`.
 
     >>> nn.BatchNorm1d(1)(tensor([[1.0], [3.0]]))
     tensor([[-1.0000],
@@ -112,7 +112,7 @@ class BatchNorm1d(_BatchNorm):
 
 
 class BatchNorm2d(_BatchNorm):
-    """Standardises each channel over the batch and the pixels while training, and by running averages after `eval()`.
+    """Standardizes each channel over the batch and the pixels while training, and by running averages after `eval()`.
 
     >>> nn.BatchNorm2d(3)
     BatchNorm2d(3, eps=1e-05, momentum=0.1, affine=True, bias=True, track_running_stats=True)
@@ -163,7 +163,7 @@ class _InstanceNorm(_NormBase):
 
 
 class InstanceNorm1d(_InstanceNorm):
-    """Standardises each channel of each sequence on its own. By default it learns and remembers nothing.
+    """Standardizes each channel of each sequence on its own. By default it learns and remembers nothing.
 
     >>> nn.InstanceNorm1d(1)(tensor([[1.0, 3.0]]))
     tensor([[-1.0000,  1.0000]])
@@ -173,7 +173,7 @@ class InstanceNorm1d(_InstanceNorm):
 
 
 class InstanceNorm2d(_InstanceNorm):
-    """Standardises each channel of each image on its own. By default it learns and remembers nothing.
+    """Standardizes each channel of each image on its own. By default it learns and remembers nothing.
 
     >>> nn.InstanceNorm2d(3)
     InstanceNorm2d(3, eps=1e-05, momentum=0.1, affine=False, bias=False, track_running_stats=False)

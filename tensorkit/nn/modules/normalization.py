@@ -1,4 +1,4 @@
-"""Layers that standardise their input, and then scale and shift it by learned amounts."""
+"""Layers that standardize their input, and then scale and shift it by learned amounts."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ class _Norm(Module):
 
 
 class LayerNorm(_Norm):
-    """Standardises each example on its own, over its last axes. Training and evaluation are the same.
+    """Standardizes each example on its own, over its last axes. Training and evaluation are the same.
 
     >>> nn.LayerNorm(2)(tensor([[1.0, 3.0]]))
     tensor([[-1.0000,  1.0000]], grad_fn=<NativeLayerNormBackward0>)
@@ -106,7 +106,7 @@ class RMSNorm(Module):
 
 
 class GroupNorm(_Norm):
-    """Standardises each group of channels of each example on its own. Training and evaluation are the same.
+    """Standardizes each group of channels of each example on its own. Training and evaluation are the same.
 
     >>> nn.GroupNorm(2, 6)(ones(1, 6, 4, 4)).shape
     torch.Size([1, 6, 4, 4])
@@ -139,7 +139,7 @@ class GroupNorm(_Norm):
 
 
 class LocalResponseNorm(Module):
-    """Damps each element by the squares in `size` neighbouring channels, as AlexNet does. It learns nothing.
+    """Damps each element by the squares in `size` neighboring channels, as AlexNet does. It learns nothing.
 
     >>> nn.LocalResponseNorm(5)(ones(1, 8, 4, 4)).shape
     torch.Size([1, 8, 4, 4])

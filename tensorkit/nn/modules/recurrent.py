@@ -102,7 +102,7 @@ class RNNBase(Recurrent):
 
     @property
     def _flat_weights_names(self) -> list[str]:
-        """Recipes for initializing a recurrent layer often read this and `_all_weights`."""
+        """Programs that initialize a recurrent layer often read this and `_all_weights`."""
         return [name for names in self._all_weights for name in names]
 
     @property

@@ -30,7 +30,7 @@ __all__ = [
 
 
 class Upsample(Module):
-    """Resizes by repeating pixels, or by blending their neighbours.
+    """Resizes by repeating pixels, or by blending their neighbors.
 
     >>> nn.Upsample(scale_factor=2)(ones(1, 3, 4, 4)).shape
     torch.Size([1, 3, 8, 8])
@@ -77,7 +77,7 @@ class UpsamplingNearest2d(Upsample):
 
 
 class UpsamplingBilinear2d(Upsample):
-    """An Upsample that blends neighbours, and keeps the corner pixels as they are.
+    """An Upsample that blends neighbors, and keeps the corner pixels as they are.
 
     >>> nn.UpsamplingBilinear2d(scale_factor=2)(ones(1, 3, 4, 4)).shape
     torch.Size([1, 3, 8, 8])

@@ -59,7 +59,7 @@ def set_printoptions(
     given = {name: value for name, value in given.items() if value is not None}
     for name, value in given.items():
         if not isinstance(value, int | np.integer | (float if name == "threshold" else int)) or value < 0:
-            raise ValueError(f"{name} must be a whole number that is not negative, not {value!r}")
+            raise ValueError(f"{name} must be an integer that is not negative, not {value!r}")
     _options = dataclasses.replace(_options if profile is None else _PROFILES[profile], sci_mode=sci_mode, **given)
 
 

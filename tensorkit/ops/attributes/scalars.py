@@ -29,7 +29,7 @@ def _on_host(tensor: Tensor, cause: Cause) -> Array:
 def _is_asked_by_tensorkit() -> bool:
     """Our own code says `if mask.any():` too. That transfer must not be put down to an `if` of the learner's."""
     frame = sys._getframe(1)
-    # Step out of this module, and out of the wrappers round the function.
+    # Step out of this module, and out of the wrappers around the function.
     passed = __name__, public.__module__, "tensorkit.overrides."
     while frame.f_back and frame.f_globals.get("__name__", "").startswith(passed):
         frame = frame.f_back

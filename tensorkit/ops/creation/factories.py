@@ -31,7 +31,7 @@ def empty(
     memory_format: layouts.memory_format | None = None,
     **options: Unpack[OptionsWithOut],
 ) -> Tensor:
-    """A new tensor of uninitialised memory: it holds whatever was there before, which is not the same as random.
+    """A new tensor of uninitialized memory: it holds whatever was there before, which is not the same as random.
 
     >>> empty(2, 3).shape
     torch.Size([2, 3])
@@ -96,7 +96,7 @@ def eye(n: int, m: int | None = None, **options: Unpack[OptionsWithOut]) -> Tens
 
 @public
 def empty_like(input: Tensor, **options: Unpack[OptionsWithFormat]) -> Tensor:
-    """A new, uninitialised tensor with the shape, dtype, device and order of strides of `input`.
+    """A new, uninitialized tensor with the shape, dtype, device and order of strides of `input`.
 
     >>> empty_like(zeros(2, 3).t()).stride()
     (1, 3)
@@ -136,7 +136,7 @@ def full_like(input: Tensor, fill_value: Number, **options: Unpack[OptionsWithFo
 
 @public
 def new_empty(self: Tensor, *sizes: Ints, size: Ints | None = None, **options: Unpack[Options]) -> Tensor:
-    """A new, uninitialised tensor of any shape, with this one's dtype and device.
+    """A new, uninitialized tensor of any shape, with this one's dtype and device.
 
     >>> tensor([1]).new_empty(2, 3).dtype
     torch.int64

@@ -56,7 +56,7 @@ class NestedLists:
         return wide.reshape(self.shape).astype(dtype._numpy)
 
     def _integers(self, dtype: dtypes.dtype) -> Array:
-        """NumPy would wrap a number round where the dtype cannot hold it, and PyTorch refuses."""
+        """NumPy would wrap a number around where the dtype cannot hold it, and PyTorch refuses."""
         numbers = self.items
         if not self.types <= _PLAIN_NUMBERS:
             numbers = [item.item() if isinstance(item, np.generic) else item for item in numbers]
@@ -77,17 +77,17 @@ def _is_sequence(item: Any) -> bool:
             f"too many dimensions '{type(item).__name__}'\n"
             f"A tensor holds numbers, not text such as {item!r:.30}. Give each word a number first."
         )
-    return (isinstance(item, _SEQUENCES) or is_labelled(item)) and getattr(item, "ndim", 1) > 0
+    return (isinstance(item, _SEQUENCES) or is_labeled(item)) and getattr(item, "ndim", 1) > 0
 
 
-def is_labelled(item: Any) -> bool:
+def is_labeled(item: Any) -> bool:
     """Whether it is a table, a column or an index of pandas, which need not be installed."""
     return hasattr(type(item), "to_numpy") and hasattr(type(item), "__len__")
 
 
-def _unlabelled(item: Any) -> Any:
+def _unlabeled(item: Any) -> Any:
     """A column's values, as scalars that keep its dtype."""
-    if not is_labelled(item):
+    if not is_labeled(item):
         return item
     if item.ndim > 1:
         raise TypeError("not a sequence\nLooping over a table gives its labels, not its rows. Pass its .to_numpy().")
@@ -127,15 +127,15 @@ def _flatten(data: Any, shape: Shape) -> tuple[list[Any], bool]:
     level = [data]
     for dim, size in enumerate(shape):
         if level and type(level[0]) not in _PLAIN_SEQUENCES:
-            if is_labelled(level[0]):
-                level = [_unlabelled(item) for item in level]
+            if is_labeled(level[0]):
+                level = [_unlabeled(item) for item in level]
             if all(isinstance(item, np.ndarray) and item.shape == shape[dim:] for item in level):
                 return level, True
         inner: list[Any] = []
         for item in level:
             if type(item) is not list and not _is_sequence(item) and not (isinstance(item, Tensor) and item.ndim):
                 raise TypeError(
-                    f"not a sequence\nAt dim {dim} there is {item!r:.30}, where its neighbours have a list of {size}."
+                    f"not a sequence\nAt dim {dim} there is {item!r:.30}, where its neighbors have a list of {size}."
                 )
             if len(item) != size:
                 raise ValueError(

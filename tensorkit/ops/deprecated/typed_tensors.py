@@ -19,7 +19,7 @@ from ...errors import dtype_errors
 from ...errors.lines import warn
 from ...hints import Ints
 from ..creation import factories, from_data, interop
-from ..creation.nested_lists import is_labelled
+from ..creation.nested_lists import is_labeled
 
 __all__ = [
     "BFloat16Tensor",
@@ -40,7 +40,7 @@ __all__ = [
 def new(
     self: Tensor, *args: Any, device: DeviceLike = None, size: Ints | None = None, other: Tensor | None = None
 ) -> Tensor:
-    """A new tensor with this one's dtype and device. Integers are a shape to leave uninitialised; a list is copied.
+    """A new tensor with this one's dtype and device. Integers are a shape to leave uninitialized; a list is copied.
 
     >>> tensor([1.0]).new([2, 3]), tensor([1.0]).new(2, 3).shape
     (tensor([2., 3.]), torch.Size([2, 3]))
@@ -64,7 +64,7 @@ def construct(
         return data[...]
     if isinstance(data, np.ndarray):
         return interop.around(data).to(device, dtype)
-    if (isinstance(data, Sequence) and not isinstance(data, shapes.Size)) or is_labelled(data):
+    if (isinstance(data, Sequence) and not isinstance(data, shapes.Size)) or is_labeled(data):
         return from_data.copied(data, dtype=dtype, device=device)
     if len(args) == 1 and not isinstance(args[0], int | np.integer | shapes.Size):
         raise TypeError(
@@ -98,7 +98,7 @@ class TensorType(type):
 
 def _tensor_type(dtype: dtypes.dtype, is_cuda: bool = False) -> TensorType:
     name = f"{dtype._old_name}Tensor"
-    doc = f"""A new {dtype._name} tensor. Integers are a shape to leave uninitialised; a list is copied.
+    doc = f"""A new {dtype._name} tensor. Integers are a shape to leave uninitialized; a list is copied.
 
     >>> {name}(2, 3).shape, {name}([2, 3]).shape
     (torch.Size([2, 3]), torch.Size([2]))

@@ -92,7 +92,7 @@ def flipud(input: Tensor) -> Tensor:
 
 @public
 def rot90(input: Tensor, k: int = 1, dims: Sequence[int] = (0, 1)) -> Tensor:
-    """Turn anticlockwise by `k` right angles. A copy.
+    """Turn counterclockwise by `k` right angles. A copy.
 
     >>> rot90(tensor([[1, 2], [3, 4]]))
     tensor([[2, 4],

@@ -71,7 +71,7 @@ class Selection:
             raise IndexError(f"too many indices for tensor of dimension {input.ndim}")
         self.whole_dims += range(dim, input.ndim)
 
-        # The indices are broadcast together. Their axes stay in place if they are neighbours, and otherwise go first.
+        # The indices are broadcast together. Their axes stay in place if they are neighbors, and otherwise go first.
         self.index_shape = self._broadcast_indices()
         self.place = places.pop() if len(places) == 1 else 0
         shape = self._merged([input.shape[dim] for dim in self.whole_dims], self.index_shape)

@@ -145,7 +145,7 @@ def _resolve(input: Tensor, index: Any) -> tuple[Tensor, list[Tensor | None]]:
 
 
 def _parse(input: Tensor, index: Any, given: Sequence[Any]) -> tuple[list[Any], int]:
-    """The items between the brackets, normalised, and how many of the input's axes they leave for a `...`."""
+    """The items between the brackets, normalized, and how many of the input's axes they leave for a `...`."""
     items, unnamed, ellipses = [], input._metadata.ndim, 0
     for item in given:
         if type(item) is slice or type(item) is int:
@@ -153,7 +153,7 @@ def _parse(input: Tensor, index: Any, given: Sequence[Any]) -> tuple[list[Any], 
         elif item is ...:
             ellipses += 1
         elif item is not None:
-            item = _normalised(item)
+            item = _normalized(item)
             unnamed -= _axes_used(item)
         items.append(item)
     if unnamed < 0:
@@ -170,7 +170,7 @@ def _list_items(index: list[Any]) -> Sequence[Any]:
     return (index,)
 
 
-def _normalised(item: Any) -> int | Tensor:
+def _normalized(item: Any) -> int | Tensor:
     """An index as an int, a bool, or a tensor with dimensions."""
     if not isinstance(item, Tensor):
         if isinstance(item, (np.integer, np.bool_)):

@@ -1,4 +1,4 @@
-"""Inverting, solving and factorising matrices, or batches of them."""
+"""Inverting, solving and factorizing matrices, or batches of them."""
 
 from __future__ import annotations
 

@@ -34,7 +34,7 @@ def _check_divisor(xp: Namespace, input: Array, other: Array) -> None:
 
 
 class DivBackward2(Pointwise):
-    """Division rounded to a whole number: a staircase, whose derivative is 0."""
+    """Division rounded to an integer: a staircase, whose derivative is 0."""
 
     rounding_mode: str
     kinds = (Kind.INTEGER, Kind.FLOAT)

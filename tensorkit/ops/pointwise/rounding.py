@@ -98,7 +98,7 @@ class TruncBackward0(Staircase):
 
 @public
 def trunc(input: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """Round towards 0. A new tensor.
+    """Round toward 0. A new tensor.
 
     >>> trunc(tensor([1.7, -1.7]))
     tensor([ 1., -1.])
@@ -157,7 +157,7 @@ def _rounding(input: Tensor, decimals: int | None) -> Pointwise:
 
 @public
 def round(input: Tensor, *, decimals: int | None = None, out: Tensor | None = None) -> Tensor:
-    """Round to the nearest whole number, or to some `decimals`. Halves go to the even neighbour. A new tensor.
+    """Round to the nearest integer, or to some `decimals`. Halves go to the even neighbor. A new tensor.
 
     >>> round(tensor([0.5, 1.5, 2.5]))
     tensor([0., 2., 2.])

@@ -64,7 +64,7 @@ def permutation(generator: Generator, count: int) -> Array:
 
 
 def normals_in_pairs(generator: Generator, count: int) -> Array:
-    """The Box-Muller method on neighbouring fractions. A normal that is left over is kept for next time."""
+    """The Box-Muller method on neighboring fractions. A normal that is left over is kept for next time."""
     values: Any = [] if generator._spare_normal is None else [generator._spare_normal]
     pairs = uniforms(generator, (count - len(values) + 1) // 2 * 2, DOUBLE).reshape(-1, 2)
     if count < 16:  # Python is done with these before NumPy has started.

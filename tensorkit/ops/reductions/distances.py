@@ -66,15 +66,15 @@ class CdistBackward0(Op):
         """Each point is pulled along its differences from all the others."""
         parts = []
         for rows in self.blocks(x1.shape[-2]):
-            slopes = _slopes(x1[..., rows, None, :] - x2[..., None, :, :], result[..., rows, :, None], p)
-            parts.append((grad[..., rows, :, None] * slopes).sum(-2))
+            derivatives = _derivatives(x1[..., rows, None, :] - x2[..., None, :, :], result[..., rows, :, None], p)
+            parts.append((grad[..., rows, :, None] * derivatives).sum(-2))
         return cat(parts, -2)
 
     def grad_x2(self, grad: Tensor, x1: Tensor, x2: Tensor, result: Tensor, p: float) -> Tensor:
         return self.grad_x1(grad.mT, x2, x1, result.mT, p)
 
 
-def _slopes(differences: Tensor, distances: Tensor, p: float) -> Tensor:
+def _derivatives(differences: Tensor, distances: Tensor, p: float) -> Tensor:
     if p in (0, 1):
         return differences.sign() * p
     if p == math.inf:

@@ -249,15 +249,15 @@ def cov(
         raise RuntimeError(f"cov(): expected input to have two or fewer dimensions but got {input.ndim}")
     rows = input if input.ndim == 2 else input.reshape(1, -1)
     if fweights is None and aweights is None:
-        centred = rows - rows.sum(1, keepdim=True) / rows.shape[1]
-        return (centred @ centred.t() / max(rows.shape[1] - correction, 0)).squeeze()
+        centered = rows - rows.sum(1, keepdim=True) / rows.shape[1]
+        return (centered @ centered.t() / max(rows.shape[1] - correction, 0)).squeeze()
     counts, importance = _weights("fweights", fweights, rows, False), _weights("aweights", aweights, rows, True)
     weights = counts * importance
     if not (total := weights.sum()) and rows.shape[1]:
         raise RuntimeError("cov(): weights sum to zero, can't be normalized")
-    centred = rows - (rows * weights).sum(1, keepdim=True) / total
+    centered = rows - (rows * weights).sum(1, keepdim=True) / total
     freedom = total - correction * (weights * importance).sum() / total
-    return (centred @ (centred * weights).t() / freedom.clamp(min=0)).squeeze()
+    return (centered @ (centered * weights).t() / freedom.clamp(min=0)).squeeze()
 
 
 def _weights(name: str, given: Tensor | None, rows: Tensor, are_floats: bool) -> Tensor:

@@ -91,7 +91,7 @@ def resize_(
 ) -> Tensor:
     """Read the storage row by row in any shape, in place. It ignores the old strides, and can drop elements.
 
-    If the storage is too small it grows, with uninitialised elements, and views of it follow.
+    If the storage is too small it grows, with uninitialized elements, and views of it follow.
 
     >>> arange(6).resize_(2, 2)
     tensor([[0, 1],

@@ -2,14 +2,14 @@
 
 import torch
 
-recipes = {
+functions = {
     "norm": lambda v: v.norm(),
     "by hand": lambda v: (v * v).sum().sqrt(),
     "with epsilon": lambda v: ((v * v).sum() + 1e-6).sqrt(),
     "plain sqrt": lambda v: v.sqrt().sum(),
     "std": lambda v: v.std(),
 }
-for label, recipe in recipes.items():
+for label, function in functions.items():
     origin = torch.zeros(3, requires_grad=True)
-    recipe(origin).backward()
+    function(origin).backward()
     print(label, origin.grad)

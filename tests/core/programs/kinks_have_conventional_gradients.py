@@ -2,13 +2,13 @@
 
 import torch
 
-recipes = {
+functions = {
     "relu": lambda v: v.relu(),
     "clamp": lambda v: v.clamp(min=0),
     "maximum": lambda v: torch.maximum(v, torch.zeros(3)),
     "abs": lambda v: v.abs(),
 }
-for label, recipe in recipes.items():
+for label, function in functions.items():
     v = torch.tensor([-2.0, 0.0, 2.0], requires_grad=True)
-    recipe(v).sum().backward()
+    function(v).sum().backward()
     print(label, v.grad)

@@ -11,11 +11,11 @@ try:
 except Exception as e:
     print(type(e).__name__, "does not require grad" in str(e))
 k = torch.tensor(7.0, requires_grad=True)
-(slope,) = torch.autograd.grad(k * t, t, create_graph=True)
+(derivative,) = torch.autograd.grad(k * t, t, create_graph=True)
 try:
-    torch.autograd.grad(slope, t, retain_graph=True)
+    torch.autograd.grad(derivative, t, retain_graph=True)
     print("no error")
 except Exception as e:
     print(type(e).__name__, "been used in the graph" in str(e))
-print(torch.autograd.grad(slope, t, allow_unused=True, retain_graph=True))
-print(torch.autograd.grad(slope, t, materialize_grads=True)[0].item())
+print(torch.autograd.grad(derivative, t, allow_unused=True, retain_graph=True))
+print(torch.autograd.grad(derivative, t, materialize_grads=True)[0].item())

@@ -1,4 +1,4 @@
-"""Writing one slot invalidates saved views of other slots, because views share a version counter."""
+"""Writing one element invalidates saved views of other elements, because views share a version counter."""
 
 import torch
 

@@ -16,10 +16,10 @@ net = torch.nn.Sequential(torch.nn.Linear(3, 4), torch.nn.Tanh(), torch.nn.Linea
 weight = net[0].weight
 print(net.to("cuda") is net, net[0].weight is weight, weight.device, weight.is_leaf)
 x, y = torch.randn(8, 3).cuda(), torch.randint(0, 2, (8,)).cuda()
-optimiser = torch.optim.Adam(net.parameters(), lr=0.05)
+optimizer = torch.optim.Adam(net.parameters(), lr=0.05)
 for _ in range(10):
-    optimiser.zero_grad()
+    optimizer.zero_grad()
     loss = torch.nn.functional.cross_entropy(net(x), y)
     loss.backward()
-    optimiser.step()
+    optimizer.step()
 print(round(loss.item(), 3), loss.device)

@@ -139,7 +139,7 @@ def test_a_dry_run_of_pytorch_runs_no_code_of_the_learners():
     assert (calls, w.grad, y.grad) == ([], None, None)
 
 
-def test_a_graph_that_pytorch_could_not_free_afterwards_is_refused(monkeypatch):
+def test_a_graph_that_pytorch_could_not_free_afterward_is_refused(monkeypatch):
     monkeypatch.setattr(nodes, "MOST_NODES_OF_PYTORCH", 3)
     w = import_pytorch().ones(1, requires_grad=True)
     y = w + 1 + 1 + 1 + 1 + 1

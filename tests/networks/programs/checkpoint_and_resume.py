@@ -1,4 +1,4 @@
-"""Saving a model, an optimiser and a schedule, and carrying on."""
+"""Saving a model, an optimizer and a schedule, and carrying on."""
 
 import copy
 import io

@@ -1,4 +1,4 @@
-"""An optimiser loaded straight from another's state_dict shares its momentum, so a step of one moves both."""
+"""An optimizer loaded straight from another's state_dict shares its momentum, so a step of one moves both."""
 
 import torch
 

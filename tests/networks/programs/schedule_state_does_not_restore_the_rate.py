@@ -1,4 +1,4 @@
-"""Loading only a schedule's state leaves the optimiser at its first rate. The optimiser's state is needed too."""
+"""Loading only a schedule's state leaves the optimizer at its first rate. The optimizer's state is needed too."""
 
 import torch
 

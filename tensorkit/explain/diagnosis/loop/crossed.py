@@ -27,7 +27,7 @@ def check(evidence: Evidence) -> Finding | None:
         "gradients-not-cleared",
         f"The step {on(update)} uses gradients from two losses: its own, {on(own)}, and the one {on(foreign)} that "
         f"another optimizer stepped on. Nothing clears {names_of(each.parameter for each in crossings)} between the "
-        "two. So this network is also trained towards the other one's goal.",
+        "two. So this network is also trained toward the other one's goal.",
         "Call this optimizer's `zero_grad()` just before its own `backward()`.",
         ACCUMULATING,
         [

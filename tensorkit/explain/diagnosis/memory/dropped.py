@@ -68,7 +68,7 @@ def _is_new(operation: Operation) -> bool:
 
 
 def _goes_on(evidence: Evidence, operation: Operation, given: Value) -> bool:
-    """Whether the input is trained, or trained on, afterwards."""
+    """Whether the input is trained, or trained on, afterward."""
     if given.memory.parameter or given.memory.gradient_of:
         return True
     later = [each for each in given.uses if each.time > operation.time]

@@ -74,7 +74,7 @@ def _finding(evidence: Evidence, backward: Backward, losses: list[float], overfl
     growth += ", and then overflowed." if overflows else "."
     computing = (backward.loss.source, "computes the loss")
     if _ascends(update):
-        message = f"{growth} The update {on(update)} adds the gradient, which points towards a higher loss."
+        message = f"{growth} The update {on(update)} adds the gradient, which points toward a higher loss."
         return finding(KIND, message, "Subtract it: `w -= lr * w.grad`.", UPDATING, [(update, "updates"), computing])
     rate, data = first_rate(update), _large_data(backward)
     places = lines_setting_rate(update, evidence.files)

@@ -113,7 +113,7 @@ def _in_backward(backward: Backward, maker: Operation, spoiled: list[Parameter])
     if not hidden:
         return finding(KIND, message, _fix_for(maker), FIRST_NAN, [deriving, *_suppliers(maker)], backward)
     masking = first(use for each in maker.outputs for use in each.uses)
-    fix = "Masking a nan afterwards does not keep it out of the gradient. Replace the bad values before this operation."
+    fix = "Masking a nan afterward does not keep it out of the gradient. Replace the bad values before this operation."
     places: Places = [(birth_of(hidden).source, "makes a nan or inf"), deriving, (masking, "goes on with it")]
     return finding(KIND, message, fix, MASKED_NAN, places + _suppliers(maker), backward)
 

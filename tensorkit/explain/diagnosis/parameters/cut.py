@@ -147,7 +147,7 @@ def cause_of(cut: Operation) -> Cause:
         )
     if any(not each.is_float for each in cut.outputs):
         return Cause(
-            f"{described(cut)} gives whole numbers or booleans, which have no derivative.",
+            f"{described(cut)} gives integers or booleans, which have no derivative.",
             "Compute the loss from the scores or probabilities themselves. Use hard decisions only for metrics.",
             DETACHING.as_nearest(),
         )

@@ -120,7 +120,7 @@ def _between(factors: list[Factor], before: int, size: int) -> Dim | None:
 
 
 def _append(factors: list[Factor], inner: Factor) -> None:
-    """Two neighbouring parts of one axis join up again."""
+    """Two neighboring parts of one axis join up again."""
     if factors and factors[-1].axis == inner.axis and factors[-1].stride == inner.size * inner.stride:
         inner = inner._replace(size=factors.pop().size * inner.size)
     factors.append(inner)

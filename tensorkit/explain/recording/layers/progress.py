@@ -58,7 +58,7 @@ class Progress:
     has_more_layers: bool = False
 
     def add(self, sample: Sample) -> None:
-        """When there are too many, drop the one whose neighbours are closest together."""
+        """When there are too many, drop the one whose neighbors are closest together."""
         samples = self.samples
         samples.append(sample)
         if len(samples) > MOST_SAMPLES:

@@ -82,13 +82,13 @@ def not_set_up(module: Module) -> AttributeError:
 def no_attribute(module: Module, name: str) -> AttributeError:
     if name in TABLES or (name.endswith("_hooks") and "_modules" not in vars(module)):
         return not_set_up(module)
-    return missing.misspelt(f"'{type(module).__name__}' object", name, () if name.startswith("_") else dir(module))
+    return missing.misspelled(f"'{type(module).__name__}' object", name, () if name.startswith("_") else dir(module))
 
 
 def member(owner: Module, name: str, kind: type, description: str) -> Any:
     """One step along a dotted name."""
     if not hasattr(owner, name):
-        raise missing.misspelt(owner._get_name(), name, dir(owner))
+        raise missing.misspelled(owner._get_name(), name, dir(owner))
     if not isinstance(found := getattr(owner, name), kind):
         raise AttributeError(f"`{name}` is not {description}, but a {type(found).__name__}")
     return found

@@ -63,7 +63,7 @@ def register_state_dict_pre_hook(self: Module, hook: Hook) -> RemovableHandle:
 
 
 def register_state_dict_post_hook(self: Module, hook: Hook) -> RemovableHandle:
-    """Call `hook(module, state_dict, prefix, local_metadata)` afterwards. It may change `state_dict` in place."""
+    """Call `hook(module, state_dict, prefix, local_metadata)` afterward. It may change `state_dict` in place."""
     return add(self._state_dict_hooks, _ReturningNothing(hook))
 
 
