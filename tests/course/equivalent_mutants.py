@@ -64,6 +64,11 @@ EQUIVALENT = {
         "fitting_a_line.mean_squared_error": ["return ((predicted.squeeze() - actual) ** 2).mean()"],
     },
     "The task makes the two sizes equal.": {
+        "the_memory_of_training.accumulated_step": [
+            "for part, answers in zip(x.split(size), labels.split(size)):",
+            "for part, answers in zip(x.split(size), labels.split(size), strict=False):",
+            "(loss * len(part) / len(labels)).backward()",
+        ],
         "attention.scaled_scores": ["return q @ k.transpose(-2, -1) / math.sqrt(k.size(-1))"],
         "attention.causal_attention": ["T, d = k.shape[-2:]", "T, d = v.shape[-2:]"],
         "debugging_a_training_run.make_batches": [
@@ -93,6 +98,7 @@ EQUIVALENT = {
         "tour.forecast_error": ["return (forecast[:, -1] - measured).abs().mean()"],
     },
     "The function made this tensor, and nothing needs its old values.": {
+        "optimizers_and_learning_rates.adam_step": ["return (w - lr * m_hat / (v_hat.sqrt_() + 1e-08), m, v)"],
         "attention.causal_attention": ["return scores.masked_fill_(future, -math.inf).softmax(dim=-1) @ v"],
         "broadcasting.average_miss": ["return misses.abs_().mean()"],
         "in_place_writes.total_loss": ["loss = loss + ((rate * km - paid) ** 2).sum()"],
@@ -198,6 +204,11 @@ EQUIVALENT = {
         ],
     },
     "Neither line needs the other's result.": {
+        "optimizers_and_learning_rates.adam_step": [
+            "earlier: v = 0.999 * v + 0.001 * grad ** 2",
+            "earlier: v_hat = v / (1 - 0.999 ** t)",
+        ],
+        "the_memory_of_training.evaluate": ["earlier: count += len(labels)"],
         "a_tiny_gpt.cached_attention": ["earlier: v = torch.cat([past_v, v], dim=2)"],
         "debugging_a_training_run.make_batches": ["earlier: label_batches = labels[order].split(batch_size)"],
         "initialization_and_normalization.batch_norm": ["earlier: variance = x.var(dim=0, correction=0)"],
@@ -238,10 +249,40 @@ EQUIVALENT = {
     "No tensor equals `None`.": {
         "debugging_a_training_run.without_gradient": ["if parameter.grad == None or (parameter.grad == 0).all():"],
     },
+    "The cosine of -x is that of x.": {
+        "optimizers_and_learning_rates.warmup_cosine": [
+            "progress = (warmup - t) / (total - warmup)",
+            "progress = (t - warmup) / (warmup - total)",
+        ],
+    },
+    "The larger of two numbers is the same in either order.": {
+        "optimizers_and_learning_rates.clip": ["return [grad * max_norm / max(max_norm, norm) for grad in gradients]"],
+        "the_memory_of_training.largest_batch": ["return max(0, (budget - fixed) // per_example)"],
+    },
+    "These are Python numbers: `+=` makes a new one, and 0 adds as 0.0 does.": {
+        "the_memory_of_training.adam_bytes": ["total = total + copies * parameter.numel() * parameter.element_size()"],
+        "the_memory_of_training.evaluate": [
+            "total, count = (0, 0.0)",
+            "total = total + torch.nn.functional.cross_entropy(model(x), labels, reduction='sum').item()",
+            "count = count + len(labels)",
+        ],
+    },
+    "On the CPU, autocast's default dtype is bfloat16.": {
+        "the_memory_of_training.infer": ["with torch.no_grad(), torch.autocast('cpu'):"],
+    },
+    "`item()` lets each graph go, with or without `no_grad`.": {
+        "the_memory_of_training.evaluate": [
+            "without with torch.no_grad():",
+            "earlier: with torch.no_grad(): (no. 2)",
+            "indented: return total / count",
+            "with torch.enable_grad():",
+        ],
+    },
     "Plain SGD keeps nothing from one step to the next.": {
         "evaluating_and_saving.fit": ["earlier: for _ in range(epochs): (no. 2)"],
     },
     "The optimizer holds just the model's parameters.": {
+        "the_memory_of_training.accumulated_step": ["model.zero_grad()"],
         "debugging_a_training_run.overfit": ["model.zero_grad()"],
         "training_a_network.train_step": ["model.zero_grad()"],
     },

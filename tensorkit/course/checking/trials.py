@@ -1,5 +1,6 @@
 """Calling a function on one set of inputs, and recording all that it did."""
 
+import inspect
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -87,6 +88,7 @@ class Trial:
 
 def library_of(function: Function) -> ModuleType:
     """PyTorch if the function was written for it, and otherwise tensorkit."""
+    function = inspect.unwrap(function)  # A decorator such as `no_grad` has another module's globals.
     scope = getattr(function, "__globals__", {})
     tensorkit, pytorch = sys.modules["tensorkit"], sys.modules.get("torch")
     mentioned = getattr(getattr(function, "__code__", None), "co_names", ())
