@@ -3,6 +3,7 @@
 import functools
 import gzip
 import http.server
+import json
 import os
 import subprocess
 import sys
@@ -122,7 +123,7 @@ class SiteNotebook(Notebook):
         self.page.close()
 
     def content(self):
-        return self.page.evaluate("jupyterapp.shell.currentWidget.context.model.toJSON()")
+        return json.loads(self.page.evaluate("jupyterapp.shell.currentWidget.context.model.toString()"))
 
     def start(self, source, cell=None):
         """Type into the cell with this id, or into a new last one, and start it. Gives its position."""

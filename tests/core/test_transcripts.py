@@ -28,6 +28,8 @@ def test_session(session, library):
         for step in re.split(r"(?:^|\n)>>> ", session)[1:]:
             code, expected = re.fullmatch(r"(.*(?:\n\.\.\. .*)*)\n?((?s:.*))", step).groups()
             text, error = run_like_a_prompt(code.replace("\n... ", "\n"), names)
+            if isinstance(error, ModuleNotFoundError) and error.name == "ml_dtypes":  # As under Pyodide.
+                raise error
             if expected.startswith("!"):
                 name, _, phrase = expected[1:].partition(": ")
                 assert kind(error) == name, code
