@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-PACKAGES = "torch|ml_dtypes|matplotlib|psutil|pandas|scipy|sklearn|nbformat|nbclient|jupyter\\w*|grimp|mypy|playwright"
+PACKAGES = "torch|ml_dtypes|matplotlib|PIL|psutil|pandas|scipy|sklearn|nbformat|nbclient|jupyter\\w*|grimp|mypy"
 LACKS = re.compile(
     rf"No module named '({PACKAGES})['.]|emscripten does not support (processes)|can't start new (thread)"
 )

@@ -181,7 +181,7 @@ def attend(x):
         (((np.ones((2, 2)), np.eye(2)),), {}, ValueError, "only its second item"),
         (("words",), {}, TypeError, "given a str"),
         (([np.eye(2), None],), {}, TypeError, "need_weights=False"),
-        ((np.broadcast_to(np.float32(0), (10**5, 10**5)),), {}, ValueError, "Pass a slice"),
+        ((np.broadcast_to(np.float32(0), (20_000, 20_000)),), {}, ValueError, "Pass a slice"),
         ((np.eye(2), "one two three"), {}, ValueError, "3 words or 13 characters, but the attention has 2 queries"),
         ((np.eye(2), "ab"), {"tokens": "ab"}, TypeError, "twice"),
         ((np.eye(2),), {"key_tokens": "abc"}, ValueError, "key_tokens has"),

@@ -15,7 +15,7 @@ from .. import lab_extension
 from ..errors import UserError
 from .contents import write_contents
 from .distribution import ADDRESS, KERNEL_EXTENSION, Distribution, read_lock, write_distribution
-from .front_page import write_front_page
+from .front_page import PAGE, write_front_page
 from .manual import add_manual, bring_mathjax
 from .tools import require_tools, run_tool
 
@@ -51,6 +51,7 @@ def build_site(folder: Path, plan: Plan, tell: Callable[[str], None]) -> None:
         tell("Building JupyterLite...")
         editions = write_contents(plan.files, scratch / "source" / "files")
         build_jupyterlite(scratch / "source", site, _config(python, editions), [*python.extensions, *EXTENSIONS])
+        _revalidate_in(site / "lab" / "index.html")
         _copy_widget_scripts(ours / SCRIPTS_ADDRESS)
         write_front_page(ours, plan.files, manual)
         shutil.copytree(ours, site, dirs_exist_ok=True)
@@ -81,6 +82,12 @@ def build_jupyterlite(source: Path, site: Path, config: dict[str, Any], extensio
         (source / name).write_text(json.dumps(content), encoding="utf-8")
     run_tool("build JupyterLite", [sys.executable, "-m", "jupyterlite_core", "build", "--output-dir", site], source)
     (site / ".nojekyll").touch()  # Or GitHub Pages would hide some files.
+
+
+def _revalidate_in(page: Path) -> None:
+    script = (PAGE / "revalidate.js").read_text(encoding="utf-8")
+    text = page.read_text(encoding="utf-8").replace("<script>", f"<script>{{\n{script}}}</script>\n<script>", 1)
+    page.write_text(text, encoding="utf-8")
 
 
 def _copy_widget_scripts(folder: Path) -> None:

@@ -52,7 +52,7 @@ async function handOutEditions(get, save) {
       const place = placeFor(path, edition, stored);
       if (!place) continue;
       const file = addressOf(`files/${path.split("/").map(encodeURIComponent).join("/")}`);
-      const content = await (await fetch(file, { cache: "no-cache" })).json();
+      const content = await (await fetch(file)).json();
       if (editionOf(content) === edition) await save(place, { type: "notebook", format: "json", content });
     }
   }
