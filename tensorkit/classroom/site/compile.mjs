@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 
 const [runtime, folder] = process.argv.slice(2);
 const { loadPyodide } = await import(pathToFileURL(join(runtime, "pyodide.mjs")));
-const pyodide = await loadPyodide();
+const pyodide = await loadPyodide({ env: { PYTHONNODEBUGRANGES: "1" } }); // Columns take room, and only underline.
 pyodide.mountNodeFS("/wheels", folder);
 pyodide.runPython(String.raw`
 import re
