@@ -1,6 +1,7 @@
 """Automatic differentiation: operations record a graph, and `backward` walks it in reverse."""
 
 from ..namespaces import attribute_hooks
+from . import freeing as _freeing  # noqa: F401
 from . import functional, graph
 from .anomaly import detect_anomaly, set_detect_anomaly
 from .checking import gradcheck, gradgradcheck

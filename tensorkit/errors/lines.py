@@ -10,6 +10,7 @@ from types import CodeType, FrameType
 from typing import Any, TypeAlias
 
 PACKAGE_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
+STANDARD_LIBRARY = os.path.dirname(linecache.__file__) + os.sep  # Under Pyodide, a zip file that sysconfig omits.
 
 # Code and an offset into it. Keeping the frame would keep all its variables alive.
 Line: TypeAlias = tuple[CodeType, int]

@@ -8,7 +8,6 @@ import dis
 import functools
 import inspect
 import math
-import sysconfig
 import time
 import weakref
 from collections.abc import Callable
@@ -16,13 +15,15 @@ from sys import gettrace, settrace, version_info
 from types import CodeType, FrameType
 from typing import Any, Self, TypeAlias
 
+from ...errors.lines import STANDARD_LIBRARY
+
 TraceFunction: TypeAlias = Callable[[FrameType, str, Any], Any]
 
 # A right answer may be long-winded, so one that is over its limit still gets this long to finish.
 CPU_SECONDS = 3
 CLOCK_SECONDS = 20  # For a loop that mostly sleeps.
 
-_PYTHONS_OWN = (sysconfig.get_path("stdlib"), "<frozen", "<string>")
+_PYTHONS_OWN = (STANDARD_LIBRARY, "<frozen", "<string>")
 
 
 class Stopped(BaseException):

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from types import FrameType
 from typing import NamedTuple
 
-from ...errors.lines import PACKAGE_FOLDER
+from ...errors.lines import PACKAGE_FOLDER, STANDARD_LIBRARY
 
 MOST_CALLERS = 6
 
@@ -25,7 +25,8 @@ NOWHERE = Place("", 0)
 @functools.cache
 def _library_folders() -> tuple[str, ...]:
     folders = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
-    folders += [*site.getsitepackages(), site.getusersitepackages(), PACKAGE_FOLDER]
+    folders += [*site.getsitepackages(), PACKAGE_FOLDER, STANDARD_LIBRARY]
+    folders += filter(None, [site.getusersitepackages()])  # Pyodide has no such folder.
     for name in "torch", "tensorkit_widgets":
         folders += getattr(sys.modules.get(name), "__path__", [])
     return (*(os.path.join(folder, "") for folder in folders), os.path.join(sysconfig.get_path("scripts"), "tensorkit"))

@@ -15,11 +15,11 @@ from typing import get_args
 from ...core.tensor import Tensor
 from ...devices import device, registry
 from ...devices.gpu import Gpu
-from ...errors.lines import PACKAGE_FOLDER, Line, learners_line, line_number
+from ...errors.lines import PACKAGE_FOLDER, STANDARD_LIBRARY, Line, learners_line, line_number
 from ...observer import Cause, HiddenCause, Listener, OwnCause
 
 _EXPLAIN_FOLDER = PACKAGE_FOLDER + "explain" + os.sep
-_LIBRARIES = (PACKAGE_FOLDER, "<frozen", *(sysconfig.get_path(kind) + os.sep for kind in ("stdlib", "purelib")))
+_LIBRARIES = (PACKAGE_FOLDER, "<frozen", STANDARD_LIBRARY, sysconfig.get_path("purelib") + os.sep)
 
 
 @dataclass(frozen=True)
