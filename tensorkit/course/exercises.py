@@ -8,7 +8,7 @@ import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from types import EllipsisType, ModuleType
+from types import EllipsisType, FunctionType, ModuleType
 from typing import Any, NamedTuple, TypeAlias
 
 from ..explain.recording.transfers import uncounted
@@ -131,6 +131,21 @@ class Exercise:
         with uncounted(), unwatched():
             verdict = self._judge(answer)
         return shown_if_dropped(verdict, caller=sys._getframe(1))
+
+    def or_solution(self, answer: Function) -> Function:
+        """For later cells to build on: the answer if it is right, and otherwise the solution. It prints which."""
+        solution = self._solution
+        is_stand_in = getattr(answer, "__code__", None) is solution.__code__  # From an earlier run of the cell.
+        with uncounted(), unwatched():
+            is_right = not is_stand_in and self._judge(answer)
+        if is_right:
+            print(f"Using your {solution.__name__}.")
+            return answer
+        print(f"Your {solution.__name__} is not right yet, so the solution stands in for it.")
+        scope = {**solution.__globals__, "torch": library_of(answer)}
+        stand_in = FunctionType(solution.__code__, scope, None, solution.__defaults__, solution.__closure__)
+        stand_in.__kwdefaults__ = solution.__kwdefaults__
+        return stand_in
 
     def _judge(self, answer: Function) -> Verdict:
         if isinstance(answer, EllipsisType):

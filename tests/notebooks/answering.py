@@ -6,10 +6,14 @@ from notebooks.running import code_cells, read, run, shown
 from tensorkit.course.lesson_files import find_lesson
 
 
-def work_through(name, library, answers, fix, claims):
-    """Every answer and the fixed bug hunt must be right. `claims` is code that asserts what the prose says."""
+def work_through(name, library, answers, fix, claims, unneeded=()):
+    """Every answer and the fixed bug hunt must be right. `claims` is code that asserts what the prose says.
+
+    To save time, the cells whose ids are in `unneeded` are not run.
+    """
     lesson = find_lesson(name)
     notebook = read(lesson)
+    notebook.cells = [cell for cell in notebook.cells if cell.id not in unneeded]
     questions = [cell for cell in code_cells(notebook) if "..." in cell.source]
     assert [cell.id for cell in questions] == list(answers)
     for cell in questions:

@@ -1,6 +1,7 @@
 """Comparing the learner's trial with the solution's, and saying in a sentence how they differ."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -142,10 +143,16 @@ def differences(what: str, yours: Any, target: Any) -> Iterator[Fault]:
         yield Fault(f"{subject} {_contrast(yours, target)}.")
 
 
+def _settings(layer: str) -> str:
+    """A printed layer, less what cannot change its output: `inplace`, and a size written as (2, 2) for 2."""
+    layer = re.sub(r"(, )?inplace=\w+", "", layer)
+    return re.sub(r"(kernel_size|stride|padding|dilation)=\((\d+)(, \2)+\)", r"\1=\2", layer)
+
+
 def _model_differences(what: str, yours: ModelSnapshot, target: ModelSnapshot) -> Iterator[Fault]:
     subject = _capitalized(what)
     for position, (mine, wanted) in enumerate(zip(yours.layers, target.layers, strict=False)):
-        if mine != wanted:
+        if _settings(mine) != _settings(wanted):
             yield Fault(f"Layer {position} of {what} is `{mine}`, but should be `{wanted}`.")
     if len(yours.layers) != len(target.layers):
         yield Fault(f"{subject} has {counted(len(yours.layers), 'layer')}, but should have {len(target.layers)}.")

@@ -9,39 +9,43 @@ from tensorkit.course import exercise
 from tensorkit.course.mixed_values import mixed
 
 
-def _tables(torch: Any) -> list[tuple[Tensor, Tensor, Tensor]]:
+def _embeddings(torch: Any) -> list[tuple[Any, ...]]:
+    def layer(table: Tensor) -> Any:
+        return torch.nn.Embedding.from_pretrained(table, freeze=False)
+
     tokens = torch.tensor([[1.0, 2], [3, 4], [5, 6]])
     positions = torch.tensor([[10.0, 10], [20, 20], [30, 30], [40, 40]])
     return [
-        (torch.tensor([[2, 0, 2]]), tokens, positions),
-        (torch.tensor([[1, 3], [0, 0], [3, 2]]), mixed(torch, 4, 3), mixed(torch, 2, 3) * 10),
+        (torch.tensor([[2, 0, 2]]), layer(tokens), layer(positions)),
+        (torch.tensor([[1, 3], [0, 0], [3, 2]]), layer(mixed(torch, 4, 3)), layer(mixed(torch, 4, 3) * 10)),
     ]
 
 
 @exercise(
-    inputs=_tables,
+    inputs=_embeddings,
     hints=[
-        "`token_table[idx]` looks up every token, and has the shape `(B, T, C)`.",
-        "Every sequence has the positions 0 to `T - 1`. Those rows have the shape `(T, C)`, which broadcasts.",
+        "`token_embedding(idx)` looks up every token, and has the shape `(B, T, C)`.",
+        "Every sequence has the positions `torch.arange(T)`. Their rows have the shape `(T, C)`, which broadcasts.",
     ],
 )
-def embed(idx: Tensor, token_table: Tensor, position_table: Tensor) -> Tensor:
-    return token_table[idx] + position_table[: idx.size(1)]
+def embed(idx: Tensor, token_embedding: Any, position_embedding: Any) -> Any:
+    positions = torch.arange(idx.size(1), device=idx.device)
+    return token_embedding(idx) + position_embedding(positions)
 
 
-@embed.mistake("The position table is read by where a token stands, not by which token it is.")
-def _(idx: Tensor, token_table: Tensor, position_table: Tensor) -> Tensor:
-    return token_table[idx] + position_table[idx]
+@embed.mistake("The position embedding is read by where a token stands, not by which token it is.")
+def _(idx: Tensor, token_embedding: Any, position_embedding: Any) -> Any:
+    return token_embedding(idx) + position_embedding(idx)
 
 
 @embed.mistake("The sequence can be shorter than the position table. Take only its first `T` rows.")
-def _(idx: Tensor, token_table: Tensor, position_table: Tensor) -> Tensor:
-    return token_table[idx] + position_table
+def _(idx: Tensor, token_embedding: Any, position_embedding: Any) -> Any:
+    return token_embedding(idx) + position_embedding.weight
 
 
 @embed.mistake("`len(idx)` is the size of the batch. The number of positions is `idx.size(1)`.")
-def _(idx: Tensor, token_table: Tensor, position_table: Tensor) -> Tensor:
-    return token_table[idx] + position_table[: len(idx)]
+def _(idx: Tensor, token_embedding: Any, position_embedding: Any) -> Any:
+    return token_embedding(idx) + position_embedding(torch.arange(len(idx)))
 
 
 def _layers(torch: Any) -> list[tuple[Any, ...]]:
@@ -90,7 +94,7 @@ def _(x: Tensor, ln_1: Any, attn: Any, ln_2: Any, mlp: Any) -> Any:
         (mixed(torch, 3, 2), 0.5, 1),
     ],
     hints=[
-        "`logits.topk(k).values` has each row's `k` largest logits, in order. Its last column is the lowest to keep.",
+        "The last column of `logits.topk(k).values` is the lowest logit to keep in each row.",
         "Slice that column with `[:, -1:]`, so that it broadcasts. Fill whatever is below it with `-math.inf`.",
         "Then divide by the temperature, and take the softmax along each row.",
     ],
@@ -98,6 +102,18 @@ def _(x: Tensor, ln_1: Any, attn: Any, ln_2: Any, mlp: Any) -> Any:
 def top_k_probabilities(logits: Tensor, temperature: float, k: int) -> Tensor:
     lowest_kept = logits.topk(k).values[:, -1:]
     return (logits.masked_fill(logits < lowest_kept, -math.inf) / temperature).softmax(dim=-1)
+
+
+@top_k_probabilities.mistake("Each row has its own cutoff, so keep those as a column: `[:, -1:]`.")
+def _(logits: Tensor, temperature: float, k: int) -> Tensor:
+    hidden = logits < logits.topk(k).values[:, -1]
+    return (logits.masked_fill(hidden, -math.inf) / temperature).softmax(dim=-1)
+
+
+@top_k_probabilities.mistake("That keeps only `k - 1` tokens. Hide the logits below the lowest to keep, with `<`.")
+def _(logits: Tensor, temperature: float, k: int) -> Tensor:
+    hidden = logits <= logits.topk(k).values[:, -1:]
+    return (logits.masked_fill(hidden, -math.inf) / temperature).softmax(dim=-1)
 
 
 @top_k_probabilities.mistake("A logit of 0 still gets a probability. Fill with `-math.inf`.")
@@ -128,7 +144,8 @@ def _(logits: Tensor, temperature: float, k: int) -> Tensor:
     ],
 )
 def cache_bytes(n_layer: int, n_embd: int, length: int) -> int:
-    return 8 * n_layer * n_embd * length
+    numbers = 2 * n_layer * length * n_embd  # A key and a value for each token, in each block.
+    return 4 * numbers
 
 
 @cache_bytes.mistake("That is half of it. The cache holds both keys and values.")

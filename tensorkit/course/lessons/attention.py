@@ -26,6 +26,11 @@ def scaled_scores(q: Tensor, k: Tensor) -> Tensor:
     return q @ k.transpose(-2, -1) / math.sqrt(q.size(-1))
 
 
+@scaled_scores.mistake("Those are the attention weights. Return the scores, before the softmax.")
+def _(q: Tensor, k: Tensor) -> Tensor:
+    return (q @ k.transpose(-2, -1) / math.sqrt(q.size(-1))).softmax(dim=-1)
+
+
 @scaled_scores.mistake("Those are the dot products. Now divide them by the square root of `d`.")
 def _(q: Tensor, k: Tensor) -> Tensor:
     return q @ k.transpose(-2, -1)
@@ -65,6 +70,11 @@ def padded_weights(scores: Tensor, is_padding: Tensor) -> Tensor:
     return scores.masked_fill(is_padding.unsqueeze(1), -math.inf).softmax(dim=-1)
 
 
+@padded_weights.mistake("That reads only the padding. `masked_fill` fills where the mask is `True`.")
+def _(scores: Tensor, is_padding: Tensor) -> Tensor:
+    return scores.masked_fill(~is_padding.unsqueeze(1), -math.inf).softmax(dim=-1)
+
+
 @padded_weights.mistake("A score of 0 still gets a weight. Fill with `-math.inf`.")
 def _(scores: Tensor, is_padding: Tensor) -> Tensor:
     return scores.masked_fill(is_padding.unsqueeze(1), 0).softmax(dim=-1)
@@ -92,7 +102,7 @@ def _(scores: Tensor, is_padding: Tensor) -> Tensor:
         (mixed(torch, 3, 1, 2), 1),
     ],
     hints=[
-        "Begin with `B, T, C = x.shape`. Then cut the last axis in two, and leave the others where they are.",
+        "Begin with `B, T, C = x.shape`. Then cut the last axis into two axes, and leave the others where they are.",
         "`view` gives `(B, T, n_head, C // n_head)`, and `transpose` swaps the two axes in the middle.",
     ],
 )
@@ -101,7 +111,7 @@ def split_heads(x: Tensor, n_head: int) -> Tensor:
     return x.view(B, T, n_head, C // n_head).transpose(1, 2)
 
 
-@split_heads.mistake("That cuts the sequence, not the channels. Cut the last axis in two first, and then transpose.")
+@split_heads.mistake("That cuts the sequence, not the channels. Make two axes of the last one, and then transpose.")
 def _(x: Tensor, n_head: int) -> Tensor:
     B, T, C = x.shape
     return x.view(B, n_head, T, C // n_head)

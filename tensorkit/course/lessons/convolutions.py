@@ -67,6 +67,11 @@ def output_size(size: int, kernel_size: int, stride: int, padding: int, dilation
     return (size + 2 * padding - span) // stride + 1
 
 
+@output_size.mistake("Subtract the whole span, with its `+ 1` inside the parentheses.")
+def _(size: int, kernel_size: int, stride: int, padding: int, dilation: int) -> Any:
+    return (size + 2 * padding - dilation * (kernel_size - 1) + 1) // stride + 1
+
+
 @output_size.mistake("The padding goes on both sides, so it counts twice.")
 def _(size: int, kernel_size: int, stride: int, padding: int, dilation: int) -> Any:
     return (size + padding - dilation * (kernel_size - 1) - 1) // stride + 1
@@ -96,6 +101,11 @@ def _(size: int, kernel_size: int, stride: int, padding: int, dilation: int) -> 
 )
 def count_parameters(in_channels: int, out_channels: int, kernel_size: int) -> Any:
     return out_channels * in_channels * kernel_size**2 + out_channels
+
+
+@count_parameters.mistake("Each output channel has a bias of its own.")
+def _(in_channels: int, out_channels: int, kernel_size: int) -> Any:
+    return out_channels * in_channels * kernel_size**2 + 1
 
 
 @count_parameters.mistake("Those are the weights. Each output channel has a bias too.")
@@ -165,7 +175,7 @@ def _(height: int, width: int) -> Any:
 @exercise(
     inputs=lambda torch: [mixed(torch, 2, 4), mixed(torch, 4, 6), mixed(torch, 6, 2)],
     hints=[
-        "`reshape` keeps the reading order, so it takes four pixels in a row for a window.",
+        "`reshape` keeps row-major order, so it takes four pixels in a row for a window.",
         "`unfold` makes real windows. For pooling, their size and their step are both 2.",
     ],
 )

@@ -94,6 +94,11 @@ def sequence_loss(logits: Tensor, targets: Tensor) -> Tensor:
     return torch.nn.functional.cross_entropy(logits.flatten(0, 1), targets.flatten())
 
 
+@sequence_loss.mistake("`F.cross_entropy` takes the softmax itself. Give it the logits.")
+def _(logits: Tensor, targets: Tensor) -> Tensor:
+    return torch.nn.functional.cross_entropy(logits.softmax(dim=-1).flatten(0, 1), targets.flatten())
+
+
 @sequence_loss.mistake("That takes the positions for the classes. When T equals V, there is not even an error.")
 def _(logits: Tensor, targets: Tensor) -> Tensor:
     return torch.nn.functional.cross_entropy(logits, targets)

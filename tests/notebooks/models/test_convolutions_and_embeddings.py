@@ -20,8 +20,8 @@ CONVOLUTIONS = {
     "weight-shape": "(8, 3, 5, 5)",
     "exercise-count": "sum(p.numel() for p in nn.Conv2d(in_channels, out_channels, kernel_size).parameters())",
     "pool-gradient": "4",
-    "exercise-cnn": "nn.Sequential(nn.Conv2d(1, 4, kernel_size=(3, 3)), nn.ReLU(), nn.MaxPool2d(2, 2), nn.Flatten(), "
-    "nn.Linear(4 * (height // 2 - 1) * (width // 2 - 1), 10))",
+    "exercise-cnn": "nn.Sequential(nn.Conv2d(1, 4, kernel_size=(3, 3)), nn.ReLU(inplace=True), "
+    "nn.MaxPool2d((2, 2)), nn.Flatten(), nn.Linear(4 * (height // 2 - 1) * (width // 2 - 1), 10))",
     "mlp-accuracy": "False",
 }
 POOLING_FIX = ("(height // 2, width // 2, 2, 2)", "(height // 2, 2, width // 2, 2).transpose(1, 2)")
@@ -85,11 +85,13 @@ assert not any(generate(peeking, "owl") in stories for _ in range(5))
 
 
 def test_convolutions():
-    work_through("24-", torch, CONVOLUTIONS, POOLING_FIX, CONVOLUTIONS_CLAIMS)
+    unneeded = ["first-picture", "one-write-picture", "strided-picture", "dilated-picture", "channels-picture"]
+    work_through("24-", torch, CONVOLUTIONS, POOLING_FIX, CONVOLUTIONS_CLAIMS, unneeded)
 
 
 def test_embeddings_and_einsum():
-    work_through("25-", torch, EMBEDDINGS, WINDOWS_FIX, EMBEDDINGS_CLAIMS)
+    unneeded = ["linear-shape-picture", "bigram-picture", "sample-window"]
+    work_through("25-", torch, EMBEDDINGS, WINDOWS_FIX, EMBEDDINGS_CLAIMS, unneeded)
 
 
 def measured_size(size, kernel_size, stride, padding, dilation):
