@@ -8,7 +8,7 @@ torch.cuda.simulate()
 """
 
 PICTURES = {
-    "device-view": (
+    "device/transfers": (
         "x = torch.tensor([[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]])\n"
         'with DeviceView() as view:\n    y = x.to("cuda")\n    total = 0\n'
         "    for step in range(100):\n        total += (y * step).sum().item()\n"

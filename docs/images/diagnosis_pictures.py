@@ -19,4 +19,4 @@ for epoch in range(20):
     loss.backward()
     optimizer.step()"""
 
-PICTURES = {"diagnose": (TRAINING, None)}
+PICTURES = {"diagnosis/finding": (TRAINING, None)}

@@ -19,22 +19,22 @@ def choose_the_first_weight(output):
 
 
 PICTURES = {
-    "graph-view": (
+    "graph/backward": (
         "x = torch.tensor(3.0)\nw = torch.tensor(2.0, requires_grad=True)\n"
         "h = w * x\ny = h + w\nloss = y ** 2\nGraphView(loss, step=5)",
         None,
     ),
-    "graph-overwritten": (
+    "graph/overwritten": (
         "a = torch.tensor([1.0, 2.0], requires_grad=True)\n"
         "y = a.exp()\ny += 1\nloss = y.sum()\nGraphView(loss, step=-1)",
         None,
     ),
-    "graph-folded": (
+    "graph/folded": (
         "torch.manual_seed(0)\nlayers = [each for _ in range(20) for each in (nn.Linear(8, 8), nn.Sigmoid())]\n"
         "model, x = nn.Sequential(*layers), torch.randn(4, 8)\nloss = model(x).sum()\nGraphView(loss, step=-2)",
         make_room,
     ),
-    "graph-network": (
+    "graph/network": (
         "torch.manual_seed(0)\nmodel = nn.Sequential(nn.Linear(3, 4), nn.ReLU(), nn.Linear(4, 1))\n"
         "x, y = torch.randn(2, 3), torch.randn(2, 1)\nloss = nn.functional.mse_loss(model(x), y)\n"
         "GraphView(loss, step=-2)",

@@ -1,14 +1,13 @@
-"""The pictures of MemoryView and of an exercise."""
+"""The pictures of MemoryView."""
 
 SETUP = """
 import tensorkit as torch
-from tensorkit.course.lessons import views_and_copies as exercises
 from tensorkit_widgets import MemoryView
 """
 
 # For each picture: the cell that makes it, and the element to point at or a function that acts on the output.
 PICTURES = {
-    "memory-view": (
+    "memory/sharing": (
         "x = torch.tensor([[10, 11, 12], [13, 14, 15]])\n"
         "MemoryView(x=x, col=x[:, 1], a=x.numpy(), flat=x.t().reshape(-1))",
         ("col", 1),
@@ -27,5 +26,4 @@ PICTURES = {
         "big = torch.arange(4096 * 4096).view(4096, 4096)\nMemoryView(big=big, part=big[2000, 5:8])",
         None,
     ),
-    "exercise": ("exercises.inside.check(lambda image: image[1:-1])", None),
 }

@@ -15,7 +15,7 @@ def point_at_result(number):
 
 
 PICTURES = {
-    "operation-convolution": ("OperationView(F.conv2d, image, kernel, stride=2, padding=1)", point_at_result(1)),
-    "operation-einsum": ("OperationView(torch.einsum, 'ij,kj->ik', x, y)", point_at_result(2)),
-    "operation-backward": ("OperationView(F.max_pool2d, image, 3, stride=2).show_backward()", point_at_result(0)),
+    "operation/convolution": ("OperationView(F.conv2d, image, kernel, stride=2, padding=1)", point_at_result(1)),
+    "operation/einsum": ("OperationView(torch.einsum, 'ij,kj->ik', x, y)", point_at_result(2)),
+    "operation/backward": ("OperationView(F.max_pool2d, image, 3, stride=2).show_backward()", point_at_result(0)),
 }

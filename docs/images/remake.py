@@ -1,6 +1,7 @@
 """Remake the pictures in this folder from real widgets in real JupyterLab: `make pictures`.
 
-Each `*_pictures.py` here has a SETUP cell and its PICTURES. Name pictures on the command line to remake only those.
+Each `SUBJECT_pictures.py` has a SETUP cell and its PICTURES, which go in the folder `SUBJECT`. To remake some, name
+them on the command line, as in `graph/backward`.
 """
 
 import runpy

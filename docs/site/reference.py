@@ -4,12 +4,11 @@ import functools
 import importlib
 import inspect
 import re
-import sys
-from collections import defaultdict
 from pathlib import Path
 from types import ModuleType
 
 from anywidget import AnyWidget
+from topics import TOPICS, topic_of
 
 import tensorkit
 
@@ -43,9 +42,8 @@ NAMESPACES = (
     "tensorkit.course",
     "tensorkit_widgets",
 )
-LONG_PAGE = 30  # With more names than this, a page has a section for each source file.
 # Furo shows a page's contents only in a wide window, and refuses a second list that lacks this class.
-CONTENTS_CLASSES = "source-files this-will-duplicate-information-and-it-is-still-useful-here"
+CONTENTS_CLASSES = "topics this-will-duplicate-information-and-it-is-still-useful-here"
 
 
 def write_reference(folder: Path) -> list[str]:
@@ -86,7 +84,7 @@ def _namespace_page(module: ModuleType, indexed: set[object]) -> list[str]:
     documented = {name: value for name, value in values.items() if inspect.isroutine(value) or inspect.isclass(value)}
     entries = {name: _entry(name, value, indexed) for name, value in documented.items()}
     page = [_heading(module.__name__, "="), f".. module:: {module.__name__}", _escaped(_summary(module))]
-    page += _in_sections(entries, documented)
+    page += _in_sections(module.__name__, entries, documented)
     if constants := [f"`{name}`" for name in values if name not in documented]:
         page += [_heading("Constants", "-"), ", ".join(constants)]
     return page
@@ -100,7 +98,8 @@ def _tensor_page() -> list[str]:
         if inspect.isfunction(value) or isinstance(value, property)
     }
     page = [_heading("tensorkit.Tensor", "="), ".. currentmodule:: tensorkit", ".. autoclass:: Tensor"]
-    return page + _in_sections(entries, {name: getattr(value, "fget", value) for name, value in members.items()})
+    functions = {name: getattr(value, "fget", value) for name, value in members.items()}
+    return page + _in_sections("tensorkit.Tensor", entries, functions)
 
 
 def _entry(name: str, value: object, indexed: set[object]) -> str:
@@ -123,19 +122,17 @@ def _parameters(method: object) -> str:
     return str(inspect.Signature([part.replace(annotation=part.empty) for part in parts]))
 
 
-def _in_sections(entries: dict[str, str], values: dict[str, object]) -> list[str]:
-    if len(entries) <= LONG_PAGE:
+def _in_sections(title: str, entries: dict[str, str], values: dict[str, object]) -> list[str]:
+    if title not in TOPICS:
         return list(entries.values())
-    by_file, page = defaultdict(list), []
+    sections = {topic: [] for topic in TOPICS[title]}
     for name, entry in entries.items():
-        by_file[values[name].__module__].append(entry)
-    renamed = by_file.pop("tensorkit", [])  # These print as PyTorch's do, and so do not name their files.
-    if len(by_file) > 1:
-        page.append(".. contents::\n   :local:\n   :backlinks: none\n   :class: " + CONTENTS_CLASSES)
-    for module, section in sorted(by_file.items()):
-        file = Path(sys.modules[module].__file__).relative_to(Path(tensorkit.__file__).parent).as_posix()
-        page += [_heading(_escaped(file), "-"), _escaped(_summary(sys.modules[module])), *section]
-    return page + ([_heading("Other classes", "-"), *renamed] if renamed else [])
+        sections[topic_of(name, values[name], TOPICS[title])].append(entry)
+    page = [".. contents::\n   :local:\n   :backlinks: none\n   :class: " + CONTENTS_CLASSES]
+    for topic, section in sections.items():
+        if section:
+            page += [_heading(topic, "-"), *section]
+    return page
 
 
 def _summary(module: ModuleType) -> str:

@@ -13,13 +13,13 @@ def point_at(selector):
 
 
 PICTURES = {
-    "stride-explorer": ("StrideExplorer(x).apply('t()')", point_at(".hue0.cell[data-keys='slot9']")),
-    "broadcast-view": ("BroadcastView(p, q)", point_at("[data-keys='r1_2']")),
-    "broadcast-backward": ("BroadcastView(p, q, op='*', backward=True)", point_at("[data-keys='g1_2']")),
-    "broadcast-clash": ("totals = x.sum(dim=1)\nBroadcastView(x, totals, op='/')", None),
-    "broadcast-product": (
+    "shapes/strides": ("StrideExplorer(x).apply('t()')", point_at(".hue0.cell[data-keys='slot9']")),
+    "shapes/broadcast": ("BroadcastView(p, q)", point_at("[data-keys='r1_2']")),
+    "shapes/broadcast-backward": ("BroadcastView(p, q, op='*', backward=True)", point_at("[data-keys='g1_2']")),
+    "shapes/broadcast-mismatch": ("totals = x.sum(dim=1)\nBroadcastView(x, totals, op='/')", None),
+    "shapes/broadcast-product": (
         "batch, w = torch.arange(12).view(2, 2, 3), torch.arange(6).view(3, 2)\nBroadcastView(batch, w, op='@')",
         point_at("[data-keys='r1_1_0']"),
     ),
-    "promotion-view": ("t = torch.tensor([3])\nPromotionView('sub', 3.14, t, release='1.2')", None),
+    "shapes/promotion": ("t = torch.tensor([3])\nPromotionView('sub', 3.14, t, release='1.2')", None),
 }
