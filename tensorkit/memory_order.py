@@ -92,11 +92,11 @@ def _packed(shape: Shape, examples: list[Shape]) -> Shape | None:
     # An insertion sort, because "no opinion" is not an order that `sorted` could work with.
     for start in range(1, len(shape)):
         moving = start
-        for slot in reversed(range(start)):
-            verdict = is_further_out(inner_first[slot], inner_first[moving])
+        for place in reversed(range(start)):
+            verdict = is_further_out(inner_first[place], inner_first[moving])
             if verdict is False:
                 break
             if verdict:
-                inner_first[slot], inner_first[moving] = inner_first[moving], inner_first[slot]
-                moving = slot
+                inner_first[place], inner_first[moving] = inner_first[moving], inner_first[place]
+                moving = place
     return None if inner_first == last_first else in_order(shape, inner_first)

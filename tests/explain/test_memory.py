@@ -36,7 +36,7 @@ def teviews_of_a_numpy_array_and_a_copy(torch):
     ]
 
 
-def test_a_sentence_works_out_the_slot_unless_strides_are_hidden(torch):
+def test_a_sentence_works_out_the_location_unless_strides_are_hidden(torch):
     x = torch.arange(6).reshape(2, 3)
     also = "of storage A. So is x[1, 1]: a write to one shows in both."
     assert about("col", (1,), x=x, col=x[:, 1]) == f"col[1] is location 1 + 1×3 = 4 {also}"
@@ -116,14 +116,14 @@ def views_of(shape):
 
 
 @given(arrays.array_shapes(min_dims=0, max_dims=5, max_side=10).flatmap(views_of))
-def test_every_drawn_cell_holds_the_arrays_value_and_names_its_slot(case):
+def test_every_drawn_cell_holds_the_arrays_value_and_names_its_location(case):
     base, view = case
     [storage] = describe_memory({"view": view}).storages
     [reader] = storage.readers
     cells = list(reader.values.cells())
     assert bool(cells) == bool(view.size)
     for cell in cells:
-        assert int(cell.exact) == view[cell.index] == base.flat[reader.slots_of(cell.index).start]
+        assert int(cell.exact) == view[cell.index] == base.flat[reader.locations_of(cell.index).start]
 
 
 @pytest.mark.parametrize(

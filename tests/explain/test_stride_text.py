@@ -14,7 +14,7 @@ SHAPES = [(120,), (10, 12), (4, 5, 6), (2, 1, 60), (120, 1)]
 
 
 def random_views(torch, count):
-    """Each state with `x`, the real tensor `y`, and the slots that y reads in order."""
+    """Each state with `x`, the real tensor `y`, and the locations that y reads in order."""
     for seed in range(count):
         chooser = random.Random(seed)
         x = torch.arange(LENGTH).view(chooser.choice(SHAPES))
@@ -29,14 +29,14 @@ def random_views(torch, count):
             except ValueError:
                 continue
         y = eval("x" + "".join(state.steps), {"x": x})
-        slots = torch.arange(state.length).as_strided(y.shape, y.stride(), y.storage_offset())
-        yield state, x, y, slots
+        locations = torch.arange(state.length).as_strided(y.shape, y.stride(), y.storage_offset())
+        yield state, x, y, locations
 
 
 def test_the_summary(torch):
     seen = Counter()
-    for state, x, y, slots in random_views(torch, 600):
-        words, order = stride_text.summary(state, "x", "y"), slots.flatten().tolist()
+    for state, x, y, locations in random_views(torch, 600):
+        words, order = stride_text.summary(state, "x", "y"), locations.flatten().tolist()
         steps = {b - a for a, b in pairwise(order)}
         if "no elements" in words:
             kind, is_true = "empty", y.numel() == 0
@@ -59,22 +59,22 @@ def test_the_summary(torch):
 
 
 def test_the_code_the_formula_and_the_arithmetic(torch):
-    for state, x, y, slots in random_views(torch, 200):
+    for state, x, y, locations in random_views(torch, 200):
         for line in stride_text.code_lines(state, "x", "y"):
             made = eval(re.sub("^y = |^# the same as ", "", line), {"x": x})
             assert (made.tolist(), made.stride(), made.storage_offset()) == (y.tolist(), y.stride(), y.storage_offset())
         formula = stride_text.formula(state).split(" = ")[1].replace("×", "*")
-        for number, (index, slot) in enumerate(stride_text.reading_order(state, 9), start=1):
-            assert slot == slots[index] == slots.flatten()[number - 1]
-            assert slot == eval(formula, dict(zip("ijklmnpq", index, strict=False)))
+        for number, (index, location) in enumerate(stride_text.reading_order(state, 9), start=1):
+            assert location == locations[index] == locations.flatten()[number - 1]
+            assert location == eval(formula, dict(zip("ijklmnpq", index, strict=False)))
             working, place = stride_text.reading(state, "y", index).split(" is location ")[1].split(". ")
-            assert {eval(side.replace("×", "*")) for side in working.split(" = ")} == {slot}
+            assert {eval(side.replace("×", "*")) for side in working.split(" = ")} == {location}
             assert place.endswith(f"number {number} of {y.numel():,}.")
 
 
 def test_the_verdict_on_a_view(torch):
     refusals = 0
-    for state, _, y, slots in random_views(torch, 300):
+    for state, _, y, locations in random_views(torch, 300):
         count = y.numel()
         for shape in [(-1,), (5, -1), *((n, count // n) for n in range(1, 7) if count % n == 0)]:
             verdict = stride_text.view_verdict(state, "y", shape)
@@ -88,7 +88,7 @@ def test_the_verdict_on_a_view(torch):
                 assert ("not a contiguous tensor" in verdict.reason) != y.is_contiguous()
             elif found := re.match(r"Axis (\d)", verdict.reason):
                 refusals += 1
-                along = slots.reshape(shape).movedim(int(found[1]), 0)
+                along = locations.reshape(shape).movedim(int(found[1]), 0)
                 real = set(zip(along[:-1].flatten().tolist(), along[1:].flatten().tolist(), strict=True))
                 named = [
                     tuple(map(int, each)) for each in re.findall(r"location (\d+) to (\d+) \((\S+)\)", verdict.reason)

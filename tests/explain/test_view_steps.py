@@ -32,13 +32,13 @@ def test_the_code_gives_the_geometry_the_values_and_the_sharing(torch):
     for state in states:
         x, y = real_tensor(torch, state)
         assert (tuple(y.shape), y.stride(), y.storage_offset()) == state.geometry, state.steps
-        assert y.flatten().tolist() == [state.original_slot(state.slot_read_at(at)) for at in range(y.numel())]
+        assert y.flatten().tolist() == [state.original_location(state.location_read_at(at)) for at in range(y.numel())]
         assert (y.untyped_storage().data_ptr() != x.untyped_storage().data_ptr()) == bool(state.copied_from)
 
 
 def test_a_huge_copy_is_never_made():
     state = after(START, "expand(100000000, -1, -1, -1).contiguous()")
-    assert (state.length, state.original_slot(state.length - 1)) == (24 * 10**8, 23)
+    assert (state.length, state.original_location(state.length - 1)) == (24 * 10**8, 23)
 
 
 @pytest.mark.parametrize(

@@ -168,7 +168,7 @@ def test_an_unrecorded_write_changes_later_derivatives_and_lacks_its_own(torch):
     assert derivative(torch, hidden_times_five, 3.0) == (2 * 30) * 2
 
 
-def test_a_write_to_one_slot_twice_gives_a_gradient_to_the_value_that_lost(torch):
+def test_a_write_to_one_element_twice_gives_a_gradient_to_the_value_that_lost(torch):
     assert "unless it writes to one element twice, as `h[[0, 0]] = v` does" in prose("14-in-place")
     v, h = torch.tensor([1.0, 2.0], requires_grad=True), torch.zeros(1)
     h[[0, 0]] = v

@@ -111,7 +111,7 @@ def test_an_error_looks_as_it_does_without_the_magic(session):
     assert session.traceback == usual.replace("In[2]", "In[3]")
     assert "Cell In[3], line 4" in session.traceback
     assert session.views[-1]._scene["start"] == 1
-    assert drawn(session.frames[-1], "wrong") == ["1", "2"]  # Where the slots 0, 3, 1, 4, 2, 5 jump back.
+    assert drawn(session.frames[-1], "wrong") == ["1", "2"]  # Where the locations 0, 3, 1, 4, 2, 5 jump back.
 
 
 def test_errors_name_the_traced_cell_and_the_editors_line(session):

@@ -23,7 +23,7 @@ from tensorkit.drawing.svg import (
     text_width,
 )
 from tensorkit.explain.inspect.footprints import Groups
-from tensorkit.explain.inspect.storages import Reader, Slot, StorageFacts
+from tensorkit.explain.inspect.storages import Location, Reader, StorageFacts
 from tensorkit.explain.inspect.values import Cell
 from tensorkit.explain.memory.facts import MemoryFacts
 from tensorkit.explain.memory.text import Detail, Narrator, link_rows, reader_labels, storage_labels
@@ -67,18 +67,18 @@ def _group(narrator: Narrator, hues: Mapping[str, str]) -> Group:
     title, *details = storage_labels(narrator.storage)
     caption = flow([text(title, "small", "bold"), text(" · ".join(details), "small", "muted")], room, gap=8, leading=0)
     panel = framed(column([*strips, caption], gap=8), padding=PADDING, least_width=cards.width)
-    # Once the cards or the slots wrap, arrows would run across them. The bars still say who reads what.
+    # Once the cards or the locations wrap, arrows would run across them. The bars still say who reads what.
     is_clear = len(strips) == 1 and len(lines_of(each, WIDTH, CARD_GAP)) == 1
-    aimed = [reader for reader in readers if reader.values.blocks and reader.first_slot in panel.anchors]
+    aimed = [reader for reader in readers if reader.values.blocks and reader.first_location in panel.anchors]
     return Group(cards, panel, aimed if is_clear else [])
 
 
 def _stacked(group: Group, cards_height: float, hues: Mapping[str, str]) -> Box:
-    """The cards over the panel, with an arrow from each to its first element. Those that meet at one slot fan out."""
+    """The cards over the panel, with an arrow from each to its first element. Arrows that meet fan out."""
     whole = place([(group.cards, 0, 0), (group.panel, 0, cards_height + (ARROW_ROOM if group.pointing else 10))])
     for reader in group.pointing:
-        rivals = [other.name for other in group.pointing if other.first_slot == reader.first_slot]
-        x, y = whole.anchors[reader.first_slot]
+        rivals = [other.name for other in group.pointing if other.first_location == reader.first_location]
+        x, y = whole.anchors[reader.first_location]
         x += (rivals.index(reader.name) - (len(rivals) - 1) / 2) * min(11, 30 / len(rivals))
         whole = whole.overlaid(arrow(whole.anchors[reader.name], (x, y), hues[reader.name], cards_height + 2))
     return whole
@@ -92,13 +92,13 @@ def _card(reader: Reader, narrator: Narrator, style: str) -> Box:
     first_on: dict[int, Cell] = {}
 
     def behave(item: Cell) -> Behavior:
-        slots = reader.slots_of(item.index)
+        locations = reader.locations_of(item.index)
         return Behavior(
-            keys=tuple(_key(narrator.storage, slot) for slot in slots),
+            keys=tuple(_key(narrator.storage, location) for location in locations),
             say=narrator.about_element(reader, item.index),
             edit=json.dumps([reader.name, item.index]),
             value=item.exact,
-            style="" if first_on.setdefault(slots.start, item) is item else "ghost",
+            style="" if first_on.setdefault(locations.start, item) is item else "ghost",
         )
 
     lines = reader_labels(reader, narrator.storage, narrator.detail)
@@ -108,40 +108,44 @@ def _card(reader: Reader, narrator: Narrator, style: str) -> Box:
 
 
 def _strips(narrator: Narrator, hues: Mapping[str, str], room: float) -> list[Box]:
-    """The slots in a line, or in several, each over a bar for every object that reads it."""
+    """The locations in a line, or in several, each over a bar for every object that reads it."""
     storage = narrator.storage
     names = [text(shortened(reader.name, 121, "small"), "small") for reader in storage.readers]
     gutter = max(name.width for name in names)
     legend = place((name, gutter - name.width, BAR_HEIGHT * i) for i, name in enumerate(names))
-    slots = [slot for slot in storage.slots if slot]
-    width = max(cell_width(slot.text for slot in slots), round(text_width(str(storage.length - 1), "small")) + 6)
-    width = max(width, min(48, int((room - gutter - 6) / max(1, len(storage.slots))) - CELL_GAP))  # Use spare room.
-    columns = [_slot(slot, width, narrator, hues) if slot else ellipsis() for slot in storage.slots]
+    locations = [location for location in storage.locations if location]
+    width = max(
+        cell_width(location.text for location in locations), round(text_width(str(storage.length - 1), "small")) + 6
+    )
+    width = max(width, min(48, int((room - gutter - 6) / max(1, len(storage.locations))) - CELL_GAP))  # Use spare room.
+    columns = [_location(location, width, narrator, hues) if location else ellipsis() for location in storage.locations]
     lines = lines_of(columns, WIDTH - 2 * PADDING - gutter - 6, CELL_GAP)
     height = max((box.height for box in columns), default=0)
     return [place([(legend, 0, height - legend.height), (row(line, CELL_GAP), gutter + 6, 0)]) for line in lines]
 
 
-def _slot(slot: Slot, width: float, narrator: Narrator, hues: Mapping[str, str]) -> Box:
-    behavior = Behavior(keys=(_key(narrator.storage, slot.position),), say=narrator.about_slot(slot.position))
-    if element := _element_in(narrator.storage, slot):
+def _location(location: Location, width: float, narrator: Narrator, hues: Mapping[str, str]) -> Box:
+    behavior = Behavior(
+        keys=(_key(narrator.storage, location.position),), say=narrator.about_location(location.position)
+    )
+    if element := _element_in(narrator.storage, location):
         name, item = element
         behavior = replace(behavior, edit=json.dumps([name, item.index, "in the storage"]), value=item.exact)
-    position = tag("text", str(slot.position), style="small muted centred", x=width / 2, y=12)
+    position = tag("text", str(location.position), style="small muted centred", x=width / 2, y=12)
     bars = [
-        Box(width, BAR_HEIGHT, _bar(width, hues[reader.name]) if reader.name in slot.readers else Markup())
+        Box(width, BAR_HEIGHT, _bar(width, hues[reader.name]) if reader.name in location.readers else Markup())
         for reader in narrator.storage.readers
     ]
-    whole = column([cell(slot.text, width, "slot", behavior), Box(width, 15, position), *bars])
-    return whole.anchored(slot.position, width / 2, -1)
+    whole = column([cell(location.text, width, "slot", behavior), Box(width, 15, position), *bars])
+    return whole.anchored(location.position, width / 2, -1)
 
 
-def _element_in(storage: StorageFacts, slot: Slot) -> tuple[str, Cell] | None:
-    """An element through which the slot can be written."""
+def _element_in(storage: StorageFacts, location: Location) -> tuple[str, Cell] | None:
+    """An element through which the location can be written."""
     for reader in storage.readers:
-        if reader.dtype == storage.dtype and reader.name in slot.readers:
+        if reader.dtype == storage.dtype and reader.name in location.readers:
             for item in reader.values.cells():
-                if slot.position in reader.slots_of(item.index):
+                if location.position in reader.locations_of(item.index):
                     return reader.name, item
     return None
 

@@ -14,7 +14,7 @@ from tensorkit.explain.strides.view_steps import State
 from tensorkit.explain.wording import counted, listed, subscripted
 
 ROOM = WIDTH - 20
-MOST_READS, MOST_LANES, MOST_SLOTS = 64, 10, 32
+MOST_READS, MOST_LANES, MOST_LOCATIONS = 64, 10, 32
 LANE_HEIGHT, RADIUS, GAP_WIDTH = 25, 9, 14
 
 Read = tuple[Index, int]
@@ -23,7 +23,7 @@ Read = tuple[Index, int]
 def draw_strides(
     state: State, names: tuple[str, str], values: Sample, text_at: Callable[[int], str], verdict: Verdict
 ) -> Box:
-    """`names` are those of the learner's tensor and of the present one. `text_at` gives the value in a slot."""
+    """`names` are those of the learner's tensor and of the present one. `text_at` gives the value in a location."""
     code = stride_text.code_lines(state, *names)
     parts = [
         column([paragraph(line, WIDTH, "code", style) for line, style in zip(code, ("bold", "muted"), strict=False)]),
@@ -38,10 +38,10 @@ def _tensor(state: State, name: str, values: Sample) -> Box:
     seen = set()
 
     def behave(each: Cell) -> Behavior:
-        slot = state.slot_of(each.index)
-        style = "ghost" if slot in seen else ""
-        seen.add(slot)
-        return Behavior((f"slot{slot}",), stride_text.reading(state, name, each.index), style=style)
+        location = state.location_of(each.index)
+        style = "ghost" if location in seen else ""
+        seen.add(location)
+        return Behavior((f"slot{location}",), stride_text.reading(state, name, each.index), style=style)
 
     shape, strides, offset = state.geometry
     lines = [f"shape   {shape}", f"strides {strides}", f"offset  {offset}", stride_text.formula(state)]
@@ -62,45 +62,49 @@ class _Walk:
     def __init__(self, state: State, name: str, text_at: Callable[[int], str]) -> None:
         self.state, self.name, self.text_at = state, name, text_at
         self.reads: list[Read] = []
-        self.slots: set[int] = set()
-        is_small = state.length <= MOST_SLOTS and self._fits(range(state.length))
+        self.locations: set[int] = set()
+        is_small = state.length <= MOST_LOCATIONS and self._fits(range(state.length))
         for read in stride_text.reading_order(state, MOST_READS):
-            if _lanes([*self.reads, read])[-1] >= MOST_LANES or not (is_small or self._fits({*self.slots, read[1]})):
+            if _lanes([*self.reads, read])[-1] >= MOST_LANES or not (
+                is_small or self._fits({*self.locations, read[1]})
+            ):
                 break
             self.reads.append(read)
-            self.slots.add(read[1])
-        for slot in range(min(state.length, MOST_SLOTS)):  # Any room that is left goes to slots that are not read.
-            if is_small or self._fits({*self.slots, slot}):
-                self.slots.add(slot)
+            self.locations.add(read[1])
+        for location in range(
+            min(state.length, MOST_LOCATIONS)
+        ):  # Any room that is left goes to locations that are not read.
+            if is_small or self._fits({*self.locations, location}):
+                self.locations.add(location)
 
-    def _layout(self, slots: Collection[int], pitch: float | None = None) -> tuple[dict[int, float], float, float]:
-        """The left edge of each slot, the distance from one to the next, and the width of them all."""
-        words = [each for slot in slots for each in (self.text_at(slot), str(slot))]
+    def _layout(self, locations: Collection[int], pitch: float | None = None) -> tuple[dict[int, float], float, float]:
+        """The left edge of each location, the distance from one to the next, and the width of them all."""
+        words = [each for location in locations for each in (self.text_at(location), str(location))]
         pitch = pitch or max([24, *(text_width(each, "small") + 7 for each in words)])
         lefts, x, expected = {}, 0.0, 0
-        for slot in sorted(slots):
-            lefts[slot] = x + GAP_WIDTH * (slot > expected)
-            x, expected = lefts[slot] + pitch, slot + 1
+        for location in sorted(locations):
+            lefts[location] = x + GAP_WIDTH * (location > expected)
+            x, expected = lefts[location] + pitch, location + 1
         return lefts, pitch, x + GAP_WIDTH * (expected < self.state.length)
 
-    def _fits(self, slots: Collection[int]) -> bool:
-        return self._layout(slots)[2] <= ROOM
+    def _fits(self, locations: Collection[int]) -> bool:
+        return self._layout(locations)[2] <= ROOM
 
     def draw(self) -> Box:
-        _, tight, width = self._layout(self.slots)
-        roomy = min(tight * 1.2 + 20, tight + (ROOM - width) / max(1, len(self.slots)))
-        lefts, pitch, _ = self._layout(self.slots, math.floor(roomy * 10) / 10)
+        _, tight, width = self._layout(self.locations)
+        roomy = min(tight * 1.2 + 20, tight + (ROOM - width) / max(1, len(self.locations)))
+        lefts, pitch, _ = self._layout(self.locations, math.floor(roomy * 10) / 10)
         font = "code" if pitch >= tight * 1.2 else "small"
-        pieces = [(self._slot(slot, pitch - 2, font), left, 0.0) for slot, left in lefts.items()]
-        gaps = [left - GAP_WIDTH for slot, left in lefts.items() if slot and slot - 1 not in lefts]
+        pieces = [(self._location(location, pitch - 2, font), left, 0.0) for location, left in lefts.items()]
+        gaps = [left - GAP_WIDTH for location, left in lefts.items() if location and location - 1 not in lefts]
         if lefts and max(lefts) < self.state.length - 1:
             gaps.append(max(lefts.values()) + pitch)
         pieces += [(ellipsis(GAP_WIDTH), left - 1, 0.0) for left in gaps]
-        pieces.append((self._path({slot: left + pitch / 2 - 1 for slot, left in lefts.items()}), 0, 44))
+        pieces.append((self._path({location: left + pitch / 2 - 1 for location, left in lefts.items()}), 0, 44))
         return framed(column([place(pieces), paragraph(self._caption(), ROOM, "prose", "muted")], 4), least_width=WIDTH)
 
-    def _slot(self, slot: int, width: float, font: str) -> Box:
-        readers = [subscripted(self.name, index) for index, at in self.reads if at == slot]
+    def _location(self, location: int, width: float, font: str) -> Box:
+        readers = [subscripted(self.name, index) for index, at in self.reads if at == location]
         if len(self.reads) == math.prod(self.state.geometry.shape):
             readers_text = (
                 f"{self.name} reads it as {listed(readers)}." if readers else f"{self.name} does not read it."
@@ -108,15 +112,18 @@ class _Walk:
         else:
             readers_text = f"Among the readings drawn, it is {listed(readers) or 'not read'}."
         box = tag("rect", width=width, height=24, rx=3)
-        value = tag("text", self.text_at(slot), style=font, x=width / 2, y=16)
-        say = f"Location {slot} holds {self.text_at(slot)}".rstrip(".") + f". {readers_text}"
-        drawn = tag("g", box, value, style="cell slot", data_keys=f"slot{slot}", data_say=say)
-        return Box(width, 40, drawn).overlaid(tag("text", str(slot), style="small muted centred", x=width / 2, y=37))
+        value = tag("text", self.text_at(location), style=font, x=width / 2, y=16)
+        say = f"Location {location} holds {self.text_at(location)}".rstrip(".") + f". {readers_text}"
+        drawn = tag("g", box, value, style="cell slot", data_keys=f"slot{location}", data_say=say)
+        return Box(width, 40, drawn).overlaid(
+            tag("text", str(location), style="small muted centred", x=width / 2, y=37)
+        )
 
     def _path(self, centers: dict[int, float]) -> Box:
         lanes = _lanes(self.reads)
         points = [
-            (centers[slot], RADIUS + 2 + lane * LANE_HEIGHT) for (_, slot), lane in zip(self.reads, lanes, strict=True)
+            (centers[location], RADIUS + 2 + lane * LANE_HEIGHT)
+            for (_, location), lane in zip(self.reads, lanes, strict=True)
         ]
         lines, stops = [], []
         for (x0, y0), (x1, y1) in pairwise(points):
@@ -125,11 +132,11 @@ class _Walk:
                 lines.append(tag("path", style="solid", d=f"M{x1 - RADIUS:g} {y1}l-5 -3v6z"))
             else:
                 lines.append(tag("path", style="shaft dotted", d=f"M{x0:g} {y0}V{(y0 + y1) / 2:g}H{x1:g}V{y1}"))
-        for number, ((index, slot), (x, y)) in enumerate(zip(self.reads, points, strict=True), start=1):
+        for number, ((index, location), (x, y)) in enumerate(zip(self.reads, points, strict=True), start=1):
             disc = tag("rect", x=x - RADIUS, y=y - RADIUS, width=2 * RADIUS, height=2 * RADIUS, rx=RADIUS)
             label = tag("text", str(number), style="small centred", x=x, y=y + 4)
             say = stride_text.reading(self.state, self.name, index)
-            stops.append(tag("g", disc, label, style="stop", data_keys=f"slot{slot}", data_say=say))
+            stops.append(tag("g", disc, label, style="stop", data_keys=f"slot{location}", data_say=say))
         drawn = tag("g", *lines, *stops, style=hue(0)) if points else Markup()
         return Box(0, (lanes[-1] + 1) * LANE_HEIGHT if lanes else 0, drawn)
 
@@ -138,14 +145,14 @@ class _Walk:
         storage = (
             f"{'New storage' if self.state.copied_from else 'Storage'} of {counted(self.state.length, 'location')}"
         )
-        if len(self.slots) < self.state.length:
-            storage += f", {len(self.slots)} of them drawn"
+        if len(self.locations) < self.state.length:
+            storage += f", {len(self.locations)} of them drawn"
         which = "" if len(self.reads) == count else f"the first {len(self.reads)} elements of "
         return f"{storage}. The circles number {which}{self.name} in row-major order." if count else f"{storage}."
 
 
 def _lanes(reads: list[Read]) -> list[int]:
     lanes = [0] if reads else []
-    for (_, before), (_, slot) in pairwise(reads):
-        lanes.append(lanes[-1] + (slot <= before))
+    for (_, before), (_, location) in pairwise(reads):
+        lanes.append(lanes[-1] + (location <= before))
     return lanes

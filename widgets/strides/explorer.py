@@ -130,16 +130,20 @@ class StrideExplorer(PictureWithPanel):
         name = self._name_of(state)
 
         @functools.cache
-        def value_in(slot: int) -> Any:
-            return number_at(self._tensor, place, place.storage.start + state.original_slot(slot) * place.itemsize)
+        def value_in(location: int) -> Any:
+            return number_at(
+                self._tensor, place, place.storage.start + state.original_location(location) * place.itemsize
+            )
 
         def values_in(columns: int) -> Sample:
             most = MOST_BLOCKS, MOST_ROWS, min(MOST_COLUMNS, columns)
-            return excerpt(state.geometry.shape, lambda at: [value_in(state.slot_of(i)) for i in at], most)
+            return excerpt(state.geometry.shape, lambda at: [value_in(state.location_of(i)) for i in at], most)
 
         values = values_in(columns_that_fit(values_in(MOST_COLUMNS)))
         verdict = stride_text.view_verdict(state, name, view)
-        drawing = draw_strides(state, (self._source, name), values, lambda slot: short_text(value_in(slot)), verdict)
+        drawing = draw_strides(
+            state, (self._source, name), values, lambda location: short_text(value_in(location)), verdict
+        )
         self._states, self._view = states, view
         self._panel = {**_panel_for(states, view, verdict), "operation": operation}
         text = stride_text.plain_text(state, self._source, name, values_text(values), verdict)

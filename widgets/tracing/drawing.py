@@ -19,7 +19,7 @@ from tensorkit.drawing.svg import (
     shortened,
     text,
 )
-from tensorkit.explain.inspect.storages import Slot, StorageFacts
+from tensorkit.explain.inspect.storages import Location, StorageFacts
 from tensorkit.explain.inspect.values import Cell
 from tensorkit.explain.memory.text import Detail, Narrator
 from tensorkit.explain.tracing.failures import NumberRow
@@ -118,15 +118,15 @@ class _ShelfDrawer:
         return draw_rows(self.shelf, self.panel_style, self._style, self._behavior)
 
     def stacked(self, cards_height: float) -> Box:
-        """With an arrow from each object to its first element, or to the panel where that would cross other slots."""
+        """With an arrow from each object to its first element, or to the panel if that would cross other cells."""
         is_one_line = len(lines_of(self.each_card, WIDTH, CARD_GAP)) == 1
         top = cards_height + (STORAGE_ARROW if is_one_line else 10)
         whole = place([(self.cards, 0, 0), (self.panel, 0, top)])
         things = self.shelf.things if is_one_line else ()
         for thing in things:
-            start, slot = whole.anchors["object", thing.number], thing.reader.first_slot
-            rivals = [other for other in things if other.reader.first_slot == slot]
-            x, y = whole.anchors.get(slot, (start[0], top))
+            start, location = whole.anchors["object", thing.number], thing.reader.first_location
+            rivals = [other for other in things if other.reader.first_location == location]
+            x, y = whole.anchors.get(location, (start[0], top))
             x += (rivals.index(thing) - (len(rivals) - 1) / 2) * min(9, 24 / len(rivals))
             whole = whole.overlaid(arrow(start, (x, y), self._style(thing), cards_height + 2))
         return whole
@@ -175,7 +175,7 @@ class _ShelfDrawer:
         was = next((old for other in earlier for old in other.reader.values.cells() if old.index == item.index), item)
         say = self.narrator.about_element(thing.reader, item.index)
         return Behavior(
-            keys=tuple(f"{self.storage.label}-{slot}" for slot in thing.reader.slots_of(item.index)),
+            keys=tuple(f"{self.storage.label}-{location}" for location in thing.reader.locations_of(item.index)),
             say=say if was == item else f"{say} This line changed it from {was.exact} to {item.exact}.",
             style="" if was == item else "changed",
         )
@@ -183,26 +183,30 @@ class _ShelfDrawer:
     @cached_property
     def panel(self) -> Box:
         storage, status = self.storage, self.shelf.status
-        width = cell_width(slot.text for slot in storage.slots if slot)
-        slots = [self._slot(slot, width) if slot else ellipsis() for slot in storage.slots]
-        first, *others = [row(line, CELL_GAP) for line in lines_of(slots, WIDTH - 2 * PADDING, CELL_GAP)] or [Box(0, 0)]
+        width = cell_width(location.text for location in storage.locations if location)
+        locations = [self._location(location, width) if location else ellipsis() for location in storage.locations]
+        first, *others = [row(line, CELL_GAP) for line in lines_of(locations, WIDTH - 2 * PADDING, CELL_GAP)] or [
+            Box(0, 0)
+        ]
         strips = [first, *(Box(strip.width, strip.height, strip.markup) for strip in others)]  # No arrow aims at these.
         room = max(first.width, self.cards.width - 2 * PADDING, 130)
         title = text(f"Storage {storage.label}{' · ' if status else ''}{status}", "small", "bold")
         caption = flow([title, text(_contents(storage), "small", "muted")], room, gap=8, leading=0)
         return framed(column([column(strips, CELL_GAP), caption], gap=6), self.panel_style, PADDING, self.cards.width)
 
-    def _slot(self, slot: Slot, width: float) -> Box:
+    def _location(self, location: Location, width: float) -> Box:
         if all(thing.role == "left" for thing in self.shelf.things):
             behavior = Behavior(style="ghost")
         else:
-            earlier = self.before.storage.slots if self.before else ()
-            has_changed = any(old and old.position == slot.position and old.text != slot.text for old in earlier)
-            key, say = f"{self.storage.label}-{slot.position}", self.narrator.about_slot(slot.position)
+            earlier = self.before.storage.locations if self.before else ()
+            has_changed = any(
+                old and old.position == location.position and old.text != location.text for old in earlier
+            )
+            key, say = f"{self.storage.label}-{location.position}", self.narrator.about_location(location.position)
             behavior = Behavior(keys=(key,), say=say, style="changed" if has_changed else "")
-        return cell(slot.text, width, "slot", behavior).anchored(slot.position, width / 2, -1)
+        return cell(location.text, width, "slot", behavior).anchored(location.position, width / 2, -1)
 
 
 def _contents(storage: StorageFacts) -> str:
-    length = f"{storage.length:,} × " if None in storage.slots else ""
+    length = f"{storage.length:,} × " if None in storage.locations else ""
     return f"{length}{storage.dtype or 'byte'}{'' if storage.device == 'cpu' else f' on {storage.device}'}"

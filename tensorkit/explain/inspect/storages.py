@@ -1,4 +1,4 @@
-"""One storage as plain data: its slots, and which of them each tensor or array reads."""
+"""One storage as plain data: its locations, and which of them each tensor or array reads."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,13 +9,13 @@ from .autograd_state import node_of, version_of
 from .footprints import Array, Footprint, Index, footprint, is_tensor
 from .values import Sample, decode, read_bytes, short_text
 
-MOST_SLOTS = 48
-MOST_SLOTS_OF_A_BIG_STORAGE = 20
+MOST_LOCATIONS = 48
+MOST_LOCATIONS_OF_A_BIG_STORAGE = 20
 
 
 @dataclass(frozen=True)
 class Reader:
-    """A named tensor or array, as it reads its storage. Positions and strides count slots."""
+    """A named tensor or array, as it reads its storage. Positions and strides count locations."""
 
     name: str
     is_numpy: bool
@@ -23,23 +23,23 @@ class Reader:
     values: Sample
     strides: tuple[int, ...]
     byte_strides: tuple[int, ...]
-    first_slot: int
-    slots_per_element: int
-    storage_offset: int | None  # Differs from first_slot when from_numpy was given only a part of an array.
+    first_location: int
+    locations_per_element: int
+    storage_offset: int | None  # Differs from first_location when from_numpy was given only a part of an array.
     version: int | None
     history: str | None  # The name of its grad_fn, "leaf", or None when it does not require grad.
     alias_of: str | None  # An earlier name for the very same object.
 
-    def slots_of(self, index: Index) -> range:
-        start = self.first_slot + sum(i * stride for i, stride in zip(index, self.strides, strict=True))
-        return range(start, start + self.slots_per_element)
+    def locations_of(self, index: Index) -> range:
+        start = self.first_location + sum(i * stride for i, stride in zip(index, self.strides, strict=True))
+        return range(start, start + self.locations_per_element)
 
-    def drawn_slots(self) -> set[int]:
-        return {slot for cell in self.values.cells() for slot in self.slots_of(cell.index)}
+    def drawn_locations(self) -> set[int]:
+        return {location for cell in self.values.cells() for location in self.locations_of(cell.index)}
 
 
 @dataclass(frozen=True)
-class Slot:
+class Location:
     position: int
     text: str
     readers: tuple[str, ...]
@@ -47,17 +47,17 @@ class Slot:
 
 @dataclass(frozen=True)
 class StorageFacts:
-    """One buffer. A slot is an element, or a byte when the readers do not agree where elements begin and end."""
+    """One buffer. A location is an element, or a byte when the readers do not agree where elements begin and end."""
 
     label: str
     device: str
-    dtype: str | None  # None when the slots are bytes.
+    dtype: str | None  # None when the locations are bytes.
     nbytes: int
     length: int
-    slots: tuple[Slot | None, ...]  # None stands for slots left out.
+    locations: tuple[Location | None, ...]  # None stands for locations left out.
     readers: tuple[Reader, ...]
     apart: tuple[tuple[str, str], ...]  # The pairs of readers that have no element in common.
-    readers_of: Mapping[int, tuple[str, ...]]  # For every slot that is drawn, here or in a reader's grid.
+    readers_of: Mapping[int, tuple[str, ...]]  # For every location that is drawn, here or in a reader's grid.
 
 
 def describe_storage(label: str, arrays: Mapping[str, Array], values: Mapping[str, Sample]) -> StorageFacts:
@@ -66,22 +66,22 @@ def describe_storage(label: str, arrays: Mapping[str, Array], values: Mapping[st
     start = min(place.storage.start for place in places.values())
     nbytes = max(place.storage.stop for place in places.values()) - start
     first_name, first = next(iter(places.items()))
-    has_elements = all(_keeps_to_slots(place, start, first.itemsize) for place in places.values())
-    slot_size = first.itemsize if has_elements else 1
-    readers = tuple(_describe_reader(name, arrays, values[name], start, slot_size) for name in arrays)
+    has_elements = all(_keeps_to_locations(place, start, first.itemsize) for place in places.values())
+    location_size = first.itemsize if has_elements else 1
+    readers = tuple(_describe_reader(name, arrays, values[name], start, location_size) for name in arrays)
 
     def addresses(position: int) -> range:
-        return range(start + position * slot_size, start + (position + 1) * slot_size)
+        return range(start + position * location_size, start + (position + 1) * location_size)
 
     def text(position: int) -> str:
         address = addresses(position).start
         holder = next(name for name, place in places.items() if address in place.storage)
-        raw = read_bytes(arrays[holder], places[holder], address, slot_size)
+        raw = read_bytes(arrays[holder], places[holder], address, location_size)
         return short_text(decode(raw, arrays[first_name], first)) if has_elements else raw.hex()
 
-    drawn = {reader.name: reader.drawn_slots() for reader in readers}
+    drawn = {reader.name: reader.drawn_locations() for reader in readers}
     partly_drawn = {reader.name for reader in readers if not reader.values.is_whole}
-    positions = _slots_to_show(nbytes // slot_size, list(drawn.values()))
+    positions = _locations_to_show(nbytes // location_size, list(drawn.values()))
     readers_of = {
         position: tuple(
             name
@@ -96,21 +96,21 @@ def describe_storage(label: str, arrays: Mapping[str, Array], values: Mapping[st
         device=first.device,
         dtype=first.dtype if has_elements else None,
         nbytes=nbytes,
-        length=nbytes // slot_size,
-        slots=tuple(None if at is None else Slot(at, text(at), readers_of[at]) for at in _with_gaps(positions)),
+        length=nbytes // location_size,
+        locations=tuple(None if at is None else Location(at, text(at), readers_of[at]) for at in _with_gaps(positions)),
         readers=readers,
         apart=tuple((a, b) for a, b in combinations(occupied, 2) if not places[a].overlaps(places[b])),
         readers_of=readers_of,
     )
 
 
-def _keeps_to_slots(place: Footprint, start: int, slot_size: int) -> bool:
-    """Whether each element fills exactly one slot of this size."""
+def _keeps_to_locations(place: Footprint, start: int, location_size: int) -> bool:
+    """Whether each element fills exactly one location of this size."""
     distances = (place.address - start, place.storage.start - start, *place.byte_strides)
-    return place.itemsize == slot_size and math.gcd(*distances) % slot_size == 0
+    return place.itemsize == location_size and math.gcd(*distances) % location_size == 0
 
 
-def _describe_reader(name: str, arrays: Mapping[str, Array], values: Sample, start: int, slot_size: int) -> Reader:
+def _describe_reader(name: str, arrays: Mapping[str, Array], values: Sample, start: int, location_size: int) -> Reader:
     array = arrays[name]
     place, tensor = footprint(array), is_tensor(array)
     first_name = next(other for other in arrays if arrays[other] is array)
@@ -119,10 +119,10 @@ def _describe_reader(name: str, arrays: Mapping[str, Array], values: Sample, sta
         is_numpy=not tensor,
         dtype=place.dtype,
         values=values,
-        strides=tuple(stride // slot_size for stride in place.byte_strides),
+        strides=tuple(stride // location_size for stride in place.byte_strides),
         byte_strides=place.byte_strides,
-        first_slot=(place.address - start) // slot_size,
-        slots_per_element=place.itemsize // slot_size,
+        first_location=(place.address - start) // location_size,
+        locations_per_element=place.itemsize // location_size,
         storage_offset=array.storage_offset() if tensor else None,
         version=version_of(array) if tensor else None,
         history=_history(array) if tensor else None,
@@ -137,13 +137,13 @@ def _history(tensor: Array) -> str | None:
     return "leaf" if node is None else type(node).__name__
 
 
-def _slots_to_show(length: int, drawn: Sequence[set[int]]) -> list[int]:
-    """Every slot of a small storage. Of a big one, its ends and the first slots that each reader draws."""
-    if length <= MOST_SLOTS:
+def _locations_to_show(length: int, drawn: Sequence[set[int]]) -> list[int]:
+    """Every location of a small storage. Of a big one, its ends and the first locations that each reader draws."""
+    if length <= MOST_LOCATIONS:
         return list(range(length))
-    in_turns = sorted((turn, slot) for slots in drawn for turn, slot in enumerate(sorted(slots)))
-    wanted = dict.fromkeys([0, length - 1, *(slot for _, slot in in_turns)])
-    return sorted(list(wanted)[:MOST_SLOTS_OF_A_BIG_STORAGE])
+    in_turns = sorted((turn, location) for locations in drawn for turn, location in enumerate(sorted(locations)))
+    wanted = dict.fromkeys([0, length - 1, *(location for _, location in in_turns)])
+    return sorted(list(wanted)[:MOST_LOCATIONS_OF_A_BIG_STORAGE])
 
 
 def _with_gaps(positions: Sequence[int]) -> Iterator[int | None]:

@@ -1,4 +1,4 @@
-"""The facts of a memory picture: which storages some named objects read, and which slots of them.
+"""The facts of a memory picture: which storages some named objects read, and which locations of them.
 
 The facts are numbers and text. They hold no tensor, so they stay as they were when the tensors move on.
 """

@@ -21,27 +21,27 @@ class Detail:
 
 
 class Narrator:
-    """Says what one storage's cells and slots have to do with each other."""
+    """Says what one storage's cells and locations have to do with each other."""
 
     def __init__(self, storage: StorageFacts, detail: Detail) -> None:
         self.storage, self.detail = storage, detail
         self.unit = "location" if storage.dtype else "byte"
-        self.drawn_by = {reader.name: reader.drawn_slots() for reader in storage.readers}
+        self.drawn_by = {reader.name: reader.drawn_locations() for reader in storage.readers}
         self.drawn_on: defaultdict[int, list[tuple[str, Index]]] = defaultdict(list)
         for reader in storage.readers:
             for cell in reader.values.cells():
-                for slot in reader.slots_of(cell.index):
-                    self.drawn_on[slot].append((reader.name, cell.index))
+                for location in reader.locations_of(cell.index):
+                    self.drawn_on[location].append((reader.name, cell.index))
 
     def about_element(self, reader: Reader, index: Index) -> str:
-        slots, others = reader.slots_of(index), self.sharers(reader, index)
-        if len(slots) > 1:
-            place = f"bytes {slots[0]} to {slots[-1]}"
+        locations, others = reader.locations_of(index), self.sharers(reader, index)
+        if len(locations) > 1:
+            place = f"bytes {locations[0]} to {locations[-1]}"
         elif self.detail.strides and index:
             steps = (f"{i}×{s}" if s >= 0 else f"{i}×({s})" for i, s in zip(index, reader.strides, strict=True))
-            place = f"{self.unit} {reader.first_slot} + {' + '.join(steps)} = {slots[0]}"
+            place = f"{self.unit} {reader.first_location} + {' + '.join(steps)} = {locations[0]}"
         else:
-            place = f"{self.unit} {slots[0]}"
+            place = f"{self.unit} {locations[0]}"
         where = f"{subscripted(reader.name, index)} is {place} of storage {self.storage.label}."
         if not others:
             return f"{where} Nothing else drawn here reads it."
@@ -52,7 +52,7 @@ class Narrator:
             also = f"It overlaps {listed(others)}"
         return f"{where} {also}: a write to one shows in {'all' if several else 'both'}."
 
-    def about_slot(self, position: int) -> str:
+    def about_location(self, position: int) -> str:
         readers = self._elements_on(range(position, position + 1))
         start = f"{self.unit.capitalize()} {position} of storage {self.storage.label}"
         if readers:
@@ -62,13 +62,15 @@ class Narrator:
     def sharers(self, reader: Reader, index: Index, without: Container[str] = ()) -> list[str]:
         """The other elements that lie on the same memory as this one, except those of the names in `without`."""
         itself = subscripted(reader.name, index)
-        return [element for element in self._elements_on(reader.slots_of(index), without) if element != itself]
+        return [element for element in self._elements_on(reader.locations_of(index), without) if element != itself]
 
-    def _elements_on(self, slots: range, without: Container[str] = ()) -> list[str]:
-        elements = (element for slot in slots for element in self.drawn_on.get(slot, ()))
+    def _elements_on(self, locations: range, without: Container[str] = ()) -> list[str]:
+        elements = (element for location in locations for element in self.drawn_on.get(location, ()))
         drawn = dict.fromkeys(subscripted(name, index) for name, index in elements if name not in without)
-        names = dict.fromkeys(name for slot in slots for name in self.storage.readers_of[slot] if name not in without)
-        unseen = [name for name in names if self.drawn_by[name].isdisjoint(slots)]
+        names = dict.fromkeys(
+            name for location in locations for name in self.storage.readers_of[location] if name not in without
+        )
+        unseen = [name for name in names if self.drawn_by[name].isdisjoint(locations)]
         return [*drawn, *(f"an element of {name} that is not drawn" for name in unseen)]
 
 
@@ -90,7 +92,7 @@ def reader_labels(reader: Reader, storage: StorageFacts, detail: Detail) -> list
 
 
 def _layout_labels(reader: Reader) -> Iterator[str]:
-    width = reader.slots_per_element
+    width = reader.locations_per_element
     if all(stride % width == 0 for stride in reader.strides):
         yield f"stride {tuple(stride // width for stride in reader.strides)}"
         if reader.is_numpy or width > 1:
@@ -98,11 +100,11 @@ def _layout_labels(reader: Reader) -> Iterator[str]:
     else:
         yield f"stride {reader.byte_strides} bytes"
     if reader.storage_offset is None:
-        yield f"offset {reader.first_slot}{' bytes' if width > 1 else ''}"
+        yield f"offset {reader.first_location}{' bytes' if width > 1 else ''}"
     else:
         yield f"offset {reader.storage_offset}"
-        if reader.storage_offset != reader.first_slot:
-            yield f"starts at {'byte' if width > 1 else 'location'} {reader.first_slot}"
+        if reader.storage_offset != reader.first_location:
+            yield f"starts at {'byte' if width > 1 else 'location'} {reader.first_location}"
 
 
 def storage_labels(storage: StorageFacts) -> list[str]:
@@ -155,7 +157,7 @@ def _sharing(storage: StorageFacts) -> Iterator[str]:
     elif storage.apart:
         yield f"These pairs have no element in common: {listed([f'({a}, {b})' for a, b in storage.apart], most=4)}."
     for reader in storage.readers:
-        if len(reader.drawn_slots()) < reader.values.drawn:
+        if len(reader.drawn_locations()) < reader.values.drawn:
             yield f"The dashed cells of {reader.name} take no memory: they read a location again."
 
 
@@ -163,8 +165,8 @@ def _omissions(storage: StorageFacts) -> Iterator[str]:
     for reader in storage.readers:
         if not reader.values.is_whole:
             yield f"{reader.values.drawn} of the {math.prod(reader.values.shape):,} elements of {reader.name}"
-    if None in storage.slots:
-        drawn = sum(1 for slot in storage.slots if slot)
+    if None in storage.locations:
+        drawn = sum(1 for location in storage.locations if location)
         yield f"{drawn} of the {storage.length:,} locations of storage {storage.label}"
 
 
@@ -172,8 +174,8 @@ def plain_text(facts: MemoryFacts, detail: Detail) -> str:
     """The picture for nbval and for terminals. It holds no address, so it is the same on every run."""
     lines = []
     for storage in facts.storages:
-        slots = (slot.text if slot else "..." for slot in storage.slots)
-        lines.append(f"{', '.join(storage_labels(storage))}: [{', '.join(slots)}]")
+        locations = (location.text if location else "..." for location in storage.locations)
+        lines.append(f"{', '.join(storage_labels(storage))}: [{', '.join(locations)}]")
         for reader in storage.readers:
             labels = ", ".join(reader_labels(reader, storage, detail)).replace(", =", " =")
             lines.append(f"  {reader.name} = {values_text(reader.values)}: {labels}")

@@ -25,7 +25,7 @@ class Verdict:
 def arithmetic(state: State, name: str, index: Index) -> str:
     terms = "".join(f" + {i}×{stride}" for i, stride in zip(index, state.geometry.strides, strict=True))
     working = f"{state.geometry.offset}{terms} = " if index else ""
-    return f"{subscripted(name, index)} is location {working}{state.slot_of(index)}"
+    return f"{subscripted(name, index)} is location {working}{state.location_of(index)}"
 
 
 def formula(state: State) -> str:
@@ -63,7 +63,7 @@ def _order(state: State, name: str) -> str:
     (length, step), *other_runs = strides.runs(moving)
     if not other_runs:
         return f"{name} is not contiguous: reading it row by row skips locations, in equal steps of {step}."
-    leap = state.slot_read_at(length) - state.slot_read_at(length - 1)
+    leap = state.location_read_at(length) - state.location_read_at(length - 1)
     return f"{name} is not contiguous: reading it row by row takes unequal steps, such as {step:+} and {leap:+}."
 
 
@@ -93,7 +93,7 @@ def _uneven_steps(state: State, shape: Shape) -> str:
     dim = next(dim for dim, block in enumerate(blocks) if block < end)
 
     def step(start: int) -> str:
-        here, there = state.slot_read_at(start), state.slot_read_at(start + blocks[dim])
+        here, there = state.location_read_at(start), state.location_read_at(start + blocks[dim])
         return f"from location {here} to {there} ({there - here:+})"
 
     return (
@@ -111,14 +111,14 @@ def reading(state: State, name: str, index: Index) -> str:
 
 
 def reading_order(state: State, most: int) -> list[tuple[Index, int]]:
-    """The first elements, row by row, each with its slot."""
+    """The first elements, row by row, each with its location."""
     shape = state.geometry.shape
-    return [(unravel(at, shape), state.slot_read_at(at)) for at in range(min(most, math.prod(shape)))]
+    return [(unravel(at, shape), state.location_read_at(at)) for at in range(min(most, math.prod(shape)))]
 
 
 def plain_text(state: State, source: str, name: str, values: str, verdict: Verdict) -> str:
     shape, steps, offset = state.geometry
-    order = [str(slot) for _, slot in reading_order(state, 24)] + ["..."] * (math.prod(shape) > 24)
+    order = [str(location) for _, location in reading_order(state, 24)] + ["..."] * (math.prod(shape) > 24)
     return "\n".join(
         [
             *code_lines(state, source, name)[: bool(state.steps)],

@@ -29,20 +29,20 @@ class State:
     """Where some steps have led. A copy is never really made: it remembers the state that it was copied from."""
 
     geometry: Geometry
-    length: int  # The number of slots in the storage.
+    length: int  # The number of locations in the storage.
     steps: tuple[str, ...] = ()
     copied_from: "State | None" = None
 
-    def slot_of(self, index: Shape) -> int:
+    def location_of(self, index: Shape) -> int:
         return self.geometry.offset + sum(i * stride for i, stride in zip(index, self.geometry.strides, strict=True))
 
-    def slot_read_at(self, position: int) -> int:
-        return self.slot_of(unravel(position, self.geometry.shape))
+    def location_read_at(self, position: int) -> int:
+        return self.location_of(unravel(position, self.geometry.shape))
 
-    def original_slot(self, slot: int) -> int:
-        """The slot of the learner's own storage that has this slot's value."""
+    def original_location(self, location: int) -> int:
+        """The location of the learner's own storage that has this location's value."""
         source = self.copied_from
-        return slot if source is None else source.original_slot(source.slot_read_at(slot))
+        return location if source is None else source.original_location(source.location_read_at(location))
 
 
 class StepError(ValueError):

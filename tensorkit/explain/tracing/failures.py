@@ -101,10 +101,10 @@ def _culprit(evidence: Evidence, place: TracebackType | None) -> ast.AST | None:
 
 def _reading_order(name: str, place: Footprint) -> tuple[tuple[NumberRow, ...], str]:
     indices = islice(product(*(range(min(size, MOST_NUMBERS)) for size in place.shape)), MOST_NUMBERS)
-    slots = tuple((place.address_of(index) - place.storage.start) // place.itemsize for index in indices)
-    jumps = tuple(i for i in range(2, len(slots)) if slots[i] - slots[i - 1] != slots[1] - slots[0])
+    locations = tuple((place.address_of(index) - place.storage.start) // place.itemsize for index in indices)
+    jumps = tuple(i for i in range(2, len(locations)) if locations[i] - locations[i - 1] != locations[1] - locations[0])
     remark = f"Row by row, {name} does not step evenly through its storage, and a view needs one stride for each axis."
-    return (NumberRow(f"{name} reads locations", slots, jumps),), remark
+    return (NumberRow(f"{name} reads locations", locations, jumps),), remark
 
 
 def _clash(first: tuple[str, Footprint], second: tuple[str, Footprint]) -> tuple[tuple[NumberRow, ...], str]:
