@@ -6,7 +6,7 @@ import nbformat
 
 LESSON = nbformat.read(Path(__file__).parents[2] / "notebooks/27-a-tiny-gpt.ipynb", as_version=4)
 CELLS = {cell.id: cell.source for cell in LESSON.cells}
-TRAINING = ("imports", "settings", "stories", "attention-class", "gpt-class", "generate", "train")
+TRAINING = ("imports", "settings", "stories", "attention-class", "gpt-class", "model-picture", "generate", "train")
 
 SETUP = "\n".join(CELLS[name] for name in TRAINING)
 
