@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
+NO_TEXT_FILE = ("os.open", "archive.open", "tarfile.open", "Image.open", "self.open", "call.open")
 
 
 def lines_without_encoding(source):
@@ -19,7 +20,7 @@ def lines_without_encoding(source):
         options = {keyword.arg: getattr(keyword.value, "value", None) for keyword in call.keywords}
         modes = [options.get("mode"), *(getattr(argument, "value", None) for argument in call.args)]
         is_binary = name == "open" and any(mode in ("rb", "wb", "ab", "xb", "r+b", "w+b") for mode in modes)
-        is_binary |= ast.unparse(call.func).endswith(("os.open", "archive.open"))  # A descriptor, and a zip's member.
+        is_binary |= ast.unparse(call.func).endswith(NO_TEXT_FILE)
         is_urllib = name == "open" and "timeout" in options
         opens_text = name in ("open", "read_text", "write_text") and not (is_binary or is_urllib)
         if opens_text and options.get("encoding") != "utf-8":
