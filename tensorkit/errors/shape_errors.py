@@ -24,10 +24,10 @@ def cannot_view(input: Metadata, offset: int, wanted: Shape) -> RuntimeError:
     walk = [0]
     for size, stride in reversed(input.geometry.axes):
         walk = [step * stride + position for step in range(min(size, 9)) for position in walk][:9]
-    positions = ", ".join(str(offset + each) for each in walk[:8]) + (", ..." if len(walk) > 8 else "")
+    locations = ", ".join(str(offset + each) for each in walk[:8]) + (", ..." if len(walk) > 8 else "")
     return RuntimeError(
         "view size is not compatible with input tensor's size and stride\n"
-        f"With shape {list(input.shape)} and strides {input.strides}, reading in order visits positions {positions}.\n"
+        f"With shape {list(input.shape)} and strides {input.strides}, reading in order visits locations {locations}.\n"
         f"A view of shape {list(wanted)} would need one fixed step for each axis, and no steps give that walk.\n"
         "Use .reshape(...), which will copy, or call .contiguous() first."
     )

@@ -23,7 +23,7 @@ def error_from(code, names=None):
     [
         ("x + counting(2)", "\n  a:  2  3\n  b:     2\n         ^\n"),
         ("x / x.sum(1)", "use b.unsqueeze(-1), or keepdim=True"),
-        ("x.t().view(6)", "visits positions 0, 3, 1, 4, 2, 5."),
+        ("x.t().view(6)", "visits locations 0, 3, 1, 4, 2, 5."),
         ("x.t().view(6)", ".reshape(...), which will copy"),
         ("x.view(4, -1)", "[2, 3] has 6, and [4, -1] needs a multiple of 4"),
         ("x @ x", "Transposing b would fit"),

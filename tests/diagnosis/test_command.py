@@ -97,7 +97,7 @@ def test_a_program_that_fails(source, status, found, diagnose, tmp_path):
 def test_a_script_as_editors_save_it(start, encoding, newline, diagnose, tmp_path):
     import_pytorch()
     source = start + TRAIN.replace(".backward()", ".backward()  # café") + "sys.exit(0)\n"
-    (tmp_path / "é.py").write_text(source, encoding=encoding, newline=newline)
+    (tmp_path / "é.py").write_bytes(source.replace("\n", newline).encode(encoding))
     done = diagnose("é.py")
     assert done.returncode == 1 and ".backward()  # café\n" in done.stdout
 
