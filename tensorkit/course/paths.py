@@ -89,7 +89,7 @@ def _key(caption: str, hue: str) -> Box:
 
 
 def _with_axes(area: Box, corner: NDArray[np.float64], step: float) -> Box:
-    left = 56
+    left = 56.0
     pieces = [(area.overlaid(tag("rect", style="panel", width=area.width, height=area.height)), left, 20.0)]
     first, top = np.rint(corner / step).astype(np.int64).tolist()
     for j in range(-first % 10, COLUMNS + 1, 10):
@@ -98,5 +98,5 @@ def _with_axes(area: Box, corner: NDArray[np.float64], step: float) -> Box:
     for i in range(top % 10, ROWS + 1, 10):
         label = text(f"{(top - i) * step:g}", "small", "muted")
         pieces.append((label, left - 6 - label.width, 13 + i * SIDE))
-    names = [(text("w[1]", "small"), left, 0), (text("w[0]", "small"), left + area.width - 28, area.height + 38)]
+    names = [(text("w[1]", "small"), left, 0.0), (text("w[0]", "small"), left + area.width - 28, area.height + 38)]
     return place([*pieces, *names])

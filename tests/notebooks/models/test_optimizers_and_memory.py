@@ -82,7 +82,7 @@ assert in_mebibytes(training.at_peak) == [2, 0, 4, 8, 3]
 assert adam_bytes(make_model()) == 8 * MiB
 assert under_no_grad.at_peak["saved activations"] == 0
 assert without_backward.at_end["saved activations"] == 8 * MiB
-assert "nodes pile up" in repr(with_backward)
+assert "in main memory" in repr(with_backward)
 assert [round(each.peak / MiB) for each in (plain, checkpointed)] == [13, 10]
 assert accumulated.at_peak["saved activations"] <= 2 * MiB
 assert round(mixed.at_end["saved activations"] / MiB, 1) == 5.4
