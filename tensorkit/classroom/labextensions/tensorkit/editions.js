@@ -13,7 +13,7 @@ export async function announceEditions(app, context) {
   const beside = (await namesIn(app, folder)).filter((each) => each !== lessonOf(each));
 
   async function isCurrent(file) {
-    const { content } = await app.serviceManager.contents.get(pathIn(folder, file));
+    const { content } = await app.serviceManager.contents.get(pathIn(folder, file), { content: true });
     return content.metadata.tensorkit?.edition === CURRENT[lessonOf(file)];
   }
 

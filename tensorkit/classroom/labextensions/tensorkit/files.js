@@ -8,7 +8,7 @@ export const pathIn = (folder, name) => (folder ? `${folder}/${name}` : name);
 export const isWithin = (path, folder) => path.startsWith(pathIn(folder, ""));
 
 export async function namesIn(app, folder) {
-  const { content } = await app.serviceManager.contents.get(folder);
+  const { content } = await app.serviceManager.contents.get(folder, { content: true });
   return content.map((file) => file.name);
 }
 
