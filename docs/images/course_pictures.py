@@ -5,8 +5,9 @@ from pathlib import Path
 import nbformat
 
 LESSON = nbformat.read(Path(__file__).parents[2] / "notebooks/27-a-tiny-gpt.ipynb", as_version=4)
-CELLS = {cell.id: cell.source for cell in LESSON.cells}
-TRAINING = ("imports", "settings", "stories", "attention-class", "gpt-class", "model-picture", "generate", "train")
+CELLS = {cell.id: cell.source for cell in LESSON.cells if cell.cell_type == "code"}
+NAMES = list(CELLS)
+TRAINING = NAMES[: NAMES.index("train") + 1]
 
 SETUP = "\n".join(CELLS[name] for name in TRAINING)
 
