@@ -61,7 +61,7 @@ def _batches(torch: Any) -> list[tuple[Any, Any, Tensor, Tensor, int]]:
 @exercise(
     inputs=_batches,
     hints=[
-        "Begin with an empty list. Each iteration clears, computes the loss, calls `backward()` and steps.",
+        "Begin with an empty list. Each iteration has `zero_grad()`, the loss, `backward()` and `step()`.",
         "The loss is `F.cross_entropy(model(images), labels)`. Append `loss.item()` at every iteration.",
     ],
 )
@@ -87,7 +87,7 @@ def _(model: Any, optimizer: Any, images: Tensor, labels: Tensor, iterations: in
     return losses
 
 
-@overfit.mistake("The weights never move. Call `backward()` and then `step()`, and do not clear between them.")
+@overfit.mistake("The weights never move. Call `backward()` and then `step()`, with no `zero_grad()` between.")
 def _(model: Any, optimizer: Any, images: Tensor, labels: Tensor, iterations: int) -> Any:
     return [torch.nn.functional.cross_entropy(model(images), labels).item() for _ in range(iterations)]
 
@@ -184,6 +184,13 @@ def _(weight: Tensor, optimizer: Any) -> Any:
     before = weight.clone()
     optimizer.step()
     return ((weight - before).norm() / weight.norm()).item()
+
+
+@update_ratio.mistake("That is how much the norm changed. Subtract the weights first, and take the norm of that.")
+def _(weight: Tensor, optimizer: Any) -> Any:
+    before = weight.clone()
+    optimizer.step()
+    return ((weight.norm() - before.norm()) / before.norm()).item()
 
 
 @update_ratio.mistake("That is the size of the update. Divide it by the size of the weight.")
