@@ -8,6 +8,7 @@ const { loadPyodide } = await import(pathToFileURL(join(cache, "runtime/pyodide.
 const pyodide = await loadPyodide({ env: { COLUMNS: "120", HOME: "/tmp" } });
 pyodide.mountNodeFS("/project", project);
 pyodide.mountNodeFS("/cache", cache);
+pyodide.mountNodeFS(pyodide.runPython("import site; site.getsitepackages()[0]"), join(cache, "packages"));
 pyodide.globals.set("words", pyodide.toPy(words));
 process.exitCode = pyodide.runPython(`
 import os, sys
@@ -15,7 +16,7 @@ import os, sys
 sys.dont_write_bytecode, sys.pycache_prefix = False, "/cache/bytecode"
 os.mkdir("/own")
 os.symlink("/project/widgets", "/own/tensorkit_widgets")
-sys.path[:0] = ["/project", "/project/tests", "/own", "/cache/packages"]
+sys.path[:0] = ["/project", "/project/tests", "/own"]
 os.chdir("/project")
 
 import pytest

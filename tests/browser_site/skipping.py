@@ -6,16 +6,20 @@ import re
 import pytest
 
 PACKAGES = "torch|ml_dtypes|matplotlib|PIL|psutil|pandas|scipy|sklearn|nbformat|nbclient|jupyter\\w*|grimp|mypy"
-LACKS = re.compile(
-    rf"No module named '({PACKAGES})['.]|emscripten does not support (processes)|can't start new (thread)"
-)
+LACKS = {
+    rf"No module named '({PACKAGES})['.]": r"needs \1",
+    "emscripten does not support processes": "needs a process",
+    "can't start new thread": "needs a thread",
+    "array is too big; `arr.size": "needs a NumPy view of more than 2 GiB",
+}
 skipped = collections.Counter()
 
 
 def _skip_if_lacking(report):
     errors = "\n".join(line for line in report.longreprtext.splitlines() if line.lstrip(" |").startswith(("E ", "Mod")))
-    if report.failed and (found := LACKS.search(errors)):
-        report.outcome, report.longrepr = "skipped", (report.nodeid, 0, f"Skipped: needs {found[found.lastindex]}")
+    for pattern, reason in LACKS.items():
+        if report.failed and (found := re.search(pattern, errors)):
+            report.outcome, report.longrepr = "skipped", (report.nodeid, 0, f"Skipped: {found.expand(reason)}")
     if report.skipped and isinstance(report.longrepr, tuple):
         skipped[report.longrepr[2].removeprefix("Skipped: ")] += 1
     return report

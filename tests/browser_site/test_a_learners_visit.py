@@ -92,11 +92,13 @@ def test_an_edit_in_a_picture_reaches_the_tensor(tour):
         ("import nmupy", "ModuleNotFoundError"),
         ("torch.ones(30000, 30000)", "That is 3.35 GiB, more than this machine has for one tensor in a browser"),
         ("torch.tensor([[1.0, 2.0]]).argmax(1).dtype", "torch.int64"),
+        ("%%trace\na = np.ones(3)", "a reads storage A.\n"),
+        ("y = torch.ones(1, requires_grad=True)\nfor _ in range(3000):\n    y = y + 1\ndel y\n'Freed'", "Freed"),
         ("open('marks.csv', encoding='utf-8').read()", "'3,4'"),
     ],
 )
-def test_a_cell_says_what_it_cannot_do(tour, source, shown):
-    assert shown in tour.run(source)
+def test_a_cell_works_or_says_why_it_cannot(tour, source, shown):
+    assert shown in tour.run(source) + "\n"
 
 
 def test_run_all_goes_on_after_a_note_or_an_error_that_is_meant_and_stops_at_another(tour):
@@ -156,7 +158,7 @@ def test_the_work_goes_to_a_laptop_and_to_the_instructor_and_comes_back(tour, tm
     assert read(laptop / TOUR.name).metadata.kernelspec.name == "python3"
     capsys.readouterr()
     main(["report", str(work)])
-    assert "row_shares" in capsys.readouterr().out
+    assert " 1/" in capsys.readouterr().out  # One of the tour's exercises is right.
 
     lesson = read(laptop / "05-views-and-copies.ipynb")
     lesson.cells.append(nbformat.v4.new_code_cell("on_the_laptop = 'é ✓'"))

@@ -122,6 +122,7 @@ function renderRestore({ model, el }) {
       throw new Error(NO_EXTENSION);
     }
     await saveFirst();
+    extension()?.hold?.();
     const replies = [];
     // The newest goes last, so that it is the one that ends up under a lesson's name.
     for (const file of files.sort((a, b) => a.lastModified - b.lastModified)) {

@@ -8,7 +8,7 @@ const { loadPyodide } = await import(pathToFileURL(join(runtime, "pyodide.mjs"))
 const pyodide = await loadPyodide({ env: { PYTHONNODEBUGRANGES: "1" } }); // Columns take room, and only underline.
 pyodide.mountNodeFS("/wheels", folder);
 pyodide.runPython(String.raw`
-import re
+import re, sysconfig
 from pathlib import Path
 from py_compile import PycInvalidationMode, compile
 
@@ -23,7 +23,7 @@ unchecked = PycInvalidationMode.UNCHECKED_HASH  # Unpacking a wheel changes the 
 for wheel in Path("/wheels").iterdir():
     is_read_by_learners = wheel.name.startswith("tensorkit-")
     for source in sorted(wheel.rglob("*.py")):
-        name = str(source.relative_to(wheel))
+        name = f"{sysconfig.get_path('purelib')}/{source.relative_to(wheel)}"  # So it is not taken for a learner's.
         if seldom_used.search(name):
             continue
         if is_read_by_learners:

@@ -7,9 +7,11 @@ import { notify } from "./notify.js";
 import { OpenDocument } from "./open_document.js";
 
 const PAUSE = 2000; // Milliseconds between looks at the open documents.
+const LONGEST_HOLD = 60_000; // In case the kernel never answers.
 
 function activate(app) {
   const documents = new Map(); // By JupyterLab's `context`, which all the views of one file share.
+  let heldUntil = 0;
   const all = () => [...documents.values()];
   const guarded = () => all().filter((each) => each.isGuarded);
   const browserTabs = new BrowserTabs(app, { saveAll, refreshAll });
@@ -48,6 +50,7 @@ function activate(app) {
 
   async function keepUp() {
     findDocuments();
+    if (Date.now() < heldUntil) return;
     const isAutosaving = app.commands.isToggled("docmanager:toggle-autosave");
     const toSave = guarded().filter((each) => isAutosaving && each.isEdited && !each.hasFailedToSave);
     await Promise.allSettled(toSave.map((each) => each.refresh().then(() => each.isEdited && each.save())));
@@ -69,7 +72,12 @@ function activate(app) {
       const folder = folderOf(panel?.context?.path ?? "");
       return [...(await saveAll(folder)), ...(await browserTabs.saveAll(folder))];
     },
-    refreshAll: () => Promise.all([refreshAll(), browserTabs.refreshAll()]),
+    // A slow restore may replace the button's own notebook. If that reloaded at once, the outcome would be lost.
+    hold: () => (heldUntil = Date.now() + LONGEST_HOLD),
+    refreshAll() {
+      heldUntil = 0;
+      return Promise.all([refreshAll(), browserTabs.refreshAll()]);
+    },
     notify: (message, type) => notify(app, message, { type }),
   };
 }

@@ -73,7 +73,7 @@ export class Loading {
 function makeCard() {
   const card = Object.assign(document.createElement("div"), { id: "tensorkit-loading" });
   card.innerHTML = `<div>Downloading Python…</div><progress max="100" aria-label="Loading Python"></progress>`;
-  card.style.cssText = `position: fixed; right: 24px; bottom: 40px; z-index: 100; width: 300px; padding: 12px;
+  card.style.cssText = `position: fixed; left: 48px; bottom: 40px; z-index: 100; width: 300px; padding: 12px;
     border: 1px solid var(--jp-border-color1); border-radius: 6px; box-shadow: var(--jp-elevation-z4);
     background: var(--jp-layout-color1); color: var(--jp-ui-font-color1); font: 13px var(--jp-ui-font-family)`;
   card.lastChild.style.cssText = "width: 100%; margin-top: 6px";
