@@ -4,7 +4,7 @@ from ...recording.run import Update
 from ...wording import counted
 from ..evidence import Evidence, first, last
 from ..findings import Finding, Places, finding
-from ..lessons import LEARNING_RATE
+from ..lessons import SCHEDULES
 from ..phrases import on
 from ..rates import rate_by_hand
 from ..source_lines import changes_of_rate
@@ -74,6 +74,6 @@ def _finding(evidence: Evidence, update: Update, rates: list[float], start: int,
         "learning-rate-vanishes",
         f"{what} With such a rate, updates change next to nothing.",
         fix,
-        LEARNING_RATE.as_nearest(),
+        SCHEDULES,
         [*places, (optimizer.made if optimizer else None, "sets the first rate"), (update, "uses the rate")],
     )
