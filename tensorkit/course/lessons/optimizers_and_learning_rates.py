@@ -171,6 +171,12 @@ def _(gradients: list[Tensor], max_norm: float) -> list[Tensor]:
     return [grad * max_norm / max(sum(each.norm().item() for each in gradients), max_norm) for grad in gradients]
 
 
+@clip.mistake("Gradients that are all 0 have a norm of 0. Divide only when the norm is above `max_norm`.")
+def _(gradients: list[Tensor], max_norm: float) -> list[Tensor]:
+    norm = math.sqrt(sum(grad.square().sum() for grad in gradients))
+    return [grad * min(1, max_norm / norm) for grad in gradients]
+
+
 def _sweeps(torch: Any) -> list[tuple[Any, Any, list[float]]]:
     def make_model() -> Any:
         model = torch.nn.Linear(1, 1, bias=False)

@@ -45,6 +45,11 @@ def _(model: Any) -> int:
     return sum((16 if p.requires_grad else 4) * p.numel() for p in model.parameters())
 
 
+@adam_bytes.mistake("16 bytes is right only for a float32 parameter that is not frozen.")
+def _(model: Any) -> int:
+    return sum(16 * p.numel() for p in model.parameters())
+
+
 @adam_bytes.mistake("Count four tensors for a trained parameter: itself, its gradient, and Adam's two averages.")
 def _(model: Any) -> int:
     return sum((3 if p.requires_grad else 1) * p.numel() * p.element_size() for p in model.parameters())
@@ -56,13 +61,20 @@ def _batches_to_split(torch: Any) -> list[tuple[Any, Any, Tensor, Tensor, int]]:
 
         def __init__(self, size: int) -> None:
             super().__init__(2, 3)
-            self.size = size
-            self.register_buffer("got_too_many_examples", torch.tensor(False))
+            self.size, self.awaiting_backward = size, 0
+            self.register_buffer("kept_too_many_examples", torch.tensor(False))
 
         def forward(self, x: Tensor) -> Any:
-            if len(x) > self.size:
-                self.got_too_many_examples.fill_(True)
-            return super().forward(x)
+            output = super().forward(x)
+            if self.awaiting_backward + len(x) > self.size:
+                self.kept_too_many_examples.fill_(True)
+            if output.requires_grad:
+                self.awaiting_backward += len(x)
+                output.register_hook(self.note_backward)
+            return output
+
+        def note_backward(self, grad: Tensor) -> None:
+            self.awaiting_backward -= len(grad)
 
     calls = []
     for count, size in [(4, 2), (5, 3)]:
@@ -120,15 +132,33 @@ def _(model: Any, optimizer: Any, x: Tensor, labels: Tensor, size: int) -> None:
     optimizer.step()
 
 
-@accumulated_step.mistake("The step is right, but it saves no memory. Give the model at most `size` examples at once.")
+@accumulated_step.mistake("The step is right, but it saves no memory. Call `backward()` on each micro-batch in turn.")
 def _(model: Any, optimizer: Any, x: Tensor, labels: Tensor, size: int) -> None:
     optimizer.zero_grad()
     torch.nn.functional.cross_entropy(model(x), labels).backward()
     optimizer.step()
 
 
+def _inferences(torch: Any) -> list[tuple[Any, Tensor]]:
+    class WatchedLinear(torch.nn.Linear):  # type: ignore[misc]
+        """Casting or detaching afterward gives the same result. So this layer notes how it ran, in buffers."""
+
+        def __init__(self, in_features: int, out_features: int) -> None:
+            super().__init__(in_features, out_features)
+            self.register_buffer("recorded_a_graph", torch.tensor(False))
+            self.register_buffer("ran_in_float32", torch.tensor(False))
+
+        def forward(self, x: Tensor) -> Any:
+            output = super().forward(x)
+            self.recorded_a_graph.fill_(output.requires_grad)
+            self.ran_in_float32.fill_(output.dtype == torch.float32)
+            return output
+
+    return [(WatchedLinear(3, 2).eval(), mixed(torch, 2, 3)), (WatchedLinear(1, 3).eval(), mixed(torch, 4, 1))]
+
+
 @exercise(
-    inputs=lambda torch: [(torch.nn.Linear(3, 2), mixed(torch, 2, 3)), (torch.nn.Linear(1, 3), mixed(torch, 4, 1))],
+    inputs=_inferences,
     hints=[
         "You need two context managers. One `with` can take both, with a comma between them.",
         'They are `torch.no_grad()` and `torch.autocast("cpu", dtype=torch.bfloat16)`.',
@@ -149,6 +179,18 @@ def _(model: Any, x: Tensor) -> Any:
 def _(model: Any, x: Tensor) -> Any:
     with torch.no_grad():
         return model(x)
+
+
+@infer.mistake("`detach()` comes too late: the activations have already been saved. Use `torch.no_grad()`.")
+def _(model: Any, x: Tensor) -> Any:
+    with torch.autocast("cpu", dtype=torch.bfloat16):
+        return model(x).detach()
+
+
+@infer.mistake("That computes in float32, and casts only the result. Run the model under `torch.autocast`.")
+def _(model: Any, x: Tensor) -> Any:
+    with torch.no_grad():
+        return model(x).to(torch.bfloat16)
 
 
 @infer.mistake("Casting a module changes it in place, and its weights lose their digits for good. Use autocast.")
@@ -202,7 +244,7 @@ def _evaluations(torch: Any) -> list[tuple[Any, list[tuple[Tensor, Tensor]]]]:
             return super().forward(x)
 
     batches = [(mixed(torch, count, 2), torch.arange(count) % 3) for count in (3, 4, 1, 2)]
-    return [(WatchedLinear(), batches), (WatchedLinear(), batches[:3])]
+    return [(WatchedLinear().eval(), batches), (WatchedLinear().eval(), batches[:3])]
 
 
 @exercise(

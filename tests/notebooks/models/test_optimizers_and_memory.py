@@ -53,6 +53,12 @@ optimizer = torch.optim.Adam(model.parameters(), lr=0.1)
 assert train(model, optimizer, make_scheduler(optimizer, 20, 200), 200) < at_constant_rate / 2
 assert not scheduled.findings
 
+def dead_at_the_end(report):
+    progress = report._run.progress
+    return progress.samples[-1].layers[progress.layers[0]].stuck
+
+assert dead_at_the_end(constant) > 0.5 > dead_at_the_end(scheduled)
+
 assert curve.history["unclipped"][3] > 3 * curve.history["unclipped"][2]
 assert curve.history["clipped"][3] < 1.2 * curve.history["clipped"][2]
 """
