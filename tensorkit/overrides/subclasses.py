@@ -9,7 +9,14 @@ from typing import Any, TypeVar
 
 from ..core.tensor import Tensor
 from . import heard
-from .dispatch import Function, disabled_torch_function, in_use, overrides, subclasses_disabled
+from .dispatch import (
+    Function,
+    disabled_torch_function,
+    in_use,
+    overrides,
+    refuse_pytorchs_function,
+    subclasses_disabled,
+)
 from .members import Property, begin_use
 
 Subclass = TypeVar("Subclass", bound=Tensor)
@@ -63,6 +70,7 @@ class SubclassMethods:
     @classmethod
     def __torch_function__(cls: Any, func: Function, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         """Run the call as for plain tensors, and give its results this class. Override it to do anything else."""
+        refuse_pytorchs_function(func)
         if not all(issubclass(cls, each) for each in types):
             return NotImplemented  # Of two unrelated classes, neither has the better claim.
         with subclasses_disabled():

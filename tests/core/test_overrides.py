@@ -233,3 +233,13 @@ def test_a_subclass_does_not_hide_why_values_left_the_gpu(monkeypatch):
     monkeypatch.setattr(scalars, "values_on", lambda _, tensor, cause: causes.append(cause) or tensor._array)
     x = tensorkit.ones(1).as_subclass(type("Image", (tensorkit.Tensor,), {}))
     assert (x.tolist(), x.item(), causes) == ([1.0], 1.0, ["tolist", "item"])
+
+
+@pytest.mark.parametrize("kind", [tensorkit.Tensor, tensorkit.nn.Parameter])
+@pytest.mark.parametrize(
+    "code", ["torch.sin(ours)", "torch.nn.functional.relu(ours)", "theirs + ours", "ours + theirs", "theirs.mm(ours)"]
+)
+def test_pytorch_is_told_that_it_cannot_take_our_tensors(code, kind):
+    torch = pytorch()
+    with pytest.raises(RuntimeError, match="the two libraries cannot be mixed"):
+        eval(code, {"torch": torch, "ours": kind(tensorkit.ones(2, 2)), "theirs": torch.ones(2, 2)})
