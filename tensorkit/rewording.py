@@ -45,7 +45,9 @@ def for_learner(error: Exception, function: Callable[..., Any], args: Any, kwarg
         )
     if isinstance(error, TypeError) and str(error).startswith("argument '"):
         error = TypeError(f"{_name(function)}(): {error}")
-    if isinstance(error, TypeError | IndexError) and foreign.has_gpu_array([*args, *kwargs.values()]):
+    if foreign.has_pytorch_tensor([*args, *kwargs.values()]):
+        error = type(error)(f"tensorkit's {_name(function)} was given a PyTorch tensor.\n{foreign.CANNOT_MIX}")
+    elif isinstance(error, TypeError | IndexError) and foreign.has_gpu_array([*args, *kwargs.values()]):
         error = type(error)(f"{str(error).splitlines()[0]}\n{foreign.FROM_DLPACK}")
     return error.with_traceback(None)
 

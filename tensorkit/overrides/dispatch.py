@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeAlias
 
 from ..core.tensor import Tensor
+from ..devices.foreign import CANNOT_MIX, is_from_pytorch
 from . import heard
 
 Function: TypeAlias = Callable[..., Any]
@@ -46,20 +47,11 @@ def is_mode_enabled() -> bool:
     return bool(state.modes) and state.modes_enabled
 
 
-def _is_pytorchs(func: Function) -> bool:
-    owner = getattr(func, "__objclass__", func)  # A built-in method has no module, but its class has.
-    return str(getattr(owner, "__module__", "")).partition(".")[0] == "torch"
-
-
 def refuse_pytorchs_function(func: Function) -> None:
     """PyTorch offers its calls to anything with a `__torch_function__`, and would offer them again without end."""
-    if _is_pytorchs(func):
+    if is_from_pytorch(func):
         # An operator would swallow a TypeError, and this message with it.
-        raise RuntimeError(
-            f"PyTorch's {func.__name__} was given a tensorkit tensor, and the two libraries cannot be mixed.\n"
-            "Import torch, nn and F from the same one, and restart the kernel if you have changed those imports.\n"
-            "To carry values across, use torch.from_numpy(x.detach().numpy())."
-        )
+        raise RuntimeError(f"PyTorch's {func.__name__} was given a tensorkit tensor.\n{CANNOT_MIX}")
 
 
 def disabled_torch_function(func: Function, types: Any, args: Any = (), kwargs: Any = None) -> Any:
@@ -72,7 +64,7 @@ def disabled_torch_function(func: Function, types: Any, args: Any = (), kwargs: 
 def overrides(kind: type) -> bool:
     """Whether instances of this type get a say in the calls that they are passed to."""
     method = getattr(kind, "__torch_function__", disabled_torch_function)
-    return kind is not Tensor and method is not disabled_torch_function and not _is_pytorchs(method)
+    return kind is not Tensor and method is not disabled_torch_function and not is_from_pytorch(method)
 
 
 def overriders_among(arguments: Iterable[Any]) -> list[Any]:

@@ -80,7 +80,7 @@ def _(scores: Tensor, is_padding: Tensor) -> Tensor:
     return scores.masked_fill(is_padding.unsqueeze(1), 0).softmax(dim=-1)
 
 
-@padded_weights.mistake("Those rows no longer add up to 1. Mask the scores first, and take the softmax afterwards.")
+@padded_weights.mistake("Those rows no longer add up to 1. Mask the scores first, and take the softmax afterward.")
 def _(scores: Tensor, is_padding: Tensor) -> Tensor:
     return scores.softmax(dim=-1).masked_fill(is_padding.unsqueeze(1), 0)
 

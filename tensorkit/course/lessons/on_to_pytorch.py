@@ -77,7 +77,7 @@ def _(layer: Any, table: Tensor) -> Tensor:
     return torch.nn.functional.cross_entropy(layer(table[:, :-1].float()), table[:, -1])
 
 
-@loss_of.mistake("The features are right. But labels are whole numbers, so they need `long()`, not `float()`.")
+@loss_of.mistake("The features are right. But labels are integers, so they need `long()`, not `float()`.")
 def _(layer: Any, table: Tensor) -> Tensor:
     return torch.nn.functional.cross_entropy(layer(table[:, :-1].float()), table[:, -1].float())
 
