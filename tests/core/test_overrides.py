@@ -241,11 +241,11 @@ def test_a_subclass_does_not_hide_why_values_left_the_gpu(monkeypatch):
 )
 def test_pytorch_is_told_that_it_cannot_take_our_tensors(code, kind):
     torch = pytorch()
-    with pytest.raises(RuntimeError, match="PyTorch's .* was given a tensorkit tensor"):
+    with pytest.raises(RuntimeError, match=r"PyTorch's .* was given a tensorkit tensor"):
         eval(code, {"torch": torch, "ours": kind(tensorkit.ones(2, 2)), "theirs": torch.ones(2, 2)})
 
 
 @pytest.mark.parametrize("code", ["torch.sin(x)", "torch.nn.Linear(2, 2)(x)", "torch.cat([x, x])", "torch.tensor(x)"])
 def test_we_say_that_we_cannot_take_pytorchs_tensors(code):
-    with pytest.raises((TypeError, RuntimeError), match="tensorkit's .* was given a PyTorch tensor"):
+    with pytest.raises((TypeError, RuntimeError), match=r"tensorkit's .* was given a PyTorch tensor"):
         eval(code, {"torch": tensorkit, "x": pytorch().ones(2, 2)})
