@@ -14,12 +14,19 @@ from pathlib import Path
 import nbformat
 from browser import lab
 from browser_site.hosting import Host, SiteNotebook, learners_browser
-from notebooks.running import code_cells, comparable, read
+from notebooks.running import code_cells, comparable, errors, read
 
 from tensorkit.course.lesson_files import find_lesson, lesson_paths
 from tensorkit.course.save_hook import drop_widget_references
 
 CANNOT_RUN = "tensorkit-cannot-run"
+# These show NumPy's default integers, which have 32 bits in a browser. Only their errors are compared.
+SHOW_NUMPY_INTEGERS = {
+    "08-sharing-with-numpy": {
+        "experiment", "trace-experiment", "ways-in-picture", "views-picture", "backwards-picture", "backwards-error",
+        "two-cures",
+    }
+}  # fmt: skip
 
 
 def as_stored(content):
@@ -28,8 +35,8 @@ def as_stored(content):
     return nbformat.reads(json.dumps(content), as_version=4)
 
 
-def differences(ran, stored):
-    """Gives the ids of the cells that said that they cannot run, and how each other cell differs, by its id."""
+def differences(ran, stored, with_32_bits=()):
+    """Gives the ids of the cells that have a known reason to differ, and how each other cell differs, by its id."""
     excused, different = [], {}
     for cell, original in zip(code_cells(ran), code_cells(stored), strict=True):
         shown, expected = comparable(cell), comparable(original)
@@ -37,6 +44,8 @@ def differences(ran, stored):
             excused.append(cell.id)
         elif cell.execution_count is None:
             different[cell.id] = "It was not run."
+        elif cell.id in with_32_bits and errors(cell) == errors(original):
+            excused.append(cell.id)
         elif shown != expected:
             different[cell.id] = _first_difference(expected, shown)
     return excused, different
@@ -61,11 +70,11 @@ def main():
             ran = as_stored(notebook.run_all().content())
             seconds = time.monotonic() - start
             notebook.close()
-            excused, different = differences(ran, read(lesson))
+            excused, different = differences(ran, read(lesson), SHOW_NUMPY_INTEGERS.get(lesson.stem, ()))
             same = len(code_cells(ran)) - len(excused) - len(different)
             print(f"{lesson.stem}: {same} the same, {len(different)} different, in {seconds:.0f} s", flush=True)
             if excused:
-                print(f"  These say what they cannot do here: {', '.join(excused)}")
+                print(f"  These say what they cannot do, or show NumPy's int32: {', '.join(excused)}")
             for name, difference in different.items():
                 print(f"  {name}:", *difference.splitlines(), sep="\n    ")
             has_failed |= bool(different)

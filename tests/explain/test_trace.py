@@ -230,8 +230,12 @@ def test_nothing_is_kept_alive(lib):
 
 
 def test_numpy_can_still_resize():
-    scope = {"np": np}
-    trace("a = np.ones(2)\nb = a + 1\na.resize(4)", scope)
+    source, scope = "a = np.ones(2)\nb = a + 1\na.resize(4)", {"np": np}
+    try:
+        exec(source, dict(scope))
+    except ValueError:
+        pytest.skip("This NumPy resizes no global variable, even with no trace")
+    trace(source, scope)
     assert scope["a"].tolist() == [1, 1, 0, 0]
 
 

@@ -68,9 +68,9 @@ class NoPlot(ModuleType):
             raise AttributeError(name)
         return NoPlot(name)
 
-    def __call__(self, *_: Any, **__: Any) -> Self:
+    def __call__(self, *_: Any, **__: Any) -> Self | None:
         say(NO_PLOTS)
-        return self
+        return None if self.__name__ == "show" else self
 
     def __setitem__(self, _key: object, _value: object) -> None:
         """As in `plt.rcParams[...] = ...`."""
@@ -79,5 +79,5 @@ class NoPlot(ModuleType):
         say(NO_PLOTS)
         raise CannotRunHere("What comes next needs that plot.")
 
-    def _ipython_display_(self) -> None:
-        say(NO_PLOTS)
+    def __repr__(self) -> str:
+        return "<no plot>"
