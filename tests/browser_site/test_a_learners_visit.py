@@ -168,6 +168,7 @@ def test_the_work_goes_to_a_laptop_and_to_the_instructor_and_comes_back(tour, tm
     tour.output_of(position)
     choose(tour, tour.cell(position), tmp_path / "back.zip")
     expect(tour.page.get_by_text("from back.zip")).to_be_visible()
+    assert tour.page.evaluate("jupyterapp.shell.currentWidget.context.path") == TOUR.name
     restored = tour.page.evaluate(
         "jupyterapp.serviceManager.contents.get('05-views-and-copies.ipynb', {content: true})"
     )

@@ -188,7 +188,7 @@ def test_a_sort_that_runs_out_of_memory_says_so(code, simulated):
         ("(x := a([1.0]), x.fill(-0.0))[0]", "[0.0]"),
         ("a(-0.0)", "0.0"),
         ("cupy.linalg.inv(a([[0.0]]))", "[[0.0]]"),
-        ("cupy.add.at(a([1]), a([0]), a([1]))", "TypeError"),
+        ("cupy.add.at(a([1], 'int64'), a([0]), a([1]))", "TypeError"),
         ("cupy.bincount(a([], 'int64'))", "ValueError"),
         ("cupy.unique(a([[True]]), axis=0)", "NotImplementedError"),
     ],

@@ -155,6 +155,8 @@ def test_only_a_real_gpu_gives_timings(gpu):
 
 @pytest.mark.parametrize("name", [name for name in torch.cuda.__all__ if not name.endswith("Error")])
 def test_docstring_example(name, simulated):
+    if name == "BFloat16Tensor":
+        pytest.importorskip("ml_dtypes")
     text = getattr(torch.cuda, name).__doc__
     failed, tried = doctest.DocTestRunner().run(
         doctest.DocTestParser().get_doctest(text, dict(vars(torch)), name, None, 0)

@@ -5,6 +5,7 @@ import { addressOf, config } from "./config.js";
 import { folderOf, nameOf, pathIn } from "../tensorkit/files.js";
 
 const WIDGET_REFERENCE = "application/vnd.jupyter.widget-view+json";
+const KEPT_COPY = /-before-(restore|reset)(-\d+)?(\.[^./]*)?$/;
 const editionOf = (notebook) => notebook?.metadata?.tensorkit?.edition;
 
 export function lookAfterFiles(app) {
@@ -20,8 +21,13 @@ export function lookAfterFiles(app) {
     return save(path, file);
   };
 
-  // Python writes a draft and renames it. JupyterLite chose a type by the draft's name, and would keep that.
   contents.rename = async (from, to) => {
+    // A restore moves a file aside and puts another in its place. An open tab would follow the move, so it is a copy.
+    if (KEPT_COPY.test(to)) {
+      const { type, format, content } = await get(from, { content: true });
+      if (type !== "directory") return save(to, { type, format, content });
+    }
+    // Python writes a draft and renames it. JupyterLite chose a type by the draft's name, and would keep that.
     const file = await rename(from, to);
     if (!to.endsWith(".ipynb") || file.type !== "file") return file;
     const asNotebook = ({ content }) => save(to, { type: "notebook", format: "json", content });
