@@ -3,7 +3,7 @@
     PYTHONPATH=tests python benchmarks/diagnoses.py [FOLDER...]
 
 A language model that had not read the checks wrote and marked the programs in training_programs/held_out.
-Those in training_programs/short were written along with the checks.
+The checks were written to fit those in training_programs/short and tests/diagnosis/programs.
 Any finding on a sound or a repaired program is a false alarm.
 """
 
@@ -15,6 +15,9 @@ import torch
 from diagnosis.marked import diagnosed, read_programs
 
 import tensorkit
+
+ROOT = Path(__file__).parents[1]
+FOLDERS = [*sorted((ROOT / "benchmarks/training_programs").iterdir()), ROOT / "tests/diagnosis/programs"]
 
 
 def score(folder: Path, library, scratch: Path) -> str:
@@ -34,7 +37,7 @@ def score(folder: Path, library, scratch: Path) -> str:
 
 
 def main() -> None:
-    folders = [Path(each) for each in sys.argv[1:]] or sorted(Path(__file__).with_name("training_programs").iterdir())
+    folders = [Path(each) for each in sys.argv[1:]] or FOLDERS
     for folder in folders:
         for library in torch, tensorkit:
             with tempfile.TemporaryDirectory() as scratch:

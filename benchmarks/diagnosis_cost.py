@@ -2,13 +2,12 @@
 
     python benchmarks/diagnosis_cost.py
 
-The time of a diagnosed run includes its checks. Each ratio is the median of five pairs of runs, on one thread.
+The time of a diagnosed run includes its checks. Each time is CPU time on one thread, and the best of five runs.
 """
 
 import contextlib
 import gc
 import os
-import statistics
 import time
 import tracemalloc
 
@@ -64,14 +63,17 @@ def mib_kept(train, torch, steps):
 
 
 def main():
-    print(f"| Loop | Library | {STEPS:,} steps alone | Diagnosed | Peak at 1,000 steps | At {STEPS:,} | At 100,000 |")
+    print(
+        f"| Loop | Library | {STEPS:,} steps alone | Diagnosed | Peak at 1,000 steps | At {STEPS:,} | At {4 * STEPS:,} |"
+    )
     print("|---|---|--:|--:|--:|--:|--:|")
     for title, train in ("64→48→10 with SGD, batch 32", with_modules), ("64→48→1, updated by hand", by_hand):
         for torch in pytorch, tensorkit:
             train(torch, 10)
             pairs = [(seconds(train, torch, False), seconds(train, torch, True)) for _ in range(5)]
-            alone, ratio = statistics.median(a for a, _ in pairs), statistics.median(b / a for a, b in pairs)
-            peaks = " | ".join(f"{mib_kept(train, torch, steps):.1f} MiB" for steps in (1000, STEPS, 100_000))
+            alone = min(pair[0] for pair in pairs)
+            ratio = min(pair[1] for pair in pairs) / alone
+            peaks = " | ".join(f"{mib_kept(train, torch, steps):.1f} MiB" for steps in (1000, STEPS, 4 * STEPS))
             print(f"| {title} | {torch.__name__} | {alone:.1f} s | {ratio:.2f} | {peaks} |", flush=True)
 
 

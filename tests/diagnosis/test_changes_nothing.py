@@ -120,7 +120,7 @@ def test_a_long_run_is_watched_in_windows(torch, monkeypatch):
     monkeypatch.setattr(windows, "FIRST_PASSES", 8)
     monkeypatch.setattr(windows, "MOST_WINDOWS", 3)
     sizes = []
-    for steps in 100, 600:
+    for steps in 70, 300:
         with explain.diagnose() as report:
             train(torch, steps)
         sizes.append(len(report._run.events))

@@ -5,6 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from ...core.tensor import Tensor
+from ...devices import CPU
+
 SAMPLE = 64  # elements
 
 RECTIFIERS = {"relu", "relu_", "relu6"}
@@ -25,7 +28,17 @@ def _numbers(tensor: Any) -> Any:
     return tensor.coalesce().values() if tensor.is_sparse else tensor
 
 
+def _host_array(tensor: Any) -> Any:
+    """The array of one of our own tensors on the CPU, or None. NumPy reads it ten times faster than we do."""
+    if isinstance(tensor, Tensor) and tensor._backend is CPU:
+        array = tensor._array
+        return array if array.size and array.dtype.kind in "fiub" else None
+    return None
+
+
 def extremes(tensor: Any) -> tuple[float, float]:
+    if (array := _host_array(tensor)) is not None:
+        return float(array.min()), float(array.max())
     try:
         if (numbers := _numbers(tensor)) is None:
             return 0.0, 0.0
@@ -44,6 +57,10 @@ def largest(tensors: Any) -> float:
 def root_mean_square(tensor: Any) -> float | None:
     if tensor is None:
         return None
+    if (array := _host_array(tensor)) is not None:
+        wide = array.astype(np.float64)
+        with np.errstate(all="ignore"):
+            return math.sqrt(np.vdot(wide, wide) / wide.size)
     if (numbers := _numbers(tensor)) is None:
         return 0.0
     # In float32 the squares of a vanishing gradient would round to 0, and those of an exploding one overflow.
@@ -52,7 +69,8 @@ def root_mean_square(tensor: Any) -> float | None:
 
 
 def sample(tensor: Any) -> tuple[float, ...]:
-    if (numbers := _numbers(tensor)) is None:
+    numbers = _host_array(tensor)
+    if numbers is None and (numbers := _numbers(tensor)) is None:
         return ()
     step = max(1, tensor.numel() // SAMPLE) | 1  # An even step could stay in one column.
     return tuple(numbers.reshape(-1)[::step].tolist())
