@@ -2,23 +2,24 @@
 
     python benchmarks/diagnosis_cost.py
 
-The time of a diagnosed run includes its checks. Each time is CPU time on one thread, and the best of five runs.
+The time is CPU time on one thread, and includes the checks. A plain and a diagnosed run keep in step, 100 steps at a time,
+in two processes, so that a busy machine slows both alike. Each ratio is the median of three such pairs.
 """
 
 import contextlib
 import gc
+import importlib
+import multiprocessing
 import os
+import statistics
 import time
 import tracemalloc
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before NumPy and PyTorch start
 
-import torch as pytorch
-
-import tensorkit
 from tensorkit import explain
 
-STEPS = 10_000
+STEPS, STRIDE = 10_000, 100
 
 
 def with_modules(torch, steps):
@@ -30,6 +31,7 @@ def with_modules(torch, steps):
         optimizer.zero_grad()
         nn.functional.cross_entropy(model(x), y).backward()
         optimizer.step()
+        yield
 
 
 def by_hand(torch, steps):
@@ -41,21 +43,45 @@ def by_hand(torch, steps):
             for each in weights:
                 each -= 0.01 * each.grad
                 each.grad = None
+        yield
 
 
-def seconds(train, torch, is_diagnosed):
-    torch.manual_seed(0)
-    start = time.process_time()
-    with explain.diagnose(library=torch.__name__) if is_diagnosed else contextlib.nullcontext():
-        train(torch, STEPS)
-    return time.process_time() - start
+def run_in_step(train, library, is_diagnosed, partner, results):
+    torch = importlib.import_module(library)
+    with explain.diagnose(library=library):  # This imports whatever either run will need.
+        list(train(torch, 3))
+    list(train(torch, 1000))
+    for _ in range(3):
+        torch.manual_seed(0)
+        start = time.process_time()
+        with explain.diagnose(library=library) if is_diagnosed else contextlib.nullcontext():
+            for step, _ in enumerate(train(torch, STEPS)):
+                if step % STRIDE == 0:
+                    partner.send(None)
+                    partner.recv()
+        results.put((is_diagnosed, time.process_time() - start))
+
+
+def seconds_and_ratio(train, library):
+    results, ends = multiprocessing.Queue(), multiprocessing.Pipe()
+    for is_diagnosed in False, True:
+        multiprocessing.Process(
+            target=run_in_step, args=(train, library, is_diagnosed, ends[is_diagnosed], results)
+        ).start()
+    times = {False: [], True: []}
+    for _ in range(6):
+        is_diagnosed, seconds = results.get()
+        times[is_diagnosed].append(seconds)
+    ratios = [diagnosed / plain for plain, diagnosed in zip(times[False], times[True], strict=True)]
+    return statistics.median(times[False]), statistics.median(ratios)
 
 
 def mib_kept(train, torch, steps):
     gc.collect()
     tracemalloc.start()
     with explain.diagnose(library=torch.__name__) as report:
-        train(torch, steps)
+        for _ in train(torch, steps):
+            pass
     assert not report.findings
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
@@ -68,11 +94,10 @@ def main():
     )
     print("|---|---|--:|--:|--:|--:|--:|")
     for title, train in ("64→48→10 with SGD, batch 32", with_modules), ("64→48→1, updated by hand", by_hand):
-        for torch in pytorch, tensorkit:
-            train(torch, 10)
-            pairs = [(seconds(train, torch, False), seconds(train, torch, True)) for _ in range(5)]
-            alone = min(pair[0] for pair in pairs)
-            ratio = min(pair[1] for pair in pairs) / alone
+        for library in "torch", "tensorkit":
+            torch = importlib.import_module(library)
+            list(train(torch, 3))
+            alone, ratio = seconds_and_ratio(train, library)
             peaks = " | ".join(f"{mib_kept(train, torch, steps):.1f} MiB" for steps in (1000, STEPS, 4 * STEPS))
             print(f"| {title} | {torch.__name__} | {alone:.1f} s | {ratio:.2f} | {peaks} |", flush=True)
 

@@ -53,7 +53,15 @@ class BackwardPasses:
         if len(args) > 1 and isinstance(args[1], Iterator):  # As `model.parameters()` is. We need it too.
             args = (args[0], list(args[1]), *args[2:])
         source.is_stepping = False
-        place = current_place()
+        try:
+            if source.windows.is_open:
+                source.set_mode(False)  # It would slow our reading.
+            return self.run_pass(func, loss, args, kwargs)
+        finally:
+            source.follow_windows()
+
+    def run_pass(self, func: Any, loss: Any, args: Any, kwargs: Any) -> Any:
+        source, place = self.source, current_place()
         source.look(self.note_loss, loss, place)
         if self.before_pass:
             self.before_pass()
@@ -74,7 +82,6 @@ class BackwardPasses:
         source.run.passes += 1
         source.windows.count_pass()
         source.windows.notice(place)
-        source.follow_windows()
         return result
 
     def note_loss(self, loss: Any, place: Place) -> None:

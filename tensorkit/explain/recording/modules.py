@@ -72,6 +72,8 @@ class Modules:
 
     def call(self, call: Any, module: Any, /, *args: Any, **kwargs: Any) -> Any:
         source, depth = self.source, self.depth
+        if depth and not source.windows.is_open:
+            return call(module, *args, **kwargs)
         if not depth:
             caller = sys._getframe(2)
             source.is_stepping = False

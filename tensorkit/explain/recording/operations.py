@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import sys
 import weakref
 from collections.abc import Callable
 from typing import Any
@@ -12,6 +13,7 @@ import numpy as np
 from ...ops.creation import from_data
 from . import measurements
 from .nested import instances_in
+from .places import is_learners
 from .run import Clearing, Memory, Operation, Parameter, Update, Value
 from .source import Source
 from .values import address
@@ -33,6 +35,7 @@ class Operations:
         self.source, self.values, self.backward = source, source.values, backward
         library = source.library
         self.tensor_type = library.Tensor
+        self.no_grad_blocks: set[object] = set()
         hear = self.hear
 
         class Recording(library.overrides.TorchFunctionMode):  # type: ignore[misc, name-defined]
@@ -75,7 +78,13 @@ class Operations:
         return copied(data, **options)
 
     def enter_no_grad(self, enter: Any, block: Any) -> Any:
-        self.source.notice_line()  # With bare tensors, this is the only sign that an evaluation begins.
+        """With bare tensors, this is the only sign that an evaluation begins."""
+        caller = sys._getframe(2)
+        instruction = caller.f_code, caller.f_lasti
+        if instruction not in self.no_grad_blocks:
+            self.source.notice_line()
+            if is_learners(caller.f_code.co_filename):  # A decorator enters from one place, for any function.
+                self.no_grad_blocks.add(instruction)
         return enter(block)
 
     def make_parameter(self, make: Any, kind: type, *args: Any, **kwargs: Any) -> Any:
