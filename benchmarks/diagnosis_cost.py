@@ -9,6 +9,7 @@ in two processes, so that a busy machine slows both alike. Each ratio is the med
 import contextlib
 import gc
 import importlib
+import itertools
 import multiprocessing
 import os
 import statistics
@@ -28,6 +29,19 @@ def with_modules(torch, steps):
     model = nn.Sequential(nn.Linear(64, 48), nn.ReLU(), nn.Linear(48, 10))
     optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
     for _ in range(steps):
+        optimizer.zero_grad()
+        nn.functional.cross_entropy(model(x), y).backward()
+        optimizer.step()
+        yield
+
+
+def with_a_loader(torch, steps):
+    nn, data = torch.nn, torch.utils.data
+    loader = data.DataLoader(data.TensorDataset(torch.randn(640, 64), torch.randint(10, (640,))), 32, shuffle=True)
+    model = nn.Sequential(nn.Linear(64, 128), nn.ReLU(), nn.Dropout(0.1), nn.Linear(128, 10))
+    optimizer = torch.optim.Adam(model.parameters())
+    epochs = itertools.chain.from_iterable(itertools.repeat(loader))
+    for x, y in itertools.islice(epochs, steps):
         optimizer.zero_grad()
         nn.functional.cross_entropy(model(x), y).backward()
         optimizer.step()
@@ -89,17 +103,21 @@ def mib_kept(train, torch, steps):
 
 
 def main():
-    print(
-        f"| Loop | Library | {STEPS:,} steps alone | Diagnosed | Peak at 1,000 steps | At {STEPS:,} | At {4 * STEPS:,} |"
-    )
-    print("|---|---|--:|--:|--:|--:|--:|")
-    for title, train in ("64→48→10 with SGD, batch 32", with_modules), ("64→48→1, updated by hand", by_hand):
+    loops = {
+        "64→128→10 with a DataLoader and Adam": with_a_loader,
+        "64→48→10 with SGD, on one batch": with_modules,
+        "64→48→1, updated by hand": by_hand,
+    }
+    print(f"| Loop | Library | {STEPS:,} steps alone | Diagnosed |")
+    print("|---|---|--:|--:|")
+    for title, train in loops.items():
         for library in "torch", "tensorkit":
-            torch = importlib.import_module(library)
-            list(train(torch, 3))
+            list(train(importlib.import_module(library), 3))
             alone, ratio = seconds_and_ratio(train, library)
-            peaks = " | ".join(f"{mib_kept(train, torch, steps):.1f} MiB" for steps in (1000, STEPS, 4 * STEPS))
-            print(f"| {title} | {torch.__name__} | {alone:.1f} s | {ratio:.2f} | {peaks} |", flush=True)
+            print(f"| {title} | {library} | {alone:.1f} s | {ratio:.2f} |", flush=True)
+    for steps in 1000, STEPS, 4 * STEPS:
+        mib = mib_kept(by_hand, importlib.import_module("torch"), steps)
+        print(f"Python's peak memory in {steps:,} diagnosed steps: {mib:.1f} MiB", flush=True)
 
 
 if __name__ == "__main__":

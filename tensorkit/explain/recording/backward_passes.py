@@ -53,35 +53,39 @@ class BackwardPasses:
         if len(args) > 1 and isinstance(args[1], Iterator):  # As `model.parameters()` is. We need it too.
             args = (args[0], list(args[1]), *args[2:])
         source.is_stepping = False
-        try:
-            if source.windows.is_open:
-                source.set_mode(False)  # It would slow our reading.
-            return self.run_pass(func, loss, args, kwargs)
-        finally:
-            source.follow_windows()
-
-    def run_pass(self, func: Any, loss: Any, args: Any, kwargs: Any) -> Any:
-        source, place = self.source, current_place()
+        place = current_place()
         source.look(self.note_loss, loss, place)
         if self.before_pass:
             self.before_pass()
-        watched = source.look(self.begin_watching, func, loss, args, kwargs) if source.windows.is_open else None
-        try:
-            source.is_busy = True
-            result = func(*args, **kwargs)
-        finally:
-            source.is_busy = False
-            if watched:
-                watched.remove_hooks()
-        if watched:
-            source.look(watched.finish, result)
-            source.iterations.add(source.iteration)
-            source.iteration = Iteration()
+        if source.windows.is_open:
+            result = self.run_watched(func, loss, args, kwargs)
+        else:
+            try:
+                source.is_busy = True
+                result = func(*args, **kwargs)
+            finally:
+                source.is_busy = False
         if source.after_pass:
             source.look(source.after_pass, place, args, kwargs, result)
         source.run.passes += 1
         source.windows.count_pass()
         source.windows.notice(place)
+        source.follow_windows()
+        return result
+
+    def run_watched(self, func: Any, loss: Any, args: Any, kwargs: Any) -> Any:
+        source = self.source
+        with source.without_mode():
+            watched = source.look(self.begin_watching, func, loss, args, kwargs)
+            try:
+                result = func(*args, **kwargs)
+            finally:
+                if watched:
+                    watched.remove_hooks()
+            if watched:
+                source.look(watched.finish, result)
+        source.iterations.add(source.iteration)
+        source.iteration = Iteration()
         return result
 
     def note_loss(self, loss: Any, place: Place) -> None:

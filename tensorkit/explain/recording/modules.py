@@ -72,12 +72,11 @@ class Modules:
 
     def call(self, call: Any, module: Any, /, *args: Any, **kwargs: Any) -> Any:
         source, depth = self.source, self.depth
-        if depth and not source.windows.is_open:
-            return call(module, *args, **kwargs)
         if not depth:
             caller = sys._getframe(2)
             source.is_stepping = False
-            source.windows.notice((caller.f_code, caller.f_lasti, module.training, source.library.is_grad_enabled()))
+            instruction = id(caller.f_code), caller.f_lasti
+            source.windows.notice((instruction, module.training, source.library.is_grad_enabled()))
             source.follow_windows()
         try:
             self.depth = depth + 1
@@ -90,8 +89,11 @@ class Modules:
     def call_watched(self, call: Any, module: Any, args: Any, kwargs: Any) -> Any:
         source, outer = self.source, self.source.call
         try:
-            is_open = source.windows.is_open
-            event = source.call = (source.look(self.begin_call, module, (args, kwargs)) or outer) if is_open else None
+            event = None
+            if source.windows.is_open:
+                with source.without_mode():
+                    event = source.look(self.begin_call, module, (args, kwargs)) or outer
+            source.call = event
             layer = self.layer(module)
             builtin = layer.kind if layer.is_builtin else ""
             is_fused = builtin in _FUSED and not module.training and not source.library.is_grad_enabled()

@@ -80,7 +80,7 @@ class Operations:
     def enter_no_grad(self, enter: Any, block: Any) -> Any:
         """With bare tensors, this is the only sign that an evaluation begins."""
         caller = sys._getframe(2)
-        instruction = caller.f_code, caller.f_lasti
+        instruction = id(caller.f_code), caller.f_lasti  # Hashing the code itself would read all of it.
         if instruction not in self.no_grad_blocks:
             self.source.notice_line()
             if is_learners(caller.f_code.co_filename):  # A decorator enters from one place, for any function.

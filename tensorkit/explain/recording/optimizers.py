@@ -14,7 +14,7 @@ from .source import Source
 
 
 class Optimizers:
-    def __init__(self, source: Source, after_update: Callable[[], None]) -> None:
+    def __init__(self, source: Source, after_update: Callable[[], None] | None) -> None:
         self.source, self.after_update = source, after_update
         self.records: ByIdentity[Optimizer] = ByIdentity()
         self.is_scheduling = False
@@ -60,32 +60,44 @@ class Optimizers:
         source = self.source
         if not source.windows.is_open:
             return zero_grad(holder, *args, **kwargs)  # type: ignore[no-any-return]
-        with source.busy():
+        with source.without_mode():
             zero_grad(holder, *args, **kwargs)
-        held = source.look(self.held_by, holder) or []
+            held = source.look(self.held_by, holder) or []
         source.event(Clearing, parameters=[parameter for _, parameter in held])
 
     def before_step(self, optimizer: Any, args: Any, kwargs: Any) -> None:
-        # An optimizer's own arithmetic is of no interest, but that of a closure is.
-        has_closure = any(map(callable, [*args[1:], *kwargs.values()])) if kwargs or len(args) > 1 else False
-        self.source.is_stepping = not has_closure and self.source.is_listening
+        """An optimizer's own arithmetic is of no interest, but that of a closure is."""
+        source = self.source
+        if (source.windows.is_open or source.is_sampling) and source.is_listening:
+            source.is_stepping = not any(map(callable, [*args[1:], *kwargs.values()]))
+            if source.is_stepping:
+                source.set_mode(False)
 
     def after_step(self, optimizer: Any, args: Any, kwargs: Any) -> None:
         source = self.source
         if not source.is_listening:
             return
-        source.is_stepping = False
         source.look(self.note_step, optimizer)
-        self.after_update()
+        if source.is_stepping:
+            source.is_stepping = False
+            source.follow_windows()
+        if self.after_update:
+            self.after_update()
 
     def note_step(self, optimizer: Any) -> None:
-        source, record = self.source, self.record_of(optimizer)
+        source = self.source
+        record = self.records.get(optimizer) or self.record_of(optimizer)
         if source.windows.is_open:
             held = self.held_by(optimizer)
             gradients = {parameter: measurements.root_mean_square(tensor.grad) for tensor, parameter in held}
             source.event(Update, optimizer=record, gradients=gradients)
-        if rates := [float(group["lr"]) for group in optimizer.param_groups if group.get("lr") is not None]:
-            record.rates.add(max(rates))
+        highest = None
+        for group in optimizer.param_groups:
+            rate = group.get("lr")
+            if rate is not None and (highest is None or rate > highest):
+                highest = rate
+        if highest is not None:
+            record.rates.add(float(highest))
         record.steps += 1
         source.run.updates += 1
         source.has_stepped = True

@@ -1,6 +1,7 @@
 """Which of the running lines are the learner's, and not a library's."""
 
 import functools
+import itertools
 import os
 import site
 import sys
@@ -49,8 +50,8 @@ def learners_frames() -> Iterator[FrameType]:
 
 
 def current_stack() -> tuple[Place, ...]:
-    frames = zip(learners_frames(), range(MOST_CALLERS), strict=False)
-    return tuple([Place(frame.f_code.co_filename, frame.f_lineno) for frame, _ in frames])
+    frames = itertools.islice(learners_frames(), MOST_CALLERS)
+    return tuple([Place(frame.f_code.co_filename, frame.f_lineno) for frame in frames])
 
 
 def current_place() -> Place:

@@ -79,6 +79,17 @@ class Source:
         finally:
             self.is_busy = was_busy
 
+    @contextlib.contextmanager
+    def without_mode(self) -> Iterator[None]:
+        """Like `busy`, but quicker for many small calls: our mode would be offered each of them, and pass it on."""
+        had_mode = self._has_mode
+        self.set_mode(False)
+        try:
+            with self.busy():
+                yield
+        finally:
+            self.set_mode(had_mode)
+
     def wrap(self, owner: Any, name: str, around: Callable[..., Any]) -> None:
         """Until the recording ends, a call of this function or method becomes `around(original, ...)`."""
         stored, original, was_own = vars(owner).get(name), getattr(owner, name), name in vars(owner)

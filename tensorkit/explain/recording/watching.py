@@ -59,7 +59,7 @@ def watch(run: Run, libraries: Sequence[Any], steps: int | None = None) -> Itera
             passes.variables = Variables(source, modules)
             Checkpoints(source)
             Sampler(source)
-            Optimizers(source, end_if_enough)
+            Optimizers(source, end_if_enough if steps else None)
             readers.append(passes.variables)
         try:
             yield
