@@ -2,8 +2,8 @@
 
     python benchmarks/diagnosis_cost.py
 
-The time is CPU time on one thread, and includes the checks. A plain and a diagnosed run keep in step, 100 steps at a time,
-in two processes, so that a busy machine slows both alike. Each ratio is the median of three such pairs.
+The time is CPU time on one thread, and includes the checks. A plain and a diagnosed run keep in step in two
+processes, so that a busy machine slows both alike. Each ratio is the median of three such pairs.
 """
 
 import contextlib

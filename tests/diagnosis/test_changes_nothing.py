@@ -118,9 +118,9 @@ def test_a_report_keeps_no_tensor(torch):
 
 def test_a_long_run_is_watched_in_windows(torch, monkeypatch):
     monkeypatch.setattr(windows, "FIRST_PASSES", 8)
-    monkeypatch.setattr(windows, "MOST_WINDOWS", 3)
+    monkeypatch.setattr(windows, "MOST_WINDOWS", 2)
     sizes = []
-    for steps in 70, 300:
+    for steps in 80, 300:
         with explain.diagnose() as report:
             train(torch, steps)
         sizes.append(len(report._run.events))

@@ -1,14 +1,14 @@
 """When to watch closely. That makes a step several times slower, so a long run is watched only in short windows.
 
-The first window takes in the start of the run. Another opens at 100 passes, then each time that the run has grown
-fourfold, and whenever the program does something for the first time, such as calling a model from a new line.
+The first window takes in the start of the run. Another opens each time that the run has doubled in length, or in a
+long run quadrupled, and whenever the program does something for the first time, such as calling a model from
+a new line.
 """
 
 from collections.abc import Hashable
 
 FIRST_PASSES, FIRST_OPERATIONS = 50, 20_000  # The first window ends at whichever comes first,
 LEAST_PASSES = 6  # but no window is shorter than this.
-GROWTH = 4
 MOST_IN_AN_ITERATION = 20_000  # operations
 MOST_WITHOUT_A_GRAPH = 3_000  # in a row, as in preparing the data or in a long evaluation
 MOST_OPERATIONS = 200_000
@@ -38,7 +38,8 @@ class Windows:
         self._operations_in_iteration = 0
         length = self._passes - self._opened_at
         if not self.is_open:
-            is_due = self._passes >= max(GROWTH * self._opened_at, 2 * FIRST_PASSES)
+            growth = 2 if self._opened_at < 8 * FIRST_PASSES else 4
+            is_due = self._passes >= growth * max(self._opened_at, FIRST_PASSES)
             start_was_missed = self._passes < FIRST_PASSES and self.number in self.incomplete
             if is_due or start_was_missed:
                 self.open()

@@ -11,7 +11,7 @@ from ..phrases import described
 from ..rates import lines_setting_rate
 
 NEARLY_ALL = 0.9
-RECENT = 16  # calls
+RECENT = 12  # calls, which in a long run is two windows
 LEAST_SAMPLES, LEAST_UNITS = 16, 4
 LARGE_INPUT = 20
 
