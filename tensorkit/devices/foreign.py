@@ -1,5 +1,6 @@
 """Recognizing another library's tensor or GPU array, without importing that library."""
 
+import sys
 from collections.abc import Callable, Iterable
 
 FROM_DLPACK = "That array is on a GPU. Make a tensor of it first: from_dlpack(array) shares its memory."
@@ -15,6 +16,8 @@ def is_gpu_array(value: object) -> bool:
 
 def is_from_pytorch(thing: object) -> bool:
     """Whether PyTorch defines this class or function."""
+    if getattr(sys.modules.get("torch"), "__name__", "") != "torch":  # After as_torch, our classes bear that name.
+        return False
     owner = getattr(thing, "__objclass__", thing)  # A built-in method has no module, but its class has.
     return str(getattr(owner, "__module__", "")).partition(".")[0] == "torch"
 

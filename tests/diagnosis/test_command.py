@@ -63,6 +63,14 @@ def test_a_sound_program_exits_0(diagnose, tmp_path):
     assert "No findings in 9 backward passes, on tensorkit" in done.stdout
 
 
+def test_an_error_is_explained_while_tensorkit_answers_to_torch(tmp_path):
+    (tmp_path / "bad.py").write_text("import torch\ntorch.nn.Linear(3, 1)(torch.ones(2, 4))", encoding="utf-8")
+    words = ["--library", "tensorkit", "--json", "out.json", "bad.py"]
+    done = subprocess.run([*COMMAND, *words], cwd=tmp_path, capture_output=True, encoding="utf-8")
+    assert (done.returncode, kinds(tmp_path)) == (1, ["shape-mismatch"])
+    assert "recording" not in done.stderr
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGINT for one process")
 def test_an_interrupted_run_is_reported(diagnose, tmp_path):
     words = [*COMMAND, "--library", "tensorkit", "--json", "out.json", "my train.py", "endless"]

@@ -20,7 +20,7 @@ def checked(evidence: Evidence) -> list[str]:
         "samples that mix through a wrong `dim`, a reshape or `batch_first`": bool(run.mixings),
         "positions that read ahead": bool(run.lookaheads),
         "the modes of dropout and batch norm": run.passes > 0 and bool(switchables(evidence.operations)),
-        "nan and inf": run.passes > 0 and evidence.is_training,
+        "values that are nan or inf": run.passes > 0 and evidence.is_training,
         "a loss that diverges, gradients that vanish and units that are stuck": has_loop,
         "a learning rate that falls to nothing": any(each.steps >= LEAST_UPDATES for each in run.optimizers),
         "graphs that accumulate, copies that change and results that are dropped": has_loop,
