@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 SCRIPTS := $(notdir $(BIN))
 
-.PHONY: lab test lint mutants lessons pictures benchmark diagnoses gpu grading docs site site-lessons site-figures pyodide classroom floors conda
+.PHONY: lab test test-long lint mutants lessons pictures benchmark diagnoses gpu grading docs site site-lessons site-figures pyodide classroom floors conda
 
 # Open the lessons. ARGS go to JupyterLab, as in: make lab ARGS="--port 9000"
 lab: .venv/.installed
@@ -12,6 +12,10 @@ lab: .venv/.installed
 test: .venv/.installed-for-tests
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 	@$(BIN)/python tests/install/optional_tools.py
+
+# The same, with the slow tests that tests/long_tests.py lists.
+test-long:
+	TENSORKIT_LONG_TESTS=1 $(MAKE) test
 
 lint: .venv/.installed-for-tests
 	$(BIN)/ruff check .

@@ -15,7 +15,7 @@ settings.load_profile("quick")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
-pytest_plugins = ["scheduling"]
+pytest_plugins = ["long_tests", "scheduling"]
 
 
 def pytest_collection_finish():

@@ -270,7 +270,7 @@ WITH_EXERCISES = [path for path in lesson_paths() if ".check(" in path.read_text
 def test_each_exercise_of_a_lesson_is_asked_and_its_solution_earns_the_mark(sourced, lesson):
     source = sourced(path=lesson)
     code = [cell.source for cell in nbformat.read(lesson, as_version=4).cells if cell.cell_type == "code"]
-    assert len(source.questions) == sum(".check(" in text for text in code)
+    assert len(source.questions) == len(set(re.findall(r"(\w+)\.check\(", "\n".join(code))))
     assert source.withheld == source.emptied == []
     for name, question in source.questions.items():
         assert question.status != "right"
