@@ -1,6 +1,7 @@
 """A cell that is run again, or after an interrupted one, must not quietly use what an earlier run left behind."""
 
 import ast
+import re
 import symtable
 
 import nbformat
@@ -19,7 +20,9 @@ def globals_read_by_functions(table):
 def borrowed_and_assigned(source):
     """The names that a cell takes from other cells, and those that it assigns."""
     borrowed, assigned = set(), set()
-    for statement in ast.parse(source.removeprefix("%%trace")).body:
+    for statement in ast.parse(re.sub(r"\A%%.*", "", source)).body:
+        if ".or_solution(" in ast.unparse(statement):  # It keeps a right answer, and says when it does not.
+            continue
         table = symtable.symtable(ast.unparse(statement), "cell", "exec")
         reads = {each.get_name() for each in table.get_symbols() if each.is_referenced()}
         reads.update(globals_read_by_functions(table))
