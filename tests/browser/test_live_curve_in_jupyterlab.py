@@ -19,7 +19,7 @@ def test_an_interrupt_leaves_a_legible_curve_and_a_short_message_and_stops_run_a
     plots = [
         sources("10-gradients", "imports", "nudge-square", "tangent"),
         sources("11-fitting", "receipts"),
-        sources("15-surprising", "at-the-kink", "kinks-plot"),
+        sources("15-surprising", "imports", "at-the-kink", "kinks-plot"),
     ]
     setup = sources("17-evaluating", "imports", "digits", "twice")
     endless = sources("17-evaluating", "overfitting").replace("train[:60], 80", "train[:60], 1_000_000")
