@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import sys
 import threading
 from types import FunctionType, MethodType
 from typing import Any
@@ -122,7 +123,10 @@ class Property(property):
             _count_idle_use()
         if tensor is None:
             return self
-        return (detour(self.__get__, (tensor,), {}) or self.real.__get__)(tensor)
+        may_be_heard = in_use and not heard.is_internal(sys._getframe(1).f_globals.get("__name__"))
+        if may_be_heard and (instead := detour(self.__get__, (tensor,), {})):
+            return instead(tensor)
+        return self.real.__get__(tensor)
 
     def __set__(self, tensor: Any, value: Any) -> None:
         (detour(self.__set__, (tensor, value), {}) or self.real.__set__)(tensor, value)

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import gc
 import math
+import sys
 from collections.abc import Callable, Iterator
-from typing import Any
+from types import CodeType, FrameType
+from typing import Any, NamedTuple
 
 from . import experiments, measurements
 from .nested import instances_in
-from .places import Place, current_place
+from .places import Place, current_place, is_learners
 from .run import Backward, LateNan
 from .series import Series
 from .source import Iteration, Source
 from .variables import Variables
 from .watched_pass import WatchedPass, nodes_under
 
-MOST_LOSSES = 20
+MOST_LOSSES, MOST_CALLERS = 20, 100
 
 # By a node's name: whether what it saved shows that it made a nan or inf.
 _OUT_OF_DOMAIN: dict[str, Callable[[Any], Any]] = {
@@ -33,9 +35,19 @@ _OUT_OF_DOMAIN: dict[str, Callable[[Any], Any]] = {
 }
 
 
+class Caller(NamedTuple):
+    """An instruction that starts backward passes."""
+
+    code: CodeType  # While this is held, no other code can take its id.
+    place: Place
+    losses: Series
+
+
 class BackwardPasses:
     def __init__(self, source: Source, before_pass: Callable[[], None] | None) -> None:
         self.source, self.before_pass = source, before_pass
+        self.tensor_type = source.library.Tensor
+        self.callers: dict[tuple[int, int], Caller] = {}
         self.variables: Variables | None = None
         self.latest: dict[Place, Backward] = {}
         self.has_collected = self.is_updating = False
@@ -45,70 +57,79 @@ class BackwardPasses:
         source.wrap(source.library.autograd, "grad", self.run)
 
     def run(self, func: Any, /, *args: Any, **kwargs: Any) -> Any:
-        source, tensor_type = self.source, self.source.library.Tensor
-        is_first = args and isinstance(args[0], tensor_type)
-        loss = args[0] if is_first else next(instances_in((args, kwargs), tensor_type), None)
+        """Between windows this is most of what a diagnosis costs, so it calls little."""
+        source, windows = self.source, self.source.windows
+        is_first = args and isinstance(args[0], self.tensor_type)
+        loss = args[0] if is_first else next(instances_in((args, kwargs), self.tensor_type), None)
         if loss is None:
             return func(*args, **kwargs)
         if len(args) > 1 and isinstance(args[1], Iterator):  # As `model.parameters()` is. We need it too.
             args = (args[0], list(args[1]), *args[2:])
-        source.is_stepping = False
-        place = current_place()
-        source.look(self.note_loss, loss, place)
-        if self.before_pass:
-            self.before_pass()
-        if source.windows.is_open:
-            result = self.run_watched(func, loss, args, kwargs)
-        else:
-            try:
-                source.is_busy = True
-                result = func(*args, **kwargs)
-            finally:
-                source.is_busy = False
-        if source.after_pass:
-            source.look(source.after_pass, place, args, kwargs, result)
-        source.run.passes += 1
-        source.windows.count_pass()
-        source.windows.notice(place)
-        source.follow_windows()
-        return result
+        caller = sys._getframe(2)
+        known = self.callers.get((id(caller.f_code), caller.f_lasti))
+        _, place, losses = known or self.find_caller(caller)
+        try:
+            source.is_stepping, source.is_busy = False, True
+            if source.has_mode:  # It would be offered each step of our own reading.
+                source.set_mode(False)
+            self.note_loss(loss, place, losses)
+            if self.before_pass:
+                self.before_pass()
+            result = self.run_watched(func, loss, args, kwargs) if windows.is_open else func(*args, **kwargs)
+            if source.after_pass:
+                source.after_pass(place, losses.last, args, kwargs, result)
+            source.run.passes += 1
+            windows.count_pass()
+            if not known:
+                windows.notice(place)
+            return result
+        finally:
+            source.is_busy = False
+            if windows.is_open or source.is_sampling:
+                source.follow_windows()
+
+    def find_caller(self, frame: FrameType) -> Caller:
+        place, losses = current_place(), self.source.run.losses
+        if place not in losses and len(losses) < MOST_LOSSES:
+            losses[place] = Series()
+        caller = Caller(frame.f_code, place, losses.get(place) or Series())
+        if is_learners(frame.f_code.co_filename) and len(self.callers) < MOST_CALLERS:
+            self.callers[id(frame.f_code), frame.f_lasti] = caller
+        return caller
 
     def run_watched(self, func: Any, loss: Any, args: Any, kwargs: Any) -> Any:
         source = self.source
-        with source.without_mode():
-            watched = source.look(self.begin_watching, func, loss, args, kwargs)
-            try:
-                result = func(*args, **kwargs)
-            finally:
-                if watched:
-                    watched.remove_hooks()
+        watched = source.look(self.begin_watching, func, loss, args, kwargs)
+        try:
+            result = func(*args, **kwargs)
+        finally:
             if watched:
-                source.look(watched.finish, result)
+                watched.remove_hooks()
+        if watched:
+            source.look(watched.finish, result)
         source.iterations.add(source.iteration)
         source.iteration = Iteration()
         return result
 
-    def note_loss(self, loss: Any, place: Place) -> None:
+    def note_loss(self, loss: Any, place: Place, losses: Series) -> None:
         source, run = self.source, self.source.run
         if source.last_updated and not source.has_stepped:
-            self.count_update_by_hand(source.last_updated())
-        if place not in run.losses and len(run.losses) < MOST_LOSSES:
-            run.losses[place] = Series()
-        series, number = run.losses.get(place), measurements.only_element(loss)
-        if series is None or number is None:
+            if source.windows.is_open or self.before_pass:  # Otherwise the count need not be exact.
+                source.look(self.look_for_an_update, source.last_updated())
+            run.updates += self.is_updating
+        try:
+            number = float(loss.item())
+        except Exception:  # It has several elements, or none that can be read.
             return
-        is_first_nan = not math.isfinite(number) and math.isfinite(series.last)
-        if is_first_nan and not (source.windows.is_open or run.late_nan):
-            run.late_nan = self.examine_nan(loss, place)
-        series.add(number)
+        if not math.isfinite(number) and math.isfinite(losses.last) and not (source.windows.is_open or run.late_nan):
+            run.late_nan = source.look(self.examine_nan, loss, place)
+        losses.add(number)
 
-    def count_update_by_hand(self, parameter: Any) -> None:
+    def look_for_an_update(self, parameter: Any) -> None:
         """With no optimizer to tell us, see whether one parameter was replaced or changed since the last pass."""
-        if self.source.windows.is_open or self.before_pass:  # Otherwise the count need not be exact.
-            values = None if parameter is None else measurements.sample(parameter)
-            self.is_updating = parameter is None or values != self.values_at_last_pass
-            self.values_at_last_pass = values
-        self.source.run.updates += self.is_updating
+        values = None if parameter is None else measurements.sample(parameter)
+        self.is_updating = parameter is None or values != self.values_at_last_pass
+        self.values_at_last_pass = values
 
     def begin_watching(self, func: Any, loss: Any, args: Any, kwargs: Any) -> WatchedPass:
         watched = WatchedPass(self.source, func, loss, args, kwargs)

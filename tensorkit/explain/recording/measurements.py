@@ -18,17 +18,19 @@ _SOURCE_POSITIONS = {
     "as_tensor": 0, "masked_fill": 2, "masked_fill_": 2, "long": 0, "int": 0, "short": 0, "byte": 0, "to": 0, "type": 0,
     "type_as": 0,
 }  # fmt: skip
+_WITH_FACTS = {*RECTIFIERS, *SQUASHERS, *CLASS_LOSSES, *_SOURCE_POSITIONS, "embedding", "one_hot"}
 
 
 def _numbers(tensor: Any) -> Any:
     """Its elements with no graph, or None if it has none that can be read."""
     if not tensor.numel() or tensor.is_meta or tensor.is_complex():
         return None
-    tensor = tensor.detach()
+    if tensor.requires_grad:
+        tensor = tensor.detach()
     return tensor.coalesce().values() if tensor.is_sparse else tensor
 
 
-def _host_array(tensor: Any) -> Any:
+def host_array(tensor: Any) -> Any:
     """The array of one of our own tensors on the CPU, or None. NumPy reads it ten times faster than we do."""
     if isinstance(tensor, Tensor) and tensor._backend is CPU:
         array = tensor._array
@@ -36,12 +38,20 @@ def _host_array(tensor: Any) -> Any:
     return None
 
 
+def _elements(tensor: Any) -> Any:
+    """Its array if it has one, or else its numbers. So use only what arrays and tensors both offer."""
+    array = host_array(tensor)
+    return _numbers(tensor) if array is None else array
+
+
 def extremes(tensor: Any) -> tuple[float, float]:
-    if (array := _host_array(tensor)) is not None:
-        return float(array.min()), float(array.max())
     try:
-        if (numbers := _numbers(tensor)) is None:
+        if (numbers := _elements(tensor)) is None:
             return 0.0, 0.0
+        if not numbers.ndim:
+            return (float(numbers.item()),) * 2
+        if isinstance(numbers, np.ndarray):  # A position is found sooner than a value, and a nan wins both.
+            return float(numbers.item(numbers.argmin())), float(numbers.item(numbers.argmax()))
         low, high = numbers.aminmax()
         return float(low.item()), float(high.item())
     except (RuntimeError, NotImplementedError):  # Under vmap, or in a layout that has no such operation.
@@ -50,37 +60,34 @@ def extremes(tensor: Any) -> tuple[float, float]:
 
 def largest(tensors: Any) -> float:
     """The greatest magnitude among several gradients, some of which may be None. It is nan if any element is."""
-    ends = [abs(end) for each in tensors if each is not None for end in extremes(each)]
-    return math.nan if any(map(math.isnan, ends)) else max(ends, default=0.0)
+    greatest = 0.0
+    for each in tensors:
+        if each is not None:
+            low, high = extremes(each)
+            if math.isnan(high):
+                return math.nan
+            greatest = max(greatest, -low, high)
+    return greatest
 
 
 def root_mean_square(tensor: Any) -> float | None:
+    """In float32 the squares of a vanishing gradient would round to 0, and those of an exploding one overflow."""
     if tensor is None:
         return None
-    if (array := _host_array(tensor)) is not None:
-        wide = array.astype(np.float64)
-        with np.errstate(all="ignore"):
-            return math.sqrt(np.vdot(wide, wide) / wide.size)
-    if (numbers := _numbers(tensor)) is None:
+    if (numbers := _elements(tensor)) is None:
         return 0.0
-    # In float32 the squares of a vanishing gradient would round to 0, and those of an exploding one overflow.
-    numbers = numbers.float() if numbers.device.type == "mps" else numbers.double()
-    return math.sqrt(numbers.square().sum().item() / tensor.numel())
+    if isinstance(numbers, np.ndarray):
+        wide = numbers.astype(np.float64)
+        return math.sqrt(np.vdot(wide, wide) / wide.size)
+    flat = (numbers.float() if numbers.device.type == "mps" else numbers.double()).reshape(-1)
+    return math.sqrt(flat.dot(flat).item() / tensor.numel())
 
 
 def sample(tensor: Any) -> tuple[float, ...]:
-    numbers = _host_array(tensor)
-    if numbers is None and (numbers := _numbers(tensor)) is None:
+    if (numbers := _elements(tensor)) is None:
         return ()
     step = max(1, tensor.numel() // SAMPLE) | 1  # An even step could stay in one column.
     return tuple(numbers.reshape(-1)[::step].tolist())
-
-
-def only_element(tensor: Any) -> float | None:
-    try:
-        return float(tensor.item())
-    except (RuntimeError, NotImplementedError, TypeError):  # It has several, or none that can be read.
-        return None
 
 
 def has_equal_units(weight: Any) -> bool:
@@ -94,20 +101,23 @@ def has_equal_units(weight: Any) -> bool:
 
 def facts_about(name: str, args: tuple[Any, ...], result: Any, made_by: str) -> dict[str, Any]:
     """What some check will want to know of this kind of operation. `made_by` names what made its first input."""
-    numbers = _numbers(result) if hasattr(result, "dtype") else None
-    if numbers is None:
+    if name not in _WITH_FACTS or (numbers := _elements(result)) is None:
         return {}
-    if name in RECTIFIERS and result.ndim:
-        units = numbers.movedim(1 if result.ndim > 3 or made_by.startswith("conv") else -1, 0)
-        is_active = (units.reshape(len(units), -1) > 0).any(1)
-        return {"active": np.array(is_active.tolist())}
+    if name in RECTIFIERS and numbers.ndim:
+        units = (numbers > 0).swapaxes(1 if numbers.ndim > 3 or made_by.startswith("conv") else -1, 0)
+        return {"active": np.array(units.reshape(len(units), -1).any(1).tolist())}
     if name in SQUASHERS:
         low, high = SQUASHERS[name]
-        return {"saturated": ((numbers < low) | (numbers > high)).float().mean().item()}
+        return {"saturated": ((numbers < low) | (numbers > high)).sum().item() / result.numel()}
     if name in CLASS_LOSSES and args:
-        scores, dim = args[0].detach().float(), 1 if args[0].ndim > 1 and name != "kl_div" else -1
-        sums = {"sums": extremes(scores.sum(dim)), "sums_of_exp": extremes(scores.exp().sum(dim))}
-        return sums | ({"tokens": sample(args[1])} if len(args) > 1 else {})
+        tokens = {"tokens": sample(args[1])} if len(args) > 1 else {}
+        scores, dim = args[0].detach(), 1 if args[0].ndim > 1 and name != "kl_div" else -1
+        low, high = extremes(scores)
+        if low >= 0:  # They may be probabilities,
+            return tokens | {"sums": extremes(scores.float().sum(dim))}
+        if high <= 0.01:  # or their logarithms.
+            return tokens | {"sums_of_exp": extremes(scores.float().exp().sum(dim))}
+        return tokens
     if name in ("embedding", "one_hot") and args:
         return {"tokens": sample(args[0])}
     position = _SOURCE_POSITIONS.get(name, len(args))

@@ -24,12 +24,12 @@ class Modules:
     def __init__(self, source: Source, operations: Operations) -> None:
         self.source, self.operations, self.values = source, operations, source.values
         self.layers: ByIdentity[Layer] = ByIdentity()
-        self.depth = 0  # of module calls
+        self.is_in_a_call = False
         self.switch: ModeSwitch | None = None  # The one that is being handed down to children.
         self.module_type, self.tensor_type = source.library.nn.Module, source.library.Tensor
         source.wrap(self.module_type, "__init__", self.construct)
         source.wrap(self.module_type, "__setattr__", self.assign)
-        source.wrap(self.module_type, "__call__", self.call)
+        source.replace(self.module_type, "__call__", self.hearing(self.module_type.__call__))
         source.wrap(self.module_type, "train", self.train)
         source.wrap(copy, "deepcopy", self.deepcopy)
 
@@ -70,29 +70,39 @@ class Modules:
         finally:
             self.switch = outer
 
-    def call(self, call: Any, module: Any, /, *args: Any, **kwargs: Any) -> Any:
-        source, depth = self.source, self.depth
-        if not depth:
-            caller = sys._getframe(2)
-            source.is_stepping = False
-            instruction = id(caller.f_code), caller.f_lasti
-            source.windows.notice((instruction, module.training, source.library.is_grad_enabled()))
-            source.follow_windows()
-        try:
-            self.depth = depth + 1
-            if source.windows.is_open or source.is_sampling:
-                return self.call_watched(call, module, args, kwargs)
-            return call(module, *args, **kwargs)
-        finally:
-            self.depth = depth
+    def hearing(self, call: Any) -> Any:
+        """What stands in for `Module.__call__`. Every layer of every step comes through it, so it calls little."""
+        source, windows, is_grad_enabled = self.source, self.source.windows, self.source.library.is_grad_enabled
+
+        def hear_call(module: Any, /, *args: Any, **kwargs: Any) -> Any:
+            is_inner = self.is_in_a_call
+            if (is_inner and not (windows.is_open or source.is_sampling)) or not source.is_listening:
+                return call(module, *args, **kwargs)
+            if not is_inner:
+                caller, source.is_stepping = sys._getframe(1), False
+                deed = id(caller.f_code), caller.f_lasti, module.training, is_grad_enabled()
+                if deed not in windows.seen:
+                    windows.notice(deed)
+                if windows.is_open or source.is_sampling or source.has_mode:
+                    source.follow_windows()
+            try:
+                self.is_in_a_call = True
+                if windows.is_open or source.is_sampling:
+                    return self.call_watched(call, module, args, kwargs)
+                return call(module, *args, **kwargs)
+            finally:
+                self.is_in_a_call = is_inner
+
+        return hear_call
 
     def call_watched(self, call: Any, module: Any, args: Any, kwargs: Any) -> Any:
         source, outer = self.source, self.source.call
         try:
             event = None
             if source.windows.is_open:
-                with source.without_mode():
-                    event = source.look(self.begin_call, module, (args, kwargs)) or outer
+                source.set_mode(False)
+                event = source.look(self.begin_call, module, (args, kwargs)) or outer
+                source.follow_windows()
             source.call = event
             layer = self.layer(module)
             builtin = layer.kind if layer.is_builtin else ""
@@ -105,6 +115,7 @@ class Modules:
             else:
                 result = call(module, *args, **kwargs)
             if event:
+                source.set_mode(False)
                 event.outputs = source.look(self.values_in, result) or []
             return result
         finally:

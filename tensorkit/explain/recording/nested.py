@@ -6,15 +6,20 @@ from typing import Any, Generic, TypeVar
 
 Note = TypeVar("Note")
 
+_NESTS = (list, tuple, dict)
+
 
 def instances_in(nest: Any, kind: Any, depth: int = 3) -> Iterator[Any]:
     if isinstance(nest, kind):
         yield nest
-    elif depth and isinstance(nest, list | tuple | dict) and nest:
+    elif depth and isinstance(nest, _NESTS) and nest:
         items = nest.values() if isinstance(nest, dict) else nest
         if len(items) < 100 or not isinstance(next(iter(items)), int | float):  # A long list of numbers is just data.
             for each in items:
-                yield from instances_in(each, kind, depth - 1)
+                if isinstance(each, kind):
+                    yield each
+                elif isinstance(each, _NESTS) and each:
+                    yield from instances_in(each, kind, depth - 1)
 
 
 def replaced(nest: Any, kind: Any, replace: Callable[[Any], Any]) -> Any:

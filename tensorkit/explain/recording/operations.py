@@ -24,7 +24,10 @@ MOST_UNHEARD_NODES = 100
 # They give Python or NumPy the values, and no tensor.
 READERS = {"item", "tolist", "numpy", "__array__", "__float__", "__int__", "__bool__", "__format__", "__repr__"}
 _WRITERS = {"__setitem__", "__iand__", "__ior__", "__ixor__", "__ifloordiv__", "__ipow__"}
-_QUESTIONS = {"dim", "size", "numel", "__len__", "__hash__", "stride", "is_contiguous", "is_floating_point"}
+_OF_NO_INTEREST = {
+    "dim", "size", "numel", "__len__", "__hash__", "stride", "is_contiguous", "is_floating_point",
+    "_set_grad_enabled", "_record_function_enter_new", "_record_function_exit._RecordFunction",
+}  # fmt: skip
 _SETTERS = {"set_data", "set_grad", "set_requires_grad"}
 _PROPERTIES = {"data", "grad", "T", "mT", *_SETTERS}
 _SYNONYMS = {"__eq__": "eq", "__rsub__": "rsub", "__rdiv__": "rdiv", "__rtruediv__": "rdiv", "__pow__": "pow"}
@@ -35,7 +38,6 @@ class Operations:
         self.source, self.values, self.backward = source, source.values, backward
         library = source.library
         self.tensor_type = library.Tensor
-        self.no_grad_blocks: set[object] = set()
         hear = self.hear
 
         class Recording(library.overrides.TorchFunctionMode):  # type: ignore[misc, name-defined]
@@ -46,13 +48,13 @@ class Operations:
         # No mode hears these.
         source.wrap(library, "from_numpy", self.from_numpy)
         source.wrap(library.nn.Parameter, "__new__", self.make_parameter)
-        source.wrap(library.no_grad, "__enter__", self.enter_no_grad)
+        source.replace(library.no_grad, "__enter__", self.noticing(library.no_grad.__enter__))
         if library.__name__ == "tensorkit":
             source.wrap(from_data, "copied", self.copy_data)
 
     def hear(self, func: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         source, name = self.source, getattr(func, "__name__", "")
-        if not source.is_listening or name in _QUESTIONS:
+        if source.is_busy or name in _OF_NO_INTEREST or not source.is_listening:
             return func(*args, **kwargs)
         if name in ("backward", "grad"):
             return self.backward(func, *args, **kwargs)
@@ -77,15 +79,20 @@ class Operations:
             return self.record("tensor", copied, (data,), options)
         return copied(data, **options)
 
-    def enter_no_grad(self, enter: Any, block: Any) -> Any:
-        """With bare tensors, this is the only sign that an evaluation begins."""
-        caller = sys._getframe(2)
-        instruction = id(caller.f_code), caller.f_lasti  # Hashing the code itself would read all of it.
-        if instruction not in self.no_grad_blocks:
-            self.source.notice_line()
-            if is_learners(caller.f_code.co_filename):  # A decorator enters from one place, for any function.
-                self.no_grad_blocks.add(instruction)
-        return enter(block)
+    def noticing(self, enter: Any) -> Any:
+        """What stands in for `no_grad.__enter__`. With bare tensors, that is the only sign of an evaluation."""
+        source, known = self.source, set[object]()
+
+        def enter_no_grad(block: Any) -> Any:
+            caller = sys._getframe(1)
+            instruction = id(caller.f_code), caller.f_lasti  # Hashing the code itself would read all of it.
+            if instruction not in known and source.is_listening:
+                source.notice_line()
+                if is_learners(caller.f_code.co_filename):  # A decorator enters from one place, for any function.
+                    known.add(instruction)
+            return enter(block)
+
+        return enter_no_grad
 
     def make_parameter(self, make: Any, kind: type, *args: Any, **kwargs: Any) -> Any:
         self.source.notice_line()
@@ -100,14 +107,17 @@ class Operations:
         if any(map(self.values.is_lazy, tensors)):
             return func(*args, **kwargs)
         operation = source.look(self.begin, name, func, args, kwargs, tensors) if source.windows.is_open else None
+        was_busy = source.is_busy
         try:
-            with source.busy():
-                result = func(*args, **kwargs)
+            source.is_busy = True
+            result = func(*args, **kwargs)
         except Exception as error:
             if operation:
                 operation.error = str(error)
                 source.run.events.append(operation)
             raise
+        finally:
+            source.is_busy = was_busy
         if operation:
             source.look(self.finish, operation, args, kwargs, tensors, result)
         if source.is_sampling and source.after_operation:
@@ -187,11 +197,13 @@ class Operations:
         source.tape.finish(operation, results)
 
     def output(self, operation: Operation, result: Any, tensors: list[Any]) -> Value:
-        start, pairs = address(result), list(zip(tensors, operation.inputs, strict=True))
+        pairs = list(zip(tensors, operation.inputs, strict=True))
         same = next((value for tensor, value in pairs if tensor is result), None)
         if same and same.parameter and not operation.is_write:
             return same  # as `w.to(device)` gives
-        shared = same or next((value for tensor, value in pairs[:4] if start and address(tensor) == start), None)
+        node = grad_fn_of(result)
+        is_on_new_memory = node is not None and result._base is None
+        shared = same or (None if is_on_new_memory else _sharing_memory(result, pairs[:4]))
         if operation.name == "from_numpy" and (alias := self.values.earlier_alias(result)):
             return self.values.new(result, alias.memory, alias.source)
         memory = shared.memory if shared else Memory()
@@ -205,7 +217,7 @@ class Operations:
             parameter = self.values.of(result).parameter
             if parameter and value.is_from_gradient:  # It replaces an older one.
                 self.note_update_by_hand(parameter)
-        elif value.requires_grad and (node := grad_fn_of(result)):
+        elif value.requires_grad and node:
             node.metadata.setdefault(MARK, (operation, self.source.iteration))
         return value
 
@@ -249,6 +261,11 @@ def grad_fn_of(tensor: Any) -> Any:
         return tensor.grad_fn
     except RuntimeError:  # A view whose history cannot be rebuilt. The program gets the error if it goes on to use it.
         return None
+
+
+def _sharing_memory(result: Any, pairs: list[tuple[Any, Value]]) -> Value | None:
+    start = address(result)
+    return next((value for tensor, value in pairs if start and address(tensor) == start), None)
 
 
 def _is_in_place(name: str) -> bool:

@@ -58,12 +58,13 @@ class Optimizers:
 
     def zero_grad(self, zero_grad: Any, holder: Any, /, *args: Any, **kwargs: Any) -> None:
         source = self.source
-        if not source.windows.is_open:
+        if not (source.windows.is_open or source.has_mode):
             return zero_grad(holder, *args, **kwargs)  # type: ignore[no-any-return]
         with source.without_mode():
             zero_grad(holder, *args, **kwargs)
-            held = source.look(self.held_by, holder) or []
-        source.event(Clearing, parameters=[parameter for _, parameter in held])
+            if source.windows.is_open:
+                held = source.look(self.held_by, holder) or []
+                source.event(Clearing, parameters=[parameter for _, parameter in held])
 
     def before_step(self, optimizer: Any, args: Any, kwargs: Any) -> None:
         """An optimizer's own arithmetic is of no interest, but that of a closure is."""
@@ -77,30 +78,33 @@ class Optimizers:
         source = self.source
         if not source.is_listening:
             return
-        source.look(self.note_step, optimizer)
+        record = self.records.get(optimizer) or self.record_of(optimizer)
+        if source.windows.is_open:
+            source.look(self.note_gradients, optimizer, record)
+        highest = None
+        for group in optimizer.param_groups:
+            rate = group.get("lr")
+            if type(rate) is not float:
+                rate = None if rate is None else source.look(float, rate)
+            if rate is not None and (highest is None or rate > highest):
+                highest = rate
+        if highest is not None:
+            record.rates.add(highest)
+        record.steps += 1
+        source.run.updates += 1
+        source.has_stepped = True
+        if source.after_step:
+            source.look(source.after_step, optimizer)
         if source.is_stepping:
             source.is_stepping = False
             source.follow_windows()
         if self.after_update:
             self.after_update()
 
-    def note_step(self, optimizer: Any) -> None:
-        source = self.source
-        record = self.records.get(optimizer) or self.record_of(optimizer)
-        if source.windows.is_open:
-            held = self.held_by(optimizer)
-            gradients = {parameter: measurements.root_mean_square(tensor.grad) for tensor, parameter in held}
-            source.event(Update, optimizer=record, gradients=gradients)
-        highest = None
-        for group in optimizer.param_groups:
-            rate = group.get("lr")
-            if rate is not None and (highest is None or rate > highest):
-                highest = rate
-        if highest is not None:
-            record.rates.add(float(highest))
-        record.steps += 1
-        source.run.updates += 1
-        source.has_stepped = True
+    def note_gradients(self, optimizer: Any, record: Optimizer) -> None:
+        held = self.held_by(optimizer)
+        gradients = {parameter: measurements.root_mean_square(tensor.grad) for tensor, parameter in held}
+        self.source.event(Update, optimizer=record, gradients=gradients)
 
     def schedule(self, method: Any, scheduler: Any, /, *args: Any, **kwargs: Any) -> Any:
         """For a scheduler's constructor and its `step`. Each may call the other, or its parent class's."""

@@ -5,9 +5,9 @@ from __future__ import annotations
 import contextlib
 import functools
 import itertools
-import threading
 import weakref
 from collections.abc import Callable, Iterator
+from threading import get_ident
 from typing import Any
 
 from .nested import ByIdentity
@@ -28,7 +28,7 @@ class Source:
         self.values = Values(library, run)
         self.tape = Tape(library)
         self.undo = contextlib.ExitStack()
-        self.thread: int | None = threading.get_ident()  # Only this one is recorded.
+        self.thread: int | None = get_ident()  # Only this one is recorded.
         self.is_busy = False  # What the library does now is our own work, or part of something already recorded.
         self.is_stepping = self.has_stepped = False
         self.last_updated: weakref.ref[Any] | None = None  # By hand.
@@ -39,12 +39,13 @@ class Source:
         self.is_sampling = False  # The layers are being measured, which needs operations heard outside a window too.
         self.after_operation: Callable[..., None] | None = None
         self.after_pass: Callable[..., None] | None = None
+        self.after_step: Callable[..., None] | None = None
         self.mode: Any = None
-        self._has_mode, self._other_modes = False, 0
+        self.has_mode, self._other_modes = False, 0
 
     @property
     def is_listening(self) -> bool:
-        return not self.is_busy and self.thread == threading.get_ident()
+        return not self.is_busy and self.thread == get_ident()
 
     def event(self, kind: type[AnyEvent], is_kept: bool = True, **fields: Any) -> AnyEvent:
         run = self.run
@@ -82,7 +83,7 @@ class Source:
     @contextlib.contextmanager
     def without_mode(self) -> Iterator[None]:
         """Like `busy`, but quicker for many small calls: our mode would be offered each of them, and pass it on."""
-        had_mode = self._has_mode
+        had_mode = self.has_mode
         self.set_mode(False)
         try:
             with self.busy():
@@ -92,14 +93,19 @@ class Source:
 
     def wrap(self, owner: Any, name: str, around: Callable[..., Any]) -> None:
         """Until the recording ends, a call of this function or method becomes `around(original, ...)`."""
-        stored, original, was_own = vars(owner).get(name), getattr(owner, name), name in vars(owner)
+        original = getattr(owner, name)
 
-        @functools.wraps(original)
         def wrapper(*args: Any, **kwargs: Any) -> Any:
-            if self.is_busy or self.thread != threading.get_ident():
+            if self.is_busy or self.thread != get_ident():
                 return original(*args, **kwargs)
             return around(original, *args, **kwargs)
 
+        self.replace(owner, name, wrapper)
+
+    def replace(self, owner: Any, name: str, wrapper: Callable[..., Any]) -> None:
+        """Like `wrap`, for a wrapper that asks `is_listening` and calls the original itself."""
+        stored, was_own = vars(owner).get(name), name in vars(owner)
+        functools.update_wrapper(wrapper, getattr(owner, name))
         setattr(owner, name, staticmethod(wrapper) if isinstance(stored, staticmethod) else wrapper)
         if was_own:
             self.undo.callback(setattr, owner, name, stored)
@@ -113,20 +119,20 @@ class Source:
 
     def follow_windows(self) -> None:
         """Even a mode that does nothing slows every operation, so ours is there only while a window is open."""
-        if (is_wanted := self.windows.is_open or self.is_sampling) != self._has_mode:
+        if (is_wanted := self.windows.is_open or self.is_sampling) != self.has_mode:
             self.set_mode(is_wanted)
 
     def set_mode(self, is_wanted: bool) -> None:
-        if is_wanted == self._has_mode:
+        if is_wanted == self.has_mode:
             return
         # Modes are a stack. Ours must not come or go in the middle of a block of the learner's own.
         stack = self.library.overrides._get_current_function_mode_stack()
         if is_wanted and len(stack) <= self._other_modes:
             self.mode.__enter__()
-            self._has_mode = True
+            self.has_mode = True
         elif not is_wanted and stack and stack[-1] is self.mode:
             self.mode.__exit__(None, None, None)
-            self._has_mode, self._other_modes = False, len(stack) - 1
+            self.has_mode, self._other_modes = False, len(stack) - 1
 
     def install_mode(self, mode: Any) -> None:
         self.mode, self._other_modes = mode, len(self.library.overrides._get_current_function_mode_stack())

@@ -69,10 +69,12 @@ class Tape:
             self.inputs += [self.slot_of(each) for each in tensors if not each.requires_grad]
 
     def begin(self, operation: Operation, func: Any, args: Any, kwargs: Any) -> None:
+        if not self.is_running:
+            return
         is_in_a_model = operation.call or any(each.is_learned for each in operation.inputs)
         is_training = operation.call.outermost.grad_enabled if operation.call else operation.grad_enabled
         func = getattr(func, "again", func)  # A layer that counts as one operation is run again without its hooks.
-        if self.is_running and is_in_a_model and is_training and func:
+        if is_in_a_model and is_training and func:
             kwargs = {name: each for name, each in kwargs.items() if name != "generator"}
             self.entries.append(Entry(operation, func, *replaced((args, kwargs), self.library.Tensor, self.slot_of)))
 

@@ -20,8 +20,9 @@ class Windows:
         self.number = 0
         self.is_open = True
         self.incomplete: set[int] = set()
-        self._seen: set[Hashable] = set()
+        self.seen: set[Hashable] = set()
         self._passes = self._opened_at = 0
+        self._next_due = 2 * FIRST_PASSES
         self._operations = self._operations_in_iteration = self._without_a_graph = 0
 
     def count_operation(self, has_graph: bool) -> None:
@@ -36,25 +37,21 @@ class Windows:
     def count_pass(self) -> None:
         self._passes += 1
         self._operations_in_iteration = 0
-        length = self._passes - self._opened_at
         if not self.is_open:
-            growth = 2 if self._opened_at < 8 * FIRST_PASSES else 4
-            is_due = self._passes >= growth * max(self._opened_at, FIRST_PASSES)
-            start_was_missed = self._passes < FIRST_PASSES and self.number in self.incomplete
-            if is_due or start_was_missed:
+            if self._passes >= self._next_due or (self._passes < FIRST_PASSES and self.number in self.incomplete):
                 self.open()
-        elif length >= LEAST_PASSES and (self._passes >= FIRST_PASSES or self._operations >= FIRST_OPERATIONS):
-            self.is_open = False
+        elif self._passes - self._opened_at >= LEAST_PASSES:
+            self.is_open = self._passes < FIRST_PASSES and self._operations < FIRST_OPERATIONS
 
     def notice(self, deed: Hashable) -> None:
         """Watch what follows, if this has not happened before."""
-        if deed not in self._seen and len(self._seen) < 1000:
-            self._seen.add(deed)
+        if deed not in self.seen and len(self.seen) < 1000:
+            self.seen.add(deed)
             self.open()
 
     def open(self) -> None:
-        if self.is_open:
-            self._opened_at = self._passes
-        elif self.number < MOST_WINDOWS and self._operations < MOST_OPERATIONS:
+        self._opened_at = self._passes
+        self._next_due = max(self._passes, FIRST_PASSES) * (2 if self._passes < 8 * FIRST_PASSES else 4)
+        if not self.is_open and self.number < MOST_WINDOWS and self._operations < MOST_OPERATIONS:
             self.number, self.is_open = self.number + 1, True
-            self._opened_at, self._operations_in_iteration, self._without_a_graph = self._passes, 0, 0
+            self._operations_in_iteration = self._without_a_graph = 0

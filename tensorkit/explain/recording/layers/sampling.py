@@ -6,7 +6,6 @@ So the whole run is covered, and 10,000 iterations are measured 91 times.
 from __future__ import annotations
 
 import contextlib
-import importlib
 import math
 from typing import Any
 
@@ -32,13 +31,12 @@ class Sampler:
         self.activations = Activations(source.library, self.weights)
         self.sample: Sample | None = None  # Of this iteration, if it is being measured.
         self.done: set[Weight] = set()  # Those that a backward pass of this iteration has reached.
-        self.places: set[Place] = set()  # The lines that have started one.
+        self.lines: dict[Place, BackwardLine] = {}
+        self.is_at_work = True  # Most iterations are only counted.
         self.updating: list[Weight] = []
         self.next_iteration = self.jumps = self.without_a_graph = 0
         self.alarming_loss = math.inf
         source.is_sampling, source.after_operation, source.after_pass = True, self.after_operation, self.after_pass
-        hooks = importlib.import_module(f"{source.library.__name__}.optim.optimizer")
-        source.undo.enter_context(hooks.register_optimizer_step_post_hook(self.after_step))
         source.undo.callback(source.look, self.finish)
 
     def after_operation(self, name: str, inputs: list[Any], result: Any) -> None:
@@ -50,35 +48,46 @@ class Sampler:
             self.without_a_graph += 1
             self.source.is_sampling = self.without_a_graph < MOST_WITHOUT_A_GRAPH
 
-    def after_pass(self, place: Place, args: Any, kwargs: Any, grads: Any) -> None:
+    def after_pass(self, place: Place, loss: float, args: Any, kwargs: Any, grads: Any) -> None:
         """`grads` is what autograd.grad returned, or None after backward."""
         progress = self.progress
-        if place in self.places or not self.places:
-            self.begin_iteration()
-        self.places.add(place)
-        iteration = progress.iterations - 1
-        if line := progress.lines.get(place):
-            line.last = iteration
-        elif len(progress.lines) < MOST_LINES:
-            progress.lines[place] = BackwardLine(grads is None, iteration, iteration)
-        loss = series.last if (series := self.source.run.losses.get(place)) else 0.0
+        line = self.lines.get(place)
+        begins_an_iteration = line.last == progress.iterations - 1 if line else not self.lines
+        progress.iterations += begins_an_iteration
+        if line:
+            line.last = progress.iterations - 1
+        else:
+            self.add_line(place, fills_grad=grads is None)
+        if self.is_at_work or progress.iterations >= self.next_iteration or not abs(loss) <= self.alarming_loss:
+            self.source.look(self.take_part, begins_an_iteration, place, loss, args, kwargs, grads)
+
+    def add_line(self, place: Place, fills_grad: bool) -> None:
+        iteration = self.progress.iterations - 1
+        self.lines[place] = BackwardLine(fills_grad, iteration, iteration)
+        if len(self.progress.lines) < MOST_LINES:
+            self.progress.lines[place] = self.lines[place]
+
+    def take_part(self, is_first: bool, place: Place, loss: float, args: Any, kwargs: Any, grads: Any) -> None:
+        """For a backward pass in or beside an iteration that is measured. `is_first` means first in its iteration."""
+        iteration = self.progress.iterations - 1
+        if is_first:
+            self.begin_iteration(iteration)
         if self.sample:
             self.sample.losses[place] = loss
             self.alarming_loss = JUMP * max(map(abs, self.sample.losses.values())) or math.inf
             self.measure(self.sample, None if grads is None else self.by_input(args, kwargs, grads))
         elif not abs(loss) <= self.alarming_loss and math.isfinite(self.alarming_loss) and self.jumps < MOST_JUMPS:
             self.jumps, self.next_iteration = self.jumps + 1, iteration + 1
-        may_go_on = bool(self.sample) and len(progress.lines) > 1  # as with a GAN's second backward pass
+        may_go_on = bool(self.sample) and len(self.lines) > 1  # as with a GAN's second backward pass
         self.source.is_sampling = may_go_on or iteration + 1 >= self.next_iteration
         if self.sample and self.next_iteration > iteration + LONG_GAP and not self.source.windows.is_open:
             restore_if_idle()  # Or tensorkit's methods would go on looking for a mode for a long time.
-        if self.activations.outputs:
-            self.drop_outputs()
+        self.drop_outputs()
+        self.source.after_step = self.after_step if self.updating else None
+        self.is_at_work = bool(self.sample or self.updating or self.source.is_sampling)
 
-    def begin_iteration(self) -> None:
-        run, iteration = self.source.run, self.progress.iterations
-        self.progress.iterations += 1
-        self.places.clear()
+    def begin_iteration(self, iteration: int) -> None:
+        run = self.source.run
         self.sample, self.without_a_graph = None, 0
         has_optimizer = self.source.has_stepped or bool(run.optimizers)
         is_due = iteration >= self.next_iteration
@@ -94,7 +103,6 @@ class Sampler:
         return dict(zip(map(id, inputs), grads.values() if isinstance(grads, dict) else grads, strict=False))
 
     def measure(self, sample: Sample, grads: dict[int, Any] | None) -> None:
-        self.source.set_mode(False)  # It would slow our reading. It comes back when the pass has been noted.
         for weight, outputs in self.activations.outputs.items():
             weight.layer.output = outputs[-1].operation
         if self.source.windows.is_open:
@@ -131,13 +139,11 @@ class Sampler:
             if not is_wanted:
                 del outputs[weight]
 
-    def after_step(self, optimizer: Any, args: Any, kwargs: Any) -> None:
-        if self.updating and self.source.is_listening:
-            held = {id(tensor) for group in optimizer.param_groups for tensor in group["params"]}
-            stepped = [weight for weight in self.updating if id(weight.tensor()) in held]
-            self.source.look(self.measure_updates, stepped, False)
-            for weight in self.updating:
-                weight.note_passed_over()
+    def after_step(self, optimizer: Any) -> None:
+        held = {id(tensor) for group in optimizer.param_groups for tensor in group["params"]}
+        self.measure_updates([each for each in self.updating if id(each.tensor()) in held], may_come_later=False)
+        for weight in self.updating:
+            weight.note_passed_over()
 
     def measure_updates(self, weights: list[Weight], may_come_later: bool, is_by_hand: bool = False) -> None:
         for weight in weights:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ...inspect.naming import named_tensors
+from ..measurements import host_array
 from ..nested import ByIdentity
 from ..places import current_place, learners_frames
 from ..run import Parameter
@@ -25,11 +26,13 @@ def wide(tensor: Any) -> Any:
 
     On the CPU it is a NumPy array, which is quicker to ask. So use only what arrays and tensors both offer.
     """
+    if (array := host_array(tensor)) is not None:
+        return array.astype(np.float64)
     values = tensor.detach()
     if (device := values.device.type) == "mps":
         return values.float().clone()
     values = values.clone() if values.element_size() == 8 else values.double()
-    return np.from_dlpack(values) if device == "cpu" else values
+    return values.numpy() if device == "cpu" else values
 
 
 def sum_of_squares(values: Any) -> float:
