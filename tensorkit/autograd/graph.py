@@ -6,6 +6,7 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
+from ..core import grad_mode
 from ..core.grad_mode import state
 from ..core.graph import AccumulateGrad, Packed, edge_to
 from ..core.graph import Node as Node
@@ -36,6 +37,7 @@ class saved_tensors_hooks:
 
     def __enter__(self) -> None:
         self._outer.append(state.pack)
+        grad_mode.pack_was_used = True
         state.pack = lambda node, tensor: _PackedByHook(self, node, tensor)
 
     def __exit__(self, *exception: object) -> None:

@@ -28,13 +28,13 @@ Step: TypeAlias = Callable[[Node, Gradients], Gradients]  # From the gradients o
 
 def oldest_first(roots: Sequence[Edge]) -> list[Node]:
     """Every node that can be reached. Leaves come last, until `empty_sums` moves them."""
-    ages: dict[Node, int] = {}
+    found: dict[Node, None] = {}
     edges: list[Edge | None] = [*reversed(roots)]
     for edge in edges:  # which grows as we go
-        if edge is not None and (node := edge.node) not in ages:
-            ages[node] = node.sequence_number
+        if edge is not None and (node := edge.node) not in found:
+            found[node] = None
             edges += node.edges
-    return sorted(ages, key=ages.__getitem__)
+    return sorted(found, key=operator.attrgetter("sequence_number"))
 
 
 def empty_sums(roots: Sequence[Edge]) -> dict[Node, Gradients]:
@@ -55,8 +55,8 @@ def run_backward(roots: Sequence[Edge], seeds: Gradients, step: Step) -> None:
     node, outgoing = Node(None, roots, None), seeds  # As if a node had just sent the seeds.
     while sums:
         # Add each outgoing gradient to the running sum at the far end of its edge.
-        for edge, grad in zip(node.edges, outgoing):  # noqa: B905
-            if edge is None or grad is None:
+        for number, grad in enumerate(outgoing):
+            if grad is None or (edge := node.edges[number]) is None:
                 continue
             if grad._metadata is not edge.metadata:
                 grad = fit(grad, edge, node)

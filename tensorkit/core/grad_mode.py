@@ -12,4 +12,5 @@ class GradMode(threading.local):
 
 
 state = GradMode()
-inference_was_used = False  # By any thread. Until then, a new tensor is spared asking its own thread, which is slow.
+# Asking a thread for its own state is slow. These two rare modes are not asked about until some thread has used them.
+inference_was_used = pack_was_used = False

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 from ..errors import autograd_errors
 from ..errors.lines import Line, learners_line
 from ..observer import Listener, listeners, tell
+from . import grad_mode
 from .grad_mode import state
 from .metadata import Metadata
 from .storage import Version
@@ -90,7 +91,7 @@ class Node(NodeMethods):
         if self.saved is _NOTHING:
             self.saved, self.versions = {}, {}
         if isinstance(value, Tensor):
-            if state.pack:
+            if grad_mode.pack_was_used and state.pack:
                 value = state.pack(self, value)
             else:
                 self.versions[name] = value._counter.save()
@@ -98,12 +99,10 @@ class Node(NodeMethods):
 
     def save_result(self, result: Tensor, name: str = "result", index: int = 0) -> None:
         """A result points at its node, so a node that held its result would make a cycle. It holds an alias."""
-        if state.pack:
+        if grad_mode.pack_was_used and state.pack:
             return self.save(name, result)
-        if result._storage is None:
-            alias = wrap(result._array, result._metadata)
-        else:
-            alias = result._alias(result._metadata, result._offset)
+        metadata = result._metadata
+        alias = wrap(result._array, metadata) if result._storage is None else result._alias(metadata, result._offset)
         alias._counter, alias._alias_of = result._counter, (id(result), index)
         self.save(name, alias)
 
@@ -200,7 +199,9 @@ def record(op: Op, inputs: Sequence[Any], copies: Sequence[Any] = ()) -> Node:
         if edges[number] is not None or len(edges) == 1:
             node.save(name, (copies or inputs)[position])
     if op.scalars:
-        node.scalars = dict(zip(op.scalars, inputs[-len(op.scalars) :]))  # noqa: B905
+        node.scalars = {}
+        for name, position in op.scalar_positions:
+            node.scalars[name] = inputs[position]
     return node
 
 

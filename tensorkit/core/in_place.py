@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
@@ -21,7 +22,7 @@ from .views import AsStridedBackward0
 def apply_(op: Op, *inputs: Any) -> Tensor:
     """`apply`, with the result written into the first input."""
     try:
-        return apply(InPlace(op), *inputs)
+        return apply(_in_place(op), *inputs)
     except Exception:
         check_write(inputs[0], inputs[1:])  # As in PyTorch, autograd's objections come before the rule's.
         raise
@@ -62,16 +63,18 @@ class InPlace(Op):
 
     def run(self, inputs: Sequence[Any]) -> Any:
         target = inputs[0]
-        check_writable(target)
-        if (storage := target._storage) is not None:
+        counter, storage = target._counter, target._storage
+        if counter.is_inference or (storage is not None and storage._read_only):
+            check_writable(target)
+        if storage is not None:
             for other in inputs[1:]:
                 if isinstance(other, Tensor) and other._storage is storage:
                     inputs = self.apart_from_target(other, inputs)
         try:
             quiet().run(self.kernel, inputs)
-            target._counter.bump(target)
+            counter.bump(target)
         except KeyboardInterrupt:  # The values may have changed already, and autograd must not miss that.
-            target._counter.bump(target)
+            counter.bump(target)
             raise
         return target
 
@@ -91,6 +94,9 @@ class InPlace(Op):
         if self.op.needs_result:
             node.save_result(target)
         return target
+
+
+_in_place = functools.lru_cache(maxsize=1024)(InPlace)  # It is quicker than calling the class.
 
 
 class Overwrite(Op):

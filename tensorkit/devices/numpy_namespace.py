@@ -113,7 +113,7 @@ def where(condition: Array, chosen: Any, other: Any) -> Array:
 
 def _zero_where(condition: Array, array: Array) -> Array:
     """As in the derivative of relu. Multiplying the bits by 0 clears even a nan."""
-    if array.size < 512 or np.shape(condition) != array.shape:
+    if array.size < 512 or getattr(condition, "shape", ()) != array.shape:
         return _where(condition, constant(0, array.dtype), array)
     result, unsigned = np.empty(array.shape, array.dtype), f"u{array.itemsize}"
     np.multiply(array.view(unsigned), np.logical_not(condition), out=result.view(unsigned))

@@ -33,6 +33,7 @@ class Definition:
     derivatives: ClassVar[tuple[tuple[Callable[..., Any], tuple[str, ...]], ...]] = ()  # A formula and what it needs.
     differentiable: Sequence[int] = ()  # The positions of the inputs that get an edge.
     needed_inputs: Sequence[tuple[int, str, int]] = ()  # For which edge, under which name, from which position.
+    scalar_positions: ClassVar[tuple[tuple[str, int], ...]] = ()  # Counted from the end, so they are negative.
     needs_result = False
 
     def forward(self, *args: Any, **kwargs: Any) -> Any:
@@ -55,6 +56,7 @@ class Definition:
             for number, name in needs
             if name not in ("result", *cls.scalars)
         )
+        cls.scalar_positions = tuple(zip(cls.scalars, range(-len(cls.scalars), 0), strict=True))
         cls.node_name = vars(cls).get("node_name", cls.__name__)
         # Equal settings give the very same object, which makes it a quick key. With none, a class has just one.
         construct = _with_settings if cls.settings else {cls: object.__new__(cls)}.__getitem__
