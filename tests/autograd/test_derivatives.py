@@ -5,6 +5,7 @@ The last test looks through the nodes that exist, so a new operation fails until
 
 import importlib
 import pkgutil
+import sys
 
 import pytest
 
@@ -135,7 +136,10 @@ def test_no_node_goes_unchecked():
         grads = torch.autograd.grad((result * result).sum(), inputs, create_graph=True, allow_unused=True)
         edges = [each._edge for each in (result, *grads) if each is not None and each.grad_fn]
         reached |= {type(getattr(node, "write", node).op) for node in oldest_first(edges)}
-    nodes = {each for each in descendants(Op) if each.__module__.startswith("tensorkit.")}
+    # `windows.named` makes classes as they are needed, so which exist depends on earlier tests. They only rename.
+    renamed = {each for each in descendants(Op) if not hasattr(sys.modules[each.__module__], each.__name__)}
+    reached |= {each.__base__ for each in reached & renamed}
+    nodes = {each for each in descendants(Op) - renamed if each.__module__.startswith("tensorkit.")}
     differentiable = {each for each in nodes if each.derivatives or "backward" in vars(each)}
     # A class that only holds what its subclasses share has no name of PyTorch's.
     concrete = {each for each in differentiable if "Backward" in each.__name__ or not each.__subclasses__()}
