@@ -12,34 +12,13 @@ from typing import Any, Literal, TypeAlias
 
 from ..inspect.footprints import Array, is_array
 from ..inspect.naming import attributes
+from .function_names import COPIES, LIBRARIES, NOT_WRITES, called
 from .hooks import Statement
 from .snapshots import MOST_MEMBERS, Sighting, Watcher, is_a_callers
 
 Kind: TypeAlias = Literal["view", "alias", "copy", "new", "write", "other"]
 
 MOST_SEARCHED = 2000
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-RESHAPES = _words("reshape reshape_as flatten ravel")
-COPIES = RESHAPES | _words(
-    """clone copy deepcopy contiguous ascontiguousarray asfortranarray tensor Tensor as_tensor new_tensor array asarray
-    asanyarray FloatTensor DoubleTensor LongTensor to type type_as astype float double half bfloat16 long int short
-    char byte bool float16 float32 float64 int8 int16 int32 int64 uint8 cpu cuda numpy index_select masked_select
-    gather take take_along_dim take_along_axis compress narrow_copy flip fliplr flipud rot90 roll repeat tile
-    repeat_interleave cat concat concatenate stack hstack vstack dstack column_stack"""
-)
-# These end in an underscore, but change how a tensor reads its memory or how autograd treats it.
-NOT_WRITES = _words(
-    """requires_grad_ detach_ t_ transpose_ swapaxes_ swapdims_ squeeze_ unsqueeze_ as_strided_ resize_ resize_as_ set_
-    share_memory_"""
-)
-NUMPY_METHODS_THAT_WRITE = _words("fill sort partition put")
-FUNCTIONS_THAT_WRITE = _words("copyto put putmask place fill_diagonal put_along_axis shuffle at")
-LIBRARIES = _words("tensorkit torch numpy builtins")
 
 
 @dataclass(frozen=True)
@@ -60,12 +39,6 @@ class Calls:
     found_old: set[int]
 
 
-def called(node: ast.AST | None) -> str:
-    """The last word of what a call calls: "clone" for `x.clone()` and `torch.clone(x)`."""
-    function = node.func if isinstance(node, ast.Call) else None
-    return str(getattr(function, "attr", getattr(function, "id", "")))
-
-
 class Evidence:
     """It holds the statement's temporaries, so it must be dropped before the next statement runs.
 
@@ -81,7 +54,7 @@ class Evidence:
         self.may_have_called = calls.were_made or any(isinstance(node, ast.Call | ast.For) for node in nodes)
         self.seen = {node: seen for node, value in values.items() if (seen := watcher.see(value))}
         self._results = {node: list(filter(None, map(watcher.see, _items(value)))) for node, value in values.items()}
-        self._item = watcher.see(self._augmented_item())
+        self.augmented_item = watcher.see(self._look_up_augmented_item())
         earlier = [(seen, value) for value in replaced if (seen := watcher.see(value))]
         self.after, self.arrays = watcher.snapshot()
         # After `y = f(y)` no name leads to the old y, but f may have written to it.
@@ -92,7 +65,11 @@ class Evidence:
                 self.contents[key] = watcher.numbering.checker.checksums(value, seen.place)
         fetched = [seen for node, seen in self.seen.items() if self._is_lookup(node) and not self._has_moved(seen)]
         fetched += self._taken_from_a_list()
-        fetched += [self._item] if self._item and self.after.name_of(self._item.number) is None else []
+        fetched += (
+            [self.augmented_item]
+            if self.augmented_item and self.after.name_of(self.augmented_item.number) is None
+            else []
+        )
         self._old = {number for seen in fetched for number in (seen.number, seen.buffer)} | calls.found_old
 
     def is_old(self, number: int) -> bool:
@@ -117,7 +94,7 @@ class Evidence:
             return node.attr == "grad" if is_array(holder) else node.attr in attributes(holder)
         return isinstance(holder, list | tuple | dict)
 
-    def _augmented_item(self) -> object:
+    def _look_up_augmented_item(self) -> object:
         """What `items[i]` holds after `items[i] += 1`, when that can be looked up without running any code."""
         node = self.statement.node
         if not isinstance(node, ast.AugAssign) or not isinstance(node.target, ast.Subscript):
@@ -233,54 +210,6 @@ class Evidence:
         return [
             seen.buffer for name, seen in self.after.names.items() if name.startswith(starts) and ".grad" not in name
         ]
-
-    def write_targets(self) -> list[tuple[ast.AST, ast.AST]]:
-        """Each write that the syntax shows, with the expression whose tensor or array took it."""
-        pairs = ((node, self._target_of(node)) for node in self.statement.walk())
-        return [(node, target) for node, target in pairs if target is not None and target in self.seen]
-
-    def _target_of(self, node: ast.AST) -> ast.AST | None:
-        if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store):
-            return node.value
-        if not isinstance(node, ast.Call) or node not in self.values:  # It may be in a branch that did not run.
-            return None
-        options = {keyword.arg: keyword.value for keyword in node.keywords}
-        name, first = called(node), next(self.operands(node), None)
-        if "out" in options:
-            return options["out"]
-        if (name.endswith("_") and not name.endswith("__") and name not in NOT_WRITES) or name in FUNCTIONS_THAT_WRITE:
-            return first if self.values[node] is None or self.values[node] is self.values.get(first or node) else None
-        return first if name in NUMPY_METHODS_THAT_WRITE and self.values[node] is None else None
-
-    def updated_in_place(self) -> Sighting | None:
-        """The object that `x += 1` left where it was."""
-        node = self.statement.node
-        if not isinstance(node, ast.AugAssign):
-            return None
-        if self._item:
-            return self._item
-        name = ast.unparse(node.target).removesuffix(".data")
-        was, now = self.before.names.get(name), self.after.names.get(name)
-        return now if was and now and was.buffer == now.buffer else None
-
-    def lost_write(self) -> ast.AST | None:
-        """The temporary that took the statement's own write, and that nothing refers to afterward."""
-        outcome = getattr(self.statement.node, "value", None) if isinstance(self.statement.node, ast.Expr) else None
-        for node, target in self.write_targets():
-            seen = self.seen[target]
-            is_thrown_away = not self.is_old(seen.buffer) and not self.after.names_on(seen.buffer)
-            if is_thrown_away and (node is outcome or isinstance(node, ast.Subscript)):
-                origin = self.origin(seen, target)
-                is_shown = node is outcome and origin.kind == "new"  # Such as `torch.empty(3).fill_(1)`.
-                if not is_shown and (origin.kind == "copy" or not self._may_be_stored(origin.maker)):
-                    return target
-        return None
-
-    def _may_be_stored(self, maker: ast.AST | None) -> bool:
-        """Whether the expression could have fetched its value from somewhere that no snapshot reaches."""
-        return not isinstance(maker, ast.BinOp | ast.UnaryOp | ast.Compare) and not (
-            isinstance(maker, ast.Call) and any(self.operands(maker.func))
-        )
 
 
 def _items(value: Any, most: int = MOST_MEMBERS) -> list[Array]:

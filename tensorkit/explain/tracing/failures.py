@@ -8,7 +8,8 @@ from types import TracebackType
 
 from ..inspect.footprints import Footprint
 from ..wording import clipped, listed
-from .evidence import Evidence, called
+from .evidence import Evidence
+from .function_names import called
 from .reasons import code
 
 MOST_OPERANDS = 3

@@ -8,7 +8,9 @@ import numpy as np
 
 from ..inspect.footprints import is_meta, is_tensor
 from ..wording import clipped, listed
-from .evidence import RESHAPES, Evidence, Kind, Origin, called
+from . import writes
+from .evidence import Evidence, Kind, Origin
+from .function_names import RESHAPES, called
 from .hooks import DEFINITIONS
 from .scenes import Labels
 from .snapshots import Sighting, is_a_callers
@@ -49,8 +51,8 @@ class Judge:
 
     def _write(self) -> Verdict | None:
         evidence = self.evidence
-        targets = [evidence.seen[target] for _, target in evidence.write_targets()]
-        targets += filter(None, [evidence.updated_in_place()])
+        targets = [evidence.seen[target] for _, target in writes.write_targets(evidence)]
+        targets += filter(None, [writes.updated_in_place(evidence)])
         old = [seen.buffer for seen in targets if evidence.is_old(seen.buffer)]
         buffers = tuple(dict.fromkeys([*old, *evidence.changed_buffers()]))
         if not buffers:
@@ -87,7 +89,7 @@ class Judge:
         return f"The version of {listed(names)} did not go up, so autograd cannot notice this write." if names else ""
 
     def _lost_write(self) -> Verdict | None:
-        target = self.evidence.lost_write()
+        target = writes.lost_write(self.evidence)
         if target is None:
             return None
         seen = self.evidence.seen[target]
