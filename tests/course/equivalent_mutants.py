@@ -267,6 +267,9 @@ EQUIVALENT = {
             "count = count + len(labels)",
         ],
     },
+    "The exercise's inputs are on the CPU, where new tensors are made by default.": {
+        "a_tiny_gpt.embed": ["positions = torch.arange(idx.size(1))"],
+    },
     "On the CPU, autocast's default dtype is bfloat16.": {
         "the_memory_of_training.infer": ["with torch.no_grad(), torch.autocast('cpu'):"],
     },
