@@ -65,11 +65,8 @@ class Evidence:
                 self.contents[key] = watcher.numbering.checker.checksums(value, seen.place)
         fetched = [seen for node, seen in self.seen.items() if self._is_lookup(node) and not self._has_moved(seen)]
         fetched += self._taken_from_a_list()
-        fetched += (
-            [self.augmented_item]
-            if self.augmented_item and self.after.name_of(self.augmented_item.number) is None
-            else []
-        )
+        if self.augmented_item and self.after.name_of(self.augmented_item.number) is None:
+            fetched.append(self.augmented_item)
         self._old = {number for seen in fetched for number in (seen.number, seen.buffer)} | calls.found_old
 
     def is_old(self, number: int) -> bool:

@@ -23,11 +23,8 @@ def _target_of(evidence: Evidence, node: ast.AST) -> ast.AST | None:
     if "out" in options:
         return options["out"]
     if (name.endswith("_") and not name.endswith("__") and name not in NOT_WRITES) or name in FUNCTIONS_THAT_WRITE:
-        return (
-            first
-            if evidence.values[node] is None or evidence.values[node] is evidence.values.get(first or node)
-            else None
-        )
+        result = evidence.values[node]
+        return first if result is None or result is evidence.values.get(first or node) else None
     return first if name in NUMPY_METHODS_THAT_WRITE and evidence.values[node] is None else None
 
 
