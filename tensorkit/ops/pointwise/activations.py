@@ -41,7 +41,7 @@ class ThresholdBackwardBackward0(Pointwise):
     """The derivative of relu as one operation."""
 
     def forward(self, xp: Namespace, upstream: Array, output: Array) -> Array:
-        return xp.where(output <= xp.constant(0, output.dtype), 0, upstream)
+        return xp.where(output <= 0, 0, upstream)
 
     def grad_upstream(self, grad: Tensor, output: Tensor) -> Tensor:
         return grad.masked_fill(output <= 0, 0)
@@ -105,7 +105,7 @@ class TanhBackwardBackward0(Pointwise):
     """The derivative of tanh as one operation."""
 
     def forward(self, xp: Namespace, upstream: Array, output: Array) -> Array:
-        return upstream * (xp.constant(1, output.dtype) - output * output)
+        return upstream * (1 - output * output)
 
     def grad_upstream(self, grad: Tensor, output: Tensor) -> Tensor:
         return grad * (1 - output * output)
@@ -149,7 +149,7 @@ class SigmoidBackwardBackward0(Pointwise):
     """The derivative of sigmoid as one operation."""
 
     def forward(self, xp: Namespace, upstream: Array, output: Array) -> Array:
-        return upstream * (xp.constant(1, output.dtype) - output) * output
+        return upstream * (1 - output) * output
 
     def grad_upstream(self, grad: Tensor, output: Tensor) -> Tensor:
         return grad * (1 - output) * output

@@ -44,7 +44,7 @@ class SoftmaxBackwardDataBackward0(AlongDim):
     """The derivative of softmax as one operation."""
 
     def forward(self, xp: Namespace, upstream: Array, output: Array) -> Array:
-        return output * (upstream - self.sum(upstream * output))
+        return output * (upstream - (upstream * output).sum(self.axis, keepdims=True))
 
     def grad_upstream(self, grad: Tensor, output: Tensor) -> Tensor:
         return apply(SoftmaxBackwardDataBackward0(self.dim), grad, output)
@@ -67,7 +67,7 @@ class LogSoftmaxBackwardDataBackward0(AlongDim):
     """The derivative of log_softmax as one operation."""
 
     def forward(self, xp: Namespace, upstream: Array, output: Array) -> Array:
-        return upstream - xp.exp(output) * self.sum(upstream)
+        return upstream - xp.exp(output) * upstream.sum(self.axis, keepdims=True)
 
     def grad_upstream(self, grad: Tensor, output: Tensor) -> Tensor:
         return grad - (grad * output.exp()).sum(self.dim, keepdim=True)
