@@ -6,7 +6,7 @@ import math
 import re
 import textwrap
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from ...core.basic_ops import Reduction
@@ -41,6 +41,11 @@ def formula(op: Op, scalars: Mapping[str, Any], number: int) -> str | None:
     >>> [formula(each.grad_fn.op, {}, 0) for each in (w * 3, w.tanh(), w.mean())]
     ['grad * other', 'grad * (1 - result * result)', 'grad.expand(2) / 2']
     """
+    return _formula(op, number, **scalars)
+
+
+@lru_cache(maxsize=256, typed=True)
+def _formula(op: Op, number: int, /, **scalars: Any) -> str | None:
     if type(op).backward is not Op.backward or number >= len(op.derivatives):
         return None
     method, needs = op.derivatives[number]
@@ -59,10 +64,11 @@ def in_words(op: Op) -> str | None:
     )
 
 
-def names_in(expression: str) -> set[str]:
+@lru_cache(maxsize=256)
+def names_in(expression: str) -> frozenset[str]:
     """The values that a formula takes."""
     names = {each.id for each in ast.walk(_parse(expression)) if isinstance(each, ast.Name)}
-    return names - {*_READ_AS_FUNCTIONS, "where", "math", "div"}
+    return frozenset(names) - {*_READ_AS_FUNCTIONS, "where", "math", "div"}
 
 
 def filled(expression: str, words: Mapping[str, str]) -> str:
@@ -71,14 +77,20 @@ def filled(expression: str, words: Mapping[str, str]) -> str:
     >>> filled("grad * input ** 2", {"grad": "0.5", "input": "-3"})
     '0.5 * (-3) ** 2'
     """
-    tree = _parse(expression)
+    operands = {name: bracketed(word) for name, word in words.items()}
+    return _template(expression, frozenset(words)).format(words=words, operands=operands)
+
+
+@lru_cache(maxsize=256)
+def _template(expression: str, names: frozenset[str]) -> str:
+    """The expression for `str.format`, with a field for each of the names. A long graph has few different ones."""
+    tree = ast.parse(expression, mode="eval")
     for parent in ast.walk(tree):
         for child in ast.iter_child_nodes(parent):
-            if isinstance(child, ast.Name) and child.id in words:
-                word = words[child.id]
+            if isinstance(child, ast.Name) and child.id in names:
                 is_operand = isinstance(parent, ast.BinOp | ast.UnaryOp | ast.Attribute | ast.Compare)
-                child.id = bracketed(word) if is_operand else word
-    return words.get(tree.id, tree.id) if isinstance(tree, ast.Name) else ast.unparse(tree)
+                child.id = f"{{{'operands' if is_operand else 'words'}[{child.id}]}}"
+    return ast.unparse(tree)
 
 
 def bracketed(words: str) -> str:
@@ -101,6 +113,7 @@ def without_expand(expression: str) -> str:
     return re.sub(r"\bgrad\.expand\((?:[\d, ]*|\(\))\)", "grad", expression)
 
 
+@lru_cache(maxsize=256)
 def calls_a_method(expression: str) -> bool:
     """Then it would not read well with numbers in place of its names."""
     return any(
