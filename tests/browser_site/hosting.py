@@ -21,6 +21,15 @@ from tensorkit.classroom.links import notebook_address
 ROOT = Path(__file__).parents[2]
 SUB_PATH = "/our class/autumn/"
 ONLY_THIS_MACHINE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+# Every cell has run, or one has stopped the rest with an error that is not meant.
+HAS_RUN_ALL = """() => {
+    const { content, sessionContext } = jupyterapp.shell.currentWidget;
+    const cells = [...content.model.cells].filter((cell) => cell.type === "code" && cell.sharedModel.source.trim());
+    const hasStopped = (cell) => !cell.getMetadata("tags")?.includes("raises-exception")
+        && cell.outputs.get(cell.outputs.length - 1)?.type === "error";
+    const isOver = cells.every((cell) => cell.executionCount) || cells.some(hasStopped);
+    return isOver && sessionContext.session.kernel.status === "idle";
+}"""
 
 
 def builder():
@@ -109,6 +118,12 @@ class SiteNotebook(Notebook):
             const { content } = jupyterapp.shell.currentWidget;
             content.notebookConfig = { ...content.notebookConfig, windowingMode: "none" };
         }""")
+
+    def run_all(self):
+        """JupyterLab's command returns at the first error, even if that is meant and the other cells go on."""
+        self.page.evaluate('void jupyterapp.commands.execute("notebook:run-all-cells")')
+        self.page.wait_for_function(HAS_RUN_ALL, polling=100)
+        return self
 
     def reload(self):
         self.page.reload()

@@ -14,7 +14,7 @@ from packaging.utils import canonicalize_name
 from ..errors import UserError
 from . import wheels
 from .tools import kernel_constants
-from .wheels import LOCK, RUNTIME
+from .wheels import INTERPRETER, LOCK, RUNTIME, STANDARD_LIBRARY
 
 Lock = dict[str, Any]
 
@@ -56,19 +56,22 @@ def write_distribution(folder: Path, scratch: Path, *, self_contained: bool, ful
         _copy_packages(lock, full, folder)
     for package in lock["packages"].values():
         package["file_name"] = cdn + package["file_name"]
-    added = _add_packages([*fetched, *kernel_wheels()], lock, runtime, folder, scratch / "unpacked")
+    unpacked = _unpack_and_compile([*fetched, *kernel_wheels()], runtime, scratch / "unpacked")
+    added = _add_packages(unpacked, lock, folder)
+    library = wheels.pack(unpacked / STANDARD_LIBRARY, folder)[0].relative_to(folder).as_posix()
     if from_pypi:
         lock["packages"] = {name: lock["packages"][name] for name in added}
     lock["packages"]["tensorkit"]["depends"] += [name for name in NOT_ON_PYPI if name in lock["packages"]]
     if not cdn:
-        for name in RUNTIME:
+        for name in INTERPRETER:
             shutil.copyfile(runtime / name, folder / name)
     (folder / LOCK).write_text(json.dumps(lock), encoding="utf-8")
 
-    files = [*(cdn + name for name in RUNTIME), *(each["file_name"] for each in needed(AT_START, lock).values())]
+    packages = [package["file_name"] for package in needed(AT_START, lock).values()]
+    files = [*(cdn + name for name in INTERPRETER), library, *packages]
     sizes = {_address(file): None if "://" in file else (folder / file).stat().st_size for file in files}
     with_extensions = [wheel for wheel in fetched if wheels.name_of(wheel) in ("anywidget", "jupyterlab-widgets")]
-    return Distribution(_kernel_settings(folder, cdn), sizes, [kernel_extension(), *with_extensions])
+    return Distribution(_kernel_settings(folder, library, cdn), sizes, [kernel_extension(), *with_extensions])
 
 
 def read_lock(folder: Path) -> Lock:
@@ -125,15 +128,20 @@ def _copy_packages(lock: Lock, full: Path, folder: Path) -> None:
             del lock["packages"][name]
 
 
-def _add_packages(files: list[Path], lock: Lock, runtime: Path, folder: Path, unpacked: Path) -> list[str]:
-    """Put these wheels and tensorkit in the folder and in the lock. Gives their names."""
-    for wheel in files:
-        wheels.unpack(wheel, unpacked)
+def _unpack_and_compile(files: list[Path], runtime: Path, unpacked: Path) -> Path:
+    """These wheels, tensorkit and the standard library, each in a folder of its own."""
+    for archive in [*files, runtime / STANDARD_LIBRARY]:
+        wheels.unpack(archive, unpacked)
     wheels.unpack_tensorkit(unpacked)
     wheels.unpack_empty("jedi", unpacked)  # It takes seconds to load, and IPython completes names without it.
     wheels.add_bytecode(unpacked, runtime)
+    return unpacked
+
+
+def _add_packages(unpacked: Path, lock: Lock, folder: Path) -> list[str]:
+    """Put the wheels in the folder and in the lock. Gives their names."""
     names = []
-    for contents in sorted(unpacked.iterdir()):
+    for contents in sorted(unpacked.glob("*.whl")):
         name = wheels.name_of(contents)
         wheel, digest = wheels.pack(contents, folder)
         lock["packages"][name] = {
@@ -166,10 +174,14 @@ def _address(file: str) -> str:
     return file if "://" in file else f"./{ADDRESS}/{file}"
 
 
-def _kernel_settings(folder: Path, cdn: str) -> dict[str, Any]:
+def _kernel_settings(folder: Path, library: str, cdn: str) -> dict[str, Any]:
     edition = hashlib.sha256((folder / LOCK).read_bytes()).hexdigest()[:12]
     return {
         "pyodideUrl": _address(f"{cdn}pyodide.mjs"),
         "disablePyPIFallback": not cdn,
-        "loadPyodideOptions": {"lockFileURL": f"{_address(LOCK)}?edition={edition}", "packages": AT_START},
+        "loadPyodideOptions": {
+            "lockFileURL": f"{_address(LOCK)}?edition={edition}",
+            "stdLibURL": _address(library),
+            "packages": AT_START,
+        },
     }

@@ -17,7 +17,9 @@ from ...course.lesson_files import cleared, lesson_paths
 from .tools import fetch_from_npm, kernel_constants, run_tool
 
 HERE = Path(__file__).parent
-RUNTIME = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip")
+INTERPRETER = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm")
+STANDARD_LIBRARY = "python_stdlib.zip"
+RUNTIME = (*INTERPRETER, STANDARD_LIBRARY)
 LOCK = "pyodide-lock.json"
 LARGE = 50_000  # Bytes from which a file is worth the smaller, slower LZMA.
 OWN_WHEEL = f"tensorkit-{__version__}-py3-none-any.whl"
@@ -99,14 +101,15 @@ def add_bytecode(folder: Path, runtime: Path) -> None:
 
 
 def pack(unpacked: Path, folder: Path) -> tuple[Path, str]:
-    """Gives the wheel and its SHA-256. That is in its address too, so a browser never reuses an older edition."""
+    """Gives the archive and its SHA-256. That is in its address too, so a browser never reuses an older one."""
     draft = folder / unpacked.name
+    for_large_files = zipfile.ZIP_LZMA if draft.suffix == ".whl" else zipfile.ZIP_DEFLATED  # `import` reads no LZMA.
     with zipfile.ZipFile(draft, "w") as archive:
         for file in sorted(unpacked.rglob("*")):
             if file.is_file():
                 undated = zipfile.ZipInfo(file.relative_to(unpacked).as_posix())
                 content = file.read_bytes()
-                archive.writestr(undated, content, zipfile.ZIP_LZMA if len(content) > LARGE else zipfile.ZIP_DEFLATED)
+                archive.writestr(undated, content, for_large_files if len(content) > LARGE else zipfile.ZIP_DEFLATED)
     digest = hashlib.sha256(draft.read_bytes()).hexdigest()
     (folder / digest[:12]).mkdir()
     return draft.rename(folder / digest[:12] / draft.name), digest

@@ -22,7 +22,7 @@ export class Loading {
     this.#waiting++;
     document.body.append(this.#card);
     await this.downloaded;
-    this.#show("Starting Python… You can read on: the cells that you run will wait for it.");
+    this.#show("Starting Python… You can read on: the cells that you run will wait for it.", 100);
     const kernel = await start();
     kernel.ready.catch((reason) => kernel.isDisposed || this.#fail(reason)).then(() => this.#finish());
     return kernel;
@@ -46,8 +46,7 @@ export class Loading {
     const [words, bar] = this.#card.children;
     if (words.textContent === message) return;
     words.textContent = message;
-    if (percent === undefined) bar.removeAttribute("value");
-    else bar.value = percent;
+    bar.value = percent; // A bar with no value moves, and drawing that would slow Python's start.
   }
 
   get #percent() {
@@ -72,7 +71,7 @@ export class Loading {
 
 function makeCard() {
   const card = Object.assign(document.createElement("div"), { id: "tensorkit-loading" });
-  card.innerHTML = `<div>Downloading Python…</div><progress max="100" aria-label="Loading Python"></progress>`;
+  card.innerHTML = `<div>Downloading Python…</div><progress max="100" value="0" aria-label="Loading Python"></progress>`;
   card.style.cssText = `position: fixed; left: 48px; bottom: 40px; z-index: 100; width: 300px; padding: 12px;
     border: 1px solid var(--jp-border-color1); border-radius: 6px; box-shadow: var(--jp-elevation-z4);
     background: var(--jp-layout-color1); color: var(--jp-ui-font-color1); font: 13px var(--jp-ui-font-family)`;
