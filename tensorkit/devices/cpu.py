@@ -36,6 +36,14 @@ def _installed_memory() -> int:
     return int(sysconf("SC_PHYS_PAGES") * sysconf("SC_PAGE_SIZE")) if sysconf else 2**62
 
 
+def _too_large_a_view(metadata: Metadata) -> RuntimeError:
+    place = " in a browser tab" if IN_A_BROWSER else ""
+    return RuntimeError(
+        f"can't read a view of shape {list(metadata.shape)}: its elements add up to {size_in_words(metadata.nbytes)}\n"
+        f"NumPy's limit{place} is {size_in_words(sys.maxsize)}, even if they share memory. Take a slice of it first."
+    )
+
+
 class CpuBackend:
     device = naming.device("cpu")
     xp: Namespace = numpy_namespace.namespace()
@@ -76,7 +84,12 @@ class CpuBackend:
         if not metadata.numel:
             return np.empty(metadata.shape, metadata.numpy_dtype)
         start = offset * metadata.dtype.itemsize
-        return np.ndarray(metadata.shape, metadata.numpy_dtype, memory, start, metadata.byte_strides)
+        try:
+            return np.ndarray(metadata.shape, metadata.numpy_dtype, memory, start, metadata.byte_strides)
+        except ValueError:
+            if metadata.nbytes <= sys.maxsize:
+                raise
+            raise _too_large_a_view(metadata) from None
 
     def memory_under(self, array: Array) -> Array:
         if array.base is None or array.flags.c_contiguous:  # An array that owns its memory has no gaps either.

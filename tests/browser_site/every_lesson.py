@@ -1,32 +1,26 @@
 """Run lessons in a built site, in Chromium, and compare what they show with their stored outputs.
 
-`make site-lessons` runs this. A cell that says why it cannot run is listed, and is no failure.
+`make site-lessons` runs this. It fails if any cell differs, except as accepted.py allows.
 """
 
 import argparse
-import difflib
+import contextlib
 import json
+import os
 import sys
 import tempfile
 import time
 from pathlib import Path
 
 import nbformat
+import playwright.sync_api
 from browser import lab
+from browser_site.accepted import reason_for
 from browser_site.hosting import Host, SiteNotebook, learners_browser
-from notebooks.running import code_cells, comparable, errors, read
+from notebooks.running import code_cells, comparable, read
 
 from tensorkit.course.lesson_files import find_lesson, lesson_paths
 from tensorkit.course.save_hook import drop_widget_references
-
-CANNOT_RUN = "tensorkit-cannot-run"
-# These show NumPy's default integers, which have 32 bits in a browser. Only their errors are compared.
-SHOW_NUMPY_INTEGERS = {
-    "08-sharing-with-numpy": {
-        "experiment", "trace-experiment", "ways-in-picture", "views-picture", "backwards-picture", "backwards-error",
-        "two-cures",
-    }
-}  # fmt: skip
 
 
 def as_stored(content):
@@ -35,25 +29,44 @@ def as_stored(content):
     return nbformat.reads(json.dumps(content), as_version=4)
 
 
-def differences(ran, stored, with_32_bits=()):
-    """Gives the ids of the cells that have a known reason to differ, and how each other cell differs, by its id."""
-    excused, different = [], {}
-    for cell, original in zip(code_cells(ran), code_cells(stored), strict=True):
-        shown, expected = comparable(cell), comparable(original)
-        if CANNOT_RUN in shown:
-            excused.append(cell.id)
-        elif cell.execution_count is None:
-            different[cell.id] = "It was not run."
-        elif cell.id in with_32_bits and errors(cell) == errors(original):
-            excused.append(cell.id)
-        elif shown != expected:
-            different[cell.id] = _first_difference(expected, shown)
-    return excused, different
+def differences(ran, lesson):
+    """Gives the accepted differences, and the others. Each is described under its cell's id."""
+    accepted, different = {}, {}
+    for cell, stored in zip(code_cells(ran), code_cells(read(lesson)), strict=True):
+        if cell.execution_count is None and cell.source.strip():
+            different[cell.id] = "It did not end, or an error above it stopped the lesson."
+            break
+        if comparable(cell) == comparable(stored):
+            continue
+        if reason := reason_for(lesson.stem, cell, stored):
+            accepted[cell.id] = reason
+        else:
+            different[cell.id] = _first_difference(comparable(stored), comparable(cell))
+    return accepted, different
 
 
-def _first_difference(expected, shown):
-    changes = difflib.unified_diff(expected.split("\\n"), shown.split("\\n"), n=0, lineterm="")
-    return "\n".join(line[:300] for line in list(changes)[2:10])
+def _first_difference(stored, shown):
+    start = max(0, len(os.path.commonprefix([stored, shown])) - 60)
+    return f"\n    stored: {stored[start : start + 180]}\n    shown:  {shown[start : start + 180]}"
+
+
+def check(lesson, browser, host):
+    """Prints the outcome, and gives whether the lesson passed."""
+    notebook = SiteNotebook(browser, host.address, lesson.name)
+    start = time.monotonic()
+    with contextlib.suppress(playwright.sync_api.TimeoutError):  # The comparison names the cell that hangs.
+        notebook.run_all()
+    seconds = time.monotonic() - start
+    ran = as_stored(notebook.content())
+    notebook.close()
+    accepted, different = differences(ran, lesson)
+    print(f"{lesson.stem}: {'FAILED' if different else 'passed'}, {len(code_cells(ran))} cells in {seconds:.0f} s")
+    for name, reason in accepted.items():
+        print(f"  {name} is accepted: {reason}.")
+    for name, difference in different.items():
+        print(f"  {name} differs. {difference}")
+    sys.stdout.flush()
+    return not different
 
 
 def main():
@@ -61,26 +74,15 @@ def main():
     parser.add_argument("site", type=Path)
     parser.add_argument("lessons", nargs="*", type=find_lesson, help="default: all")
     options = parser.parse_args()
-    lab.PATIENCE = 600
-    has_failed = False
+    lab.PATIENCE = 240
+    lessons = options.lessons or lesson_paths()
     with tempfile.TemporaryDirectory() as profile, Host(options.site) as host, learners_browser(profile) as browser:
-        for lesson in options.lessons or lesson_paths():
-            notebook = SiteNotebook(browser, host.address, lesson.name)
-            start = time.monotonic()
-            ran = as_stored(notebook.run_all().content())
-            seconds = time.monotonic() - start
-            notebook.close()
-            excused, different = differences(ran, read(lesson), SHOW_NUMPY_INTEGERS.get(lesson.stem, ()))
-            same = len(code_cells(ran)) - len(excused) - len(different)
-            print(f"{lesson.stem}: {same} the same, {len(different)} different, in {seconds:.0f} s", flush=True)
-            if excused:
-                print(f"  These say what they cannot do, or show NumPy's int32: {', '.join(excused)}")
-            for name, difference in different.items():
-                print(f"  {name}:", *difference.splitlines(), sep="\n    ")
-            has_failed |= bool(different)
+        failed = [lesson.stem for lesson in lessons if not check(lesson, browser, host)]
         if browser.elsewhere:
             sys.exit(f"The site asked other hosts for {browser.elsewhere}")
-    sys.exit(int(has_failed))
+    if failed:
+        sys.exit(f"These failed: {', '.join(failed)}")
+    print(f"All {len(lessons)} notebooks passed.")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ LACKS = {
     rf"No module named '({PACKAGES})['.]": r"needs \1",
     "emscripten does not support processes": "needs a process",
     "can't start new thread": "needs a thread",
-    "array is too big; `arr.size": "needs a NumPy view of more than 2 GiB",
+    "NumPy's limit in a browser tab is 2": "needs a view of more than 2 GiB",
 }
 skipped = collections.Counter()
 

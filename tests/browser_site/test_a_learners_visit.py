@@ -67,7 +67,7 @@ def test_the_front_page_has_a_picture_to_point_at_and_loads_no_python(host, brow
 
 
 def test_the_tour_shows_its_stored_outputs_after_a_small_download(host, tour):
-    assert differences(as_stored(tour.content()), read(TOUR)) == ([], {})
+    assert differences(as_stored(tour.content()), TOUR) == ({}, {})
     assert host.compressed_bytes() < 20e6
     expect(tour.page.get_by_text("Your work is kept in this browser only")).to_be_visible()
     expect(tour.page.locator("#tensorkit-loading")).to_have_count(0)

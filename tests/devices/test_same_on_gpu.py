@@ -37,7 +37,8 @@ def test_transcript(session, gpu):
             if expected.startswith("!"):
                 assert expected[1:].partition(":")[0] in [kind(error), type(error).__base__.__name__], code
             else:
-                assert (without_device(text), error) == (without_device(expected), None), code
+                assert error is None, f"{code} raised {error}"
+                assert without_device(text) == without_device(expected), code
 
 
 @pytest.mark.parametrize(

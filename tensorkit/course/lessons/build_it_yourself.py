@@ -9,6 +9,7 @@ from typing import Any
 
 import tensorkit as torch
 from tensorkit import Tensor
+from tensorkit.autograd.freeing import free_in_turn
 from tensorkit.course import exercise
 
 
@@ -152,6 +153,9 @@ class Value:
 
     def __repr__(self) -> str:
         return f"{self._formula}{self.number}"
+
+
+free_in_turn(Value, "_edges")
 
 
 def count_uses(root: Value) -> Counter[Value]:

@@ -100,7 +100,7 @@ def _images(torch: Any) -> list[Tensor]:
         torch.tensor([[0, 51], [102, 255]], dtype=torch.uint8),
         *floats,
         torch.tensor([0, 1, 1], dtype=torch.uint8),
-        torch.tensor([-0.5, 3.0], dtype=torch.bfloat16),
+        torch.tensor([-0.5, 3.0], dtype=torch.float16),
     ]
 
 

@@ -110,7 +110,7 @@ class GpuNamespace:
     def mask_as_key(self, mask: Array, count: int | None = None) -> tuple[Any, ...]:
         """Index arrays for the places that are True. Given the mask itself, CuPy would count them behind our back."""
         if count is None:
-            count = self.read(mask.sum(), "size")
+            count = self.read(mask.sum(dtype=np.int64), "size")
         if not mask.ndim:
             return (bool(count),)
         flat, key = self._owners(mask.ravel(), count), []
@@ -132,7 +132,8 @@ class GpuNamespace:
     def unique(self, array: Array, *wanted: bool, axis: int | None, equal_nan: bool) -> tuple[Array, ...]:
         if axis is not None:  # CuPy compares rows by subtracting them, which goes wrong for bools, int8 and inf.
             unique: Any = np.unique
-            found = unique(self._gpu.to_host(array, "detour"), *wanted, axis=axis, equal_nan=equal_nan)
+            values, *indices = unique(self._gpu.to_host(array, "detour"), *wanted, axis=axis, equal_nan=equal_nan)
+            found = [values, *(each.astype(np.int64) for each in indices)]
             return tuple(self._gpu.from_host(each, "detour") for each in found)
         with self._gpu.crossing("size", _COUNT), self._gpu.crossing("check", _COUNT):  # CuPy counts twice.
             return tuple(self._sorting(self._cupy.unique)(array, *wanted, equal_nan=equal_nan))

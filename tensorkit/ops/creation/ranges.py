@@ -50,7 +50,7 @@ class Range(EvenlySpaced):
     scalars = ("start", "step")
 
     def block(self, xp: Namespace, first: int, stop: int, start: Number, step: Number) -> Array:
-        positions = xp.arange(first, stop)
+        positions = xp.arange(first, stop, dtype=np.int64)
         return positions if start == 0 and step == 1 else start + positions * step
 
 
@@ -96,7 +96,7 @@ def arange(
     dtype = _requested_dtype(options, dtypes.int64 if are_whole else dtypes.default)
     check_steps(start, end, step)
     is_exact = (are_whole or dtype is dtypes.int64) and int(step)
-    count = len(range(int(start), int(end), int(step))) if is_exact else math.ceil((end - start) / step)
+    count = -((int(start) - int(end)) // int(step)) if is_exact else math.ceil((end - start) / step)
     if not dtype.is_floating_point:
         start, step = int(start), int(step)
     op = Float32Range if dtype is dtypes.float32 and not are_whole else Range

@@ -15,6 +15,7 @@ from ...core.metadata import Metadata, describe
 from ...core.strides import Geometry
 from ...core.tensor import Tensor
 from ...devices import CPU, META, meta
+from ...devices.cpu import IN_A_BROWSER
 from ...hints import Array, Namespace, Shape
 from .. import checks
 
@@ -39,7 +40,8 @@ def read_key(input: Metadata, key: Key, count_masks: bool = True) -> tuple[Selec
         if metadata.dtype is dtypes.bool_:
             counts.append(count_true(index) if count_masks else 1)
     selection = selection_for(input, tuple(described), tuple(counts))
-    if input.backend is not CPU or not input.numel:  # Otherwise NumPy notices by itself, before it writes anything.
+    # On the CPU, NumPy notices by itself, before it writes anything. But in a browser it cuts an index to 32 bits.
+    if input.backend is not CPU or not input.numel or IN_A_BROWSER:
         selection.check_bounds(indices)
     if input.backend is not CPU:  # Indices from the CPU cross only now, so counting and checking needed no transfer.
         indices = [moved(each, input.backend, "index") for each in indices]
@@ -49,7 +51,9 @@ def read_key(input: Metadata, key: Key, count_masks: bool = True) -> tuple[Selec
 def count_true(mask: Tensor) -> int:
     if (backend := mask._metadata.backend) is META:
         raise meta.shape_depends_on_values()
-    return int(np.count_nonzero(mask._array) if backend is CPU else backend.xp.read(mask._array.sum(), "size"))
+    if backend is CPU:
+        return int(np.count_nonzero(mask._array))
+    return int(backend.xp.read(mask._array.sum(dtype=np.int64), "size"))
 
 
 class Selection:

@@ -6,6 +6,8 @@ import { gatheringText } from "./printing.js";
 const NO_FILES =
   "Python cannot reach your files here: that needs an address with https://, and in Firefox no private window. " +
   "Take a notebook with you with File ▸ Download, and bring it back by dropping it on the file browser.";
+const NOT_STOPPED = "The cell has not stopped.";
+const CRASHED = "Python has crashed. In a browser, dropping a chain of some thousand linked objects can do that.";
 
 export async function replaceKernel({ app, specs, client, serviceWorker, loading, Notification }) {
   await app.activatePlugin("@jupyterlite/pyodide-kernel-extension:kernel");
@@ -40,24 +42,34 @@ export async function replaceKernel({ app, specs, client, serviceWorker, loading
       message.metadata.interrupts = interrupts.begin();
       await handleMessage(message).finally(() => interrupts.end());
     };
+    whenCrashed(kernel, () => offerRestart(kernel.id, CRASHED));
     interruptsOf.set(kernel.id, interrupts);
     kernel.disposed.connect(() => interrupts.end());
     return kernel;
   }
 
-  function offerRestart(id) {
+  function offerRestart(id, reason) {
     const session = [...app.shell.widgets("main")].find((tab) => tab.sessionContext?.session?.kernel?.id === id);
     const restart = { label: "Restart the kernel", callback: () => session?.sessionContext.restartKernel() };
-    const message = "The cell has not stopped. A restart stops it. You keep all that you typed, but not the variables.";
+    const message = `${reason} After a restart you have all that you typed, but not the variables.`;
     const note = Notification.warning(message, { autoClose: false, actions: [restart] });
     return () => Notification.dismiss(note);
   }
 
   const interrupt = client.interrupt.bind(client);
   client.interrupt = (id) => {
-    interruptsOf.get(id)?.interrupt(() => offerRestart(id));
+    interruptsOf.get(id)?.interrupt(() => offerRestart(id, NOT_STOPPED));
     return interrupt(id);
   };
   specs._specs?.delete("python"); // Or the launcher would offer both.
   specs.register({ spec, create });
+}
+
+// JupyterLite only writes that to a log, and the cell seems to run for ever.
+function whenCrashed(kernel, callback) {
+  const log = kernel._logger;
+  kernel._logger = (entry) => {
+    if (/^Pyodide has (suffered a fatal error|exited)/.test(entry.payload.data)) callback();
+    log(entry);
+  };
 }
