@@ -5,8 +5,8 @@
 
 import argparse
 import contextlib
+import itertools
 import json
-import os
 import sys
 import tempfile
 import time
@@ -15,7 +15,7 @@ from pathlib import Path
 import nbformat
 import playwright.sync_api
 from browser import lab
-from browser_site.accepted import reason_for
+from browser_site.accepted import has_note, reason_for
 from browser_site.hosting import Host, SiteNotebook, learners_browser
 from notebooks.running import code_cells, comparable, read
 
@@ -36,29 +36,31 @@ def differences(ran, lesson):
         if cell.execution_count is None and cell.source.strip():
             different[cell.id] = "It did not end, or an error above it stopped the lesson."
             break
-        if comparable(cell) == comparable(stored):
+        if comparable(cell) == comparable(stored) and not has_note(cell):
             continue
         if reason := reason_for(lesson.stem, cell, stored):
             accepted[cell.id] = reason
+        elif has_note(cell):
+            different[cell.id] = "It says that something cannot run here."
         else:
             different[cell.id] = _first_difference(comparable(stored), comparable(cell))
     return accepted, different
 
 
 def _first_difference(stored, shown):
-    start = max(0, len(os.path.commonprefix([stored, shown])) - 60)
+    agreeing = itertools.takewhile(bool, map(str.__eq__, stored, shown))
+    start = max(0, sum(agreeing) - 60)
     return f"\n    stored: {stored[start : start + 180]}\n    shown:  {shown[start : start + 180]}"
 
 
-def check(lesson, browser, host):
+def check(lesson, notebook):
     """Prints the outcome, and gives whether the lesson passed."""
-    notebook = SiteNotebook(browser, host.address, lesson.name)
+    notebook.go_to(lesson.name)
     start = time.monotonic()
     with contextlib.suppress(playwright.sync_api.TimeoutError):  # The comparison names the cell that hangs.
         notebook.run_all()
     seconds = time.monotonic() - start
     ran = as_stored(notebook.content())
-    notebook.close()
     accepted, different = differences(ran, lesson)
     print(f"{lesson.stem}: {'FAILED' if different else 'passed'}, {len(code_cells(ran))} cells in {seconds:.0f} s")
     for name, reason in accepted.items():
@@ -77,7 +79,8 @@ def main():
     lab.PATIENCE = 240
     lessons = options.lessons or lesson_paths()
     with tempfile.TemporaryDirectory() as profile, Host(options.site) as host, learners_browser(profile) as browser:
-        failed = [lesson.stem for lesson in lessons if not check(lesson, browser, host)]
+        notebook = SiteNotebook(browser, host.address, lessons[-1].name)
+        failed = [lesson.stem for lesson in lessons if not check(lesson, notebook)]
         if browser.elsewhere:
             sys.exit(f"The site asked other hosts for {browser.elsewhere}")
     if failed:

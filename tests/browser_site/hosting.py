@@ -130,12 +130,13 @@ class SiteNotebook(Notebook):
         self.page.wait_for_function(IDLE)
         self.show_every_cell()
 
-    def close(self):
-        """Its tab is closed first, or the next visit would open that again, with a kernel of its own."""
+    def go_to(self, name):
+        """Close this notebook, which ends its kernel, and open another in the same page."""
         self.command("docmanager:save")
-        self.page.evaluate("jupyterapp.shell.closeAll()")
-        self.page.wait_for_timeout(1000)  # JupyterLab notes its tabs after half a second.
-        self.page.close()
+        self.page.evaluate("jupyterapp.shell.currentWidget.dispose()")
+        self.command("docmanager:open", path=name)
+        self.page.wait_for_function(IDLE, polling=100)
+        self.show_every_cell()
 
     def content(self):
         return json.loads(self.page.evaluate("jupyterapp.shell.currentWidget.context.model.toString()"))

@@ -13,6 +13,7 @@ from tensorkit.classroom.site import distribution, wheels
 ROOT = Path(__file__).parents[2]
 CACHE = ROOT / "build/pyodide"
 FOLDERS = ["autograd", "core", "devices", "diagnosis", "explain", "networks", "ops", "training", "widgets"]
+EXERCISES = "course/test_lesson_exercises.py"
 TOOLS = ["pytest", "hypothesis<6.140"]  # Hypothesis has had compiled parts since.
 
 
@@ -45,10 +46,10 @@ def main():
     arguments = sys.argv[1:]
     is_chosen = any(word.startswith("tests") for word in arguments)
     # A process for each folder, since WebAssembly never gives memory back.
-    runs = [arguments] if is_chosen else [[f"tests/{folder}", *arguments] for folder in FOLDERS]
+    runs = [arguments] if is_chosen else [[f"tests/{part}", *arguments] for part in [*FOLDERS, EXERCISES]]
     script = Path(__file__).with_suffix(".mjs")
     statuses = [subprocess.run(["node", script, CACHE, ROOT, *words]).returncode for words in runs]
-    sys.exit(max(statuses))
+    sys.exit(int(any(statuses)))  # The status of one that was killed is negative.
 
 
 if __name__ == "__main__":

@@ -2,8 +2,11 @@
 
 import collections
 import re
+import sys
 
 import pytest
+
+from tensorkit.classroom.site.kernel.missing import StandIns
 
 PACKAGES = "torch|ml_dtypes|matplotlib|PIL|psutil|pandas|scipy|sklearn|nbformat|nbclient|jupyter\\w*|grimp|mypy"
 LACKS = {
@@ -13,6 +16,12 @@ LACKS = {
     "NumPy's limit in a browser tab is 2": "needs a view of more than 2 GiB",
 }
 skipped = collections.Counter()
+
+
+def pytest_configure(config):
+    """Some lessons' exercises share a module with a plot, so they need what the site has in place of matplotlib."""
+    if all(each.startswith("tests/course") for each in config.args):
+        sys.meta_path.append(StandIns())
 
 
 def _skip_if_lacking(report):

@@ -91,6 +91,8 @@ def test_an_edit_in_a_picture_reaches_the_tensor(tour):
         ("torch.ones(2, dtype=torch.bfloat16)", "without ml_dtypes"),
         ("import nmupy", "ModuleNotFoundError"),
         ("torch.ones(30000, 30000)", "That is 3.35 GiB, more than this machine has for one tensor in a browser"),
+        ("print(torch.ones(1).expand(10**9))", "add up to 3.73 GiB\nNumPy's limit in a browser tab is 2.00 GiB"),
+        ("torch.ones(3)[torch.tensor([2**32])]", "index 4294967296 is out of bounds"),
         ("torch.tensor([[1.0, 2.0]]).argmax(1).dtype", "torch.int64"),
         ("%%trace\na = np.ones(3)", "a reads storage A.\n"),
         ("y = torch.ones(1, requires_grad=True)\nfor _ in range(3000):\n    y = y + 1\ndel y\n'Freed'", "Freed"),

@@ -54,6 +54,8 @@ def error_from(code, names=None):
         ("torch.gcd", "does not offer gcd"),
         ("tensor(np.ones(1, 'uint16'))", "A tensor holds one of"),
         ("v[:1].expand(10**7, 1) + v[:1].expand(10**7)", "more than this machine has"),
+        ("v[tensor([2**32])]", "index 4294967296 is out of bounds"),
+        ("torch.arange(10**15)", "more than this machine has"),
         ("a = [0, 0]\nfor _ in range(50): a = [a, a]\ntensor(a)", "more than this machine has"),
     ],
 )

@@ -1,6 +1,7 @@
 // Does in JupyterLite what a Jupyter server does for the lessons. The extension in ../tensorkit runs here too.
 
 import { addressOf, config } from "./config.js";
+import { startKernelsWhenShown } from "./hidden_tabs.js";
 import { replaceKernel } from "./kernel.js";
 import { Loading } from "./loading.js";
 import { lookAfterFiles } from "./storage.js";
@@ -18,6 +19,7 @@ export async function makePlugin(borrow) {
 
   async function activate(app, specs, client, serviceWorker) {
     lookAfterFiles(app);
+    startKernelsWhenShown(app);
     sayWhereWorkIs(app, Widget);
     explainLinksToLessonsLeftOut(app);
     const loading = new Loading(Notification);
