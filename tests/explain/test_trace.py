@@ -192,7 +192,7 @@ def test_a_long_cell_is_summarized():
 
 def test_one_element_of_a_big_array(monkeypatch):
     def scope():
-        return {"a": np.zeros(10**5), "poke": operator.methodcaller("put", 777, 1)}
+        return {"a": np.zeros(10**5), "poke": operator.methodcaller("put", 777, 1)}  # noqa: TID251
 
     assert kinds("poke(a)", scope()) == ["write"]
     monkeypatch.setattr(checksums, "ALLOWANCE", 0)

@@ -73,7 +73,7 @@ class GpuNamespace:
         return self._cupy.exp(array, dtype="float64").astype(array.dtype)
 
     def max_and_sum_along(self, shape: Shape, axis: int | None) -> tuple[Callable[[Array], Array], ...]:
-        return operator.methodcaller("max", axis, keepdims=True), operator.methodcaller("sum", axis, keepdims=True)
+        return lambda array: array.max(axis, keepdims=True), lambda array: array.sum(axis, keepdims=True)
 
     def fill(self, array: Array, number: Number) -> None:
         if number == 0 and math.copysign(1, number) < 0:  # CuPy would write 0.0

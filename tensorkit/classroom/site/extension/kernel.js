@@ -7,7 +7,7 @@ const NO_FILES =
   "Python cannot reach your files here: that needs an address with https://, and in Firefox no private window. " +
   "Take a notebook with you with File ▸ Download, and bring it back by dropping it on the file browser.";
 const NOT_STOPPED = "The cell has not stopped.";
-const CRASHED = "Python has crashed. In a browser, dropping a chain of some thousand linked objects can do that.";
+const CRASHED = "Python has crashed.";
 
 export async function replaceKernel({ app, specs, client, serviceWorker, loading, Notification }) {
   await app.activatePlugin("@jupyterlite/pyodide-kernel-extension:kernel");
