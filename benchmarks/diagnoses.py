@@ -2,7 +2,8 @@
 
     PYTHONPATH=tests python benchmarks/diagnoses.py [FOLDER...]
 
-A language model that had not read the checks wrote and marked the programs in training_programs/held_out.
+A language model that had not read the checks wrote and marked the programs in training_programs/held_out,
+and another those in held_out_2. Two of the latter use what tensorkit lacks, and count against it.
 The checks were written to fit those in training_programs/short and tests/diagnosis/programs.
 Any finding on a sound or a repaired program is a false alarm.
 """
