@@ -1,5 +1,6 @@
 """Small pieces of English that the explanations share."""
 
+import re
 from collections.abc import Sequence
 
 
@@ -43,4 +44,16 @@ def kind_of(value: object) -> str:
         name = "NumPy array" if name == "ndarray" else f"NumPy scalar ({name})"
     elif name == "Tensor":
         name = "tensor"
-    return f"{'an' if name[0].lower() in 'aeio' else 'a'} {name}"
+    return with_article(name)
+
+
+def with_article(name: str) -> str:
+    """A name that begins with several capitals is read letter by letter.
+
+    >>> [with_article(name) for name in ("Adam", "Linear", "SGD", "GRU", "LSTMCell", "ReLU", "Unflatten", "uint8")]
+    ['an Adam', 'a Linear', 'an SGD', 'a GRU', 'an LSTMCell', 'a ReLU', 'an Unflatten', 'a uint8']
+    """
+    if name[:2].isupper() and name[:2].isalpha():
+        return f"{'an' if name[0] in 'AEFHILMNORSX' else 'a'} {name}"
+    begins_with_a_vowel = re.match(r"[aeio]|u(?!ni|int|se|ti)|nd|nn", name, re.IGNORECASE)
+    return f"{'an' if begins_with_a_vowel else 'a'} {name}"

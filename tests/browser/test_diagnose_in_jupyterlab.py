@@ -18,6 +18,6 @@ def test_an_interrupted_cell_shows_its_findings(server, visit):
     outputs = notebook.cell(1).locator(".jp-OutputArea")
     expect(outputs).to_contain_text("ten steps")
     notebook.command("notebook:interrupt-kernel")
-    expect(outputs).to_contain_text("1. Accidental broadcast")
+    expect(outputs).to_contain_text("1. Two shapes are broadcast by accident")
     expect(outputs.locator(".jp-RenderedHTML")).to_contain_text("# <b>costs $1 or $2</b>")
     expect(outputs).to_contain_text("KeyboardInterrupt")

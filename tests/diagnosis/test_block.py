@@ -12,6 +12,7 @@ from notebooks.running import read
 from tensorkit import explain
 from tensorkit.course.lesson_files import find_lesson
 from tensorkit.explain.diagnosis import checks, lessons
+from tensorkit.explain.diagnosis.titles import TITLES
 from tensorkit.explain.recording import windows
 
 START = "import torch\ntorch.manual_seed(0)\nx, y = torch.randn(8, 3), torch.randn(8)\n"
@@ -53,9 +54,9 @@ def test_a_finding_in_each_form(torch, tmp_path):
 
 def test_a_clean_run_says_what_was_checked(torch, tmp_path):
     text = repr(diagnosed(BY_HAND, tmp_path / "train.py", torch, steps=60))
-    assert "No findings in 60 backward passes" in text and "Checked:\n  - The order of" in text
-    assert re.search(r"Single operations in \d+ backward passes", text)
-    assert "reads ahead" not in text  # These targets are no sequence.
+    assert "No findings in 60 backward passes" in text and "Checked: the order of" in text
+    assert re.search(r"Each operation in \d+ of the 60 backward passes", text)
+    assert "read ahead" not in " ".join(text.split())  # These targets are no sequence.
 
 
 def test_a_block_with_no_tensors_claims_nothing():
@@ -79,14 +80,16 @@ def test_a_clean_run_names_the_parameters_that_it_took_to_be_frozen(torch, tmp_p
     source = marked.START + "body, head = mlp(4), mlp()\nopt = sgd(head)\n"
     source += "for step in range(5):\n    fit(opt, F.cross_entropy(head(body(x)), y))\n"
     checked, unchecked = repr(diagnosed(source, tmp_path / "train.py", torch)).split("Not checked")
-    assert "No findings" in checked and "dropout" not in checked and "learning rate" not in checked
+    assert "No findings" in checked and "mode" not in checked and "decay" not in checked
     assert "on purpose that `body.0.weight`" in unchecked
 
 
 @pytest.mark.parametrize(
     "loss, line, words",
     [
-        ("(x @ w + 30 - step).log().mean()", 6, "outside its range"),
+        ("(x @ w + 30 - step).log().mean()", 6, "no finite result"),
+        ("(x @ w)[: 8 * (step != 20)].square().mean()", 6, "nan or inf at backward pass 21"),
+        ("(x / (step != 20) @ w).tanh().mean()", 6, "nan or inf at backward pass 21"),
         ("(w * (step != 20)).pow(2).sum().sqrt()", 6, "not known"),
     ],
 )
@@ -98,6 +101,22 @@ def test_a_nan_between_windows(loss, line, words, torch, tmp_path, monkeypatch):
     )
     [finding] = diagnosed(source, tmp_path / "train.py", torch).findings
     assert (finding.kind, finding.line) == ("nan-or-inf", line) and words in finding.message
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_nan_that_numpy_made_is_found_where_it_warned(torch, tmp_path):
+    source = marked.START + "import warnings\nwarnings.simplefilter('always')\nlogs = np.log(x.numpy())\n"
+    source += "x = torch.from_numpy(logs)\ntrain(mlp())\n"
+    [finding] = diagnosed(source, tmp_path / "train.py", torch).findings
+    assert "np.log" in source.splitlines()[finding.line - 1] and "invalid value" in finding.message
+
+
+def test_every_kind_has_a_title_and_a_place_in_the_manual():
+    sources = "".join(each.read_text(encoding="utf-8") for each in Path(checks.__file__).parent.rglob("*.py"))
+    kinds = set(re.findall(r'(?:finding\(\s*|KIND(?:, LESSON)? = )"([a-z-]+)"', sources))
+    manual = (Path(__file__).parents[2] / "docs/diagnosing.md").read_text(encoding="utf-8")
+    assert len(kinds) > 25 and kinds <= TITLES.keys()
+    assert [kind for kind in TITLES if f"`{kind}`" not in manual] == []
 
 
 def test_a_check_that_fails_is_reported(torch, tmp_path, monkeypatch):

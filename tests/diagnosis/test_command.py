@@ -53,7 +53,7 @@ def test_the_default_is_pytorch(diagnose, tmp_path):
     done = diagnose("--json", "out.json", "my train.py", "--steps", "--help")
     assert (done.returncode, kinds(tmp_path)) == (1, ["gradients-not-cleared"])
     assert "on PyTorch 2" in done.stderr and done.stdout.startswith("torch ['--steps', '--help']")
-    assert "my train.py, line 6: gradients-not-cleared\n       ((w - 1) ** 2).sum().backward()" in done.stdout
+    assert "my train.py, line 6: Old gradients are not cleared (gradients-not-cleared)\n       ((w - 1)" in done.stdout
 
 
 def test_a_sound_program_exits_0(diagnose, tmp_path):

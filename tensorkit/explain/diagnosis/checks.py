@@ -7,10 +7,10 @@ from .errors import raised
 from .evidence import Evidence
 from .findings import Finding
 from .loop import crossed, discarded, no_backward, no_update, schedule, uncleared
-from .losses import by_hand, inputs
+from .losses import by_hand, inputs, thresholds
 from .memory import aliases, dropped, graphs, second_model
 from .modes import evaluating, ignored, training
-from .numbers import dead_units, divergence, identical_units, lost_fractions, non_finite, vanishing
+from .numbers import dead_units, divergence, exploding, identical_units, lost_fractions, non_finite, vanishing
 from .parameters import (
     constant_term,
     cut,
@@ -32,7 +32,7 @@ class Check(NamedTuple):
 
 
 _LEFT_OUT = "result-dropped parameters-not-optimized"
-_BLOWING_UP = "gradients-not-cleared wrong-kind-of-scores"
+_BLOWING_UP = "gradients-not-cleared wrong-kind-of-scores gradients-explode"
 _STUCK = f"{_BLOWING_UP} loss-diverges nan-or-inf identical-units graph-cut result-dropped"
 
 CHECKS = [
@@ -59,6 +59,7 @@ CHECKS = [
     Check(mixing.check, "reshape-for-transpose accidental-broadcast wrong-kind-of-scores"),
     Check(lookahead.check, "result-dropped reshape-for-transpose samples-mix"),
     Check(identical_units.check),
+    Check(exploding.check, "identical-units"),
     Check(divergence.check, f"{_BLOWING_UP} result-dropped"),
     Check(non_finite.check, f"{_BLOWING_UP} loss-diverges result-dropped"),
     Check(dead_units.check, _STUCK),
@@ -68,6 +69,7 @@ CHECKS = [
     Check(ignored.check, "parameters-not-optimized"),
     Check(training.check),
     Check(evaluating.check),
+    Check(thresholds.check, "wrong-kind-of-scores"),
     Check(aliases.check),
     Check(second_model.check, "copy-keeps-changing"),
     Check(graphs.check, "result-dropped"),
@@ -83,6 +85,7 @@ _LEAD_TO_ERRORS = {
     "not-a-leaf",
     "nan-or-inf",
     "loss-diverges",
+    "gradients-explode",
 }
 
 

@@ -1,6 +1,5 @@
 """What a run did and did not give the checks to look at."""
 
-from ..wording import counted
 from .evidence import Evidence
 from .loop.no_update import LEAST_PASSES
 from .loop.schedule import LEAST_UPDATES
@@ -8,24 +7,26 @@ from .modes.layers import switchables
 from .phrases import by_number, names_of
 
 
-def checked(evidence: Evidence) -> list[str]:
+def checked(evidence: Evidence) -> str:
     run = evidence.run
     has_loop = evidence.is_training and run.passes >= LEAST_PASSES
     topics = {
-        "the order of `zero_grad`, `backward` and `step`": has_loop,
-        "parameters that get no gradient or no update": has_loop,
+        "the order of the loop": has_loop,
+        "parameters that never learn": has_loop,
+        "the learning rate's decay": any(each.steps >= LEAST_UPDATES for each in run.optimizers),
         "logits and probabilities": run.passes > 0,
-        "broadcasts in losses and metrics": run.passes > 0,
-        "reshapes in place of transposes": run.passes > 0 and evidence.is_training,
-        "samples that mix through a wrong `dim`, a reshape or `batch_first`": bool(run.mixings),
+        "broadcasts": run.passes > 0,
+        "reshapes": run.passes > 0 and evidence.is_training,
+        "samples that mix": bool(run.mixings),
         "positions that read ahead": bool(run.lookaheads),
-        "the modes of dropout and batch norm": run.passes > 0 and bool(switchables(evidence.operations)),
-        "values that are nan or inf": run.passes > 0 and evidence.is_training,
-        "a loss that diverges, gradients that vanish and units that are stuck": has_loop,
-        "a learning rate that falls to nothing": any(each.steps >= LEAST_UPDATES for each in run.optimizers),
-        "graphs that accumulate, copies that change and results that are dropped": has_loop,
+        "training and evaluation mode": run.passes > 0 and bool(switchables(evidence.operations)),
+        "nan and inf": run.passes > 0 and evidence.is_training,
+        "divergence": has_loop,
+        "gradients that vanish or explode": has_loop,
+        "dead units": has_loop,
+        "memory": has_loop,
     }
-    return [topic for topic, was_checked in topics.items() if was_checked]
+    return ", ".join(topic for topic, was_checked in topics.items() if was_checked)
 
 
 def unchecked(evidence: Evidence, has_findings: bool) -> list[str]:
@@ -44,8 +45,8 @@ def unchecked(evidence: Evidence, has_findings: bool) -> list[str]:
     if run.passes and not run.mixings:
         notes.append("Whether samples mix: no batch could be followed from its input to the loss.")
     if len(evidence.backwards) < run.passes:
-        unwatched = counted(run.passes - len(evidence.backwards), "backward pass", "backward passes")
-        notes.append(f"Single operations in {unwatched}. Only losses and optimizers' rates were followed there.")
+        unwatched = run.passes - len(evidence.backwards)
+        notes.append(f"Each operation in {unwatched:,} of the {run.passes:,} backward passes: a long run is sampled.")
     if run.incomplete_windows:
         notes.append("The later part of a stretch that had too many operations between two backward passes.")
     if run.was_cut_short or run.failure:

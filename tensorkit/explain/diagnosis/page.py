@@ -8,6 +8,7 @@ from ...errors.lines import place_name
 from ..wording import clipped
 from .findings import Finding, Related, source_of
 from .phrases import capitalized
+from .titles import TITLES
 
 _MONOSPACE = "font-family: var(--jp-code-font-family, monospace); font-size: 12.5px; white-space: pre-wrap"
 _CARD = "border-left: 4px solid {}; background: rgba(128, 136, 144, 0.09); padding: 8px 14px; margin: 10px 0"
@@ -15,9 +16,10 @@ _MUTED = "opacity: 0.8"
 
 
 def as_html(
-    summary: str, findings: Sequence[Finding], checked: Sequence[str], unchecked: Sequence[str], gaps: Sequence[str]
+    summary: str, findings: Sequence[Finding], checked: str, unchecked: Sequence[str], gaps: Sequence[str]
 ) -> str:
-    limits = _list("Checked", checked) + _list("Not checked", unchecked)
+    limits = _box(f"<b>Checked:</b> {_prose(checked)}.", "margin-bottom: 6px") if checked else ""
+    limits += _list("Not checked:", unchecked)
     if findings:
         opening = "<details open>" if gaps else "<details>"
         limits = f"{opening}<summary>What was checked</summary>{limits}</details>"
@@ -30,9 +32,8 @@ def as_html(
 
 
 def _card(finding: Finding, number: int) -> str:
-    title = finding.kind.replace("-", " ").capitalize()
     parts = [
-        _box(f"<b>{number}. {html.escape(title)}</b> &nbsp; {_place(finding.file, finding.line)}"),
+        _box(f"<b>{number}. {_prose(TITLES[finding.kind])}</b> &nbsp; {_place(finding.file, finding.line)}"),
         _code(finding.file, finding.line, "background: rgba(255, 212, 59, 0.25); padding: 3px 8px; margin: 6px 0"),
         _box(_prose(finding.message), "margin: 6px 0"),
         _box(f"<b>Fix:</b> {_prose(finding.fix)}", "margin: 6px 0"),

@@ -12,6 +12,7 @@ from .evidence import Evidence
 from .findings import Finding, source_of
 from .page import as_html
 from .phrases import capitalized
+from .titles import TITLES
 
 WIDTH = 100
 
@@ -22,7 +23,7 @@ class Report:
     def __init__(self) -> None:
         self._run = Run()
         self._findings: list[Finding] | None = None
-        self._checked: list[str] = []
+        self._checked = ""
         self._unchecked: list[str] = []
 
     @property
@@ -62,7 +63,7 @@ class Report:
         parts = [self._summary()]
         parts += [_as_text(each, number) for number, each in enumerate(self.findings, 1)]
         if not self.findings and self._checked:
-            parts.append(_bulleted("Checked:", self._checked))
+            parts.append(_wrapped(f"Checked: {self._checked}.", ""))
         if not self.findings or self._run.gaps:
             parts.append(_bulleted("Not checked:", self._unchecked))
         return "\n\n".join(parts)
@@ -81,11 +82,13 @@ def _as_dict(finding: Finding) -> dict[str, object]:
 
 def _as_text(finding: Finding, number: int) -> str:
     place = f"{place_name(finding.file, finding.line)}: " if finding.line else ""
-    lines = [f"{number}. {place}{finding.kind}"]
+    lines = [f"{number}. {place}{TITLES[finding.kind]} ({finding.kind})"]
     if code := source_of(finding.file, finding.line):
         lines.append(f"       {code}")
     lines += [_wrapped(finding.message), _wrapped(f"Fix: {finding.fix}")]
-    lines += [_wrapped(f"{place_name(each.file, each.line)} {each.why}.", "   - ") for each in finding.related]
+    for file, line, why in finding.related:
+        place = f"Line {line}" if file == finding.file else place_name(file, line)
+        lines.append(_wrapped(f"{place} {why}.", "   - "))
     return "\n".join([*lines, _wrapped(str(finding.lesson))])
 
 

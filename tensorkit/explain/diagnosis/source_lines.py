@@ -25,6 +25,11 @@ def is_inside(place: Place, start: Place) -> bool:
     return any(Place(place.file, each.lineno) == start for each in _around(place))
 
 
+def definitions_around(place: Place) -> list[str]:
+    """The names of the functions and classes that a line is in."""
+    return [each.name for each in _around(place) if isinstance(each, ast.FunctionDef | ast.ClassDef)]
+
+
 def enclosing_no_grad(stack: Iterable[Place]) -> Place | None:
     """The `with` statement or decorator that turns recording off for these running lines."""
     for place in stack:
@@ -43,6 +48,33 @@ def named_but_not_called(methods: Collection[str], files: Iterable[str]) -> Plac
             case ast.Expr(ast.Attribute(attr=name)) if name in methods:
                 return place
     return None
+
+
+def calls_of(method: str, files: Iterable[str]) -> Iterator[tuple[Place, str]]:
+    """Each statement such as `optimizer.step()`, with the name before its dot."""
+    for place, node in _statements(files):
+        match node:
+            case ast.Expr(ast.Call(ast.Attribute(receiver, name))) if name == method:
+                yield place, _last_name(receiver)
+
+
+def writing_a_nan(files: Iterable[str]) -> Place | None:
+    """An assignment with `np.nan`, `float("nan")` or the like in it."""
+    assigning = [(place, node) for place, node in _statements(files) if isinstance(node, ast.Assign)]
+    return first(place for place, node in assigning if _names_in(node.value) & {"nan", "NaN"})
+
+
+def assigned_on(place: Place) -> set[str]:
+    statement = first(_around(place))
+    return {name for each in _targets(statement) for name in _names_in(each)} if statement else set()
+
+
+def ends_with_a_call_of(method: str, place: Place) -> bool:
+    """As `before = w.detach().numpy()` does with "numpy"."""
+    match first(_around(place)):
+        case ast.Assign(value=ast.Call(function) | ast.DictComp(value=ast.Call(function))):
+            return _last_name(function) == method
+    return False
 
 
 def setting_of_rate(place: Place) -> Place | None:
@@ -72,9 +104,11 @@ def adding_to(collection: str, files: Iterable[str]) -> Place | None:
     """A statement that puts something into a list or dict."""
     for place, node in _statements(files):
         receivers: list[ast.expr] = [each for each in _targets(node) if isinstance(each, ast.Subscript)]
-        match node:
-            case ast.Expr(ast.Call(ast.Attribute(receiver, "append" | "extend" | "insert"))) | ast.AugAssign(receiver):
-                receivers.append(receiver)
+        receivers += [node.target] if isinstance(node, ast.AugAssign) else []
+        for part in ast.walk(node) if isinstance(node, ast.Expr | ast.Assign) else ():  # It may be in a lambda.
+            match part:
+                case ast.Call(ast.Attribute(receiver, "append" | "extend" | "insert")):
+                    receivers.append(receiver)
         if any(collection in _names_in(each) for each in receivers):
             return place
     return None

@@ -39,8 +39,17 @@ class Checkpoints:
         if not self.source.windows.is_open:
             return load(module, state_dict, *args, **kwargs)
         self.source.look(self.note, state_dict, module)
-        with self.source.busy():
-            return load(module, state_dict, *args, **kwargs)
+        if not (args[1] if len(args) > 1 else kwargs.get("assign")):
+            with self.source.busy():
+                return load(module, state_dict, *args, **kwargs)
+        result = load(module, state_dict, *args, **kwargs)  # It makes new parameters, which must be heard.
+        self.source.look(self.note_assigned, module)
+        return result
+
+    def note_assigned(self, module: Any) -> None:
+        for parameter in filter(None, map(self.values.parameter, module.parameters())):
+            parameter.was_assigned |= not parameter.was_loaded
+            parameter.was_loaded = True
 
     def save(self, save: Any, /, obj: Any, *args: Any, **kwargs: Any) -> Any:
         self.source.notice_line()

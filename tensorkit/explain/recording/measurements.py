@@ -105,7 +105,8 @@ def facts_about(name: str, args: tuple[Any, ...], result: Any, made_by: str) -> 
         return {}
     if name in RECTIFIERS and numbers.ndim:
         units = (numbers > 0).swapaxes(1 if numbers.ndim > 3 or made_by.startswith("conv") else -1, 0)
-        return {"active": np.array(units.reshape(len(units), -1).any(1).tolist())}
+        counts = np.array(units.reshape(len(units), -1).sum(1).tolist())
+        return {"active": counts > 0, "positive": counts.sum() / result.numel()}
     if name in SQUASHERS:
         low, high = SQUASHERS[name]
         return {"saturated": ((numbers < low) | (numbers > high)).sum().item() / result.numel()}

@@ -5,11 +5,12 @@ from __future__ import annotations
 import copy
 import functools
 import sys
+from types import SimpleNamespace
 from typing import Any
 
 from .nested import ByIdentity, instances_in
 from .operations import Operations
-from .places import current_place
+from .places import current_place, learners_file_of
 from .run import Hiding, Layer, ModeSwitch, ModuleCall
 from .source import Source
 
@@ -31,6 +32,7 @@ class Modules:
         source.wrap(self.module_type, "__setattr__", self.assign)
         source.replace(self.module_type, "__call__", self.hearing(self.module_type.__call__))
         source.wrap(self.module_type, "train", self.train)
+        source.wrap(self.module_type, "parameters", self.list_parameters)
         source.wrap(copy, "deepcopy", self.deepcopy)
 
     def layer(self, module: Any) -> Layer:
@@ -69,6 +71,11 @@ class Modules:
             return train(module, mode)
         finally:
             self.switch = outer
+
+    def list_parameters(self, parameters: Any, /, *args: Any, **kwargs: Any) -> Any:
+        """A new line that asks for them may be about to freeze, clamp or copy them."""
+        self.source.notice_line()
+        return parameters(*args, **kwargs)
 
     def hearing(self, call: Any) -> Any:
         """What stands in for `Module.__call__`. Every layer of every step comes through it, so it calls little."""
@@ -111,7 +118,7 @@ class Modules:
                 source.set_mode(not is_fused)
                 whole = functools.partial(call, module)
                 whole.again = None if is_fused else module.forward  # type: ignore[attr-defined]
-                result = self.operations.record(builtin, whole, args, kwargs, list(module.parameters()))
+                result = self.operations.record(builtin, whole, args, kwargs, source.look(_parameters_of, module))
             else:
                 result = call(module, *args, **kwargs)
             if event:
@@ -162,7 +169,12 @@ class Modules:
         if not (layer.is_builtin or is_searched_already):
             for key, held in contents.items():
                 if key not in ("_parameters", "_modules", "_buffers"):
-                    self.note_hidden(held, Hiding(layer, key, type(held).__name__))
+                    self.note_hidden(self.opened(held), Hiding(layer, key, type(held).__name__))
+
+    def opened(self, held: Any) -> Any:
+        """An object of the learner's own class that is no module can hide layers, as a list can."""
+        is_plain = isinstance(held, SimpleNamespace) or learners_file_of(type(held))
+        return getattr(held, "__dict__", held) if is_plain and not isinstance(held, self.module_type | dict) else held
 
     def note_hidden(self, held: Any, hiding: Hiding) -> None:
         for each in instances_in(held, (self.module_type, self.tensor_type)):
@@ -175,3 +187,7 @@ class Modules:
         edges = tensor.grad_fn.next_functions if tensor.grad_fn else ()
         nodes = [node for node, _ in edges if node]
         return [nodes[0].variable] if len(nodes) == 1 and hasattr(nodes[0], "variable") else [tensor]
+
+
+def _parameters_of(module: Any) -> list[Any]:
+    return list(module.parameters())

@@ -49,6 +49,7 @@ class Operations:
         source.wrap(library, "from_numpy", self.from_numpy)
         source.wrap(library.nn.Parameter, "__new__", self.make_parameter)
         source.replace(library.no_grad, "__enter__", self.noticing(library.no_grad.__enter__))
+        source.wrap(library.autograd.Variable, "__new__", self.make_variable)
         if library.__name__ == "tensorkit":
             source.wrap(from_data, "copied", self.copy_data)
 
@@ -100,6 +101,12 @@ class Operations:
             return make(kind, *args, **kwargs)
         return self.record("Parameter", lambda *args, **kwargs: make(kind, *args, **kwargs), args, kwargs)
 
+    def make_variable(self, make: Any, kind: type, *args: Any, **kwargs: Any) -> Any:
+        """Old code has `Variable(x)`, which detaches."""
+        if not (self.source.windows.is_open and args and getattr(args[0], "requires_grad", False)):
+            return make(kind, *args, **kwargs)
+        return self.record("Variable", lambda *args, **kwargs: make(kind, *args, **kwargs), args, kwargs)
+
     def record(self, name: str, func: Any, args: tuple[Any, ...], kwargs: dict[str, Any], held: Any = ()) -> Any:
         """`held` are further inputs: the parameters of a layer that counts as one operation."""
         source = self.source
@@ -137,7 +144,7 @@ class Operations:
             call=source.call,
             grad_enabled=source.library.is_grad_enabled(),
         )
-        operation.is_write = bool(tensors) and (_is_in_place(name) or "out" in kwargs)
+        operation.is_write = bool(tensors) and (_is_in_place(name) or kwargs.get("out") is not None)
         if name not in READERS and name not in ("Parameter", "grad", *_SETTERS):
             source.tape.begin(operation, func, args, kwargs)
         return operation

@@ -123,4 +123,6 @@ class Optimizers:
         else:
             record.schedule.stepped_at = record.schedule.stepped_at or current_place()
             record.schedule.steps += 1
+            if len(record.schedule.bests) < 2 and isinstance(best := getattr(scheduler, "best", None), float):
+                record.schedule.bests.add(best)
         return result

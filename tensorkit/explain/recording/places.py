@@ -38,6 +38,12 @@ def is_learners(file: str) -> bool:
     return not file.startswith((*_library_folders(), "<frozen"))
 
 
+def learners_file_of(kind: type) -> str | None:
+    """Where the constructor of a class was written, if the learner wrote it."""
+    code = getattr(vars(kind).get("__init__"), "__code__", None)
+    return code.co_filename if code and is_learners(code.co_filename) else None
+
+
 def learners_frames() -> Iterator[FrameType]:
     """The innermost comes first."""
     frame: FrameType | None = sys._getframe(1)

@@ -67,6 +67,7 @@ class Parameter:
     is_reached: bool = False  # By a watched backward pass, so its gradient is not one left from before the run.
     is_differentiated: bool = False  # It was an input of autograd.grad.
     was_loaded: bool = False
+    was_assigned: bool = False  # It is one of the new ones that `load_state_dict(assign=True)` makes.
     has_equal_units: bool = False  # When last seen: all its rows were alike, or all its columns.
 
     @property
@@ -160,6 +161,7 @@ class Schedule:
     made_at: Place | None = None
     stepped_at: Place | None = None
     steps: int = 0
+    bests: set[float] = field(default_factory=set)  # The first two that a ReduceLROnPlateau has had.
 
 
 # Events
@@ -301,6 +303,7 @@ class Collection:
     repeated: Value | None  # A memory that is in it several times,
     repeats: int  # and how many.
     example: Value | None
+    losses: int  # How many updates' losses it holds, each with a grad_fn.
 
 
 @dataclass
@@ -311,6 +314,7 @@ class LateNan:
     passes: int
     operation: Operation | None  # One that was outside its domain, by the values that it saved.
     has_bad_parameters: bool
+    first_holder: Operation | None = None  # The earliest that saved a nan.
 
 
 @dataclass
@@ -318,6 +322,7 @@ class Failure:
     kind: str
     message: str
     stack: tuple[Place, ...]
+    was_watched: bool  # It came in a window.
 
 
 @dataclass(repr=False)
@@ -334,6 +339,7 @@ class Run:
     lookaheads: list[Lookahead] = field(default_factory=list)
     collections: dict[str, Collection] = field(default_factory=dict)
     second_names: dict[frozenset[str], Parameter] = field(default_factory=dict)  # Of one parameter, or its model.
+    numpy_warning: tuple[Place, str] | None = None  # The first that tells of a nan or inf.
     late_nan: LateNan | None = None
     failure: Failure | None = None
     was_cut_short: bool = False

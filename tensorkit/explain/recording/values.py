@@ -92,7 +92,7 @@ class Values:
                 if not (parameter.first_values and self.run.passes):
                     parameter.first_values = parameter.last_values
                 parameter.has_had_gradient |= tensor.grad is not None
-                if closely and len(set(parameter.first_values)) == 1:
+                if not earlier or (closely and (parameter.has_equal_units or len(set(parameter.first_values)) == 1)):
                     parameter.has_equal_units = measurements.has_equal_units(tensor)
 
 

@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from .measurements import extremes
 from .modules import Modules
 from .nested import instances_in
 from .operations import MARK, grad_fn_of
-from .places import is_learners, learners_frames
+from .places import learners_file_of, learners_frames
 from .run import Collection, Value
 from .source import Source
 
@@ -68,14 +69,26 @@ class Variables:
                 node = grad_fn_of(each)
                 if node is not None and MARK in node.metadata:
                     iterations[node.metadata[MARK][1]] = value
+        losses = self.losses_among(items)
         counts = collections.Counter(value.memory for value in values)
         repeated = max(values, key=lambda value: counts[value.memory], default=None)
         repeats = counts[repeated.memory] if repeated else 0
         old = source.run.collections.get(name)
-        most_so_far = max(old.graphs, old.repeats) if old else 2
-        if max(len(iterations), repeats) > most_so_far:
+        most_so_far = max(old.graphs, old.repeats, old.losses) if old else 2
+        if max(len(iterations), repeats, losses) > most_so_far:
             example = next(iter(iterations.values()), None)
-            source.run.collections[name] = Collection(name, file, len(iterations), repeated, repeats, example)
+            source.run.collections[name] = Collection(name, file, len(iterations), repeated, repeats, example, losses)
+
+    def losses_among(self, items: list[Any]) -> int:
+        """How many updates' losses are kept with a graph. Between windows no node is marked, so values must tell."""
+        tensors, run = instances_in(items, self.source.library.Tensor), self.source.run
+        numbers = {extremes(each)[0] for each in tensors if not each.ndim and grad_fn_of(each) is not None}
+        most = 0
+        for losses in run.losses.values() if numbers else ():
+            passes = [index * losses.stride for index, loss in enumerate(losses.points) if loss in numbers]
+            updates = {each * min(run.updates, losses.count) // losses.count for each in passes}
+            most = max(most, min(len(updates), len(numbers)))
+        return most
 
 
 def _items_of(container: Any) -> Any:
@@ -88,8 +101,7 @@ def _with_attributes(variables: Mapping[str, Any], file: str, depth: int = 2) ->
         if name.startswith("_") or name in ("In", "Out"):
             continue
         yield name, thing, file
-        initializer = getattr(vars(type(thing)).get("__init__"), "__code__", None)
-        if depth and initializer and is_learners(initializer.co_filename):
-            yield from _with_attributes(getattr(thing, "__dict__", {}), initializer.co_filename, depth - 1)
+        if depth and (own_file := learners_file_of(type(thing))):
+            yield from _with_attributes(getattr(thing, "__dict__", {}), own_file, depth - 1)
         elif isinstance(thing, dict):
             yield from ((name, each, file) for each in itertools.islice(thing.values(), 20) if isinstance(each, list))

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 import sys
 import traceback
+import warnings
 import weakref
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from .backward_passes import BackwardPasses
+from .backward.passes import BackwardPasses
 from .checkpoints import Checkpoints
 from .layers.sampling import Sampler
 from .modules import Modules
 from .operations import Operations
 from .optimizers import Optimizers
-from .places import Place, is_learners
+from .places import Place, current_place, is_learners
 from .run import Failure, Run
 from .source import Source
 from .variables import Variables
@@ -61,6 +63,7 @@ def watch(run: Run, libraries: Sequence[Any], steps: int | None = None) -> Itera
             Sampler(source)
             Optimizers(source, end_if_enough if steps else None)
             readers.append(passes.variables)
+        source.wrap(warnings, "showwarning", functools.partial(_note_warning, run))
         try:
             yield
         except _Enough:
@@ -69,7 +72,7 @@ def watch(run: Run, libraries: Sequence[Any], steps: int | None = None) -> Itera
             run.was_cut_short = True
             raise
         except Exception as error:
-            run.failure = _failure(error)
+            run.failure = _failure(error, windows.is_open)
             raise
         finally:
             for variables in readers:
@@ -100,12 +103,20 @@ def without_compiling(source: Source) -> None:
         source.wrap(source.library, "compile", compile)
 
 
-def _failure(error: Exception) -> Failure:
+def _note_warning(run: Run, show: Any, message: Any, *args: Any, **kwargs: Any) -> None:
+    """NumPy's arithmetic is not recorded, but it warns when it makes a nan or inf."""
+    words = str(message)
+    if not run.numpy_warning and words.startswith(("invalid value", "divide by zero", "overflow", "Mean of empty")):
+        run.numpy_warning = current_place(), words
+    show(message, *args, **kwargs)
+
+
+def _failure(error: Exception, was_watched: bool) -> Failure:
     frames = [Place(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
     if isinstance(error, SyntaxError) and error.filename and error.lineno:  # That line never ran.
         frames.append(Place(error.filename, error.lineno))
     stack = tuple(each for each in reversed(frames) if is_learners(each.file))
-    return Failure(type(error).__name__, str(error), stack)
+    return Failure(type(error).__name__, str(error), stack, was_watched)
 
 
 def _deafen(source: Source) -> None:

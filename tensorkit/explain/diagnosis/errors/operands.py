@@ -10,9 +10,9 @@ from ..findings import Finding, Places, finding
 from ..lessons import ERRORS
 from ..phrases import described, first_line, range_of
 
-_ABOUT_DTYPES = re.compile(r"dtype|scalar type|for 'long'|input type|result type", re.IGNORECASE)
-_ABOUT_INDICES = re.compile(r"target \S+ is out of bounds|index out of range in self", re.IGNORECASE)
-_ABOUT_SHAPES = re.compile(r"shape|size|dim|channels|elements|features|\dD\b", re.IGNORECASE)
+ABOUT_DTYPES = re.compile(r"dtype|scalar type|for 'long'|input type|result type", re.IGNORECASE)
+ABOUT_INDICES = re.compile(r"target \S+ is out of bounds|index out of range in self", re.IGNORECASE)
+ABOUT_SHAPES = re.compile(r"shape|size|dim|channels|elements|features|\dD\b", re.IGNORECASE)
 
 
 def explain(evidence: Evidence, failure: Failure) -> Finding | None:
@@ -22,11 +22,11 @@ def explain(evidence: Evidence, failure: Failure) -> Finding | None:
     error = operation.error.partition("\n")[0]
     if error not in failure.message:  # The program caught that one.
         return None
-    if _ABOUT_INDICES.search(error) and len(operation.inputs) > 1:
+    if ABOUT_INDICES.search(error) and len(operation.inputs) > 1:
         return _wrong_index(operation)
-    if _ABOUT_DTYPES.search(error):
+    if ABOUT_DTYPES.search(error):
         return _wrong_dtype(operation)
-    return _wrong_shape(operation) if _ABOUT_SHAPES.search(error) else None
+    return _wrong_shape(operation) if ABOUT_SHAPES.search(error) else None
 
 
 def _finding(kind: str, operation: Operation, given: str, fix: str, places: Places) -> Finding:
@@ -49,7 +49,7 @@ def _wrong_index(operation: Operation) -> Finding:
         f"indices {range_of(indices)} for {count:,} {things}",
         f"Indices must run from 0 to {count - 1:,}. Make the layer with more {things}, or shift the indices.",
         [
-            (made_by(_shape_maker(table)), f"sets the number of {things}"),
+            (made_by(shape_maker(table)), f"sets the number of {things}"),
             (made_by(selected_from(indices)), "makes the indices"),
             (operation, "raises the error"),
         ],
@@ -77,7 +77,7 @@ def _dtype_maker(value: Value) -> Value:
 
 def _wrong_shape(operation: Operation) -> Finding:
     weight, data = first(weights_of(operation)), _data(operation)
-    makers = [_shape_maker(each) for each in data]
+    makers = [shape_maker(each) for each in data]
     sources: Places = [(made_by(each), f"makes the shape {each.shape}") for each in makers]
     expecting: Places = [(weight.made_at if weight else None, "sets the sizes that this layer expects")]
     raising: Places = [(operation, "raises the error")]
@@ -98,7 +98,7 @@ def _wrong_shape(operation: Operation) -> Finding:
     return _finding("shape-mismatch", operation, given, fix, places)
 
 
-def _shape_maker(value: Value) -> Value:
+def shape_maker(value: Value) -> Value:
     """Go back through the operations that keep a shape, only flatten it, or only pick a batch."""
     while value.source and value.source.inputs:
         source, whole = value.source, selected_from(value)

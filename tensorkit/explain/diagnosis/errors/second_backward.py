@@ -11,7 +11,7 @@ KIND = "second-backward"
 
 
 def explain(evidence: Evidence, failure: Failure) -> Finding | None:
-    if "a second time" not in failure.message or len(evidence.backwards) < 2:
+    if "a second time" not in failure.message or len(evidence.backwards) < 2 or not failure.was_watched:
         return None
     *_, earlier, later = evidence.backwards
     crossing = first_to_cross(evidence, earlier.time)

@@ -26,7 +26,7 @@ def check(evidence: Evidence) -> Finding | None:
 
 def _always_too_early(evidence: Evidence) -> Finding | None:
     learning = {parameter for update in evidence.updates for parameter, size in update.gradients.items() if size}
-    empty = [each for each in _empty_updates(evidence) if each.parameter not in learning]
+    empty = [each for each in _empty_updates(evidence) if each.parameter not in learning and not _freezes(each)]
     if len({each.update for each in empty}) < 2:
         return None
     _, backward, clearing, update = empty[0]
@@ -45,12 +45,20 @@ def _always_too_early(evidence: Evidence) -> Finding | None:
     )
 
 
+def _freezes(empty: EmptyUpdate) -> bool:
+    """Picking out some gradients to drop, while the optimizer's others are used, is a way to freeze them."""
+    is_picked = len(empty.clearing.parameters) == 1
+    return is_picked and bool(empty.update.optimizer) and any(empty.update.gradients.values())
+
+
 def _empty_updates(evidence: Evidence) -> Iterator[EmptyUpdate]:
     given: dict[Parameter, Backward] = {}
     cleared: dict[Parameter, tuple[Backward, Clearing]] = {}
     for event in evidence.in_windows(given, cleared):
         if isinstance(event, Backward):
             given |= {parameter: event for parameter, gradient in event.gradients.items() if gradient.after}
+            for parameter in event.gradients:  # A new gradient has come, even if it is zero.
+                cleared.pop(parameter, None)
         elif isinstance(event, Clearing):
             for parameter in filter(given.__contains__, event.parameters):
                 cleared[parameter] = given.pop(parameter), event
@@ -94,7 +102,10 @@ def _wiped_unread(evidence: Evidence) -> dict[Backward, Clearing]:
             unread.clear()
         elif isinstance(event, Clearing):
             for backward, reached in list(unread.items()):
-                if reached.intersection(event.parameters):
+                is_one_of_several = len(event.parameters) == 1 and len(reached) > 1
+                if is_one_of_several:
+                    reached.difference_update(event.parameters)
+                elif reached.intersection(event.parameters):
                     wiped_by[backward] = event
                     del unread[backward]
     return wiped_by

@@ -1,13 +1,16 @@
 """Gradients are computed again and again, and the parameters never change."""
 
+import ast
+
 from ...recording.dataflow import descendants
 from ...recording.operations import READERS
+from ...recording.places import Place
 from ...recording.run import Operation, Parameter
 from ..evidence import Evidence, first, latest
 from ..findings import Finding, finding
 from ..lessons import OPTIMIZERS, UPDATING
 from ..phrases import ADD_PARENTHESES, by_number, names_of, on
-from ..source_lines import named_but_not_called
+from ..source_lines import calls_of, enclosing, named_but_not_called
 
 KIND = "no-step"
 LEAST_PASSES = 4
@@ -34,20 +37,32 @@ def _never_stepped(evidence: Evidence, idle: list[Parameter]) -> Finding | None:
     # Where two optimizers share a loss, the last step before the next pass is the one most likely to be misnamed.
     other_step = latest([each for each in evidence.updates if each.time > backward.time], passes[-1])
     uncalled = named_but_not_called({"step"}, evidence.files)
+    skipped = _step_that_never_ran(evidence)
+    fix = "Call that optimizer's `step()` after `backward()`."
+    if skipped:
+        fix = f"Change the condition around the `step()` on line {skipped.line}, which never ran."
     return finding(
         KIND,
         f"{len(passes)} watched backward passes gave gradients to {names_of(held)}, but `step()` was never called on "
         f"the {optimizer.kind} optimizer that holds {by_number(held, 'it', 'them')}. So nothing is learned there.",
-        ADD_PARENTHESES if uncalled else "Call that optimizer's `step()` after `backward()`.",
+        ADD_PARENTHESES if uncalled else fix,
         OPTIMIZERS,
         [
             (uncalled, "names `step` without calling it"),
+            (enclosing(skipped, ast.If) if skipped else None, "decides whether the step runs"),
+            (skipped, "has a `step()` that never ran"),
             (optimizer.schedule.stepped_at if optimizer.schedule else None, "steps the schedule, not the optimizer"),
             (other_step, "steps another optimizer"),
             (backward, "computes the gradients"),
             (optimizer.made, "makes the optimizer"),
         ],
     )
+
+
+def _step_that_never_ran(evidence: Evidence) -> Place | None:
+    has_run = {place for each in evidence.updates for place in each.stack}
+    steps = [place for place, receiver in calls_of("step", evidence.files) if "opt" in receiver.lower()]
+    return first(each for each in steps if each not in has_run and enclosing(each, ast.If))
 
 
 def _computed_and_dropped(evidence: Evidence, idle: list[Parameter]) -> Finding | None:

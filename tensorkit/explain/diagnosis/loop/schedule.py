@@ -22,7 +22,7 @@ def check(evidence: Evidence) -> Finding | None:
 def _of_an_optimizer(evidence: Evidence) -> Finding | None:
     for optimizer in evidence.run.optimizers:
         rates, schedule = optimizer.rates, optimizer.schedule
-        waits_for_a_plateau = schedule and schedule.kind == "ReduceLROnPlateau"
+        waits_for_a_plateau = schedule and len(schedule.bests) > 1
         start = _collapse(rates.points, MOST_WASTED_AFTER_A_PLATEAU if waits_for_a_plateau else MOST_WASTED)
         update = first(evidence.steps_of(optimizer))
         if update and evidence.run.passes and start is not None:
@@ -67,6 +67,9 @@ def _finding(evidence: Evidence, update: Update, rates: list[float], start: int,
     if schedule:
         stepped = f"stepped {counted(schedule.steps, 'time')}, {on(schedule.stepped_at)}"
         what += f" Its {schedule.kind} was {stepped if schedule.steps else 'never stepped'}."
+        if len(schedule.bests) == 1:
+            what += " It never counted a value as better than the first."
+            fix = 'Give it `mode="min"` for a loss and `mode="max"` for an accuracy, and a fresh value once an epoch.'
         places = [(schedule.stepped_at, "advances the schedule"), (schedule.made_at, "makes the schedule")]
     else:
         places = [(each, "sets the rate") for each in changes_of_rate(update.place, evidence.files)[-2:]]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ...recording.dataflow import LOSSES, REARRANGING, ancestors, origin
 from ...recording.run import Operation, Value
-from ..evidence import Evidence, grouped, is_pairwise, made_by
+from ..evidence import Evidence, grouped, is_pairwise, made_by, weights_of
 from ..findings import Finding, Places, finding
 from ..lessons import LOGITS
 from ..phrases import described, range_of
@@ -31,10 +31,15 @@ class Mismatch(NamedTuple):
 
 def check(evidence: Evidence) -> Finding | None:
     relevant = [each for each in evidence.operations if _matters(evidence, each)]
-    for operation, *_ in grouped(relevant, lambda each: (each.name, each.stack)):
+    for operation, *_ in grouped(relevant, _kind_of_call):
         if any(each.is_learned for each in operation.inputs) and (mismatch := _mismatch(operation)):
             return _finding(operation, mismatch)
     return None
+
+
+def _kind_of_call(operation: Operation) -> object:
+    """One line can run a function several times, through the layers of a model."""
+    return operation.name, operation.stack, operation.call and operation.call.layer
 
 
 def _matters(evidence: Evidence, operation: Operation) -> bool:
@@ -88,6 +93,10 @@ def _not_probabilities(operation: Operation, given: Value) -> Mismatch | None:
         what = f"takes probabilities, and is given numbers {range_of(given)}"
         fix = "Use `binary_cross_entropy_with_logits` or `BCEWithLogitsLoss` on the raw scores."
         return Mismatch(given, what, "It refuses anything outside 0 to 1.", fix)
+    if operation.name in ("binary_cross_entropy", "log") and (scores := _clamped_scores(given)):
+        what = f"takes probabilities, and is given raw scores, {range_of(scores)}, that are only clamped into range"
+        harm = "A clamped score gets no gradient, so the worst mistakes are never corrected."
+        return Mismatch(given, what, harm, "Apply `sigmoid` or `softmax` first, or use a loss that takes logits.")
     if (
         operation.name == "poisson_nll_loss"
         and operation.argument(2, "log_input", True)
@@ -102,6 +111,17 @@ def _not_probabilities(operation: Operation, given: Value) -> Mismatch | None:
         harm = "That gives the least likely class the largest share."
         return Mismatch(given, what, harm, "Pass them as `logits=`, or use `softmax` in place of `log_softmax`.")
     return None
+
+
+def _clamped_scores(given: Value) -> Value | None:
+    """A layer's results that are forced to lie between 0 and 1."""
+    clamp = origin(given).source
+    if not clamp or clamp.name not in ("clamp", "clip"):
+        return None
+    scores, top = origin(clamp.inputs[0]), clamp.argument(2, "max")
+    is_up_to_one = isinstance(top, int | float) and 0.99 <= top <= 1
+    is_raw = scores.made_with in ("linear", "matmul", "add") and weights_of(scores.source)
+    return scores if is_up_to_one and is_raw and (scores.low < 0 or scores.high > 1) else None
 
 
 def _not_logs(operation: Operation, given: Value) -> Mismatch | None:

@@ -2,11 +2,11 @@
 
 from ...recording.dataflow import LOSSES, ancestors
 from ...recording.run import Event, Operation, Parameter, Restoring, Value
-from ..evidence import Evidence, by_line, first
+from ..evidence import Evidence, by_line, first, grouped
 from ..findings import Finding, Places, caller_of, finding
 from ..lessons import SNAPSHOTS
 from ..phrases import described, names_of, on
-from ..source_lines import adding_to, names_on, second_namings
+from ..source_lines import adding_to, assigned_on, ends_with_a_call_of, names_on, second_namings
 
 KIND = "copy-keeps-changing"
 _COMPARING = {"sub", "equal", "allclose", "eq", "dist", "mse_loss", "isclose"}
@@ -19,7 +19,9 @@ def check(evidence: Evidence) -> Finding | None:
             return found
         if isinstance(event, Operation) and (found := _used_as_a_snapshot(event)):
             return found
-    return (_kept_many_times(evidence) or _target_corrupted(evidence)) if evidence.is_training else None
+    if not evidence.is_training:
+        return None
+    return _kept_many_times(evidence) or _compared_in_numpy(evidence) or _target_corrupted(evidence)
 
 
 def _has_changed(parameter: Parameter, since: Event, until: Event) -> bool:
@@ -70,6 +72,20 @@ def _outdated(parameter: Parameter, taken: Event, use: Event, verb: str) -> Find
         [(taken, "keeps it"), (use, "expects the old values"), *caller_of(taken)],
         taken,
     )
+
+
+def _compared_in_numpy(evidence: Evidence) -> Finding | None:
+    """What NumPy does is not recorded. But a line that takes a second array of a parameter names the first."""
+    arrays = [each for each in evidence.operations if each.name == "numpy" and each.inputs[0].memory.parameter]
+    for taken, *others in grouped(arrays, lambda each: each.inputs[0].memory):
+        parameter, names = taken.inputs[0].memory.parameter, assigned_on(taken.place)
+        if not parameter or not ends_with_a_call_of("numpy", taken.place):
+            continue
+        for later in others:
+            is_compared = later.place != taken.place and names & (names_on(later.place) - assigned_on(later.place))
+            if is_compared and _has_changed(parameter, taken, later):
+                return _outdated(parameter, taken, later, "used")
+    return None
 
 
 def _kept_many_times(evidence: Evidence) -> Finding | None:

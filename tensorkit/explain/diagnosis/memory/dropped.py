@@ -8,7 +8,9 @@ from ..phrases import described, on
 from ..source_lines import discards_result, rebinds_loop_variable
 
 _WITH_NO_RESULT_TO_KEEP = {"Parameter", "requires_grad_", "detach_", "__getitem__", "share_memory_"}
-_BETWEEN_LAYERS = {"relu", "leaky_relu", "gelu", "silu", "elu", "tanh", "dropout"}
+_BETWEEN_LAYERS = {
+    "relu", "leaky_relu", "gelu", "silu", "elu", "tanh", "sigmoid", "dropout", "add", "layer_norm", "max_pool2d",
+}  # fmt: skip
 
 
 def check(evidence: Evidence) -> Finding | None:
@@ -34,7 +36,7 @@ def _as_if_in_place(evidence: Evidence, operation: Operation) -> Finding | None:
     if not (_is_new(operation) and _goes_on(evidence, operation, given)):
         return None
     called, call = discards_result(operation.place), operation.call
-    calls_a_layer = called and call and call.place == operation.place and call.parent
+    calls_a_layer = called and call and call.place == operation.place != call.outermost.place
     rebinds = operation.inputs[0].memory.parameter and rebinds_loop_variable(operation.place)
     if not (called in (operation.name, "operator") or calls_a_layer or rebinds):
         return None
@@ -51,7 +53,7 @@ def _as_if_in_place(evidence: Evidence, operation: Operation) -> Finding | None:
 
 def _given_to_the_line(operation: Operation) -> Value:
     """For `x.sub(mean).div(std)`, that is `x`."""
-    value = operation.inputs[0]
+    value = operation.inputs[:2][-1] if operation.name == "where" else operation.inputs[0]  # Not the condition.
     while value.source and value.source.place == operation.place and value.source.inputs:
         if value.memory.gradient_of or value.source.passes != operation.passes:
             break
@@ -71,7 +73,8 @@ def _goes_on(evidence: Evidence, operation: Operation, given: Value) -> bool:
     """Whether the input is trained, or trained on, afterward."""
     if given.memory.parameter or given.memory.gradient_of:
         return True
-    later = [each for each in given.uses if each.time > operation.time]
+    refusing = [each for each in evidence.operations[-1:] if each.error and given in each.inputs]
+    later = [each for each in given.uses + refusing if each.time > operation.time]
     return any(each in evidence.feeding_a_loss or each.call or evidence.run.failure for each in later)
 
 
@@ -92,14 +95,15 @@ def _written_to_a_copy(write: Operation) -> Finding | None:
 
 
 def _passed_over(evidence: Evidence, line: list[Operation]) -> Finding | None:
-    """An activation function's result gets a name, and the next layer is given its input instead."""
+    """An activation or a residual sum gets a name, and the next layer is given its input instead."""
     alike = [each for each in line if each.name == line[-1].name]
     operation = alike[0]
     if operation.name not in _BETWEEN_LAYERS or operation.is_write or not has_graph(operation):
         return None
     if any(value.uses for each in alike for value in each.outputs) or _is_returned(operation):
         return None
-    later = [each for each in operation.inputs[0].uses if each.time > operation.time and weights_of(each)]
+    readers = [each for value in operation.inputs if not value.memory.parameter for each in value.uses]
+    later = [each for each in readers if each.time > operation.time and weights_of(each)]
     layer = first(each for each in later if each in evidence.feeding_a_loss)
     if not layer:
         return None

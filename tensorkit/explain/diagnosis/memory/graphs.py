@@ -2,7 +2,7 @@
 
 from ...recording.dataflow import ancestors
 from ...recording.run import ModuleCall, Operation
-from ..evidence import Evidence, first, grouped, has_graph
+from ..evidence import Evidence, first, grouped, has_graph, weights_behind
 from ..findings import Finding, caller_of, finding
 from ..lessons import RUNNING_TOTAL
 from ..phrases import described
@@ -18,15 +18,24 @@ def check(evidence: Evidence) -> Finding | None:
     if not evidence.updates:  # Differentiating through several steps needs all of their graphs.
         return None
     most = max((each.old_graphs for each in evidence.backwards), default=0)
-    if most >= LEAST and (found := _chained(evidence, most) or _collected(evidence)):
-        return found
-    return _in_evaluation(evidence)
+    is_growing = most >= LEAST and _keeps_growing(evidence)
+    chain = _chained(evidence, most) if is_growing else None
+    return chain or _collected(evidence, is_growing) or _in_evaluation(evidence)
+
+
+def _keeps_growing(evidence: Evidence) -> bool:
+    """An iteration with several backward passes always has a few graphs alive, and no more as it goes on."""
+    for passes in grouped(evidence.backwards, lambda each: each.stack):
+        counts = [each.old_graphs for each in passes[1:]]
+        if counts and max(counts) - counts[0] >= LEAST - 1:
+            return True
+    return False
 
 
 def _chained(evidence: Evidence, most: int) -> Finding | None:
     links = [each for each in evidence.operations if has_graph(each) and _from_an_earlier_iteration(evidence, each)]
     for repeats in grouped(links, lambda each: each.place):
-        if len({each.passes for each in repeats}) >= LEAST - 1:
+        if len({each.passes for each in repeats}) >= LEAST - 1 and _outlives_its_update(evidence, repeats[0]):
             return _chain_finding(evidence, repeats[0], most)
     return None
 
@@ -40,6 +49,13 @@ def _from_an_earlier_iteration(evidence: Evidence, operation: Operation) -> Oper
             if next_update and next_update.time < operation.time:
                 return maker
     return None
+
+
+def _outlives_its_update(evidence: Evidence, link: Operation) -> bool:
+    """A generator's samples wait while the discriminator is updated, and that is still the same iteration."""
+    maker = _from_an_earlier_iteration(evidence, link) or link
+    weights = set(weights_behind(maker.outputs))
+    return any(weights & each.gradients.keys() for each in evidence.updates if maker.time < each.time < link.time)
 
 
 def _chain_finding(evidence: Evidence, link: Operation, most: int) -> Finding:
@@ -61,13 +77,17 @@ def _chain_finding(evidence: Evidence, link: Operation, most: int) -> Finding:
     )
 
 
-def _collected(evidence: Evidence) -> Finding | None:
-    holder = first(each for each in evidence.run.collections.values() if each.graphs >= LEAST)
+def _collected(evidence: Evidence, is_growing: bool) -> Finding | None:
+    holders = list(evidence.run.collections.values())
+    holder = first(each for each in holders if is_growing and each.graphs >= LEAST)
+    if not holder and len(evidence.backwards) < evidence.run.passes:
+        holder = first(each for each in holders if each.losses >= LEAST)
     if not holder:
         return None
     return finding(
         KIND,
-        f"`{holder.name}` holds tensors from {holder.graphs} or more iterations, each with its graph. {_HARM}",
+        f"`{holder.name}` holds tensors from {max(holder.graphs, holder.losses)} or more iterations, each with its "
+        "graph. Each one that is added keeps another graph in memory.",
         _FIX,
         RUNNING_TOTAL,
         [

@@ -3,7 +3,7 @@
 import ast
 
 from ...recording.places import Place
-from ...recording.run import Parameter, Restoring
+from ...recording.run import Operation, Parameter, Restoring
 from ..evidence import Evidence, by_line, first
 from ..findings import Finding, caller_of, finding
 from ..lessons import NAMES, SNAPSHOTS
@@ -24,22 +24,30 @@ def check(evidence: Evidence) -> Finding | None:
 def _data_assigned(evidence: Evidence) -> Finding | None:
     """Two parameters on one memory are tied if both learn. If one is only read, it was meant to stay behind."""
     for operation in evidence.operations:
-        if operation.name != "set_data":
+        if operation.name not in ("set_data", "Parameter") or not operation.inputs:
             continue
-        follower, leader = operation.inputs[0].parameter, operation.inputs[-1].memory.parameter
+        follower, leader = _follower(evidence, operation), operation.inputs[-1].memory.parameter
         if not (follower and leader) or leader not in evidence.updated or follower in evidence.updated:
             continue
         if follower.uses and follower.uses[-1].passes > operation.passes + 1:
+            how = "Assigning to `.data`" if operation.name == "set_data" else "The `nn.Parameter(...)`"
             return finding(
                 KIND,
-                f"Assigning to `.data` {on(operation)} makes {names_of([follower])} share its memory with "
-                f"{names_of([leader])}. It then follows every update, and never stays behind as a copy would.",
-                "Copy the values instead, with `copy_` under `torch.no_grad()`, or with `load_state_dict`.",
+                f"{'`assign=True`' if follower.was_assigned else how} {on(operation)} makes {names_of([follower])} "
+                f"share its memory with {names_of([leader])}. It then follows every update, and never stays behind as "
+                "a copy would.",
+                "Copy the values instead, with `copy_` under `torch.no_grad()`, or with a plain `load_state_dict`.",
                 SNAPSHOTS,
                 [(operation, "shares the memory"), *caller_of(operation)],
                 operation,
             )
     return None
+
+
+def _follower(evidence: Evidence, sharing: Operation) -> Parameter | None:
+    if sharing.name == "set_data":
+        return sharing.inputs[0].parameter
+    return first(each for each in evidence.run.parameters if each.made is sharing and not each.has_had_gradient)
 
 
 def _loaded_into_itself(evidence: Evidence) -> Finding | None:

@@ -22,7 +22,10 @@ def check(evidence: Evidence) -> Finding | None:
         calls = list(dict.fromkeys(each.model_call for each in found if each.model_call))
         calls = [each for each in calls if each.training and _is_after_training(evidence, each)]
         what = "dropout" if any(each.what == "dropout" for each in found) else "batch norm"
-        if calls and is_measured(calls[0].outputs, what) and not is_sampled_on_purpose(calls):
+        if not calls or is_sampled_on_purpose(calls):
+            continue
+        may_be_a_generator = what == "batch norm" and len(evidence.run.optimizers) > 1
+        if is_measured(calls[0].outputs, what, needs_targets=may_be_a_generator or _is_a_critic(evidence, calls[0])):
             return _finding(evidence, calls[0], what)
     return None
 
@@ -30,6 +33,12 @@ def check(evidence: Evidence) -> Finding | None:
 def _model_and_line(found: Switchable) -> object:
     call = found.model_call
     return (call.layer, call.stack, call.training) if call else None
+
+
+def _is_a_critic(evidence: Evidence, call: ModuleCall) -> bool:
+    """Whether it judges another optimizer's network. Its scores are then often logged as they come."""
+    judges = any(value.requires_grad for each in evidence.calls if each.layer is call.layer for value in each.inputs)
+    return judges and len(evidence.run.optimizers) > 1
 
 
 def _is_after_training(evidence: Evidence, call: ModuleCall) -> bool:

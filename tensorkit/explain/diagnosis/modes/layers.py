@@ -66,17 +66,19 @@ def is_sampled_on_purpose(calls: list[ModuleCall]) -> bool:
     return len(repeats) > 4 and not is_scored_alone
 
 
-def is_measured(results: list[Value], what: str) -> bool:
-    """A generator's samples are often drawn with batch norm as it is, and given to a critic. That does not count."""
+def is_measured(results: list[Value], what: str, needs_targets: bool = False) -> bool:
+    """A generator's samples are often drawn with batch norm as it is, and given to a critic or averaged."""
 
     def leads_on(operation: Operation) -> bool:
-        return what == "dropout" or not operation.call or operation.call.layer.kind.endswith("Loss")
+        if what == "dropout":
+            return True
+        is_a_statistic = operation.name in ("mean", "std", "var") and operation.inputs[0] in results
+        return not is_a_statistic and (not operation.call or operation.call.layer.kind.endswith("Loss"))
 
     later = descendants(results, leads_on)
     if any(each.name == "multinomial" and each.grad_enabled for each in later):
         return False
-    measuring = _MEASURING | READERS if what == "dropout" else _MEASURING
-    return any(each.name in measuring for each in later)
+    return any(each.name in (_MEASURING if needs_targets else _MEASURING | READERS) for each in later)
 
 
 def _given(call: ModuleCall) -> list[tuple[object, float, float]]:

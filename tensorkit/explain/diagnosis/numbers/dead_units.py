@@ -10,7 +10,8 @@ from ..lessons import STUCK_UNITS
 from ..phrases import described
 from ..rates import lines_setting_rate
 
-NEARLY_ALL = 0.9
+NEARLY_ALL, HARDLY_ANY = 0.9, 0.02
+MOST, MANY_LAYERS = 0.6, 3  # In a deep network, a lesser share at each layer does as much harm.
 RECENT = 12  # calls, which in a long run is two windows
 LEAST_SAMPLES, LEAST_UNITS = 16, 4
 LARGE_INPUT = 20
@@ -18,17 +19,31 @@ LARGE_INPUT = 20
 
 def check(evidence: Evidence) -> Finding | None:
     activations = [each for each in evidence.training_operations if _follows_a_trained_layer(evidence, each)]
-    for calls in grouped(filter(_is_hidden, activations), _weights_before):
-        recent = calls[-RECENT:]
-        samples = sum(each.outputs[0].size for each in recent) // calls[-1].outputs[0].shape[-1]
-        if samples < LEAST_SAMPLES or _share_stuck(recent) < NEARLY_ALL:
-            continue
-        is_from_the_start = _share_stuck(calls[:1]) >= NEARLY_ALL * 0.9
+    layers = [calls for calls in grouped(filter(_is_hidden, activations), _weights_before) if _has_samples(calls)]
+    saturated = [calls for calls in layers if calls[0].facts.get("saturated", 0) >= MOST]
+    for calls in layers:
+        share, first_share = _share_stuck(calls[-RECENT:]), _share_stuck(calls[:1])
+        is_one_of_many = calls in saturated and len(saturated) >= MANY_LAYERS and share >= MOST
+        if is_one_of_many or (share >= NEARLY_ALL and first_share >= NEARLY_ALL * 0.9):
+            return _finding(evidence, calls[-1], _stuck_in_words(calls[-1], share), is_from_the_start=True)
         # A tanh that saturates while it learns has merely become sure of itself.
-        if is_from_the_start or "active" in calls[0].facts:
-            found = _finding(evidence, calls[-1], _share_stuck(recent), is_from_the_start)
-            return found if is_from_the_start else beginning_at(_first_stuck(evidence, calls[-1]), found)
+        if share >= NEARLY_ALL and "active" in calls[0].facts:
+            found = _finding(evidence, calls[-1], _stuck_in_words(calls[-1], share), is_from_the_start=False)
+            return beginning_at(_first_stuck(evidence, calls[-1]), found)
+        positive = max(each.facts.get("positive", 1) for each in (calls[0], *calls[-RECENT:]))
+        if positive < HARDLY_ANY:
+            return _finding(evidence, calls[-1], f"over {1 - HARDLY_ANY:.0%} of the outputs were 0", True)
     return None
+
+
+def _has_samples(calls: list[Operation]) -> bool:
+    return sum(each.outputs[0].size for each in calls[-RECENT:]) // calls[-1].outputs[0].shape[-1] >= LEAST_SAMPLES
+
+
+def _stuck_in_words(activation: Operation, share: float) -> str:
+    if "active" in activation.facts:
+        return f"{share:.0%} of the units gave 0 for every recent sample"
+    return f"{share:.0%} of the outputs were at the flat ends of the curve"
 
 
 def _first_stuck(evidence: Evidence, activation: Operation) -> int:
@@ -78,9 +93,8 @@ def _share_stuck(calls: list[Operation]) -> float:
     return float(1 - np.any(active, axis=0).mean())
 
 
-def _finding(evidence: Evidence, activation: Operation, share: float, is_from_the_start: bool) -> Finding:
+def _finding(evidence: Evidence, activation: Operation, what: str, is_from_the_start: bool) -> Finding:
     is_dead, weights = "active" in activation.facts, _weights_before(activation)
-    what = "units gave 0 for every recent sample" if is_dead else "outputs were at the flat ends of the curve"
     if is_from_the_start:
         since, causes = (
             "It was so from the first pass.",
@@ -93,7 +107,7 @@ def _finding(evidence: Evidence, activation: Operation, share: float, is_from_th
         fix = "Lower the learning rate, or use a leaky ReLU."
     return finding(
         "dead-units" if is_dead else "saturated-units",
-        f"After {described(activation)}, {share:.0%} of the {what}. {since} The derivative there is "
+        f"After {described(activation)}, {what}. {since} The derivative there is "
         f"{'zero' if is_dead else 'nearly zero'}, so those units stop learning.",
         fix,
         STUCK_UNITS,

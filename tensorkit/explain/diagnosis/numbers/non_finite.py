@@ -2,17 +2,19 @@
 
 import math
 
-from ...recording.dataflow import ancestors, origin
+from ...recording.dataflow import ancestors, origin, selected_from
 from ...recording.run import Backward, LateNan, Operation, Parameter, Value
 from ..evidence import Evidence, first, last, made_by
 from ..findings import Finding, Places, beginning_at, finding
 from ..lessons import FIRST_NAN, MASKED_NAN
-from ..phrases import capitalized, described, names_of, on, range_of
+from ..phrases import described, names_of, on, range_of
+from ..source_lines import writing_a_nan
 
 KIND = "nan-or-inf"
 _HARM = "One update with a gradient of nan or inf ruins the weights for good."
 _CLEAN_THE_DATA = "Drop or fill in those entries first. `isfinite()` finds them, and `nan_to_num()` replaces them."
 _FROM_DATA = {"tensor", "as_tensor", "from_numpy", "__setitem__", "full", "fill_"}
+_TAKING_DATA = ("linear", "matmul", "conv", "mse_loss", "l1_loss", "smooth_l1_loss", "huber_loss", "binary_cross")
 _FIXES = {
     "log": "Keep its input above 0. For probabilities, use `log_softmax`, `logsigmoid` or a loss that takes logits.",
     "sqrt": "Keep its input above 0, as in `(x + 1e-8).sqrt()`. At 0 its derivative is infinite.",
@@ -22,9 +24,12 @@ _FIXES = {
     "acos": "Clamp its input to just inside -1 and 1.",
     "softmax": "Leave at least one place in each row unmasked.",
     "std": "It needs at least two values, and its derivative needs them to differ. Try `(var + 1e-8).sqrt()`.",
+    "cross_entropy": "If every target of a batch is ignored, the mean is 0 / 0. Skip such a batch.",
     "mean": "The mean of no elements is nan. Skip an empty selection.",
 }
 _FIXED_LIKE = {
+    "nll_loss": "cross_entropy",
+    "var": "std",
     "rdiv": "div",
     "reciprocal": "div",
     "log2": "log",
@@ -32,7 +37,8 @@ _FIXED_LIKE = {
     "rsqrt": "sqrt",
     "log_softmax": "softmax",
 }
-_RISKY = {"sqrt", "log", "pow", "div", "acos", "asin", "std", "rsqrt", "exp", "atan2"}
+_WITH_A_STEEP_END = {"sqrt", "pow", "acos", "asin", "std", "atan2"}
+_RISKY = _WITH_A_STEEP_END | {"log", "div", "rsqrt", "exp"}
 
 
 def check(evidence: Evidence) -> Finding | None:
@@ -43,7 +49,7 @@ def check(evidence: Evidence) -> Finding | None:
         if late and late.passes <= backward.passes:
             break
         if not backward.loss.is_finite:
-            return _in_forward(backward)
+            return _in_forward(evidence, backward)
         # With a GradScaler, a gradient that overflows is expected, and its step is skipped.
         used = evidence.learning_from.get(backward, {})
         spoiled = [each for each in used if not math.isfinite(backward.gradients[each].after)]
@@ -83,7 +89,7 @@ def _is_a_mask(value: Value) -> bool:
     return any(isinstance(each, float) and math.isinf(each) for each in arguments)
 
 
-def _in_forward(backward: Backward) -> Finding:
+def _in_forward(evidence: Evidence, backward: Backward) -> Finding:
     born = birth_of(backward.loss)
     what, maker, use = "nan" if born.has_nan else "inf", born.source, first(born.uses)
     when = f"It reaches the loss at backward pass {backward.passes + 1:,}."
@@ -95,6 +101,12 @@ def _in_forward(backward: Backward) -> Finding:
     elif not maker or maker.name in _FROM_DATA:
         message = f"The data holds {what}: it is in a tensor of shape {born.shape} {on(maker or use)}."
         fix, places = _CLEAN_THE_DATA, [(maker, "brings it in"), (use, "uses it")]
+        if evidence.run.numpy_warning and not (maker and maker.inputs):
+            place, words = evidence.run.numpy_warning
+            message += f' Before that, NumPy warned {on(place)}: "{words}".'
+            places.insert(0, (place, "made NumPy warn"))
+        elif born.has_nan:
+            places.insert(1, (writing_a_nan(evidence.files), "has a nan written in it"))
     else:
         message = f"{described(maker)} makes the first {what} that matters. It was given {_inputs_of(maker)}."
         fix, places = _fix_for(maker), [(maker, "makes it"), *_suppliers(maker)]
@@ -120,11 +132,11 @@ def _in_backward(backward: Backward, maker: Operation, spoiled: list[Parameter])
 
 def _outside_a_window(evidence: Evidence, late: LateNan) -> Finding:
     when = (
-        f"The loss {on(late.place)} first became nan or inf at backward pass {late.passes + 1:,}, "
-        "which was not watched closely."
+        f"The loss first became nan or inf at backward pass {late.passes + 1:,}, {on(late.place)}. "
+        "That step was not watched closely."
     )
     if maker := late.operation:
-        message = f"{when} {capitalized(described(maker))} had an input outside its range then. {_HARM}"
+        message = f"{when} But its graph shows that {described(maker)} had no finite result for its input. {_HARM}"
         return finding(KIND, message, _fix_for(maker), FIRST_NAN, [(maker, "makes it"), *_suppliers(maker)])
     inputs = [value for each in evidence.training_operations for value in each.inputs]
     data = first(birth_of(each) for each in inputs if not (each.is_finite or each.is_learned or _is_a_mask(each)))
@@ -132,16 +144,25 @@ def _outside_a_window(evidence: Evidence, late: LateNan) -> Finding:
         where = data.source or data.uses[0]
         message = f"{when} The batches come from a tensor of shape {data.shape} {on(where)}, which holds one. {_HARM}"
         return finding(KIND, message, _CLEAN_THE_DATA, FIRST_NAN, [(where, "brings it in"), (data.uses[0], "uses it")])
+    holder = late.first_holder
+    given = first(each for each in holder.inputs if each.is_float and not each.is_learned) if holder else None
+    if holder and given and holder.name.startswith(_TAKING_DATA):
+        message = f"{when} The weights were finite, and {described(holder)} was given a nan or inf. {_HARM}"
+        places: Places = [(selected_from(given).source, "makes its data"), (holder, "is given it")]
+        places.append((writing_a_nan(evidence.files), "has a nan written in it"))
+        return finding(KIND, message, _CLEAN_THE_DATA, FIRST_NAN, places)
     return _of_unknown_birth(evidence, late, when)
 
 
 def _of_unknown_birth(evidence: Evidence, late: LateNan, when: str) -> Finding:
     watched = last(each for each in evidence.backwards if each.place == late.place and each.passes < late.passes)
     risky = [each for _, each in watched.nodes if each and _could_fail(each)] if watched else []
+    if late.has_bad_parameters:  # The loss before was finite, so a derivative is the likelier cause.
+        risky.sort(key=lambda each: each.name not in _WITH_A_STEEP_END)
     weights = "had one by then, so it came from an update" if late.has_bad_parameters else "were still finite"
     message = f"{when} The weights {weights}. Where it was born is not known"
     places: Places = [(each, f"has `{each.name}`, which can make one") for each in risky]
-    places.append((late.place, "computes the gradients"))
+    places += [(watched.loss.source if watched else None, "computes the loss"), (late.place, "computes the gradients")]
     if risky:
         return finding(
             KIND, f"{message}, but {described(risky[0])} can make one.", _fix_for(risky[0]), FIRST_NAN, places

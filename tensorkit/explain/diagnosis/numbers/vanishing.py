@@ -21,8 +21,8 @@ def check(evidence: Evidence) -> Finding | None:
         return None
     learning = evidence.learning_from[passes[0]]
     weights = [each for each in weights_behind([passes[0].loss]) if len(each.shape) > 1 and each in learning]
-    vanished = [each for each in weights if _share(passes[0], each) < VANISHED]
-    if len(weights) < 3 or len(vanished) < 2:
+    vanished = [each for each in weights if 0 < _share(passes[0], each) < VANISHED]
+    if len(weights) < 3 or len(vanished) < 2:  # A gradient of exactly 0 is that of a branch that starts switched off.
         return None
     largest = max(_share(each, weights[0]) for each in passes)
     # Adam scales small gradients up, unless they are smaller than its eps.

@@ -10,7 +10,7 @@ from ..findings import Finding, caller_of, finding
 from ..phrases import on
 from .cut import REBUILDING, cause_of, is_cut
 
-_WRAPPING = {"tensor", "detach", "clone", "data", "requires_grad_"}
+_WRAPPING = {"tensor", "detach", "clone", "data", "requires_grad_", "Variable"}
 
 
 class Term(NamedTuple):

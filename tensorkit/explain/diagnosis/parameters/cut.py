@@ -11,7 +11,7 @@ from ..lessons import DETACHING, NO_GRAD, Lesson
 from ..phrases import by_number, described, names_of, on
 from ..source_lines import enclosing_no_grad
 
-REBUILDING = {"tensor", "as_tensor", "from_numpy", "new_tensor", "Parameter"}
+REBUILDING = {"tensor", "as_tensor", "from_numpy", "new_tensor", "Parameter", "Variable"}
 _SAMPLING = {"normal", "normal_", "bernoulli", "multinomial", "rand", "uniform_"}
 _GIVING_NUMBERS = READERS - {"__format__", "__repr__", "__bool__"}
 
@@ -151,7 +151,7 @@ def cause_of(cut: Operation) -> Cause:
             "Compute the loss from the scores or probabilities themselves. Use hard decisions only for metrics.",
             DETACHING.as_nearest(),
         )
-    if cut.name in ("detach", "data") and not _gives_numbers(cut):
+    if cut.name in ("detach", "data", "Variable") and not _gives_numbers(cut):
         fix = f"Remove `{cut.name}` on the way to the loss. To freeze layers on purpose, use `requires_grad_(False)`."
     else:
         fix = "Stay with tensor operations all the way to the loss. To join tensors, use `torch.stack` or `torch.cat`."

@@ -5,7 +5,7 @@ That is also a way to freeze a network. So each case here needs a sign of an acc
 
 from ...recording.dataflow import LOSSES, ancestors
 from ...recording.run import Operation, Parameter
-from ..evidence import Evidence, first, last, switches_grad, weights_of
+from ..evidence import Evidence, first, initialized_at, last, switches_grad, weights_of
 from ..findings import Finding, caller_of, finding
 from ..lessons import THE_LOOP, UNMOVED_WEIGHTS
 from ..phrases import by_number, names_of
@@ -35,7 +35,7 @@ def _was_unfrozen(evidence: Evidence, parameter: Parameter) -> bool:
 
 def _looks_meant_to_learn(evidence: Evidence, parameter: Parameter) -> bool:
     if parameter.layer:
-        return _follows_a_trained_layer(evidence, parameter)
+        return _follows_a_trained_layer(evidence, parameter) or _is_a_random_table(evidence, parameter)
     # Data can require grad too: for a saliency map, a penalty on the gradient, or for no reason.
     is_data = not parameter.is_nn_parameter and any(_treats_as_data(use, parameter) for use in parameter.uses)
     return not (is_data or parameter.is_differentiated)
@@ -46,6 +46,12 @@ def _follows_a_trained_layer(evidence: Evidence, parameter: Parameter) -> bool:
     use = first(each for each in parameter.uses if each in evidence.feeding_a_loss)
     before = ancestors(use.inputs, lambda value: value.requires_grad) if use else []
     return any(each.layer and each in evidence.updated for operation in before for each in weights_of(operation))
+
+
+def _is_a_random_table(evidence: Evidence, parameter: Parameter) -> bool:
+    """An embedding is frozen to keep pretrained vectors. With its default values, and by itself, it was forgotten."""
+    are_all_tables = all(each.layer and each.layer.kind == "Embedding" for each in evidence.left_out)
+    return are_all_tables and bool(parameter.writes) and initialized_at(parameter) == parameter.made_at
 
 
 def _treats_as_data(use: Operation, parameter: Parameter) -> bool:

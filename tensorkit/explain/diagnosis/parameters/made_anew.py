@@ -34,8 +34,14 @@ def _without_an_optimizer(evidence: Evidence) -> Finding | None:
 
 
 def _is_a_new_weight(parameter: Parameter, maker: Operation) -> bool:
-    is_in_a_model = parameter.layer or (parameter.is_nn_parameter and maker.call)
+    is_random = maker.name in ("randn", "rand", "normal") and len(parameter.shape) > 1
+    is_a_bare_weight = is_random and any(_takes_as_a_weight(each, parameter) for each in parameter.uses)
+    is_in_a_model = parameter.layer or (maker.call and (parameter.is_nn_parameter or is_a_bare_weight))
     return bool(is_in_a_model) and not parameter.was_loaded
+
+
+def _takes_as_a_weight(use: Operation, parameter: Parameter) -> bool:
+    return use.name.startswith(("matmul", "mm", "linear", "conv")) and use.inputs[1].parameter is parameter
 
 
 def _with_its_optimizer(evidence: Evidence) -> Finding | None:

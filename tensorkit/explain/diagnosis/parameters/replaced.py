@@ -55,10 +55,15 @@ def _finding(evidence: Evidence, optimizer: Optimizer, parameter: Parameter) -> 
     left_out, made, layer = evidence.left_out, parameter.made, parameter.layer
     them = by_number(left_out, "it", "them")
     building: Places = [(optimizer.made, "makes the optimizer"), *caller_of(optimizer.made)]
+    fix = "Make the optimizer last, from the parameters of the model that is trained."
     places: Places
     if made and _is_newer(parameter, optimizer):
         cause = f"{by_number(left_out, 'It was', 'They were')} made after the optimizer"
-        where = made.place if made.call else outermost_apart(made.stack, optimizer.made.stack if optimizer.made else ())
+        if parameter.was_assigned:
+            cause = f"`load_state_dict` with `assign=True` {on(made)} made new parameters, after the optimizer"
+            fix = "Leave out `assign=True`, so that the values are copied. Or make the optimizer after loading."
+        apart = outermost_apart(made.stack, optimizer.made.stack if optimizer.made else ())
+        where = made.place if made.call or parameter.was_assigned else apart
         attached = layer.parent.attributes.get(layer.name) if layer and layer.parent else None
         places = [
             (where, f"makes {them}"),
@@ -73,7 +78,7 @@ def _finding(evidence: Evidence, optimizer: Optimizer, parameter: Parameter) -> 
         KIND,
         f"Gradients reach {names_of(left_out)}, but the {optimizer.kind} optimizer does not hold {them}. {cause}. "
         "An optimizer updates only the tensors that it was given, so this part never learns.",
-        "Make the optimizer last, from the parameters of the model that is trained.",
+        fix,
         UNMOVED_WEIGHTS,
         places,
     )

@@ -23,6 +23,9 @@ def explain(parameter: Parameter) -> Finding | None:
     if hiding.container == "Tensor":
         what = f"{attribute} is a plain tensor, not an `nn.Parameter`, so `parameters()` leaves it out"
         fix = "Wrap it in `nn.Parameter(...)` as the very last step, after any scaling or conversion."
+    elif hiding.container.lower() not in ("list", "tuple", "dict", "ordereddict", "defaultdict"):
+        what = f"{attribute} is no `nn.Module`, so `parameters()` leaves out what is in it"
+        fix = f"Keep those layers in a subclass of `nn.Module`, in place of the `{hiding.container}`."
     else:
         what = f"{attribute} is a plain {hiding.container}, so `parameters()` leaves out what is in it"
         contents = "Module" if parameter.layer else "Parameter"

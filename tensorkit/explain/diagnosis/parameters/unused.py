@@ -1,5 +1,6 @@
 """A layer that the optimizer holds has no part in the loss."""
 
+import ast
 from collections import Counter
 
 from ...recording.dataflow import descendants
@@ -8,6 +9,7 @@ from ..evidence import Evidence, first, has_graph, last, switches_grad
 from ..findings import Finding, Places, finding
 from ..lessons import MISSING_GRADIENTS
 from ..phrases import by_number, names_of, on
+from ..source_lines import enclosing
 
 KIND, LESSON = "layer-unused", MISSING_GRADIENTS
 
@@ -76,4 +78,6 @@ def _calls_beside(evidence: Evidence, layer: Layer) -> Places:
     counts = Counter(each.layer for each in calls)
     repeated = last(each for each in calls if counts[each.layer] > 1 and each.layer.kind == layer.kind)
     places: Places = [(repeated, f"calls `{repeated.layer.path}` once more")] if repeated else []
+    loop = enclosing(calls[-1].place, ast.For) if calls and layer.parent and layer.parent.kind == "ModuleList" else None
+    places.append((loop, "loops over the layers beside it"))
     return places + [(each, "is in the forward pass that leaves it out") for each in reversed(calls)]

@@ -1,5 +1,6 @@
 """An operation on the way to the loss has a derivative of zero, so the gradients behind it are all zero."""
 
+from ...recording.dataflow import ancestors
 from ...recording.run import Operation, Parameter
 from ..evidence import Evidence, made_by, weights_behind, weights_of
 from ..findings import Finding, finding
@@ -15,14 +16,39 @@ _PRODUCTS = (
 
 def check(evidence: Evidence) -> Finding | None:
     stuck = _with_only_zeros(evidence)
-    if not stuck:
-        return None
-    for backward in evidence.backwards[:4]:
+    for backward in evidence.backwards[:4] if stuck else ():
         for operation in backward.zeroed_by:
             behind = [each for each in weights_behind(operation.inputs) + weights_of(operation) if each in stuck]
             if behind and not operation.name.startswith(_PRODUCTS):
                 return _finding(operation, behind)
+    return _of_one_number(evidence)
+
+
+def _of_one_number(evidence: Evidence) -> Finding | None:
+    """Normalizing a single number gives a constant. Rounding can leave a gradient that is not quite zero."""
+    for backward in list(evidence.learning_from)[:1]:
+        steps = ancestors([backward.loss])
+        for operation in filter(_normalizes_one_number, steps):
+            behind = [each for each in weights_behind(operation.inputs[:1]) if each in evidence.updated]
+            if behind:
+                return finding(
+                    "zero-derivative",
+                    f"{described(operation)} works along an axis of size 1, in a tensor of shape "
+                    f"{operation.inputs[0].shape}. The result does not depend on the size of that one number, so its "
+                    f"derivative is zero, and {names_of(behind)} cannot learn through it.",
+                    "Remove it, or normalize along an axis that has several features.",
+                    MISSING_GRADIENTS,
+                    [(made_by(operation.outputs[0]), "has a derivative of zero"), (operation, "calls it")],
+                    operation,
+                )
     return None
+
+
+def _normalizes_one_number(operation: Operation) -> bool:
+    if operation.name == "layer_norm":
+        return operation.argument(1, "normalized_shape") in (1, (1,))
+    dim = operation.argument(2, "dim", 1)
+    return operation.name == "normalize" and isinstance(dim, int) and operation.inputs[0].shape[dim:][:1] == (1,)
 
 
 def _with_only_zeros(evidence: Evidence) -> set[Parameter]:

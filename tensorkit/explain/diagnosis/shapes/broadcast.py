@@ -19,6 +19,7 @@ _ELEMENTWISE = _COMBINING | REARRANGING | {
     "maximum", "lt", "le", "gt", "ge", "long", "int", "type", "sigmoid", "softplus", "logsigmoid", "add_", "sub_",
     "mul_", "div_", "sum", "mean",
 }  # fmt: skip
+_MEASURING = {"abs", "pow", "square", "float", "to"}
 _TOTALS = LOSSES | {"sum", "mean", "norm", "count_nonzero"}
 _ADDING_AN_AXIS = {"unsqueeze", "__getitem__", "view", "reshape"}
 _TURNING = {"t", "T", "mT", "transpose", "permute"}
@@ -29,7 +30,8 @@ def check(evidence: Evidence) -> Finding | None:
     combining = [each for each in evidence.operations if each.name in _COMBINING or each.name in LOSSES]
     for operation, *_ in by_line(filter(_outer_shape, combining)):
         is_about_a_model = evidence.is_training or any(each.is_learned for each in operation.inputs)
-        if is_about_a_model and not _is_deliberate(operation) and (total := _averaged_by(operation)):
+        total = _averaged_by(operation) if is_about_a_model else None
+        if total and (_is_a_plain_error(evidence, operation, total) or not _is_deliberate(operation)):
             return _finding(operation, total in evidence.feeding_a_loss)
     return None
 
@@ -50,6 +52,18 @@ def _outer_shape(operation: Operation) -> Shape | None:
     except ValueError:
         return None
     return shape if math.prod(shape) > math.prod(one) else None
+
+
+def _is_a_plain_error(evidence: Evidence, operation: Operation, total: Operation) -> bool:
+    """Nobody wants the mean error of every prediction against every target, however the axis came to be there."""
+    one, other = operation.inputs[:2]
+    if operation.name not in ("sub", "eq", "ne") or one.is_learned == other.is_learned:
+        return False
+    if one.memory.parameter or other.memory.parameter or len(_without_ones(one.shape)) != 1:
+        return False
+    is_plain = total in descendants(operation.outputs, lambda each: each.name in _MEASURING and len(each.inputs) == 1)
+    is_the_loss = any(each.loss.source is total for each in evidence.backwards)
+    return is_plain and (is_the_loss or total not in evidence.feeding_a_loss)
 
 
 def _is_deliberate(operation: Operation) -> bool:

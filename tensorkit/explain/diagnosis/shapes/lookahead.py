@@ -17,6 +17,8 @@ def check(evidence: Evidence) -> Finding | None:
     for experiment in evidence.run.lookaheads:
         if experiment.is_last_element:
             return _window_holds_its_target(experiment)
+        if experiment.shift < 0:
+            return _not_shifted(experiment.loss, experiment.input, are_earlier=True)
         if experiment.shift and experiment.sees_next:
             return _reads_ahead(experiment)
         if not experiment.shift and not experiment.sees_next and _is_meant_to_predict(evidence, experiment):
@@ -131,12 +133,13 @@ def _lookups_behind(loss: Operation) -> list[Operation]:
     return [each for each in ancestors(loss.inputs[:1]) if "tokens" in each.facts]
 
 
-def _not_shifted(loss: Operation, input: Value) -> Finding:
+def _not_shifted(loss: Operation, input: Value, are_earlier: bool = False) -> Finding:
     targets = origin(loss.inputs[1], _KEEPING_TOKENS)
+    what = "the input, shifted the wrong way" if are_earlier else "the input itself"
     return finding(
         KIND,
-        f"The targets {on(loss)} are the input itself, not the tokens that follow. Each position is asked "
-        f"for the token that it was given. {_HARM}",
+        f"The targets {on(loss)} are {what}, and not the tokens that follow. Each position is asked "
+        f"for a token that the model has been given. {_HARM}",
         "Shift the targets by one position: `inputs, targets = tokens[:, :-1], tokens[:, 1:]`.",
         LESSON,
         [

@@ -12,9 +12,9 @@ from ..evidence import Evidence, first, grouped, is_pairwise, last, made_by
 from ..findings import Finding, Places, caller_of, finding
 from ..lessons import KEEPDIM, LAYERS, REDUCING, RESHAPING, Lesson
 from ..phrases import described, on
+from .normalizing import REDUCTIONS, why_not_batch_norm
 
 _ALONG_A_DIM = {"softmax", "log_softmax", "normalize", "cumsum", "layer_norm", "gumbel_softmax", "logsumexp"}
-_REDUCTIONS = {"mean", "sum", "max", "amax", "min", "std", "var", "norm"}
 _SEQUENCE_LAYERS = {"RNN", "GRU", "LSTM", "MultiheadAttention"}
 
 
@@ -94,8 +94,8 @@ def _accident(experiment: Mixing, prediction: Value) -> Finding | None:
 def _finding(operation: Operation, cause: Cause) -> Finding:
     return finding(
         "samples-mix",
-        f"{cause.what} When other samples of the batch were changed, a sample's own result changed too. So what the "
-        "model says of one sample depends on which others happen to be beside it.",
+        "What the model says of one sample depends on the others in its batch: when those were changed, its result "
+        f"changed too. {cause.what}",
         cause.fix,
         cause.lesson,
         [*cause.places, (made_by(operation.outputs[0]), "mixes them"), (operation, "runs it"), *caller_of(operation)],
@@ -137,10 +137,12 @@ def _wrong_dim(experiment: Mixing, operation: Operation, prediction: Value) -> C
     if sum(size > 1 for size in input.shape) < 2 or is_pairwise(input):
         return None
     # An average that is only subtracted again is batch norm by hand. One that replaces its input is pooling.
-    is_pooling = operation.name in _REDUCTIONS and _is_on_every_path(operation, experiment.input, prediction)
-    if not (operation.name in _ALONG_A_DIM or is_pooling or _is_softmax_by_hand(operation)):
-        return None
+    is_pooling = operation.name in REDUCTIONS and _is_on_every_path(operation, experiment.input, prediction)
     what = f"{described(operation)} works along the axis of the samples, in a tensor of shape {input.shape}."
+    if not (operation.name in _ALONG_A_DIM or is_pooling or _is_softmax_by_hand(operation)):
+        if not (reason := why_not_batch_norm(operation, set(experiment.mixed), prediction)):
+            return None
+        what += f" {reason}"
     return Cause(what, "Use the axis of the classes, features or positions. That is often `dim=-1`.", REDUCING, [])
 
 
@@ -148,7 +150,7 @@ def _no_keepdim(operation: Operation) -> Cause | None:
     if operation.name not in ("div", "sub") or is_pairwise(operation.inputs[0]):
         return None
     for value in operation.inputs:
-        if value.source and value.made_with in _REDUCTIONS and 0 < len(value.shape) < len(operation.outputs[0].shape):
+        if value.source and value.made_with in REDUCTIONS and 0 < len(value.shape) < len(operation.outputs[0].shape):
             what = f"{described(value.source)} drops its axis, so its result lines up with the wrong one."
             return Cause(what, "Pass `keepdim=True`.", KEEPDIM, [(value.source, "drops the axis")])
     return None

@@ -9,30 +9,18 @@ from collections.abc import Callable, Iterator
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
-from . import experiments, measurements
-from .nested import instances_in
-from .places import Place, current_place, is_learners
-from .run import Backward, LateNan
-from .series import Series
-from .source import Iteration, Source
-from .variables import Variables
+from .. import measurements
+from ..nested import instances_in
+from ..places import Place, current_place, is_learners
+from ..run import Backward, LateNan
+from ..series import Series
+from ..source import Iteration, Source
+from ..variables import Variables
+from . import experiments
+from .saved_values import holds_a_nan, is_out_of_domain
 from .watched_pass import WatchedPass, nodes_under
 
 MOST_LOSSES, MOST_CALLERS = 20, 100
-
-# By a node's name: whether what it saved shows that it made a nan or inf.
-_OUT_OF_DOMAIN: dict[str, Callable[[Any], Any]] = {
-    "LogBackward0": lambda node: node._saved_self <= 0,
-    "Log2Backward0": lambda node: node._saved_self <= 0,
-    "Log1PBackward0": lambda node: node._saved_self <= -1,
-    "SqrtBackward0": lambda node: node._saved_result.isnan(),
-    "DivBackward0": lambda node: node._saved_other == 0,
-    "ReciprocalBackward0": lambda node: node._saved_result.isinf(),
-    "ExpBackward0": lambda node: node._saved_result.isinf(),
-    "AcosBackward0": lambda node: node._saved_self.abs() > 1,
-    "AsinBackward0": lambda node: node._saved_self.abs() > 1,
-    "SoftmaxBackward0": lambda node: node._saved_result.isnan(),
-}
 
 
 class Caller(NamedTuple):
@@ -164,15 +152,12 @@ class BackwardPasses:
         nodes, earlier = [node for node, _ in nodes_under(loss)[0]], self.latest.get(place)
         if has_bad_parameters or not earlier or [node.name() for node in nodes] != [name for name, _ in earlier.nodes]:
             return found
-        pairs = zip(nodes, earlier.nodes, strict=True)
-        culprits = [operation for node, (_, operation) in pairs if operation and _is_out_of_domain(node)]
-        found.operation = min(culprits, key=lambda each: each.time, default=None)
+        pairs = [(node, operation) for node, (_, operation) in zip(nodes, earlier.nodes, strict=True) if operation]
+        pairs.sort(key=lambda pair: pair[1].time)
+        for node, operation in pairs:
+            if is_out_of_domain(node):
+                found.operation = None if found.first_holder else operation
+                break
+            if not found.first_holder and holds_a_nan(node):
+                found.first_holder = operation
         return found
-
-
-def _is_out_of_domain(node: Any) -> bool:
-    if node.name() not in _OUT_OF_DOMAIN:
-        return False
-    saved = [getattr(node, name) for name in dir(node) if "_raw_" in name]
-    would_call_a_hook = any(getattr(each, "unpack_hook", None) for each in saved)
-    return not would_call_a_hook and bool(_OUT_OF_DOMAIN[node.name()](node).any())

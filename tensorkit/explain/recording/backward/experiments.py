@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from .dataflow import LOSSES, ancestors
-from .run import Backward, Lookahead, Mixing, Operation, Value
-from .source import Source
-from .tape import Entry, Slot
+from ..dataflow import LOSSES, ancestors
+from ..run import Backward, Lookahead, Mixing, Operation, Value
+from ..source import Source
+from ..tape import Entry, Slot
 
 ROUNDING = 2e-5  # A smaller change than this, as a share of a tensor's largest element, is not counted.
 _COMPARING_BY_HAND = ("sub", "gather", "__getitem__")
@@ -165,7 +165,7 @@ def _are_last_elements(sequence: Any, targets: Any) -> bool:
 
 
 def _alignment(sequence: Any, targets: Any) -> tuple[int, int, tuple[int, ...]] | None:
-    """If the targets are the sequence itself or its next elements: the axis of time, the shift, and their shape."""
+    """If the targets are the sequence itself, or shifted by one: the axis of time, the shift, and their shape."""
     if sequence.is_floating_point() and not targets.is_floating_point() and sequence.ndim == 3:
         sequence = sequence.argmax(-1)  # It may be one-hot.
     if sequence.dtype != targets.dtype:
@@ -174,9 +174,14 @@ def _alignment(sequence: Any, targets: Any) -> tuple[int, int, tuple[int, ...]] 
         if axis < sequence.ndim and (shape := _shape_as_next_elements(sequence, targets, axis)):
             return axis, 1, shape
     are_tokens = not targets.is_floating_point() and sequence.ndim == 2 and sequence.shape[1] > 2
-    if are_tokens and targets.numel() == sequence.numel() and targets.reshape(sequence.shape).equal(sequence):
+    if not are_tokens or targets.numel() != sequence.numel():
+        return None
+    targets = targets.reshape(sequence.shape)
+    if targets.equal(sequence):
         return 1, 0, tuple(sequence.shape)
-    return None
+    # A task of recalling the last token begins each row of targets with padding, or with the row's own end.
+    begins_earlier = len(set(targets[:, 0].tolist())) > 1 and not targets[:, 0].equal(sequence[:, -1])
+    return (1, -1, tuple(sequence.shape)) if begins_earlier and targets[:, 1:].equal(sequence[:, :-1]) else None
 
 
 def _shape_as_next_elements(sequence: Any, targets: Any, axis: int) -> tuple[int, ...] | None:

@@ -6,12 +6,12 @@ import functools
 import math
 from typing import Any
 
-from . import measurements
-from .nested import instances_in
-from .operations import MARK, grad_fn_of
-from .run import Backward, Gradient, Operation
-from .source import Source
-from .values import is_leaf
+from .. import measurements
+from ..nested import instances_in
+from ..operations import MARK, grad_fn_of
+from ..run import Backward, Gradient, Operation
+from ..source import Source
+from ..values import is_leaf
 
 MOST_NODES = 20_000
 

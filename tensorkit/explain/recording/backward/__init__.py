@@ -1,0 +1,1 @@
+"""What is noted and tried at a backward pass."""
