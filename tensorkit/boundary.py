@@ -45,19 +45,25 @@ def _guarded(function: Function, name: str, is_method: bool) -> Function:
                 return function(*args)
             return function(*args, **(kwargs if unusual.isdisjoint(kwargs) else _respelled(kwargs, is_method)))
         except Exception as error:
-            overriders = _unasked_overriders(args, kwargs) if is_heard else []
-            modern = _old_overload(function, args, kwargs)
-            if not overriders and not modern:
+            if (retry := _other_way(call, args, kwargs, is_heard)) is None:
                 # Reading a traceback? Your own line is above, and what went wrong is below.
                 raise for_learner(error, function, args, kwargs) from error.__cause__
-        return call(*modern[0], **modern[1]) if modern else hand_over(call, overriders, *args, **kwargs)
+        return retry()
 
     return cast(Function, call)
 
 
+def _other_way(call: Any, args: tuple[Any, ...], kwargs: dict[str, Any], is_heard: bool) -> Callable[[], Any] | None:
+    """How a call that has failed can still be made, if it can."""
+    if modern := _old_overload(call.__wrapped__, args, kwargs):
+        return functools.partial(call, *modern[0], **modern[1])
+    overriders = _unasked_overriders(args, kwargs) if is_heard else []
+    return functools.partial(hand_over, call, overriders, *args, **kwargs) if overriders else None
+
+
 def _unasked_overriders(args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Any]:
     """A type that is no tensor may have a `__torch_function__` too. It is looked for only once a call has failed."""
-    if in_use or heard.is_internal(sys._getframe(2).f_globals.get("__name__")):
+    if in_use or heard.is_internal(sys._getframe(3).f_globals.get("__name__")):
         return []
     return overriders_among([*args, *kwargs.values()])
 
