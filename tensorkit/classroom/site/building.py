@@ -24,7 +24,10 @@ LISTING = "tensorkit-site.txt"  # Names what was built, and so what the next bui
 SETTINGS = {
     "@jupyterlab/apputils-extension:themes": {"adaptive-theme": True},
     "@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 5},  # Seconds. This keeps outputs too.
-    "@jupyterlab/notebook-extension:tracker": {"kernelShutdown": True},  # Closing a lesson frees its memory.
+    "@jupyterlab/notebook-extension:tracker": {
+        "autoStartDefaultKernel": True,  # An instructor's notebook may name another kernel, or none.
+        "kernelShutdown": True,  # Closing a lesson frees its memory.
+    },
 }
 
 
