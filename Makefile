@@ -73,9 +73,10 @@ site-figures: build/self-contained | .venv/.installed-for-tests
 	.venv-extras/$(SCRIPTS)/python benchmarks/site/empty_site.py build/empty-site
 	PYTHONPATH=tests $(BIN)/python benchmarks/site/measure.py $< build/empty-site $(ARGS)
 
+# Neither of those reads the manual, so --docs saves building it.
 .PHONY: build/self-contained
 build/self-contained: .venv-extras/.installed-site
-	.venv-extras/$(SCRIPTS)/tensorkit site $@ --self-contained
+	.venv-extras/$(SCRIPTS)/tensorkit site $@ --self-contained --docs https://example.org
 
 # Run the library's tests under Pyodide in Node.js, where an index has 32 bits. ARGS go to pytest.
 pyodide: .venv-extras/.installed-site

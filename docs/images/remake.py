@@ -10,6 +10,10 @@ import tempfile
 from pathlib import Path
 
 from browser.lab import Notebook, Server, chromium, element
+from browser_site.hosting import Host
+
+from tensorkit.classroom.site.contents import choose_lessons, gather
+from tensorkit.classroom.site.front_page import write_front_page
 
 
 def run_cell(notebook: Notebook, position: int) -> None:
@@ -34,8 +38,20 @@ def photograph(notebook: Notebook, pictures: dict) -> None:
         print(f"Made {name}.png")
 
 
+def photograph_front_page(browser, folder: Path) -> None:
+    write_front_page(folder, gather(choose_lessons(None), []), manual="manual")
+    with Host(folder) as host:
+        page = browser.new_page(viewport={"width": 1280, "height": 720})
+        page.goto(host.address)
+        page.frame_locator("iframe").locator(".cell", has_text="5").first.hover()
+        page.screenshot(path=Path(__file__).parent / "browser/front-page.png", full_page=True)
+    print("Made browser/front-page.png")
+
+
 def main(wanted: list[str]) -> None:
     with tempfile.TemporaryDirectory() as home, Server(Path(home)) as server, chromium() as browser:
+        if "browser/front-page" in wanted or not wanted:
+            photograph_front_page(browser, Path(home))
         for path in sorted(Path(__file__).parent.glob("*_pictures.py")):
             subject = runpy.run_path(str(path))
             pictures = {name: each for name, each in subject["PICTURES"].items() if name in wanted or not wanted}

@@ -6,6 +6,7 @@ import { gatheringText } from "./printing.js";
 const NO_FILES =
   "Python cannot reach your files here: that needs an address with https://, and in Firefox no private window. " +
   "Take a notebook with you with File ▸ Download, and bring it back by dropping it on the file browser.";
+const NO_FILES_IN_BRIEF = "Python cannot reach your files here. To keep a copy of a notebook, use File ▸ Download.";
 const NOT_STOPPED = "The cell has not stopped.";
 const CRASHED = "Python has crashed.";
 
@@ -20,7 +21,7 @@ export async function replaceKernel({ app, specs, client, serviceWorker, loading
     if (navigator.serviceWorker) await serviceWorker.ready.catch(() => {});
     if (!serviceWorker.enabled && !crossOriginIsolated && !window.tensorkitNoFiles) {
       window.tensorkitNoFiles = NO_FILES; // For the buttons in widgets/work/work.js.
-      Notification.warning(NO_FILES, { autoClose: false });
+      Notification.warning(NO_FILES_IN_BRIEF, { autoClose: false }); // JupyterLab cuts a long one short.
     }
     const interrupts = new Interrupts();
     const send = gatheringText(options.sendMessage);
