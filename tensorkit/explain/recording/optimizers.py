@@ -20,8 +20,8 @@ class Optimizers:
         self.is_scheduling = False
         library = source.library
         source.wrap(library.optim.Optimizer, "__init__", self.construct)
-        source.wrap(library.optim.Optimizer, "zero_grad", self.zero_grad)
-        source.wrap(library.nn.Module, "zero_grad", self.zero_grad)
+        source.wrap_while_hearing(library.optim.Optimizer, "zero_grad", self.zero_grad)
+        source.wrap_while_hearing(library.nn.Module, "zero_grad", self.zero_grad)
         hooks = importlib.import_module(f"{library.__name__}.optim.optimizer")
         source.undo.enter_context(hooks.register_optimizer_step_pre_hook(self.before_step))
         source.undo.enter_context(hooks.register_optimizer_step_post_hook(self.after_step))
@@ -58,8 +58,6 @@ class Optimizers:
 
     def zero_grad(self, zero_grad: Any, holder: Any, /, *args: Any, **kwargs: Any) -> None:
         source = self.source
-        if not (source.windows.is_open or source.has_mode):
-            return zero_grad(holder, *args, **kwargs)  # type: ignore[no-any-return]
         with source.without_mode():
             zero_grad(holder, *args, **kwargs)
             if source.windows.is_open:

@@ -102,6 +102,17 @@ class Source:
 
         self.replace(owner, name, wrapper)
 
+    def wrap_while_hearing(self, owner: Any, name: str, around: Callable[..., Any]) -> None:
+        """Like `wrap`, for what runs at every step and is of interest only while operations are heard."""
+        original = getattr(owner, name)
+
+        def wrapper(*args: Any, **kwargs: Any) -> Any:
+            if (self.windows.is_open or self.has_mode) and self.is_listening:
+                return around(original, *args, **kwargs)
+            return original(*args, **kwargs)
+
+        self.replace(owner, name, wrapper)
+
     def replace(self, owner: Any, name: str, wrapper: Callable[..., Any]) -> None:
         """Like `wrap`, for a wrapper that asks `is_listening` and calls the original itself."""
         stored, was_own = vars(owner).get(name), name in vars(owner)

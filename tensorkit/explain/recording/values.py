@@ -15,7 +15,7 @@ _KEEPING = ("cpu", "to", "detach", "numpy")
 
 class Values:
     def __init__(self, library: Any, run: Run) -> None:
-        self.library, self.run = library, run
+        self.library, self.run, self.parameter_type = library, run, library.nn.Parameter
         self.parameters: ByIdentity[Parameter] = ByIdentity()
         self.from_state_dict: ByIdentity[Event] = ByIdentity()
         self._current: ByIdentity[tuple[Value, object]] = ByIdentity()  # Each with the moment for which it is true.
@@ -69,7 +69,7 @@ class Values:
         if found := self.parameters.get(tensor):
             found.requires_grad = tensor.requires_grad
             return found if is_leaf(tensor) else None
-        is_nn_parameter = isinstance(tensor, self.library.nn.Parameter)
+        is_nn_parameter = isinstance(tensor, self.parameter_type)
         if not (is_nn_parameter or (tensor.requires_grad and is_leaf(tensor))) or self.is_lazy(tensor):
             return None
         earlier = self.known(tensor)

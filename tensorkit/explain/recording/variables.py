@@ -61,7 +61,8 @@ class Variables:
         source = self.source
         iterations: dict[object, Value] = {}
         values: list[Value] = []
-        for each in instances_in(items, (source.library.Tensor, np.ndarray)):
+        items = list(instances_in(items, (source.library.Tensor, np.ndarray)))
+        for each in items:
             if isinstance(each, np.ndarray):
                 values += filter(None, [source.arrays.get(each)])
             elif value := source.values.known(each):
