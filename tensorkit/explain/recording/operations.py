@@ -58,7 +58,7 @@ class Operations:
         if source.is_busy or name in _OF_NO_INTEREST or not source.is_listening:
             return func(*args, **kwargs)
         if name in ("backward", "grad"):
-            return self.backward(func, *args, **kwargs)
+            return self.backward(func, args, kwargs)
         if name in ("__get__", "__set__"):
             is_setting, name = name == "__set__", getattr(func.__self__, "__name__", "")
             name = f"set_{name}" if is_setting else name

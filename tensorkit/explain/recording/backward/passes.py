@@ -6,6 +6,7 @@ import gc
 import math
 import sys
 from collections.abc import Callable, Iterator
+from threading import get_ident
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
@@ -40,11 +41,19 @@ class BackwardPasses:
         self.latest: dict[Place, Backward] = {}
         self.has_collected = self.is_updating = False
         self.values_at_last_pass: object = None
-        source.wrap(source.library.Tensor, "backward", self.run)
-        source.wrap(source.library.autograd, "backward", self.run)
-        source.wrap(source.library.autograd, "grad", self.run)
+        library = source.library
+        for owner, name in (library.Tensor, "backward"), (library.autograd, "backward"), (library.autograd, "grad"):
+            source.replace(owner, name, self.hearing(getattr(owner, name)))
 
-    def run(self, func: Any, /, *args: Any, **kwargs: Any) -> Any:
+    def hearing(self, func: Any) -> Any:
+        source, run = self.source, self.run
+
+        def hear_pass(*args: Any, **kwargs: Any) -> Any:
+            return func(*args, **kwargs) if source.is_busy or source.thread != get_ident() else run(func, args, kwargs)
+
+        return hear_pass
+
+    def run(self, func: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         """Between windows this is most of what a diagnosis costs, so it calls little."""
         source, windows = self.source, self.source.windows
         is_first = args and isinstance(args[0], self.tensor_type)

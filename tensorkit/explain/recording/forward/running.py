@@ -114,7 +114,7 @@ class _Operations(Operations):
         super().__init__(hearing.source, self.run_unheard)
         self.listener, self.undoing = hearing.listener, hearing.undoing
 
-    def run_unheard(self, func: Any, /, *args: Any, **kwargs: Any) -> Any:
+    def run_unheard(self, func: Any, args: Arguments, kwargs: Keywords) -> Any:
         with self.source.busy():
             return func(*args, **kwargs)
 
