@@ -3,7 +3,7 @@
     PYTHONPATH=tests python benchmarks/diagnoses.py [FOLDER...]
 
 A language model that had not read the checks wrote and marked the programs in training_programs/held_out,
-and another those in held_out_2. Two of the latter use what tensorkit lacks, and count against it.
+and another those in held_out_2. One of the latter uses what tensorkit lacks, and counts against it.
 The checks were written to fit those in training_programs/short and tests/diagnosis/programs.
 Any finding on a sound or a repaired program is a false alarm.
 """

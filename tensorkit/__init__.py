@@ -69,6 +69,7 @@ from .ops.pointwise.rounding import *
 from .ops.pointwise.signs import *
 from .ops.pointwise.special import *
 from .ops.pointwise.trigonometry import *
+from .ops.random.counts import *
 from .ops.random.sampling import *
 from .ops.reductions.cumulative import *
 from .ops.reductions.min_max import *

@@ -58,7 +58,7 @@ EXPRESSIONS = [
     torch.linalg.svd(a[:2], False).Vh; torch.linalg.svd(a[:, :2], False).U; torch.linalg.svd(a).S
     a.clone().uniform_(generator=seeded()); a.clone().normal_(generator=seeded())
     a.clone().random_(5, generator=seeded()); a.clone().exponential_(generator=seeded())
-    a.bernoulli(generator=seeded())
+    a.bernoulli(generator=seeded()); torch.poisson(a, seeded())
     a.hypot(v); a.logaddexp(v); a.cummax(0)[0]; a.cummin(1)[0]; a.kthvalue(2)[0]; a.mode()[0]; a.quantile(0.3, 1)
     torch.linalg.eigh(a + a.t()).eigenvalues; torch.linalg.eigh(a + a.t()).eigenvectors ** 2; torch.cdist(a, b)
     torch.linalg.qr(a[:, :2]).Q; torch.linalg.qr(a).R; a.diag_embed(); a.index_fill(0, index[:2], v[0])

@@ -19,6 +19,7 @@ DRAWS = [
     "rand(9), empty(4, 5).t().uniform_(-2, 3), empty(9, dtype=float64).uniform_(1, 5)",
     "randint(-5, 5, (9,)), randint(2**40, (3,)), empty(4, dtype=int64).random_(), randperm(9)",
     "bernoulli(rand(4, 5)), empty(4, 5).t().bernoulli_(rand(4)), multinomial(rand(3, 4), 5, True)",
+    "poisson(rand(4, 5).t() * 9), poisson(rand(200, dtype=float64) * 300), poisson(tensor([0, 10, 1e6])), rand(1)",
     "normal(rand(4, 5), rand(5)), normal(rand(20), 2.0), normal(1.0, rand(3))",
 ]
 ARRANGEMENTS = [
