@@ -5,6 +5,7 @@ The two things that are compared take turns. CPU time counts every process of th
 
 import argparse
 import contextlib
+import os
 import statistics
 import tempfile
 import time
@@ -19,6 +20,7 @@ from notebooks.running import code_cells, read
 from tensorkit.classroom.links import notebook_address
 from tensorkit.course.lesson_files import find_lesson
 
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}  # Waiting threads would slow the native kernel.
 HAS_KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
 # Runs the first cell, and the first that draws a picture.
 RUN = """() => {
@@ -28,6 +30,13 @@ RUN = """() => {
     for (const cell of picture ? [cells[0], picture] : [cells[0]]) cell.constructor.execute(cell, sessionContext);
     content.scrollToCell(picture ?? cells[0]);
 }"""
+REPLACE = """([old, text]) => {
+    const { cells } = jupyterapp.shell.currentWidget.content.model.sharedModel;
+    const cell = cells.find((cell) => cell.cell_type === "code" && cell.source.includes(old));
+    cell?.setSource(cell.source.replace(old, text));
+    return Boolean(cell);
+}"""
+SMALLER = {"27-a-tiny-gpt": ["epochs = 6", "epochs = 3"]}  # The setting that the lesson names for a browser.
 
 
 def cpu_seconds():
@@ -84,21 +93,32 @@ def time_first_picture(site, empty, rounds):
     compare("Warm", warm[site], warm[empty])
 
 
+def run_in_browser(site, lesson, results, change=None):
+    with Host(site) as host, tempfile.TemporaryDirectory() as profile, learners_browser(profile) as browser:
+        notebook = SiteNotebook(browser, host.address, lesson.name)
+        if change and not notebook.page.evaluate(REPLACE, change):
+            raise ValueError(f"{lesson.name} has no {change[0]}")
+        with timed(results):
+            notebook.run_all()
+
+
 def time_lesson(site, lesson, rounds):
-    in_browser, native = [], []
+    in_browser, smaller, native = [], [], []
+    change = SMALLER.get(lesson.stem)
     for _ in range(rounds):
-        with Host(site) as host, tempfile.TemporaryDirectory() as profile, learners_browser(profile) as browser:
-            notebook = SiteNotebook(browser, host.address, lesson.name)
-            with timed(in_browser):
-                notebook.run_all()
+        run_in_browser(site, lesson, in_browser)
+        if change:
+            run_in_browser(site, lesson, smaller, change)
         with tempfile.TemporaryDirectory() as folder:
-            manager, client = start_new_kernel(cwd=folder)
+            manager, client = start_new_kernel(cwd=folder, env={**os.environ, **ONE_THREAD})
             with timed(native):
                 for cell in code_cells(read(lesson)):
                     client.execute_interactive(cell.source, output_hook=lambda _: None, stop_on_error=False)
             client.stop_channels()
             manager.shutdown_kernel()
     compare(lesson.stem, in_browser, native)
+    if change:
+        compare(f"With {change[1]} in the browser only", smaller, native)
 
 
 def main():
