@@ -36,10 +36,10 @@ def _installed_memory() -> int:
     return int(sysconf("SC_PHYS_PAGES") * sysconf("SC_PAGE_SIZE")) if sysconf else 2**62
 
 
-def _too_large_a_view(metadata: Metadata) -> RuntimeError:
+def too_large_a_view(shape: Sequence[int], nbytes: int) -> RuntimeError:
     place = " in a browser tab" if IN_A_BROWSER else ""
     return RuntimeError(
-        f"can't read a view of shape {list(metadata.shape)}: its elements add up to {size_in_words(metadata.nbytes)}\n"
+        f"can't read a view of shape {list(shape)}: its elements add up to {size_in_words(nbytes)}\n"
         f"NumPy's limit{place} is {size_in_words(sys.maxsize)}, even if they share memory. Take a slice of it first."
     )
 
@@ -89,7 +89,7 @@ class CpuBackend:
         except ValueError:
             if metadata.nbytes <= sys.maxsize:
                 raise
-            raise _too_large_a_view(metadata) from None
+            raise too_large_a_view(metadata.shape, metadata.nbytes) from None
 
     def memory_under(self, array: Array) -> Array:
         if array.base is None or array.flags.c_contiguous:  # An array that owns its memory has no gaps either.

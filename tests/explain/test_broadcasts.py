@@ -76,6 +76,11 @@ def test_a_comparison_has_no_gradient(torch):
     assert "no gradient" in backward_summary(describe_broadcast(torch.ones(2), 1, "<"))
 
 
+def test_a_result_of_more_bytes_than_a_browser_can_count_is_drawn(torch):
+    facts = describe_broadcast(torch.ones(50000, 1), torch.ones(50000))
+    assert (facts.nbytes, {cell.text for cell in facts.result.cells()}) == (10**10, {"2."})
+
+
 def test_a_result_too_big_for_memory_is_not_made(torch):
     huge = torch.ones(1).expand(10**9)
     facts = describe_broadcast(huge[:, None], huge)

@@ -5,7 +5,7 @@ Only the elements that are drawn are worked out, on copies, so a result too big 
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -126,7 +126,7 @@ class _Calculation:
             return self._failure(f"The shapes fit, but {f' {self.op} '.join(self.alignment.names)} raises {error}")
 
     def _failure(self, problem: str, advice: str = "") -> BroadcastFacts:
-        a, b = (self._input(side, self.numbers[side], None) for side in (0, 1))
+        a, b = (self._input(side, self.numbers[side].shape, None) for side in (0, 1))
         return BroadcastFacts(self.op, self.alignment, (a, b), problem=problem, advice=advice)
 
     def _advice_for_clash(self) -> str:
@@ -139,7 +139,7 @@ class _Calculation:
         shape = self.alignment.result
         result = excerpt(shape, self._results, self.most)
         dtype = self._run([] if 0 in shape or self._is_too_long(1) else [(0,) * len(shape)]).dtype
-        a, b = (self._input(side, self._stretched(side), self._strides(side)) for side in (0, 1))
+        a, b = (self._input(side, self.alignment.stretched(side), self._strides(side)) for side in (0, 1))
         return BroadcastFacts(
             op=self.op,
             alignment=self.alignment,
@@ -152,12 +152,16 @@ class _Calculation:
             most_terms=self.most_terms,
         )
 
-    def _input(self, side: int, numbers: Numbers, strides: Shape | None) -> Input:
-        operand, values = self.operands[side], excerpt(numbers.shape, lambda at: pick(numbers, at), self.most)
+    def _input(self, side: int, shape: Shape, strides: Shape | None) -> Input:
+        operand, numbers = self.operands[side], self.numbers[side]
+        padded = numbers[(*[None] * (len(shape) - numbers.ndim), ...)]
+        values = excerpt(shape, lambda at: _pick_stretched(padded, at), self.most)
         return Input(values, strides, not is_array(operand), getattr(operand, "requires_grad", False))
 
-    def _stretched(self, side: int) -> Numbers:
-        return np.broadcast_to(self.numbers[side], self.alignment.stretched(side))
+    def _padded(self, side: int) -> Numbers:
+        """With an axis of size 1 wherever it is stretched. In a browser, NumPy refuses even a view of 2 GiB."""
+        missing = len(self.alignment.stretched(side)) - self.numbers[side].ndim
+        return self.numbers[side][(*[None] * missing, ...)]
 
     def _strides(self, side: int) -> Shape | None:
         if not is_array(self.operands[side]):
@@ -186,11 +190,11 @@ class _Calculation:
             return self.operands[side]
         numbers = self.numbers[side]
         if self.op == "@":
-            lines = np.moveaxis(self._stretched(side), self.alignment.inner_dim(side), -1)
-            lines = pick(lines, [self.alignment.met(side, index) for index in indices])
+            lines = np.moveaxis(self._padded(side), self.alignment.inner_dim(side), -1)
+            lines = _pick_stretched(lines, [self.alignment.met(side, index) for index in indices])
             numbers = np.expand_dims(lines.reshape(len(indices), lines.shape[-1]), 1 + side)
         elif numbers.ndim:  # A 0-d tensor stays one, for it has less say in the dtype.
-            numbers = pick(self._stretched(side), indices)
+            numbers = _pick_stretched(self._padded(side), indices)
         return copy_into(self.library, np.asarray(numbers))
 
     def _gradient(self, side: int) -> Gradient | None:
@@ -214,7 +218,9 @@ class _Calculation:
     def _sums(self, side: int, regions: list[tuple[int | slice, ...]]) -> list[Any]:
         """For each region of a stretched operand, the sum of the derivatives of every term that reads it."""
         x, y = self._terms(side)
-        derivative, count = DERIVATIVES[self.op][side][1], math.prod(x[(*regions[0], ...)].shape)
+        sizes = [first if second == 1 else second for first, second in zip(x.shape, y.shape, strict=True)]
+        shape = [size for dim, size in enumerate(sizes) if dim >= len(regions[0]) or regions[0][dim] == slice(None)]
+        derivative, count = DERIVATIVES[self.op][side][1], math.prod(shape)
         precision = "float64" if self.numbers[side].dtype == "float64" else "float32"
         if self.op in ("+", "-"):  # These derivatives are the same everywhere, so no value need be read.
             return [np.dtype(precision).type(count * derivative(0, 0))] * len(regions)
@@ -222,24 +228,31 @@ class _Calculation:
             return [UNKNOWN] * len(regions)
         sums = []
         for region in regions:
-            parts = [each[(*region, ...)] for each in (x, y)]
+            parts = [each[(*_within(each, region), ...)] for each in (x, y)]
             derivatives = derivative(*(np.asarray(_unstretched(part)).astype(precision) for part in parts))
-            total = np.broadcast_to(derivatives, parts[0].shape).sum(dtype="float64")
+            total = np.broadcast_to(derivatives, shape).sum(dtype="float64")
             sums.append(np.dtype(precision).type(total + 0.0))  # Adding 0 turns -0 into 0.
         return sums
 
     def _terms(self, side: int) -> tuple[Numbers, Numbers]:
-        """Both operands, with an element for each term of the operation. The axes of this side come first."""
-        x, y = self._stretched(0), self._stretched(1)
+        """Both operands, which broadcast to an element for each term of the operation. This side's axes come first."""
+        x, y = self._padded(0), self._padded(1)
         if self.op != "@":
             return x, y
         is_vector = [each.ndim == 1 for each in self.numbers]
         x = x[..., None, :, None] if is_vector[0] else x[..., None]
         y = y[..., None, :, None] if is_vector[1] else y[..., None, :, :]
-        shape = np.broadcast_shapes(x.shape, y.shape)  # [batch..., row, inner, column]
-        x, y = np.broadcast_to(x, shape), np.broadcast_to(y, shape)
-        others = [-3, -1] if is_vector[side] else [-3] if side else [-1]
+        others = [-3, -1] if is_vector[side] else [-3] if side else [-1]  # Of [batch..., row, inner, column].
         return np.moveaxis(x, others, range(-len(others), 0)), np.moveaxis(y, others, range(-len(others), 0))
+
+
+def _within(numbers: Numbers, index: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Along a stretched axis, every position reads the first."""
+    return tuple(0 if numbers.shape[dim] == 1 and at != slice(None) else at for dim, at in enumerate(index))
+
+
+def _pick_stretched(numbers: Numbers, indices: Sequence[Index]) -> Numbers:
+    return pick(numbers, [_within(numbers, index) for index in indices])
 
 
 def _unstretched(numbers: Numbers) -> Numbers:

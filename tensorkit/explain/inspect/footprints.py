@@ -3,6 +3,7 @@
 Sharing is a matter of addresses, not of who made what from whom, so one rule serves every library.
 """
 
+import math
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ...devices.cpu import too_large_a_view
 from ..wording import kind_of
 
 # A tensorkit tensor, a PyTorch tensor or a NumPy array. They have no common type to name.
@@ -59,6 +61,8 @@ class Footprint:
 
     def outline(self, owner: object = None) -> Array:
         """An array of raw bytes with these addresses, which keeps `owner` alive. On a GPU it must never be read."""
+        if (nbytes := math.prod(self.shape) * self.itemsize) > sys.maxsize:
+            raise too_large_a_view(self.shape, nbytes)
         interface = {
             "version": 3,
             "data": (self.address or 1, True),  # An empty tensor may have address 0, which NumPy refuses.
