@@ -28,13 +28,13 @@ Step: TypeAlias = Callable[[Node, Gradients], Gradients]  # From the gradients o
 
 def oldest_first(roots: Sequence[Edge]) -> list[Node]:
     """Every node that can be reached. Leaves come last, until `empty_sums` moves them."""
-    found: dict[Node, None] = {}
+    ages: dict[Node, int] = {}
     edges: list[Edge | None] = [*reversed(roots)]
     for edge in edges:  # which grows as we go
-        if edge is not None and (node := edge.node) not in found:
-            found[node] = None
+        if edge is not None and (node := edge.node) not in ages:
+            ages[node] = node.sequence_number
             edges += node.edges
-    return sorted(found, key=operator.attrgetter("sequence_number"))
+    return sorted(ages, key=ages.__getitem__)
 
 
 def empty_sums(roots: Sequence[Edge]) -> dict[Node, Gradients]:
