@@ -63,9 +63,8 @@ class InPlace(Op):
 
     def run(self, inputs: Sequence[Any]) -> Any:
         target = inputs[0]
+        check_writable(target)
         counter, storage = target._counter, target._storage
-        if counter.is_inference or (storage is not None and storage._read_only):
-            check_writable(target)
         if storage is not None:
             for other in inputs[1:]:
                 if isinstance(other, Tensor) and other._storage is storage:
