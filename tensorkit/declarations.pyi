@@ -8,6 +8,7 @@ from .core.graph import Gradients as Gradients
 from .core.graph import Node as Node
 from .core.metadata import Metadata as Metadata
 from .core.op import Op as Op
+from .core.op import Plan as Plan
 from .core.storage import Version as Version
 from .core.strides import Geometry as Geometry
 from .core.tensor import Tensor as Tensor

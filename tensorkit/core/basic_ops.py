@@ -16,7 +16,7 @@ from . import dtypes, strides
 from .dtypes import dtype
 from .grad_mode import state
 from .metadata import Metadata, describe
-from .op import Cast, Op, apply
+from .op import Cast, Op, Plan, apply
 from .pointwise import Pointwise
 from .strides import Geometry
 from .tensor import Tensor, wrap
@@ -95,19 +95,25 @@ class CloneBackward0(Op):
         return grad
 
 
+class TransferPlan(Plan):
+    op: ToCopyBackward0
+
+    def run(self, inputs: Sequence[Any]) -> Any:
+        result = self.result
+        array = values_on(result.backend, inputs[0], self.op.cause, self.op.non_blocking)
+        is_ready = array.strides == result.byte_strides and array.dtype == result.numpy_dtype
+        return wrap(array if is_ready else result.backend.copy_as(array, result), result)
+
+
 class ToCopyBackward0(CloneBackward0):
     """A copy in another dtype, or on another device. The backward pass converts the gradient's dtype by itself."""
 
     cause: Cause = "to"
     non_blocking: bool = False
 
-    def run(self, inputs: Sequence[Any]) -> Any:
-        input, backend = inputs[0], self.result.backend
-        if backend is self.backend:
-            return super().run(inputs)
-        array = values_on(backend, input, self.cause, self.non_blocking)
-        is_ready = array.strides == self.result.byte_strides and array.dtype == self.result.numpy_dtype
-        return wrap(array if is_ready else backend.copy_as(array, self.result), self.result)
+    def rule(self, input: Metadata) -> Metadata:
+        self.plan_class = Plan if self.metadata.backend is input.backend else TransferPlan
+        return self.metadata
 
     def grad_input(self, grad: Tensor) -> Tensor:
         return moved(grad, self.backend, "backward")
@@ -191,11 +197,15 @@ class ReshapeAliasBackward0(ViewBackward0):
     """A `reshape` that could share memory although its input is not contiguous."""
 
 
+class AliasPlan(Plan):
+    def run(self, inputs: Sequence[Any]) -> Any:
+        return inputs[0]._alias(self.result, inputs[0]._offset)
+
+
 class UnsafeViewBackward0(ViewBackward0):
     """The new shape of a temporary that nothing else can see, so the result need not count as a view."""
 
-    def run(self, inputs: Sequence[Any]) -> Any:
-        return inputs[0]._alias(self.result, inputs[0]._offset)
+    plan_class = AliasPlan
 
 
 @functools.lru_cache(maxsize=4096)

@@ -11,7 +11,7 @@ from __future__ import annotations
 import itertools
 import sys
 import weakref
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from ..errors import autograd_errors
@@ -24,7 +24,7 @@ from .storage import Version
 from .tensor import Tensor, wrap
 
 if TYPE_CHECKING:
-    from ..declarations import NodeHooks, NodeMethods, Op, TensorHooks
+    from ..declarations import NodeHooks, NodeMethods, Op, Plan, TensorHooks
 else:
     NodeMethods = object  # tensorkit/methods.py adds them.
 
@@ -106,23 +106,27 @@ class Node(NodeMethods):
         alias._counter, alias._alias_of = result._counter, (id(result), index)
         self.save(name, alias)
 
-    def unpack(self, with_history: bool = False) -> dict[str, Any]:
+    def unpack(self, with_history: bool = False) -> Mapping[str, Any]:
         """What the derivative needs, checked to be neither freed nor overwritten."""
         if self.freed:
             raise autograd_errors.second_backward(self)
-        values = self.scalars | self.saved
-        for name, value in self.saved.items():
-            if isinstance(value, Tensor):
-                if self.versions[name].overwritten_by:
-                    current_edge(value)  # A view may have an error of its own.
-                    raise autograd_errors.overwritten(self, value, self.versions[name])
-                # A second derivative comes back here through a saved result.
-                if with_history and value._alias_of:
-                    values[name] = value._alias(value._metadata, value._offset)
-                    self.attach(values[name], value._alias_of[1])
-            elif isinstance(value, Packed):
-                values[name] = value.unpack(self)
+        for name in self.versions:
+            if self.versions[name].overwritten_by:
+                current_edge(self.saved[name])  # A view may have an error of its own.
+                raise autograd_errors.overwritten(self, self.saved[name], self.versions[name])
+        values = self.scalars | self.saved if self.scalars else self.saved
+        if with_history or grad_mode.pack_was_used:
+            return {name: self.restored(value, with_history) for name, value in values.items()}
         return values
+
+    def restored(self, value: Any, with_history: bool) -> Any:
+        if isinstance(value, Packed):
+            return value.unpack(self)
+        if with_history and isinstance(value, Tensor) and (alias_of := value._alias_of):
+            # A second derivative comes back here through a saved result.
+            value = value._alias(value._metadata, value._offset)
+            self.attach(value, alias_of[1])
+        return value
 
     def backward(self, grads: Gradients, wanted: Sequence[object]) -> Gradients:
         """From the gradient of each result, the gradient along each edge for which `wanted` is true."""
@@ -186,21 +190,21 @@ def edge_to(value: object) -> Edge | None:
     return edge
 
 
-def record(op: Op, inputs: Sequence[Any], copies: Sequence[Any] = ()) -> Node:
+def record(plan: Plan, inputs: Sequence[Any], copies: Sequence[Any] = ()) -> Node:
     """Make the node for one call. Save the inputs that derivatives need, or their `copies`."""
     edges = []
-    for position in op.differentiable:
+    for position in plan.differentiable:
         edges.append(edge_to(inputs[position]))
-    node = Node(op, edges, learners_line(skip=4))
+    node = Node(plan.op, edges, learners_line(4))
     if listeners:
         tell(Listener.operation, node, inputs)
-    for number, name, position in op.needed_inputs:
+    for number, name, position in plan.needed_inputs:
         # As in PyTorch, an operation with one differentiable input always saves.
         if edges[number] is not None or len(edges) == 1:
             node.save(name, (copies or inputs)[position])
-    if op.scalars:
+    if plan.scalar_positions:
         node.scalars = {}
-        for name, position in op.scalar_positions:
+        for name, position in plan.scalar_positions:
             node.scalars[name] = inputs[position]
     return node
 

@@ -13,7 +13,7 @@ from .basic_ops import CloneBackward0, Full
 from .grad_mode import state
 from .graph import BackwardCall, Gradients, Node, current_edge, edge_to, record, replace_grad_fn, requires_grad
 from .metadata import Metadata
-from .op import Cast, Op, apply, plan
+from .op import Cast, Op, Plan, apply, plan_for
 from .strides import span
 from .tensor import Tensor, wrap
 from .views import AsStridedBackward0
@@ -28,38 +28,25 @@ def apply_(op: Op, *inputs: Any) -> Tensor:
         raise
 
 
-class InPlace(Op):
+class InPlacePlan(Plan):
     """Writes with the operation's `forward_` method or its `ufunc`. Failing those, it computes and then copies."""
 
-    op: Op
-
-    def rule(self, target: Metadata, *others: Metadata) -> Metadata:
-        result = self.op.result
-        if target.has_internal_overlap and not isinstance(self.op, Overwrite):
-            raise write_errors.overlaps_itself(target)
-        if result.shape != target.shape:
-            raise write_errors.would_grow(target, result)
-        if result.dtype._kind > target.dtype._kind:
-            raise dtype_errors.cannot_store(result.dtype, target.dtype)
-        if result.backend is not target.backend:
-            raise on_two_devices([each for each in self.inputs if not each.is_number])
-        return target
+    op: InPlace
 
     def prepare(self) -> None:
-        self.op = plan(self.op, *self.inputs)
-        self.backend, self.result = self.op.backend, self.rule(*self.inputs)
-        self.is_differentiable = self.result.dtype.is_floating_point
-        if (self.op.ufunc or hasattr(self.op, "forward_")) and self.op.cast_for(0) is None:
-            self.kernel = self.op.make_kernel(getattr(self.op, "forward_", self.call_ufunc), 0)
+        self.out_of_place = self.op.out_of_place
+        op = self.out_of_place.op
+        if (op.ufunc or hasattr(op, "forward_")) and op.cast_for(0) is None:
+            self.kernel = self.out_of_place.kernel_for(getattr(op, "forward_", self.call_ufunc), 0)
         else:
             self.kernel = self.compute_and_copy
 
     def call_ufunc(self, xp: Namespace, target: Array, *others: Array) -> None:
-        getattr(xp, self.op.ufunc)(target, *others, out=target)
+        getattr(xp, self.out_of_place.op.ufunc)(target, *others, out=target)
 
     def compute_and_copy(self, inputs: Sequence[Any]) -> None:
-        result = self.backend.xp.asarray(self.op.kernel(inputs))
-        inputs[0]._array[...] = result.astype(self.op.result.numpy_dtype, copy=False)
+        result = self.op.backend.xp.asarray(self.out_of_place.kernel(inputs))
+        inputs[0]._array[...] = result.astype(self.out_of_place.result.numpy_dtype, copy=False)
 
     def run(self, inputs: Sequence[Any]) -> Any:
         target = inputs[0]
@@ -79,7 +66,7 @@ class InPlace(Op):
 
     def apart_from_target(self, other: Tensor, inputs: Sequence[Any]) -> Sequence[Any]:
         """Read from a copy. A GPU writes many elements at once, so it must not be reading them at the same time."""
-        if not isinstance(self.op, Overwrite) and overlap(inputs[0], other):
+        if not isinstance(self.out_of_place.op, Overwrite) and overlap(inputs[0], other):
             raise write_errors.overlaps_input()
         dense = other._metadata.new()
         copy = wrap(dense.backend.copy_as(other._array, dense), dense)
@@ -87,11 +74,33 @@ class InPlace(Op):
 
     def run_and_record(self, inputs: Sequence[Any]) -> Any:
         check_write(inputs[0], inputs[1:])
-        node = record_write(self.op, inputs)
+        node = record_write(self.out_of_place, inputs)
         target = self.run(inputs)
         rebase_history(target, node)
-        if self.op.needs_result:
+        if self.out_of_place.needs_result:
             node.save_result(target)
+        return target
+
+
+class InPlace(Op):
+    op: Op
+    plan_class = InPlacePlan
+
+    def prepare(self) -> None:
+        self.out_of_place = plan_for(self.op, *self.inputs)
+        self.backend, self.result = self.out_of_place.op.backend, self.rule(*self.inputs)
+        self.is_differentiable = self.result.dtype.is_floating_point
+
+    def rule(self, target: Metadata, *others: Metadata) -> Metadata:
+        result = self.out_of_place.result
+        if target.has_internal_overlap and not isinstance(self.op, Overwrite):
+            raise write_errors.overlaps_itself(target)
+        if result.shape != target.shape:
+            raise write_errors.would_grow(target, result)
+        if result.dtype._kind > target.dtype._kind:
+            raise dtype_errors.cannot_store(result.dtype, target.dtype)
+        if result.backend is not target.backend:
+            raise on_two_devices([each for each in self.inputs if not each.is_number])
         return target
 
 
@@ -168,12 +177,12 @@ def check_write(target: Tensor, others: Sequence[Any]) -> bool:
     return True
 
 
-def record_write(op: Op, inputs: Sequence[Any]) -> Node:
-    wanted, target = [requires_grad(inputs[position]) for position in op.differentiable], inputs[0]
-    if any(position == 0 and (wanted[number] or len(wanted) == 1) for number, _, position in op.needed_inputs):
+def record_write(plan: Plan, inputs: Sequence[Any]) -> Node:
+    wanted, target = [requires_grad(inputs[position]) for position in plan.differentiable], inputs[0]
+    if any(position == 0 and (wanted[number] or len(wanted) == 1) for number, _, position in plan.needed_inputs):
         # A derivative needs the values that are about to go.
-        return record(op, inputs, (apply(CloneBackward0(target._metadata.preserved), target), *inputs[1:]))
-    return record(op, inputs)
+        return record(plan, inputs, (apply(CloneBackward0(target._metadata.preserved), target), *inputs[1:]))
+    return record(plan, inputs)
 
 
 def rebase_history(target: Tensor, node: Node, index: int = 0) -> None:

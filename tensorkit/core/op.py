@@ -14,7 +14,7 @@ Each differentiable input has a `grad_` method, whose parameters say what must b
 So `other` is saved only if `input` needs a gradient. The class has the name that PyTorch shows in `grad_fn`.
 
 For small tensors the rule takes longer than the arithmetic. But its answer is the same whenever the inputs'
-metadata is, so `plan` remembers it.
+metadata is, so a `Plan` remembers it.
 """
 
 from __future__ import annotations
@@ -49,18 +49,17 @@ def apply(op: Op, *inputs: Any) -> Tensor:
         for each in inputs:
             if isinstance(each, Tensor):
                 branch = branch[each._metadata]
-                own = each._requires_grad  # A view may have None, and then its base decides.
-                if own or (own is None and each._base._requires_grad):
-                    needs_grad = True
+                if not needs_grad and (own := each._requires_grad) is not False:
+                    needs_grad = own or each._base._requires_grad  # A view may have None, and then its base decides.
             else:
                 branch = branch[type(each)]
-        planned = branch[None]
+        plan = branch[None]
     except KeyError:
-        planned = None
-    if planned is None:  # This is the first call of its kind.
-        planned, needs_grad = plan(op, *map(key_for, inputs)), requires_grad(*inputs)
-    is_recorded = needs_grad and state.grad_enabled and planned.is_differentiable
-    result: Tensor = planned.run_and_record(inputs) if is_recorded else planned.run(inputs)
+        plan = None
+    if plan is None:  # This is the first call of its kind.
+        plan, needs_grad = plan_for(op, *map(key_for, inputs)), requires_grad(*inputs)
+    is_recorded = needs_grad and plan.is_differentiable and state.grad_enabled
+    result: Tensor = plan.run_and_record(inputs) if is_recorded else plan.run(inputs)
     return result
 
 
@@ -69,17 +68,58 @@ def key_for(input: object) -> Metadata | type:
     return input._metadata if isinstance(input, Tensor) else type(input)
 
 
-def plan(op: Op, *keys: Any) -> Op:
-    """A copy of the operation that knows its inputs' metadata, its result's, and how to compute one from the other."""
-    planned: Op | None = plans.find((op, *keys))
-    if planned is None:
-        planned = object.__new__(type(op))
+def plan_for(op: Op, *keys: Any) -> Plan:
+    """Run the rule on a copy of the operation, which from then on knows its inputs' metadata and its result's."""
+    plan: Plan | None = plans.find((op, *keys))
+    if plan is None:
+        copy = object.__new__(type(op))
         for name in op.settings:
-            setattr(planned, name, getattr(op, name))
-        planned.inputs = tuple([describe_number(each) if isinstance(each, type) else each for each in keys])
-        planned.prepare()
-        plans.add((op, *keys), planned)
-    return planned
+            setattr(copy, name, getattr(op, name))
+        copy.inputs = tuple([describe_number(each) if isinstance(each, type) else each for each in keys])
+        copy.prepare()
+        plans.add((op, *keys), plan := copy.plan_class(copy))
+    return plan
+
+
+class Plan:
+    """How to run one kind of call. Views and writes have subclasses of their own."""
+
+    def __init__(self, op: Op) -> None:
+        # What every call reads is copied here. Python reads one class's attributes much faster than those of hundreds.
+        self.op, self.result, self.is_differentiable = op, op.result, op.is_differentiable
+        self.differentiable, self.scalar_positions = op.differentiable, op.scalar_positions
+        self.needed_inputs, self.needs_result = op.needed_inputs, op.needs_result
+        self.conforms = False  # Whether `forward` is known to give just what the rule says.
+        self.prepare()
+
+    def prepare(self) -> None:
+        kernel, asarray = self.kernel_for(self.op.forward, self.result.nbytes), self.op.backend.xp.asarray
+        self.kernel: Kernel = kernel if self.result.ndim else lambda inputs: asarray(kernel(inputs))
+
+    def kernel_for(self, forward: Callable[..., Array], nbytes: int) -> Kernel:
+        """`forward` as a function of the inputs."""
+        op = self.op
+        readers = [reader_of(input, op.cast_for(position)) for position, input in enumerate(op.inputs)]
+        return op.backend.guard_memory(reading(forward, op.backend.xp, readers), op.inputs, nbytes)
+
+    def run(self, inputs: Sequence[Any]) -> Any:
+        array = quiet().run(self.kernel, inputs)
+        if not self.conforms:
+            given, array = array, conformed(array, self.result, inputs)
+            self.conforms = array is given and self.op.is_predictable
+        result = blank(Tensor)  # This is `wrap`, written out because every operation passes here.
+        result._array, result._metadata = array, self.result
+        if grad_mode.inference_was_used and state.inference:
+            result._counter.is_inference = True
+        return result
+
+    def run_and_record(self, inputs: Sequence[Any]) -> Any:
+        result = self.run(inputs)
+        node = record(self, inputs)
+        node.attach(result)
+        if self.needs_result:
+            node.save_result(result)
+        return result
 
 
 def conformed(array: Array, metadata: Metadata, inputs: Sequence[Any]) -> Array:
@@ -99,6 +139,13 @@ def cast_between(given: dtype, wanted: dtype) -> Cast | None:
     if wanted._is_half:
         return lambda array: array.astype(wanted._numpy, copy=False).astype("float32")
     return None if given is wanted else lambda array: array.astype(wanted._numpy)
+
+
+def reader_of(input: Metadata, cast: Cast | None) -> Callable[[Any], Any]:
+    """A function from an input to what `forward` gets for it."""
+    if input.is_number:
+        return cast or (lambda number: number)
+    return (lambda tensor: cast(tensor._array)) if cast else _array_of
 
 
 def reading(forward: Callable[..., Array], xp: Namespace, readers: list[Callable[[Any], Any]]) -> Kernel:
@@ -127,6 +174,7 @@ class Op(Definition):
 
     ufunc: ClassVar[str] = ""  # A function of `xp` that can write the same result straight into existing memory.
     is_predictable = False  # No value can change what kind of array `forward` gives, so checking the first will do.
+    plan_class = Plan
 
     # Known once it is planned
     inputs: tuple[Metadata, ...]
@@ -151,9 +199,6 @@ class Op(Definition):
         self.backend = self.choose_backend()
         self.result = self.rule(*self.inputs)
         self.is_differentiable = bool(self.differentiable) and self.result.dtype.is_floating_point
-        kernel, asarray = self.make_kernel(self.forward, self.result.nbytes), self.backend.xp.asarray
-        self.kernel: Kernel = kernel if self.result.ndim else lambda inputs: asarray(kernel(inputs))
-        self.conforms = False  # Whether `forward` is known to give just what the rule says.
 
     def choose_backend(self) -> Backend:
         tensors = [each for each in self.inputs if not each.is_number]
@@ -165,43 +210,10 @@ class Op(Definition):
         input = self.inputs[position]
         return None if input.is_number else cast_between(input.dtype, self.compute_dtype() or input.dtype)
 
-    def reader_for(self, position: int) -> Callable[[Any], Any]:
-        """A function from an input to what `forward` gets for it."""
-        cast = self.cast_for(position)
-        if self.inputs[position].is_number:
-            return cast or (lambda number: number)
-        return (lambda tensor: cast(tensor._array)) if cast else _array_of
-
-    def make_kernel(self, forward: Callable[..., Array], nbytes: int) -> Kernel:
-        """`forward` as a function of the inputs."""
-        readers = [self.reader_for(position) for position in range(len(self.inputs))]
-        return self.backend.guard_memory(reading(forward, self.backend.xp, readers), self.inputs, nbytes)
-
     @property
     def input_shape(self) -> Shape:
         """The first input's shape, which a derivative can use without saving the input."""
         return self.inputs[0].shape
-
-    # Running
-
-    def run(self, inputs: Sequence[Any]) -> Any:
-        array = quiet().run(self.kernel, inputs)
-        if not self.conforms:
-            given, array = array, conformed(array, self.result, inputs)
-            self.conforms = array is given and self.is_predictable
-        result = blank(Tensor)  # This is `wrap`, written out because every operation passes here.
-        result._array, result._metadata = array, self.result
-        if grad_mode.inference_was_used and state.inference:
-            result._counter.is_inference = True
-        return result
-
-    def run_and_record(self, inputs: Sequence[Any]) -> Any:
-        result = self.run(inputs)
-        node = record(self, inputs)
-        node.attach(result)
-        if self.needs_result:
-            node.save_result(result)
-        return result
 
     def backward(self, grads: Gradients, wanted: Sequence[object], values: Mapping[str, Any]) -> Gradients:
         grad = grads[0]

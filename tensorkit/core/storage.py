@@ -46,8 +46,9 @@ class Write(NamedTuple):
 class Version:
     """A tensor's values between two writes. Whoever saves the tensor for later holds on to this too."""
 
+    __slots__ = ("number", "overwritten_by")
     number: int
-    overwritten_by: Write | None = None
+    overwritten_by: Write | None
 
 
 class VersionCounter:
@@ -56,16 +57,16 @@ class VersionCounter:
     `.data` and NumPy reach the same memory without this counter, so their writes go unnoticed.
     """
 
-    value = 0
-    is_inference = False
-    _saved: Version | None = None
+    def __init__(self) -> None:
+        self.value, self.is_inference = 0, False
+        self._saved: Version | None = None
 
     def save(self) -> Version:
         if self._saved is None:
             if self.is_inference:
                 raise write_errors.inference_tensor_saved()
             self._saved = Version()
-            self._saved.number = self.value
+            self._saved.number, self._saved.overwritten_by = self.value, None
         return self._saved
 
     def bump(self, tensor: Tensor) -> None:

@@ -26,15 +26,38 @@ from . import strides
 from .grad_mode import state
 from .graph import record, replace_grad_fn
 from .metadata import Metadata
-from .op import Op, apply, plan
+from .op import Op, Plan, apply, plan_for
 from .strides import Geometry
 from .tensor import Tensor, blank
+
+
+class ViewPlan(Plan):
+    op: View
+
+    def prepare(self) -> None:
+        self.start, self.unit = self.op.start, self.op.unit
+
+    def run(self, inputs: Sequence[Any]) -> Any:
+        input, view = inputs[0], blank(Tensor)
+        view._metadata = self.result
+        view._offset = input._offset + (inputs[1] * self.unit if self.scalar_positions else self.start)
+        view._storage = input._get_storage() if (storage := input._storage) is None else storage
+        view._counter = counter = input._counter
+        if not counter.is_inference:
+            base = input._base
+            view._base, view._edge_version, view._requires_grad = input if base is None else base, counter.value, None
+            if not state.grad_enabled:
+                view._creation_mode = "inference" if state.inference else "no_grad"
+            elif base is not None:
+                view._creation_mode = input._creation_mode
+        return view
 
 
 class View(Op):
     """It computes nothing. Its rule is one of the functions in `strides.py`."""
 
     input_names: ClassVar[tuple[str, ...]] = ("input",)
+    plan_class: ClassVar[type[Plan]] = ViewPlan
     unit = 1  # If it has a scalar, such as an index, the view starts that many times this far from its input.
 
     def geometry(self, input: Geometry) -> Geometry:
@@ -47,24 +70,6 @@ class View(Op):
         shape, layout, self.start = self.geometry(input.geometry)
         return input.new(shape, strides=layout)
 
-    def run(self, inputs: Sequence[Any]) -> Any:
-        return make_view(inputs[0], self.result, inputs[1] * self.unit if self.scalars else self.start)
-
-
-def make_view(input: Tensor, metadata: Metadata, shift: int, creation_mode: str = "") -> Tensor:
-    view, storage = blank(Tensor), input._storage
-    view._metadata, view._offset = metadata, input._offset + shift
-    view._storage = input._get_storage() if storage is None else storage
-    view._counter = counter = input._counter
-    if not counter.is_inference:
-        base = input._base
-        view._base, view._edge_version, view._requires_grad = input if base is None else base, counter.value, None
-        if not state.grad_enabled:
-            view._creation_mode = "inference" if state.inference else "no_grad"
-        elif creation_mode or base is not None:
-            view._creation_mode = creation_mode or input._creation_mode
-    return view
-
 
 def rebuild_history(view: Tensor) -> None:
     base, old = view._base, view._edge
@@ -72,8 +77,8 @@ def rebuild_history(view: Tensor) -> None:
         return
     if view._creation_mode:
         raise autograd_errors.view_cannot_follow(view, is_being_written=False)
-    op = plan(AsStridedBackward0(view._metadata.shape, view._metadata.strides), base._metadata, int)
-    node = record(op, (base, view._offset - base._offset))
+    plan = plan_for(AsStridedBackward0(view._metadata.shape, view._metadata.strides), base._metadata, int)
+    node = record(plan, (base, view._offset - base._offset))
     node.line = old.node.line if old else None
     replace_grad_fn(view, node)
     view._edge_version = view._counter.value

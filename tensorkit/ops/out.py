@@ -9,7 +9,7 @@ from ..core import strides
 from ..core.grad_mode import state
 from ..core.graph import requires_grad
 from ..core.in_place import CopyBackwards, apply_, check_writable, overlap
-from ..core.op import Cast, Op, apply, plan
+from ..core.op import Cast, Op, Plan, apply, plan_for
 from ..core.storage import UntypedStorage
 from ..core.strides import Geometry
 from ..core.tensor import Tensor
@@ -28,27 +28,19 @@ def apply_into(out: Tensor | None, op: Op, *inputs: Any) -> Tensor:
     return result
 
 
-class Into(Op):
-    """An operation with `out` as an extra, last input. It needs no temporary if its `ufunc` can write there."""
+class IntoPlan(Plan):
+    """It needs no temporary if the operation's `ufunc` can write into `out`."""
 
-    op: Op
+    op: Into
 
     def prepare(self) -> None:
-        *inputs, out = self.inputs
-        self.op = op = plan(self.op, *inputs)
-        self.backend, self.result, self.is_differentiable = op.backend, op.result, False
-        checks.can_store(op.result.dtype, out.dtype)
-        if out.backend is not op.backend:
-            raise on_two_devices([out, *[each for each in inputs if not each.is_number]])
-        is_like_result = (out.shape, out.dtype) == (op.result.shape, op.result.dtype)
-        self.is_direct = bool(op.ufunc) and is_like_result and not out.dtype._is_half
-        self.kernel = self.make_kernel(self.call_ufunc, 0)
-
-    def cast_for(self, position: int) -> Cast | None:
-        return self.op.cast_for(position) if position < len(self.op.inputs) else None
+        self.plain, out = self.op.plain, self.op.inputs[-1]
+        is_like_result = (out.shape, out.dtype) == (self.result.shape, self.result.dtype)
+        self.is_direct = bool(self.plain.op.ufunc) and is_like_result and not out.dtype._is_half
+        self.kernel = self.kernel_for(self.call_ufunc, 0)
 
     def call_ufunc(self, xp: Namespace, *arrays: Array) -> None:
-        getattr(xp, self.op.ufunc)(*arrays[:-1], out=arrays[-1])
+        getattr(xp, self.plain.op.ufunc)(*arrays[:-1], out=arrays[-1])
 
     def run(self, inputs: Sequence[Any]) -> Any:
         out, tensors = inputs[-1], [each for each in inputs[:-1] if isinstance(each, Tensor)]
@@ -57,8 +49,26 @@ class Into(Op):
             quiet().run(self.kernel, inputs)
             out._counter.bump(out)
         else:
-            _copy_into(out, self.op.run(inputs[:-1]), tensors, self.result.strides)
+            _copy_into(out, self.plain.run(inputs[:-1]), tensors, self.result.strides)
         return out
+
+
+class Into(Op):
+    """An operation with `out` as an extra, last input."""
+
+    op: Op
+    plan_class = IntoPlan
+
+    def prepare(self) -> None:
+        *inputs, out = self.inputs
+        self.plain = plan_for(self.op, *inputs)
+        self.backend, self.result, self.is_differentiable = self.plain.op.backend, self.plain.result, False
+        checks.can_store(self.result.dtype, out.dtype)
+        if out.backend is not self.backend:
+            raise on_two_devices([out, *[each for each in inputs if not each.is_number]])
+
+    def cast_for(self, position: int) -> Cast | None:
+        return self.plain.op.cast_for(position) if position < len(self.inputs) - 1 else None
 
 
 def deliver(result: Tensor, out: Tensor | None, may_cast: bool = False) -> Tensor:

@@ -164,6 +164,8 @@ class _Simplifier(ast.NodeTransformer):
         if isinstance(node.value, ast.Name) and node.value.id == "self":
             if node.attr.endswith("_is_transposed"):  # It chooses between two layouts of the same numbers.
                 return ast.Constant(False)
+            if node.attr == "one":
+                return ast.Constant(1)
             return _literal(getattr(self.owner, node.attr, node), node)
         return self.generic_visit(node)
 

@@ -1,4 +1,4 @@
-"""Hearing tensorkit: every operation's `run`, and the observer."""
+"""Hearing tensorkit: every plan's `run`, and the observer."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ import numpy as np
 from ...core.backward import BackwardPass
 from ...core.graph import AccumulateGrad, Edge, Gradients, Node, requires_grad
 from ...core.in_place import InPlace
-from ...core.op import Op
+from ...core.op import Op, Plan
 from ...core.tensor import Tensor
 from ...devices.backend import bytes_spanned
 from ...devices.gpu.simulated import SIMULATED as SIMULATED_GPU
@@ -98,7 +98,7 @@ class TensorkitWatcher(Watcher, Listener):
         super().listen()
         listeners.append(self)
         self.undo.callback(listeners.remove, self)
-        for kind in with_subclasses(Op):
+        for kind in with_subclasses(Plan):
             if "run" in vars(kind):
                 self.wrap(kind, "run", self.run_operation)
         self.wrap(BackwardPass, "run", self.run_backward)
@@ -114,16 +114,16 @@ class TensorkitWatcher(Watcher, Listener):
         self.undo.callback(setattr, owner, name, original)
         setattr(owner, name, wrapper)
 
-    def run_operation(self, run: Any, op: Op, inputs: Sequence[Any]) -> Any:
+    def run_operation(self, run: Any, plan: Plan, inputs: Sequence[Any]) -> Any:
         """The simulated GPU's counter of its peak also tells how much working space the operation took."""
         gpu, peak = SIMULATED_GPU, SIMULATED_GPU.peak
         try:
             self.is_in_operation, gpu.peak = True, gpu.allocated()
-            result = run(op, inputs)
+            result = run(plan, inputs)
             working_space = gpu.peak - gpu.allocated()
         finally:
             self.is_in_operation, gpu.peak = False, max(gpu.peak, peak)
-        self.look(self.note_run, op, inputs, result, working_space if op.backend is gpu else 0)
+        self.look(self.note_run, plan.op, inputs, result, working_space if plan.op.backend is gpu else 0)
         return result
 
     def note_run(self, op: Op, inputs: Sequence[Any], result: Any, working_space: int) -> None:

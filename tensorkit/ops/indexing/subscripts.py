@@ -6,6 +6,7 @@ tensors, lists and masks can pick any elements at all, which no strides could de
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -33,6 +34,7 @@ from . import advanced, filling
 _NESTED = (Tensor, Sequence, np.ndarray, slice, type(None), type(...))
 _PLAIN = {int, slice, type(None)}  # These need no parsing.
 _SELECT_ROW = SelectBackward0(0)
+_selecting, _slicing = map(functools.lru_cache(maxsize=1024), (SelectBackward0, SliceBackward0))  # Quicker to call.
 
 
 class AliasBackward0(View):
@@ -119,13 +121,13 @@ def _resolve(input: Tensor, index: Any) -> tuple[Tensor, list[Tensor | None]]:
                     raise _bad_slice(item)
                 if item.start or stop != size or step != 1:
                     length = (stop - start + step - 1) // step if stop > start else 0
-                    view = apply(SliceBackward0(dim, length, step), view, start)
+                    view = apply(_slicing(dim, length, step), view, start)
             dim, input_dim = dim + 1, input_dim + 1
         elif type(item) is int:
             size = shape[input_dim]
             if not -size <= item < size:
                 raise checks.out_of_bounds(item, size, input_dim)
-            view = apply(SelectBackward0(dim), view, item % size)
+            view = apply(_selecting(dim), view, item % size)
             input_dim += 1
         elif item is ...:
             dim, input_dim = dim + skipped, input_dim + skipped

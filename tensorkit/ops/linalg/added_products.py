@@ -6,7 +6,7 @@ from ...boundary import public
 from ...core import dtypes, strides
 from ...core.in_place import apply_
 from ...core.metadata import Metadata
-from ...core.op import Op, apply, plan
+from ...core.op import Op, apply, plan_for
 from ...core.tensor import Tensor
 from ...data_types.promotion import result_type
 from ...data_types.type_info import fitted
@@ -109,7 +109,7 @@ def addmm_(input: Tensor, mat1: Tensor, mat2: Tensor, *, beta: Number = 1, alpha
     tensor([[4., 4.]])
     """
     others = mat1, mat2, factor(beta, mat1), factor(alpha, mat1)
-    result = plan(AddmmBackward0(), input._metadata, mat1._metadata, mat2._metadata, int, int).result
+    result = plan_for(AddmmBackward0(), input._metadata, mat1._metadata, mat2._metadata, int, int).result
     if result.shape != input.shape:
         raise RuntimeError(
             f"Bad in-place call: input tensor size {list(input.shape)} and output tensor size "
@@ -120,7 +120,7 @@ def addmm_(input: Tensor, mat1: Tensor, mat2: Tensor, *, beta: Number = 1, alpha
 
 class BaddbmmBackward0(AddmmBackward0):
     def rule(self, input: Metadata, mat1: Metadata, mat2: Metadata, beta: Metadata, alpha: Metadata) -> Metadata:
-        result = plan(BmmBackward0(), mat1, mat2).result
+        result = plan_for(BmmBackward0(), mat1, mat2).result
         checks.same_dtype("Input dtypes must be the same", input=input, batch1=mat1)
         if not strides.fits_into(input.shape, result.shape):
             raise RuntimeError(
@@ -167,7 +167,7 @@ def addbmm(
     >>> addbmm(zeros(1, 1), ones(5, 1, 2), ones(5, 2, 1))
     tensor([[10.]])
     """
-    plan(BmmBackward0(), batch1._metadata, batch2._metadata)  # for its checks
+    plan_for(BmmBackward0(), batch1._metadata, batch2._metadata)  # for its checks
     return addmm(input, batch1.transpose(0, 1).flatten(1), batch2.flatten(0, 1), beta=beta, alpha=alpha, out=out)
 
 

@@ -70,6 +70,15 @@ def relu_(input: Tensor) -> Tensor:
     return apply_(ReluBackward0(), input)
 
 
+class WithOne(Pointwise):
+    """NumPy takes as long to convert Python's 1 as to compute a small result, so the plan does it."""
+
+    def prepare(self) -> None:
+        super().prepare()
+        dtype = self.compute_dtype()
+        self.one = self.backend.xp.constant(1, (dtypes.float32 if dtype._is_half else dtype)._numpy)
+
+
 class TanhBackward0(Pointwise):
     ufunc = "tanh"
     always_float = True
@@ -101,11 +110,11 @@ def tanh_(input: Tensor) -> Tensor:
     return apply_(TanhBackward0(), input)
 
 
-class TanhBackwardBackward0(Pointwise):
+class TanhBackwardBackward0(WithOne):
     """The derivative of tanh as one operation."""
 
     def forward(self, xp: Namespace, upstream: Array, output: Array) -> Array:
-        return upstream * (1 - output * output)
+        return upstream * (self.one - output * output)
 
     def grad_upstream(self, grad: Tensor, output: Tensor) -> Tensor:
         return grad * (1 - output * output)
@@ -114,12 +123,11 @@ class TanhBackwardBackward0(Pointwise):
         return grad * upstream * -2 * output
 
 
-class SigmoidBackward0(Pointwise):
+class SigmoidBackward0(WithOne):
     always_float = True
 
     def forward(self, xp: Namespace, input: Array) -> Array:
-        one = xp.constant(1, input.dtype)
-        return one / (one + xp.exp(-input))
+        return self.one / (self.one + xp.exp(-input))
 
     def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
         return apply(SigmoidBackwardBackward0(), grad, result)
@@ -145,11 +153,11 @@ def sigmoid_(input: Tensor) -> Tensor:
     return apply_(SigmoidBackward0(), input)
 
 
-class SigmoidBackwardBackward0(Pointwise):
+class SigmoidBackwardBackward0(WithOne):
     """The derivative of sigmoid as one operation."""
 
     def forward(self, xp: Namespace, upstream: Array, output: Array) -> Array:
-        return upstream * (1 - output) * output
+        return upstream * (self.one - output) * output
 
     def grad_upstream(self, grad: Tensor, output: Tensor) -> Tensor:
         return grad * (1 - output) * output

@@ -11,7 +11,7 @@ import numpy as np
 from ...core import dtypes, strides
 from ...core.in_place import Overwrite
 from ...core.metadata import Metadata
-from ...core.op import Cast, plan
+from ...core.op import Cast, plan_for
 from ...core.pointwise import Pointwise
 from ...core.tensor import Tensor
 from ...data_types import type_info
@@ -227,7 +227,7 @@ class Redraw(Overwrite):
     def rule(self, input: Metadata, *parameters: Metadata) -> Metadata:
         if self.metadata.has_internal_overlap:
             raise write_errors.overlaps_itself(input)
-        self.planned: Any = plan(self.distribution(self.metadata, self.generator), *parameters)
+        self.planned: Any = plan_for(self.distribution(self.metadata, self.generator), *parameters).op
         return self.metadata
 
     def forward(self, xp: Namespace, *arrays: Array) -> Array:

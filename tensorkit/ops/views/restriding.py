@@ -8,11 +8,11 @@ from ... import layouts, shapes
 from ...boundary import public
 from ...core import strides
 from ...core.in_place import check_writable, check_write, rebase_history, record_write
-from ...core.op import apply, plan
+from ...core.op import apply, plan_for
 from ...core.storage import UntypedStorage
 from ...core.strides import Geometry
 from ...core.tensor import Tensor
-from ...core.views import AsStridedBackward0, View
+from ...core.views import AsStridedBackward0, View, ViewPlan
 from ...hints import Ints
 from ...storage import TypedStorage
 from .. import checks
@@ -24,11 +24,11 @@ __all__ = ["as_strided", "as_strided_"]
 
 def apply_view_(op: View, input: Tensor, *scalars: int) -> Tensor:
     """Do a view operation in place. No element is written, but autograd treats it as a write."""
-    planned = cast(View, plan(op, input._metadata, *map(type, scalars)))
+    plan = cast(ViewPlan, plan_for(op, input._metadata, *map(type, scalars)))
     # The base of a view does not change. The view rebuilds its own history when it sees the new version.
-    node = record_write(planned, (input, *scalars)) if check_write(input, ()) and input._base is None else None
-    shift = scalars[0] * planned.unit if scalars else planned.start
-    input._point_at(input._get_storage(), planned.result, input._offset + shift)
+    node = record_write(plan, (input, *scalars)) if check_write(input, ()) and input._base is None else None
+    shift = scalars[0] * plan.unit if scalars else plan.start
+    input._point_at(input._get_storage(), plan.result, input._offset + shift)
     input._counter.bump(input)
     if node is not None:
         rebase_history(input, node)

@@ -10,17 +10,18 @@ from ... import shapes
 from ...boundary import public
 from ...core import strides
 from ...core.basic_ops import SliceBackward0
+from ...core.grad_mode import state
 from ...core.graph import Gradients
 from ...core.metadata import Metadata
-from ...core.op import Op, apply
+from ...core.op import Op, apply, plan_for
 from ...core.strides import Geometry
 from ...core.tensor import Tensor
-from ...core.views import make_view
+from ...core.views import AsStridedBackward0
 from ...devices import CPU
 from ...hints import Array, Ints, Namespace, Shape
 from .. import checks
 from ..keywords import also_named
-from ..results import SeveralResults, apply_several
+from ..results import SeveralResults, SeveralResultsPlan, apply_several
 from .slicing import SelectBackward0, checked_dim
 
 __all__ = ["chunk", "dsplit", "hsplit", "split", "split_with_sizes", "tensor_split", "unbind", "vsplit"]
@@ -29,34 +30,43 @@ __all__ = ["chunk", "dsplit", "hsplit", "split", "split_with_sizes", "tensor_spl
 Pieces: TypeAlias = tuple[Geometry, Sequence[int]]
 
 
+class SplittingPlan(SeveralResultsPlan):
+    op: Splitting
+
+    def prepare(self) -> None:
+        views = [(AsStridedBackward0(piece.shape, piece.strides), starts) for piece, starts in self.op.groups]
+        self.groups = [(plan_for(view, self.op.inputs[0], int), starts) for view, starts in views]
+
+    def run(self, inputs: Sequence[Any]) -> tuple[Tensor, ...]:
+        input, views, is_recording = inputs[0], [], state.grad_enabled
+        if self.op.count > 64:  # A view has no elements of its own, but Python's objects take memory too.
+            CPU.check_room(512 * self.op.count)
+        for plan, starts in self.groups:
+            for start in starts:
+                views.append(view := plan.run((input, start * self.op.stride)))
+                if is_recording and view._base is not None:
+                    view._creation_mode = "multi_output"
+        return tuple(views)
+
+
 class Splitting(SeveralResults):
     """Cuts its input into pieces along `dim`. They are all views, and they share one node."""
 
     dim: int
-    input_names = ("input",)
+    input_names, plan_class = ("input",), SplittingPlan
 
     def pieces(self, input: Geometry) -> list[Pieces]:
         raise NotImplementedError
 
     def rule(self, input: Metadata) -> Any:
-        pieces = self.pieces(input.geometry)
-        self.groups = [(input.new(piece.shape, strides=piece.strides), starts) for piece, starts in pieces]
+        self.groups = self.pieces(input.geometry)
         self.stride = input.strides[self.dim]
-        self.count = sum(len(starts) for _, starts in pieces)
+        self.count = sum(len(starts) for _, starts in self.groups)
         return (input,)  # It stands for all the pieces, of which there may be thousands.
 
     def prepare(self) -> None:
         super().prepare()
         self.float_count = self.count
-
-    def run(self, inputs: Sequence[Any]) -> tuple[Tensor, ...]:
-        input, views = inputs[0], []
-        if self.count > 64:  # A view has no elements of its own, but Python's objects take memory too.
-            CPU.check_room(512 * self.count)
-        for metadata, starts in self.groups:
-            for start in starts:
-                views.append(make_view(input, metadata, start * self.stride, "multi_output"))
-        return tuple(views)
 
     def backward(self, grads: Gradients, wanted: Sequence[object], values: Mapping[str, Any]) -> Gradients:
         starts = [start for _, group in self.groups for start in group]

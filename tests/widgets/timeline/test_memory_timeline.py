@@ -9,7 +9,7 @@ import pytest
 from devices.gpus import simulated  # noqa: F401
 
 import tensorkit
-from tensorkit.core.op import Op
+from tensorkit.core.op import Plan
 from tensorkit.explain.timeline import history
 from tensorkit.explain.timeline.text import snapshot_text
 from tensorkit.observer import listeners
@@ -264,14 +264,14 @@ def test_autograd_still_notices_a_write(torch):
 
 @pytest.mark.parametrize("error", [KeyboardInterrupt, ValueError])
 def test_an_exception_ends_it_cleanly(torch, error):
-    run = Op.run
+    run = Plan.run
     with pytest.raises(error), MemoryTimeline() as view:
         torch.zeros(1000)
         raise error
     torch.zeros(100_000)
     assert view.peak == 4000
     assert f"ended by {error.__name__}" in repr(view)
-    assert (Op.run, listeners) == (run, [])
+    assert (Plan.run, listeners) == (run, [])
 
 
 def test_a_long_loop_keeps_its_peak_in_a_picture_of_bounded_size(torch, monkeypatch):
