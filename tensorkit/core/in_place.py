@@ -36,13 +36,14 @@ class InPlacePlan(Plan):
     def prepare(self) -> None:
         self.out_of_place = self.op.out_of_place
         op = self.out_of_place.op
+        self.ufunc: Any = op.ufunc and getattr(op.backend.xp, op.ufunc)
         if (op.ufunc or hasattr(op, "forward_")) and op.cast_for(0) is None:
             self.kernel = self.out_of_place.kernel_for(getattr(op, "forward_", self.call_ufunc), 0)
         else:
             self.kernel = self.compute_and_copy
 
     def call_ufunc(self, xp: Namespace, target: Array, *others: Array) -> None:
-        getattr(xp, self.out_of_place.op.ufunc)(target, *others, out=target)
+        self.ufunc(target, *others, out=target)
 
     def compute_and_copy(self, inputs: Sequence[Any]) -> None:
         result = self.op.backend.xp.asarray(self.out_of_place.kernel(inputs))

@@ -155,6 +155,8 @@ def reading(forward: Callable[..., Array], xp: Namespace, readers: list[Callable
             return lambda inputs: forward(xp, inputs[0]._array)
         case [first, second] if first is second is _array_of:
             return lambda inputs: forward(xp, inputs[0]._array, inputs[1]._array)
+        case [first, second] if first is _array_of:
+            return lambda inputs: forward(xp, inputs[0]._array, second(inputs[1]))
         case [first]:
             return lambda inputs: forward(xp, first(inputs[0]))
         case [first, second]:

@@ -30,6 +30,7 @@ IN_WORDS = {
     "NllLossBackward0": "minus each example's share of grad at its true class, and zeros elsewhere",
     "PermuteBackward0": "grad with its axes put back",
 }
+_CONSTANTS = {"zero": 0, "one": 1}
 _READ_AS_FUNCTIONS = {"cos", "sin", "cosh", "sinh", "exp", "log", "sign", "sqrt", "rsqrt", "isfinite"}
 
 
@@ -164,8 +165,8 @@ class _Simplifier(ast.NodeTransformer):
         if isinstance(node.value, ast.Name) and node.value.id == "self":
             if node.attr.endswith("_is_transposed"):  # It chooses between two layouts of the same numbers.
                 return ast.Constant(False)
-            if node.attr == "one":
-                return ast.Constant(1)
+            if node.attr in _CONSTANTS:
+                return ast.Constant(_CONSTANTS[node.attr])
             return _literal(getattr(self.owner, node.attr, node), node)
         return self.generic_visit(node)
 

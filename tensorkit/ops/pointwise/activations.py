@@ -19,7 +19,16 @@ from .softmax import log_softmax, softmax
 __all__ = ["erf", "erf_", "log_softmax", "logit", "relu", "relu_", "sigmoid", "sigmoid_", "softmax", "tanh", "tanh_"]
 
 
-class ReluBackward0(Pointwise):
+class WithConstants(Pointwise):
+    """NumPy takes as long to convert Python's 0 or 1 as to compute a small result, so the plan does that once."""
+
+    def prepare(self) -> None:
+        super().prepare()
+        dtype = dtypes.float32 if self.compute_dtype()._is_half else self.compute_dtype()
+        self.zero, self.one = (self.backend.xp.constant(number, dtype._numpy) for number in (0, 1))
+
+
+class ReluBackward0(WithConstants):
     """At the kink the gradient is 0."""
 
     def dtype_for(self, operands: Sequence[Metadata]) -> dtypes.dtype:
@@ -28,20 +37,20 @@ class ReluBackward0(Pointwise):
         return operands[0].dtype
 
     def forward(self, xp: Namespace, input: Array) -> Array:
-        return xp.maximum(input, xp.constant(0, input.dtype))
+        return xp.maximum(input, self.zero)
 
     def forward_(self, xp: Namespace, input: Array) -> None:
-        xp.maximum(input, xp.constant(0, input.dtype), out=input)
+        xp.maximum(input, self.zero, out=input)
 
     def grad_input(self, grad: Tensor, result: Tensor) -> Tensor:
         return apply(ThresholdBackwardBackward0(), grad, result)
 
 
-class ThresholdBackwardBackward0(Pointwise):
+class ThresholdBackwardBackward0(WithConstants):
     """The derivative of relu as one operation."""
 
     def forward(self, xp: Namespace, upstream: Array, output: Array) -> Array:
-        return xp.where(output <= 0, 0, upstream)
+        return xp.where(output <= self.zero, 0, upstream)
 
     def grad_upstream(self, grad: Tensor, output: Tensor) -> Tensor:
         return grad.masked_fill(output <= 0, 0)
@@ -68,15 +77,6 @@ def relu_(input: Tensor) -> Tensor:
     tensor([0., 2.])
     """
     return apply_(ReluBackward0(), input)
-
-
-class WithOne(Pointwise):
-    """NumPy takes as long to convert Python's 1 as to compute a small result, so the plan does it."""
-
-    def prepare(self) -> None:
-        super().prepare()
-        dtype = self.compute_dtype()
-        self.one = self.backend.xp.constant(1, (dtypes.float32 if dtype._is_half else dtype)._numpy)
 
 
 class TanhBackward0(Pointwise):
@@ -110,7 +110,7 @@ def tanh_(input: Tensor) -> Tensor:
     return apply_(TanhBackward0(), input)
 
 
-class TanhBackwardBackward0(WithOne):
+class TanhBackwardBackward0(WithConstants):
     """The derivative of tanh as one operation."""
 
     def forward(self, xp: Namespace, upstream: Array, output: Array) -> Array:
@@ -123,7 +123,7 @@ class TanhBackwardBackward0(WithOne):
         return grad * upstream * -2 * output
 
 
-class SigmoidBackward0(WithOne):
+class SigmoidBackward0(WithConstants):
     always_float = True
 
     def forward(self, xp: Namespace, input: Array) -> Array:
@@ -153,7 +153,7 @@ def sigmoid_(input: Tensor) -> Tensor:
     return apply_(SigmoidBackward0(), input)
 
 
-class SigmoidBackwardBackward0(WithOne):
+class SigmoidBackwardBackward0(WithConstants):
     """The derivative of sigmoid as one operation."""
 
     def forward(self, xp: Namespace, upstream: Array, output: Array) -> Array:
