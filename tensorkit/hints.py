@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 Array: TypeAlias = Any  # a device's own array: NumPy's on the CPU
 Namespace: TypeAlias = Any  # the module that computes on such arrays, always called `xp`
+Cast: TypeAlias = Callable[[Any], Array]  # converts an array or a number for an operation
 Shape: TypeAlias = tuple[int, ...]
 Number: TypeAlias = bool | int | float
 Ints: TypeAlias = int | Sequence[int]

@@ -9,7 +9,7 @@ grad_mode   whether operations are being recorded
 storage     the memory, and the version counter that notices writes
 tensor      metadata, an offset and a storage
 graph       what is recorded of each operation
-op          `apply`, which every operation goes through
+op          `apply`, which every operation goes through, and the plans that it runs
 pointwise   broadcasting and type promotion
 views       results that share their input's memory
 basic_ops   add, multiply, sum, copy, slice and reshape, with their derivatives

@@ -9,18 +9,18 @@ from typing import Any
 
 from ..devices import Backend
 from ..devices.transfers import values_on
-from ..hints import Array, Namespace, Number, Shape
+from ..hints import Array, Cast, Namespace, Number, Shape
 from ..observer import Cause
 from ..shapes import resolve
 from . import dtypes, strides
 from .dtypes import dtype
 from .grad_mode import state
 from .metadata import Metadata, describe
-from .op import Cast, Op, Plan, apply
+from .op import Op, Plan, apply
 from .pointwise import Pointwise
 from .strides import Geometry
 from .tensor import Tensor, wrap
-from .views import View
+from .views import View, ViewPlan
 
 # Arithmetic
 
@@ -197,7 +197,7 @@ class ReshapeAliasBackward0(ViewBackward0):
     """A `reshape` that could share memory although its input is not contiguous."""
 
 
-class AliasPlan(Plan):
+class AliasPlan(ViewPlan):
     def run(self, inputs: Sequence[Any]) -> Any:
         return inputs[0]._alias(self.result, inputs[0]._offset)
 

@@ -8,12 +8,12 @@ from typing import Any, ClassVar
 
 from ..devices import on_two_devices, quiet
 from ..errors import autograd_errors, dtype_errors, write_errors
-from ..hints import Array, Namespace
+from ..hints import Array, Cast, Namespace
 from .basic_ops import CloneBackward0, Full
 from .grad_mode import state
 from .graph import BackwardCall, Gradients, Node, current_edge, edge_to, record, replace_grad_fn, requires_grad
 from .metadata import Metadata
-from .op import Cast, Op, Plan, apply, plan_for
+from .op import Op, Plan, apply, plan_for
 from .strides import span
 from .tensor import Tensor, wrap
 from .views import AsStridedBackward0

@@ -23,8 +23,9 @@ import operator
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, TypeAlias, dataclass_transform
 
-from ..devices import CPU, Backend, on_two_devices, quiet
-from ..hints import Array, Namespace, Shape
+from ..devices import Backend, quiet
+from ..devices.operands import cast_between, shared_backend
+from ..hints import Array, Cast, Namespace, Shape
 from ..planning.cache import PlanCache
 from ..planning.definitions import Definition
 from . import grad_mode
@@ -34,7 +35,6 @@ from .graph import Gradients, record, requires_grad
 from .metadata import Metadata, describe_number
 from .tensor import Tensor, blank
 
-Cast: TypeAlias = Callable[[Any], Array]
 Kernel: TypeAlias = Callable[[Sequence[Any]], Array]
 
 plans = PlanCache()
@@ -43,14 +43,14 @@ _array_of = operator.attrgetter("_array")
 
 def apply(op: Op, *inputs: Any) -> Tensor:
     """Run an operation on tensors and numbers: find its plan, compute, and record."""
-    needs_grad = False
+    needs_grad: bool | None = False
     try:
         branch = plans.tree[op]  # Dictionaries within dictionaries, one level for each input.
         for each in inputs:
             if isinstance(each, Tensor):
                 branch = branch[each._metadata]
                 if not needs_grad and (own := each._requires_grad) is not False:
-                    needs_grad = own or each._base._requires_grad  # A view may have None, and then its base decides.
+                    needs_grad = own or each._base._requires_grad  # A view has None if its base decides.
             else:
                 branch = branch[type(each)]
         plan = branch[None]
@@ -134,13 +134,6 @@ def conformed(array: Array, metadata: Metadata, inputs: Sequence[Any]) -> Array:
     return array
 
 
-def cast_between(given: dtype, wanted: dtype) -> Cast | None:
-    """16-bit floats are computed in float32, and rounded once, at the end."""
-    if wanted._is_half:
-        return lambda array: array.astype(wanted._numpy, copy=False).astype("float32")
-    return None if given is wanted else lambda array: array.astype(wanted._numpy)
-
-
 def reader_of(input: Metadata, cast: Cast | None) -> Callable[[Any], Any]:
     """A function from an input to what `forward` gets for it."""
     if input.is_number:
@@ -203,10 +196,7 @@ class Op(Definition):
         self.is_differentiable = bool(self.differentiable) and self.result.dtype.is_floating_point
 
     def choose_backend(self) -> Backend:
-        tensors = [each for each in self.inputs if not each.is_number]
-        if len({each.backend for each in tensors}) > 1:
-            raise on_two_devices(tensors)
-        return tensors[0].backend if tensors else CPU
+        return shared_backend(self.inputs)
 
     def cast_for(self, position: int) -> Cast | None:
         input = self.inputs[position]

@@ -7,12 +7,14 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from .. import memory_order
-from ..devices import CPU, Backend, on_two_devices
+from ..devices import Backend
+from ..devices.operands import cast_of_scalar, shared_backend
 from ..errors import dtype_errors
+from ..hints import Cast
 from . import dtypes
 from .dtypes import Kind, dtype
 from .metadata import Metadata, describe
-from .op import Cast, Op, cast_between
+from .op import Op
 from .strides import broadcast
 
 
@@ -68,25 +70,11 @@ class Pointwise(Op):
         return self.promoted
 
     def choose_backend(self) -> Backend:
-        """A 0-d tensor on the CPU is as good as a number: it goes to a GPU along with the instruction."""
-        tensors = [each for each in self.operands if not each.is_number]
-        backends = {each.backend for each in tensors if each.ndim or each.backend is not CPU}
-        if len(backends) > 1:
-            raise on_two_devices(tensors)
-        return backends.pop() if backends else tensors[0].backend if tensors else CPU
+        return shared_backend(self.operands, scalars_may_move=True)
 
     def cast_for(self, position: int) -> Cast | None:
-        """A number, or a 0-d tensor from the CPU, also has to become one of this device's arrays."""
         input, dtype = self.inputs[position], self.compute_dtype()
         if input.ndim or position >= len(self.operands):
             return super().cast_for(position)
-        if dtype._is_half and self.exact_numbers:
-            dtype = dtypes.float32
-        convert: Cast
-        if not input.is_number and input.backend is self.backend:
-            return cast_between(input.dtype, dtype)
-        if input.is_number and dtype.is_floating_point and not self.numbers_are_arrays:
-            convert = dtype._numpy.type
-        else:
-            convert = functools.partial(self.backend.xp.scalar, dtype._numpy)
-        return (lambda number: convert(number).astype("float32")) if dtype._is_half else convert
+        wanted = dtypes.float32 if dtype._is_half and self.exact_numbers else dtype
+        return cast_of_scalar(input, wanted, self.backend, self.numbers_are_arrays)

@@ -57,7 +57,7 @@ class View(Op):
     """It computes nothing. Its rule is one of the functions in `strides.py`."""
 
     input_names: ClassVar[tuple[str, ...]] = ("input",)
-    plan_class: ClassVar[type[Plan]] = ViewPlan
+    plan_class = ViewPlan
     unit = 1  # If it has a scalar, such as an index, the view starts that many times this far from its input.
 
     def geometry(self, input: Geometry) -> Geometry:

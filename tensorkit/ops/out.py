@@ -9,7 +9,7 @@ from ..core import strides
 from ..core.grad_mode import state
 from ..core.graph import requires_grad
 from ..core.in_place import CopyBackwards, apply_, check_writable, overlap
-from ..core.op import Cast, Op, Plan, apply, plan_for
+from ..core.op import Op, Plan, apply, plan_for
 from ..core.storage import UntypedStorage
 from ..core.strides import Geometry
 from ..core.tensor import Tensor
@@ -17,7 +17,7 @@ from ..devices import on_two_devices, quiet
 from ..devices.transfers import common_backend
 from ..errors import write_errors
 from ..errors.lines import warn
-from ..hints import Array, Namespace
+from ..hints import Array, Cast, Namespace
 from ..storage import grow
 from . import checks
 

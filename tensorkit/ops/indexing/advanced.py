@@ -11,12 +11,12 @@ from ...core import dtypes, strides
 from ...core.graph import Gradients
 from ...core.in_place import Overwrite, apply_
 from ...core.metadata import Metadata
-from ...core.op import Cast, Op, apply
+from ...core.op import Op, apply
 from ...core.tensor import Tensor
 from ...devices import CPU
 from ...errors import dtype_errors
 from ...errors.lines import warn
-from ...hints import Array, Namespace
+from ...hints import Array, Cast, Namespace
 from .. import checks
 from ..creation.casts import beside
 from ..out import check_not_read_from, deliver, warn_if_expanded

@@ -12,11 +12,11 @@ from ...core import dtypes
 from ...core.basic_ops import CloneBackward0, ExpandBackward0, SliceBackward0, reshape
 from ...core.graph import Gradients
 from ...core.metadata import Metadata
-from ...core.op import Cast, Op, apply
+from ...core.op import Op, apply
 from ...core.tensor import Tensor
 from ...devices.transfers import value_of
 from ...errors import shape_errors
-from ...hints import Array, Ints, Namespace, Shape
+from ...hints import Array, Cast, Ints, Namespace, Shape
 from .. import checks
 from ..creation.ranges import Range
 from ..out import deliver

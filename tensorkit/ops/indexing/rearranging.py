@@ -10,10 +10,10 @@ from ... import layouts, memory_order, shapes
 from ...boundary import public
 from ...core.in_place import Overwrite, apply_
 from ...core.metadata import Metadata
-from ...core.op import Cast, Op, apply
+from ...core.op import Op, apply
 from ...core.tensor import Tensor
 from ...devices import CPU
-from ...hints import Array, Ints, Namespace, Shape
+from ...hints import Array, Cast, Ints, Namespace, Shape
 from .. import checks
 from ..out import deliver
 from ..views import geometries

@@ -11,11 +11,11 @@ from ...core.basic_ops import AddBackward0, MulBackward0
 from ...core.dtypes import Kind
 from ...core.in_place import apply_
 from ...core.metadata import Metadata
-from ...core.op import Cast, apply
+from ...core.op import apply
 from ...core.pointwise import Pointwise, common_dtype
 from ...core.tensor import Tensor
 from ...data_types.type_info import fitted
-from ...hints import Array, Namespace, Number, Operand
+from ...hints import Array, Cast, Namespace, Number, Operand
 from .. import checks
 from ..out import apply_into
 

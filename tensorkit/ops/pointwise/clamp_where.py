@@ -9,12 +9,12 @@ from ...boundary import public
 from ...core import dtypes
 from ...core.in_place import apply_
 from ...core.metadata import Metadata
-from ...core.op import Cast, apply
+from ...core.op import apply
 from ...core.pointwise import Pointwise, common_dtype
 from ...core.tensor import Tensor
 from ...data_types import promotion, type_info
 from ...errors.lines import warn
-from ...hints import Array, Namespace, Number, Operand
+from ...hints import Array, Cast, Namespace, Number, Operand
 from .. import checks
 from ..out import apply_into
 

@@ -7,11 +7,11 @@ import numbers
 from ...boundary import public
 from ...core.in_place import apply_
 from ...core.metadata import Metadata
-from ...core.op import Cast, apply
+from ...core.op import apply
 from ...core.pointwise import Pointwise
 from ...core.tensor import Tensor
 from ...data_types.type_info import fitted
-from ...hints import Array, Namespace, Operand
+from ...hints import Array, Cast, Namespace, Operand
 from .. import checks
 from ..out import apply_into
 

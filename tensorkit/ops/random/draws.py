@@ -11,13 +11,13 @@ import numpy as np
 from ...core import dtypes, strides
 from ...core.in_place import Overwrite
 from ...core.metadata import Metadata
-from ...core.op import Cast, plan_for
+from ...core.op import plan_for
 from ...core.pointwise import Pointwise
 from ...core.tensor import Tensor
 from ...data_types import type_info
 from ...devices import CPU, Backend
 from ...errors import dtype_errors, write_errors
-from ...hints import Array, Namespace, Number, Shape
+from ...hints import Array, Cast, Namespace, Number, Shape
 from ...random import Generator, default_generator, gpu_generator
 from ..creation.options import Factory
 from . import transforms
