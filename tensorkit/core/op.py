@@ -43,14 +43,15 @@ _array_of = operator.attrgetter("_array")
 
 def apply(op: Op, *inputs: Any) -> Tensor:
     """Run an operation on tensors and numbers: find its plan, compute, and record."""
-    needs_grad: bool | None = False
+    needs_grad = False
     try:
         branch = plans.tree[op]  # Dictionaries within dictionaries, one level for each input.
         for each in inputs:
             if isinstance(each, Tensor):
                 branch = branch[each._metadata]
-                if not needs_grad and (own := each._requires_grad) is not False:
-                    needs_grad = own or each._base._requires_grad  # A view has None if its base decides.
+                own = each._requires_grad  # A view may have None, and then its base decides.
+                if own or (own is None and each._base._requires_grad):
+                    needs_grad = True
             else:
                 branch = branch[type(each)]
         plan = branch[None]
