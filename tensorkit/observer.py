@@ -20,7 +20,7 @@ class Listener:
     """Subclass this and put an instance in `listeners`. It hears every thread, and must change nothing."""
 
     def made(self, tensor: Tensor) -> None:
-        """A tensor has been put on memory that no operation gave: data from Python, NumPy or a file, or an alias."""
+        """A tensor has been put on data from Python, NumPy, a file or another device, or is an alias."""
 
     def operation(self, node: Node, inputs: Sequence[Any]) -> None:
         """An operation is being recorded. If it works in place, it has not written yet."""

@@ -7,7 +7,7 @@ from collections import OrderedDict
 from collections.abc import Callable
 from typing import Any
 
-from ..core.backward import fit
+from ..core.backward import match_input
 from ..core.graph import Gradients, Node
 from ..core.tensor import Tensor
 from . import handles
@@ -79,7 +79,7 @@ class NodeHooks:
         for hook in self.posthooks.snapshot():
             # The hook sees the gradients as the inputs will get them.
             results = [
-                None if edge is None or grad is None else fit(grad, edge, node)
+                None if edge is None or grad is None else match_input(grad, edge, node)
                 for edge, grad in zip(node.edges, results, strict=True)
             ]
             results = _replaced(results, hook(tuple(results), tuple(grads)), hook)

@@ -8,11 +8,11 @@ from typing import Any, cast
 
 from ..core.backward import accumulate
 from ..core.basic_ops import Full
-from ..core.dtypes import parse
 from ..core.graph import AccumulateGrad, Node
 from ..core.metadata import describe
 from ..core.op import Op, apply
 from ..core.tensor import Tensor
+from ..data_types.parsing import parse_dtype
 from .handles import RemovableHandle
 from .hooks import NodeHooks
 
@@ -57,7 +57,7 @@ def _saved_value(name: str) -> property:
     def read(node: Node) -> Any:
         value = node.unpack(with_history=True).get(name)
         if isinstance(value, int | float) and name not in node.scalars:
-            return apply(Full(describe(parse(type(value)), ())), value)
+            return apply(Full(describe(parse_dtype(type(value)), ())), value)
         return value
 
     return property(read)

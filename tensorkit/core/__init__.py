@@ -1,6 +1,6 @@
 """The heart of tensorkit. It can train a model by itself, though PyTorch's names for things are added elsewhere.
 
-Each file imports only those before it.
+Each file imports only those before it. Names from `declarations` are for type checkers, and may point ahead.
 
 dtypes      the element types, and which one a mixture gives
 strides     where each element lies in memory, and so what a view is

@@ -27,18 +27,18 @@ Step: TypeAlias = Callable[[Node, Gradients], Gradients]  # From the gradients o
 
 
 def oldest_first(roots: Sequence[Edge]) -> list[Node]:
-    """Every node that can be reached. Leaves come last, until `empty_sums` moves them."""
-    ages: dict[Node, int] = {}
+    """Every node that can be reached. Leaves come last, until `schedule` moves them."""
+    made_at: dict[Node, int] = {}
     edges: list[Edge | None] = [*reversed(roots)]
     for edge in edges:  # which grows as we go
-        if edge is not None and (node := edge.node) not in ages:
-            ages[node] = node.sequence_number
+        if edge is not None and (node := edge.node) not in made_at:
+            made_at[node] = node.sequence_number
             edges += node.edges
-    return sorted(ages, key=ages.__getitem__)
+    return sorted(made_at, key=made_at.__getitem__)
 
 
-def empty_sums(roots: Sequence[Edge]) -> dict[Node, Gradients]:
-    """A place for the gradient of each node's results. The last node in the dictionary runs first."""
+def schedule(roots: Sequence[Edge]) -> dict[Node, Gradients]:
+    """The nodes, of which the last runs first. Each has a place for the sum of its results' gradients."""
     sums: dict[Node, Gradients] = {}
     for node in oldest_first(roots):
         for edge in node.edges[::-1]:
@@ -50,16 +50,16 @@ def empty_sums(roots: Sequence[Edge]) -> dict[Node, Gradients]:
 
 def run_backward(roots: Sequence[Edge], seeds: Gradients, step: Step) -> None:
     """Send the `seeds` back from the `roots`, calling `step` on each node."""
-    sums = empty_sums(roots)
+    sums = schedule(roots)
     own_sums: set[Edge] = set()  # Nothing else has seen these, so they can grow in place.
     node, outgoing = Node(None, roots, None), seeds  # As if a node had just sent the seeds.
     while sums:
         # Add each outgoing gradient to the running sum at the far end of its edge.
-        for number, grad in enumerate(outgoing):
-            if grad is None or (edge := node.edges[number]) is None:
+        for edge_index, grad in enumerate(outgoing):
+            if grad is None or (edge := node.edges[edge_index]) is None:
                 continue
             if grad._metadata is not edge.metadata:
-                grad = fit(grad, edge, node)
+                grad = match_input(grad, edge, node)
             arrived = sums[edge.node]
             if (so_far := arrived[edge.index]) is None:
                 arrived[edge.index] = grad
@@ -74,7 +74,7 @@ def run_backward(roots: Sequence[Edge], seeds: Gradients, step: Step) -> None:
         outgoing = step(node, grads)
 
 
-def fit(grad: Tensor, edge: Edge, sender: Node) -> Tensor:
+def match_input(grad: Tensor, edge: Edge, sender: Node) -> Tensor:
     """Undo broadcasting and type promotion, so that no derivative has to."""
     given, wanted = grad._metadata, edge.metadata
     if given.shape != wanted.shape:

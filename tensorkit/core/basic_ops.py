@@ -39,8 +39,8 @@ class AddBackward0(Pointwise):
 
 
 class MulBackward0(Pointwise):
-    ufunc = "multiply"
-    exact_numbers = True
+    ufunc = "multiply"  # NumPy's function for `*=`, which writes in place.
+    exact_numbers = True  # A Python number is not rounded to float16 first.
 
     def forward(self, xp: Namespace, input: Array, other: Array) -> Array:
         return input * other
@@ -138,7 +138,7 @@ class SliceBackward0(View):
     input_names, scalars = ("input", "start"), ("start",)
 
     def geometry(self, input: Geometry) -> Geometry:
-        self.unit = input.strides[self.dim]
+        self.index_stride = input.strides[self.dim]
         return strides.take_range(input, self.dim, range(0, self.length * self.step, self.step))
 
     def grad_input(self, grad: Tensor, start: int) -> Tensor:
@@ -287,7 +287,7 @@ def sum_to_shape(input: Tensor, shape: Shape) -> Tensor:
 
 @functools.lru_cache(maxsize=1024)
 def _summing_steps(big: Shape, small: Shape, may_be_recorded: bool) -> tuple[Op, ...]:
-    """PyTorch keeps the summed axes, and then drops the added ones with a view. Only a graph can tell."""
+    """PyTorch keeps the summed axes, and then drops the added ones with a view, which shows only if it is recorded."""
     added = len(big) - len(small)
     dims = tuple(dim for dim, size in enumerate(big) if dim < added or small[dim - added] != size)
     if not dims:

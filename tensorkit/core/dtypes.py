@@ -9,8 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import dtype_errors
-
 
 class Kind(enum.IntEnum):
     """The ladder that promotion climbs and never descends."""
@@ -64,31 +62,12 @@ float32 = dtype("float32", Kind.FLOAT, 4, "Float")
 float64 = dtype("float64", Kind.FLOAT, 8, "Double")
 
 ALL = (bool_, uint8, int8, int16, int32, int64, float16, bfloat16, float32, float64)
-_BY_NAME = {each._name: each for each in ALL}
-_BY_PYTHON_TYPE = {bool: bool_, int: int64, float: float64}
+BY_NAME = {each._name: each for each in ALL}
 default = float32  # what Python's floats become
 
 
 def named(name: str) -> dtype:
-    return _BY_NAME[name]
-
-
-@functools.cache
-def of_numpy(numpy_dtype: np.dtype[Any]) -> dtype:
-    if numpy_dtype.name not in _BY_NAME:
-        raise dtype_errors.not_offered(numpy_dtype, _BY_NAME)
-    return _BY_NAME[numpy_dtype.name]
-
-
-def parse(given: object, default: dtype | None = None) -> dtype:
-    """Read a `dtype=` argument, which may also be Python's bool, int or float."""
-    if isinstance(given, dtype):
-        return given
-    if given is None and default is not None:
-        return default
-    if isinstance(given, type) and given in _BY_PYTHON_TYPE:
-        return _BY_PYTHON_TYPE[given]
-    raise dtype_errors.not_a_dtype(given)
+    return BY_NAME[name]
 
 
 def promote(first: dtype, second: dtype) -> dtype:

@@ -116,10 +116,10 @@ class Node(NodeMethods):
                 raise autograd_errors.overwritten(self, self.saved[name], self.versions[name])
         values = self.scalars | self.saved if self.scalars else self.saved
         if with_history or grad_mode.pack_was_used:
-            return {name: self.restored(value, with_history) for name, value in values.items()}
+            return {name: self.unpack_one(value, with_history) for name, value in values.items()}
         return values
 
-    def restored(self, value: Any, with_history: bool) -> Any:
+    def unpack_one(self, value: Any, with_history: bool) -> Any:
         if isinstance(value, Packed):
             return value.unpack(self)
         if with_history and isinstance(value, Tensor) and (alias_of := value._alias_of):
@@ -191,16 +191,17 @@ def edge_to(value: object) -> Edge | None:
 
 
 def record(plan: Plan, inputs: Sequence[Any], copies: Sequence[Any] = ()) -> Node:
-    """Make the node for one call. Save the inputs that derivatives need, or their `copies`."""
+    """Make the node for one call. Its `plan` says which inputs are differentiable, and which ones each derivative
+    needs. Those are saved, or else their `copies`."""
     edges = []
     for position in plan.differentiable:
         edges.append(edge_to(inputs[position]))
-    node = Node(plan.op, edges, learners_line(4))
+    node = Node(plan.op, edges, learners_line(skip=4))
     if listeners:
         tell(Listener.operation, node, inputs)
-    for number, name, position in plan.needed_inputs:
+    for edge_index, name, position in plan.needed_inputs:
         # As in PyTorch, an operation with one differentiable input always saves.
-        if edges[number] is not None or len(edges) == 1:
+        if edges[edge_index] is not None or len(edges) == 1:
             node.save(name, (copies or inputs)[position])
     if plan.scalar_positions:
         node.scalars = {}

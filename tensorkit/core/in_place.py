@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from ..devices import on_two_devices, quiet
+from ..devices.operands import overlap
 from ..errors import autograd_errors, dtype_errors, write_errors
 from ..hints import Array, Cast, Namespace
 from .basic_ops import CloneBackward0, Full
@@ -109,7 +110,7 @@ _in_place = functools.lru_cache(maxsize=1024)(InPlace)  # It is quicker than cal
 
 
 class Overwrite(Op):
-    """An operation that changes only some elements, and so defines `forward_`. Out of place, that runs on a copy."""
+    """A write by nature, such as `copy_` or `x[i] = v`. It defines `forward_`. Out of place, that runs on a copy."""
 
     keeps_layout: ClassVar[bool] = False
 
@@ -138,17 +139,6 @@ class CopyBackwards(Overwrite):
 
     def grad_src(self, grad: Tensor) -> Tensor:
         return grad
-
-
-def overlap(target: Tensor, source: Tensor, same_is_safe: bool = True) -> bool:
-    """Whether a write could change elements that it has yet to read. Like PyTorch, look only at solid blocks."""
-    ours, theirs = target._metadata, source._metadata
-    if not (ours.numel and theirs.numel and ours.is_dense and theirs.is_dense):
-        return False
-    start, other_start = target._offset * ours.dtype.itemsize, source._offset * theirs.dtype.itemsize
-    if (start, ours.nbytes, ours.strides) == (other_start, theirs.nbytes, theirs.strides):
-        return not same_is_safe
-    return start < other_start + theirs.nbytes and other_start < start + ours.nbytes
 
 
 # What autograd has to do about a write
@@ -180,7 +170,7 @@ def check_write(target: Tensor, others: Sequence[Any]) -> bool:
 
 def record_write(plan: Plan, inputs: Sequence[Any]) -> Node:
     wanted, target = [requires_grad(inputs[position]) for position in plan.differentiable], inputs[0]
-    if any(position == 0 and (wanted[number] or len(wanted) == 1) for number, _, position in plan.needed_inputs):
+    if any(position == 0 and (wanted[edge] or len(wanted) == 1) for edge, _, position in plan.needed_inputs):
         # A derivative needs the values that are about to go.
         return record(plan, inputs, (apply(CloneBackward0(target._metadata.preserved), target), *inputs[1:]))
     return record(plan, inputs)
@@ -211,7 +201,8 @@ class CopySlices(Node):
             raise autograd_errors.second_backward(self)
         if (view := self.base.new(self.part.shape, strides=self.part.strides)).has_internal_overlap:
             raise write_errors.overlaps_itself(view)
-        whole = apply_(CopyBackwards(), zeros_laid_out_as(self.base), grad)
+        memory = apply(Full(self.base.new((span(self.base.geometry),))), 0)
+        whole = apply_(CopyBackwards(), memory._alias(self.base, 0), grad)  # with the base's strides, gaps and all
         part = apply(self.part, whole, self.shift)
         first, *others = self.write.backward([apply(CloneBackward0(part._metadata.preserved), part)], wanted)
         if not wanted[0]:
@@ -222,9 +213,3 @@ class CopySlices(Node):
     def release(self, call: BackwardCall) -> None:
         self.write.release(call)
         self.released_by, self.freed = call, True
-
-
-def zeros_laid_out_as(metadata: Metadata) -> Tensor:
-    """With the very same strides, gaps and all."""
-    memory = apply(Full(metadata.new((span(metadata.geometry),))), 0)
-    return memory._alias(metadata, 0)

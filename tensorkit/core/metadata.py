@@ -19,7 +19,7 @@ from .strides import Geometry, has_internal_overlap, is_contiguous, is_dense, ro
 class Metadata:
     """Made by `describe`, so that tensors that are alike share one object. It never changes."""
 
-    is_number = False  # It describes a Python number, such as the 2 in `x * 2`.
+    is_number = False  # True for a Python number, such as the 2 in `x * 2`.
 
     def __init__(self, dtype: dtype, shape: Shape, backend: Backend, strides: Shape) -> None:
         self.dtype, self.shape, self.backend, self.strides = dtype, shape, backend, strides

@@ -10,6 +10,9 @@
         def grad_input(self, grad, other):        # on tensors, so that it can be differentiated in turn
             return grad @ other.t()
 
+        def grad_other(self, grad, input):
+            return input.t() @ grad
+
 Each differentiable input has a `grad_` method, whose parameters say what must be saved: inputs by name, or `result`.
 So `other` is saved only if `input` needs a gradient. The class has the name that PyTorch shows in `grad_fn`.
 
@@ -90,7 +93,7 @@ class Plan:
         self.op, self.result, self.is_differentiable = op, op.result, op.is_differentiable
         self.differentiable, self.scalar_positions = op.differentiable, op.scalar_positions
         self.needed_inputs, self.needs_result = op.needed_inputs, op.needs_result
-        self.conforms = False  # Whether `forward` is known to give just what the rule says.
+        self.matches_rule = False  # Whether `forward` is known to give just what the rule says.
         self.prepare()
 
     def prepare(self) -> None:
@@ -100,14 +103,14 @@ class Plan:
     def kernel_for(self, forward: Callable[..., Array], nbytes: int) -> Kernel:
         """`forward` as a function of the inputs."""
         op = self.op
-        readers = [reader_of(input, op.cast_for(position)) for position, input in enumerate(op.inputs)]
-        return op.backend.guard_memory(reading(forward, op.backend.xp, readers), op.inputs, nbytes)
+        unwrappers = [unwrapper_for(input, op.cast_for(position)) for position, input in enumerate(op.inputs)]
+        return op.backend.guard_memory(make_kernel(forward, op.backend.xp, unwrappers), op.inputs, nbytes)
 
     def run(self, inputs: Sequence[Any]) -> Any:
-        array = quiet().run(self.kernel, inputs)
-        if not self.conforms:
-            given, array = array, conformed(array, self.result, inputs)
-            self.conforms = array is given and self.op.is_predictable
+        array = quiet().run(self.kernel, inputs)  # That is `kernel(inputs)`, with NumPy's warnings off.
+        if not self.matches_rule:
+            given, array = array, match_rule(array, self.result, inputs)
+            self.matches_rule = array is given and self.op.is_predictable
         result = blank(Tensor)  # This is `wrap`, written out because every operation passes here.
         result._array, result._metadata = array, self.result
         if grad_mode.inference_was_used and state.inference:
@@ -123,7 +126,7 @@ class Plan:
         return result
 
 
-def conformed(array: Array, metadata: Metadata, inputs: Sequence[Any]) -> Array:
+def match_rule(array: Array, metadata: Metadata, inputs: Sequence[Any]) -> Array:
     """The rule decides. An array of another dtype or other strides is copied, and so is one that shares memory."""
     if not metadata.shape:
         array = metadata.backend.xp.asarray(array)  # NumPy gives a scalar in place of a 0-d array.
@@ -135,16 +138,16 @@ def conformed(array: Array, metadata: Metadata, inputs: Sequence[Any]) -> Array:
     return array
 
 
-def reader_of(input: Metadata, cast: Cast | None) -> Callable[[Any], Any]:
+def unwrapper_for(input: Metadata, cast: Cast | None) -> Callable[[Any], Any]:
     """A function from an input to what `forward` gets for it."""
     if input.is_number:
         return cast or (lambda number: number)
     return (lambda tensor: cast(tensor._array)) if cast else _array_of
 
 
-def reading(forward: Callable[..., Array], xp: Namespace, readers: list[Callable[[Any], Any]]) -> Kernel:
-    """The last line would do for all. But a loop takes longer than small arithmetic, so short ones are written out."""
-    match readers:
+def make_kernel(forward: Callable[..., Array], xp: Namespace, unwrappers: list[Callable[[Any], Any]]) -> Kernel:
+    """Call `forward` on the inputs' arrays. The last line would do for all, but is slow beside small arithmetic."""
+    match unwrappers:
         case [first] if first is _array_of:
             return lambda inputs: forward(xp, inputs[0]._array)
         case [first, second] if first is second is _array_of:
@@ -157,7 +160,7 @@ def reading(forward: Callable[..., Array], xp: Namespace, readers: list[Callable
             return lambda inputs: forward(xp, first(inputs[0]), second(inputs[1]))
         case [first, second, third]:
             return lambda inputs: forward(xp, first(inputs[0]), second(inputs[1]), third(inputs[2]))
-    return lambda inputs: forward(xp, *map(operator.call, readers, inputs))
+    return lambda inputs: forward(xp, *map(operator.call, unwrappers, inputs))
 
 
 @dataclass_transform()

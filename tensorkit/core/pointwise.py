@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from .. import memory_order
 from ..devices import Backend
-from ..devices.operands import cast_of_scalar, shared_backend
+from ..devices.operands import cast_of_zero_dim, shared_backend
 from ..errors import dtype_errors
 from ..hints import Cast
 from . import dtypes
@@ -46,7 +46,7 @@ class Pointwise(Op):
         super().prepare()
 
     def rule(self, *inputs: Metadata) -> Metadata:
-        operands = inputs[: len(inputs) - len(self.scalars)]
+        operands = self.operands
         if len(operands) == 1 and operands[0].is_number:
             raise TypeError("expected a Tensor, not a number")
         dtype = self.compute_dtype()
@@ -70,11 +70,11 @@ class Pointwise(Op):
         return self.promoted
 
     def choose_backend(self) -> Backend:
-        return shared_backend(self.operands, scalars_may_move=True)
+        return shared_backend(self.operands, zero_dim_may_move=True)
 
     def cast_for(self, position: int) -> Cast | None:
         input, dtype = self.inputs[position], self.compute_dtype()
         if input.ndim or position >= len(self.operands):
             return super().cast_for(position)
         wanted = dtypes.float32 if dtype._is_half and self.exact_numbers else dtype
-        return cast_of_scalar(input, wanted, self.backend, self.numbers_are_arrays)
+        return cast_of_zero_dim(input, wanted, self.backend, self.numbers_are_arrays)

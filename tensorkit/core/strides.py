@@ -5,8 +5,8 @@ A tensor reads a flat storage through three things: a shape, a stride for each a
 
     offset + i * strides[0] + j * strides[1]
 
-Each function here turns one such geometry into another. None of them touches memory, and that is why a view
-costs nothing and sees every write. Arguments are taken as already checked.
+A view turns one such geometry into another. That touches no memory, which is why a view costs nothing and sees
+every write. The functions here take their arguments as already checked.
 """
 
 from __future__ import annotations
@@ -57,7 +57,7 @@ def span(geometry: Geometry) -> int:
 
 
 def is_contiguous(geometry: Geometry) -> bool:
-    """Whether reading row by row walks straight through memory. An axis of size 1 takes no step, so any stride does."""
+    """Whether reading row by row walks straight through memory. An axis of size 1 takes no step."""
     expected = row_major(geometry.shape)
     return 0 in geometry.shape or all(
         size == 1 or stride == wanted for (size, stride), wanted in zip(geometry.axes, expected, strict=True)
@@ -66,10 +66,10 @@ def is_contiguous(geometry: Geometry) -> bool:
 
 def is_dense(geometry: Geometry) -> bool:
     """Whether the elements fill one block of memory, in any order of the axes."""
-    return is_contiguous(permute(geometry, memory_order(geometry)))
+    return is_contiguous(permute(geometry, axes_by_stride(geometry)))
 
 
-def memory_order(geometry: Geometry) -> list[int]:
+def axes_by_stride(geometry: Geometry) -> list[int]:
     """The axes from the longest stride to the shortest."""
     return sorted(range(len(geometry.shape)), key=lambda dim: -geometry.strides[dim])
 

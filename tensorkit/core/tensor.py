@@ -37,7 +37,7 @@ class _ArrayOnFirstUse:
 
 
 class _CounterOnFirstUse:
-    """Most tensors are never saved, viewed or written to, and so need no version counter."""
+    """Most tensors are never saved, viewed or written to, and need no counter. `cached_property` would be slower."""
 
     def __get__(self, tensor: Any, owner: type) -> Any:
         if tensor is None:
@@ -74,7 +74,7 @@ class Tensor(TensorMethods):
 
     # Views
     _base: Tensor | Any = None  # The tensor that this one is a view of, which is never itself a view.
-    _creation_mode: str = ""  # Why this view's history cannot be rebuilt after a write, if it cannot.
+    _creation_mode: str = ""  # Such as "no_grad": why this view's history cannot be rebuilt after a write.
     _edge_version: int = 0  # The version at which `_edge` was right.
     _rebuild_history: ClassVar[Callable[[Tensor], None]]  # It needs an operation, so views.py supplies it.
 

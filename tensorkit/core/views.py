@@ -10,8 +10,8 @@ a view also changes the view's base, and every other view of that base:
     a.sin_()              base:  CopySlices(Sin on a's part) -> Mul
                           a, b:  AsStrided -> CopySlices -> Mul
 
-Only the base is rewritten at once, in `in_place.py`. Each view remembers the version at which its grad_fn was made.
-When it finds that the shared counter has moved on, it makes a new one that reads its part out of the base.
+`in_place.py` rewrites the base and `a` at once. `b` remembers the version at which its grad_fn was made. When it
+finds that the shared counter has moved on, it makes a new one that reads its part out of the base.
 """
 
 from __future__ import annotations
@@ -35,12 +35,12 @@ class ViewPlan(Plan):
     op: View
 
     def prepare(self) -> None:
-        self.start, self.unit = self.op.start, self.op.unit
+        self.shift, self.index_stride = self.op.shift, self.op.index_stride
 
     def run(self, inputs: Sequence[Any]) -> Any:
         input, view = inputs[0], blank(Tensor)
         view._metadata = self.result
-        view._offset = input._offset + (inputs[1] * self.unit if self.scalar_positions else self.start)
+        view._offset = input._offset + (inputs[1] * self.index_stride if self.scalar_positions else self.shift)
         view._storage = input._get_storage() if (storage := input._storage) is None else storage
         view._counter = counter = input._counter
         if not counter.is_inference:
@@ -54,11 +54,12 @@ class ViewPlan(Plan):
 
 
 class View(Op):
-    """It computes nothing. Its rule is one of the functions in `strides.py`."""
+    """It computes nothing. Its rule is arithmetic on strides, as in `strides.py`."""
 
     input_names: ClassVar[tuple[str, ...]] = ("input",)
     plan_class = ViewPlan
-    unit = 1  # If it has a scalar, such as an index, the view starts that many times this far from its input.
+    # The rule says where the view starts: `shift` after its input or, if an index is given, `index * index_stride`.
+    shift, index_stride = 0, 1
 
     def geometry(self, input: Geometry) -> Geometry:
         """The view of an input that starts at offset 0."""
@@ -67,7 +68,7 @@ class View(Op):
     def rule(self, input: Metadata, *scalars: Metadata) -> Metadata:
         if input.is_number:
             raise TypeError("expected a Tensor, not a number")
-        shape, layout, self.start = self.geometry(input.geometry)
+        shape, layout, self.shift = self.geometry(input.geometry)
         return input.new(shape, strides=layout)
 
 

@@ -10,6 +10,7 @@ from ..core.dtypes import dtype
 from ..core.metadata import Metadata, describe_number
 from ..core.tensor import Tensor
 from ..hints import Operand
+from .parsing import parse_dtype
 
 __all__ = ["can_cast", "promote_types", "result_type"]
 
@@ -45,7 +46,7 @@ def promote_types(type1: dtype, type2: dtype) -> dtype:
     >>> promote_types(uint8, int8)
     torch.int16
     """
-    return dtypes.promote(dtypes.parse(type1), dtypes.parse(type2))
+    return dtypes.promote(parse_dtype(type1), parse_dtype(type2))
 
 
 def can_cast(from_: dtype, to: dtype) -> bool:
@@ -54,4 +55,4 @@ def can_cast(from_: dtype, to: dtype) -> bool:
     >>> can_cast(float64, float16), can_cast(float32, int64)
     (True, False)
     """
-    return dtypes.parse(from_)._kind <= dtypes.parse(to)._kind
+    return parse_dtype(from_)._kind <= parse_dtype(to)._kind

@@ -8,9 +8,10 @@ import math
 import numpy as np
 
 from ..core import dtypes
-from ..core.dtypes import Kind, bfloat16, bool_, dtype, float16, float32, float64, parse, uint8
+from ..core.dtypes import Kind, bfloat16, bool_, dtype, float16, float32, float64, uint8
 from ..errors.dtype_errors import check_int64
 from ..hints import Number
+from .parsing import parse_dtype
 
 # The bits of the fraction, the decimal digits that they amount to, and the highest exponent.
 _FLOAT_FORMATS = {float16: (10, 3, 15), bfloat16: (7, 2, 127), float32: (23, 6, 127), float64: (52, 15, 1023)}
@@ -27,7 +28,7 @@ class finfo:
     """
 
     def __init__(self, type: dtype | None = None) -> None:
-        type = parse(type, dtypes.default)
+        type = parse_dtype(type, dtypes.default)
         if not type.is_floating_point:
             raise TypeError(f"finfo() requires a floating point input type. Use iinfo for {type}.")
         fraction_bits, digits, top_exponent = _FLOAT_FORMATS[type]
@@ -52,7 +53,7 @@ class iinfo:
     """
 
     def __init__(self, type: dtype) -> None:
-        type = parse(type)
+        type = parse_dtype(type)
         if type._kind is not Kind.INTEGER:
             raise TypeError(f"iinfo() requires an integer input type, not {type}. Use finfo for floats.")
         self.bits = 8 * type.itemsize

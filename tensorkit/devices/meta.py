@@ -75,7 +75,7 @@ class MetaArray:
     __array__ = __getitem__ = __lt__ = __le__ = __gt__ = __ge__ = item = all = any = max = min = sum = _read
 
 
-# What every kernel gives. No result has these strides, so `conformed` always replaces it with what the rule says.
+# What every kernel gives. No result has these strides, so `match_rule` always replaces it with what the rule says.
 NOT_COMPUTED = MetaArray(_BYTE, (0,), (-1,))
 
 

@@ -8,12 +8,13 @@ from typing import Any
 from ..core import strides
 from ..core.grad_mode import state
 from ..core.graph import requires_grad
-from ..core.in_place import CopyBackwards, apply_, check_writable, overlap
+from ..core.in_place import CopyBackwards, apply_, check_writable
 from ..core.op import Op, Plan, apply, plan_for
 from ..core.storage import UntypedStorage
 from ..core.strides import Geometry
 from ..core.tensor import Tensor
 from ..devices import on_two_devices, quiet
+from ..devices.operands import overlap
 from ..devices.transfers import common_backend
 from ..errors import write_errors
 from ..errors.lines import warn

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, cast
 
 from ..core.graph import record
 from ..core.metadata import Metadata
-from ..core.op import Op, Plan, apply, conformed
+from ..core.op import Op, Plan, apply, match_rule
 from ..core.tensor import Tensor, wrap
 from ..devices import CPU, META, memory_guard, meta, quiet
 from ..hints import Shape
@@ -27,7 +27,7 @@ class SeveralResultsPlan(Plan):
 
     def run(self, inputs: Sequence[Any]) -> tuple[Tensor, ...]:
         arrays = quiet().run(self.kernel, inputs)
-        return tuple(map(wrap, map(conformed, arrays, self.results, repeat(inputs)), self.results))
+        return tuple(map(wrap, map(match_rule, arrays, self.results, repeat(inputs)), self.results))
 
     def run_and_record(self, inputs: Sequence[Any]) -> tuple[Tensor, ...]:
         results = self.run(inputs)
@@ -70,7 +70,7 @@ class ValueDependentPlan(SeveralResultsPlan):
         if self.op.backend is CPU:  # The plan could not know how much this would be.
             memory_guard.count(sum(array.nbytes for array in arrays))
         results = [self.op.sized(declared, array.shape) for array, declared in zip(arrays, self.results, strict=True)]
-        return tuple(map(wrap, map(conformed, arrays, results, repeat(inputs)), results))
+        return tuple(map(wrap, map(match_rule, arrays, results, repeat(inputs)), results))
 
 
 class ValueDependent(SeveralResults):

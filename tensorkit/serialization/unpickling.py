@@ -15,6 +15,7 @@ from .. import shapes
 from ..core import dtypes
 from ..core.storage import UntypedStorage
 from ..core.tensor import Tensor
+from ..data_types.parsing import parse_dtype
 from ..storage import TypedStorage
 from . import allowed
 from .rebuilding import Damaged
@@ -118,7 +119,7 @@ class Unpickler(pickle._Unpickler):
 
     def persistent_load(self, pid: Any) -> TypedStorage:
         _, kind, key, location, count = pid
-        dtype = dtypes.parse(kind)
+        dtype = parse_dtype(kind)
         if key not in self.storages:
             self.storages[key] = self.read_storage(key, shapes.whole(count, "count") * dtype.itemsize, location)
         return TypedStorage(self.storages[key], dtype)

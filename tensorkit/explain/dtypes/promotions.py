@@ -9,6 +9,7 @@ import numpy as np
 
 from ...core import dtypes, strides
 from ...core.dtypes import Kind, dtype
+from ...data_types.parsing import dtype_of_numpy
 from ..inspect.footprints import Array, is_tensor
 from ..inspect.operands import Numbers, as_operand, copy_into, devices_of, library_of, numbers_of
 from ..wording import listed
@@ -80,7 +81,7 @@ class Mixture:
     def _describe(self, operand: Any) -> Operand:
         if is_tensor(operand):
             return Operand(WITH_DIMS if operand.ndim else ZERO_DIM, _dtype_like(operand.dtype))
-        return Operand(NUMBER, self.default if isinstance(operand, float) else dtypes.of_numpy(np.array(operand).dtype))
+        return Operand(NUMBER, self.default if isinstance(operand, float) else dtype_of_numpy(np.array(operand).dtype))
 
     def is_known(self, release: Release) -> bool:
         return rules.is_known(release, self.target, *(each.dtype for each in self.operands))

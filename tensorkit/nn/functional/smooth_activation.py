@@ -13,6 +13,7 @@ from ...core.metadata import Metadata
 from ...core.op import Op, apply
 from ...core.pointwise import Pointwise
 from ...core.tensor import Tensor
+from ...data_types.parsing import parse_dtype
 from ...errors import dtype_errors
 from ...errors.lines import warn
 from ...hints import Array, Namespace
@@ -257,7 +258,7 @@ def softmax(input: Tensor, dim: int | None = None, _stacklevel: int = 3, dtype: 
     tensor([0.5000, 0.5000])
     """
     op = SoftmaxBackward0(_implicit_dim("softmax", input) if dim is None else shapes.whole(dim, "dim"))
-    return apply(op, input if dtype is None else input.to(dtypes.parse(dtype)))
+    return apply(op, input if dtype is None else input.to(parse_dtype(dtype)))
 
 
 @public
@@ -270,7 +271,7 @@ def log_softmax(
     tensor([-0.6931, -0.6931])
     """
     op = LogSoftmaxBackward0(_implicit_dim("log_softmax", input) if dim is None else shapes.whole(dim, "dim"))
-    return apply(op, input if dtype is None else input.to(dtypes.parse(dtype)))
+    return apply(op, input if dtype is None else input.to(parse_dtype(dtype)))
 
 
 @public

@@ -15,6 +15,7 @@ from ...core.metadata import Metadata, describe
 from ...core.op import Op
 from ...core.strides import row_major
 from ...core.tensor import Tensor
+from ...data_types.parsing import dtype_of_numpy
 from ...devices import Backend
 from ...hints import Array, Ints, Namespace, Number, Shape
 from ...memory_order import suggested_for
@@ -114,7 +115,7 @@ class Window:
         if self.padded_size != self.size or not input.flags.c_contiguous:
             padded = backend.xp.full((*front, *self.padded_size), filler, input.dtype)
             padded[self._inside] = input
-        view, copy = _unfolded(self, front, dtypes.of_numpy(input.dtype), backend)
+        view, copy = _unfolded(self, front, dtype_of_numpy(input.dtype), backend)
         taps = backend.empty(copy)
         taps[...] = backend.window(backend.memory_under(padded), view, 0)
         return taps.reshape(*front, math.prod(self.kernel), *self.positions)

@@ -13,6 +13,7 @@ from ...core.graph import requires_grad
 from ...core.metadata import Metadata, describe
 from ...core.op import apply
 from ...core.tensor import Tensor
+from ...data_types.parsing import parse_dtype
 from ...devices import CPU, Backend, DeviceLike, backend_for
 from ...devices import device as Device
 from .. import checks
@@ -111,7 +112,7 @@ def to(
             )
     if flags:
         non_blocking, copy = non_blocking or flags[0], copy or flags[1:] == (True,)
-    dtype = self._metadata.dtype if dtype is None else dtypes.parse(dtype)
+    dtype = self._metadata.dtype if dtype is None else parse_dtype(dtype)
     backend = None if device is None else backend_for(device)
     return _convert(self, dtype, memory_format, backend, bool(non_blocking), copy)
 

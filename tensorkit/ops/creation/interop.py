@@ -17,6 +17,7 @@ from ...core.graph import requires_grad
 from ...core.storage import UntypedStorage
 from ...core.strides import Geometry
 from ...core.tensor import Tensor, on_storage
+from ...data_types.parsing import dtype_of_numpy
 from ...devices import CPU, Backend, DeviceLike, backend_for, foreign, registry
 from ...devices.transfers import values_on
 from ...errors.lines import warn
@@ -37,7 +38,7 @@ def around(array: Array, backend: Backend = CPU) -> Tensor:
 
 @functools.lru_cache(maxsize=1024)
 def _describe_array(numpy_dtype: np.dtype[Any], shape: Shape, byte_strides: Shape) -> tuple[dtypes.dtype, Geometry]:
-    dtype = dtypes.of_numpy(numpy_dtype)
+    dtype = dtype_of_numpy(numpy_dtype)
     if any(step < 0 for step in byte_strides):
         raise ValueError(
             "At least one stride in the given numpy array is negative\n"

@@ -15,6 +15,7 @@ from ...core.dtypes import Kind
 from ...core.grad_mode import state
 from ...core.tensor import Tensor
 from ...data_types import promotion, type_info
+from ...data_types.parsing import dtype_of_numpy
 from ...devices import CPU, foreign
 from ...devices.transfers import values_on
 from ...errors.lines import warn
@@ -42,8 +43,7 @@ class NestedLists:
             return dtypes.default if float in types or not types else dtypes.int64 if int in types else dtypes.bool_
         samples = items if isinstance(items[0], np.ndarray) else {type(item): item for item in items}.values()
         found = {
-            dtypes.of_numpy(each.dtype) if hasattr(each, "dtype") else promotion.common_dtype([each])
-            for each in samples
+            dtype_of_numpy(each.dtype) if hasattr(each, "dtype") else promotion.common_dtype([each]) for each in samples
         }
         return functools.reduce(dtypes.promote, found)
 

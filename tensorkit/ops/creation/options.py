@@ -12,6 +12,7 @@ from ...core.metadata import Metadata, describe
 from ...core.op import Op, apply
 from ...core.storage import UntypedStorage
 from ...core.tensor import Tensor
+from ...data_types.parsing import parse_dtype
 from ...devices import CPU, Backend, DeviceLike, backend_for, registry
 from ...devices.naming import chosen
 from ...errors import autograd_errors
@@ -72,7 +73,7 @@ def requested(
         raise TypeError(f"argument 'layout' must be torch.strided, not {layout!r}")
     if out is not None:
         default_dtype, default_backend = checks.tensor(out).dtype, out._backend
-    dtype = (default_dtype or dtypes.default) if dtype is None else dtypes.parse(dtype)
+    dtype = (default_dtype or dtypes.default) if dtype is None else parse_dtype(dtype)
     if device is None and chosen.default is None:  # The usual case needs no search.
         backend = default_backend or registry.default
     else:

@@ -13,6 +13,7 @@ from ...boundary import public
 from ...core import dtypes
 from ...core.tensor import Tensor
 from ...data_types.default import set_default_dtype
+from ...data_types.parsing import parse_dtype
 from ...devices import DeviceLike, backend_for, registry
 from ...devices import device as Device
 from ...errors import dtype_errors
@@ -134,7 +135,7 @@ def _meaning(given: Any) -> tuple[str | None, dtypes.dtype]:
     if given is Tensor:
         return "cpu", dtypes.default
     if not isinstance(given, str):
-        return None, dtypes.parse(given)
+        return None, parse_dtype(given)
     for dtype, place in itertools.product(dtypes.ALL, ("cpu", "cuda")):
         if given.replace("tensorkit", "torch") == _name(dtype, place):
             return place, dtype

@@ -8,6 +8,7 @@ from ...core import dtypes
 from ...core.metadata import Metadata
 from ...core.op import Op, apply
 from ...core.tensor import Tensor
+from ...data_types.parsing import parse_dtype
 from ...errors import dtype_errors
 from ...hints import Array, Namespace
 from ..out import deliver
@@ -84,7 +85,7 @@ def softmax(input: Tensor, dim: int, dtype: dtypes.dtype | None = None, *, out: 
     tensor([0.0900, 0.2447, 0.6652])
     """
     if dtype is not None:
-        input = input.to(dtypes.parse(dtype))
+        input = input.to(parse_dtype(dtype))
     result = apply(SoftmaxBackward0(shapes.whole(dim, "dim")), input)
     return result if out is None else deliver(result, out)
 
@@ -97,6 +98,6 @@ def log_softmax(input: Tensor, dim: int, dtype: dtypes.dtype | None = None, *, o
     tensor([-200.,    0.])
     """
     if dtype is not None:
-        input = input.to(dtypes.parse(dtype))
+        input = input.to(parse_dtype(dtype))
     result = apply(LogSoftmaxBackward0(shapes.whole(dim, "dim")), input)
     return result if out is None else deliver(result, out)

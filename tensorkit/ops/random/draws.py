@@ -61,7 +61,7 @@ class Draw(Factory):
                 f"Make it with Generator(device='{device}')."
             )
         self.precision = DOUBLE if result.dtype is dtypes.float64 else SINGLE
-        self.memory_order = strides.memory_order(result.geometry)
+        self.memory_order = strides.axes_by_stride(result.geometry)
         # Drawing takes several times the memory of what is drawn.
         self.in_pieces = self.is_divisible and result.is_contiguous and result.numel >= 2 * _PIECE
         self.in_one_go = result.is_contiguous and not self.in_pieces

@@ -11,6 +11,7 @@ from ...core.in_place import apply_
 from ...core.metadata import Metadata
 from ...core.op import Op, apply
 from ...core.tensor import Tensor
+from ...data_types.parsing import parse_dtype
 from ...devices.summation import widest
 from ...hints import Array, Namespace
 from .. import checks
@@ -76,7 +77,7 @@ def _scan(kind: type[Scan], input: Tensor, dim: int, dtype: dtypes.dtype | None,
 
 
 def _scan_(kind: type[Scan], input: Tensor, dim: int, dtype: dtypes.dtype | None) -> Tensor:
-    if dtypes.parse(dtype, input.dtype) is not input.dtype:
+    if parse_dtype(dtype, input.dtype) is not input.dtype:
         raise RuntimeError(f"provided dtype must match the dtype of self tensor, which is {input.dtype}")
     return apply_(kind(shapes.whole(dim, "dim"), input.dtype), checks.tensor(input))
 

@@ -13,6 +13,7 @@ from ...core.basic_ops import Reduction
 from ...core.op import apply
 from ...core.tensor import Tensor
 from ...data_types import promotion
+from ...data_types.parsing import parse_dtype
 from ...hints import Array, Ints, Namespace
 from .. import checks
 from ..keywords import also_named, or_as_before
@@ -58,7 +59,7 @@ def _in_dtype(input: Tensor, dtype: dtypes.dtype | None) -> Tensor:
         checks.floating(input, "linalg.vector_norm: Expected a floating point or complex tensor as input.")
     if dtype is None:
         return input
-    dtype = dtypes.parse(dtype)
+    dtype = parse_dtype(dtype)
     if promotion.promote_types(dtype, input.dtype) is not dtype:
         raise RuntimeError(
             f"norm: {input.dtype} should be convertible without narrowing to the specified dtype {dtype}"

@@ -14,6 +14,7 @@ from ...core.basic_ops import ExpandBackward0, SumBackward0, SumBackward1
 from ...core.basic_ops import Reduction as Reduction
 from ...core.op import apply
 from ...core.tensor import Tensor
+from ...data_types.parsing import parse_dtype
 from ...hints import Array, Ints, Namespace, Shape
 from .. import checks
 from ..out import deliver
@@ -54,7 +55,7 @@ def parse_keepdim(keepdim: object) -> bool:
 
 def total_dtype(input: Tensor, dtype: dtypes.dtype | None, out: Tensor | None) -> dtypes.dtype:
     if dtype is not None:
-        return dtypes.parse(dtype)
+        return parse_dtype(dtype)
     if out is not None:
         return out.dtype
     return given if (given := input._metadata.dtype).is_floating_point else dtypes.int64
@@ -117,7 +118,7 @@ def mean(
     tensor([[1.5000],
             [4.0000]])
     """
-    wanted = input._metadata.dtype if dtype is None else dtypes.parse(dtype)
+    wanted = input._metadata.dtype if dtype is None else parse_dtype(dtype)
     if not wanted.is_floating_point:
         raise RuntimeError(
             "mean(): could not infer output dtype. Input dtype must be either a floating point or complex dtype. "

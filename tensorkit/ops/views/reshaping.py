@@ -15,6 +15,7 @@ from ...core.op import apply
 from ...core.strides import Geometry
 from ...core.tensor import Tensor
 from ...core.views import View
+from ...data_types.parsing import parse_dtype
 from ...errors import shape_errors
 from ...hints import Ints, Shape
 from .. import checks
@@ -51,7 +52,7 @@ def view(
     if dtype is not None or (len(shape) == 1 and isinstance(shape[0], dtypes.dtype)):
         if len(shape) + (size is not None) + (dtype is not None) > 1:
             raise TypeError("view() takes a shape or a dtype, not both")
-        return _reinterpret(self, dtypes.parse(dtype or shape[0]))
+        return _reinterpret(self, parse_dtype(dtype or shape[0]))
     return _view(self, shapes.variadic(shape, size))
 
 

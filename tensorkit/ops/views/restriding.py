@@ -27,7 +27,7 @@ def apply_view_(op: View, input: Tensor, *scalars: int) -> Tensor:
     plan = cast(ViewPlan, plan_for(op, input._metadata, *map(type, scalars)))
     # The base of a view does not change. The view rebuilds its own history when it sees the new version.
     node = record_write(plan, (input, *scalars)) if check_write(input, ()) and input._base is None else None
-    shift = scalars[0] * plan.unit if scalars else plan.start
+    shift = scalars[0] * plan.index_stride if scalars else plan.shift
     input._point_at(input._get_storage(), plan.result, input._offset + shift)
     input._counter.bump(input)
     if node is not None:

@@ -31,7 +31,7 @@ class SelectBackward0(View):
     input_names, scalars = ("input", "index"), ("index",)
 
     def geometry(self, input: Geometry) -> Geometry:
-        self.unit = input.strides[self.dim]
+        self.index_stride = input.strides[self.dim]
         return strides.select(input, self.dim, 0)
 
     def grad_input(self, grad: Tensor, index: int) -> Tensor:
