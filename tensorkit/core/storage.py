@@ -65,8 +65,9 @@ class VersionCounter:
         if self._saved is None:
             if self.is_inference:
                 raise write_errors.inference_tensor_saved()
-            self._saved = Version()
-            self._saved.number, self._saved.overwritten_by = self.value, None
+            version = Version()
+            version.number, version.overwritten_by = self.value, None
+            self._saved = version
         return self._saved
 
     def bump(self, tensor: Tensor) -> None:
